@@ -1,0 +1,48 @@
+package io.millrace.support;
+
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the API's durations and instants into milliseconds, naming the argument when that is impossible. */
+public final class Durations {
+    private Durations() {}
+
+    /** Throws {@link IllegalArgumentException} if the duration is null or does not fit a long. */
+    public static long millis(@Nullable Duration duration, String name) {
+        if (duration == null) {
+            throw invalid(name, null, "It shouldn't be null.");
+        }
+        try {
+            return duration.toMillis();
+        } catch (ArithmeticException e) {
+            throw invalid(name, duration, "It can't be converted to milliseconds.");
+        }
+    }
+
+    /** Throws {@link IllegalArgumentException} if the instant is null or does not fit a long. */
+    public static long millis(@Nullable Instant instant, String name) {
+        if (instant == null) {
+            throw invalid(name, null, "It shouldn't be null.");
+        }
+        try {
+            return instant.toEpochMilli();
+        } catch (ArithmeticException e) {
+            throw invalid(name, instant, "It can't be converted to milliseconds.");
+        }
+    }
+
+    /** As {@link #millis(Duration, String)}, and also refuses a negative number of milliseconds. */
+    public static long nonNegativeMillis(@Nullable Duration duration, String name) {
+        long ms = millis(duration, name);
+        if (ms < 0) {
+            throw invalid(name, duration, "It must not be negative.");
+        }
+        return ms;
+    }
+
+    private static IllegalArgumentException invalid(String name, @Nullable Object value, String reason) {
+        return new IllegalArgumentException(
+                "Invalid value for parameter \"%s\" (value was: %s). %s".formatted(name, value, reason));
+    }
+}

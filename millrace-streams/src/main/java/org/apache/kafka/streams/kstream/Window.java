@@ -1,0 +1,60 @@
+package org.apache.kafka.streams.kstream;
+
+import java.time.Instant;
+
+/** A span of event time, in milliseconds since the epoch. The subclass decides whether the end belongs to it. */
+public abstract class Window {
+    protected final long startMs;
+    protected final long endMs;
+
+    /** Throws {@link IllegalArgumentException} if the start is negative or the end lies before it. */
+    public Window(long startMs, long endMs) throws IllegalArgumentException {
+        if (startMs < 0) {
+            throw new IllegalArgumentException("Window startMs time cannot be negative.");
+        }
+        if (endMs < startMs) {
+            throw new IllegalArgumentException("Window endMs time cannot be smaller than window startMs time.");
+        }
+        this.startMs = startMs;
+        this.endMs = endMs;
+    }
+
+    public long start() {
+        return startMs;
+    }
+
+    public long end() {
+        return endMs;
+    }
+
+    public Instant startTime() {
+        return Instant.ofEpochMilli(startMs);
+    }
+
+    public Instant endTime() {
+        return Instant.ofEpochMilli(endMs);
+    }
+
+    /** Whether the two share an instant. The built-in windows refuse a window of another kind. */
+    public abstract boolean overlap(Window other);
+
+    /** Windows of different classes are never equal, because the same bounds mean different spans. */
+    @Override
+    @SuppressWarnings("EqualsGetClass")
+    public boolean equals(Object o) {
+        return o instanceof Window other
+                && getClass() == other.getClass()
+                && startMs == other.startMs
+                && endMs == other.endMs;
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * Long.hashCode(startMs) + Long.hashCode(endMs);
+    }
+
+    @Override
+    public String toString() {
+        return "Window{startMs=" + startMs + ", endMs=" + endMs + "}";
+    }
+}
