@@ -18,6 +18,7 @@
   </licenses>
 
   <modules>
+    <module>local-broker</module>
     <module>millrace-streams</module>
     <module>millrace-test-utils</module>
   </modules>
@@ -42,6 +43,11 @@
       <dependency>
         <groupId>io.millrace</groupId>
         <artifactId>millrace-test-utils</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>local-broker</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,126 @@
+package io.millrace.broker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Properties;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import kafka.tools.StorageTool;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.utils.Time;
+
+/** A combined KRaft broker and controller in this JVM. */
+final class EmbeddedNode implements Node {
+    private static final String HOST = "127.0.0.1";
+    private static final String NEVER_MS = Long.toString(Duration.ofDays(365).toMillis());
+
+    private final TemporaryDirectory directory;
+    private final KafkaRaftServer server;
+    private final String bootstrapServers;
+    private boolean stopped;
+
+    private EmbeddedNode(TemporaryDirectory directory, KafkaRaftServer server, String bootstrapServers) {
+        this.directory = directory;
+        this.server = server;
+        this.bootstrapServers = bootstrapServers;
+    }
+
+    static EmbeddedNode start(Map<String, String> overrides) throws IOException {
+        String broker;
+        String controller;
+        // Both are held at once so that the two ports differ.
+        try (var first = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+                var second = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            broker = HOST + ":" + first.getLocalPort();
+            controller = HOST + ":" + second.getLocalPort();
+        }
+        var directory = TemporaryDirectory.create("millrace-broker-");
+        try {
+            Properties settings = settings(broker, controller, directory.path().resolve("data"));
+            settings.putAll(overrides);
+            format(settings, directory.path().resolve("server.properties"));
+            var server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
+            server.startup();
+            return new EmbeddedNode(directory, server, broker);
+        } catch (IOException | RuntimeException e) {
+            directory.close();
+            throw e;
+        }
+    }
+
+    private static Properties settings(String broker, String controller, Path data) {
+        var settings = new Properties();
+        settings.put("process.roles", "broker,controller");
+        settings.put("node.id", "1");
+        settings.put("controller.quorum.voters", "1@" + controller);
+        settings.put("controller.listener.names", "CONTROLLER");
+        settings.put("listeners", "PLAINTEXT://" + broker + ",CONTROLLER://" + controller);
+        settings.put("log.dirs", data.toString());
+        settings.put("auto.create.topics.enable", "false");
+
+        // Internal topics must fit one node, and few partitions are quicker to create.
+        settings.put("offsets.topic.replication.factor", "1");
+        settings.put("offsets.topic.num.partitions", "1");
+        settings.put("transaction.state.log.replication.factor", "1");
+        settings.put("transaction.state.log.min.isr", "1");
+        settings.put("transaction.state.log.num.partitions", "1");
+        settings.put("share.coordinator.state.topic.replication.factor", "1");
+        settings.put("share.coordinator.state.topic.min.isr", "1");
+
+        // Groups form at once, and clients may ask for a dead member or transaction to be noticed soon.
+        settings.put("group.initial.rebalance.delay.ms", "0");
+        settings.put("group.min.session.timeout.ms", "500");
+        settings.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", "1000");
+        settings.put("broker.heartbeat.interval.ms", "500");
+        settings.put("controlled.shutdown.enable", "false");
+
+        // Replayed history is older than any retention, including what window changelogs set for themselves.
+        // Both deleters therefore run once, on the empty broker, and not again.
+        settings.put("log.retention.ms", "-1");
+        settings.put("log.initial.task.delay.ms", "0");
+        settings.put("log.retention.check.interval.ms", NEVER_MS);
+        settings.put("log.cleaner.backoff.ms", NEVER_MS);
+        // The default takes 128 MB of the heap that the broker shares with its user.
+        settings.put("log.cleaner.dedupe.buffer.size", Integer.toString(4 << 20));
+        settings.put("log.segment.delete.delay.ms", "1000");
+        return settings;
+    }
+
+    private static void format(Properties settings, Path file) throws IOException {
+        try (OutputStream out = Files.newOutputStream(file)) {
+            settings.store(out, null);
+        }
+        var report = new ByteArrayOutputStream();
+        String[] arguments = {"format", "--cluster-id=" + Uuid.randomUuid(), "--config=" + file};
+        if (StorageTool.execute(arguments, new PrintStream(report, true, UTF_8)) != 0) {
+            throw new IOException("Cannot format the broker's storage: " + report.toString(UTF_8));
+        }
+    }
+
+    @Override
+    public String bootstrapServers() {
+        return bootstrapServers;
+    }
+
+    @Override
+    public synchronized void stop() {
+        if (stopped) {
+            return;
+        }
+        stopped = true;
+        try (directory) {
+            server.shutdown();
+            server.awaitShutdown();
+        }
+    }
+}

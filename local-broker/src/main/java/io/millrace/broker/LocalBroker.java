@@ -1,0 +1,85 @@
+package io.millrace.broker;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+
+/**
+ * A real single-node Kafka cluster on free loopback ports, with its data in a temporary directory.
+ *
+ * <p>It supports transactions, creates no topic by itself, and neither expires nor compacts records, so it can hold
+ * records with old timestamps.
+ */
+public final class LocalBroker implements AutoCloseable {
+    private final Node node;
+    private final Admin admin;
+
+    private LocalBroker(Node node) {
+        this.node = node;
+        this.admin = Admin.create(Map.of(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, node.bootstrapServers()));
+    }
+
+    /** Starts a broker in this JVM, and returns once it serves. */
+    public static LocalBroker start() {
+        return start(Map.of());
+    }
+
+    /** As {@link #start()}, with broker settings that replace or add to the usual ones. */
+    public static LocalBroker start(Map<String, String> settings) {
+        try {
+            return new LocalBroker(EmbeddedNode.start(settings));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Starts a broker in a process of its own, which stops and removes its files when this one ends in any way. */
+    public static LocalBroker fork() {
+        return fork(Map.of());
+    }
+
+    /** As {@link #fork()}, with broker settings that replace or add to the usual ones. */
+    public static LocalBroker fork(Map<String, String> settings) {
+        try {
+            return new LocalBroker(ForkedNode.start(settings));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public String bootstrapServers() {
+        return node.bootstrapServers();
+    }
+
+    /** A client that the broker owns, and closes. */
+    public Admin admin() {
+        return admin;
+    }
+
+    public Topics topics() {
+        return new Topics(admin);
+    }
+
+    /** Returns once the topic takes records. */
+    public void createTopic(String name, int partitions) {
+        createTopic(name, partitions, Map.of());
+    }
+
+    /** Returns once the topic takes records. */
+    public void createTopic(String name, int partitions, Map<String, String> configs) {
+        topics().create(name, partitions, configs);
+    }
+
+    /** Stops the broker and deletes its data. */
+    @Override
+    public void close() {
+        try {
+            admin.close(Duration.ZERO);
+        } finally {
+            node.stop();
+        }
+    }
+}

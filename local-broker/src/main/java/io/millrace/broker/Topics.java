@@ -1,0 +1,93 @@
+package io.millrace.broker;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** Blocking topic and offset calls on any cluster. A failure is thrown as the {@link KafkaException} that it is. */
+public final class Topics {
+    private static final long VISIBLE_WITHIN_NANOS = TimeUnit.SECONDS.toNanos(60);
+
+    private final Admin admin;
+
+    /** The caller keeps {@code admin}, and closes it. */
+    public Topics(Admin admin) {
+        this.admin = admin;
+    }
+
+    /** Returns once every partition has a leader that answers. */
+    public void create(String name, int partitions, Map<String, String> configs) {
+        var topic = new NewTopic(name, Optional.of(partitions), Optional.empty()).configs(configs);
+        await(admin.createTopics(List.of(topic)).all());
+        long startNanos = System.nanoTime();
+        while (true) {
+            try {
+                endOffsets(List.of(name));
+                return;
+            } catch (UnknownTopicOrPartitionException e) {
+                // The controller confirms a topic before the brokers have heard of it.
+                if (System.nanoTime() - startNanos > VISIBLE_WITHIN_NANOS) {
+                    throw e;
+                }
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+            }
+        }
+    }
+
+    public List<String> startingWith(String prefix) {
+        return await(admin.listTopics().names()).stream()
+                .filter(name -> name.startsWith(prefix))
+                .sorted()
+                .toList();
+    }
+
+    public void delete(Collection<String> names) {
+        await(admin.deleteTopics(names).all());
+    }
+
+    /** The high watermark of every partition of the named topics. */
+    public Map<TopicPartition, Long> endOffsets(Collection<String> names) {
+        var request = new HashMap<TopicPartition, OffsetSpec>();
+        await(admin.describeTopics(names).allTopicNames())
+                .forEach((name, topic) -> topic.partitions()
+                        .forEach(info -> request.put(new TopicPartition(name, info.partition()), OffsetSpec.latest())));
+        var ends = new HashMap<TopicPartition, Long>();
+        await(admin.listOffsets(request).all()).forEach((partition, end) -> ends.put(partition, end.offset()));
+        return ends;
+    }
+
+    /** How many offsets of the named topics lie beyond what {@code group} has committed. */
+    public long uncommitted(String group, Collection<String> names) {
+        // Commits are read first: whatever a commit's work wrote is then within the ends that are read afterwards.
+        var committed = await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
+        long remaining = 0;
+        for (Map.Entry<TopicPartition, Long> end : endOffsets(names).entrySet()) {
+            var commit = committed.get(end.getKey());
+            remaining += end.getValue() - (commit == null ? 0 : commit.offset());
+        }
+        return remaining;
+    }
+
+    public static <T> T await(KafkaFuture<T> future) {
+        try {
+            return future.get();
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof KafkaException cause ? cause : new KafkaException(e.getCause());
+        }
+    }
+}
