@@ -1,0 +1,5 @@
+package org.apache.kafka.streams.state;
+
+
+/** Marks a supplier whose stores keep headers with their values. */
+public interface HeadersBytesStoreSupplier {}
