@@ -4,5 +4,5 @@ import org.apache.kafka.streams.processor.ProcessorContext;
 
 /** An error context that can also serve deserialization handlers written against the untyped processor context. */
 public interface ProcessorContextSource {
-ProcessorContext processorContext();
+    ProcessorContext processorContext();
 }

@@ -8,23 +8,35 @@ import org.jspecify.annotations.Nullable;
 
 /** What successful and failed query results have in common. */
 abstract class QueryOutcome<R extends @Nullable Object> implements QueryResult<R> {
-private final List<String> executionInfo = new ArrayList<>();
-private @Nullable Position position;
+    private final List<String> executionInfo = new ArrayList<>();
+    private @Nullable Position position;
 
-@Override
-public boolean isFailure() { return !isSuccess(); }
+    @Override
+    public boolean isFailure() {
+        return !isSuccess();
+    }
 
-@Override
-public void addExecutionInfo(String message) { executionInfo.add(message); }
+    @Override
+    public void addExecutionInfo(String message) {
+        executionInfo.add(message);
+    }
 
-@Override
-public List<String> getExecutionInfo() { return executionInfo; }
+    @Override
+    public List<String> getExecutionInfo() {
+        return executionInfo;
+    }
 
-@Override
-public void setPosition(Position position) { this.position = position; }
+    @Override
+    public void setPosition(Position position) {
+        this.position = position;
+    }
 
-@Override
-public @Nullable Position getPosition() { return position; }
+    @Override
+    public @Nullable Position getPosition() {
+        return position;
+    }
 
-String details() { return "executionInfo=" + executionInfo + ", position=" + position; }
+    String details() {
+        return "executionInfo=" + executionInfo + ", position=" + position;
+    }
 }

@@ -5,23 +5,34 @@ import org.jspecify.annotations.Nullable;
 
 /** A partition's answer to a query. */
 public final class SucceededQuery<R extends @Nullable Object> extends QueryOutcome<R> {
-private final R result;
+    private final R result;
 
-public SucceededQuery(R result) { this.result = result; }
+    public SucceededQuery(R result) {
+        this.result = result;
+    }
 
-@Override
-public boolean isSuccess() { return true; }
+    @Override
+    public boolean isSuccess() {
+        return true;
+    }
 
-@Override
-public FailureReason getFailureReason() { throw new IllegalArgumentException("Cannot get failure reason because this query did not fail."); }
+    @Override
+    public FailureReason getFailureReason() {
+        throw new IllegalArgumentException("Cannot get failure reason because this query did not fail.");
+    }
 
-@Override
-public String getFailureMessage() { throw new IllegalArgumentException("Cannot get failure message because this query did not fail."); }
+    @Override
+    public String getFailureMessage() {
+        throw new IllegalArgumentException("Cannot get failure message because this query did not fail.");
+    }
 
-@Override
-public R getResult() { return result; }
+    @Override
+    public R getResult() {
+        return result;
+    }
 
-@Override
-public String toString() { return "SucceededQueryResult{result=" + result + ", " + details() + "}"; }
-
+    @Override
+    public String toString() {
+        return "SucceededQueryResult{result=" + result + ", " + details() + "}";
+    }
 }

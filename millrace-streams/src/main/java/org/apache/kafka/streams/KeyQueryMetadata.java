@@ -7,30 +7,48 @@ import org.apache.kafka.streams.state.HostInfo;
 
 /** The partition of a store that holds a key, and the instances that host it. */
 public class KeyQueryMetadata {
-/** The answer while the hosts are unknown, as during a rebalance. */
-public static final KeyQueryMetadata NOT_AVAILABLE = new KeyQueryMetadata(HostInfo.unavailable(), Collections.emptySet(), -1);
+    /** The answer while the hosts are unknown, as during a rebalance. */
+    public static final KeyQueryMetadata NOT_AVAILABLE =
+            new KeyQueryMetadata(HostInfo.unavailable(), Collections.emptySet(), -1);
 
-private final HostInfo activeHost;
-private final Set<HostInfo> standbyHosts;
-private final int partition;
+    private final HostInfo activeHost;
+    private final Set<HostInfo> standbyHosts;
+    private final int partition;
 
-public KeyQueryMetadata(HostInfo activeHost, Set<HostInfo> standbyHosts, int partition) { this.activeHost = activeHost; this.standbyHosts = standbyHosts; this.partition = partition; }
+    public KeyQueryMetadata(HostInfo activeHost, Set<HostInfo> standbyHosts, int partition) {
+        this.activeHost = activeHost;
+        this.standbyHosts = standbyHosts;
+        this.partition = partition;
+    }
 
-public HostInfo activeHost() { return activeHost; }
+    public HostInfo activeHost() {
+        return activeHost;
+    }
 
-public Set<HostInfo> standbyHosts() { return standbyHosts; }
+    public Set<HostInfo> standbyHosts() {
+        return standbyHosts;
+    }
 
-public int partition() { return partition; }
+    public int partition() {
+        return partition;
+    }
 
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof KeyQueryMetadata that
+                && Objects.equals(activeHost, that.activeHost)
+                && Objects.equals(standbyHosts, that.standbyHosts)
+                && partition == that.partition;
+    }
 
-@Override
-public boolean equals(Object other) { return other instanceof KeyQueryMetadata that && Objects.equals(activeHost, that.activeHost) && Objects.equals(standbyHosts, that.standbyHosts) && partition == that.partition; }
+    @Override
+    public int hashCode() {
+        return Objects.hash(activeHost, standbyHosts, partition);
+    }
 
-@Override
-public int hashCode() { return Objects.hash(activeHost, standbyHosts, partition); }
-
-
-@Override
-public String toString() { return "KeyQueryMetadata {activeHost=" + activeHost + ", standbyHosts=" + standbyHosts + ", partition=" + partition + "}"; }
-
+    @Override
+    public String toString() {
+        return "KeyQueryMetadata {activeHost=" + activeHost + ", standbyHosts=" + standbyHosts + ", partition="
+                + partition + "}";
+    }
 }

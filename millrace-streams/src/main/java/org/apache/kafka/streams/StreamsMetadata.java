@@ -6,26 +6,26 @@ import org.apache.kafka.streams.state.HostInfo;
 
 /** A snapshot of what one instance of the application hosts. */
 public interface StreamsMetadata {
-/** The instance's {@code application.server}. */
-HostInfo hostInfo();
+    /** The instance's {@code application.server}. */
+    HostInfo hostInfo();
 
-/** The stores of its active tasks. */
-Set<String> stateStoreNames();
+    /** The stores of its active tasks. */
+    Set<String> stateStoreNames();
 
-/** The input partitions of its active tasks. */
-Set<TopicPartition> topicPartitions();
+    /** The input partitions of its active tasks. */
+    Set<TopicPartition> topicPartitions();
 
-Set<TopicPartition> standbyTopicPartitions();
+    Set<TopicPartition> standbyTopicPartitions();
 
-Set<String> standbyStateStoreNames();
+    Set<String> standbyStateStoreNames();
 
-String host();
+    String host();
 
-int port();
+    int port();
 
-@Override
-boolean equals(Object other);
+    @Override
+    boolean equals(Object other);
 
-@Override
-int hashCode();
+    @Override
+    int hashCode();
 }

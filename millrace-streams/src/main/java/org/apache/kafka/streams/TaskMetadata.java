@@ -8,21 +8,21 @@ import org.apache.kafka.streams.processor.TaskId;
 
 /** A snapshot of one task's progress. */
 public interface TaskMetadata {
-TaskId taskId();
+    TaskId taskId();
 
-Set<TopicPartition> topicPartitions();
+    Set<TopicPartition> topicPartitions();
 
-Map<TopicPartition, Long> committedOffsets();
+    Map<TopicPartition, Long> committedOffsets();
 
-/** The highest offsets known for the input partitions. */
-Map<TopicPartition, Long> endOffsets();
+    /** The highest offsets known for the input partitions. */
+    Map<TopicPartition, Long> endOffsets();
 
-/** Since when the task has been waiting for input, or empty if it is not. */
-Optional<Long> timeCurrentIdlingStarted();
+    /** Since when the task has been waiting for input, or empty if it is not. */
+    Optional<Long> timeCurrentIdlingStarted();
 
-@Override
-boolean equals(Object other);
+    @Override
+    boolean equals(Object other);
 
-@Override
-int hashCode();
+    @Override
+    int hashCode();
 }

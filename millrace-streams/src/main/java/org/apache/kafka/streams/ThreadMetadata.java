@@ -4,25 +4,25 @@ import java.util.Set;
 
 /** A snapshot of one processing thread, with its tasks and clients. */
 public interface ThreadMetadata {
-String threadState();
+    String threadState();
 
-String threadName();
+    String threadName();
 
-Set<TaskMetadata> activeTasks();
+    Set<TaskMetadata> activeTasks();
 
-Set<TaskMetadata> standbyTasks();
+    Set<TaskMetadata> standbyTasks();
 
-String consumerClientId();
+    String consumerClientId();
 
-String restoreConsumerClientId();
+    String restoreConsumerClientId();
 
-Set<String> producerClientIds();
+    Set<String> producerClientIds();
 
-String adminClientId();
+    String adminClientId();
 
-@Override
-boolean equals(Object other);
+    @Override
+    boolean equals(Object other);
 
-@Override
-int hashCode();
+    @Override
+    int hashCode();
 }

@@ -5,27 +5,27 @@ import org.apache.kafka.streams.processor.TaskId;
 
 /** Tells an exception handler where a failure happened. */
 public interface ErrorHandlerContext {
-/** The source topic, or null if the work did not start with a record, as in a punctuation. */
-String topic();
+    /** The source topic, or null if the work did not start with a record, as in a punctuation. */
+    String topic();
 
-/** The source partition, or -1 if there is no source record. */
-int partition();
+    /** The source partition, or -1 if there is no source record. */
+    int partition();
 
-/** The source offset, or -1 if there is no source record. */
-long offset();
+    /** The source offset, or -1 if there is no source record. */
+    long offset();
 
-long timestamp();
+    long timestamp();
 
-Headers headers();
+    Headers headers();
 
-/** The name of the node that failed. */
-String processorNodeId();
+    /** The name of the node that failed. */
+    String processorNodeId();
 
-TaskId taskId();
+    TaskId taskId();
 
-/** The key of the source record as it was read, or null if it is not available. */
-byte[] sourceRawKey();
+    /** The key of the source record as it was read, or null if it is not available. */
+    byte[] sourceRawKey();
 
-/** The value of the source record as it was read, or null if it is not available. */
-byte[] sourceRawValue();
+    /** The value of the source record as it was read, or null if it is not available. */
+    byte[] sourceRawValue();
 }

@@ -9,15 +9,25 @@ import org.slf4j.LoggerFactory;
 
 /** Logs where a record could not be deserialized and stops, after a dead-letter record if a topic is set for those. */
 public class LogAndFailExceptionHandler implements DeserializationExceptionHandler {
-private static final Logger LOG = LoggerFactory.getLogger(LogAndFailExceptionHandler.class);
+    private static final Logger LOG = LoggerFactory.getLogger(LogAndFailExceptionHandler.class);
 
-private DeadLetters deadLetters = DeadLetters.NONE;
+    private DeadLetters deadLetters = DeadLetters.NONE;
 
-@Override
-public Response handleError(ErrorHandlerContext context, ConsumerRecord<byte[], byte[]> record, Exception exception) {
-LOG.error("Task {} cannot deserialize the record at topic {}, partition {}, offset {}", context.taskId(), record.topic(), record.partition(), record.offset(), Redacted.of(exception));
-return Response.fail(deadLetters.recordsFor(context, exception)); }
+    @Override
+    public Response handleError(
+            ErrorHandlerContext context, ConsumerRecord<byte[], byte[]> record, Exception exception) {
+        LOG.error(
+                "Task {} cannot deserialize the record at topic {}, partition {}, offset {}",
+                context.taskId(),
+                record.topic(),
+                record.partition(),
+                record.offset(),
+                Redacted.of(exception));
+        return Response.fail(deadLetters.recordsFor(context, exception));
+    }
 
-@Override
-public void configure(Map<String, ?> configs) { deadLetters = DeadLetters.configuredBy(configs); }
+    @Override
+    public void configure(Map<String, ?> configs) {
+        deadLetters = DeadLetters.configuredBy(configs);
+    }
 }

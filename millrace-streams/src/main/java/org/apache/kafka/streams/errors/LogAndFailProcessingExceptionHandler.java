@@ -9,15 +9,25 @@ import org.slf4j.LoggerFactory;
 
 /** Logs where a record failed in a processor and stops, after a dead-letter record if a topic is set for those. */
 public class LogAndFailProcessingExceptionHandler implements ProcessingExceptionHandler {
-private static final Logger LOG = LoggerFactory.getLogger(LogAndFailProcessingExceptionHandler.class);
+    private static final Logger LOG = LoggerFactory.getLogger(LogAndFailProcessingExceptionHandler.class);
 
-private DeadLetters deadLetters = DeadLetters.NONE;
+    private DeadLetters deadLetters = DeadLetters.NONE;
 
-@Override
-public Response handleError(ErrorHandlerContext context, Record<?, ?> record, Exception exception) {
-LOG.error("Task {} failed in node {} on the record at topic {}, partition {}, offset {}", context.taskId(), context.processorNodeId(), context.topic(), context.partition(), context.offset(), Redacted.of(exception));
-return Response.fail(deadLetters.recordsFor(context, exception)); }
+    @Override
+    public Response handleError(ErrorHandlerContext context, Record<?, ?> record, Exception exception) {
+        LOG.error(
+                "Task {} failed in node {} on the record at topic {}, partition {}, offset {}",
+                context.taskId(),
+                context.processorNodeId(),
+                context.topic(),
+                context.partition(),
+                context.offset(),
+                Redacted.of(exception));
+        return Response.fail(deadLetters.recordsFor(context, exception));
+    }
 
-@Override
-public void configure(Map<String, ?> configs) { deadLetters = DeadLetters.configuredBy(configs); }
+    @Override
+    public void configure(Map<String, ?> configs) {
+        deadLetters = DeadLetters.configuredBy(configs);
+    }
 }

@@ -1,15 +1,22 @@
 package org.apache.kafka.streams.errors;
 
-
 /** A text is not a task id. */
 public class TaskIdFormatException extends StreamsException {
-private static final long serialVersionUID = 1L;
+    private static final long serialVersionUID = 1L;
 
-public TaskIdFormatException(String message) { super(describe(message)); }
+    public TaskIdFormatException(String message) {
+        super(describe(message));
+    }
 
-public TaskIdFormatException(String message, Throwable cause) { super(describe(message), cause); }
+    public TaskIdFormatException(String message, Throwable cause) {
+        super(describe(message), cause);
+    }
 
-public TaskIdFormatException(Throwable cause) { super(cause); }
+    public TaskIdFormatException(Throwable cause) {
+        super(cause);
+    }
 
-private static String describe(String text) { return "Task id cannot be parsed correctly" + (text == null ? "" : " from " + text); }
+    private static String describe(String text) {
+        return "Task id cannot be parsed correctly" + (text == null ? "" : " from " + text);
+    }
 }

@@ -1,13 +1,18 @@
 package org.apache.kafka.streams.errors;
 
-
 /** A thread has lost its tasks to other members and must rejoin the group. */
 public class TaskMigratedException extends StreamsException {
-private static final long serialVersionUID = 1L;
+    private static final long serialVersionUID = 1L;
 
-public TaskMigratedException(String message) { super(describe(message)); }
+    public TaskMigratedException(String message) {
+        super(describe(message));
+    }
 
-public TaskMigratedException(String message, Throwable cause) { super(describe(message), cause); }
+    public TaskMigratedException(String message, Throwable cause) {
+        super(describe(message), cause);
+    }
 
-private static String describe(String reason) { return reason + "; it means all tasks belonging to this thread should be migrated."; }
+    private static String describe(String reason) {
+        return reason + "; it means all tasks belonging to this thread should be migrated.";
+    }
 }

@@ -7,5 +7,5 @@ import org.apache.kafka.common.annotation.InterfaceStability;
 @InterfaceStability.Evolving
 @FunctionalInterface
 public interface CommitCallback {
-void onCommit() throws IOException;
+    void onCommit() throws IOException;
 }

@@ -6,8 +6,11 @@ import org.slf4j.LoggerFactory;
 
 /** Uses each record's own timestamp, and skips a record with a negative one after a warning. */
 public class LogAndSkipOnInvalidTimestamp extends ExtractRecordMetadataTimestamp {
-private static final Logger LOG = LoggerFactory.getLogger(LogAndSkipOnInvalidTimestamp.class);
+    private static final Logger LOG = LoggerFactory.getLogger(LogAndSkipOnInvalidTimestamp.class);
 
-@Override
-public long onInvalidTimestamp(ConsumerRecord<Object, Object> record, long recordTimestamp, long partitionTime) { LOG.warn("{} and is skipped.", describe(record, recordTimestamp)); return recordTimestamp; }
+    @Override
+    public long onInvalidTimestamp(ConsumerRecord<Object, Object> record, long recordTimestamp, long partitionTime) {
+        LOG.warn("{} and is skipped.", describe(record, recordTimestamp));
+        return recordTimestamp;
+    }
 }

@@ -4,22 +4,22 @@ import org.apache.kafka.common.header.Headers;
 
 /** Describes the record being processed and where it came from. */
 public interface RecordContext {
-/** The source topic, or null if the work did not start with a record, as in a punctuation. */
-String topic();
+    /** The source topic, or null if the work did not start with a record, as in a punctuation. */
+    String topic();
 
-/** The source partition, or -1 if there is no source record. */
-int partition();
+    /** The source partition, or -1 if there is no source record. */
+    int partition();
 
-/** The source offset, or -1 if there is no source record. */
-long offset();
+    /** The source offset, or -1 if there is no source record. */
+    long offset();
 
-long timestamp();
+    long timestamp();
 
-Headers headers();
+    Headers headers();
 
-/** The key of the source record as it was read, or null if it is not available. */
-byte[] sourceRawKey();
+    /** The key of the source record as it was read, or null if it is not available. */
+    byte[] sourceRawKey();
 
-/** The value of the source record as it was read, or null if it is not available. */
-byte[] sourceRawValue();
+    /** The value of the source record as it was read, or null if it is not available. */
+    byte[] sourceRawValue();
 }

@@ -10,34 +10,34 @@ import org.apache.kafka.streams.processor.api.RecordMetadata;
 
 /** What a state store can ask of its task. */
 public interface StateStoreContext {
-String applicationId();
+    String applicationId();
 
-TaskId taskId();
+    TaskId taskId();
 
-/** Where the record being processed was read, or empty if there is none, as in a punctuation. */
-Optional<RecordMetadata> recordMetadata();
+    /** Where the record being processed was read, or empty if there is none, as in a punctuation. */
+    Optional<RecordMetadata> recordMetadata();
 
-/** The application's default key serde. */
-Serde<?> keySerde();
+    /** The application's default key serde. */
+    Serde<?> keySerde();
 
-/** The application's default value serde. */
-Serde<?> valueSerde();
+    /** The application's default value serde. */
+    Serde<?> valueSerde();
 
-/** The directory for this task's local files. */
-File stateDir();
+    /** The directory for this task's local files. */
+    File stateDir();
 
-StreamsMetrics metrics();
+    StreamsMetrics metrics();
 
-/** The application's settings. */
-Map<String, Object> appConfigs();
+    /** The application's settings. */
+    Map<String, Object> appConfigs();
 
-/** The settings whose names start with the prefix, with the prefix removed. */
-Map<String, Object> appConfigsWithPrefix(String prefix);
+    /** The settings whose names start with the prefix, with the prefix removed. */
+    Map<String, Object> appConfigsWithPrefix(String prefix);
 
-/** Announces a store, with the callback that replays its changelog into it. Call it from the store's {@code init}. */
-void register(StateStore store, StateRestoreCallback stateRestoreCallback);
+    /** Announces a store, with the callback that replays its changelog into it. Call it from the store's {@code init}. */
+    void register(StateStore store, StateRestoreCallback stateRestoreCallback);
 
-/** Announces a store that also wants to hear of each commit. */
-@InterfaceStability.Evolving
-void register(StateStore store, StateRestoreCallback stateRestoreCallback, CommitCallback commitCallback);
+    /** Announces a store that also wants to hear of each commit. */
+    @InterfaceStability.Evolving
+    void register(StateStore store, StateRestoreCallback stateRestoreCallback, CommitCallback commitCallback);
 }

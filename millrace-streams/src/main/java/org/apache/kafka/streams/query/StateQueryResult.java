@@ -8,36 +8,56 @@ import org.apache.kafka.common.annotation.InterfaceStability;
 /** The answers to a request: one for each partition, or one from a global store. */
 @InterfaceStability.Evolving
 public class StateQueryResult<R> {
-private final Map<Integer, QueryResult<R>> partitionResults = new HashMap<>();
-private QueryResult<R> globalResult;
+    private final Map<Integer, QueryResult<R>> partitionResults = new HashMap<>();
+    private QueryResult<R> globalResult;
 
-public void setGlobalResult(QueryResult<R> result) { globalResult = result; }
+    public void setGlobalResult(QueryResult<R> result) {
+        globalResult = result;
+    }
 
-public void addResult(int partition, QueryResult<R> result) { partitionResults.put(partition, result); }
+    public void addResult(int partition, QueryResult<R> result) {
+        partitionResults.put(partition, result);
+    }
 
-public Map<Integer, QueryResult<R>> getPartitionResults() { return partitionResults; }
+    public Map<Integer, QueryResult<R>> getPartitionResults() {
+        return partitionResults;
+    }
 
-/**
- * The one partition result that is a failure or an answer other than null. Returns null if there is none.
- *
- * @throws IllegalArgumentException if there are several
- */
-public QueryResult<R> getOnlyPartitionResult() {
-List<Integer> partitions = partitionResults.entrySet().stream().filter(entry -> entry.getValue().isFailure() || entry.getValue().getResult() != null).map(Map.Entry::getKey).toList();
-if (partitions.size() > 1) { throw new IllegalArgumentException("The query did not return exactly one partition result: partitions " + partitions + " answered or failed. Use getPartitionResults()."); }
-return partitions.isEmpty() ? null : partitionResults.get(partitions.get(0)); }
+    /**
+     * The one partition result that is a failure or an answer other than null. Returns null if there is none.
+     *
+     * @throws IllegalArgumentException if there are several
+     */
+    public QueryResult<R> getOnlyPartitionResult() {
+        List<Integer> partitions = partitionResults.entrySet().stream()
+                .filter(entry ->
+                        entry.getValue().isFailure() || entry.getValue().getResult() != null)
+                .map(Map.Entry::getKey)
+                .toList();
+        if (partitions.size() > 1) {
+            throw new IllegalArgumentException("The query did not return exactly one partition result: partitions "
+                    + partitions + " answered or failed. Use getPartitionResults().");
+        }
+        return partitions.isEmpty() ? null : partitionResults.get(partitions.get(0));
+    }
 
-/** The answer of a global store, or null if the store is partitioned. */
-public QueryResult<R> getGlobalResult() { return globalResult; }
+    /** The answer of a global store, or null if the store is partitioned. */
+    public QueryResult<R> getGlobalResult() {
+        return globalResult;
+    }
 
-/** The combined position of all that answered, which can bound a later request. */
-public Position getPosition() {
-if (globalResult != null) { return globalResult.getPosition(); }
-Position position = Position.emptyPosition();
-partitionResults.values().forEach(result -> position.merge(result.getPosition()));
-return position; }
+    /** The combined position of all that answered, which can bound a later request. */
+    public Position getPosition() {
+        if (globalResult != null) {
+            return globalResult.getPosition();
+        }
+        Position position = Position.emptyPosition();
+        partitionResults.values().forEach(result -> position.merge(result.getPosition()));
+        return position;
+    }
 
-@Override
-public String toString() { return "StateQueryResult{partitionResults=" + partitionResults + ", globalResult=" + globalResult + "}"; }
-
+    @Override
+    public String toString() {
+        return "StateQueryResult{partitionResults=" + partitionResults + ", globalResult=" + globalResult + "}";
+    }
 }

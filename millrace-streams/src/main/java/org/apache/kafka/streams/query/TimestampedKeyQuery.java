@@ -7,17 +7,28 @@ import org.apache.kafka.streams.state.ValueAndTimestamp;
 /** Asks a key-value store for one key's value and timestamp. Immutable. */
 @InterfaceStability.Evolving
 public final class TimestampedKeyQuery<K, V> implements Query<ValueAndTimestamp<V>> {
-private final K key;
-private final boolean skipCache;
+    private final K key;
+    private final boolean skipCache;
 
-private TimestampedKeyQuery(K key, boolean skipCache) {this.key = key;this.skipCache = skipCache;}
+    private TimestampedKeyQuery(K key, boolean skipCache) {
+        this.key = key;
+        this.skipCache = skipCache;
+    }
 
-public static <K, V> TimestampedKeyQuery<K, V> withKey(K key) { return new TimestampedKeyQuery<>(Objects.requireNonNull(key, "key cannot be null"), false); }
+    public static <K, V> TimestampedKeyQuery<K, V> withKey(K key) {
+        return new TimestampedKeyQuery<>(Objects.requireNonNull(key, "key cannot be null"), false);
+    }
 
-/** Asks the store beneath the record cache. */
-public TimestampedKeyQuery<K, V> skipCache() { return new TimestampedKeyQuery<>(key, true); }
+    /** Asks the store beneath the record cache. */
+    public TimestampedKeyQuery<K, V> skipCache() {
+        return new TimestampedKeyQuery<>(key, true);
+    }
 
-public K key() { return key; }
+    public K key() {
+        return key;
+    }
 
-public boolean isSkipCache() { return skipCache; }
+    public boolean isSkipCache() {
+        return skipCache;
+    }
 }

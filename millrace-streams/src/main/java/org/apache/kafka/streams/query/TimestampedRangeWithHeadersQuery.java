@@ -8,29 +8,50 @@ import org.apache.kafka.streams.state.ReadOnlyRecordIterator;
 /** Asks a key-value store for the values, timestamps and headers between two keys, both included. Keys are ordered by their serialized bytes. Immutable. */
 @InterfaceStability.Evolving
 public final class TimestampedRangeWithHeadersQuery<K, V> implements Query<ReadOnlyRecordIterator<K, V>> {
-private final K lower;
-private final K upper;
-private final ResultOrder resultOrder;
+    private final K lower;
+    private final K upper;
+    private final ResultOrder resultOrder;
 
-private TimestampedRangeWithHeadersQuery(K lower, K upper, ResultOrder resultOrder) {this.lower = lower;this.upper = upper;this.resultOrder = resultOrder;}
+    private TimestampedRangeWithHeadersQuery(K lower, K upper, ResultOrder resultOrder) {
+        this.lower = lower;
+        this.upper = upper;
+        this.resultOrder = resultOrder;
+    }
 
-/** Selects the keys between the bounds. A null bound is open. */
-public static <K, V> TimestampedRangeWithHeadersQuery<K, V> withRange(K lower, K upper) { return new TimestampedRangeWithHeadersQuery<>(lower, upper, ResultOrder.ANY); }
+    /** Selects the keys between the bounds. A null bound is open. */
+    public static <K, V> TimestampedRangeWithHeadersQuery<K, V> withRange(K lower, K upper) {
+        return new TimestampedRangeWithHeadersQuery<>(lower, upper, ResultOrder.ANY);
+    }
 
-public static <K, V> TimestampedRangeWithHeadersQuery<K, V> withLowerBound(K lower) { return withRange(Objects.requireNonNull(lower, "lower cannot be null"), null); }
+    public static <K, V> TimestampedRangeWithHeadersQuery<K, V> withLowerBound(K lower) {
+        return withRange(Objects.requireNonNull(lower, "lower cannot be null"), null);
+    }
 
-public static <K, V> TimestampedRangeWithHeadersQuery<K, V> withUpperBound(K upper) { return withRange(null, Objects.requireNonNull(upper, "upper cannot be null")); }
+    public static <K, V> TimestampedRangeWithHeadersQuery<K, V> withUpperBound(K upper) {
+        return withRange(null, Objects.requireNonNull(upper, "upper cannot be null"));
+    }
 
-public static <K, V> TimestampedRangeWithHeadersQuery<K, V> withNoBounds() { return withRange(null, null); }
+    public static <K, V> TimestampedRangeWithHeadersQuery<K, V> withNoBounds() {
+        return withRange(null, null);
+    }
 
-public TimestampedRangeWithHeadersQuery<K, V> withAscendingKeys() { return new TimestampedRangeWithHeadersQuery<>(lower, upper, ResultOrder.ASCENDING); }
+    public TimestampedRangeWithHeadersQuery<K, V> withAscendingKeys() {
+        return new TimestampedRangeWithHeadersQuery<>(lower, upper, ResultOrder.ASCENDING);
+    }
 
-public TimestampedRangeWithHeadersQuery<K, V> withDescendingKeys() { return new TimestampedRangeWithHeadersQuery<>(lower, upper, ResultOrder.DESCENDING); }
+    public TimestampedRangeWithHeadersQuery<K, V> withDescendingKeys() {
+        return new TimestampedRangeWithHeadersQuery<>(lower, upper, ResultOrder.DESCENDING);
+    }
 
-public Optional<K> lowerBound() { return Optional.ofNullable(lower); }
+    public Optional<K> lowerBound() {
+        return Optional.ofNullable(lower);
+    }
 
-public Optional<K> upperBound() { return Optional.ofNullable(upper); }
+    public Optional<K> upperBound() {
+        return Optional.ofNullable(upper);
+    }
 
-public ResultOrder resultOrder() { return resultOrder; }
-
+    public ResultOrder resultOrder() {
+        return resultOrder;
+    }
 }

@@ -9,19 +9,29 @@ import org.apache.kafka.streams.state.VersionedRecord;
 /** Asks a versioned store for one version of a key. Immutable. */
 @InterfaceStability.Evolving
 public final class VersionedKeyQuery<K, V> implements Query<VersionedRecord<V>> {
-private final K key;
-private final Instant asOfTimestamp;
+    private final K key;
+    private final Instant asOfTimestamp;
 
-private VersionedKeyQuery(K key, Instant asOfTimestamp) {this.key = key;this.asOfTimestamp = asOfTimestamp;}
+    private VersionedKeyQuery(K key, Instant asOfTimestamp) {
+        this.key = key;
+        this.asOfTimestamp = asOfTimestamp;
+    }
 
-/** Selects the latest version. */
-public static <K, V> VersionedKeyQuery<K, V> withKey(K key) { return new VersionedKeyQuery<>(Objects.requireNonNull(key, "key cannot be null"), null); }
+    /** Selects the latest version. */
+    public static <K, V> VersionedKeyQuery<K, V> withKey(K key) {
+        return new VersionedKeyQuery<>(Objects.requireNonNull(key, "key cannot be null"), null);
+    }
 
-/** Selects the version that was valid at the time. */
-public VersionedKeyQuery<K, V> asOf(Instant asOfTimestamp) { return new VersionedKeyQuery<>(key, Objects.requireNonNull(asOfTimestamp, "asOfTimestamp cannot be null")); }
+    /** Selects the version that was valid at the time. */
+    public VersionedKeyQuery<K, V> asOf(Instant asOfTimestamp) {
+        return new VersionedKeyQuery<>(key, Objects.requireNonNull(asOfTimestamp, "asOfTimestamp cannot be null"));
+    }
 
-public K key() { return key; }
+    public K key() {
+        return key;
+    }
 
-
-public Optional<Instant> asOfTimestamp() { return Optional.ofNullable(asOfTimestamp); }
+    public Optional<Instant> asOfTimestamp() {
+        return Optional.ofNullable(asOfTimestamp);
+    }
 }

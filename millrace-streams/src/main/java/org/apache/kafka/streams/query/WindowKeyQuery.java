@@ -9,22 +9,38 @@ import org.apache.kafka.streams.state.WindowStoreIterator;
 /** Asks a window store for one key's windows. Immutable. */
 @InterfaceStability.Evolving
 public class WindowKeyQuery<K, V> implements Query<WindowStoreIterator<V>> {
-private final K key;
-private final Instant timeFrom;
-private final Instant timeTo;
+    private final K key;
+    private final Instant timeFrom;
+    private final Instant timeTo;
 
-private WindowKeyQuery(K key, Instant timeFrom, Instant timeTo) {this.key = key;this.timeFrom = timeFrom;this.timeTo = timeTo;}
+    private WindowKeyQuery(K key, Instant timeFrom, Instant timeTo) {
+        this.key = key;
+        this.timeFrom = timeFrom;
+        this.timeTo = timeTo;
+    }
 
-/** Selects the windows that start between the times, both included. */
-public static <K, V> WindowKeyQuery<K, V> withKeyAndWindowStartRange(K key, Instant timeFrom, Instant timeTo) { return new WindowKeyQuery<>(key, Objects.requireNonNull(timeFrom, "timeFrom cannot be null"), Objects.requireNonNull(timeTo, "timeTo cannot be null")); }
+    /** Selects the windows that start between the times, both included. */
+    public static <K, V> WindowKeyQuery<K, V> withKeyAndWindowStartRange(K key, Instant timeFrom, Instant timeTo) {
+        return new WindowKeyQuery<>(
+                key,
+                Objects.requireNonNull(timeFrom, "timeFrom cannot be null"),
+                Objects.requireNonNull(timeTo, "timeTo cannot be null"));
+    }
 
-public K getKey() { return key; }
+    public K getKey() {
+        return key;
+    }
 
-public Optional<Instant> getTimeFrom() { return Optional.ofNullable(timeFrom); }
+    public Optional<Instant> getTimeFrom() {
+        return Optional.ofNullable(timeFrom);
+    }
 
-public Optional<Instant> getTimeTo() { return Optional.ofNullable(timeTo); }
+    public Optional<Instant> getTimeTo() {
+        return Optional.ofNullable(timeTo);
+    }
 
-@Override
-public String toString() { return "WindowKeyQuery{key=" + key + ", timeFrom=" + getTimeFrom() + ", timeTo=" + getTimeTo() + "}"; }
-
+    @Override
+    public String toString() {
+        return "WindowKeyQuery{key=" + key + ", timeFrom=" + getTimeFrom() + ", timeTo=" + getTimeTo() + "}";
+    }
 }

@@ -8,25 +8,43 @@ import org.apache.kafka.streams.state.KeyValueIterator;
 
 /** Asks for the windows of all keys or for one key's sessions. Immutable. */
 public class WindowRangeQuery<K, V> implements Query<KeyValueIterator<Windowed<K>, V>> {
-private final K key;
-private final Instant timeFrom;
-private final Instant timeTo;
+    private final K key;
+    private final Instant timeFrom;
+    private final Instant timeTo;
 
-private WindowRangeQuery(K key, Instant timeFrom, Instant timeTo) {this.key = key;this.timeFrom = timeFrom;this.timeTo = timeTo;}
+    private WindowRangeQuery(K key, Instant timeFrom, Instant timeTo) {
+        this.key = key;
+        this.timeFrom = timeFrom;
+        this.timeTo = timeTo;
+    }
 
-/** Selects a key's sessions in a session store. */
-public static <K, V> WindowRangeQuery<K, V> withKey(K key) { return new WindowRangeQuery<>(Objects.requireNonNull(key, "key cannot be null"), null, null); }
+    /** Selects a key's sessions in a session store. */
+    public static <K, V> WindowRangeQuery<K, V> withKey(K key) {
+        return new WindowRangeQuery<>(Objects.requireNonNull(key, "key cannot be null"), null, null);
+    }
 
-/** Selects the windows of a window store that start between the times, both included. */
-public static <K, V> WindowRangeQuery<K, V> withWindowStartRange(Instant timeFrom, Instant timeTo) { return new WindowRangeQuery<>(null, Objects.requireNonNull(timeFrom, "timeFrom cannot be null"), Objects.requireNonNull(timeTo, "timeTo cannot be null")); }
+    /** Selects the windows of a window store that start between the times, both included. */
+    public static <K, V> WindowRangeQuery<K, V> withWindowStartRange(Instant timeFrom, Instant timeTo) {
+        return new WindowRangeQuery<>(
+                null,
+                Objects.requireNonNull(timeFrom, "timeFrom cannot be null"),
+                Objects.requireNonNull(timeTo, "timeTo cannot be null"));
+    }
 
-public Optional<K> getKey() { return Optional.ofNullable(key); }
+    public Optional<K> getKey() {
+        return Optional.ofNullable(key);
+    }
 
-public Optional<Instant> getTimeFrom() { return Optional.ofNullable(timeFrom); }
+    public Optional<Instant> getTimeFrom() {
+        return Optional.ofNullable(timeFrom);
+    }
 
-public Optional<Instant> getTimeTo() { return Optional.ofNullable(timeTo); }
+    public Optional<Instant> getTimeTo() {
+        return Optional.ofNullable(timeTo);
+    }
 
-@Override
-public String toString() { return "WindowRangeQuery{key=" + getKey() + ", timeFrom=" + getTimeFrom() + ", timeTo=" + getTimeTo() + "}"; }
-
+    @Override
+    public String toString() {
+        return "WindowRangeQuery{key=" + getKey() + ", timeFrom=" + getTimeFrom() + ", timeTo=" + getTimeTo() + "}";
+    }
 }

@@ -5,39 +5,56 @@ import org.apache.kafka.streams.DslStoreFormat;
 
 /** What the DSL needs of a key-value store. */
 public class DslKeyValueParams {
-private final String name;
-private final DslStoreFormat dslStoreFormat;
+    private final String name;
+    private final DslStoreFormat dslStoreFormat;
 
-/**
- * Asks for the timestamped or the plain format.
- *
- * @deprecated Pass a {@link DslStoreFormat}.
- */
-@Deprecated
-public DslKeyValueParams(String name, boolean isTimestamped) { this(name, isTimestamped ? DslStoreFormat.TIMESTAMPED : DslStoreFormat.PLAIN); }
+    /**
+     * Asks for the timestamped or the plain format.
+     *
+     * @deprecated Pass a {@link DslStoreFormat}.
+     */
+    @Deprecated
+    public DslKeyValueParams(String name, boolean isTimestamped) {
+        this(name, isTimestamped ? DslStoreFormat.TIMESTAMPED : DslStoreFormat.PLAIN);
+    }
 
-public DslKeyValueParams(String name, DslStoreFormat dslStoreFormat) { this.name = Objects.requireNonNull(name, "name cannot be null"); this.dslStoreFormat = Objects.requireNonNull(dslStoreFormat, "dslStoreFormat cannot be null"); }
+    public DslKeyValueParams(String name, DslStoreFormat dslStoreFormat) {
+        this.name = Objects.requireNonNull(name, "name cannot be null");
+        this.dslStoreFormat = Objects.requireNonNull(dslStoreFormat, "dslStoreFormat cannot be null");
+    }
 
-public String name() { return name; }
+    public String name() {
+        return name;
+    }
 
-public DslStoreFormat dslStoreFormat() { return dslStoreFormat; }
+    public DslStoreFormat dslStoreFormat() {
+        return dslStoreFormat;
+    }
 
-/**
- * Whether the format is exactly the timestamped one.
- *
- * @deprecated Use {@link #dslStoreFormat}.
- */
-@Deprecated
-public boolean isTimestamped() { return dslStoreFormat == DslStoreFormat.TIMESTAMPED; }
+    /**
+     * Whether the format is exactly the timestamped one.
+     *
+     * @deprecated Use {@link #dslStoreFormat}.
+     */
+    @Deprecated
+    public boolean isTimestamped() {
+        return dslStoreFormat == DslStoreFormat.TIMESTAMPED;
+    }
 
-@Override
-public boolean equals(Object other) { return other instanceof DslKeyValueParams that && Objects.equals(name, that.name) && dslStoreFormat == that.dslStoreFormat; }
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof DslKeyValueParams that
+                && Objects.equals(name, that.name)
+                && dslStoreFormat == that.dslStoreFormat;
+    }
 
-@Override
-public int hashCode() { return Objects.hash(name, dslStoreFormat); }
+    @Override
+    public int hashCode() {
+        return Objects.hash(name, dslStoreFormat);
+    }
 
-
-@Override
-public String toString() { return "DslKeyValueParams{name='" + name + "'dslStoreFormat=" + dslStoreFormat + "}"; }
-
+    @Override
+    public String toString() {
+        return "DslKeyValueParams{name='" + name + "'dslStoreFormat=" + dslStoreFormat + "}";
+    }
 }

@@ -1,5 +1,4 @@
 package org.apache.kafka.streams.state;
 
-
 /** Marks a supplier whose stores keep headers with their values. */
 public interface HeadersBytesStoreSupplier {}

@@ -7,40 +7,59 @@ import org.apache.kafka.common.config.ConfigException;
 
 /** The address at which an instance serves queries, from its {@code application.server}. */
 public class HostInfo {
-// An optional scheme, then a host name or an IP address, in brackets or not, and the port.
-private static final Pattern ENDPOINT = Pattern.compile("(?:[\\w.%-]*://)?\\[?(?<host>[\\w.%:-]+)]?:(?<port>\\d{1,9})");
+    // An optional scheme, then a host name or an IP address, in brackets or not, and the port.
+    private static final Pattern ENDPOINT =
+            Pattern.compile("(?:[\\w.%-]*://)?\\[?(?<host>[\\w.%:-]+)]?:(?<port>\\d{1,9})");
 
-private final String host;
-private final int port;
+    private final String host;
+    private final int port;
 
-public HostInfo(String host, int port) { this.host = host; this.port = port; }
+    public HostInfo(String host, int port) {
+        this.host = host;
+        this.port = port;
+    }
 
-/**
- * Reads {@code host:port}, and returns null for a null or blank text.
- *
- * @throws ConfigException if the text has another form
- */
-public static HostInfo buildFromEndpoint(String endPoint) {
-if (endPoint == null || endPoint.isBlank()) { return null; }
-Matcher parts = ENDPOINT.matcher(endPoint);
-if (!parts.matches()) { throw new ConfigException("Error parsing host address " + endPoint + ". Expected format host:port."); }
-return new HostInfo(parts.group("host"), Integer.parseInt(parts.group("port"))); }
+    /**
+     * Reads {@code host:port}, and returns null for a null or blank text.
+     *
+     * @throws ConfigException if the text has another form
+     */
+    public static HostInfo buildFromEndpoint(String endPoint) {
+        if (endPoint == null || endPoint.isBlank()) {
+            return null;
+        }
+        Matcher parts = ENDPOINT.matcher(endPoint);
+        if (!parts.matches()) {
+            throw new ConfigException("Error parsing host address " + endPoint + ". Expected format host:port.");
+        }
+        return new HostInfo(parts.group("host"), Integer.parseInt(parts.group("port")));
+    }
 
-/** Stands for a host that is not known. */
-public static HostInfo unavailable() { return new HostInfo("unavailable", -1); }
+    /** Stands for a host that is not known. */
+    public static HostInfo unavailable() {
+        return new HostInfo("unavailable", -1);
+    }
 
-public String host() { return host; }
+    public String host() {
+        return host;
+    }
 
-public int port() { return port; }
+    public int port() {
+        return port;
+    }
 
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof HostInfo that && Objects.equals(host, that.host) && port == that.port;
+    }
 
-@Override
-public boolean equals(Object other) { return other instanceof HostInfo that && Objects.equals(host, that.host) && port == that.port; }
+    @Override
+    public int hashCode() {
+        return 31 * Objects.hashCode(host) + port;
+    }
 
-@Override
-public int hashCode() { return 31 * Objects.hashCode(host) + port; }
-
-@Override
-public String toString() { return "HostInfo{host='" + host + "', port=" + port + "}"; }
-
+    @Override
+    public String toString() {
+        return "HostInfo{host='" + host + "', port=" + port + "}";
+    }
 }

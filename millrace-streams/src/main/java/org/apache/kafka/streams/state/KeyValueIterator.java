@@ -6,9 +6,9 @@ import org.apache.kafka.streams.KeyValue;
 
 /** Iterates over entries of a store. Close it after use. */
 public interface KeyValueIterator<K, V> extends Iterator<KeyValue<K, V>>, Closeable {
-@Override
-void close();
+    @Override
+    void close();
 
-/** Returns the next key without advancing. */
-K peekNextKey();
+    /** Returns the next key without advancing. */
+    K peekNextKey();
 }

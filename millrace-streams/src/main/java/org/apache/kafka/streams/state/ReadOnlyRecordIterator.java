@@ -8,6 +8,6 @@ import org.apache.kafka.streams.processor.api.ReadOnlyRecord;
 /** Iterates over entries of a store, with their timestamps and headers. Close it after use. */
 @InterfaceStability.Evolving
 public interface ReadOnlyRecordIterator<K, V> extends Iterator<ReadOnlyRecord<K, V>>, Closeable {
-@Override
-void close();
+    @Override
+    void close();
 }

@@ -11,74 +11,123 @@ import org.apache.kafka.streams.errors.StreamsException;
 
 /** The key and value serdes of a store, with the topic name that is passed to them. */
 public final class StateSerdes<K, V> {
-public static final int TIMESTAMP_SIZE = 8;
-public static final int BOOLEAN_SIZE = 1;
+    public static final int TIMESTAMP_SIZE = 8;
+    public static final int BOOLEAN_SIZE = 1;
 
-private final String topic;
-private final Serde<K> keySerde;
-private final Serde<V> valueSerde;
+    private final String topic;
+    private final Serde<K> keySerde;
+    private final Serde<V> valueSerde;
 
-public StateSerdes(String topic, Serde<K> keySerde, Serde<V> valueSerde) { this.topic = Objects.requireNonNull(topic, "topic cannot be null"); this.keySerde = Objects.requireNonNull(keySerde, "key serde cannot be null"); this.valueSerde = Objects.requireNonNull(valueSerde, "value serde cannot be null"); }
+    public StateSerdes(String topic, Serde<K> keySerde, Serde<V> valueSerde) {
+        this.topic = Objects.requireNonNull(topic, "topic cannot be null");
+        this.keySerde = Objects.requireNonNull(keySerde, "key serde cannot be null");
+        this.valueSerde = Objects.requireNonNull(valueSerde, "value serde cannot be null");
+    }
 
-/** Uses Kafka's own serdes for the two classes. */
-public static <K, V> StateSerdes<K, V> withBuiltinTypes(String topic, Class<K> keyClass, Class<V> valueClass) { return new StateSerdes<>(topic, Serdes.serdeFrom(keyClass), Serdes.serdeFrom(valueClass)); }
+    /** Uses Kafka's own serdes for the two classes. */
+    public static <K, V> StateSerdes<K, V> withBuiltinTypes(String topic, Class<K> keyClass, Class<V> valueClass) {
+        return new StateSerdes<>(topic, Serdes.serdeFrom(keyClass), Serdes.serdeFrom(valueClass));
+    }
 
-public String topic() { return topic; }
+    public String topic() {
+        return topic;
+    }
 
-public Serde<K> keySerde() { return keySerde; }
+    public Serde<K> keySerde() {
+        return keySerde;
+    }
 
-public Serde<V> valueSerde() { return valueSerde; }
+    public Serde<V> valueSerde() {
+        return valueSerde;
+    }
 
+    public Deserializer<K> keyDeserializer() {
+        return keySerde.deserializer();
+    }
 
-public Deserializer<K> keyDeserializer() { return keySerde.deserializer(); }
+    public Serializer<K> keySerializer() {
+        return keySerde.serializer();
+    }
 
-public Serializer<K> keySerializer() { return keySerde.serializer(); }
+    /**
+     * Deserializes a key with empty headers.
+     *
+     * @deprecated Use {@link #keyFrom(byte[], Headers)}.
+     */
+    @Deprecated
+    public K keyFrom(byte[] rawKey) {
+        return keyFrom(rawKey, new RecordHeaders());
+    }
 
-/**
- * Deserializes a key with empty headers.
- *
- * @deprecated Use {@link #keyFrom(byte[], Headers)}.
- */
-@Deprecated
-public K keyFrom(byte[] rawKey) { return keyFrom(rawKey, new RecordHeaders()); }
+    public K keyFrom(byte[] rawKey, Headers headers) {
+        return keyDeserializer().deserialize(topic, headers, rawKey);
+    }
 
-public K keyFrom(byte[] rawKey, Headers headers) { return keyDeserializer().deserialize(topic, headers, rawKey); }
+    /**
+     * Serializes a key with empty headers.
+     *
+     * @deprecated Use {@link #rawKey(Object, Headers)}.
+     */
+    @Deprecated
+    public byte[] rawKey(K key) {
+        return rawKey(key, new RecordHeaders());
+    }
 
-/**
- * Serializes a key with empty headers.
- *
- * @deprecated Use {@link #rawKey(Object, Headers)}.
- */
-@Deprecated
-public byte[] rawKey(K key) { return rawKey(key, new RecordHeaders()); }
+    public byte[] rawKey(K key, Headers headers) {
+        return serialize(keySerializer(), key, headers, "key");
+    }
 
-public byte[] rawKey(K key, Headers headers) { return serialize(keySerializer(), key, headers, "key"); }
+    public Deserializer<V> valueDeserializer() {
+        return valueSerde.deserializer();
+    }
 
-public Deserializer<V> valueDeserializer() { return valueSerde.deserializer(); }
+    public Serializer<V> valueSerializer() {
+        return valueSerde.serializer();
+    }
 
-public Serializer<V> valueSerializer() { return valueSerde.serializer(); }
+    /**
+     * Deserializes a value with empty headers.
+     *
+     * @deprecated Use {@link #valueFrom(byte[], Headers)}.
+     */
+    @Deprecated
+    public V valueFrom(byte[] rawValue) {
+        return valueFrom(rawValue, new RecordHeaders());
+    }
 
-/**
- * Deserializes a value with empty headers.
- *
- * @deprecated Use {@link #valueFrom(byte[], Headers)}.
- */
-@Deprecated
-public V valueFrom(byte[] rawValue) { return valueFrom(rawValue, new RecordHeaders()); }
+    public V valueFrom(byte[] rawValue, Headers headers) {
+        return valueDeserializer().deserialize(topic, headers, rawValue);
+    }
 
-public V valueFrom(byte[] rawValue, Headers headers) { return valueDeserializer().deserialize(topic, headers, rawValue); }
+    /**
+     * Serializes a value with empty headers.
+     *
+     * @deprecated Use {@link #rawValue(Object, Headers)}.
+     */
+    @Deprecated
+    public byte[] rawValue(V value) {
+        return rawValue(value, new RecordHeaders());
+    }
 
-/**
- * Serializes a value with empty headers.
- *
- * @deprecated Use {@link #rawValue(Object, Headers)}.
- */
-@Deprecated
-public byte[] rawValue(V value) { return rawValue(value, new RecordHeaders()); }
+    public byte[] rawValue(V value, Headers headers) {
+        return serialize(valueSerializer(), value, headers, "value");
+    }
 
-public byte[] rawValue(V value, Headers headers) { return serialize(valueSerializer(), value, headers, "value"); }
-
-private <T> byte[] serialize(Serializer<T> serializer, T data, Headers headers, String role) {
-try { return serializer.serialize(topic, headers, data); } catch (ClassCastException e) {
-throw new StreamsException("A serializer (%s) is not compatible to the actual %s type (%s type: %s). ".formatted(serializer.getClass().getName(), role, role, data == null ? "unknown" : data.getClass().getName()) + "Give the store a matching serde, or change default." + role + ".serde.", e); } }
+    private <T> byte[] serialize(Serializer<T> serializer, T data, Headers headers, String role) {
+        try {
+            return serializer.serialize(topic, headers, data);
+        } catch (ClassCastException e) {
+            throw new StreamsException(
+                    "A serializer (%s) is not compatible to the actual %s type (%s type: %s). "
+                                    .formatted(
+                                            serializer.getClass().getName(),
+                                            role,
+                                            role,
+                                            data == null
+                                                    ? "unknown"
+                                                    : data.getClass().getName())
+                            + "Give the store a matching serde, or change default." + role + ".serde.",
+                    e);
+        }
+    }
 }

@@ -5,6 +5,6 @@ import java.util.Iterator;
 
 /** Iterates over the versions of one key. Close it after use. */
 public interface VersionedRecordIterator<V> extends Iterator<VersionedRecord<V>>, Closeable {
-@Override
-void close();
+    @Override
+    void close();
 }

@@ -5,8 +5,9 @@ import org.apache.kafka.streams.processor.ConnectedStoreProvider;
 
 /** Creates a {@link FixedKeyProcessor} for each task. */
 @FunctionalInterface
-public interface FixedKeyProcessorSupplier<KIn, VIn, VOut> extends ConnectedStoreProvider, Supplier<FixedKeyProcessor<KIn, VIn, VOut>> {
-/** Returns a new processor on every call. */
-@Override
-FixedKeyProcessor<KIn, VIn, VOut> get();
+public interface FixedKeyProcessorSupplier<KIn, VIn, VOut>
+        extends ConnectedStoreProvider, Supplier<FixedKeyProcessor<KIn, VIn, VOut>> {
+    /** Returns a new processor on every call. */
+    @Override
+    FixedKeyProcessor<KIn, VIn, VOut> get();
 }

@@ -15,46 +15,46 @@ import org.apache.kafka.streams.processor.TaskId;
 
 /** What a processor can ask of its task, apart from forwarding. */
 public interface ProcessingContext {
-String applicationId();
+    String applicationId();
 
-TaskId taskId();
+    TaskId taskId();
 
-/** Where the record being processed was read, or empty if there is none, as in a punctuation. */
-Optional<RecordMetadata> recordMetadata();
+    /** Where the record being processed was read, or empty if there is none, as in a punctuation. */
+    Optional<RecordMetadata> recordMetadata();
 
-/** The application's default key serde. */
-Serde<?> keySerde();
+    /** The application's default key serde. */
+    Serde<?> keySerde();
 
-/** The application's default value serde. */
-Serde<?> valueSerde();
+    /** The application's default value serde. */
+    Serde<?> valueSerde();
 
-/** The directory for this task's local files. */
-File stateDir();
+    /** The directory for this task's local files. */
+    File stateDir();
 
-StreamsMetrics metrics();
+    StreamsMetrics metrics();
 
-/** The application's settings. */
-Map<String, Object> appConfigs();
+    /** The application's settings. */
+    Map<String, Object> appConfigs();
 
-/** The settings whose names start with the prefix, with the prefix removed. */
-Map<String, Object> appConfigsWithPrefix(String prefix);
+    /** The settings whose names start with the prefix, with the prefix removed. */
+    Map<String, Object> appConfigsWithPrefix(String prefix);
 
-/** Returns a global store, or a store that is connected to this processor. */
-@SuppressWarnings("TypeParameterUnusedInFormals")
-<S extends StateStore> S getStateStore(String name);
+    /** Returns a global store, or a store that is connected to this processor. */
+    @SuppressWarnings("TypeParameterUnusedInFormals")
+    <S extends StateStore> S getStateStore(String name);
 
-/** Calls back at every interval, which must be at least a millisecond. Missed intervals are skipped. */
-Cancellable schedule(Duration interval, PunctuationType type, Punctuator callback);
+    /** Calls back at every interval, which must be at least a millisecond. Missed intervals are skipped. */
+    Cancellable schedule(Duration interval, PunctuationType type, Punctuator callback);
 
-/** Calls back at the start time plus whole multiples of the interval. */
-Cancellable schedule(Instant startTime, Duration interval, PunctuationType type, Punctuator callback);
+    /** Calls back at the start time plus whole multiples of the interval. */
+    Cancellable schedule(Instant startTime, Duration interval, PunctuationType type, Punctuator callback);
 
-/** Asks for a commit soon. It has not happened yet when this returns. */
-void commit();
+    /** Asks for a commit soon. It has not happened yet when this returns. */
+    void commit();
 
-/** The wall-clock time as the engine last read it. */
-long currentSystemTimeMs();
+    /** The wall-clock time as the engine last read it. */
+    long currentSystemTimeMs();
 
-/** The highest record timestamp that this task has seen. */
-long currentStreamTimeMs();
+    /** The highest record timestamp that this task has seen. */
+    long currentStreamTimeMs();
 }

@@ -5,8 +5,9 @@ import org.apache.kafka.streams.processor.ConnectedStoreProvider;
 
 /** Creates a {@link Processor} for each task. */
 @FunctionalInterface
-public interface ProcessorSupplier<KIn, VIn, KOut, VOut> extends ConnectedStoreProvider, Supplier<Processor<KIn, VIn, KOut, VOut>> {
-/** Returns a new processor on every call. */
-@Override
-Processor<KIn, VIn, KOut, VOut> get();
+public interface ProcessorSupplier<KIn, VIn, KOut, VOut>
+        extends ConnectedStoreProvider, Supplier<Processor<KIn, VIn, KOut, VOut>> {
+    /** Returns a new processor on every call. */
+    @Override
+    Processor<KIn, VIn, KOut, VOut> get();
 }

@@ -6,12 +6,12 @@ import org.apache.kafka.common.header.Headers;
 /** The parts of a record, for reading only. */
 @InterfaceStability.Evolving
 public interface ReadOnlyRecord<K, V> {
-K key();
+    K key();
 
-V value();
+    V value();
 
-long timestamp();
+    long timestamp();
 
-/** The headers, never null. */
-Headers headers();
+    /** The headers, never null. */
+    Headers headers();
 }

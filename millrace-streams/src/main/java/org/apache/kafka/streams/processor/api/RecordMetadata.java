@@ -1,11 +1,10 @@
 package org.apache.kafka.streams.processor.api;
 
-
 /** Where the source record of the current work was read. */
 public interface RecordMetadata {
-String topic();
+    String topic();
 
-int partition();
+    int partition();
 
-long offset();
+    long offset();
 }

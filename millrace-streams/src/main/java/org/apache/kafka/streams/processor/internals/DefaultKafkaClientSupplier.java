@@ -12,20 +12,32 @@ import org.apache.kafka.streams.KafkaClientSupplier;
 
 /** Creates the ordinary Kafka clients. Frameworks link against this name. */
 public class DefaultKafkaClientSupplier implements KafkaClientSupplier {
-@Override
-public Admin getAdmin(Map<String, Object> config) { return Admin.create(config); }
+    @Override
+    public Admin getAdmin(Map<String, Object> config) {
+        return Admin.create(config);
+    }
 
-@Override
-public Producer<byte[], byte[]> getProducer(Map<String, Object> config) { return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer()); }
+    @Override
+    public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
+        return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+    }
 
-@Override
-public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) { return consumer(config); }
+    @Override
+    public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
+        return consumer(config);
+    }
 
-@Override
-public Consumer<byte[], byte[]> getRestoreConsumer(Map<String, Object> config) { return consumer(config); }
+    @Override
+    public Consumer<byte[], byte[]> getRestoreConsumer(Map<String, Object> config) {
+        return consumer(config);
+    }
 
-@Override
-public Consumer<byte[], byte[]> getGlobalConsumer(Map<String, Object> config) { return consumer(config); }
+    @Override
+    public Consumer<byte[], byte[]> getGlobalConsumer(Map<String, Object> config) {
+        return consumer(config);
+    }
 
-private static Consumer<byte[], byte[]> consumer(Map<String, Object> config) { return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer()); }
+    private static Consumer<byte[], byte[]> consumer(Map<String, Object> config) {
+        return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
 }
