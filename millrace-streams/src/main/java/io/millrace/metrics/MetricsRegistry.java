@@ -1,0 +1,78 @@
+package io.millrace.metrics;
+
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
+import org.apache.kafka.common.metrics.Metrics;
+import org.apache.kafka.common.metrics.Sensor.RecordingLevel;
+import org.apache.kafka.common.metrics.Sensor;
+import org.apache.kafka.common.metrics.stats.Avg;
+import org.apache.kafka.common.metrics.stats.CumulativeCount;
+import org.apache.kafka.common.metrics.stats.Max;
+import org.apache.kafka.common.metrics.stats.Rate;
+import org.apache.kafka.common.metrics.stats.WindowedCount;
+import org.apache.kafka.streams.StreamsMetrics;
+
+/** Holds an instance's metrics, and lets processors add their own. */
+public final class MetricsRegistry implements StreamsMetrics {
+    private final Metrics metrics;
+
+    public MetricsRegistry(Metrics metrics) {
+        this.metrics = metrics;
+    }
+
+    @Override
+    public Map<MetricName, ? extends Metric> metrics() {
+        return Collections.unmodifiableMap(metrics.metrics());
+    }
+
+    @Override
+    public Sensor addLatencyRateTotalSensor(
+            String scope, String entity, String operation, RecordingLevel level, String... tags) {
+        Sensor sensor = addRateTotalSensor(scope, entity, operation, level, tags);
+        sensor.add(name(scope, entity, operation + "-latency-avg", tags), new Avg());
+        sensor.add(name(scope, entity, operation + "-latency-max", tags), new Max());
+        return sensor;
+    }
+
+    @Override
+    public Sensor addRateTotalSensor(
+            String scope, String entity, String operation, RecordingLevel level, String... tags) {
+        Sensor sensor = metrics.sensor(
+                "external.%s.entity.%s.s.%s".formatted(Thread.currentThread().getName(), entity, operation), level);
+        sensor.add(name(scope, entity, operation + "-rate", tags), new Rate(new WindowedCount()));
+        sensor.add(name(scope, entity, operation + "-total", tags), new CumulativeCount());
+        return sensor;
+    }
+
+    @Override
+    public Sensor addSensor(String name, RecordingLevel level) {
+        return metrics.sensor(name, level);
+    }
+
+    @Override
+    public Sensor addSensor(String name, RecordingLevel level, Sensor... parents) {
+        return metrics.sensor(name, level, parents);
+    }
+
+    @Override
+    public void removeSensor(Sensor sensor) {
+        metrics.removeSensor(Objects.requireNonNull(sensor, "Sensor is null").name());
+    }
+
+    private static MetricName name(String scope, String entity, String metric, String... tags) {
+        if (tags.length % 2 != 0) {
+            throw new IllegalArgumentException("Tags are pairs of a name and a value, but " + tags.length + " were given.");
+        }
+        Map<String, String> all = new LinkedHashMap<>();
+        all.put("thread-id", Thread.currentThread().getName());
+        all.put(scope + "-id", entity);
+        for (int i = 0; i < tags.length; i += 2) {
+            all.put(tags[i], tags[i + 1]);
+        }
+        return new MetricName(metric, "stream-" + scope + "-metrics", "", all);
+    }
+}

@@ -1,0 +1,48 @@
+package io.millrace.node;
+
+import io.millrace.state.InputCursor;
+import io.millrace.state.RowBacked;
+import io.millrace.state.Rows;
+import io.millrace.support.DefaultSerdes;
+import io.millrace.time.EventClock;
+import java.util.function.Supplier;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.streams.processor.api.FixedKeyProcessorContext;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+
+/** A node's view of its task: all that users' processors get, and the shortcuts that built-in operators take. */
+public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyProcessorContext<K, V> {
+    String nodeName();
+
+    Receiver<K, V> child(String name);
+
+    /**
+     * Headers for a record that is derived from the current one. Serializers and processors change headers in place, so
+     * this is a copy unless the plan proves that nobody else will look at the original.
+     */
+    Headers derive(Headers headers);
+
+    InputCursor input();
+
+    /** A store that is connected to this node, or a global one. */
+    <SK, SV, R extends Rows<R>> RowBacked<SK, SV, R> rowStore(String name);
+
+    DefaultSerdes defaultSerdes();
+
+    /** The full name of an internal topic. */
+    String internalTopic(String name);
+
+    /** A clock that is committed with the task's offsets, so that a restart reopens no closed window. */
+    EventClock clock(String name);
+
+    /** A figure that is committed with the task's offsets under this very name, or -1 if there is none yet. */
+    long progress(String name);
+
+    void progress(String name, long value);
+
+    /** The task's one object of this name, for nodes that work together. */
+    <T> T shared(String name, Class<T> type, Supplier<T> first);
+
+    /** Counts the current record as dropped. The reason is a constant that completes "dropped because ...". */
+    void dropped(String reason);
+}

@@ -1,0 +1,83 @@
+package io.millrace.state;
+
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.streams.processor.RecordContext;
+import org.apache.kafka.streams.processor.api.RecordMetadata;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The input that a task is working on. There is one per task, changed in place, so that a record costs no allocation.
+ * The timestamp and headers follow the record from node to node; the rest stays that of the source record.
+ */
+public final class InputCursor implements RecordContext, RecordMetadata {
+    private @Nullable String topic;
+    private int partition = -1;
+    private long offset = -1;
+    private byte @Nullable [] rawKey;
+    private byte @Nullable [] rawValue;
+    private long timestampMs;
+    private Headers headers = new RecordHeaders();
+
+    /** Points at a source record; the topic is null for work that no record caused. */
+    public void moveTo(
+            @Nullable String topic, int partition, long offset, byte @Nullable [] rawKey, byte @Nullable [] rawValue) {
+        this.topic = topic;
+        this.partition = partition;
+        this.offset = offset;
+        this.rawKey = rawKey;
+        this.rawValue = rawValue;
+    }
+
+    public void moveTo(InputCursor other) {
+        moveTo(other.topic, other.partition, other.offset, other.rawKey, other.rawValue);
+        carry(other.timestampMs, other.headers);
+    }
+
+    public void carry(long timestampMs, Headers headers) {
+        this.timestampMs = timestampMs;
+        this.headers = headers;
+    }
+
+    /** A cursor that stays here, to come back to or to hand to user code. */
+    public InputCursor copy() {
+        InputCursor copy = new InputCursor();
+        copy.moveTo(this);
+        return copy;
+    }
+
+    @Override
+    public @Nullable String topic() {
+        return topic;
+    }
+
+    @Override
+    public int partition() {
+        return partition;
+    }
+
+    @Override
+    public long offset() {
+        return offset;
+    }
+
+    @Override
+    public long timestamp() {
+        return timestampMs;
+    }
+
+    @Override
+    public Headers headers() {
+        return headers;
+    }
+
+    @Override
+    public byte @Nullable [] sourceRawKey() {
+        return rawKey;
+    }
+
+    @Override
+    public byte @Nullable [] sourceRawValue() {
+        return rawValue;
+    }
+}

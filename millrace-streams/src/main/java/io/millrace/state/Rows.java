@@ -1,0 +1,33 @@
+package io.millrace.state;
+
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.streams.query.Position;
+
+/**
+ * A store of byte rows, written by one thread.
+ *
+ * <p>In every {@code put}, a null value deletes. The timestamp and headers are those of the changelog record (a negative
+ * timestamp leaves it to the producer), and are also kept with the row if the store's format has room for them. The
+ * store takes over the arrays. A {@code put} with the very key array of the {@code get} before it finds its slot at no cost.
+ *
+ * @param <R> the kind of store
+ */
+public interface Rows<R extends Rows<R>> {
+    StoreSpec spec();
+
+    /**
+     * Has the store announce its updates: at the next commit, when the cache is full, or within {@code put} if the cache
+     * has no room at all.
+     *
+     * @return false if the store does not cache, so that the caller must emit for itself
+     */
+    boolean emitTo(EmitListener listener);
+
+    /** A view for reading from any thread. Its rows never change. */
+    R shared(IsolationLevel isolation);
+
+    /** The latest input offsets that the rows reflect. */
+    Position position();
+
+    boolean isOpen();
+}

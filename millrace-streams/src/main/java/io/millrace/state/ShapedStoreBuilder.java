@@ -1,0 +1,9 @@
+package io.millrace.state;
+
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.state.StoreBuilder;
+
+/** A store builder of ours, whose changelog topic is configured to suit its shape. */
+public interface ShapedStoreBuilder<S extends StateStore> extends StoreBuilder<S> {
+    StoreShape shape();
+}

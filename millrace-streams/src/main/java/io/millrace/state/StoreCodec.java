@@ -1,0 +1,119 @@
+package io.millrace.state;
+
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serializer;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one store's keys and values into bytes and back. Serdes always get headers, which they may read and change. */
+public final class StoreCodec<K, V> {
+    private final String store;
+    private final String topic;
+    private final Serde<K> keySerde;
+    private final Serde<V> valueSerde;
+    private final Serializer<K> keySerializer;
+    private final Deserializer<K> keyDeserializer;
+    private final Serializer<V> valueSerializer;
+    private final Deserializer<V> valueDeserializer;
+    private final boolean keysSeeHeaders;
+
+    public StoreCodec(String store, String topic, Serde<K> keySerde, Serde<V> valueSerde) {
+        this.store = store;
+        this.topic = topic;
+        this.keySerde = keySerde;
+        this.valueSerde = valueSerde;
+        this.keySerializer = keySerde.serializer();
+        this.keyDeserializer = keySerde.deserializer();
+        this.valueSerializer = valueSerde.serializer();
+        this.valueDeserializer = valueSerde.deserializer();
+        this.keysSeeHeaders = seesHeaders(keySerializer);
+    }
+
+    public String topic() {
+        return topic;
+    }
+
+    public Serde<K> keySerde() {
+        return keySerde;
+    }
+
+    public Serde<V> valueSerde() {
+        return valueSerde;
+    }
+
+    public byte[] keyBytes(K key, Headers headers) {
+        try {
+            return detach(key, keySerializer.serialize(topic, headers, key));
+        } catch (ClassCastException e) {
+            throw mismatch("key", keySerializer, key, e);
+        }
+    }
+
+    /**
+     * The key's bytes for a further operation on the same record. Only a serializer that sees headers is called again,
+     * since what it adds to them on each call shows in the output.
+     */
+    public byte[] keyBytesAgain(K key, byte[] bytes, Headers headers) {
+        return keysSeeHeaders ? keyBytes(key, headers) : bytes;
+    }
+
+    public byte @Nullable [] valueBytes(@Nullable V value, Headers headers) {
+        try {
+            byte[] bytes = value == null ? null : valueSerializer.serialize(topic, headers, value);
+            return bytes == null ? null : detach(value, bytes);
+        } catch (ClassCastException e) {
+            throw mismatch("value", valueSerializer, value, e);
+        }
+    }
+
+    public K key(byte[] bytes, Headers headers) {
+        K key = keyDeserializer.deserialize(topic, headers, bytes);
+        return shares(key, bytes) ? keyDeserializer.deserialize(topic, headers, bytes.clone()) : key;
+    }
+
+    public @Nullable V value(byte @Nullable [] bytes, Headers headers) {
+        if (bytes == null) {
+            return null;
+        }
+        V value = valueDeserializer.deserialize(topic, headers, bytes);
+        return shares(value, bytes) ? valueDeserializer.deserialize(topic, headers, bytes.clone()) : value;
+    }
+
+    private static byte[] detach(@Nullable Object object, byte[] bytes) {
+        return shares(object, bytes) ? bytes.clone() : bytes;
+    }
+
+    // Kafka's byte serdes pass their array through. User code that changed it in place would change the stored row.
+    private static boolean shares(@Nullable Object object, byte[] bytes) {
+        return object == bytes || object instanceof Bytes || object instanceof ByteBuffer;
+    }
+
+    private static boolean seesHeaders(Serializer<?> serializer) {
+        try {
+            return serializer
+                            .getClass()
+                            .getMethod("serialize", String.class, Headers.class, Object.class)
+                            .getDeclaringClass()
+                    != Serializer.class;
+        } catch (NoSuchMethodException e) {
+            throw new LinkageError("Serializer lacks its own method", e);
+        }
+    }
+
+    private StreamsException mismatch(String part, Serializer<?> serializer, @Nullable Object data, Exception cause) {
+        return new StreamsException(
+                ("Store '%s' cannot write a %s of type %s with the serializer %s. "
+                                + "Give the store a matching serde, through Materialized or its builder, or change default.%s.serde.")
+                        .formatted(
+                                store,
+                                part,
+                                data == null ? "unknown" : data.getClass().getName(),
+                                serializer.getClass().getName(),
+                                part),
+                cause);
+    }
+}

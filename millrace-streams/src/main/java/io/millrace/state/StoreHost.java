@@ -1,0 +1,16 @@
+package io.millrace.state;
+
+import org.apache.kafka.streams.processor.StateStoreContext;
+
+/** The context in which a task opens its stores. Under any other context a store keeps its rows on its own. */
+public interface StoreHost extends StateStoreContext {
+    TaskState state();
+
+    InputCursor input();
+
+    /** The topic name that the store's serdes are given. */
+    String serdeTopic(String store);
+
+    /** Counts a write that a store refused because its time had expired. */
+    void droppedExpired(String store);
+}

@@ -1,0 +1,8 @@
+package io.millrace.state;
+
+/**
+ * The topic from which a store can be rebuilt.
+ *
+ * @param written true for a changelog, which the task writes; false for a source topic that serves as one
+ */
+public record StoreLog(String topic, boolean written) {}

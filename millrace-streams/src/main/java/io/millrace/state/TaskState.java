@@ -1,0 +1,65 @@
+package io.millrace.state;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.streams.processor.CommitCallback;
+import org.apache.kafka.streams.processor.StateRestoreCallback;
+import org.apache.kafka.streams.processor.StateStore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All stores of one task, used by one thread at a time.
+ *
+ * <p>Stores are opened, then restored, then written. A commit is {@link #emitCached}, {@link #seal} and, once Kafka has
+ * it, {@link #confirm} with no write in between. A seal that is never confirmed is covered by the next confirmed one.
+ * Only confirmed data reaches the disk, so there is no rollback: after a failed commit, close and restore again.
+ */
+public interface TaskState extends AutoCloseable {
+    KeyValueRows openKeyValue(StoreSpec spec);
+
+    WindowRows openWindow(StoreSpec spec);
+
+    SessionRows openSession(StoreSpec spec);
+
+    VersionedRows openVersioned(StoreSpec spec);
+
+    /** Takes on a store that keeps its own data: it is restored through the callback, and committed with the task. */
+    void register(StateStore store, @Nullable StateRestoreCallback restore, @Nullable CommitCallback onCommit);
+
+    /** Queues a changelog record of a registered store for the next seal. Nothing happens if it has no changelog. */
+    void log(String store, byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers);
+
+    /** Runs the action in its store's turn within {@link #emitCached}, for a registered store with a cache of its own. */
+    void onEmitCached(String store, Runnable action);
+
+    /** Where the local state stands. A partition without an entry must be read from its beginning. */
+    Map<TopicPartition, Checkpoint> checkpoints();
+
+    /** Applies records of one log partition, in order. Follow it with {@link #confirm}. */
+    void restore(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records);
+
+    /** Emits what caching stores have held back, store by store in the order in which they were opened. */
+    void emitCached();
+
+    /** The changes that no earlier seal has handed over. */
+    StateChanges seal();
+
+    /**
+     * Declares that everything in the stores is committed and reflects these checkpoints, which add to the earlier ones.
+     * Writes to disk now and then, and frees memory if the budget needs it.
+     */
+    void confirm(Map<TopicPartition, Checkpoint> checkpoints);
+
+    /** Whether this task holds memory that the budget needs back and that only a commit can free. Cheap. */
+    boolean needsCommit();
+
+    /** Closes the stores. If nothing was written since the last {@link #confirm}, the disk is first brought up to it. */
+    @Override
+    void close();
+
+    /** Closes the stores and deletes their local data. */
+    void wipe();
+}
