@@ -1,0 +1,51 @@
+package org.apache.kafka.streams.kstream;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.regex.Pattern;
+import org.apache.kafka.streams.errors.TopologyException;
+
+/**
+ * The name of an operator. Generated names shift when operators are added or removed; given ones stay, and so do the
+ * topics and stores derived from them.
+ */
+public class Named implements NamedOperation<Named> {
+    private static final Pattern LEGAL = Pattern.compile("[a-zA-Z0-9._-]{1,249}");
+
+    /** Null if a name is to be generated. */
+    protected String name;
+
+    protected Named(Named named) {
+        this(requireNonNull(named, "named cannot be null").name);
+    }
+
+    protected Named(String name) {
+        if (name != null) {
+            validate(name);
+        }
+        this.name = name;
+    }
+
+    /** Throws {@link TopologyException} unless the name would be legal for a Kafka topic. */
+    public static Named as(String name) {
+        return new Named(requireNonNull(name, "name cannot be null"));
+    }
+
+    static Named generated() {
+        return new Named((String) null);
+    }
+
+    @Override
+    public Named withName(String name) {
+        return as(name);
+    }
+
+    /** Throws {@link TopologyException} unless the name would be legal for a Kafka topic. */
+    protected static void validate(String name) {
+        requireNonNull(name, "name cannot be null");
+        if (!LEGAL.matcher(name).matches() || name.equals(".") || name.equals("..")) {
+            throw new TopologyException("Name \"" + name + "\" is illegal. Use 1 to 249 ASCII letters, digits, "
+                    + "'.', '_' and '-', other than \".\" and \"..\".");
+        }
+    }
+}
