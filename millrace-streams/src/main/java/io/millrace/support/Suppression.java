@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
  * @param name null if one is to be generated
  * @param timeLimitMs the wait in event time; unused if {@code untilWindowCloses}, where the windows' grace decides
  */
-public record Suppression<K>(@Nullable String name, boolean untilWindowCloses, long timeLimitMs, SuppressionBuffer buffer) implements Suppressed<K> {
+public record Suppression<K>(
+        @Nullable String name, boolean untilWindowCloses, long timeLimitMs, SuppressionBuffer buffer)
+        implements Suppressed<K> {
     /** Throws {@link IllegalArgumentException} for anything that the factories of {@link Suppressed} did not make. */
     public static <K> Suppression<K> of(@Nullable Suppressed<K> suppressed) {
         if (suppressed instanceof Suppression<K> suppression) {

@@ -9,8 +9,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param emitEarly whether a full buffer emits its oldest entries; if not, it stops the application
  */
-public record SuppressionBuffer(long maxRecords, long maxBytes, boolean emitEarly, boolean loggingEnabled, Map<String, String> topicConfig) {
-    private static final SuppressionBuffer UNBOUNDED = new SuppressionBuffer(Long.MAX_VALUE, Long.MAX_VALUE, false, true, Map.of());
+public record SuppressionBuffer(
+        long maxRecords, long maxBytes, boolean emitEarly, boolean loggingEnabled, Map<String, String> topicConfig) {
+    private static final SuppressionBuffer UNBOUNDED =
+            new SuppressionBuffer(Long.MAX_VALUE, Long.MAX_VALUE, false, true, Map.of());
 
     public SuppressionBuffer {
         topicConfig = Map.copyOf(topicConfig);
@@ -28,7 +30,8 @@ public record SuppressionBuffer(long maxRecords, long maxBytes, boolean emitEarl
         if (config instanceof Config<?> known) {
             return known.buffer();
         }
-        throw new IllegalArgumentException("A buffer must come from BufferConfig.unbounded(), maxRecords() or maxBytes().");
+        throw new IllegalArgumentException(
+                "A buffer must come from BufferConfig.unbounded(), maxRecords() or maxBytes().");
     }
 
     // Kafka Streams turns logging back on at each such change. An application written that way has buffered updates in
@@ -83,14 +86,16 @@ public record SuppressionBuffer(long maxRecords, long maxBytes, boolean emitEarl
         }
     }
 
-    private record Strict(SuppressionBuffer buffer) implements Config<Suppressed.StrictBufferConfig>, Suppressed.StrictBufferConfig {
+    private record Strict(SuppressionBuffer buffer)
+            implements Config<Suppressed.StrictBufferConfig>, Suppressed.StrictBufferConfig {
         @Override
         public Strict with(SuppressionBuffer buffer) {
             return new Strict(buffer);
         }
     }
 
-    private record Eager(SuppressionBuffer buffer) implements Config<Suppressed.EagerBufferConfig>, Suppressed.EagerBufferConfig {
+    private record Eager(SuppressionBuffer buffer)
+            implements Config<Suppressed.EagerBufferConfig>, Suppressed.EagerBufferConfig {
         @Override
         public Eager with(SuppressionBuffer buffer) {
             return new Eager(buffer);

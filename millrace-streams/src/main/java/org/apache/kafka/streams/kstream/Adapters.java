@@ -19,7 +19,8 @@ final class Adapters {
         return (key, value) -> mapper.apply(value);
     }
 
-    static <K, V1, V2, R> ValueJoinerWithKey<K, V1, V2, R> withKey(ValueJoiner<? super V1, ? super V2, ? extends R> joiner) {
+    static <K, V1, V2, R> ValueJoinerWithKey<K, V1, V2, R> withKey(
+            ValueJoiner<? super V1, ? super V2, ? extends R> joiner) {
         requireNonNull(joiner, "joiner cannot be null");
         return (key, left, right) -> joiner.apply(left, right);
     }
@@ -29,12 +30,14 @@ final class Adapters {
         return (key, value) -> foreignKeyExtractor.apply(value);
     }
 
-    static <K1, K2, V1, V2, R> ValueJoinerWithStreamAndMappedKey<K1, K2, V1, V2, R> withBothKeys(ValueJoiner<? super V1, ? super V2, ? extends R> joiner) {
+    static <K1, K2, V1, V2, R> ValueJoinerWithStreamAndMappedKey<K1, K2, V1, V2, R> withBothKeys(
+            ValueJoiner<? super V1, ? super V2, ? extends R> joiner) {
         requireNonNull(joiner, "joiner cannot be null");
         return (streamKey, tableKey, left, right) -> joiner.apply(left, right);
     }
 
-    static <K1, K2, V1, V2, R> ValueJoinerWithStreamAndMappedKey<K1, K2, V1, V2, R> withBothKeys(ValueJoinerWithKey<? super K1, ? super V1, ? super V2, ? extends R> joiner) {
+    static <K1, K2, V1, V2, R> ValueJoinerWithStreamAndMappedKey<K1, K2, V1, V2, R> withBothKeys(
+            ValueJoinerWithKey<? super K1, ? super V1, ? super V2, ? extends R> joiner) {
         requireNonNull(joiner, "joiner cannot be null");
         return (streamKey, tableKey, left, right) -> joiner.apply(streamKey, left, right);
     }

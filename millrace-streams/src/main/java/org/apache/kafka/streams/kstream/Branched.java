@@ -11,7 +11,10 @@ public class Branched<K, V> implements NamedOperation<Branched<K, V>> {
     protected final Function<? super KStream<K, V>, ? extends KStream<K, V>> chainFunction;
     protected final Consumer<? super KStream<K, V>> chainConsumer;
 
-    protected Branched(String name, Function<? super KStream<K, V>, ? extends KStream<K, V>> chainFunction, Consumer<? super KStream<K, V>> chainConsumer) {
+    protected Branched(
+            String name,
+            Function<? super KStream<K, V>, ? extends KStream<K, V>> chainFunction,
+            Consumer<? super KStream<K, V>> chainConsumer) {
         this.name = name;
         this.chainFunction = chainFunction;
         this.chainConsumer = chainConsumer;
@@ -36,7 +39,8 @@ public class Branched<K, V> implements NamedOperation<Branched<K, V>> {
     }
 
     /** Passes the branch to {@code chain}. Its result, unless null, takes the branch's place in the map of branches. */
-    public static <K, V> Branched<K, V> withFunction(Function<? super KStream<K, V>, ? extends KStream<K, V>> chain, String name) {
+    public static <K, V> Branched<K, V> withFunction(
+            Function<? super KStream<K, V>, ? extends KStream<K, V>> chain, String name) {
         return new Branched<>(name, requireNonNull(chain, "chain function cannot be null"), null);
     }
 

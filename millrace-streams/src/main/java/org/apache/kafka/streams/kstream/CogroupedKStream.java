@@ -6,7 +6,8 @@ import org.apache.kafka.streams.state.KeyValueStore;
 /** Several grouped streams that fold into one aggregate per key, in a single store. They must be partitioned alike. */
 public interface CogroupedKStream<K, VOut> {
     /** Adds a stream, and the aggregator for its values. */
-    <V> CogroupedKStream<K, VOut> cogroup(KGroupedStream<K, V> groupedStream, Aggregator<? super K, ? super V, VOut> aggregator);
+    <V> CogroupedKStream<K, VOut> cogroup(
+            KGroupedStream<K, V> groupedStream, Aggregator<? super K, ? super V, VOut> aggregator);
 
     /** See {@link #aggregate(Initializer, Named, Materialized)}. */
     default KTable<K, VOut> aggregate(Initializer<VOut> initializer) {
@@ -19,12 +20,16 @@ public interface CogroupedKStream<K, VOut> {
     }
 
     /** See {@link #aggregate(Initializer, Named, Materialized)}. */
-    default KTable<K, VOut> aggregate(Initializer<VOut> initializer, Materialized<K, VOut, KeyValueStore<Bytes, byte[]>> materialized) {
+    default KTable<K, VOut> aggregate(
+            Initializer<VOut> initializer, Materialized<K, VOut, KeyValueStore<Bytes, byte[]>> materialized) {
         return aggregate(initializer, Named.generated(), materialized);
     }
 
     /** The table of aggregates, each of which starts from the initializer's result. */
-    KTable<K, VOut> aggregate(Initializer<VOut> initializer, Named named, Materialized<K, VOut, KeyValueStore<Bytes, byte[]>> materialized);
+    KTable<K, VOut> aggregate(
+            Initializer<VOut> initializer,
+            Named named,
+            Materialized<K, VOut, KeyValueStore<Bytes, byte[]>> materialized);
 
     /** Aggregates in each fixed window, such as those of {@link TimeWindows}. */
     <W extends Window> TimeWindowedCogroupedKStream<K, VOut> windowedBy(Windows<W> windows);

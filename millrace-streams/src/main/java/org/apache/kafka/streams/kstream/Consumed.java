@@ -44,12 +44,24 @@ public class Consumed<K, V> implements NamedOperation<Consumed<K, V>> {
      * @deprecated use {@link #with(Serde, Serde, TimestampExtractor, AutoOffsetReset)}
      */
     @Deprecated
-    public static <K, V> Consumed<K, V> with(Serde<K> keySerde, Serde<V> valueSerde, TimestampExtractor timestampExtractor, Topology.AutoOffsetReset resetPolicy) {
-        return with(keySerde, valueSerde).withTimestampExtractor(timestampExtractor).withOffsetResetPolicy(resetPolicy);
+    public static <K, V> Consumed<K, V> with(
+            Serde<K> keySerde,
+            Serde<V> valueSerde,
+            TimestampExtractor timestampExtractor,
+            Topology.AutoOffsetReset resetPolicy) {
+        return with(keySerde, valueSerde)
+                .withTimestampExtractor(timestampExtractor)
+                .withOffsetResetPolicy(resetPolicy);
     }
 
-    public static <K, V> Consumed<K, V> with(Serde<K> keySerde, Serde<V> valueSerde, TimestampExtractor timestampExtractor, AutoOffsetReset resetPolicy) {
-        return with(keySerde, valueSerde).withTimestampExtractor(timestampExtractor).withOffsetResetPolicy(resetPolicy);
+    public static <K, V> Consumed<K, V> with(
+            Serde<K> keySerde,
+            Serde<V> valueSerde,
+            TimestampExtractor timestampExtractor,
+            AutoOffsetReset resetPolicy) {
+        return with(keySerde, valueSerde)
+                .withTimestampExtractor(timestampExtractor)
+                .withOffsetResetPolicy(resetPolicy);
     }
 
     public static <K, V> Consumed<K, V> with(Serde<K> keySerde, Serde<V> valueSerde) {
@@ -101,10 +113,12 @@ public class Consumed<K, V> implements NamedOperation<Consumed<K, V>> {
     public Consumed<K, V> withOffsetResetPolicy(Topology.AutoOffsetReset resetPolicy) {
         return copyWith(copy -> {
             copy.legacyResetPolicy = resetPolicy;
-            copy.resetPolicy = resetPolicy == null ? null : switch (resetPolicy) {
-                case EARLIEST -> AutoOffsetReset.earliest();
-                case LATEST -> AutoOffsetReset.latest();
-            };
+            copy.resetPolicy = resetPolicy == null
+                    ? null
+                    : switch (resetPolicy) {
+                        case EARLIEST -> AutoOffsetReset.earliest();
+                        case LATEST -> AutoOffsetReset.latest();
+                    };
         });
     }
 

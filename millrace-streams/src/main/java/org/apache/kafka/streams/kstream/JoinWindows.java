@@ -61,12 +61,14 @@ public class JoinWindows extends Windows<Window> {
 
     /** Sets how much earlier the right record may be. If negative, it must be at least that much later. */
     public JoinWindows before(Duration timeDifference) throws IllegalArgumentException {
-        return new JoinWindows(Durations.millis(timeDifference, "timeDifference"), afterMs, graceMs, enableSpuriousResultFix);
+        return new JoinWindows(
+                Durations.millis(timeDifference, "timeDifference"), afterMs, graceMs, enableSpuriousResultFix);
     }
 
     /** Sets how much later the right record may be. If negative, it must be at least that much earlier. */
     public JoinWindows after(Duration timeDifference) throws IllegalArgumentException {
-        return new JoinWindows(beforeMs, Durations.millis(timeDifference, "timeDifference"), graceMs, enableSpuriousResultFix);
+        return new JoinWindows(
+                beforeMs, Durations.millis(timeDifference, "timeDifference"), graceMs, enableSpuriousResultFix);
     }
 
     /**

@@ -16,7 +16,12 @@ public class Joined<K, VLeft, VRight> implements NamedOperation<Joined<K, VLeft,
     protected final String name;
     protected final Duration gracePeriod;
 
-    private Joined(Serde<K> keySerde, Serde<VLeft> leftValueSerde, Serde<VRight> rightValueSerde, String name, Duration gracePeriod) {
+    private Joined(
+            Serde<K> keySerde,
+            Serde<VLeft> leftValueSerde,
+            Serde<VRight> rightValueSerde,
+            String name,
+            Duration gracePeriod) {
         this.keySerde = keySerde;
         this.leftValueSerde = leftValueSerde;
         this.rightValueSerde = rightValueSerde;
@@ -25,22 +30,34 @@ public class Joined<K, VLeft, VRight> implements NamedOperation<Joined<K, VLeft,
     }
 
     protected Joined(Joined<K, VLeft, VRight> joined) {
-        this(requireNonNull(joined, "joined cannot be null").keySerde, joined.leftValueSerde, joined.rightValueSerde, joined.name, joined.gracePeriod);
+        this(
+                requireNonNull(joined, "joined cannot be null").keySerde,
+                joined.leftValueSerde,
+                joined.rightValueSerde,
+                joined.name,
+                joined.gracePeriod);
     }
 
     static <K, VLeft, VRight> Joined<K, VLeft, VRight> defaults() {
         return as(null);
     }
 
-    public static <K, VLeft, VRight> Joined<K, VLeft, VRight> with(Serde<K> keySerde, Serde<VLeft> leftValueSerde, Serde<VRight> rightValueSerde) {
+    public static <K, VLeft, VRight> Joined<K, VLeft, VRight> with(
+            Serde<K> keySerde, Serde<VLeft> leftValueSerde, Serde<VRight> rightValueSerde) {
         return with(keySerde, leftValueSerde, rightValueSerde, null);
     }
 
-    public static <K, VLeft, VRight> Joined<K, VLeft, VRight> with(Serde<K> keySerde, Serde<VLeft> leftValueSerde, Serde<VRight> rightValueSerde, String name) {
+    public static <K, VLeft, VRight> Joined<K, VLeft, VRight> with(
+            Serde<K> keySerde, Serde<VLeft> leftValueSerde, Serde<VRight> rightValueSerde, String name) {
         return with(keySerde, leftValueSerde, rightValueSerde, name, null);
     }
 
-    public static <K, VLeft, VRight> Joined<K, VLeft, VRight> with(Serde<K> keySerde, Serde<VLeft> leftValueSerde, Serde<VRight> rightValueSerde, String name, Duration gracePeriod) {
+    public static <K, VLeft, VRight> Joined<K, VLeft, VRight> with(
+            Serde<K> keySerde,
+            Serde<VLeft> leftValueSerde,
+            Serde<VRight> rightValueSerde,
+            String name,
+            Duration gracePeriod) {
         return new Joined<>(keySerde, leftValueSerde, rightValueSerde, name, gracePeriod);
     }
 

@@ -35,17 +35,25 @@ public interface KGroupedStream<K, V> {
     KTable<K, V> reduce(Reducer<V> reducer, Named named, Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized);
 
     /** See {@link #aggregate(Initializer, Aggregator, Named, Materialized)}. */
-    default <VOut> KTable<K, VOut> aggregate(Initializer<VOut> initializer, Aggregator<? super K, ? super V, VOut> aggregator) {
+    default <VOut> KTable<K, VOut> aggregate(
+            Initializer<VOut> initializer, Aggregator<? super K, ? super V, VOut> aggregator) {
         return aggregate(initializer, aggregator, Named.generated(), Materialized.defaults());
     }
 
     /** See {@link #aggregate(Initializer, Aggregator, Named, Materialized)}. */
-    default <VOut> KTable<K, VOut> aggregate(Initializer<VOut> initializer, Aggregator<? super K, ? super V, VOut> aggregator, Materialized<K, VOut, KeyValueStore<Bytes, byte[]>> materialized) {
+    default <VOut> KTable<K, VOut> aggregate(
+            Initializer<VOut> initializer,
+            Aggregator<? super K, ? super V, VOut> aggregator,
+            Materialized<K, VOut, KeyValueStore<Bytes, byte[]>> materialized) {
         return aggregate(initializer, aggregator, Named.generated(), materialized);
     }
 
     /** Folds each key's values into an aggregate that starts from the initializer's result. */
-    <VOut> KTable<K, VOut> aggregate(Initializer<VOut> initializer, Aggregator<? super K, ? super V, VOut> aggregator, Named named, Materialized<K, VOut, KeyValueStore<Bytes, byte[]>> materialized);
+    <VOut> KTable<K, VOut> aggregate(
+            Initializer<VOut> initializer,
+            Aggregator<? super K, ? super V, VOut> aggregator,
+            Named named,
+            Materialized<K, VOut, KeyValueStore<Bytes, byte[]>> materialized);
 
     /** Aggregates in each fixed window, such as those of {@link TimeWindows}. */
     <W extends Window> TimeWindowedKStream<K, V> windowedBy(Windows<W> windows);

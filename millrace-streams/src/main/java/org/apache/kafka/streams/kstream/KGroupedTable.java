@@ -27,12 +27,17 @@ public interface KGroupedTable<K, V> {
     }
 
     /** See {@link #reduce(Reducer, Reducer, Named, Materialized)}. */
-    default KTable<K, V> reduce(Reducer<V> adder, Reducer<V> subtractor, Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized) {
+    default KTable<K, V> reduce(
+            Reducer<V> adder, Reducer<V> subtractor, Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized) {
         return reduce(adder, subtractor, Named.generated(), materialized);
     }
 
     /** Combines each group's values, starting from the first. The subtractor must undo the adder. */
-    KTable<K, V> reduce(Reducer<V> adder, Reducer<V> subtractor, Named named, Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized);
+    KTable<K, V> reduce(
+            Reducer<V> adder,
+            Reducer<V> subtractor,
+            Named named,
+            Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized);
 
     /** See {@link #reduce(Reducer, Reducer, Named, Materialized)}. */
     default KTable<K, V> reduce(Reducer<V> adder, Reducer<V> subtractor) {
@@ -40,7 +45,11 @@ public interface KGroupedTable<K, V> {
     }
 
     /** See {@link #aggregate(Initializer, Aggregator, Aggregator, Named, Materialized)}. */
-    default <VR> KTable<K, VR> aggregate(Initializer<VR> initializer, Aggregator<? super K, ? super V, VR> adder, Aggregator<? super K, ? super V, VR> subtractor, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
+    default <VR> KTable<K, VR> aggregate(
+            Initializer<VR> initializer,
+            Aggregator<? super K, ? super V, VR> adder,
+            Aggregator<? super K, ? super V, VR> subtractor,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
         return aggregate(initializer, adder, subtractor, Named.generated(), materialized);
     }
 
@@ -48,15 +57,27 @@ public interface KGroupedTable<K, V> {
      * Folds each group's values into an aggregate that starts from the initializer's result. The subtractor must undo
      * the adder.
      */
-    <VR> KTable<K, VR> aggregate(Initializer<VR> initializer, Aggregator<? super K, ? super V, VR> adder, Aggregator<? super K, ? super V, VR> subtractor, Named named, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized);
+    <VR> KTable<K, VR> aggregate(
+            Initializer<VR> initializer,
+            Aggregator<? super K, ? super V, VR> adder,
+            Aggregator<? super K, ? super V, VR> subtractor,
+            Named named,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized);
 
     /** See {@link #aggregate(Initializer, Aggregator, Aggregator, Named, Materialized)}. */
-    default <VR> KTable<K, VR> aggregate(Initializer<VR> initializer, Aggregator<? super K, ? super V, VR> adder, Aggregator<? super K, ? super V, VR> subtractor) {
+    default <VR> KTable<K, VR> aggregate(
+            Initializer<VR> initializer,
+            Aggregator<? super K, ? super V, VR> adder,
+            Aggregator<? super K, ? super V, VR> subtractor) {
         return aggregate(initializer, adder, subtractor, Named.generated(), Materialized.defaults());
     }
 
     /** See {@link #aggregate(Initializer, Aggregator, Aggregator, Named, Materialized)}. */
-    default <VR> KTable<K, VR> aggregate(Initializer<VR> initializer, Aggregator<? super K, ? super V, VR> adder, Aggregator<? super K, ? super V, VR> subtractor, Named named) {
+    default <VR> KTable<K, VR> aggregate(
+            Initializer<VR> initializer,
+            Aggregator<? super K, ? super V, VR> adder,
+            Aggregator<? super K, ? super V, VR> subtractor,
+            Named named) {
         return aggregate(initializer, adder, subtractor, named, Materialized.defaults());
     }
 }

@@ -58,20 +58,28 @@ public interface KStream<K, V> {
     <VOut> KStream<K, VOut> mapValues(ValueMapperWithKey<? super K, ? super V, ? extends VOut> mapper, Named named);
 
     /** See {@link #map(KeyValueMapper, Named)}. */
-    default <KOut, VOut> KStream<KOut, VOut> map(KeyValueMapper<? super K, ? super V, ? extends KeyValue<? extends KOut, ? extends VOut>> mapper) {
+    default <KOut, VOut> KStream<KOut, VOut> map(
+            KeyValueMapper<? super K, ? super V, ? extends KeyValue<? extends KOut, ? extends VOut>> mapper) {
         return map(mapper, Named.generated());
     }
 
     /** Replaces each record's key and value. The mapper must not return null. */
-    <KOut, VOut> KStream<KOut, VOut> map(KeyValueMapper<? super K, ? super V, ? extends KeyValue<? extends KOut, ? extends VOut>> mapper, Named named);
+    <KOut, VOut> KStream<KOut, VOut> map(
+            KeyValueMapper<? super K, ? super V, ? extends KeyValue<? extends KOut, ? extends VOut>> mapper,
+            Named named);
 
     /** See {@link #flatMap(KeyValueMapper, Named)}. */
-    default <KOut, VOut> KStream<KOut, VOut> flatMap(KeyValueMapper<? super K, ? super V, ? extends Iterable<? extends KeyValue<? extends KOut, ? extends VOut>>> mapper) {
+    default <KOut, VOut> KStream<KOut, VOut> flatMap(
+            KeyValueMapper<? super K, ? super V, ? extends Iterable<? extends KeyValue<? extends KOut, ? extends VOut>>>
+                    mapper) {
         return flatMap(mapper, Named.generated());
     }
 
     /** Replaces each record with any number of records. The mapper must not return null. */
-    <KR, VOut> KStream<KR, VOut> flatMap(KeyValueMapper<? super K, ? super V, ? extends Iterable<? extends KeyValue<? extends KR, ? extends VOut>>> mapper, Named named);
+    <KR, VOut> KStream<KR, VOut> flatMap(
+            KeyValueMapper<? super K, ? super V, ? extends Iterable<? extends KeyValue<? extends KR, ? extends VOut>>>
+                    mapper,
+            Named named);
 
     /** See {@link #flatMapValues(ValueMapperWithKey, Named)}. */
     default <VOut> KStream<K, VOut> flatMapValues(ValueMapper<? super V, ? extends Iterable<? extends VOut>> mapper) {
@@ -79,17 +87,20 @@ public interface KStream<K, V> {
     }
 
     /** See {@link #flatMapValues(ValueMapperWithKey, Named)}. */
-    default <VOut> KStream<K, VOut> flatMapValues(ValueMapper<? super V, ? extends Iterable<? extends VOut>> mapper, Named named) {
+    default <VOut> KStream<K, VOut> flatMapValues(
+            ValueMapper<? super V, ? extends Iterable<? extends VOut>> mapper, Named named) {
         return flatMapValues(Adapters.withKey(mapper), named);
     }
 
     /** See {@link #flatMapValues(ValueMapperWithKey, Named)}. */
-    default <VOut> KStream<K, VOut> flatMapValues(ValueMapperWithKey<? super K, ? super V, ? extends Iterable<? extends VOut>> mapper) {
+    default <VOut> KStream<K, VOut> flatMapValues(
+            ValueMapperWithKey<? super K, ? super V, ? extends Iterable<? extends VOut>> mapper) {
         return flatMapValues(mapper, Named.generated());
     }
 
     /** Replaces each record with one per value returned. The key stays, so this never causes a repartition. */
-    <VOut> KStream<K, VOut> flatMapValues(ValueMapperWithKey<? super K, ? super V, ? extends Iterable<? extends VOut>> mapper, Named named);
+    <VOut> KStream<K, VOut> flatMapValues(
+            ValueMapperWithKey<? super K, ? super V, ? extends Iterable<? extends VOut>> mapper, Named named);
 
     /** Writes each record as a line of text, for debugging. */
     void print(Printed<K, V> printed);
@@ -182,20 +193,31 @@ public interface KStream<K, V> {
     }
 
     /** Groups by a new key, which costs a repartition. If the key stays the same, use {@link #groupByKey()}. */
-    <KOut> KGroupedStream<KOut, V> groupBy(KeyValueMapper<? super K, ? super V, KOut> keySelector, Grouped<KOut, V> grouped);
+    <KOut> KGroupedStream<KOut, V> groupBy(
+            KeyValueMapper<? super K, ? super V, KOut> keySelector, Grouped<KOut, V> grouped);
 
     /** See {@link #join(KStream, ValueJoinerWithKey, JoinWindows, StreamJoined)}. */
-    default <VRight, VOut> KStream<K, VOut> join(KStream<K, VRight> otherStream, ValueJoiner<? super V, ? super VRight, ? extends VOut> joiner, JoinWindows windows) {
+    default <VRight, VOut> KStream<K, VOut> join(
+            KStream<K, VRight> otherStream,
+            ValueJoiner<? super V, ? super VRight, ? extends VOut> joiner,
+            JoinWindows windows) {
         return join(otherStream, Adapters.withKey(joiner), windows, StreamJoined.defaults());
     }
 
     /** See {@link #join(KStream, ValueJoinerWithKey, JoinWindows, StreamJoined)}. */
-    default <VRight, VOut> KStream<K, VOut> join(KStream<K, VRight> otherStream, ValueJoinerWithKey<? super K, ? super V, ? super VRight, ? extends VOut> joiner, JoinWindows windows) {
+    default <VRight, VOut> KStream<K, VOut> join(
+            KStream<K, VRight> otherStream,
+            ValueJoinerWithKey<? super K, ? super V, ? super VRight, ? extends VOut> joiner,
+            JoinWindows windows) {
         return join(otherStream, joiner, windows, StreamJoined.defaults());
     }
 
     /** See {@link #join(KStream, ValueJoinerWithKey, JoinWindows, StreamJoined)}. */
-    default <VRight, VOut> KStream<K, VOut> join(KStream<K, VRight> otherStream, ValueJoiner<? super V, ? super VRight, ? extends VOut> joiner, JoinWindows windows, StreamJoined<K, V, VRight> streamJoined) {
+    default <VRight, VOut> KStream<K, VOut> join(
+            KStream<K, VRight> otherStream,
+            ValueJoiner<? super V, ? super VRight, ? extends VOut> joiner,
+            JoinWindows windows,
+            StreamJoined<K, V, VRight> streamJoined) {
         return join(otherStream, Adapters.withKey(joiner), windows, streamJoined);
     }
 
@@ -203,20 +225,34 @@ public interface KStream<K, V> {
      * Joins every two records that have the same key and are close enough in time. Records with a null key or value are
      * dropped. Both streams must be partitioned alike.
      */
-    <VRight, VOut> KStream<K, VOut> join(KStream<K, VRight> otherStream, ValueJoinerWithKey<? super K, ? super V, ? super VRight, ? extends VOut> joiner, JoinWindows windows, StreamJoined<K, V, VRight> streamJoined);
+    <VRight, VOut> KStream<K, VOut> join(
+            KStream<K, VRight> otherStream,
+            ValueJoinerWithKey<? super K, ? super V, ? super VRight, ? extends VOut> joiner,
+            JoinWindows windows,
+            StreamJoined<K, V, VRight> streamJoined);
 
     /** See {@link #leftJoin(KStream, ValueJoinerWithKey, JoinWindows, StreamJoined)}. */
-    default <VRight, VOut> KStream<K, VOut> leftJoin(KStream<K, VRight> otherStream, ValueJoiner<? super V, ? super VRight, ? extends VOut> joiner, JoinWindows windows) {
+    default <VRight, VOut> KStream<K, VOut> leftJoin(
+            KStream<K, VRight> otherStream,
+            ValueJoiner<? super V, ? super VRight, ? extends VOut> joiner,
+            JoinWindows windows) {
         return leftJoin(otherStream, Adapters.withKey(joiner), windows, StreamJoined.defaults());
     }
 
     /** See {@link #leftJoin(KStream, ValueJoinerWithKey, JoinWindows, StreamJoined)}. */
-    default <VRight, VOut> KStream<K, VOut> leftJoin(KStream<K, VRight> otherStream, ValueJoinerWithKey<? super K, ? super V, ? super VRight, ? extends VOut> joiner, JoinWindows windows) {
+    default <VRight, VOut> KStream<K, VOut> leftJoin(
+            KStream<K, VRight> otherStream,
+            ValueJoinerWithKey<? super K, ? super V, ? super VRight, ? extends VOut> joiner,
+            JoinWindows windows) {
         return leftJoin(otherStream, joiner, windows, StreamJoined.defaults());
     }
 
     /** See {@link #leftJoin(KStream, ValueJoinerWithKey, JoinWindows, StreamJoined)}. */
-    default <VRight, VOut> KStream<K, VOut> leftJoin(KStream<K, VRight> otherStream, ValueJoiner<? super V, ? super VRight, ? extends VOut> joiner, JoinWindows windows, StreamJoined<K, V, VRight> streamJoined) {
+    default <VRight, VOut> KStream<K, VOut> leftJoin(
+            KStream<K, VRight> otherStream,
+            ValueJoiner<? super V, ? super VRight, ? extends VOut> joiner,
+            JoinWindows windows,
+            StreamJoined<K, V, VRight> streamJoined) {
         return leftJoin(otherStream, Adapters.withKey(joiner), windows, streamJoined);
     }
 
@@ -224,20 +260,34 @@ public interface KStream<K, V> {
      * As the inner join of two streams, but a record of this stream that finds no partner is joined with null when its
      * window closes.
      */
-    <VRight, VOut> KStream<K, VOut> leftJoin(KStream<K, VRight> otherStream, ValueJoinerWithKey<? super K, ? super V, ? super VRight, ? extends VOut> joiner, JoinWindows windows, StreamJoined<K, V, VRight> streamJoined);
+    <VRight, VOut> KStream<K, VOut> leftJoin(
+            KStream<K, VRight> otherStream,
+            ValueJoinerWithKey<? super K, ? super V, ? super VRight, ? extends VOut> joiner,
+            JoinWindows windows,
+            StreamJoined<K, V, VRight> streamJoined);
 
     /** See {@link #outerJoin(KStream, ValueJoinerWithKey, JoinWindows, StreamJoined)}. */
-    default <VRight, VOut> KStream<K, VOut> outerJoin(KStream<K, VRight> otherStream, ValueJoiner<? super V, ? super VRight, ? extends VOut> joiner, JoinWindows windows) {
+    default <VRight, VOut> KStream<K, VOut> outerJoin(
+            KStream<K, VRight> otherStream,
+            ValueJoiner<? super V, ? super VRight, ? extends VOut> joiner,
+            JoinWindows windows) {
         return outerJoin(otherStream, Adapters.withKey(joiner), windows, StreamJoined.defaults());
     }
 
     /** See {@link #outerJoin(KStream, ValueJoinerWithKey, JoinWindows, StreamJoined)}. */
-    default <VRight, VOut> KStream<K, VOut> outerJoin(KStream<K, VRight> otherStream, ValueJoinerWithKey<? super K, ? super V, ? super VRight, ? extends VOut> joiner, JoinWindows windows) {
+    default <VRight, VOut> KStream<K, VOut> outerJoin(
+            KStream<K, VRight> otherStream,
+            ValueJoinerWithKey<? super K, ? super V, ? super VRight, ? extends VOut> joiner,
+            JoinWindows windows) {
         return outerJoin(otherStream, joiner, windows, StreamJoined.defaults());
     }
 
     /** See {@link #outerJoin(KStream, ValueJoinerWithKey, JoinWindows, StreamJoined)}. */
-    default <VRight, VOut> KStream<K, VOut> outerJoin(KStream<K, VRight> otherStream, ValueJoiner<? super V, ? super VRight, ? extends VOut> joiner, JoinWindows windows, StreamJoined<K, V, VRight> streamJoined) {
+    default <VRight, VOut> KStream<K, VOut> outerJoin(
+            KStream<K, VRight> otherStream,
+            ValueJoiner<? super V, ? super VRight, ? extends VOut> joiner,
+            JoinWindows windows,
+            StreamJoined<K, V, VRight> streamJoined) {
         return outerJoin(otherStream, Adapters.withKey(joiner), windows, streamJoined);
     }
 
@@ -245,20 +295,30 @@ public interface KStream<K, V> {
      * As the inner join of two streams, but a record of either that finds no partner is joined with null when its
      * window closes.
      */
-    <VRight, VOut> KStream<K, VOut> outerJoin(KStream<K, VRight> otherStream, ValueJoinerWithKey<? super K, ? super V, ? super VRight, ? extends VOut> joiner, JoinWindows windows, StreamJoined<K, V, VRight> streamJoined);
+    <VRight, VOut> KStream<K, VOut> outerJoin(
+            KStream<K, VRight> otherStream,
+            ValueJoinerWithKey<? super K, ? super V, ? super VRight, ? extends VOut> joiner,
+            JoinWindows windows,
+            StreamJoined<K, V, VRight> streamJoined);
 
     /** See {@link #join(KTable, ValueJoinerWithKey, Joined)}. */
-    default <TableValue, VOut> KStream<K, VOut> join(KTable<K, TableValue> table, ValueJoiner<? super V, ? super TableValue, ? extends VOut> joiner) {
+    default <TableValue, VOut> KStream<K, VOut> join(
+            KTable<K, TableValue> table, ValueJoiner<? super V, ? super TableValue, ? extends VOut> joiner) {
         return join(table, Adapters.withKey(joiner), Joined.defaults());
     }
 
     /** See {@link #join(KTable, ValueJoinerWithKey, Joined)}. */
-    default <TableValue, VOut> KStream<K, VOut> join(KTable<K, TableValue> table, ValueJoinerWithKey<? super K, ? super V, ? super TableValue, ? extends VOut> joiner) {
+    default <TableValue, VOut> KStream<K, VOut> join(
+            KTable<K, TableValue> table,
+            ValueJoinerWithKey<? super K, ? super V, ? super TableValue, ? extends VOut> joiner) {
         return join(table, joiner, Joined.defaults());
     }
 
     /** See {@link #join(KTable, ValueJoinerWithKey, Joined)}. */
-    default <TableValue, VOut> KStream<K, VOut> join(KTable<K, TableValue> table, ValueJoiner<? super V, ? super TableValue, ? extends VOut> joiner, Joined<K, V, TableValue> joined) {
+    default <TableValue, VOut> KStream<K, VOut> join(
+            KTable<K, TableValue> table,
+            ValueJoiner<? super V, ? super TableValue, ? extends VOut> joiner,
+            Joined<K, V, TableValue> joined) {
         return join(table, Adapters.withKey(joiner), joined);
     }
 
@@ -266,28 +326,42 @@ public interface KStream<K, V> {
      * Joins each record with the table's row for its key, and drops it if there is none. Changes of the table emit
      * nothing. A versioned table is read as of the record's timestamp. Both sides must be partitioned alike.
      */
-    <TableValue, VOut> KStream<K, VOut> join(KTable<K, TableValue> table, ValueJoinerWithKey<? super K, ? super V, ? super TableValue, ? extends VOut> joiner, Joined<K, V, TableValue> joined);
+    <TableValue, VOut> KStream<K, VOut> join(
+            KTable<K, TableValue> table,
+            ValueJoinerWithKey<? super K, ? super V, ? super TableValue, ? extends VOut> joiner,
+            Joined<K, V, TableValue> joined);
 
     /** See {@link #leftJoin(KTable, ValueJoinerWithKey, Joined)}. */
-    default <VTable, VOut> KStream<K, VOut> leftJoin(KTable<K, VTable> table, ValueJoiner<? super V, ? super VTable, ? extends VOut> joiner) {
+    default <VTable, VOut> KStream<K, VOut> leftJoin(
+            KTable<K, VTable> table, ValueJoiner<? super V, ? super VTable, ? extends VOut> joiner) {
         return leftJoin(table, Adapters.withKey(joiner), Joined.defaults());
     }
 
     /** See {@link #leftJoin(KTable, ValueJoinerWithKey, Joined)}. */
-    default <VTable, VOut> KStream<K, VOut> leftJoin(KTable<K, VTable> table, ValueJoinerWithKey<? super K, ? super V, ? super VTable, ? extends VOut> joiner) {
+    default <VTable, VOut> KStream<K, VOut> leftJoin(
+            KTable<K, VTable> table, ValueJoinerWithKey<? super K, ? super V, ? super VTable, ? extends VOut> joiner) {
         return leftJoin(table, joiner, Joined.defaults());
     }
 
     /** See {@link #leftJoin(KTable, ValueJoinerWithKey, Joined)}. */
-    default <VTable, VOut> KStream<K, VOut> leftJoin(KTable<K, VTable> table, ValueJoiner<? super V, ? super VTable, ? extends VOut> joiner, Joined<K, V, VTable> joined) {
+    default <VTable, VOut> KStream<K, VOut> leftJoin(
+            KTable<K, VTable> table,
+            ValueJoiner<? super V, ? super VTable, ? extends VOut> joiner,
+            Joined<K, V, VTable> joined) {
         return leftJoin(table, Adapters.withKey(joiner), joined);
     }
 
     /** As the inner join with a table, but a record without a row is joined with null. */
-    <VTable, VOut> KStream<K, VOut> leftJoin(KTable<K, VTable> table, ValueJoinerWithKey<? super K, ? super V, ? super VTable, ? extends VOut> joiner, Joined<K, V, VTable> joined);
+    <VTable, VOut> KStream<K, VOut> leftJoin(
+            KTable<K, VTable> table,
+            ValueJoinerWithKey<? super K, ? super V, ? super VTable, ? extends VOut> joiner,
+            Joined<K, V, VTable> joined);
 
     /** See {@link #join(GlobalKTable, KeyValueMapper, ValueJoinerWithStreamAndMappedKey, Named)}. */
-    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> join(GlobalKTable<GlobalKey, GlobalValue> globalTable, KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector, ValueJoiner<? super V, ? super GlobalValue, ? extends VOut> joiner) {
+    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> join(
+            GlobalKTable<GlobalKey, GlobalValue> globalTable,
+            KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector,
+            ValueJoiner<? super V, ? super GlobalValue, ? extends VOut> joiner) {
         return join(globalTable, keySelector, Adapters.withBothKeys(joiner), Named.generated());
     }
 
@@ -297,17 +371,29 @@ public interface KStream<K, V> {
      * @deprecated use {@link #join(GlobalKTable, KeyValueMapper, ValueJoinerWithStreamAndMappedKey, Named)}
      */
     @Deprecated
-    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> join(GlobalKTable<GlobalKey, GlobalValue> globalTable, KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector, ValueJoinerWithKey<? super K, ? super V, ? super GlobalValue, ? extends VOut> joiner) {
+    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> join(
+            GlobalKTable<GlobalKey, GlobalValue> globalTable,
+            KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector,
+            ValueJoinerWithKey<? super K, ? super V, ? super GlobalValue, ? extends VOut> joiner) {
         return join(globalTable, keySelector, Adapters.withBothKeys(joiner), Named.generated());
     }
 
     /** See {@link #join(GlobalKTable, KeyValueMapper, ValueJoinerWithStreamAndMappedKey, Named)}. */
-    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> join(GlobalKTable<GlobalKey, GlobalValue> globalTable, KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector, ValueJoinerWithStreamAndMappedKey<? super K, ? super GlobalKey, ? super V, ? super GlobalValue, ? extends VOut> joiner) {
+    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> join(
+            GlobalKTable<GlobalKey, GlobalValue> globalTable,
+            KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector,
+            ValueJoinerWithStreamAndMappedKey<
+                            ? super K, ? super GlobalKey, ? super V, ? super GlobalValue, ? extends VOut>
+                    joiner) {
         return join(globalTable, keySelector, joiner, Named.generated());
     }
 
     /** See {@link #join(GlobalKTable, KeyValueMapper, ValueJoinerWithStreamAndMappedKey, Named)}. */
-    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> join(GlobalKTable<GlobalKey, GlobalValue> globalTable, KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector, ValueJoiner<? super V, ? super GlobalValue, ? extends VOut> joiner, Named named) {
+    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> join(
+            GlobalKTable<GlobalKey, GlobalValue> globalTable,
+            KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector,
+            ValueJoiner<? super V, ? super GlobalValue, ? extends VOut> joiner,
+            Named named) {
         return join(globalTable, keySelector, Adapters.withBothKeys(joiner), named);
     }
 
@@ -317,7 +403,11 @@ public interface KStream<K, V> {
      * @deprecated use {@link #join(GlobalKTable, KeyValueMapper, ValueJoinerWithStreamAndMappedKey, Named)}
      */
     @Deprecated
-    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> join(GlobalKTable<GlobalKey, GlobalValue> globalTable, KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector, ValueJoinerWithKey<? super K, ? super V, ? super GlobalValue, ? extends VOut> joiner, Named named) {
+    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> join(
+            GlobalKTable<GlobalKey, GlobalValue> globalTable,
+            KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector,
+            ValueJoinerWithKey<? super K, ? super V, ? super GlobalValue, ? extends VOut> joiner,
+            Named named) {
         return join(globalTable, keySelector, Adapters.withBothKeys(joiner), named);
     }
 
@@ -325,10 +415,19 @@ public interface KStream<K, V> {
      * Joins each record with the global table's current row for the selected key, and drops it if there is none. The
      * stream may be partitioned in any way, and keeps its keys.
      */
-    <GlobalKey, GlobalValue, VOut> KStream<K, VOut> join(GlobalKTable<GlobalKey, GlobalValue> globalTable, KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector, ValueJoinerWithStreamAndMappedKey<? super K, ? super GlobalKey, ? super V, ? super GlobalValue, ? extends VOut> joiner, Named named);
+    <GlobalKey, GlobalValue, VOut> KStream<K, VOut> join(
+            GlobalKTable<GlobalKey, GlobalValue> globalTable,
+            KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector,
+            ValueJoinerWithStreamAndMappedKey<
+                            ? super K, ? super GlobalKey, ? super V, ? super GlobalValue, ? extends VOut>
+                    joiner,
+            Named named);
 
     /** See {@link #leftJoin(GlobalKTable, KeyValueMapper, ValueJoinerWithStreamAndMappedKey, Named)}. */
-    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> leftJoin(GlobalKTable<GlobalKey, GlobalValue> globalTable, KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector, ValueJoiner<? super V, ? super GlobalValue, ? extends VOut> joiner) {
+    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> leftJoin(
+            GlobalKTable<GlobalKey, GlobalValue> globalTable,
+            KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector,
+            ValueJoiner<? super V, ? super GlobalValue, ? extends VOut> joiner) {
         return leftJoin(globalTable, keySelector, Adapters.withBothKeys(joiner), Named.generated());
     }
 
@@ -338,17 +437,29 @@ public interface KStream<K, V> {
      * @deprecated use {@link #leftJoin(GlobalKTable, KeyValueMapper, ValueJoinerWithStreamAndMappedKey, Named)}
      */
     @Deprecated
-    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> leftJoin(GlobalKTable<GlobalKey, GlobalValue> globalTable, KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector, ValueJoinerWithKey<? super K, ? super V, ? super GlobalValue, ? extends VOut> joiner) {
+    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> leftJoin(
+            GlobalKTable<GlobalKey, GlobalValue> globalTable,
+            KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector,
+            ValueJoinerWithKey<? super K, ? super V, ? super GlobalValue, ? extends VOut> joiner) {
         return leftJoin(globalTable, keySelector, Adapters.withBothKeys(joiner), Named.generated());
     }
 
     /** See {@link #leftJoin(GlobalKTable, KeyValueMapper, ValueJoinerWithStreamAndMappedKey, Named)}. */
-    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> leftJoin(GlobalKTable<GlobalKey, GlobalValue> globalTable, KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector, ValueJoinerWithStreamAndMappedKey<? super K, ? super GlobalKey, ? super V, ? super GlobalValue, ? extends VOut> joiner) {
+    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> leftJoin(
+            GlobalKTable<GlobalKey, GlobalValue> globalTable,
+            KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector,
+            ValueJoinerWithStreamAndMappedKey<
+                            ? super K, ? super GlobalKey, ? super V, ? super GlobalValue, ? extends VOut>
+                    joiner) {
         return leftJoin(globalTable, keySelector, joiner, Named.generated());
     }
 
     /** See {@link #leftJoin(GlobalKTable, KeyValueMapper, ValueJoinerWithStreamAndMappedKey, Named)}. */
-    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> leftJoin(GlobalKTable<GlobalKey, GlobalValue> globalTable, KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector, ValueJoiner<? super V, ? super GlobalValue, ? extends VOut> joiner, Named named) {
+    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> leftJoin(
+            GlobalKTable<GlobalKey, GlobalValue> globalTable,
+            KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector,
+            ValueJoiner<? super V, ? super GlobalValue, ? extends VOut> joiner,
+            Named named) {
         return leftJoin(globalTable, keySelector, Adapters.withBothKeys(joiner), named);
     }
 
@@ -358,15 +469,27 @@ public interface KStream<K, V> {
      * @deprecated use {@link #leftJoin(GlobalKTable, KeyValueMapper, ValueJoinerWithStreamAndMappedKey, Named)}
      */
     @Deprecated
-    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> leftJoin(GlobalKTable<GlobalKey, GlobalValue> globalTable, KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector, ValueJoinerWithKey<? super K, ? super V, ? super GlobalValue, ? extends VOut> joiner, Named named) {
+    default <GlobalKey, GlobalValue, VOut> KStream<K, VOut> leftJoin(
+            GlobalKTable<GlobalKey, GlobalValue> globalTable,
+            KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector,
+            ValueJoinerWithKey<? super K, ? super V, ? super GlobalValue, ? extends VOut> joiner,
+            Named named) {
         return leftJoin(globalTable, keySelector, Adapters.withBothKeys(joiner), named);
     }
 
     /** As the inner join with a global table, but a record without a row is joined with null. */
-    <GlobalKey, GlobalValue, VOut> KStream<K, VOut> leftJoin(GlobalKTable<GlobalKey, GlobalValue> globalTable, KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector, ValueJoinerWithStreamAndMappedKey<? super K, ? super GlobalKey, ? super V, ? super GlobalValue, ? extends VOut> joiner, Named named);
+    <GlobalKey, GlobalValue, VOut> KStream<K, VOut> leftJoin(
+            GlobalKTable<GlobalKey, GlobalValue> globalTable,
+            KeyValueMapper<? super K, ? super V, ? extends GlobalKey> keySelector,
+            ValueJoinerWithStreamAndMappedKey<
+                            ? super K, ? super GlobalKey, ? super V, ? super GlobalValue, ? extends VOut>
+                    joiner,
+            Named named);
 
     /** See {@link #process(ProcessorSupplier, Named, String...)}. */
-    default <KOut, VOut> KStream<KOut, VOut> process(ProcessorSupplier<? super K, ? super V, ? extends KOut, ? extends VOut> processorSupplier, String... stateStoreNames) {
+    default <KOut, VOut> KStream<KOut, VOut> process(
+            ProcessorSupplier<? super K, ? super V, ? extends KOut, ? extends VOut> processorSupplier,
+            String... stateStoreNames) {
         return process(processorSupplier, Named.generated(), stateStoreNames);
     }
 
@@ -374,10 +497,15 @@ public interface KStream<K, V> {
      * Runs a processor of your own, which may change keys. It can use the named stores, which must have been added to
      * the builder, and those that its supplier provides. Its input is not repartitioned for it.
      */
-    <KOut, VOut> KStream<KOut, VOut> process(ProcessorSupplier<? super K, ? super V, ? extends KOut, ? extends VOut> processorSupplier, Named named, String... stateStoreNames);
+    <KOut, VOut> KStream<KOut, VOut> process(
+            ProcessorSupplier<? super K, ? super V, ? extends KOut, ? extends VOut> processorSupplier,
+            Named named,
+            String... stateStoreNames);
 
     /** See {@link #processValues(FixedKeyProcessorSupplier, Named, String...)}. */
-    default <VOut> KStream<K, VOut> processValues(FixedKeyProcessorSupplier<? super K, ? super V, ? extends VOut> processorSupplier, String... stateStoreNames) {
+    default <VOut> KStream<K, VOut> processValues(
+            FixedKeyProcessorSupplier<? super K, ? super V, ? extends VOut> processorSupplier,
+            String... stateStoreNames) {
         return processValues(processorSupplier, Named.generated(), stateStoreNames);
     }
 
@@ -385,5 +513,8 @@ public interface KStream<K, V> {
      * As {@link #process(ProcessorSupplier, Named, String...)}, but keys cannot change, so this never causes a
      * repartition.
      */
-    <VOut> KStream<K, VOut> processValues(FixedKeyProcessorSupplier<? super K, ? super V, ? extends VOut> processorSupplier, Named named, String... stateStoreNames);
+    <VOut> KStream<K, VOut> processValues(
+            FixedKeyProcessorSupplier<? super K, ? super V, ? extends VOut> processorSupplier,
+            Named named,
+            String... stateStoreNames);
 }

@@ -20,12 +20,16 @@ public interface KTable<K, V> {
     KTable<K, V> filter(Predicate<? super K, ? super V> predicate, Named named);
 
     /** See {@link #filter(Predicate, Named, Materialized)}. */
-    default KTable<K, V> filter(Predicate<? super K, ? super V> predicate, Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized) {
+    default KTable<K, V> filter(
+            Predicate<? super K, ? super V> predicate, Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized) {
         return filter(predicate, Named.generated(), materialized);
     }
 
     /** As {@link #filter(Predicate, Named)}, with serdes or a store for the result. */
-    KTable<K, V> filter(Predicate<? super K, ? super V> predicate, Named named, Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized);
+    KTable<K, V> filter(
+            Predicate<? super K, ? super V> predicate,
+            Named named,
+            Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized);
 
     /** The opposite of {@link #filter(Predicate, Named)}. */
     default KTable<K, V> filterNot(Predicate<? super K, ? super V> predicate) {
@@ -38,12 +42,16 @@ public interface KTable<K, V> {
     }
 
     /** The opposite of {@link #filter(Predicate, Named, Materialized)}. */
-    default KTable<K, V> filterNot(Predicate<? super K, ? super V> predicate, Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized) {
+    default KTable<K, V> filterNot(
+            Predicate<? super K, ? super V> predicate, Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized) {
         return filter(Adapters.not(predicate), Named.generated(), materialized);
     }
 
     /** The opposite of {@link #filter(Predicate, Named, Materialized)}. */
-    default KTable<K, V> filterNot(Predicate<? super K, ? super V> predicate, Named named, Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized) {
+    default KTable<K, V> filterNot(
+            Predicate<? super K, ? super V> predicate,
+            Named named,
+            Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized) {
         return filter(Adapters.not(predicate), named, materialized);
     }
 
@@ -69,22 +77,32 @@ public interface KTable<K, V> {
     <VR> KTable<K, VR> mapValues(ValueMapperWithKey<? super K, ? super V, ? extends VR> mapper, Named named);
 
     /** See {@link #mapValues(ValueMapperWithKey, Named, Materialized)}. */
-    default <VR> KTable<K, VR> mapValues(ValueMapper<? super V, ? extends VR> mapper, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
+    default <VR> KTable<K, VR> mapValues(
+            ValueMapper<? super V, ? extends VR> mapper,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
         return mapValues(Adapters.withKey(mapper), Named.generated(), materialized);
     }
 
     /** See {@link #mapValues(ValueMapperWithKey, Named, Materialized)}. */
-    default <VR> KTable<K, VR> mapValues(ValueMapper<? super V, ? extends VR> mapper, Named named, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
+    default <VR> KTable<K, VR> mapValues(
+            ValueMapper<? super V, ? extends VR> mapper,
+            Named named,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
         return mapValues(Adapters.withKey(mapper), named, materialized);
     }
 
     /** See {@link #mapValues(ValueMapperWithKey, Named, Materialized)}. */
-    default <VR> KTable<K, VR> mapValues(ValueMapperWithKey<? super K, ? super V, ? extends VR> mapper, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
+    default <VR> KTable<K, VR> mapValues(
+            ValueMapperWithKey<? super K, ? super V, ? extends VR> mapper,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
         return mapValues(mapper, Named.generated(), materialized);
     }
 
     /** As {@link #mapValues(ValueMapperWithKey, Named)}, with serdes or a store for the result. */
-    <VR> KTable<K, VR> mapValues(ValueMapperWithKey<? super K, ? super V, ? extends VR> mapper, Named named, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized);
+    <VR> KTable<K, VR> mapValues(
+            ValueMapperWithKey<? super K, ? super V, ? extends VR> mapper,
+            Named named,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized);
 
     /** See {@link #toStream(Named)}. */
     default KStream<K, V> toStream() {
@@ -111,17 +129,25 @@ public interface KTable<K, V> {
     KTable<K, V> suppress(Suppressed<? super K> suppressed);
 
     /** See {@link #transformValues(ValueTransformerWithKeySupplier, Materialized, Named, String...)}. */
-    default <VR> KTable<K, VR> transformValues(ValueTransformerWithKeySupplier<? super K, ? super V, ? extends VR> transformerSupplier, String... stateStoreNames) {
+    default <VR> KTable<K, VR> transformValues(
+            ValueTransformerWithKeySupplier<? super K, ? super V, ? extends VR> transformerSupplier,
+            String... stateStoreNames) {
         return transformValues(transformerSupplier, Materialized.defaults(), Named.generated(), stateStoreNames);
     }
 
     /** See {@link #transformValues(ValueTransformerWithKeySupplier, Materialized, Named, String...)}. */
-    default <VR> KTable<K, VR> transformValues(ValueTransformerWithKeySupplier<? super K, ? super V, ? extends VR> transformerSupplier, Named named, String... stateStoreNames) {
+    default <VR> KTable<K, VR> transformValues(
+            ValueTransformerWithKeySupplier<? super K, ? super V, ? extends VR> transformerSupplier,
+            Named named,
+            String... stateStoreNames) {
         return transformValues(transformerSupplier, Materialized.defaults(), named, stateStoreNames);
     }
 
     /** See {@link #transformValues(ValueTransformerWithKeySupplier, Materialized, Named, String...)}. */
-    default <VR> KTable<K, VR> transformValues(ValueTransformerWithKeySupplier<? super K, ? super V, ? extends VR> transformerSupplier, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized, String... stateStoreNames) {
+    default <VR> KTable<K, VR> transformValues(
+            ValueTransformerWithKeySupplier<? super K, ? super V, ? extends VR> transformerSupplier,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized,
+            String... stateStoreNames) {
         return transformValues(transformerSupplier, materialized, Named.generated(), stateStoreNames);
     }
 
@@ -129,15 +155,22 @@ public interface KTable<K, V> {
      * Gives each row a new value with a transformer that can use the named stores. Unless the result has a named store,
      * the transformer also runs for lookups and old values.
      */
-    <VR> KTable<K, VR> transformValues(ValueTransformerWithKeySupplier<? super K, ? super V, ? extends VR> transformerSupplier, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized, Named named, String... stateStoreNames);
+    <VR> KTable<K, VR> transformValues(
+            ValueTransformerWithKeySupplier<? super K, ? super V, ? extends VR> transformerSupplier,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized,
+            Named named,
+            String... stateStoreNames);
 
     /** See {@link #groupBy(KeyValueMapper, Grouped)}. */
-    default <KR, VR> KGroupedTable<KR, VR> groupBy(KeyValueMapper<? super K, ? super V, ? extends KeyValue<? extends KR, ? extends VR>> selector) {
+    default <KR, VR> KGroupedTable<KR, VR> groupBy(
+            KeyValueMapper<? super K, ? super V, ? extends KeyValue<? extends KR, ? extends VR>> selector) {
         return groupBy(selector, Grouped.defaults());
     }
 
     /** Groups the rows by a new key, through a repartition topic, ready to aggregate. */
-    <KR, VR> KGroupedTable<KR, VR> groupBy(KeyValueMapper<? super K, ? super V, ? extends KeyValue<? extends KR, ? extends VR>> selector, Grouped<KR, VR> grouped);
+    <KR, VR> KGroupedTable<KR, VR> groupBy(
+            KeyValueMapper<? super K, ? super V, ? extends KeyValue<? extends KR, ? extends VR>> selector,
+            Grouped<KR, VR> grouped);
 
     /** See {@link #join(KTable, ValueJoiner, Named)}. */
     default <VO, VR> KTable<K, VR> join(KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner) {
@@ -145,82 +178,136 @@ public interface KTable<K, V> {
     }
 
     /** Has a row for each key that is in both tables, and follows changes of either. Both must be partitioned alike. */
-    <VO, VR> KTable<K, VR> join(KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, Named named);
+    <VO, VR> KTable<K, VR> join(
+            KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, Named named);
 
     /** See {@link #join(KTable, ValueJoiner, Named, Materialized)}. */
-    default <VO, VR> KTable<K, VR> join(KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
+    default <VO, VR> KTable<K, VR> join(
+            KTable<K, VO> other,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
         return join(other, joiner, Named.generated(), materialized);
     }
 
     /** As {@link #join(KTable, ValueJoiner, Named)}, with serdes or a store for the result. */
-    <VO, VR> KTable<K, VR> join(KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, Named named, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized);
+    <VO, VR> KTable<K, VR> join(
+            KTable<K, VO> other,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            Named named,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized);
 
     /** See {@link #leftJoin(KTable, ValueJoiner, Named)}. */
-    default <VO, VR> KTable<K, VR> leftJoin(KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner) {
+    default <VO, VR> KTable<K, VR> leftJoin(
+            KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner) {
         return leftJoin(other, joiner, Named.generated());
     }
 
     /**
      * Has a row for each key of this table, joined with null where the other has none. Both must be partitioned alike.
      */
-    <VO, VR> KTable<K, VR> leftJoin(KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, Named named);
+    <VO, VR> KTable<K, VR> leftJoin(
+            KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, Named named);
 
     /** See {@link #leftJoin(KTable, ValueJoiner, Named, Materialized)}. */
-    default <VO, VR> KTable<K, VR> leftJoin(KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
+    default <VO, VR> KTable<K, VR> leftJoin(
+            KTable<K, VO> other,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
         return leftJoin(other, joiner, Named.generated(), materialized);
     }
 
     /** As {@link #leftJoin(KTable, ValueJoiner, Named)}, with serdes or a store for the result. */
-    <VO, VR> KTable<K, VR> leftJoin(KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, Named named, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized);
+    <VO, VR> KTable<K, VR> leftJoin(
+            KTable<K, VO> other,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            Named named,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized);
 
     /** See {@link #outerJoin(KTable, ValueJoiner, Named)}. */
-    default <VO, VR> KTable<K, VR> outerJoin(KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner) {
+    default <VO, VR> KTable<K, VR> outerJoin(
+            KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner) {
         return outerJoin(other, joiner, Named.generated());
     }
 
     /** Has a row for each key of either table, joined with null where one has none. Both must be partitioned alike. */
-    <VO, VR> KTable<K, VR> outerJoin(KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, Named named);
+    <VO, VR> KTable<K, VR> outerJoin(
+            KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, Named named);
 
     /** See {@link #outerJoin(KTable, ValueJoiner, Named, Materialized)}. */
-    default <VO, VR> KTable<K, VR> outerJoin(KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
+    default <VO, VR> KTable<K, VR> outerJoin(
+            KTable<K, VO> other,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
         return outerJoin(other, joiner, Named.generated(), materialized);
     }
 
     /** As {@link #outerJoin(KTable, ValueJoiner, Named)}, with serdes or a store for the result. */
-    <VO, VR> KTable<K, VR> outerJoin(KTable<K, VO> other, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, Named named, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized);
+    <VO, VR> KTable<K, VR> outerJoin(
+            KTable<K, VO> other,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            Named named,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized);
 
     /** See {@link #join(KTable, BiFunction, ValueJoiner, TableJoined, Materialized)}. */
-    default <VR, KO, VO> KTable<K, VR> join(KTable<KO, VO> other, Function<? super V, ? extends KO> foreignKeyExtractor, ValueJoiner<? super V, ? super VO, ? extends VR> joiner) {
-        return join(other, Adapters.withKey(foreignKeyExtractor), joiner, TableJoined.defaults(), Materialized.defaults());
+    default <VR, KO, VO> KTable<K, VR> join(
+            KTable<KO, VO> other,
+            Function<? super V, ? extends KO> foreignKeyExtractor,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner) {
+        return join(
+                other, Adapters.withKey(foreignKeyExtractor), joiner, TableJoined.defaults(), Materialized.defaults());
     }
 
     /** See {@link #join(KTable, BiFunction, ValueJoiner, TableJoined, Materialized)}. */
-    default <VR, KO, VO> KTable<K, VR> join(KTable<KO, VO> other, BiFunction<? super K, ? super V, ? extends KO> foreignKeyExtractor, ValueJoiner<? super V, ? super VO, ? extends VR> joiner) {
+    default <VR, KO, VO> KTable<K, VR> join(
+            KTable<KO, VO> other,
+            BiFunction<? super K, ? super V, ? extends KO> foreignKeyExtractor,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner) {
         return join(other, foreignKeyExtractor, joiner, TableJoined.defaults(), Materialized.defaults());
     }
 
     /** See {@link #join(KTable, BiFunction, ValueJoiner, TableJoined, Materialized)}. */
-    default <VR, KO, VO> KTable<K, VR> join(KTable<KO, VO> other, Function<? super V, ? extends KO> foreignKeyExtractor, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, TableJoined<K, KO> tableJoined) {
+    default <VR, KO, VO> KTable<K, VR> join(
+            KTable<KO, VO> other,
+            Function<? super V, ? extends KO> foreignKeyExtractor,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            TableJoined<K, KO> tableJoined) {
         return join(other, Adapters.withKey(foreignKeyExtractor), joiner, tableJoined, Materialized.defaults());
     }
 
     /** See {@link #join(KTable, BiFunction, ValueJoiner, TableJoined, Materialized)}. */
-    default <VR, KO, VO> KTable<K, VR> join(KTable<KO, VO> other, BiFunction<? super K, ? super V, ? extends KO> foreignKeyExtractor, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, TableJoined<K, KO> tableJoined) {
+    default <VR, KO, VO> KTable<K, VR> join(
+            KTable<KO, VO> other,
+            BiFunction<? super K, ? super V, ? extends KO> foreignKeyExtractor,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            TableJoined<K, KO> tableJoined) {
         return join(other, foreignKeyExtractor, joiner, tableJoined, Materialized.defaults());
     }
 
     /** See {@link #join(KTable, BiFunction, ValueJoiner, TableJoined, Materialized)}. */
-    default <VR, KO, VO> KTable<K, VR> join(KTable<KO, VO> other, Function<? super V, ? extends KO> foreignKeyExtractor, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
+    default <VR, KO, VO> KTable<K, VR> join(
+            KTable<KO, VO> other,
+            Function<? super V, ? extends KO> foreignKeyExtractor,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
         return join(other, Adapters.withKey(foreignKeyExtractor), joiner, TableJoined.defaults(), materialized);
     }
 
     /** See {@link #join(KTable, BiFunction, ValueJoiner, TableJoined, Materialized)}. */
-    default <VR, KO, VO> KTable<K, VR> join(KTable<KO, VO> other, BiFunction<? super K, ? super V, ? extends KO> foreignKeyExtractor, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
+    default <VR, KO, VO> KTable<K, VR> join(
+            KTable<KO, VO> other,
+            BiFunction<? super K, ? super V, ? extends KO> foreignKeyExtractor,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
         return join(other, foreignKeyExtractor, joiner, TableJoined.defaults(), materialized);
     }
 
     /** See {@link #join(KTable, BiFunction, ValueJoiner, TableJoined, Materialized)}. */
-    default <VR, KO, VO> KTable<K, VR> join(KTable<KO, VO> other, Function<? super V, ? extends KO> foreignKeyExtractor, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, TableJoined<K, KO> tableJoined, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
+    default <VR, KO, VO> KTable<K, VR> join(
+            KTable<KO, VO> other,
+            Function<? super V, ? extends KO> foreignKeyExtractor,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            TableJoined<K, KO> tableJoined,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
         return join(other, Adapters.withKey(foreignKeyExtractor), joiner, tableJoined, materialized);
     }
 
@@ -228,45 +315,83 @@ public interface KTable<K, V> {
      * Joins each row with the other table's row for the foreign key that it holds, and follows changes of either. A row
      * with a null or unknown foreign key has no result. The tables may be partitioned differently.
      */
-    <VR, KO, VO> KTable<K, VR> join(KTable<KO, VO> other, BiFunction<? super K, ? super V, ? extends KO> foreignKeyExtractor, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, TableJoined<K, KO> tableJoined, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized);
+    <VR, KO, VO> KTable<K, VR> join(
+            KTable<KO, VO> other,
+            BiFunction<? super K, ? super V, ? extends KO> foreignKeyExtractor,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            TableJoined<K, KO> tableJoined,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized);
 
     /** See {@link #leftJoin(KTable, BiFunction, ValueJoiner, TableJoined, Materialized)}. */
-    default <VR, KO, VO> KTable<K, VR> leftJoin(KTable<KO, VO> other, Function<? super V, ? extends KO> foreignKeyExtractor, ValueJoiner<? super V, ? super VO, ? extends VR> joiner) {
-        return leftJoin(other, Adapters.withKey(foreignKeyExtractor), joiner, TableJoined.defaults(), Materialized.defaults());
+    default <VR, KO, VO> KTable<K, VR> leftJoin(
+            KTable<KO, VO> other,
+            Function<? super V, ? extends KO> foreignKeyExtractor,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner) {
+        return leftJoin(
+                other, Adapters.withKey(foreignKeyExtractor), joiner, TableJoined.defaults(), Materialized.defaults());
     }
 
     /** See {@link #leftJoin(KTable, BiFunction, ValueJoiner, TableJoined, Materialized)}. */
-    default <VR, KO, VO> KTable<K, VR> leftJoin(KTable<KO, VO> other, BiFunction<? super K, ? super V, ? extends KO> foreignKeyExtractor, ValueJoiner<? super V, ? super VO, ? extends VR> joiner) {
+    default <VR, KO, VO> KTable<K, VR> leftJoin(
+            KTable<KO, VO> other,
+            BiFunction<? super K, ? super V, ? extends KO> foreignKeyExtractor,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner) {
         return leftJoin(other, foreignKeyExtractor, joiner, TableJoined.defaults(), Materialized.defaults());
     }
 
     /** See {@link #leftJoin(KTable, BiFunction, ValueJoiner, TableJoined, Materialized)}. */
-    default <VR, KO, VO> KTable<K, VR> leftJoin(KTable<KO, VO> other, Function<? super V, ? extends KO> foreignKeyExtractor, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, TableJoined<K, KO> tableJoined) {
+    default <VR, KO, VO> KTable<K, VR> leftJoin(
+            KTable<KO, VO> other,
+            Function<? super V, ? extends KO> foreignKeyExtractor,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            TableJoined<K, KO> tableJoined) {
         return leftJoin(other, Adapters.withKey(foreignKeyExtractor), joiner, tableJoined, Materialized.defaults());
     }
 
     /** See {@link #leftJoin(KTable, BiFunction, ValueJoiner, TableJoined, Materialized)}. */
-    default <VR, KO, VO> KTable<K, VR> leftJoin(KTable<KO, VO> other, BiFunction<? super K, ? super V, ? extends KO> foreignKeyExtractor, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, TableJoined<K, KO> tableJoined) {
+    default <VR, KO, VO> KTable<K, VR> leftJoin(
+            KTable<KO, VO> other,
+            BiFunction<? super K, ? super V, ? extends KO> foreignKeyExtractor,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            TableJoined<K, KO> tableJoined) {
         return leftJoin(other, foreignKeyExtractor, joiner, tableJoined, Materialized.defaults());
     }
 
     /** See {@link #leftJoin(KTable, BiFunction, ValueJoiner, TableJoined, Materialized)}. */
-    default <VR, KO, VO> KTable<K, VR> leftJoin(KTable<KO, VO> other, Function<? super V, ? extends KO> foreignKeyExtractor, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
+    default <VR, KO, VO> KTable<K, VR> leftJoin(
+            KTable<KO, VO> other,
+            Function<? super V, ? extends KO> foreignKeyExtractor,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
         return leftJoin(other, Adapters.withKey(foreignKeyExtractor), joiner, TableJoined.defaults(), materialized);
     }
 
     /** See {@link #leftJoin(KTable, BiFunction, ValueJoiner, TableJoined, Materialized)}. */
-    default <VR, KO, VO> KTable<K, VR> leftJoin(KTable<KO, VO> other, BiFunction<? super K, ? super V, ? extends KO> foreignKeyExtractor, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
+    default <VR, KO, VO> KTable<K, VR> leftJoin(
+            KTable<KO, VO> other,
+            BiFunction<? super K, ? super V, ? extends KO> foreignKeyExtractor,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
         return leftJoin(other, foreignKeyExtractor, joiner, TableJoined.defaults(), materialized);
     }
 
     /** See {@link #leftJoin(KTable, BiFunction, ValueJoiner, TableJoined, Materialized)}. */
-    default <VR, KO, VO> KTable<K, VR> leftJoin(KTable<KO, VO> other, Function<? super V, ? extends KO> foreignKeyExtractor, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, TableJoined<K, KO> tableJoined, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
+    default <VR, KO, VO> KTable<K, VR> leftJoin(
+            KTable<KO, VO> other,
+            Function<? super V, ? extends KO> foreignKeyExtractor,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            TableJoined<K, KO> tableJoined,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
         return leftJoin(other, Adapters.withKey(foreignKeyExtractor), joiner, tableJoined, materialized);
     }
 
     /** As the inner foreign-key join, but a row with a null or unknown foreign key is joined with null. */
-    <VR, KO, VO> KTable<K, VR> leftJoin(KTable<KO, VO> other, BiFunction<? super K, ? super V, ? extends KO> foreignKeyExtractor, ValueJoiner<? super V, ? super VO, ? extends VR> joiner, TableJoined<K, KO> tableJoined, Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized);
+    <VR, KO, VO> KTable<K, VR> leftJoin(
+            KTable<KO, VO> other,
+            BiFunction<? super K, ? super V, ? extends KO> foreignKeyExtractor,
+            ValueJoiner<? super V, ? super VO, ? extends VR> joiner,
+            TableJoined<K, KO> tableJoined,
+            Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized);
 
     /** The name to query this table's store by, or null if it cannot be queried. */
     String queryableStoreName();

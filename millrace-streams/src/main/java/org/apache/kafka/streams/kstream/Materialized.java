@@ -169,7 +169,9 @@ public class Materialized<K, V, S extends StateStore> {
      * on key-value stores or on a supplier's store.
      */
     public Materialized<K, V, S> withRetention(Duration retention) throws IllegalArgumentException {
-        Durations.nonNegativeMillis(retention, "retention");
+        if (Durations.millis(retention, "retention") < 0) {
+            throw new IllegalArgumentException("Retention must not be negative.");
+        }
         this.retention = retention;
         return this;
     }

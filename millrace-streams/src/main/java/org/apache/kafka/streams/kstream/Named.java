@@ -10,7 +10,8 @@ import org.apache.kafka.streams.errors.TopologyException;
  * topics and stores derived from them.
  */
 public class Named implements NamedOperation<Named> {
-    private static final Pattern LEGAL = Pattern.compile("[a-zA-Z0-9._-]{1,249}");
+    private static final int MAX_LENGTH = 249;
+    private static final Pattern LEGAL = Pattern.compile("[a-zA-Z0-9._-]+");
 
     /** Null if a name is to be generated. */
     protected String name;
@@ -43,9 +44,19 @@ public class Named implements NamedOperation<Named> {
     /** Throws {@link TopologyException} unless the name would be legal for a Kafka topic. */
     protected static void validate(String name) {
         requireNonNull(name, "name cannot be null");
-        if (!LEGAL.matcher(name).matches() || name.equals(".") || name.equals("..")) {
-            throw new TopologyException("Name \"" + name + "\" is illegal. Use 1 to 249 ASCII letters, digits, "
-                    + "'.', '_' and '-', other than \".\" and \"..\".");
+        if (name.isEmpty()) {
+            throw new TopologyException("Name is illegal, it can't be empty");
+        }
+        if (name.equals(".") || name.equals("..")) {
+            throw new TopologyException("Name cannot be \".\" or \"..\"");
+        }
+        if (name.length() > MAX_LENGTH) {
+            throw new TopologyException(
+                    "Name is illegal, it can't be longer than " + MAX_LENGTH + " characters, name: " + name);
+        }
+        if (!LEGAL.matcher(name).matches()) {
+            throw new TopologyException("Name \"" + name
+                    + "\" is illegal, it contains a character other than ASCII alphanumerics, '.', '_' and '-'");
         }
     }
 }

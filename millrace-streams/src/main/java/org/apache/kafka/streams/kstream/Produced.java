@@ -34,8 +34,12 @@ public class Produced<K, V> implements NamedOperation<Produced<K, V>> {
         return with(keySerde, valueSerde, null);
     }
 
-    public static <K, V> Produced<K, V> with(Serde<K> keySerde, Serde<V> valueSerde, StreamPartitioner<? super K, ? super V> partitioner) {
-        return new Produced<K, V>().withKeySerde(keySerde).withValueSerde(valueSerde).withStreamPartitioner(partitioner);
+    public static <K, V> Produced<K, V> with(
+            Serde<K> keySerde, Serde<V> valueSerde, StreamPartitioner<? super K, ? super V> partitioner) {
+        return new Produced<K, V>()
+                .withKeySerde(keySerde)
+                .withValueSerde(valueSerde)
+                .withStreamPartitioner(partitioner);
     }
 
     /** Names the sink node. */

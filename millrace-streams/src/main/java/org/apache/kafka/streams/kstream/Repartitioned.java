@@ -13,7 +13,12 @@ public class Repartitioned<K, V> implements NamedOperation<Repartitioned<K, V>> 
     protected final Integer numberOfPartitions;
     protected final StreamPartitioner<K, V> partitioner;
 
-    private Repartitioned(String name, Serde<K> keySerde, Serde<V> valueSerde, Integer numberOfPartitions, StreamPartitioner<K, V> partitioner) {
+    private Repartitioned(
+            String name,
+            Serde<K> keySerde,
+            Serde<V> valueSerde,
+            Integer numberOfPartitions,
+            StreamPartitioner<K, V> partitioner) {
         this.name = name;
         this.keySerde = keySerde;
         this.valueSerde = valueSerde;
@@ -22,7 +27,12 @@ public class Repartitioned<K, V> implements NamedOperation<Repartitioned<K, V>> 
     }
 
     protected Repartitioned(Repartitioned<K, V> repartitioned) {
-        this(requireNonNull(repartitioned, "repartitioned cannot be null").name, repartitioned.keySerde, repartitioned.valueSerde, repartitioned.numberOfPartitions, repartitioned.partitioner);
+        this(
+                requireNonNull(repartitioned, "repartitioned cannot be null").name,
+                repartitioned.keySerde,
+                repartitioned.valueSerde,
+                repartitioned.numberOfPartitions,
+                repartitioned.partitioner);
     }
 
     static <K, V> Repartitioned<K, V> defaults() {

@@ -11,12 +11,16 @@ public interface SessionWindowedCogroupedKStream<K, V> {
     }
 
     /** See {@link #aggregate(Initializer, Merger, Named, Materialized)}. */
-    default KTable<Windowed<K>, V> aggregate(Initializer<V> initializer, Merger<? super K, V> sessionMerger, Named named) {
+    default KTable<Windowed<K>, V> aggregate(
+            Initializer<V> initializer, Merger<? super K, V> sessionMerger, Named named) {
         return aggregate(initializer, sessionMerger, named, Materialized.defaults());
     }
 
     /** See {@link #aggregate(Initializer, Merger, Named, Materialized)}. */
-    default KTable<Windowed<K>, V> aggregate(Initializer<V> initializer, Merger<? super K, V> sessionMerger, Materialized<K, V, SessionStore<Bytes, byte[]>> materialized) {
+    default KTable<Windowed<K>, V> aggregate(
+            Initializer<V> initializer,
+            Merger<? super K, V> sessionMerger,
+            Materialized<K, V, SessionStore<Bytes, byte[]>> materialized) {
         return aggregate(initializer, sessionMerger, Named.generated(), materialized);
     }
 
@@ -24,5 +28,9 @@ public interface SessionWindowedCogroupedKStream<K, V> {
      * The table of aggregates, each of which starts from the initializer's result. The merger combines sessions that
      * become one.
      */
-    KTable<Windowed<K>, V> aggregate(Initializer<V> initializer, Merger<? super K, V> sessionMerger, Named named, Materialized<K, V, SessionStore<Bytes, byte[]>> materialized);
+    KTable<Windowed<K>, V> aggregate(
+            Initializer<V> initializer,
+            Merger<? super K, V> sessionMerger,
+            Named named,
+            Materialized<K, V, SessionStore<Bytes, byte[]>> materialized);
 }

@@ -34,7 +34,7 @@ public class SessionWindowedDeserializer<T> implements Deserializer<Windowed<T>>
 
     @Override
     public Windowed<T> deserialize(String topic, Headers headers, byte[] data) {
-        WindowedKeys.requireInner(inner, WINDOWED_INNER_DESERIALIZER_CLASS);
+        WindowedKeys.requireInner(inner, "Session", "Deserializer");
         if (data == null || data.length == 0) {
             return null;
         }

@@ -35,25 +35,38 @@ public interface SessionWindowedKStream<K, V> {
     }
 
     /** See {@link #reduce(Reducer, Named, Materialized)}. */
-    default KTable<Windowed<K>, V> reduce(Reducer<V> reducer, Materialized<K, V, SessionStore<Bytes, byte[]>> materialized) {
+    default KTable<Windowed<K>, V> reduce(
+            Reducer<V> reducer, Materialized<K, V, SessionStore<Bytes, byte[]>> materialized) {
         return reduce(reducer, Named.generated(), materialized);
     }
 
     /** Combines each session's values. The reducer also merges sessions. */
-    KTable<Windowed<K>, V> reduce(Reducer<V> reducer, Named named, Materialized<K, V, SessionStore<Bytes, byte[]>> materialized);
+    KTable<Windowed<K>, V> reduce(
+            Reducer<V> reducer, Named named, Materialized<K, V, SessionStore<Bytes, byte[]>> materialized);
 
     /** See {@link #aggregate(Initializer, Aggregator, Merger, Named, Materialized)}. */
-    default <VOut> KTable<Windowed<K>, VOut> aggregate(Initializer<VOut> initializer, Aggregator<? super K, ? super V, VOut> aggregator, Merger<? super K, VOut> sessionMerger) {
+    default <VOut> KTable<Windowed<K>, VOut> aggregate(
+            Initializer<VOut> initializer,
+            Aggregator<? super K, ? super V, VOut> aggregator,
+            Merger<? super K, VOut> sessionMerger) {
         return aggregate(initializer, aggregator, sessionMerger, Named.generated(), Materialized.defaults());
     }
 
     /** See {@link #aggregate(Initializer, Aggregator, Merger, Named, Materialized)}. */
-    default <VOut> KTable<Windowed<K>, VOut> aggregate(Initializer<VOut> initializer, Aggregator<? super K, ? super V, VOut> aggregator, Merger<? super K, VOut> sessionMerger, Named named) {
+    default <VOut> KTable<Windowed<K>, VOut> aggregate(
+            Initializer<VOut> initializer,
+            Aggregator<? super K, ? super V, VOut> aggregator,
+            Merger<? super K, VOut> sessionMerger,
+            Named named) {
         return aggregate(initializer, aggregator, sessionMerger, named, Materialized.defaults());
     }
 
     /** See {@link #aggregate(Initializer, Aggregator, Merger, Named, Materialized)}. */
-    default <VOut> KTable<Windowed<K>, VOut> aggregate(Initializer<VOut> initializer, Aggregator<? super K, ? super V, VOut> aggregator, Merger<? super K, VOut> sessionMerger, Materialized<K, VOut, SessionStore<Bytes, byte[]>> materialized) {
+    default <VOut> KTable<Windowed<K>, VOut> aggregate(
+            Initializer<VOut> initializer,
+            Aggregator<? super K, ? super V, VOut> aggregator,
+            Merger<? super K, VOut> sessionMerger,
+            Materialized<K, VOut, SessionStore<Bytes, byte[]>> materialized) {
         return aggregate(initializer, aggregator, sessionMerger, Named.generated(), materialized);
     }
 
@@ -61,7 +74,12 @@ public interface SessionWindowedKStream<K, V> {
      * Folds each session's values into an aggregate that starts from the initializer's result. The merger combines
      * sessions that become one.
      */
-    <VOut> KTable<Windowed<K>, VOut> aggregate(Initializer<VOut> initializer, Aggregator<? super K, ? super V, VOut> aggregator, Merger<? super K, VOut> sessionMerger, Named named, Materialized<K, VOut, SessionStore<Bytes, byte[]>> materialized);
+    <VOut> KTable<Windowed<K>, VOut> aggregate(
+            Initializer<VOut> initializer,
+            Aggregator<? super K, ? super V, VOut> aggregator,
+            Merger<? super K, VOut> sessionMerger,
+            Named named,
+            Materialized<K, VOut, SessionStore<Bytes, byte[]>> materialized);
 
     /** Chooses between a result for each update, which is the default, and one when the session closes. */
     SessionWindowedKStream<K, V> emitStrategy(EmitStrategy emitStrategy);

@@ -33,11 +33,14 @@ public class SessionWindowedSerializer<T> implements WindowedSerializer<T> {
 
     @Override
     public byte[] serialize(String topic, Headers headers, Windowed<T> data) {
-        WindowedKeys.requireInner(inner, WINDOWED_INNER_SERIALIZER_CLASS);
+        WindowedKeys.requireInner(inner, "Session", "Serializer");
         if (data == null) {
             return null;
         }
-        return WindowedKeys.startWith(inner.serialize(topic, headers, data.key()), 2 * Long.BYTES).putLong(data.window().end()).putLong(data.window().start()).array();
+        return WindowedKeys.startWith(inner.serialize(topic, headers, data.key()), 2 * Long.BYTES)
+                .putLong(data.window().end())
+                .putLong(data.window().start())
+                .array();
     }
 
     @Override
@@ -47,7 +50,7 @@ public class SessionWindowedSerializer<T> implements WindowedSerializer<T> {
 
     @Override
     public byte[] serializeBaseKey(String topic, Headers headers, Windowed<T> data) {
-        return WindowedKeys.requireInner(inner, WINDOWED_INNER_SERIALIZER_CLASS).serialize(topic, headers, data.key());
+        return WindowedKeys.requireInner(inner, "Session", "Serializer").serialize(topic, headers, data.key());
     }
 
     @Override

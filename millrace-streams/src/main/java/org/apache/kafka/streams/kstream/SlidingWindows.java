@@ -40,7 +40,9 @@ public final class SlidingWindows {
 
     @Override
     public boolean equals(Object o) {
-        return o instanceof SlidingWindows other && timeDifferenceMs == other.timeDifferenceMs && graceMs == other.graceMs;
+        return o instanceof SlidingWindows other
+                && timeDifferenceMs == other.timeDifferenceMs
+                && graceMs == other.graceMs;
     }
 
     @Override

@@ -47,16 +47,23 @@ public class StreamJoined<K, V1, V2> implements NamedOperation<StreamJoined<K, V
     }
 
     /** Uses these stores. They need distinct names, must retain duplicates, and must fit the join's size and grace. */
-    public static <K, V1, V2> StreamJoined<K, V1, V2> with(WindowBytesStoreSupplier storeSupplier, WindowBytesStoreSupplier otherStoreSupplier) {
-        return StreamJoined.<K, V1, V2>defaults().withThisStoreSupplier(storeSupplier).withOtherStoreSupplier(otherStoreSupplier);
+    public static <K, V1, V2> StreamJoined<K, V1, V2> with(
+            WindowBytesStoreSupplier storeSupplier, WindowBytesStoreSupplier otherStoreSupplier) {
+        return StreamJoined.<K, V1, V2>defaults()
+                .withThisStoreSupplier(storeSupplier)
+                .withOtherStoreSupplier(otherStoreSupplier);
     }
 
     public static <K, V1, V2> StreamJoined<K, V1, V2> with(DslStoreSuppliers storeSuppliers) {
         return StreamJoined.<K, V1, V2>defaults().withDslStoreSuppliers(storeSuppliers);
     }
 
-    public static <K, V1, V2> StreamJoined<K, V1, V2> with(Serde<K> keySerde, Serde<V1> valueSerde, Serde<V2> otherValueSerde) {
-        return StreamJoined.<K, V1, V2>defaults().withKeySerde(keySerde).withValueSerde(valueSerde).withOtherValueSerde(otherValueSerde);
+    public static <K, V1, V2> StreamJoined<K, V1, V2> with(
+            Serde<K> keySerde, Serde<V1> valueSerde, Serde<V2> otherValueSerde) {
+        return StreamJoined.<K, V1, V2>defaults()
+                .withKeySerde(keySerde)
+                .withValueSerde(valueSerde)
+                .withOtherValueSerde(otherValueSerde);
     }
 
     /** Names the stores only: see {@link #withStoreName} and {@link #withName}. */
@@ -121,7 +128,16 @@ public class StreamJoined<K, V1, V2> implements NamedOperation<StreamJoined<K, V
     public String toString() {
         return ("StreamJoin{keySerde=%s, valueSerde=%s, otherValueSerde=%s, thisStoreSupplier=%s, "
                         + "otherStoreSupplier=%s, name='%s', storeName='%s', loggingEnabled=%s, topicConfig=%s}")
-                .formatted(keySerde, valueSerde, otherValueSerde, thisStoreSupplier, otherStoreSupplier, name, storeName, loggingEnabled, topicConfig);
+                .formatted(
+                        keySerde,
+                        valueSerde,
+                        otherValueSerde,
+                        thisStoreSupplier,
+                        otherStoreSupplier,
+                        name,
+                        storeName,
+                        loggingEnabled,
+                        topicConfig);
     }
 
     private StreamJoined<K, V1, V2> copyWith(Consumer<Draft<K, V1, V2>> change) {

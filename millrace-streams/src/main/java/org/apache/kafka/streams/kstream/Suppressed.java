@@ -62,7 +62,9 @@ public interface Suppressed<K> extends NamedOperation<Suppressed<K>> {
      * replace the value but do not restart the wait. A null duration waits until the buffer is full.
      */
     static <K> Suppressed<K> untilTimeLimit(Duration timeToWaitForMoreEvents, BufferConfig<?> bufferConfig) {
-        long timeLimitMs = timeToWaitForMoreEvents == null ? Long.MAX_VALUE : Durations.millis(timeToWaitForMoreEvents, "timeToWaitForMoreEvents");
+        long timeLimitMs = timeToWaitForMoreEvents == null
+                ? Long.MAX_VALUE
+                : Durations.millis(timeToWaitForMoreEvents, "timeToWaitForMoreEvents");
         return new Suppression<>(null, false, timeLimitMs, SuppressionBuffer.of(bufferConfig));
     }
 

@@ -13,21 +13,26 @@ public class TableJoined<K, KO> implements NamedOperation<TableJoined<K, KO>> {
     protected final StreamPartitioner<KO, Void> otherPartitioner;
     protected final String name;
 
-    private TableJoined(StreamPartitioner<K, Void> partitioner, StreamPartitioner<KO, Void> otherPartitioner, String name) {
+    private TableJoined(
+            StreamPartitioner<K, Void> partitioner, StreamPartitioner<KO, Void> otherPartitioner, String name) {
         this.partitioner = partitioner;
         this.otherPartitioner = otherPartitioner;
         this.name = name;
     }
 
     protected TableJoined(TableJoined<K, KO> tableJoined) {
-        this(requireNonNull(tableJoined, "tableJoined cannot be null").partitioner, tableJoined.otherPartitioner, tableJoined.name);
+        this(
+                requireNonNull(tableJoined, "tableJoined cannot be null").partitioner,
+                tableJoined.otherPartitioner,
+                tableJoined.name);
     }
 
     static <K, KO> TableJoined<K, KO> defaults() {
         return as(null);
     }
 
-    public static <K, KO> TableJoined<K, KO> with(StreamPartitioner<K, Void> partitioner, StreamPartitioner<KO, Void> otherPartitioner) {
+    public static <K, KO> TableJoined<K, KO> with(
+            StreamPartitioner<K, Void> partitioner, StreamPartitioner<KO, Void> otherPartitioner) {
         return new TableJoined<>(partitioner, otherPartitioner, null);
     }
 

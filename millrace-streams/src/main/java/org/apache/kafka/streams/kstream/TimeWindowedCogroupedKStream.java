@@ -16,10 +16,12 @@ public interface TimeWindowedCogroupedKStream<K, V> {
     }
 
     /** See {@link #aggregate(Initializer, Named, Materialized)}. */
-    default KTable<Windowed<K>, V> aggregate(Initializer<V> initializer, Materialized<K, V, WindowStore<Bytes, byte[]>> materialized) {
+    default KTable<Windowed<K>, V> aggregate(
+            Initializer<V> initializer, Materialized<K, V, WindowStore<Bytes, byte[]>> materialized) {
         return aggregate(initializer, Named.generated(), materialized);
     }
 
     /** The table of aggregates, each of which starts from the initializer's result. */
-    KTable<Windowed<K>, V> aggregate(Initializer<V> initializer, Named named, Materialized<K, V, WindowStore<Bytes, byte[]>> materialized);
+    KTable<Windowed<K>, V> aggregate(
+            Initializer<V> initializer, Named named, Materialized<K, V, WindowStore<Bytes, byte[]>> materialized);
 }

@@ -40,8 +40,10 @@ public class TimeWindowedDeserializer<T> implements Deserializer<Windowed<T>> {
     public void configure(Map<String, ?> configs, boolean isKey) {
         Object configuredSize = configs.get(WINDOW_SIZE_MS_CONFIG);
         if ((windowSizeMs == null) == (configuredSize == null)) {
-            throw new IllegalArgumentException("A time-windowed deserializer needs its window size either from its constructor or from "
-                    + WINDOW_SIZE_MS_CONFIG + ", but has it from " + (configuredSize == null ? "neither." : "both."));
+            throw new IllegalArgumentException(
+                    "A time-windowed deserializer needs its window size either from its constructor or from "
+                            + WINDOW_SIZE_MS_CONFIG + ", but has it from "
+                            + (configuredSize == null ? "neither." : "both."));
         }
         if (configuredSize != null) {
             windowSizeMs = (Long) ConfigDef.parseType(WINDOW_SIZE_MS_CONFIG, configuredSize, ConfigDef.Type.LONG);
@@ -56,11 +58,13 @@ public class TimeWindowedDeserializer<T> implements Deserializer<Windowed<T>> {
 
     @Override
     public Windowed<T> deserialize(String topic, Headers headers, byte[] data) {
-        WindowedKeys.requireInner(inner, WINDOWED_INNER_DESERIALIZER_CLASS);
+        WindowedKeys.requireInner(inner, "Time", "Deserializer");
         if (data == null || data.length == 0) {
             return null;
         }
-        long sizeMs = requireNonNull(windowSizeMs, "The window size is unknown. Pass it to the constructor, or set " + WINDOW_SIZE_MS_CONFIG + ".");
+        long sizeMs = requireNonNull(
+                windowSizeMs,
+                "The window size is unknown. Pass it to the constructor, or set " + WINDOW_SIZE_MS_CONFIG + ".");
         byte[] key = WindowedKeys.keyOf(topic, data, changelog ? Long.BYTES + Integer.BYTES : Long.BYTES);
         long startMs = ByteBuffer.wrap(data).getLong(key.length);
         // An unlimited window has the size Long.MAX_VALUE, which overflows any start but the epoch.

@@ -35,30 +35,41 @@ public interface TimeWindowedKStream<K, V> {
     }
 
     /** See {@link #reduce(Reducer, Named, Materialized)}. */
-    default KTable<Windowed<K>, V> reduce(Reducer<V> reducer, Materialized<K, V, WindowStore<Bytes, byte[]>> materialized) {
+    default KTable<Windowed<K>, V> reduce(
+            Reducer<V> reducer, Materialized<K, V, WindowStore<Bytes, byte[]>> materialized) {
         return reduce(reducer, Named.generated(), materialized);
     }
 
     /** Combines the values of each key and window, starting from the first. */
-    KTable<Windowed<K>, V> reduce(Reducer<V> reducer, Named named, Materialized<K, V, WindowStore<Bytes, byte[]>> materialized);
+    KTable<Windowed<K>, V> reduce(
+            Reducer<V> reducer, Named named, Materialized<K, V, WindowStore<Bytes, byte[]>> materialized);
 
     /** See {@link #aggregate(Initializer, Aggregator, Named, Materialized)}. */
-    default <VOut> KTable<Windowed<K>, VOut> aggregate(Initializer<VOut> initializer, Aggregator<? super K, ? super V, VOut> aggregator) {
+    default <VOut> KTable<Windowed<K>, VOut> aggregate(
+            Initializer<VOut> initializer, Aggregator<? super K, ? super V, VOut> aggregator) {
         return aggregate(initializer, aggregator, Named.generated(), Materialized.defaults());
     }
 
     /** See {@link #aggregate(Initializer, Aggregator, Named, Materialized)}. */
-    default <VOut> KTable<Windowed<K>, VOut> aggregate(Initializer<VOut> initializer, Aggregator<? super K, ? super V, VOut> aggregator, Named named) {
+    default <VOut> KTable<Windowed<K>, VOut> aggregate(
+            Initializer<VOut> initializer, Aggregator<? super K, ? super V, VOut> aggregator, Named named) {
         return aggregate(initializer, aggregator, named, Materialized.defaults());
     }
 
     /** See {@link #aggregate(Initializer, Aggregator, Named, Materialized)}. */
-    default <VOut> KTable<Windowed<K>, VOut> aggregate(Initializer<VOut> initializer, Aggregator<? super K, ? super V, VOut> aggregator, Materialized<K, VOut, WindowStore<Bytes, byte[]>> materialized) {
+    default <VOut> KTable<Windowed<K>, VOut> aggregate(
+            Initializer<VOut> initializer,
+            Aggregator<? super K, ? super V, VOut> aggregator,
+            Materialized<K, VOut, WindowStore<Bytes, byte[]>> materialized) {
         return aggregate(initializer, aggregator, Named.generated(), materialized);
     }
 
     /** Folds the values of each key and window into an aggregate that starts from the initializer's result. */
-    <VOut> KTable<Windowed<K>, VOut> aggregate(Initializer<VOut> initializer, Aggregator<? super K, ? super V, VOut> aggregator, Named named, Materialized<K, VOut, WindowStore<Bytes, byte[]>> materialized);
+    <VOut> KTable<Windowed<K>, VOut> aggregate(
+            Initializer<VOut> initializer,
+            Aggregator<? super K, ? super V, VOut> aggregator,
+            Named named,
+            Materialized<K, VOut, WindowStore<Bytes, byte[]>> materialized);
 
     /** Chooses between a result for each update, which is the default, and one when the window closes. */
     TimeWindowedKStream<K, V> emitStrategy(EmitStrategy emitStrategy);

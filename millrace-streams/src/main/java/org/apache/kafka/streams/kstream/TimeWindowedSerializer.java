@@ -33,11 +33,13 @@ public class TimeWindowedSerializer<T> implements WindowedSerializer<T> {
 
     @Override
     public byte[] serialize(String topic, Headers headers, Windowed<T> data) {
-        WindowedKeys.requireInner(inner, WINDOWED_INNER_SERIALIZER_CLASS);
+        WindowedKeys.requireInner(inner, "Time", "Serializer");
         if (data == null) {
             return null;
         }
-        return WindowedKeys.startWith(inner.serialize(topic, headers, data.key()), Long.BYTES).putLong(data.window().start()).array();
+        return WindowedKeys.startWith(inner.serialize(topic, headers, data.key()), Long.BYTES)
+                .putLong(data.window().start())
+                .array();
     }
 
     @Override
@@ -47,7 +49,7 @@ public class TimeWindowedSerializer<T> implements WindowedSerializer<T> {
 
     @Override
     public byte[] serializeBaseKey(String topic, Headers headers, Windowed<T> data) {
-        return WindowedKeys.requireInner(inner, WINDOWED_INNER_SERIALIZER_CLASS).serialize(topic, headers, data.key());
+        return WindowedKeys.requireInner(inner, "Time", "Serializer").serialize(topic, headers, data.key());
     }
 
     @Override

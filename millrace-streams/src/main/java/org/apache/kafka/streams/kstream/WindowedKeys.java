@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigDef;
@@ -27,7 +28,8 @@ final class WindowedKeys {
         Object serdeClass = configs.get(usedSetting);
         if (serdeClass == null) {
             if (given == null) {
-                throw new IllegalArgumentException(noInner(setting));
+                throw new IllegalArgumentException("A windowed serde has no serde for the key inside the window. "
+                        + "Pass one to its constructor, or set " + setting + ".");
             }
             return given;
         }
@@ -36,8 +38,12 @@ final class WindowedKeys {
             return configured;
         }
         if (given.getClass() != configured.getClass()) {
-            throw new IllegalArgumentException("A windowed serde was constructed with %s, but %s asks for %s. Remove one of them."
-                    .formatted(given.getClass().getName(), usedSetting, configured.getClass().getName()));
+            throw new IllegalArgumentException(
+                    "A windowed serde was constructed with %s, but %s asks for %s. Remove one of them."
+                            .formatted(
+                                    given.getClass().getName(),
+                                    usedSetting,
+                                    configured.getClass().getName()));
         }
         return given;
     }
@@ -46,26 +52,27 @@ final class WindowedKeys {
     private static <T> Serde<T> newSerde(String setting, Object serdeClass) {
         var type = (Class<?>) ConfigDef.parseType(setting, serdeClass, ConfigDef.Type.CLASS);
         if (!Serde.class.isAssignableFrom(type)) {
-            throw new ConfigException(setting, serdeClass, "It must name a Serde, even where only one direction is used.");
+            throw new ConfigException(
+                    setting, serdeClass, "It must name a Serde, even where only one direction is used.");
         }
         try {
             return (Serde<T>) type.getDeclaredConstructor().newInstance();
         } catch (ReflectiveOperationException e) {
-            var failure = new ConfigException(setting, serdeClass, "It needs a working public constructor without arguments.");
+            var failure = new ConfigException(
+                    setting, serdeClass, "It needs a working public constructor without arguments.");
             failure.initCause(e);
             throw failure;
         }
     }
 
-    static <S> S requireInner(S inner, String setting) {
+    /** {@code kind} is "Time" or "Session", and {@code role} "Serializer" or "Deserializer". */
+    static <S> S requireInner(S inner, String kind, String role) {
         if (inner == null) {
-            throw new NullPointerException(noInner(setting));
+            throw new NullPointerException(
+                    "Inner %s is `null`. User code must use constructor `%sWindowed%s(final %s<T> inner)` instead of the no-arg constructor."
+                            .formatted(role.toLowerCase(Locale.ROOT), kind, role, role));
         }
         return inner;
-    }
-
-    private static String noInner(String setting) {
-        return "A windowed serde has no serde for the key inside the window. Pass one to its constructor, or set " + setting + ".";
     }
 
     /** A buffer that holds the key and has room for {@code windowBytes} more. */

@@ -14,7 +14,9 @@ public class WindowedSerdes {
 
         /** The window size is in milliseconds. */
         public TimeWindowedSerde(Serde<T> inner, long windowSize) {
-            super(new TimeWindowedSerializer<>(inner.serializer()), new TimeWindowedDeserializer<>(inner.deserializer(), windowSize));
+            super(
+                    new TimeWindowedSerializer<>(inner.serializer()),
+                    new TimeWindowedDeserializer<>(inner.deserializer(), windowSize));
         }
 
         /** Sets whether this serde reads the keys of a window store's changelog. What it writes is not affected. */
@@ -32,7 +34,9 @@ public class WindowedSerdes {
         }
 
         public SessionWindowedSerde(Serde<T> inner) {
-            super(new SessionWindowedSerializer<>(inner.serializer()), new SessionWindowedDeserializer<>(inner.deserializer()));
+            super(
+                    new SessionWindowedSerializer<>(inner.serializer()),
+                    new SessionWindowedDeserializer<>(inner.deserializer()));
         }
     }
 

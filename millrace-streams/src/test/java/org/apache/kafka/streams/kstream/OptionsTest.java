@@ -38,7 +38,10 @@ class OptionsTest {
 
     @Test
     void streamJoinedKeepsEarlierChanges() {
-        var joined = StreamJoined.as("store").withLoggingEnabled(Map.of("a", "b")).withDslStoreSuppliers(Materialized.StoreType.IN_MEMORY).withName("join");
+        var joined = StreamJoined.as("store")
+                .withLoggingEnabled(Map.of("a", "b"))
+                .withDslStoreSuppliers(Materialized.StoreType.IN_MEMORY)
+                .withName("join");
 
         assertThat(joined.storeName).isEqualTo("store");
         assertThat(joined.name).isEqualTo("join");
@@ -63,8 +66,10 @@ class OptionsTest {
         var eager = Suppressed.BufferConfig.maxRecords(2).withMaxBytes(9).withLoggingEnabled(settings);
 
         assertThat(SuppressionBuffer.of(eager)).isEqualTo(new SuppressionBuffer(2, 9, true, true, settings));
-        assertThat(SuppressionBuffer.of(eager.shutDownWhenFull())).isEqualTo(new SuppressionBuffer(2, 9, false, true, settings));
-        assertThat(SuppressionBuffer.of(eager.withNoBound())).isEqualTo(new SuppressionBuffer(Long.MAX_VALUE, Long.MAX_VALUE, false, true, settings));
+        assertThat(SuppressionBuffer.of(eager.shutDownWhenFull()))
+                .isEqualTo(new SuppressionBuffer(2, 9, false, true, settings));
+        assertThat(SuppressionBuffer.of(eager.withNoBound()))
+                .isEqualTo(new SuppressionBuffer(Long.MAX_VALUE, Long.MAX_VALUE, false, true, settings));
     }
 
     @Test
@@ -72,7 +77,8 @@ class OptionsTest {
         var unlogged = Suppressed.BufferConfig.unbounded().withLoggingDisabled();
 
         assertThat(SuppressionBuffer.of(unlogged).loggingEnabled()).isFalse();
-        assertThat(SuppressionBuffer.of(unlogged.withMaxRecords(5)).loggingEnabled()).isTrue();
+        assertThat(SuppressionBuffer.of(unlogged.withMaxRecords(5)).loggingEnabled())
+                .isTrue();
     }
 
     @Test
@@ -81,6 +87,8 @@ class OptionsTest {
 
         assertThat(Suppression.of(Suppressed.untilTimeLimit(ofMillis(7), buffer).withName("calm")))
                 .isEqualTo(new Suppression<>("calm", false, 7, SuppressionBuffer.of(buffer)));
-        assertThat(Suppression.of(Suppressed.untilWindowCloses(buffer.shutDownWhenFull())).untilWindowCloses()).isTrue();
+        assertThat(Suppression.of(Suppressed.untilWindowCloses(buffer.shutDownWhenFull()))
+                        .untilWindowCloses())
+                .isTrue();
     }
 }

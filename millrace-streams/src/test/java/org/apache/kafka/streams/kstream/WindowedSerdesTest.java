@@ -19,7 +19,8 @@ class WindowedSerdesTest {
     private static final Windowed<String> SESSION_KEY = new Windowed<>("k", new SessionWindow(0x64, 0x68));
     private static final byte[] TIME_BYTES = hex("6b 0000000000000060");
 
-    private final WindowedSerdes.TimeWindowedSerde<String> time = new WindowedSerdes.TimeWindowedSerde<>(Serdes.String(), 4);
+    private final WindowedSerdes.TimeWindowedSerde<String> time =
+            new WindowedSerdes.TimeWindowedSerde<>(Serdes.String(), 4);
     private final Serde<Windowed<String>> session = WindowedSerdes.sessionWindowedSerdeFrom(String.class);
 
     @Test
@@ -40,22 +41,30 @@ class WindowedSerdesTest {
     void theSequenceNumberOfAChangelogKeyIsSkipped() {
         byte[] bytes = hex("6b 0000000000000060 00000001");
 
-        assertThat(time.forChangelog(true).deserializer().deserialize("t", bytes)).isEqualTo(TIME_KEY);
+        assertThat(time.forChangelog(true).deserializer().deserialize("t", bytes))
+                .isEqualTo(TIME_KEY);
     }
 
     @Test
     void theEndOfAnUnlimitedWindowDoesNotOverflow() {
         var unlimited = WindowedSerdes.timeWindowedSerdeFrom(String.class, Long.MAX_VALUE);
 
-        assertThat(unlimited.deserializer().deserialize("t", TIME_BYTES).window().end()).isEqualTo(Long.MAX_VALUE);
+        assertThat(unlimited
+                        .deserializer()
+                        .deserialize("t", TIME_BYTES)
+                        .window()
+                        .end())
+                .isEqualTo(Long.MAX_VALUE);
     }
 
     @Test
     void theBaseKeyLeavesTheWindowOut() {
         var inner = Serdes.String().serializer();
 
-        assertThat(new TimeWindowedSerializer<>(inner).serializeBaseKey("t", TIME_KEY)).isEqualTo(hex("6b"));
-        assertThat(new SessionWindowedSerializer<>(inner).serializeBaseKey("t", SESSION_KEY)).isEqualTo(hex("6b"));
+        assertThat(new TimeWindowedSerializer<>(inner).serializeBaseKey("t", TIME_KEY))
+                .isEqualTo(hex("6b"));
+        assertThat(new SessionWindowedSerializer<>(inner).serializeBaseKey("t", SESSION_KEY))
+                .isEqualTo(hex("6b"));
     }
 
     @Test
@@ -77,7 +86,8 @@ class WindowedSerdesTest {
     @Test
     void settingsCanSupplyTheInnerSerdeAndTheSize() {
         var serde = new WindowedSerdes.TimeWindowedSerde<String>();
-        serde.configure(Map.of("windowed.inner.class.serde", Serdes.StringSerde.class.getName(), "window.size.ms", "4"), true);
+        serde.configure(
+                Map.of("windowed.inner.class.serde", Serdes.StringSerde.class.getName(), "window.size.ms", "4"), true);
 
         assertThat(serde.serializer().serialize("t", TIME_KEY)).isEqualTo(TIME_BYTES);
         assertThat(serde.deserializer().deserialize("t", TIME_BYTES)).isEqualTo(TIME_KEY);
@@ -88,11 +98,14 @@ class WindowedSerdesTest {
         String setting = TimeWindowedSerializer.WINDOWED_INNER_SERIALIZER_CLASS;
 
         assertThatThrownBy(() -> time.configure(Map.of(setting, Serdes.LongSerde.class), true))
-                .isInstanceOf(IllegalArgumentException.class).hasMessageContaining(setting);
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining(setting);
         assertThatThrownBy(() -> time.configure(Map.of(setting, String.class), true))
-                .isInstanceOf(ConfigException.class).hasMessageContaining(setting);
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContaining(setting);
         assertThatThrownBy(() -> time.configure(Map.of("window.size.ms", 4), true))
-                .isInstanceOf(IllegalArgumentException.class).hasMessageContaining("window.size.ms");
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("window.size.ms");
     }
 
     private static byte[] hex(String digits) {

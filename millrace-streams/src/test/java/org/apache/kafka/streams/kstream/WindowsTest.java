@@ -31,7 +31,9 @@ class WindowsTest {
 
             var windows = TimeWindows.ofSizeWithNoGrace(ofMillis(sizeMs)).advanceBy(ofMillis(advanceMs));
 
-            assertThat(windows.windowsFor(timestamp)).as("%s at %d", windows, timestamp).containsExactlyEntriesOf(expected);
+            assertThat(windows.windowsFor(timestamp))
+                    .as("%s at %d", windows, timestamp)
+                    .containsExactlyEntriesOf(expected);
         }
     }
 
@@ -54,7 +56,8 @@ class WindowsTest {
 
     @Test
     void joinWindowsMayLieWhollyOnOneSide() {
-        var later = JoinWindows.ofTimeDifferenceAndGrace(ofMillis(10), ofMillis(3)).before(ofMillis(-4));
+        var later =
+                JoinWindows.ofTimeDifferenceAndGrace(ofMillis(10), ofMillis(3)).before(ofMillis(-4));
 
         assertThat(later.size()).isEqualTo(6);
         assertThat(later.gracePeriodMs()).isEqualTo(3);
@@ -82,6 +85,8 @@ class WindowsTest {
     }
 
     private static void refused(Runnable call, String cause) {
-        assertThatThrownBy(call::run).isInstanceOf(IllegalArgumentException.class).hasMessageContaining(cause);
+        assertThatThrownBy(call::run)
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining(cause);
     }
 }
