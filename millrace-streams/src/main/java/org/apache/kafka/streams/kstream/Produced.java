@@ -59,7 +59,7 @@ public class Produced<K, V> implements NamedOperation<Produced<K, V>> {
         return with(null, null, partitioner);
     }
 
-    /** Chooses each record's partitions. Without one, the key's bytes are hashed, leaving out a windowed serde's window. */
+    /** Chooses each record's partitions. By default the key's bytes are hashed, without any window. */
     public Produced<K, V> withStreamPartitioner(StreamPartitioner<? super K, ? super V> partitioner) {
         this.partitioner = partitioner;
         return this;

@@ -11,7 +11,7 @@ import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.internals.TimeWindow;
 
-/** Reads what {@link TimeWindowedSerializer} writes. The bytes hold only a window's start, so its size must be given. */
+/** Reads what {@link TimeWindowedSerializer} writes. The bytes hold only the start, so the size must be given. */
 public class TimeWindowedDeserializer<T> implements Deserializer<Windowed<T>> {
     /** The setting for the window size, if the constructor was given none. */
     public static final String WINDOW_SIZE_MS_CONFIG = "window.size.ms";
