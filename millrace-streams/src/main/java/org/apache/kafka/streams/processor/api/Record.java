@@ -1,8 +1,8 @@
 package org.apache.kafka.streams.processor.api;
 
+import io.millrace.support.LentHeaders;
 import java.util.Objects;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.errors.StreamsException;
 
 /**
@@ -30,7 +30,7 @@ public class Record<K, V> implements ReadOnlyRecord<K, V> {
         this.key = key;
         this.value = value;
         this.timestamp = timestamp;
-        this.headers = new RecordHeaders(headers);
+        this.headers = LentHeaders.takeOrCopy(headers);
     }
 
     public Record(K key, V value, long timestamp) {

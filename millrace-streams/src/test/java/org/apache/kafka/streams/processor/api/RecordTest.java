@@ -3,6 +3,7 @@ package org.apache.kafka.streams.processor.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.support.LentHeaders;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.errors.StreamsException;
@@ -23,6 +24,15 @@ class RecordTest {
         assertThat(first.headers()).extracting(Header::key).containsExactly("given", "first");
         assertThat(second.headers()).isEmpty();
         assertThat(fixed.headers()).extracting(Header::key).containsExactly("given");
+    }
+
+    @Test
+    void lentHeadersAreSharedWithTheFirstRecordOnly() {
+        var current = new RecordHeaders();
+        var record = new Record<>("k", "v", 1, new LentHeaders(current));
+
+        assertThat(record.headers()).isSameAs(current);
+        assertThat(record.withValue("w").headers()).isNotSameAs(current);
     }
 
     @Test
