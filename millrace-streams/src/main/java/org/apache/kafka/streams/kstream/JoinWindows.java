@@ -79,9 +79,8 @@ public class JoinWindows extends Windows<Window> {
     @Deprecated
     public JoinWindows grace(Duration afterWindowEnd) throws IllegalArgumentException {
         if (enableSpuriousResultFix) {
-            throw new IllegalStateException(
-                    "These windows already have a grace period. "
- + "Pass it to ofTimeDifferenceAndGrace() instead of calling grace().");
+            throw new IllegalStateException("These windows already have a grace period. "
+                    + "Pass it to ofTimeDifferenceAndGrace() instead of calling grace().");
         }
         return new JoinWindows(beforeMs, afterMs, Durations.nonNegativeMillis(afterWindowEnd, "afterWindowEnd"), false);
     }

@@ -68,10 +68,9 @@ final class WindowedKeys {
     /** {@code kind} is "Time" or "Session", and {@code role} "Serializer" or "Deserializer". */
     static <S> S requireInner(S inner, String kind, String role) {
         if (inner == null) {
-            throw new NullPointerException(
-                    ("Inner %s is `null`. User code must use constructor "
- + "`%sWindowed%s(final %s<T> inner)` instead of the no-arg constructor.")
-                            .formatted(role.toLowerCase(Locale.ROOT), kind, role, role));
+            throw new NullPointerException(("Inner %s is `null`. User code must use constructor "
+                            + "`%sWindowed%s(final %s<T> inner)` instead of the no-arg constructor.")
+                    .formatted(role.toLowerCase(Locale.ROOT), kind, role, role));
         }
         return inner;
     }
@@ -87,7 +86,7 @@ final class WindowedKeys {
         if (data.length < windowBytes) {
             throw new SerializationException(
                     ("A key of %d bytes in topic %s is too short to hold a window of %d bytes. "
- + "Was it written with the same kind of windowed serde?")
+                                    + "Was it written with the same kind of windowed serde?")
                             .formatted(data.length, topic, windowBytes));
         }
         return Arrays.copyOf(data, data.length - windowBytes);

@@ -21,7 +21,7 @@ class WindowsTest {
         for (int round = 0; round < 2_000; round++) {
             int sizeMs = 1 + random.nextInt(30);
             int advanceMs = 1 + random.nextInt(sizeMs);
-            long timestamp = random.nextInt(200) - 5;
+            long timestamp = random.nextInt(200) - 5L;
             Map<Long, TimeWindow> expected = new LinkedHashMap<>();
             for (long startMs = 0; startMs <= timestamp; startMs += advanceMs) {
                 if (timestamp < startMs + sizeMs) {
