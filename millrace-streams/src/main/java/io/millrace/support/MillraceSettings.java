@@ -1,0 +1,89 @@
+package io.millrace.support;
+
+import io.millrace.support.config.ConfigRules;
+import java.util.Map;
+import java.util.TreeSet;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Range;
+import org.apache.kafka.common.config.ConfigDef.Type;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.streams.StreamsConfig;
+
+/** Millrace's own settings, and the Kafka Streams settings whose meaning depends on whether the user set them. */
+public final class MillraceSettings {
+    public static final String PREFIX = "millrace.";
+    public static final String HEAP_BYTES = "millrace.state.heap.bytes";
+    public static final String NATIVE_BYTES = "millrace.state.native.bytes";
+
+    private static final long MAX_HEAP_BYTES = Runtime.getRuntime().maxMemory();
+
+    private static final ConfigDef DEFINITIONS = new ConfigDef()
+            .define(
+                    HEAP_BYTES,
+                    Type.LONG,
+                    MAX_HEAP_BYTES / 4,
+                    Range.atLeast(0),
+                    Importance.MEDIUM,
+                    "The heap that the memory tier may use, for the whole process. The default is a quarter of the"
+                            + " maximum heap.")
+            .define(
+                    NATIVE_BYTES,
+                    Type.LONG,
+                    Math.max(64L * 1024 * 1024, MAX_HEAP_BYTES / 8),
+                    // RocksDB takes a budget of 0 to mean no limit.
+                    Range.atLeast(1),
+                    Importance.MEDIUM,
+                    "The memory for RocksDB's block cache and memtables, for the whole process. The default is an"
+                            + " eighth of the maximum heap, and at least 64 MiB.");
+
+    private final long heapBytes;
+    private final long nativeBytes;
+    private final long cacheBytes;
+    private final boolean commitIntervalIsSet;
+
+    public MillraceSettings(StreamsConfig config) {
+        AbstractConfig own = parse(config);
+        heapBytes = own.getLong(HEAP_BYTES);
+        nativeBytes = own.getLong(NATIVE_BYTES);
+        cacheBytes = config.getLong(ConfigRules.nameInUse(config, StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG));
+        commitIntervalIsSet = config.originals().containsKey(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG);
+    }
+
+    /** Throws a {@link ConfigException} if a {@code millrace.*} setting is unknown or has a bad value. */
+    public static void check(StreamsConfig config) {
+        parse(config);
+    }
+
+    private static AbstractConfig parse(StreamsConfig config) {
+        Map<String, Object> given = config.originalsWithPrefix(PREFIX, false);
+        var unknown = new TreeSet<>(given.keySet());
+        unknown.removeAll(DEFINITIONS.names());
+        if (!unknown.isEmpty()) {
+            throw new ConfigException("Millrace has no setting named %s. Correct or remove it. Its settings are %s."
+                    .formatted(String.join(" or ", unknown), String.join(", ", new TreeSet<>(DEFINITIONS.names()))));
+        }
+        return new AbstractConfig(DEFINITIONS, given, false);
+    }
+
+    /** The budget of the memory tier, for the whole process. */
+    public long heapBytes() {
+        return heapBytes;
+    }
+
+    /** The budget of RocksDB's block cache and memtables together, for the whole process. */
+    public long nativeBytes() {
+        return nativeBytes;
+    }
+
+    /** The value of {@code statestore.cache.max.bytes}, or of its older name if only that is set. */
+    public long cacheBytes() {
+        return cacheBytes;
+    }
+
+    /** Whether the user chose the commit interval, which is then obeyed and not adapted to the load. */
+    public boolean commitIntervalIsSet() {
+        return commitIntervalIsSet;
+    }
+}
