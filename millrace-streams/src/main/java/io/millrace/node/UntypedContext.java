@@ -1,0 +1,141 @@
+package io.millrace.node;
+
+import java.io.File;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.StreamsMetrics;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.processor.Cancellable;
+import org.apache.kafka.streams.processor.ProcessorContext;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.Punctuator;
+import org.apache.kafka.streams.processor.StateRestoreCallback;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.TaskId;
+import org.apache.kafka.streams.processor.To;
+import org.jspecify.annotations.Nullable;
+
+/** The older, untyped context that value transformers and the oldest deserialization handlers get. Neither may forward. */
+public final class UntypedContext implements ProcessorContext {
+    private final OperatorContext<?, ?> node;
+
+    public UntypedContext(OperatorContext<?, ?> node) {
+        this.node = node;
+    }
+
+    @Override
+    public String applicationId() {
+        return node.applicationId();
+    }
+
+    @Override
+    public TaskId taskId() {
+        return node.taskId();
+    }
+
+    @Override
+    public Serde<?> keySerde() {
+        return node.keySerde();
+    }
+
+    @Override
+    public Serde<?> valueSerde() {
+        return node.valueSerde();
+    }
+
+    @Override
+    public File stateDir() {
+        return node.stateDir();
+    }
+
+    @Override
+    public StreamsMetrics metrics() {
+        return node.metrics();
+    }
+
+    @Override
+    public void register(StateStore store, StateRestoreCallback restore) {
+        throw new IllegalStateException(
+                "A store registers itself from its own init(). Add it to the topology with a StoreBuilder.");
+    }
+
+    @Override
+    @SuppressWarnings("TypeParameterUnusedInFormals")
+    public <S extends StateStore> S getStateStore(String name) {
+        return node.getStateStore(name);
+    }
+
+    @Override
+    public Cancellable schedule(Duration interval, PunctuationType type, Punctuator punctuator) {
+        return node.schedule(interval, type, punctuator);
+    }
+
+    @Override
+    public Cancellable schedule(Instant startTime, Duration interval, PunctuationType type, Punctuator punctuator) {
+        return node.schedule(startTime, interval, type, punctuator);
+    }
+
+    @Override
+    public <K, V> void forward(K key, V value) {
+        forward(key, value, To.all());
+    }
+
+    @Override
+    public <K, V> void forward(K key, V value, To to) {
+        throw new StreamsException(
+                "ProcessorContext#forward() is not supported from this context, since it could change the key. Return the result instead, or use process().");
+    }
+
+    @Override
+    public void commit() {
+        node.commit();
+    }
+
+    @Override
+    public @Nullable String topic() {
+        return node.input().topic();
+    }
+
+    @Override
+    public int partition() {
+        return node.input().partition();
+    }
+
+    @Override
+    public long offset() {
+        return node.input().offset();
+    }
+
+    @Override
+    public Headers headers() {
+        return node.input().headers();
+    }
+
+    @Override
+    public long timestamp() {
+        return node.input().timestamp();
+    }
+
+    @Override
+    public Map<String, Object> appConfigs() {
+        return node.appConfigs();
+    }
+
+    @Override
+    public Map<String, Object> appConfigsWithPrefix(String prefix) {
+        return node.appConfigsWithPrefix(prefix);
+    }
+
+    @Override
+    public long currentSystemTimeMs() {
+        return node.currentSystemTimeMs();
+    }
+
+    @Override
+    public long currentStreamTimeMs() {
+        return node.currentStreamTimeMs();
+    }
+}

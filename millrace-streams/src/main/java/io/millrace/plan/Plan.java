@@ -1,0 +1,40 @@
+package io.millrace.plan;
+
+import io.millrace.state.StoreLog;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.SortedMap;
+import org.apache.kafka.streams.TopologyConfig;
+
+/**
+ * A topology frozen for one application. All topics have their full names.
+ *
+ * @param topicPrefix what the names of internal topics start with
+ * @param subtopologies those that make tasks, by id; global stores leave gaps in the ids
+ * @param global the sources and updaters of all global stores; it has no nodes if there are none
+ * @param whole all of {@code subtopologies} as one, which is how the test driver runs them
+ * @param repartitionTopics each with the number of partitions that the user asked for, if any
+ * @param repartitionConfig the settings with which those are created
+ * @param copartitioned groups of sources whose topics must have equally many partitions; no source is in two
+ */
+public record Plan(
+        String topicPrefix,
+        SortedMap<Integer, Subtopology> subtopologies,
+        Subtopology global,
+        Subtopology whole,
+        Map<String, OptionalInt> repartitionTopics,
+        Map<String, String> repartitionConfig,
+        List<List<NodeSpec.Source<?, ?>>> copartitioned,
+        TopologyConfig config) {
+
+    public Subtopology subtopology(int id) {
+        return Objects.requireNonNull(subtopologies.get(id), () -> "The topology has no sub-topology " + id);
+    }
+
+    /** Whether the application creates this topic for itself. */
+    public boolean isInternal(String topic) {
+        return repartitionTopics.containsKey(topic) || whole.logs().containsValue(new StoreLog(topic, true));
+    }
+}

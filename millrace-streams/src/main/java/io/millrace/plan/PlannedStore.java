@@ -1,0 +1,20 @@
+package io.millrace.plan;
+
+import io.millrace.state.StoreLog;
+import java.util.Map;
+import org.apache.kafka.streams.state.StoreBuilder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A store within a frozen {@link Subtopology}.
+ *
+ * @param log what it is rebuilt from, or null if it cannot be
+ * @param serdeTopic the topic name that its serdes are given, whether or not that topic exists
+ * @param changelogConfig the settings with which its changelog is created
+ */
+public record PlannedStore(
+        StoreBuilder<?> builder, @Nullable StoreLog log, String serdeTopic, Map<String, String> changelogConfig) {
+    public String name() {
+        return builder.name();
+    }
+}

@@ -1,0 +1,69 @@
+package io.millrace.task;
+
+import io.millrace.time.EventClock;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is committed beside an input offset, in the format of Kafka Streams, which keeps the entries that it does not know.
+ *
+ * @param partitionTimeMs the highest timestamp taken from the partition, or -1
+ */
+public record CommitMetadata(long partitionTimeMs, Map<String, Long> entries) {
+    public static final CommitMetadata NONE = new CommitMetadata(EventClock.UNKNOWN, Map.of());
+
+    private static final byte TIME_ONLY = 1;
+    private static final byte WITH_ENTRIES = 2;
+
+    /** Text that something else committed, such as a tool that moved the offsets, counts as none. */
+    public static CommitMetadata decode(@Nullable String text) {
+        if (text == null) {
+            return NONE;
+        }
+        try {
+            ByteBuffer in = ByteBuffer.wrap(Base64.getDecoder().decode(text));
+            byte version = in.get();
+            if (version != TIME_ONLY && version != WITH_ENTRIES) {
+                return NONE;
+            }
+            long partitionTimeMs = in.getLong();
+            Map<String, Long> entries = new TreeMap<>();
+            for (int count = version == WITH_ENTRIES && in.hasRemaining() ? in.getInt() : 0; count > 0; count--) {
+                int length = in.getInt();
+                String name = StandardCharsets.UTF_8
+                        .decode(in.slice(in.position(), length))
+                        .toString();
+                entries.put(name, in.position(in.position() + length).getLong());
+            }
+            return new CommitMetadata(partitionTimeMs, entries);
+        } catch (IllegalArgumentException | IndexOutOfBoundsException | BufferUnderflowException e) {
+            return NONE;
+        }
+    }
+
+    public String encode() {
+        ByteBuffer out =
+                ByteBuffer.allocate(sizeBytes(entries)).put(WITH_ENTRIES).putLong(partitionTimeMs);
+        if (!entries.isEmpty()) {
+            out.putInt(entries.size());
+            entries.forEach((name, value) -> {
+                byte[] utf8 = name.getBytes(StandardCharsets.UTF_8);
+                out.putInt(utf8.length).put(utf8).putLong(value);
+            });
+        }
+        return Base64.getEncoder().encodeToString(out.array());
+    }
+
+    static int sizeBytes(Map<String, Long> entries) {
+        int size = 1 + Long.BYTES + (entries.isEmpty() ? 0 : Integer.BYTES);
+        for (String name : entries.keySet()) {
+            size += Integer.BYTES + name.getBytes(StandardCharsets.UTF_8).length + Long.BYTES;
+        }
+        return size;
+    }
+}

@@ -1,0 +1,120 @@
+package io.millrace.task;
+
+import io.millrace.node.Receiver;
+import io.millrace.state.InputCursor;
+import io.millrace.time.EventClock;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The fetched records of one input partition. Only the first is ever deserialized: it is the head, whose timestamp
+ * decides the partition's turn. The runtime pauses the partition while the queue is full, which bounds it at
+ * {@code buffered.records.per.partition} and one poll.
+ */
+final class InputQueue<K, V> {
+    static final long UNKNOWN_LAG = -1;
+    static final long NOT_IDLE = -1;
+
+    final TopicPartition partition;
+    long lag = UNKNOWN_LAG;
+    long idleSinceMs = NOT_IDLE;
+
+    private final SourceReader<K, V> source;
+    private final Receiver<K, V> out;
+    private final InputCursor input;
+    private final Deque<ConsumerRecord<byte[], byte[]>> records = new ArrayDeque<>();
+    private @Nullable OffsetAndMetadata position;
+    private long partitionTimeMs = EventClock.UNKNOWN;
+
+    private @Nullable K headKey;
+    private @Nullable V headValue;
+    private long headTimestampMs = EventClock.UNKNOWN;
+
+    InputQueue(TopicPartition partition, SourceReader<K, V> source, Receiver<K, V> out, InputCursor input) {
+        this.partition = partition;
+        this.source = source;
+        this.out = out;
+        this.input = input;
+    }
+
+    void resume(OffsetAndMetadata committed, long timeMs) {
+        position = committed;
+        partitionTimeMs = timeMs;
+    }
+
+    /** Returns whether the partition's position moved. */
+    boolean add(List<ConsumerRecord<byte[], byte[]>> fetched, OffsetAndMetadata next) {
+        records.addAll(fetched);
+        boolean moved = position == null || position.offset() != next.offset();
+        position = next;
+        return moved;
+    }
+
+    int size() {
+        return records.size();
+    }
+
+    boolean hasHead() {
+        return headTimestampMs >= 0;
+    }
+
+    long headTimestampMs() {
+        return headTimestampMs;
+    }
+
+    /** Reads the first record that is not to be skipped. One that fails stays queued, so its offset is not committed. */
+    boolean readHead() {
+        while (!hasHead() && !records.isEmpty()) {
+            ConsumerRecord<byte[], byte[]> record = records.getFirst();
+            pointAt(record, record.timestamp());
+            if (!tryRead(record)) {
+                records.removeFirst();
+            }
+        }
+        return hasHead();
+    }
+
+    private boolean tryRead(ConsumerRecord<byte[], byte[]> record) {
+        try {
+            headKey = source.key(record);
+            headValue = source.value(record);
+        } catch (Exception e) {
+            source.skipOrFail(record, e);
+            return false;
+        }
+        headTimestampMs = source.timestampMs(record, headKey, headValue, partitionTimeMs);
+        return hasHead();
+    }
+
+    void processHead() {
+        ConsumerRecord<byte[], byte[]> record = records.removeFirst();
+        long timestampMs = headTimestampMs;
+        headTimestampMs = EventClock.UNKNOWN;
+        partitionTimeMs = Math.max(partitionTimeMs, timestampMs);
+        pointAt(record, timestampMs);
+        out.accept(headKey, headValue, timestampMs, record.headers());
+    }
+
+    private void pointAt(ConsumerRecord<byte[], byte[]> record, long timestampMs) {
+        input.moveTo(record.topic(), record.partition(), record.offset(), record.key(), record.value());
+        input.carry(timestampMs, record.headers());
+    }
+
+    /** What to commit, or null if nothing is known of the partition yet. */
+    @Nullable
+    OffsetAndMetadata committable(Map<String, Long> progress) {
+        String metadata = new CommitMetadata(partitionTimeMs, progress).encode();
+        ConsumerRecord<byte[], byte[]> first = records.peekFirst();
+        if (first != null) {
+            return new OffsetAndMetadata(first.offset(), first.leaderEpoch(), metadata);
+        }
+        // The position is past any transaction markers, which would otherwise show as lag for ever.
+        return position == null ? null : new OffsetAndMetadata(position.offset(), position.leaderEpoch(), metadata);
+    }
+}

@@ -1,0 +1,104 @@
+package io.millrace.task;
+
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.StreamsConfig;
+import org.jspecify.annotations.Nullable;
+
+/** Merges a task's input partitions by timestamp, and waits for an empty one as {@code max.task.idle.ms} says. */
+final class Inputs {
+    private final Map<TopicPartition, InputQueue<?, ?>> queues = new LinkedHashMap<>();
+    private final PriorityQueue<InputQueue<?, ?>> byHeadTime =
+            new PriorityQueue<>(Comparator.comparingLong(InputQueue::headTimestampMs));
+    /** Queues with records but no head. Heads are read between records, so that a bad one finds no work half done. */
+    private final Deque<InputQueue<?, ?>> unread = new ArrayDeque<>();
+
+    private final long maxIdleMs;
+
+    Inputs(long maxIdleMs) {
+        this.maxIdleMs = maxIdleMs;
+    }
+
+    void register(InputQueue<?, ?> queue) {
+        queues.put(queue.partition, queue);
+    }
+
+    Map<TopicPartition, InputQueue<?, ?>> queues() {
+        return queues;
+    }
+
+    InputQueue<?, ?> queue(TopicPartition partition) {
+        return Objects.requireNonNull(queues.get(partition), () -> partition + " is not an input of this task");
+    }
+
+    /** Returns whether the partition's position moved. */
+    boolean add(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records, OffsetAndMetadata next) {
+        InputQueue<?, ?> queue = queue(partition);
+        if (!records.isEmpty()) {
+            queue.idleSinceMs = InputQueue.NOT_IDLE;
+            if (queue.size() == 0) {
+                unread.add(queue);
+            }
+        }
+        return queue.add(records, next);
+    }
+
+    boolean hasRecords() {
+        return !byHeadTime.isEmpty() || !unread.isEmpty();
+    }
+
+    /** Whether reading the next head may skip records, and so move an offset without processing anything. */
+    boolean hasUnread() {
+        return !unread.isEmpty();
+    }
+
+    /** The queue whose head is to be processed now, or null if there is none or an earlier record may be on its way. */
+    @Nullable
+    InputQueue<?, ?> next(long nowMs) {
+        while (!unread.isEmpty()) {
+            if (unread.getFirst().readHead()) {
+                byHeadTime.add(unread.getFirst());
+            }
+            unread.removeFirst();
+        }
+        if (byHeadTime.isEmpty() || (byHeadTime.size() < queues.size() && mustWait(nowMs))) {
+            return null;
+        }
+        InputQueue<?, ?> next = byHeadTime.remove();
+        if (next.size() > 1) {
+            unread.add(next);
+        }
+        return next;
+    }
+
+    private boolean mustWait(long nowMs) {
+        if (maxIdleMs == StreamsConfig.MAX_TASK_IDLE_MS_DISABLED) {
+            return false;
+        }
+        boolean wait = false;
+        for (InputQueue<?, ?> queue : queues.values()) {
+            if (queue.hasHead()) {
+                continue;
+            }
+            if (queue.lag != 0) {
+                queue.idleSinceMs = InputQueue.NOT_IDLE;
+                wait = true;
+            } else {
+                if (queue.idleSinceMs == InputQueue.NOT_IDLE) {
+                    queue.idleSinceMs = nowMs;
+                }
+                wait |= nowMs - queue.idleSinceMs < maxIdleMs;
+            }
+        }
+        return wait;
+    }
+}

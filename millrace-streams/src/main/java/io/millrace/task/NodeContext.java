@@ -1,0 +1,200 @@
+package io.millrace.task;
+
+import io.millrace.node.OperatorContext;
+import io.millrace.node.Receiver;
+import io.millrace.plan.PlannedNode;
+import io.millrace.state.Guarded;
+import io.millrace.state.RowBacked;
+import io.millrace.state.Rows;
+import io.millrace.support.Durations;
+import io.millrace.time.EventClock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.processor.Cancellable;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.Punctuator;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.api.FixedKeyRecord;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
+
+/** The context of one node in one task. */
+final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, V> {
+    private final Task task;
+    private final PlannedNode planned;
+    private final boolean ownsHeaders;
+    private final Map<String, Node<K, V>> children = new HashMap<>();
+    private final Receiver<K, V> out;
+    private final Map<String, StateStore> storeViews = new HashMap<>();
+
+    NodeContext(Task task, PlannedNode planned, List<Node<K, V>> children) {
+        super(task.stores);
+        this.task = task;
+        this.planned = planned;
+        this.ownsHeaders = planned.ownsHeaders();
+        this.out = Node.fanOut(children);
+        children.forEach(child -> this.children.put(child.name, child));
+    }
+
+    Receiver<K, V> out() {
+        return out;
+    }
+
+    @Override
+    public String nodeName() {
+        return planned.spec().name();
+    }
+
+    @Override
+    public Receiver<K, V> child(String name) {
+        Node<K, V> child = children.get(name);
+        if (child == null) {
+            throw new StreamsException(
+                    "Unknown downstream node: %s either does not exist or is not connected to this processor."
+                            .formatted(name));
+        }
+        return child;
+    }
+
+    @Override
+    public <K1 extends K, V1 extends V> void forward(Record<K1, V1> record) {
+        out.accept(record.key(), record.value(), record.timestamp(), record.headers());
+    }
+
+    @Override
+    public <K1 extends K, V1 extends V> void forward(Record<K1, V1> record, @Nullable String child) {
+        (child == null ? out : child(child)).accept(record.key(), record.value(), record.timestamp(), record.headers());
+    }
+
+    @Override
+    public <K1 extends K, V1 extends V> void forward(FixedKeyRecord<K1, V1> record) {
+        forward(record, null);
+    }
+
+    @Override
+    public <K1 extends K, V1 extends V> void forward(FixedKeyRecord<K1, V1> record, @Nullable String child) {
+        (child == null ? out : child(child))
+                .accept(record.key(), record.value(), record.timestamp(), new RecordHeaders(record.headers()));
+    }
+
+    @Override
+    public Headers derive(Headers headers) {
+        return ownsHeaders ? headers : new RecordHeaders(headers);
+    }
+
+    @Override
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The API leaves the store's type to the caller.
+    public <S extends StateStore> S getStateStore(String name) {
+        return (S) storeViews.computeIfAbsent(name, this::view);
+    }
+
+    private StateStore view(String name) {
+        StateStore own = planned.stores().contains(name) ? task.stores.stores().get(name) : null;
+        if (own != null) {
+            return own instanceof Guarded guarded ? guarded.forOwner() : own;
+        }
+        StateStore global = environment.globalStores().get(name);
+        if (global != null) {
+            return global instanceof Guarded guarded ? guarded.forReaders() : global;
+        }
+        throw new StreamsException(
+                ("Processor %s has no access to StateStore %s as the store is not connected to the processor. "
+                                + "Name the store in process(), processValues() or transformValues(), name the processor in addStateStore(), "
+                                + "or return the store's builder from the supplier's stores().")
+                        .formatted(nodeName(), name));
+    }
+
+    @Override
+    public <SK, SV, R extends Rows<R>> RowBacked<SK, SV, R> rowStore(String name) {
+        return getStateStore(name);
+    }
+
+    @Override
+    public Cancellable schedule(Duration interval, PunctuationType type, Punctuator punctuator) {
+        long intervalMs = intervalMs(interval);
+        return schedule(
+                type == PunctuationType.STREAM_TIME ? 0 : saturatedSum(task.nowMs, intervalMs),
+                intervalMs,
+                type,
+                punctuator);
+    }
+
+    @Override
+    public Cancellable schedule(Instant startTime, Duration interval, PunctuationType type, Punctuator punctuator) {
+        long startMs = Durations.millis(Objects.requireNonNull(startTime, "startTime cannot be null"), "startTime");
+        if (startMs < 0) {
+            throw new IllegalArgumentException("The start time of a schedule cannot be before the epoch.");
+        }
+        return schedule(startMs, intervalMs(interval), type, punctuator);
+    }
+
+    private Cancellable schedule(long firstDueMs, long intervalMs, PunctuationType type, Punctuator punctuator) {
+        return task.punctuations(type)
+                .add(firstDueMs, intervalMs, timeMs -> task.punctuate(nodeName(), punctuator, timeMs));
+    }
+
+    private static long intervalMs(Duration interval) {
+        long intervalMs = Durations.millis(interval, "interval");
+        if (intervalMs < 1) {
+            throw new IllegalArgumentException("The minimum supported scheduling interval is 1 millisecond.");
+        }
+        return intervalMs;
+    }
+
+    private static long saturatedSum(long timeMs, long intervalMs) {
+        return timeMs > Long.MAX_VALUE - intervalMs ? Long.MAX_VALUE : timeMs + intervalMs;
+    }
+
+    @Override
+    public void commit() {
+        task.commitRequested = true;
+    }
+
+    @Override
+    public long currentSystemTimeMs() {
+        return task.nowMs;
+    }
+
+    @Override
+    public long currentStreamTimeMs() {
+        return task.streamTimeMs;
+    }
+
+    @Override
+    public String internalTopic(String name) {
+        return environment.plan().topicPrefix() + name;
+    }
+
+    @Override
+    public EventClock clock(String name) {
+        return task.progress.clock(name);
+    }
+
+    @Override
+    public long progress(String name) {
+        return task.progress.get(name);
+    }
+
+    @Override
+    public void progress(String name, long value) {
+        task.progress.set(name, value);
+    }
+
+    @Override
+    public <T> T shared(String name, Class<T> type, Supplier<T> first) {
+        return type.cast(task.shared.computeIfAbsent(name, absent -> first.get()));
+    }
+
+    @Override
+    public void dropped(String reason) {
+        task.stores.drops.dropped(nodeName(), reason);
+    }
+}

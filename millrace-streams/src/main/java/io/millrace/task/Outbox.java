@@ -1,0 +1,24 @@
+package io.millrace.task;
+
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.streams.errors.ProductionExceptionHandler;
+import org.jspecify.annotations.Nullable;
+
+/** Where a task's output goes. Whoever commits the task must first know that all of it has arrived. */
+public interface Outbox {
+    /**
+     * Sends a record, blocking while the producer's buffer is full.
+     *
+     * @param onFailure asked, perhaps on another thread, if the record is refused; null means that this is fatal
+     */
+    void send(ProducerRecord<byte[], byte[]> record, @Nullable SendFailureHandler onFailure);
+
+    /** How many partitions a topic has, for a custom partitioner. */
+    int partitionCount(String topic);
+
+    /** The application's verdict on one record that could not be written. */
+    @FunctionalInterface
+    interface SendFailureHandler {
+        ProductionExceptionHandler.Response onFailure(Exception cause);
+    }
+}

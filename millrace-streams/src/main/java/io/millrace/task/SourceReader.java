@@ -1,0 +1,82 @@
+package io.millrace.task;
+
+import io.millrace.plan.NodeSpec;
+import java.util.Objects;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.processor.FailOnInvalidTimestamp;
+import org.apache.kafka.streams.processor.TimestampExtractor;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the records of one source node: their key, value and time. */
+final class SourceReader<K, V> {
+    private final String name;
+    private final Deserializer<K> keys;
+    private final Deserializer<V> values;
+    private final TimestampExtractor timestamps;
+    private final boolean takesRecordTime;
+    private final Failures failures;
+    private final DropLog drops;
+
+    SourceReader(NodeSpec.Source<K, V> spec, TaskStores task, TimestampExtractor defaultTimestamps, Failures failures) {
+        this.name = spec.name();
+        this.keys = Failures.settle("key", "source", name, () -> task.defaultSerdes.keyDeserializer(spec.keys()));
+        this.values =
+                Failures.settle("value", "source", name, () -> task.defaultSerdes.valueDeserializer(spec.values()));
+        this.timestamps = Objects.requireNonNullElse(spec.timestamps(), defaultTimestamps);
+        this.takesRecordTime = timestamps.getClass() == FailOnInvalidTimestamp.class;
+        this.failures = failures;
+        this.drops = task.drops;
+    }
+
+    @Nullable
+    K key(ConsumerRecord<byte[], byte[]> record) {
+        return keys.deserialize(record.topic(), record.headers(), record.key());
+    }
+
+    @Nullable
+    V value(ConsumerRecord<byte[], byte[]> record) {
+        return values.deserialize(record.topic(), record.headers(), record.value());
+    }
+
+    /** Returns only if the application chooses to skip the record. */
+    void skipOrFail(ConsumerRecord<byte[], byte[]> record, Exception cause) {
+        failures.inDeserialization(name, record, cause);
+    }
+
+    /** The record's event time; a negative one drops it. */
+    long timestampMs(ConsumerRecord<byte[], byte[]> raw, @Nullable K key, @Nullable V value, long partitionTimeMs) {
+        if (takesRecordTime && raw.timestamp() >= 0) {
+            return raw.timestamp();
+        }
+        long timestampMs;
+        try {
+            timestampMs = timestamps.extract(
+                    new ConsumerRecord<>(
+                            raw.topic(),
+                            raw.partition(),
+                            raw.offset(),
+                            raw.timestamp(),
+                            raw.timestampType(),
+                            raw.serializedKeySize(),
+                            raw.serializedValueSize(),
+                            key,
+                            value,
+                            raw.headers(),
+                            raw.leaderEpoch()),
+                    partitionTimeMs);
+        } catch (StreamsException e) {
+            throw e;
+        } catch (Exception e) {
+            throw new StreamsException(
+                    "The timestamp extractor %s failed on topic %s, partition %d, offset %d. Have it return -1 to skip such records."
+                            .formatted(timestamps.getClass().getName(), raw.topic(), raw.partition(), raw.offset()),
+                    e);
+        }
+        if (timestampMs < 0) {
+            drops.dropped(name, "its extracted timestamp is negative");
+        }
+        return timestampMs;
+    }
+}

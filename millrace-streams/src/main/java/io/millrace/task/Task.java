@@ -1,0 +1,306 @@
+package io.millrace.task;
+
+import io.millrace.plan.NodeSpec;
+import io.millrace.state.Checkpoint;
+import io.millrace.state.TaskState;
+import io.millrace.time.EventClock;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TopologyConfig;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.errors.TopologyException;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.Punctuator;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One partition of a sub-topology at work, on stores that have been restored. One thread feeds it records and the time,
+ * and commits it: {@link #seal}, then {@link #confirm} once Kafka has the commit. If a commit fails, or a call throws and
+ * the task is no longer {@linkplain #isIntact intact}, close it and its stores, and start another from what was committed.
+ */
+public final class Task implements AutoCloseable {
+    final TaskStores stores;
+    final Progress progress = new Progress();
+    final Map<String, Object> shared = new HashMap<>();
+    long nowMs;
+    long streamTimeMs = EventClock.UNKNOWN;
+    boolean commitRequested;
+
+    private final TaskState state;
+    private final Failures failures;
+    private final Inputs inputs;
+    private final Wiring wiring;
+    private final TopologyConfig.TaskConfig config;
+    private final Punctuations onStreamTime = new Punctuations();
+    private final Punctuations onWallClock = new Punctuations();
+    private boolean uncommitted;
+    private boolean intact = true;
+
+    private Task(TaskStores stores, Outbox outbox, long nowMs) {
+        this.stores = stores;
+        this.state = stores.state();
+        this.nowMs = nowMs;
+        this.config = stores.environment.plan().config().getTaskConfig();
+        this.failures = new Failures(this, config, outbox);
+        boolean global = stores.id.equals(TaskEnvironment.GLOBAL_TASK);
+        this.inputs = new Inputs(global ? StreamsConfig.MAX_TASK_IDLE_MS_DISABLED : config.maxTaskIdleMs);
+        this.wiring = new Wiring(this, failures);
+    }
+
+    /**
+     * Starts the processors.
+     *
+     * @param committed what was last committed for those input partitions that have a commit
+     */
+    public static Task start(
+            TaskStores stores,
+            Collection<TopicPartition> partitions,
+            Map<TopicPartition, OffsetAndMetadata> committed,
+            Outbox outbox,
+            long nowMs) {
+        Task task = new Task(stores, outbox, nowMs);
+        partitions.forEach(partition -> task.addInput(partition, committed.get(partition)));
+        task.leaveRecord(nowMs);
+        try {
+            task.wiring.start(outbox, task.failures);
+        } catch (RuntimeException e) {
+            task.wiring.close(e);
+        }
+        return task;
+    }
+
+    /** Reads a further partition, as when a new topic matches a source's pattern. */
+    public void addInput(TopicPartition partition, @Nullable OffsetAndMetadata committed) {
+        InputQueue<?, ?> queue = queueFor(
+                partition,
+                stores.subtopology
+                        .sourceOf(partition.topic())
+                        .orElseThrow(() -> new TopologyException(
+                                "Topic %s is unknown to task %s. Run the same topology on all instances of the application."
+                                        .formatted(partition.topic(), id()))));
+        if (committed != null) {
+            CommitMetadata metadata = CommitMetadata.decode(committed.metadata());
+            queue.resume(committed, metadata.partitionTimeMs());
+            streamTimeMs = Math.max(streamTimeMs, metadata.partitionTimeMs());
+            progress.resume(metadata.entries());
+        }
+        inputs.register(queue);
+    }
+
+    private <K, V> InputQueue<K, V> queueFor(TopicPartition partition, NodeSpec.Source<K, V> source) {
+        return new InputQueue<>(
+                partition,
+                new SourceReader<>(source, stores, config.timestampExtractor, failures),
+                wiring.<K, V>contextOf(source.name()).out(),
+                stores.input);
+    }
+
+    public TaskId id() {
+        return stores.id;
+    }
+
+    public TaskStores stores() {
+        return stores;
+    }
+
+    public Set<TopicPartition> partitions() {
+        return Collections.unmodifiableSet(inputs.queues().keySet());
+    }
+
+    /**
+     * Queues what a poll brought.
+     *
+     * @param next the consumer's position after it, which may move without any record
+     */
+    public void add(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records, OffsetAndMetadata next) {
+        uncommitted |= inputs.add(partition, records, next) && records.isEmpty();
+    }
+
+    /** Says how many records the broker holds beyond those added. An empty partition holds up the others unless that is known to be 0. */
+    public void reportLag(TopicPartition partition, OptionalLong lag) {
+        inputs.queue(partition).lag = lag.orElse(InputQueue.UNKNOWN_LAG);
+    }
+
+    public int buffered(TopicPartition partition) {
+        return inputs.queue(partition).size();
+    }
+
+    /** Whether the partition should not be fetched until some of its records have been processed. */
+    public boolean isFull(TopicPartition partition) {
+        return buffered(partition) > config.maxBufferedSize;
+    }
+
+    public boolean hasRecords() {
+        return inputs.hasRecords();
+    }
+
+    /**
+     * Processes queued records in timestamp order, each followed by the stream-time punctuation that it makes due.
+     * Stops early when it must wait for a partition, or when {@link #needsCommit}.
+     *
+     * @return how many records it processed
+     */
+    public int process(long nowMs, int maxRecords) {
+        this.nowMs = nowMs;
+        uncommitted |= inputs.hasUnread();
+        int processed = 0;
+        try {
+            while (processed < maxRecords) {
+                InputQueue<?, ?> next = inputs.next(nowMs);
+                if (next == null) {
+                    break;
+                }
+                intact = false;
+                uncommitted = true;
+                streamTimeMs = Math.max(streamTimeMs, next.headTimestampMs());
+                next.processHead();
+                if (onStreamTime.nextDueMs() <= streamTimeMs) {
+                    onStreamTime.runDue(streamTimeMs);
+                }
+                intact = true;
+                processed++;
+                if (state.needsCommit()) {
+                    break;
+                }
+            }
+        } catch (RuntimeException e) {
+            throw reported(e);
+        }
+        return processed;
+    }
+
+    /** Runs the wall-clock punctuation that is due. Returns whether there was any. */
+    public boolean punctuate(long nowMs) {
+        this.nowMs = nowMs;
+        stores.drops.summarizeIfDue(nowMs);
+        if (onWallClock.nextDueMs() > nowMs) {
+            return false;
+        }
+        return atomically(() -> onWallClock.runDue(nowMs));
+    }
+
+    /** The wall-clock time at which {@link #punctuate} next has work. */
+    public long nextPunctuationMs() {
+        return onWallClock.nextDueMs();
+    }
+
+    NodeContext<?, ?> contextOf(String node) {
+        return wiring.contextOf(node);
+    }
+
+    Punctuations punctuations(PunctuationType type) {
+        return switch (type) {
+            case STREAM_TIME -> onStreamTime;
+            case WALL_CLOCK_TIME -> onWallClock;
+        };
+    }
+
+    void punctuate(String node, Punctuator punctuator, long timeMs) {
+        uncommitted = true;
+        leaveRecord(timeMs);
+        try {
+            punctuator.punctuate(timeMs);
+        } catch (Exception e) {
+            failures.inProcessing(node, null, e);
+        }
+    }
+
+    /** Whether anything happened since the last confirmed commit. */
+    public boolean hasUncommittedWork() {
+        return uncommitted;
+    }
+
+    /** Whether a processor has asked for a commit. */
+    public boolean isCommitRequested() {
+        return commitRequested;
+    }
+
+    /** Whether memory is short until the next commit, so that the task should be given no more to process. */
+    public boolean needsCommit() {
+        return state.needsCommit();
+    }
+
+    /** Whether no record is half processed, so that the work so far may be committed even though a call has failed. */
+    public boolean isIntact() {
+        return intact;
+    }
+
+    /** Emits what the caches hold back, and freezes the rest of the commit. */
+    public Seal seal() {
+        if (!intact) {
+            throw new IllegalStateException(
+                    "Task " + id() + " failed in the middle of a record and cannot be committed.");
+        }
+        return atomically(() -> {
+            state.emitCached();
+            Map<String, Long> entries = progress.snapshot();
+            Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+            inputs.queues().forEach((partition, queue) -> {
+                OffsetAndMetadata offset = queue.committable(entries);
+                if (offset != null) {
+                    offsets.put(partition, offset);
+                }
+            });
+            return new Seal(offsets, state.seal());
+        });
+    }
+
+    /** Reports that the last seal is committed, and where that left the stores' logs. */
+    public void confirm(Map<TopicPartition, Checkpoint> checkpoints) {
+        state.confirm(checkpoints);
+        uncommitted = false;
+        commitRequested = false;
+    }
+
+    public long droppedRecords() {
+        return stores.drops.total();
+    }
+
+    /** Closes the processors. The stores stay open. */
+    @Override
+    public void close() {
+        stores.drops.summarize();
+        leaveRecord(nowMs);
+        wiring.close(null);
+    }
+
+    private void leaveRecord(long timestampMs) {
+        stores.input.moveTo(null, -1, -1, null, null);
+        stores.input.carry(timestampMs, new RecordHeaders());
+    }
+
+    private <T> T atomically(Supplier<T> work) {
+        intact = false;
+        try {
+            T result = work.get();
+            intact = true;
+            return result;
+        } catch (RuntimeException e) {
+            throw reported(e);
+        }
+    }
+
+    private RuntimeException reported(RuntimeException thrown) {
+        RuntimeException failure = thrown instanceof Verdict verdict ? verdict.failure : thrown;
+        if (!(failure instanceof KafkaException)) {
+            return new StreamsException("Task " + id() + " failed.", failure, id());
+        }
+        if (failure instanceof StreamsException streams && streams.taskId().isEmpty()) {
+            streams.setTaskId(id());
+        }
+        return failure;
+    }
+}

@@ -1,0 +1,102 @@
+package io.millrace.task;
+
+import io.millrace.plan.PlannedStore;
+import io.millrace.plan.Subtopology;
+import io.millrace.state.StoreHost;
+import io.millrace.state.TaskState;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.processor.CommitCallback;
+import org.apache.kafka.streams.processor.StateRestoreCallback;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.TaskId;
+
+/**
+ * The open stores of one task. They come before the {@link Task} and may outlive it: a task that is being restored, or
+ * kept as a standby, is only this.
+ */
+public final class TaskStores extends TaskContext implements StoreHost, AutoCloseable {
+    final Subtopology subtopology;
+    final DropLog drops;
+    private final TaskState state;
+    private final Map<String, StateStore> stores = new LinkedHashMap<>();
+
+    private TaskStores(TaskId id, Subtopology subtopology, TaskEnvironment environment) {
+        super(id, environment);
+        this.subtopology = subtopology;
+        this.drops = new DropLog(id, input);
+        this.state = environment.backend().open(id, environment.directoryOf(id), subtopology.logs(), input);
+    }
+
+    /** Opens the stores as they were last written. They must be restored before a task starts on them. */
+    public static TaskStores open(TaskId id, Subtopology subtopology, TaskEnvironment environment) {
+        TaskStores opened = new TaskStores(id, subtopology, environment);
+        try {
+            subtopology.stores().forEach(opened::open);
+        } catch (RuntimeException e) {
+            Closing.all(e, List.of(opened::close));
+        }
+        return opened;
+    }
+
+    private void open(PlannedStore planned) {
+        StateStore store = planned.builder().build();
+        try {
+            store.init(this, store);
+        } catch (ConfigException e) {
+            throw new StreamsException(
+                    "Failed to initialize serdes for store %s. Give it serdes, or set default.key.serde and default.value.serde."
+                            .formatted(planned.name()),
+                    e,
+                    id);
+        }
+        stores.put(planned.name(), store);
+    }
+
+    public Subtopology subtopology() {
+        return subtopology;
+    }
+
+    /** The stores by name. The map never changes once they are open, so any thread may read it. */
+    public Map<String, StateStore> stores() {
+        return Collections.unmodifiableMap(stores);
+    }
+
+    @Override
+    public TaskState state() {
+        return state;
+    }
+
+    @Override
+    public String serdeTopic(String store) {
+        return subtopology.stores().stream()
+                .filter(planned -> planned.name().equals(store))
+                .map(PlannedStore::serdeTopic)
+                .findFirst()
+                .orElseGet(() -> environment.plan().topicPrefix() + store + "-changelog");
+    }
+
+    @Override
+    public void droppedExpired(String store) {
+        drops.dropped(store, "its time is past the store's retention");
+    }
+
+    @Override
+    public void register(StateStore store, StateRestoreCallback restore) {
+        state.register(store, restore, null);
+    }
+
+    @Override
+    public void register(StateStore store, StateRestoreCallback restore, CommitCallback onCommit) {
+        state.register(store, restore, onCommit);
+    }
+
+    @Override
+    public void close() {
+        state.close();
+    }
+}

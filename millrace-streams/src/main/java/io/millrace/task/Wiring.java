@@ -1,0 +1,60 @@
+package io.millrace.task;
+
+import io.millrace.node.OperatorFactory;
+import io.millrace.plan.NodeSpec;
+import io.millrace.plan.PlannedNode;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.jspecify.annotations.Nullable;
+
+/** The nodes of one task, connected as the plan says. The plan knows no types, so the unchecked casts gather here. */
+final class Wiring {
+    private final Task task;
+    private final List<PlannedNode> planned;
+    private final List<Node<Object, Object>> nodes = new ArrayList<>();
+
+    Wiring(Task task, Failures failures) {
+        this.task = task;
+        this.planned = task.stores.subtopology.nodes();
+        planned.forEach(node -> nodes.add(new Node<>(node.spec().name(), task.stores.input, failures)));
+    }
+
+    @SuppressWarnings("unchecked")
+    <K, V> NodeContext<K, V> contextOf(String name) {
+        return (NodeContext<K, V>) contextOf(planned.stream()
+                .filter(node -> node.spec().name().equals(name))
+                .findFirst()
+                .orElseThrow());
+    }
+
+    @SuppressWarnings("unchecked")
+    void start(Outbox outbox, Failures failures) {
+        for (int i = 0; i < planned.size(); i++) {
+            PlannedNode node = planned.get(i);
+            if (node.spec() instanceof NodeSpec.Sink<?, ?> sink) {
+                nodes.get(i)
+                        .start(new SinkWriter<>((NodeSpec.Sink<Object, Object>) sink, task.stores, outbox, failures));
+            } else if (node.spec() instanceof NodeSpec.Step step) {
+                NodeContext<Object, Object> context = contextOf(node);
+                try {
+                    nodes.get(i)
+                            .start(((OperatorFactory<Object, Object, Object, Object>) step.factory())
+                                    .create(context, context.out()));
+                } catch (Exception e) {
+                    throw new StreamsException("failed to initialize processor " + step.name(), e, task.id());
+                }
+            }
+        }
+    }
+
+    private NodeContext<Object, Object> contextOf(PlannedNode node) {
+        return new NodeContext<>(
+                task, node, node.children().stream().map(nodes::get).toList());
+    }
+
+    /** Parents close first, so that what they forward on closing still finds its way. */
+    void close(@Nullable RuntimeException earlier) {
+        Closing.all(earlier, nodes.stream().<Runnable>map(node -> node::close).toList());
+    }
+}
