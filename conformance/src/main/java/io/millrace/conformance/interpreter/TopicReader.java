@@ -1,0 +1,70 @@
+package io.millrace.conformance.interpreter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.conformance.scenario.Trace.Kind;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.test.TestRecord;
+
+/** Moves the records that a driver has produced into the journal. */
+final class TopicReader {
+    private final TopologyTestDriver driver;
+    private final Journal journal;
+    private final Set<List<String>> liveChangelogKeys = new HashSet<>();
+
+    TopicReader(TopologyTestDriver driver, Journal journal) {
+        this.driver = driver;
+        this.journal = journal;
+    }
+
+    void readAll() {
+        ByteArrayDeserializer bytes = new ByteArrayDeserializer();
+        for (String topic : driver.producedTopicNames()) {
+            List<TestRecord<byte[], byte[]>> records = driver.createOutputTopic(topic, bytes, bytes).readRecordsToList();
+            if (topic.endsWith("-changelog")) {
+                readChangelog(topic, records);
+            } else {
+                Kind kind = topic.startsWith(DriverRun.APPLICATION_ID + "-") ? Kind.REPARTITION : Kind.OUTPUT;
+                records.forEach(record -> journal.add(kind, topic, text(record)));
+            }
+        }
+    }
+
+    /** Millrace coalesces writes per key and commit, so only the net effect of a step on each key is compared. */
+    private void readChangelog(String topic, List<TestRecord<byte[], byte[]>> records) {
+        Map<String, TestRecord<byte[], byte[]>> lastByKey = new TreeMap<>();
+        records.forEach(record -> lastByKey.put(Text.exactly(record.key()), record));
+        lastByKey.forEach((key, record) -> {
+            if (record.value() != null) {
+                liveChangelogKeys.add(List.of(topic, key));
+            } else if (!liveChangelogKeys.remove(List.of(topic, key))) {
+                return;
+            }
+            journal.add(Kind.CHANGELOG, topic, text(record));
+        });
+    }
+
+    private static String text(TestRecord<byte[], byte[]> record) {
+        return Text.exactly(record.key()) + " : " + Text.exactly(record.value()) + " @" + record.timestamp() + " " + Text.of(comparable(record.headers()));
+    }
+
+    /** Blanks a dead letter's stack trace, and its message where the engine worded it. */
+    private static Headers comparable(Headers headers) {
+        Headers kept = new RecordHeaders();
+        for (Header header : headers) {
+            boolean enginesOwn = header.key().equals("__streams.errors.stacktrace")
+                    || (header.key().equals("__streams.errors.message") && !Text.of(header.value()).equals(PlantedFailure.MESSAGE));
+            kept.add(header.key(), enginesOwn ? "...".getBytes(UTF_8) : header.value());
+        }
+        return kept;
+    }
+}

@@ -1,0 +1,56 @@
+package io.millrace.conformance.scenario;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+
+/** Makes the scenario of a seed. The same seed and features always give the same scenario. */
+public final class Generator {
+    private Generator() {}
+
+    public static Scenario generate(long seed, Set<Feature> features) {
+        SplittableRandom random = new SplittableRandom(seed);
+        while (true) {
+            Scenario scenario = attempt(new Dice(random, features));
+            if (!Exclusions.exclude(scenario)) {
+                return scenario;
+            }
+        }
+    }
+
+    private static Scenario attempt(Dice dice) {
+        OptionGenerator options = new OptionGenerator(dice);
+        Options settings = options.settings();
+        TopologyGenerator topology = new TopologyGenerator(dice, options);
+        List<Node> nodes = settings.get(Option.PLAIN_TOPOLOGY) ? topology.plainTopology() : topology.dsl();
+        return new Scenario(settings, nodes, steps(dice, nodes, settings.get(Option.START_MS)));
+    }
+
+    private static List<Step> steps(Dice dice, List<Node> nodes, long startMs) {
+        List<String> topics = nodes.stream().flatMap(node -> node.topics().stream()).toList();
+        List<String> keys = Scenario.KEYS.subList(0, dice.between(2, Scenario.KEYS.size()));
+        boolean wallClock = nodes.stream().anyMatch(node -> node.get(Option.PUNCTUATION) == Option.Punctuation.WALL_CLOCK);
+        int paceMs = dice.oneOf(2, 4, 8);
+        int count = dice.between(12, 24) + 3 * topics.size();
+        List<Step> steps = new ArrayList<>();
+        long nowMs = startMs;
+        for (int i = 0; i < count; i++) {
+            if (wallClock && dice.chance(30)) {
+                steps.add(new Step.AdvanceWallClock(dice.between(0, 30)));
+            }
+            nowMs += dice.chance(6) ? dice.between(15, 60) : dice.between(0, paceMs);
+            long timestampMs = dice.chance(Feature.DISORDER, 30) ? Math.max(0, nowMs - dice.between(1, dice.oneOf(6, 15, 40))) : nowMs;
+            boolean poison = dice.chance(Feature.FAILURES, 1) || dice.chance(Feature.ERROR_HANDLERS, 6);
+            // Values repeat now and then, because an update that changes nothing takes paths of its own.
+            String value = poison ? Step.POISON : dice.chance(20) ? "same" : dice.oneOf("v", "V") + i;
+            steps.add(new Step.Send(
+                    dice.anyOf(topics),
+                    dice.chance(Feature.NULLS, 7) ? null : dice.anyOf(keys),
+                    dice.chance(Feature.NULLS, 15) ? null : value,
+                    timestampMs,
+                    dice.chance(40) ? "h" + i : null));
+        }
+        return steps;
+    }
+}

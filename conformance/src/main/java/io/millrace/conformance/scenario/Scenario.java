@@ -1,0 +1,66 @@
+package io.millrace.conformance.scenario;
+
+import java.util.List;
+
+/** A topology, its settings and its input, as data that either engine can run. */
+public record Scenario(Options settings, List<Node> nodes, List<Step> steps) {
+    /** Few keys, so that they meet. One is a prefix of another, one sorts wrongly if signed, two differ only in case. */
+    public static final List<String> KEYS = List.of("a", "b", "ab", "A", "é", "c");
+
+    public Node node(int id) {
+        return nodes.stream().filter(node -> node.id() == id).findFirst().orElseThrow();
+    }
+
+    public Node input(Node node, int position) {
+        return node(node.inputs().get(position));
+    }
+
+    public Scenario withSettings(Options changed) {
+        return new Scenario(changed, nodes, steps);
+    }
+
+    public Scenario withSteps(List<Step> changed) {
+        return new Scenario(settings, nodes, changed);
+    }
+
+    /** Also drops the records for topics that no node reads any more. */
+    public Scenario withNodes(List<Node> changed) {
+        List<String> topics = changed.stream().flatMap(node -> node.topics().stream()).toList();
+        List<Step> kept = steps.stream()
+                .filter(step -> !(step instanceof Step.Send send) || topics.contains(send.topic()))
+                .toList();
+        return new Scenario(settings, changed, kept);
+    }
+
+    /** The same scenario with every store but LRU maps on RocksDB. */
+    public Scenario onRocksDb() {
+        List<Node> moved = nodes.stream()
+                .map(node -> node.get(Option.BACKEND) == Option.Backend.MEMORY
+                        ? node.withOptions(node.options().without(Option.BACKEND))
+                        : node)
+                .toList();
+        return new Scenario(settings.with(Option.ROCKSDB_BY_DEFAULT, true), moved, steps);
+    }
+
+    /** Whether results may rightly change in a restart, because they rest on something that no changelog holds. */
+    public boolean dependsOnUnloggedState() {
+        return nodes.stream()
+                .anyMatch(node -> node.get(Option.UNLOGGED)
+                        || node.get(Option.PUNCTUATION) != Option.Punctuation.NONE
+                        || node.get(Option.COUNTS_IN_FIELD)
+                        // Reads decide what an LRU map evicts, and are not logged.
+                        || node.get(Option.BACKEND) == Option.Backend.LRU
+                        // A restart opens the printed file afresh.
+                        || node.operator() == Operator.PRINT);
+    }
+
+    @Override
+    public String toString() {
+        StringBuilder text = new StringBuilder("  settings: ").append(settings).append('\n');
+        nodes.forEach(node -> text.append("  ").append(node).append('\n'));
+        for (int i = 0; i < steps.size(); i++) {
+            text.append("  step %d: %s\n".formatted(i, steps.get(i)));
+        }
+        return text.toString();
+    }
+}
