@@ -14,6 +14,7 @@ import static org.apache.kafka.streams.StreamsConfig.TRANSACTIONAL_STATE_STORES_
 import io.millrace.support.config.ConfigRules;
 import io.millrace.support.config.Definitions;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Supplier;
@@ -180,6 +181,18 @@ public final class TopologyConfig extends AbstractConfig {
             definitions.define(name, key.type, null, key.importance, key.documentation);
         }
         return definitions;
+    }
+
+    /** Names and readers of settings that are meant for tests and tools, and may change in any release. */
+    public static class InternalConfig {
+        public static final String ENABLE_PROCESS_PROCESSVALUE_FIX = "__enable.process.processValue.fix__";
+
+        public InternalConfig() {}
+
+        /** Reads a boolean or its text; anything else gives the default. */
+        public static boolean getBoolean(Map<String, Object> configs, String key, boolean defaultValue) {
+            return StreamsConfig.InternalConfig.getBoolean(configs, key, defaultValue);
+        }
     }
 
     /** The settings of one task. Each field is that of the {@link TopologyConfig}, or comes from its supplier. */
