@@ -23,6 +23,9 @@ public interface Rows<R extends Rows<R>> {
      */
     boolean emitTo(EmitListener listener);
 
+    /** Has the action run within each {@code put} that is refused because its time has expired. */
+    default void onExpiredWrite(Runnable action) {}
+
     /** A view for reading from any thread. Its rows never change. */
     R shared(IsolationLevel isolation);
 

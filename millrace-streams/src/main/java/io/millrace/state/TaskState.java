@@ -2,6 +2,7 @@ package io.millrace.state;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
@@ -62,4 +63,9 @@ public interface TaskState extends AutoCloseable {
 
     /** Closes the stores and deletes their local data. */
     void wipe();
+
+    /** Closes the stores, and deletes the local data of at least those that are restored from these partitions. */
+    default void wipe(Set<TopicPartition> logs) {
+        wipe();
+    }
 }

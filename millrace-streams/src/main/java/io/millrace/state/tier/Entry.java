@@ -1,0 +1,125 @@
+package io.millrace.state.tier;
+
+import io.millrace.state.Row;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/** A row in memory, addressed by key, time and minor as its {@link Layout} defines them. See {@link Table}. */
+final class Entry implements Row {
+    /** This object, two array headers, and its share of the hash table and of a sorted index. */
+    static final int OVERHEAD_BYTES = 144;
+
+    private static final int HEADER_OVERHEAD_BYTES = 96;
+
+    final Layout layout;
+    final long time;
+    final long minor;
+    byte[] key;
+
+    /** Null if the row is known to be absent. */
+    byte @Nullable [] value;
+
+    long timestampMs = -1;
+    Header[] headers = NO_HEADERS;
+
+    @Nullable
+    Change change;
+
+    /** Whether RocksDB may hold a row at this address. */
+    boolean onDisk;
+
+    /** Whether the confirmed row differs from the one in RocksDB. */
+    boolean unwritten;
+
+    /** Whether it was used since eviction last looked at it. */
+    boolean referenced;
+
+    // These belong to KeyIndex.
+    boolean indexed;
+    int hash;
+
+    @Nullable
+    Entry earlier;
+
+    @Nullable
+    Entry later;
+
+    Entry(Layout layout, byte[] key, long time, long minor) {
+        this.layout = layout;
+        this.key = key;
+        this.time = time;
+        this.minor = minor;
+    }
+
+    Entry holding(byte @Nullable [] value, long timestampMs, Header[] headers) {
+        this.value = value;
+        this.timestampMs = timestampMs;
+        this.headers = headers;
+        return this;
+    }
+
+    /** The row as it is now, outside any index. */
+    Entry copy() {
+        return new Entry(layout, key, time, minor).holding(value, timestampMs, headers);
+    }
+
+    /** The row as it is now or as it was last confirmed, or null if it is absent then. */
+    @Nullable
+    Entry image(boolean confirmed) {
+        if (confirmed && change != null) {
+            return change.confirmed;
+        }
+        return value == null ? null : this;
+    }
+
+    int payloadBytes() {
+        return key.length + length(value) + bytesOf(headers);
+    }
+
+    int heapBytes() {
+        return OVERHEAD_BYTES + payloadBytes();
+    }
+
+    /** Reading a consumed header also makes it let go of the fetch buffer, which would otherwise stay pinned. */
+    static int bytesOf(Header[] headers) {
+        int bytes = 0;
+        for (Header header : headers) {
+            bytes += HEADER_OVERHEAD_BYTES + header.key().length() + length(header.value());
+        }
+        return bytes;
+    }
+
+    static int length(byte @Nullable [] bytes) {
+        return bytes == null ? 0 : bytes.length;
+    }
+
+    @Override
+    public byte[] key() {
+        return key;
+    }
+
+    @Override
+    public long startMs() {
+        return layout.startMs(this);
+    }
+
+    @Override
+    public long endMs() {
+        return layout.endMs(this);
+    }
+
+    @Override
+    public byte @Nullable [] value() {
+        return value;
+    }
+
+    @Override
+    public long timestampMs() {
+        return timestampMs;
+    }
+
+    @Override
+    public Header[] headers() {
+        return headers;
+    }
+}

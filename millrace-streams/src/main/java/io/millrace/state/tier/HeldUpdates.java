@@ -1,0 +1,137 @@
+package io.millrace.state.tier;
+
+import io.millrace.state.EmitListener;
+import io.millrace.state.InputCursor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * The updates that a caching store has not emitted yet. Used by the owner only, and emits outside the task's lock.
+ * When the store exceeds its share of the cache, all of them are emitted.
+ */
+final class HeldUpdates {
+    private static final int OVERHEAD_BYTES = 64;
+
+    private final EmitListener listener;
+    private final InputCursor input;
+    private final TieredBackend backend;
+    private List<Change> held = new ArrayList<>();
+    private long bytes;
+    private boolean hasShare;
+    private boolean emitting;
+
+    HeldUpdates(EmitListener listener, InputCursor input, TieredBackend backend) {
+        this.listener = listener;
+        this.input = input;
+        this.backend = backend;
+    }
+
+    /** Returns how much of the input this keeps on the heap. */
+    int hold(Change change) {
+        if (!hasShare) {
+            hasShare = true;
+            backend.cachingStores.incrementAndGet();
+        }
+        if (!change.isHeld()) {
+            enlist(change);
+        }
+        if (change.input == null) {
+            change.input = input.copy();
+        } else {
+            change.input.moveTo(input);
+        }
+        int size = OVERHEAD_BYTES + change.entry.payloadBytes();
+        bytes += size - change.heldBytes;
+        change.heldBytes = size;
+        return Entry.length(input.sourceRawKey())
+                + Entry.length(input.sourceRawValue())
+                + Entry.bytesOf(input.headers().toArray());
+    }
+
+    void drop(Change change) {
+        bytes -= change.heldBytes;
+        change.heldBytes = 0;
+        // While it is being emitted, a change is in no list.
+        if (change.heldSlot < held.size() && held.get(change.heldSlot) == change) {
+            Change moved = held.remove(held.size() - 1);
+            if (moved != change) {
+                moved.heldSlot = change.heldSlot;
+                held.set(moved.heldSlot, moved);
+            }
+        }
+    }
+
+    boolean isEmpty() {
+        return held.isEmpty();
+    }
+
+    void emitIfFull() {
+        if (bytes * backend.cachingStores.get() > backend.settings.cacheBytes()) {
+            emit();
+        }
+    }
+
+    /** What the listener writes to this store in turn is emitted afterwards, so that updates stay in order. */
+    void emit() {
+        if (emitting || held.isEmpty()) {
+            return;
+        }
+        InputCursor resume = input.copy();
+        emitting = true;
+        try {
+            while (!held.isEmpty()) {
+                emitBatch();
+            }
+        } finally {
+            emitting = false;
+            input.moveTo(resume);
+        }
+    }
+
+    void close() {
+        if (hasShare) {
+            hasShare = false;
+            backend.cachingStores.decrementAndGet();
+        }
+        held = new ArrayList<>();
+    }
+
+    private void emitBatch() {
+        List<Change> batch = held;
+        held = new ArrayList<>(batch.size());
+        batch.sort(Change.BY_LAST_WRITE);
+        int next = 0;
+        try {
+            while (next < batch.size()) {
+                emit(batch.get(next++));
+            }
+        } finally {
+            // If the listener has thrown, the rest is still owed.
+            for (; next < batch.size(); next++) {
+                if (batch.get(next).isHeld()) {
+                    enlist(batch.get(next));
+                }
+            }
+        }
+    }
+
+    private void emit(Change change) {
+        if (!change.isHeld()) {
+            return;
+        }
+        drop(change);
+        Entry previous = change.emitted;
+        Entry current = change.entry.copy();
+        change.emitted = current.value == null ? null : current;
+        if (previous != null || current.value != null) {
+            input.moveTo(Objects.requireNonNull(change.input));
+            listener.emit(current, previous);
+        }
+    }
+
+    private void enlist(Change change) {
+        change.heldSlot = held.size();
+        held.add(change);
+    }
+}

@@ -1,0 +1,60 @@
+package io.millrace.state.tier;
+
+import io.millrace.state.KeyValueRows;
+import io.millrace.state.Row;
+import io.millrace.state.RowIterator;
+import io.millrace.state.tier.Query.Keys;
+import io.millrace.state.tier.Query.Order;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/** A key-value store: every row has the time 0. */
+class KeyValueTable extends TableRows<KeyValueRows> implements KeyValueRows {
+    KeyValueTable(Table table, Reader reader) {
+        super(table, reader);
+    }
+
+    @Override
+    final KeyValueRows seenBy(Reader other) {
+        return new KeyValueTable(table, other);
+    }
+
+    @Override
+    public @Nullable Row get(byte[] key) {
+        return table.get(key, 0, 0, reader);
+    }
+
+    @Override
+    public void put(byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        requireOwner();
+        synchronized (table.lock) {
+            table.putLocked(key, 0, 0, value, timestampMs, headers, true);
+        }
+        table.afterWrite(false);
+    }
+
+    @Override
+    public final RowIterator range(byte @Nullable [] from, byte @Nullable [] to, boolean forward) {
+        return scan(Keys.between(from, to), forward);
+    }
+
+    @Override
+    public final RowIterator withPrefix(byte[] prefix) {
+        return scan(Keys.withPrefix(prefix), true);
+    }
+
+    @Override
+    public final long approximateSize() {
+        return table.approximateSize();
+    }
+
+    @Override
+    void restoreLocked(ConsumerRecord<byte[], byte[]> record) {
+        table.restoreLocked(record.key(), 0, 0, record.value(), record.timestamp(), keptHeaders(record));
+    }
+
+    private RowIterator scan(Keys keys, boolean forward) {
+        return table.scan(new Query(Order.KEY, keys, 0, 0, Long.MAX_VALUE, forward), reader);
+    }
+}

@@ -1,0 +1,69 @@
+package io.millrace.state.tier;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Comparator;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.kafka.streams.errors.ProcessorStateException;
+
+/** Our files in a task's directory. Whatever else is there belongs to users' own stores. */
+final class LocalFiles {
+    private static final String OURS = ".millrace";
+
+    private LocalFiles() {}
+
+    static Path ours(Path taskDirectory) {
+        return taskDirectory.resolve(OURS);
+    }
+
+    static Path databaseOf(Path taskDirectory, String store) {
+        return ours(taskDirectory).resolve(URLEncoder.encode(store, StandardCharsets.UTF_8) + ".db");
+    }
+
+    static void createPrivate(Path directory) {
+        try {
+            if (directory.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+                Files.createDirectories(
+                        directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            } else {
+                Files.createDirectories(directory);
+            }
+        } catch (IOException e) {
+            throw failure(directory, e);
+        }
+    }
+
+    static void delete(Path tree) {
+        delete(tree, path -> true);
+    }
+
+    static void deleteUsersFiles(Path taskDirectory) {
+        delete(taskDirectory, path -> !path.equals(taskDirectory) && !path.startsWith(ours(taskDirectory)));
+    }
+
+    private static void delete(Path tree, Predicate<Path> doomed) {
+        if (!Files.exists(tree)) {
+            return;
+        }
+        try (Stream<Path> paths = Files.walk(tree)) {
+            for (Path path :
+                    paths.filter(doomed).sorted(Comparator.reverseOrder()).toList()) {
+                Files.deleteIfExists(path);
+            }
+        } catch (IOException | UncheckedIOException e) {
+            throw failure(tree, e);
+        }
+    }
+
+    static ProcessorStateException failure(Path path, Exception cause) {
+        return new ProcessorStateException(
+                "Cannot change %s. Check that state.dir is writable and that its disk has room.".formatted(path),
+                cause);
+    }
+}

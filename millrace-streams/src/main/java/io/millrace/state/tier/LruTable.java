@@ -1,0 +1,64 @@
+package io.millrace.state.tier;
+
+import io.millrace.state.Row;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/** An in-memory key-value store that deletes the row that its task has read or written least recently. */
+final class LruTable extends KeyValueTable {
+    private final Set<Entry> eldestFirst = new LinkedHashSet<>();
+
+    LruTable(Table table) {
+        super(table, Reader.OWNER);
+    }
+
+    @Override
+    public @Nullable Row get(byte[] key) {
+        Entry entry = table.get(key, 0, 0, reader);
+        touch(entry);
+        return entry;
+    }
+
+    @Override
+    public void put(byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        if (value != null && table.get(key, 0, 0, reader) == null) {
+            shrinkTo(spec().shape().maxRows() - 1);
+        }
+        synchronized (table.lock) {
+            touch(table.putLocked(key, 0, 0, value, timestampMs, headers, true));
+        }
+        shrinkTo(spec().shape().maxRows());
+        table.afterWrite(false);
+    }
+
+    /** Deletes nothing by itself: the log has a tombstone for each eviction, but does not know what was read. */
+    @Override
+    void restoreLocked(ConsumerRecord<byte[], byte[]> record) {
+        touch(table.restoreLocked(record.key(), 0, 0, record.value(), record.timestamp(), keptHeaders(record)));
+    }
+
+    private void shrinkTo(int rows) {
+        while (eldestFirst.size() > Math.max(0, rows)) {
+            Entry eldest = eldestFirst.iterator().next();
+            // An eviction is not an update, but the row's last update is still owed downstream.
+            if (eldest.change != null && eldest.change.isHeld()) {
+                table.emitHeld();
+            }
+            synchronized (table.lock) {
+                touch(table.putLocked(eldest.key, 0, 0, null, table.input.timestamp(), Row.NO_HEADERS, false));
+            }
+        }
+    }
+
+    private void touch(@Nullable Entry entry) {
+        if (entry != null) {
+            eldestFirst.remove(entry);
+            if (entry.value != null) {
+                eldestFirst.add(entry);
+            }
+        }
+    }
+}

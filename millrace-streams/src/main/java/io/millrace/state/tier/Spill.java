@@ -1,0 +1,243 @@
+package io.millrace.state.tier;
+
+import io.millrace.state.StoreKind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Moves one persistent store's entries between the heap and the disk. Used under the task's lock. */
+final class Spill {
+    /** How much changelog a store replays after a crash, give or take a commit. */
+    static final long MAX_TAIL_BYTES = 64L << 20;
+
+    /** A longer run is read from the disk page by page instead of being kept. */
+    private static final int MAX_LOADED_RUN_ROWS = 4096;
+
+    private final Segments segments;
+    private final Layout layout;
+    private final DiskRows disk;
+    private final TaskMemory memory;
+
+    /** The changelog that the files do not reflect. Memtables do not count as files. */
+    private long tailBytes;
+
+    Spill(Segments segments, DiskRows disk, TaskMemory memory) {
+        this.segments = segments;
+        this.layout = segments.layout;
+        this.disk = disk;
+        this.memory = memory;
+    }
+
+    /** Finds what an earlier run has left. */
+    Progress open() {
+        try {
+            Progress progress = disk.open();
+            for (long id : disk.segments()) {
+                segments.getOrCreate(layout.firstTimeOf(id)).complete = false;
+            }
+            segments.dropBefore(layout.oldestTime(progress.clock));
+            reload();
+            return progress;
+        } catch (UnreadableStoreException e) {
+            segments.clear();
+            disk.startOver(e);
+            return new Progress();
+        }
+    }
+
+    /** The row as the disk has it, in an entry that has no value if there is none. */
+    Entry read(Segment segment, byte[] key, long time, long minor) {
+        return disk.read(segment.id, new Entry(layout, key, time, minor));
+    }
+
+    /** Visits the rows on disk that have no entry in memory, until the visitor returns false. Bounds are inclusive. */
+    void scanMissing(
+            Segment segment,
+            boolean byTime,
+            Entry from,
+            @Nullable Entry to,
+            boolean forward,
+            Predicate<Entry> visitor) {
+        Predicate<Entry> missing = address -> segment.at(address) == null;
+        if (byTime) {
+            if (!segment.timeIndexOnDisk) {
+                disk.indexByTime(segment.id);
+                segment.timeIndexOnDisk = true;
+            }
+            disk.scanByTime(segment.id, from, to, missing, visitor);
+        } else if (forward && layout.kind == StoreKind.KEY_VALUE) {
+            scanFromFloor(segment, from, to, missing, visitor);
+        } else {
+            disk.scan(segment.id, from, to, forward, missing, visitor);
+        }
+    }
+
+    /** Keeps a queue, which is read and deleted at its head, from stepping over the same deleted rows again. */
+    private void scanFromFloor(
+            Segment segment, Entry from, @Nullable Entry to, Predicate<Entry> missing, Predicate<Entry> visitor) {
+        Entry floor = segment.diskFloor != null ? segment.diskFloor : new Entry(layout, Layout.NO_BYTES, 0, 0);
+        if (layout.keyOrder.compare(from, floor) > 0) {
+            disk.scan(segment.id, from, to, true, missing, visitor);
+        } else if (to == null || layout.keyOrder.compare(floor, to) <= 0) {
+            List<Entry> first = new ArrayList<>(1);
+            disk.scan(segment.id, floor, to, true, missing, row -> {
+                if (first.isEmpty()) {
+                    first.add(row);
+                }
+                return visitor.test(row);
+            });
+            Entry reached = !first.isEmpty() ? first.get(0) : to != null ? to : floor;
+            segment.diskFloor = new Entry(layout, reached.key, 0, 0);
+        }
+    }
+
+    /** Brings the key's rows from this time on into memory, and returns false if they are too many. */
+    boolean loadRun(Segment segment, byte[] key, int hash, long fromTime) {
+        Entry coverage = segment.coverage(key, hash);
+        Entry from = new Entry(layout, key, Math.max(fromTime, segment.firstTime), 0);
+        Entry to = new Entry(layout, key, coverage == null ? segment.lastTime : coverage.timestampMs, -1);
+        Query.Keys only = Query.Keys.between(key, key);
+        List<Entry> rows = new ArrayList<>();
+        disk.scan(
+                segment.id,
+                from,
+                to,
+                true,
+                address -> only.contain(address.key) && segment.at(address) == null,
+                row -> rows.add(row) && rows.size() < MAX_LOADED_RUN_ROWS);
+        if (rows.size() == MAX_LOADED_RUN_ROWS) {
+            return false;
+        }
+        rows.forEach(row -> segments.add(segment, row, hash));
+        if (coverage == null) {
+            coverage = new Entry(layout, key, Segment.COVERAGE, Segment.COVERAGE);
+            segments.add(segment, coverage, hash);
+        }
+        coverage.timestampMs = from.time;
+        return true;
+    }
+
+    long approximateSize(Segment segment) {
+        long onlyInMemory = segment.unwritten.stream()
+                .filter(entry -> entry.unwritten && !entry.onDisk)
+                .count();
+        return Math.max(segment.rows, disk.approximateRows() + onlyInMemory);
+    }
+
+    void countTail(long bytes) {
+        tailBytes += bytes;
+    }
+
+    /** Writes after a commit if nothing else could bring the rows back, or if replaying them would take too long. */
+    void writeIfDue(Progress confirmed) {
+        if (tailBytes >= MAX_TAIL_BYTES) {
+            write(confirmed);
+            disk.flush();
+            tailBytes = 0;
+            reload();
+        } else if (!disk.isRestorable() && tailBytes > 0) {
+            write(confirmed);
+            tailBytes = 0;
+        }
+    }
+
+    /** Brings the disk up to the last commit. */
+    void write(Progress confirmed) {
+        if (tailBytes == 0 && !disk.isOpen()) {
+            return;
+        }
+        List<Segment> all = segments.oldestFirst();
+        for (Segment segment : all) {
+            segment.unwritten.removeIf(entry -> !entry.unwritten);
+            segment.unwritten.sort(layout.keyOrder);
+        }
+        disk.write(all, confirmed);
+        for (Segment segment : all) {
+            for (Entry entry : segment.unwritten) {
+                entry.unwritten = false;
+                entry.onDisk = entry.image(true) != null;
+                if (!entry.onDisk && entry.change == null) {
+                    segments.remove(segment, entry);
+                }
+            }
+            segment.unwritten.clear();
+        }
+    }
+
+    /** Drops entries that have no change, from the oldest segment on and the recently used last. */
+    void free(long wantedBytes, Progress confirmed) {
+        if (segments.oldestFirst().stream().anyMatch(segment -> !segment.unwritten.isEmpty())) {
+            write(confirmed);
+        }
+        long left = wantedBytes;
+        for (Segment segment : segments.oldestFirst()) {
+            for (int pass = 0; pass < 2 && left > 0 && segment.cleanBytes > 0; pass++) {
+                long before = segment.cleanBytes;
+                victims(segment, left).forEach(entry -> evict(segment, entry));
+                left -= before - segment.cleanBytes;
+            }
+        }
+    }
+
+    private static List<Entry> victims(Segment segment, long wantedBytes) {
+        List<Entry> victims = new ArrayList<>();
+        long[] found = {0};
+        segment.keys.sweep(entry -> {
+            if (entry.change == null && !entry.referenced) {
+                victims.add(entry);
+                found[0] += entry.heapBytes();
+            }
+            entry.referenced = false;
+            return found[0] < wantedBytes;
+        });
+        return victims;
+    }
+
+    private void evict(Segment segment, Entry entry) {
+        if (!entry.indexed) {
+            return;
+        }
+        segments.remove(segment, entry);
+        if (entry.value != null) {
+            segment.complete = false;
+            Entry coverage = segment.coverage(entry.key, entry.hash);
+            if (coverage != null) {
+                coverage.timestampMs = Math.max(coverage.timestampMs, entry.time + 1);
+                if (entry.time >= segment.lastTime) {
+                    segments.remove(segment, coverage);
+                }
+            }
+            if (segment.diskFloor != null && layout.keyOrder.compare(entry, segment.diskFloor) < 0) {
+                segment.diskFloor = new Entry(layout, entry.key, 0, 0);
+            }
+        }
+    }
+
+    /** Makes segments complete again, newest first, for as long as they seem to fit. */
+    private void reload() {
+        List<Segment> all = segments.oldestFirst();
+        for (int i = all.size() - 1; i >= 0; i--) {
+            Segment segment = all.get(i);
+            if (!segment.complete) {
+                if (disk.approximateHeapBytes() / all.size() > memory.roomBytes()) {
+                    return;
+                }
+                segment.complete = disk.scan(
+                        segment.id,
+                        new Entry(layout, Layout.NO_BYTES, 0, 0),
+                        null,
+                        true,
+                        address -> segment.at(address) == null,
+                        row -> {
+                            segments.add(segment, row, KeyIndex.hash(row.key));
+                            return memory.roomBytes() > 0;
+                        });
+            }
+        }
+    }
+
+    void close(boolean delete) {
+        disk.close(delete);
+    }
+}

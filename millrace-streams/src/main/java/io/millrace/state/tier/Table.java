@@ -1,0 +1,455 @@
+package io.millrace.state.tier;
+
+import io.millrace.state.Checkpoint;
+import io.millrace.state.EmitListener;
+import io.millrace.state.InputCursor;
+import io.millrace.state.RowIterator;
+import io.millrace.state.StoreKind;
+import io.millrace.state.StoreLog;
+import io.millrace.state.StoreSpec;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
+import org.apache.kafka.streams.query.Position;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The write-back layer under every kind of store.
+ *
+ * <p>The life of an entry:
+ *
+ * <ol>
+ *   <li><b>Changed.</b> The first write after a commit gives it a {@link Change}, which remembers the confirmed row.
+ *       Later writes replace the value in place. The change is held until it is emitted, and unsealed until it is
+ *       handed to the changelog. It pins the entry in memory.
+ *   <li><b>Unwritten.</b> A confirmed commit discards the change. The changelog has the row, and RocksDB does not.
+ *   <li><b>Clean.</b> Now and then the confirmed rows are written in one batch with their checkpoint. Since changes
+ *       remember those rows, that can happen at any moment and on any thread.
+ *   <li><b>Evicted.</b> Under pressure a clean entry is dropped, and its segment is no longer complete. A read brings
+ *       it back as clean.
+ * </ol>
+ *
+ * A deleted row keeps an entry without a value only while it has a change or hides a row on disk. Expired rows are
+ * hidden at once, but their segment is dropped only by a commit, so that no unconfirmed clock destroys anything.
+ *
+ * <p>The task's lock guards all of this. Methods named {@code ...Locked} need the caller to hold it.
+ */
+final class Table {
+    /** Counted per changelog record beside its key and value, as replaying a record has a cost of its own. */
+    private static final int RECORD_OVERHEAD_BYTES = 64;
+
+    final StoreSpec spec;
+    final Layout layout;
+    final Object lock;
+    final InputCursor input;
+    final Segments segments;
+    final @Nullable StoreLog log;
+    final Progress current = new Progress();
+    final Progress confirmed = new Progress();
+
+    private final TieredTaskState task;
+    private final TaskMemory memory;
+    private final @Nullable Spill spill;
+    private final List<Scan> snapshots = new ArrayList<>();
+    private List<Change> changes = new ArrayList<>();
+    private @Nullable HeldUpdates held;
+    private Runnable onExpiredWrite = () -> {};
+    private long writes;
+    private volatile boolean open = true;
+
+    // What the last operation found, for a put that follows a get.
+    private byte @Nullable [] recentKey;
+    private int recentHash;
+    private @Nullable Entry recent;
+
+    /** The directory is null if the rows stay on the heap. */
+    Table(TieredTaskState task, StoreSpec spec, @Nullable StoreLog log, @Nullable Path directory) {
+        this.task = task;
+        this.spec = spec;
+        this.log = log;
+        this.layout = new Layout(spec);
+        this.memory = task.memory;
+        this.lock = memory;
+        this.input = task.input;
+        this.segments = new Segments(layout, directory == null ? null : memory);
+        this.spill = directory == null
+                ? null
+                : new Spill(segments, new DiskRows(directory, spec, layout, log, task.backend.settings), memory);
+    }
+
+    void loadLocked() {
+        if (spill != null) {
+            confirmed.catchUpWith(spill.open());
+            current.catchUpWith(confirmed);
+        }
+    }
+
+    /** The owner gets the live entry, and others a copy. */
+    @Nullable
+    Entry get(byte[] key, long time, long minor, Reader reader) {
+        Entry row;
+        synchronized (lock) {
+            row = getLocked(key, time, minor, reader);
+        }
+        afterRead(reader);
+        return row;
+    }
+
+    @Nullable
+    Entry getLocked(byte[] key, long time, long minor, Reader reader) {
+        requireOpen();
+        Segment segment = time < oldestTime(reader) ? null : segments.at(time);
+        if (segment == null) {
+            return null;
+        }
+        Entry entry = find(segment, key, time, minor);
+        if (entry == null && !segment.complete) {
+            entry = spill().read(segment, key, time, minor);
+            if (reader == Reader.OWNER) {
+                adopt(segment, entry);
+            }
+        }
+        Entry row = entry == null ? null : entry.image(reader.confirmedOnly());
+        return row == null || reader == Reader.OWNER ? row : row.copy();
+    }
+
+    RowIterator scan(Query query, Reader reader) {
+        Scan scan;
+        synchronized (lock) {
+            requireOpen();
+            scan = new Scan(this, query, reader, oldestTime(reader));
+            if (scan.readPage() && reader == Reader.OWNER) {
+                snapshots.add(scan);
+            }
+        }
+        afterRead(reader);
+        return scan;
+    }
+
+    void forget(Scan scan) {
+        snapshots.remove(scan);
+    }
+
+    /** Writes a window or session, unless its time has expired. It is logged and emitted either way. */
+    void putTimed(byte[] key, long time, long minor, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        boolean expired;
+        synchronized (lock) {
+            requireOpen();
+            current.clock.observe(time);
+            expired = time < oldestTime(Reader.OWNER);
+            if (expired || (value == null && spec.shape().keepsDuplicates())) {
+                announceLocked(new Entry(layout, key, time, minor), value, timestampMs, headers);
+            } else {
+                putLocked(key, time, minor, value, timestampMs, headers, true);
+            }
+        }
+        afterWrite(expired);
+    }
+
+    /** Follow it with {@link #afterWrite}, outside the lock. */
+    Entry putLocked(
+            byte[] key,
+            long time,
+            long minor,
+            byte @Nullable [] value,
+            long timestampMs,
+            Header[] headers,
+            boolean emits) {
+        requireOpen();
+        Segment segment = segments.getOrCreate(time);
+        Entry entry = find(segment, key, time, minor);
+        if (entry == null) {
+            boolean isNew = segment.complete || spec.shape().keepsDuplicates() || segment.covers(key, recentHash, time);
+            entry = isNew ? new Entry(layout, key, time, minor) : spill().read(segment, key, time, minor);
+            adopt(segment, entry);
+        }
+        for (int i = 0; i < snapshots.size(); i++) {
+            snapshots.get(i).beforeWrite(entry);
+        }
+        write(segment, entry, value, timestampMs, headers, emits);
+        return entry;
+    }
+
+    /** Logs and emits a write without storing it. */
+    void announceLocked(Entry address, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        write(null, address, value, timestampMs, headers, true);
+    }
+
+    private void write(
+            @Nullable Segment segment,
+            Entry entry,
+            byte @Nullable [] value,
+            long timestampMs,
+            Header[] headers,
+            boolean emits) {
+        Change change = entry.change != null ? entry.change : beginChange(segment, entry);
+        // The log needs no deletion of a row that it never held, unless a restored clock would miss that row's time.
+        change.unsealed = value != null || entry.value == null || change.inLog || entry.time == current.clock.nowMs();
+        change.lastWrite = ++writes;
+        if (change.logHeaders != headers) {
+            change.logHeaders = headers;
+        }
+        segments.set(segment, entry, value, timestampMs, headers);
+        current.reflect(input);
+        if (change.leavesNoTrace()) {
+            cancel(change);
+            return;
+        }
+        int bytes = Change.OVERHEAD_BYTES
+                + entry.heapBytes()
+                + (layout.keepsHeaders ? 0 : Entry.bytesOf(headers))
+                + (change.confirmed == null ? 0 : Entry.length(change.confirmed.value))
+                + (held != null && emits ? held.hold(change) : 0);
+        memory.countUncommitted(bytes - change.heapBytes);
+        change.heapBytes = bytes;
+    }
+
+    private Change beginChange(@Nullable Segment segment, Entry entry) {
+        Change change = new Change(entry, segment);
+        change.slot = changes.size();
+        changes.add(change);
+        entry.change = change;
+        if (segment != null) {
+            segments.countClean(segment, -entry.heapBytes());
+        }
+        return change;
+    }
+
+    private void cancel(Change change) {
+        Change moved = changes.remove(changes.size() - 1);
+        if (moved != change) {
+            moved.slot = change.slot;
+            changes.set(moved.slot, moved);
+        }
+        if (held != null) {
+            held.drop(change);
+        }
+        endChange(change);
+    }
+
+    private void endChange(Change change) {
+        change.entry.change = null;
+        memory.countUncommitted(-change.heapBytes);
+        if (change.segment != null) {
+            settle(change.segment, change.entry);
+        }
+    }
+
+    /** Makes the entry's row its confirmed one. */
+    private void settle(Segment segment, Entry entry) {
+        segments.countClean(segment, entry.heapBytes());
+        if (entry.value == null && !entry.onDisk) {
+            entry.unwritten = false;
+            segments.remove(segment, entry);
+        } else if (spill != null && !entry.unwritten) {
+            entry.unwritten = true;
+            segment.unwritten.add(entry);
+        }
+    }
+
+    /** Does what a write calls for but must not happen under the lock. */
+    void afterWrite(boolean expired) {
+        if (expired) {
+            onExpiredWrite.run();
+        }
+        if (held != null) {
+            held.emitIfFull();
+        }
+        task.afterWrite();
+    }
+
+    void afterRead(Reader reader) {
+        if (reader == Reader.OWNER) {
+            memory.keepWithinBudget();
+        }
+    }
+
+    /** Applies a row of the log as confirmed, without reading the disk. Returns the entry, unless it has expired. */
+    @Nullable
+    Entry restoreLocked(
+            byte[] key, long time, long minor, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        if (time < oldestTime(Reader.OWNER)) {
+            return null;
+        }
+        Segment segment = segments.getOrCreate(time);
+        Entry entry = find(segment, key, time, minor);
+        if (entry == null) {
+            entry = new Entry(layout, key, time, minor);
+            entry.onDisk = !segment.complete;
+            adopt(segment, entry);
+        } else if (entry.change != null) {
+            throw new IllegalStateException(
+                    "Store '%s' is being restored over uncommitted writes".formatted(spec.name()));
+        }
+        segments.countClean(segment, -entry.heapBytes());
+        segments.set(segment, entry, value, timestampMs, headers);
+        settle(segment, entry);
+        return entry;
+    }
+
+    /** Notes a record of the log that a restart would have to replay. */
+    void countInLog(int payloadBytes) {
+        if (spill != null) {
+            spill.countTail(RECORD_OVERHEAD_BYTES + payloadBytes);
+        }
+    }
+
+    /** The changes that the changelog needs, least recently written first. */
+    List<Change> sealLocked() {
+        boolean logged = log != null && log.written();
+        List<Change> sealed = new ArrayList<>(logged ? changes.size() : 0);
+        for (Change change : changes) {
+            // A versioned store logs what it was asked to put, and not the rows that this moved.
+            if (logged && change.unsealed && (layout.kind != StoreKind.VERSIONED || change.segment == null)) {
+                sealed.add(change);
+                change.inLog = change.entry.value != null;
+            }
+            change.unsealed = false;
+        }
+        sealed.sort(Change.BY_LAST_WRITE);
+        return sealed;
+    }
+
+    void confirmLocked(Map<TopicPartition, Checkpoint> checkpoints) {
+        if (!changes.isEmpty()) {
+            for (Change change : changes) {
+                countInLog(change.entry.payloadBytes());
+                endChange(change);
+            }
+            changes = new ArrayList<>();
+        }
+        checkpoints.forEach((partition, checkpoint) -> {
+            if (isRestoredFrom(partition)) {
+                current.checkpoints.put(partition.partition(), checkpoint);
+            }
+        });
+        confirmed.catchUpWith(current);
+        segments.dropBefore(oldestTime(Reader.SHARED_CONFIRMED));
+        if (!task.isStandalone()) {
+            snapshots.clear();
+        }
+    }
+
+    boolean isRestoredFrom(TopicPartition partition) {
+        return log != null && log.topic().equals(partition.topic());
+    }
+
+    boolean hasChangesLocked() {
+        return !changes.isEmpty();
+    }
+
+    boolean emitTo(EmitListener listener) {
+        if (!spec.caching()
+                || spec.shape().keepsDuplicates()
+                || layout.kind == StoreKind.VERSIONED
+                || task.isStandalone()) {
+            return false;
+        }
+        if (held != null) {
+            held.emit();
+            held.close();
+        }
+        held = new HeldUpdates(listener, input, task.backend);
+        return true;
+    }
+
+    boolean holdsUpdates() {
+        return held != null && !held.isEmpty();
+    }
+
+    void emitHeld() {
+        if (held != null) {
+            held.emit();
+        }
+    }
+
+    void onExpiredWrite(Runnable action) {
+        onExpiredWrite = action;
+    }
+
+    Position position(Reader reader) {
+        synchronized (lock) {
+            return progress(reader).position();
+        }
+    }
+
+    long approximateSize() {
+        synchronized (lock) {
+            requireOpen();
+            Segment segment = segments.at(0);
+            return segment == null ? 0 : segment.complete ? segment.rows : spill().approximateSize(segment);
+        }
+    }
+
+    Progress progress(Reader reader) {
+        return reader.confirmedOnly() ? confirmed : current;
+    }
+
+    boolean spills() {
+        return spill != null;
+    }
+
+    Spill spill() {
+        return Objects.requireNonNull(spill);
+    }
+
+    boolean isOpen() {
+        return open;
+    }
+
+    void requireOpen() {
+        if (!open) {
+            throw new InvalidStateStoreException(
+                    "Store '%s' is closed. Its task may have moved to another thread or instance: get the store again."
+                            .formatted(spec.name()));
+        }
+    }
+
+    void closeLocked() {
+        open = false;
+        if (held != null) {
+            held.close();
+        }
+        changes = new ArrayList<>();
+        recent = null;
+        snapshots.clear();
+        segments.clear();
+    }
+
+    int hash(byte[] key) {
+        if (key != recentKey) {
+            recentKey = key;
+            recentHash = KeyIndex.hash(key);
+            recent = null;
+        }
+        return recentHash;
+    }
+
+    private long oldestTime(Reader reader) {
+        return layout.oldestTime(progress(reader).clock);
+    }
+
+    private @Nullable Entry find(Segment segment, byte[] key, long time, long minor) {
+        int hash = hash(key);
+        Entry entry = recent;
+        if (entry == null || entry.time != time || entry.minor != minor || !entry.indexed) {
+            entry = segment.keys.find(key, hash, time, minor);
+            recent = entry;
+        }
+        if (entry != null) {
+            entry.referenced = true;
+        }
+        return entry;
+    }
+
+    /** Adds the entry that {@link #find} has just missed. */
+    private void adopt(Segment segment, Entry entry) {
+        segments.add(segment, entry, recentHash);
+        recent = entry;
+    }
+}

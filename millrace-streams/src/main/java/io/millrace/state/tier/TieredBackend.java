@@ -1,0 +1,46 @@
+package io.millrace.state.tier;
+
+import io.millrace.state.InputCursor;
+import io.millrace.state.StateBackend;
+import io.millrace.state.StoreLog;
+import io.millrace.state.TaskState;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.streams.processor.TaskId;
+
+/** Local state with a memory tier in front of RocksDB. Safe for use by many threads. */
+public final class TieredBackend implements StateBackend {
+    final StateSettings settings;
+    final Set<TieredTaskState> tasks = ConcurrentHashMap.newKeySet();
+    final AtomicLong uncommittedBytes = new AtomicLong();
+
+    /** The stores that have held back an update, which share the cache equally. */
+    final AtomicInteger cachingStores = new AtomicInteger();
+
+    public TieredBackend(StateSettings settings) {
+        this.settings = settings;
+    }
+
+    /** State with no disk, log, cache or budget, in which every write is committed at once. */
+    public static TaskState standalone(InputCursor input) {
+        StateSettings unlimited = new StateSettings(Long.MAX_VALUE, 0, 0, StateSettings.NO_LIMIT, null, Map.of());
+        return new TieredTaskState(new TieredBackend(unlimited), new TaskId(0, 0), null, Map.of(), input);
+    }
+
+    @Override
+    public TaskState open(TaskId task, Path directory, Map<String, StoreLog> logs, InputCursor input) {
+        TieredTaskState state = new TieredTaskState(this, task, directory, logs, input);
+        tasks.add(state);
+        return state;
+    }
+
+    /** Closes the tasks that their owners have left open. */
+    @Override
+    public void close() {
+        Attempts.all(tasks, TieredTaskState::close);
+    }
+}

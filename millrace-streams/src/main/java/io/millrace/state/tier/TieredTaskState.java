@@ -1,0 +1,384 @@
+package io.millrace.state.tier;
+
+import io.millrace.state.Checkpoint;
+import io.millrace.state.InputCursor;
+import io.millrace.state.KeyValueRows;
+import io.millrace.state.SessionRows;
+import io.millrace.state.StateChanges;
+import io.millrace.state.StoreKind;
+import io.millrace.state.StoreLog;
+import io.millrace.state.StoreShape;
+import io.millrace.state.StoreSpec;
+import io.millrace.state.TaskState;
+import io.millrace.state.VersionedRows;
+import io.millrace.state.WindowRows;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.streams.processor.CommitCallback;
+import org.apache.kafka.streams.processor.StateRestoreCallback;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one task's stores through restore, commit and close together. */
+final class TieredTaskState implements TaskState {
+    final TieredBackend backend;
+    final InputCursor input;
+    final TaskMemory memory;
+
+    private final TaskId id;
+
+    /** Null for standalone state. */
+    private final @Nullable Path directory;
+
+    private final Map<String, StoreLog> logs;
+    private final List<TableRows<?>> stores = new ArrayList<>();
+    private final RegisteredStores registered;
+
+    /** By store, in the order in which they were opened. */
+    private final Map<String, Runnable> emitters = new LinkedHashMap<>();
+
+    /** Registered stores' records by changelog. They count as uncommitted memory, which bounds them. */
+    private final Map<String, List<ProducerRecord<byte[], byte[]>>> queued = new LinkedHashMap<>();
+
+    private long queuedBytes;
+
+    /** Whether rows have been restored that no checkpoint accounts for yet, so that nothing may be written. */
+    private boolean restoring;
+
+    /** What went wrong when some thread wrote this task's rows to free memory. */
+    private @Nullable RuntimeException spillFailure;
+
+    private boolean closed;
+
+    TieredTaskState(
+            TieredBackend backend, TaskId id, @Nullable Path directory, Map<String, StoreLog> logs, InputCursor input) {
+        this.backend = backend;
+        this.id = id;
+        this.directory = directory;
+        this.logs = Map.copyOf(logs);
+        this.input = input;
+        this.registered = new RegisteredStores(directory, backend.settings.exactlyOnce());
+        this.memory = new TaskMemory(this, backend);
+        if (directory != null) {
+            memory.join();
+        }
+    }
+
+    boolean isStandalone() {
+        return directory == null;
+    }
+
+    @Override
+    public KeyValueRows openKeyValue(StoreSpec spec) {
+        boolean bounded = spec.shape().maxRows() != StoreShape.UNBOUNDED;
+        return open(
+                spec,
+                StoreKind.KEY_VALUE,
+                table -> bounded ? new LruTable(table) : new KeyValueTable(table, Reader.OWNER));
+    }
+
+    @Override
+    public WindowRows openWindow(StoreSpec spec) {
+        return open(spec, StoreKind.WINDOW, table -> new WindowTable(table, Reader.OWNER));
+    }
+
+    @Override
+    public SessionRows openSession(StoreSpec spec) {
+        return open(spec, StoreKind.SESSION, table -> new SessionTable(table, Reader.OWNER));
+    }
+
+    @Override
+    public VersionedRows openVersioned(StoreSpec spec) {
+        return open(spec, StoreKind.VERSIONED, table -> new VersionedTable(table, Reader.OWNER));
+    }
+
+    private <S extends TableRows<?>> S open(StoreSpec spec, StoreKind kind, Function<Table, S> view) {
+        if (spec.shape().kind() != kind
+                || stores.stream().anyMatch(other -> other.spec().name().equals(spec.name()))) {
+            throw new IllegalArgumentException(
+                    "Task %s cannot open store '%s' twice, or as another kind than its own".formatted(id, spec.name()));
+        }
+        StoreLog log = logs.get(spec.name());
+        Table table = new Table(
+                this,
+                spec,
+                log != null && log.written() && !spec.logging() ? null : log,
+                directory != null && spec.shape().persistent() ? LocalFiles.databaseOf(directory, spec.name()) : null);
+        S store = view.apply(table);
+        synchronized (memory) {
+            try {
+                table.loadLocked();
+            } catch (RuntimeException e) {
+                table.closeLocked();
+                table.spill().close(false);
+                throw e;
+            }
+            stores.add(store);
+            if (table.spills()) {
+                memory.notePersistentStore();
+            }
+        }
+        emitters.putIfAbsent(spec.name(), table::emitHeld);
+        memory.rebalance();
+        return store;
+    }
+
+    @Override
+    public void register(StateStore store, @Nullable StateRestoreCallback restore, @Nullable CommitCallback onCommit) {
+        if (registered.contains(store.name())) {
+            throw new IllegalArgumentException(
+                    "Store '%s' has already been registered with task %s".formatted(store.name(), id));
+        }
+        emitters.putIfAbsent(store.name(), () -> {});
+        registered.add(store, logs.get(store.name()), restore, onCommit);
+    }
+
+    @Override
+    public void log(String store, byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        StoreLog log = logs.get(store);
+        if (log == null || !log.written()) {
+            return;
+        }
+        queued.computeIfAbsent(store, name -> new ArrayList<>())
+                .add(SealedChanges.record(changelog(log), key, value, timestampMs, headers));
+        long bytes = (long) Change.OVERHEAD_BYTES + key.length + Entry.length(value) + Entry.bytesOf(headers);
+        queuedBytes += bytes;
+        synchronized (memory) {
+            memory.countUncommitted(bytes);
+        }
+        memory.keepWithinBudget();
+    }
+
+    @Override
+    public void onEmitCached(String store, Runnable action) {
+        emitters.merge(store, action, (first, second) -> () -> {
+            first.run();
+            second.run();
+        });
+    }
+
+    /** Where stores share a log, it is read from the point that the one furthest behind needs. */
+    @Override
+    public Map<TopicPartition, Checkpoint> checkpoints() {
+        Map<String, Map<Integer, Checkpoint>> byTopic = new HashMap<>();
+        BiConsumer<StoreLog, Progress> include = (log, progress) ->
+                byTopic.merge(log.topic(), new HashMap<>(progress.checkpoints), TieredTaskState::earlierOfBoth);
+        registered.forEachLog(include);
+        synchronized (memory) {
+            for (TableRows<?> store : stores) {
+                if (store.table.log != null) {
+                    include.accept(store.table.log, store.table.confirmed);
+                }
+            }
+        }
+        Map<TopicPartition, Checkpoint> all = new HashMap<>();
+        byTopic.forEach((topic, partitions) -> partitions.forEach(
+                (partition, checkpoint) -> all.put(new TopicPartition(topic, partition), checkpoint)));
+        return all;
+    }
+
+    private static Map<Integer, Checkpoint> earlierOfBoth(
+            Map<Integer, Checkpoint> one, Map<Integer, Checkpoint> other) {
+        one.keySet().retainAll(other.keySet());
+        other.forEach((partition, theirs) -> one.computeIfPresent(
+                partition, (key, ours) -> ours.nextOffset() <= theirs.nextOffset() ? ours : theirs));
+        return one;
+    }
+
+    @Override
+    public void restore(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records) {
+        synchronized (memory) {
+            restoring = true;
+            for (TableRows<?> store : stores) {
+                if (store.table.isRestoredFrom(partition)) {
+                    store.table.requireOpen();
+                    for (ConsumerRecord<byte[], byte[]> record : records) {
+                        if (record.key() != null) {
+                            store.restoreLocked(record);
+                            store.table.countInLog(record.key().length + Entry.length(record.value()));
+                        }
+                    }
+                }
+            }
+        }
+        registered.restore(partition, records);
+    }
+
+    /** Goes round again if an update was written to a store whose turn had passed. */
+    @Override
+    public void emitCached() {
+        do {
+            emitters.values().forEach(Runnable::run);
+        } while (holdsUpdates());
+    }
+
+    private boolean holdsUpdates() {
+        return stores.stream().anyMatch(store -> store.table.holdsUpdates());
+    }
+
+    @Override
+    public StateChanges seal() {
+        SealedChanges sealed = new SealedChanges();
+        synchronized (memory) {
+            if (spillFailure != null) {
+                throw spillFailure;
+            }
+            for (TableRows<?> store : stores) {
+                List<Change> changes = store.table.sealLocked();
+                if (store.table.log != null) {
+                    sealed.add(changelog(store.table.log), changes);
+                }
+            }
+        }
+        queued.values().forEach(sealed::addInOrder);
+        queued.clear();
+        return sealed;
+    }
+
+    private TopicPartition changelog(StoreLog log) {
+        return new TopicPartition(log.topic(), id.partition());
+    }
+
+    @Override
+    public void confirm(Map<TopicPartition, Checkpoint> checkpoints) {
+        if (holdsUpdates()) {
+            throw new IllegalStateException("Task %s was committed before its caches were emitted".formatted(id));
+        }
+        synchronized (memory) {
+            confirmLocked(checkpoints);
+            if (spillFailure != null) {
+                throw spillFailure;
+            }
+            for (TableRows<?> store : stores) {
+                if (store.table.spills() && !closed) {
+                    store.table.spill().writeIfDue(store.table.confirmed);
+                }
+            }
+        }
+        registered.commit(checkpoints);
+        memory.rebalance();
+    }
+
+    private void confirmLocked(Map<TopicPartition, Checkpoint> checkpoints) {
+        for (TableRows<?> store : stores) {
+            store.table.confirmLocked(checkpoints);
+        }
+        restoring = false;
+        memory.countUncommitted(-queuedBytes);
+        queuedBytes = 0;
+    }
+
+    void afterWrite() {
+        if (directory == null) {
+            synchronized (memory) {
+                confirmLocked(Map.of());
+            }
+        } else {
+            memory.keepWithinBudget();
+        }
+    }
+
+    @Override
+    public boolean needsCommit() {
+        return memory.needsCommit();
+    }
+
+    /** Frees memory on behalf of any thread, which is not the one to suffer if this task's disk fails. */
+    void evictLocked(long wantedBytes) {
+        if (closed || restoring || spillFailure != null) {
+            return;
+        }
+        List<Table> largestFirst = stores.stream()
+                .map(store -> store.table)
+                .filter(Table::spills)
+                .sorted(Comparator.comparingLong(table -> -table.segments.cleanBytes()))
+                .toList();
+        long left = wantedBytes;
+        try {
+            for (Table table : largestFirst) {
+                long before = table.segments.cleanBytes();
+                if (left > 0 && before > 0) {
+                    table.spill().free(left, table.confirmed);
+                    left -= before - table.segments.cleanBytes();
+                }
+            }
+        } catch (RuntimeException e) {
+            spillFailure = e;
+        }
+    }
+
+    @Override
+    public void close() {
+        close(table -> false, false);
+    }
+
+    @Override
+    public void wipe() {
+        close(table -> true, true);
+        if (directory != null) {
+            LocalFiles.delete(directory);
+        }
+    }
+
+    @Override
+    public void wipe(Set<TopicPartition> logs) {
+        close(
+                table -> logs.stream().anyMatch(table::isRestoredFrom),
+                logs.stream().anyMatch(registered::anyRestoredFrom));
+    }
+
+    private void close(Predicate<Table> deletes, boolean deletesRegistered) {
+        boolean committed;
+        synchronized (memory) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+            committed = !restoring
+                    && queuedBytes == 0
+                    && stores.stream().noneMatch(store -> store.table.hasChangesLocked());
+        }
+        List<Runnable> steps = new ArrayList<>();
+        steps.add(() -> registered.close(committed, deletesRegistered));
+        for (TableRows<?> store : stores) {
+            Table table = store.table;
+            boolean delete = deletes.test(table);
+            steps.add(() -> {
+                synchronized (memory) {
+                    try {
+                        if (table.spills() && !delete && !restoring && spillFailure == null) {
+                            table.spill().write(table.confirmed);
+                        }
+                    } finally {
+                        table.closeLocked();
+                    }
+                }
+            });
+            if (table.spills()) {
+                steps.add(() -> table.spill().close(delete));
+            }
+        }
+        try {
+            Attempts.all(steps, Runnable::run);
+        } finally {
+            synchronized (memory) {
+                memory.leave();
+            }
+            backend.tasks.remove(this);
+        }
+    }
+}
