@@ -7,7 +7,6 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Range;
-import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.streams.StreamsConfig;
 
@@ -22,7 +21,7 @@ public final class MillraceSettings {
     private static final ConfigDef DEFINITIONS = new ConfigDef()
             .define(
                     HEAP_BYTES,
-                    Type.LONG,
+                    ConfigDef.Type.LONG,
                     MAX_HEAP_BYTES / 4,
                     Range.atLeast(0),
                     Importance.MEDIUM,
@@ -30,7 +29,7 @@ public final class MillraceSettings {
                             + " maximum heap.")
             .define(
                     NATIVE_BYTES,
-                    Type.LONG,
+                    ConfigDef.Type.LONG,
                     Math.max(64L * 1024 * 1024, MAX_HEAP_BYTES / 8),
                     // RocksDB takes a budget of 0 to mean no limit.
                     Range.atLeast(1),

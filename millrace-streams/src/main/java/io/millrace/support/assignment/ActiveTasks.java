@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import org.apache.kafka.streams.processor.TaskId;
-import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask.Type;
+import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
 
 /**
  * Gives every task an owner. Each instance's quota is its share by threads, rounded up or down. Quotas are filled with
@@ -17,7 +17,8 @@ import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.Assi
  */
 public final class ActiveTasks {
     // Interleaving the sub-topologies lets an instance that has to give up tasks keep some of each.
-    private static final Comparator<TaskId> BY_PARTITION = Comparator.comparingInt(TaskId::partition).thenComparing(Comparator.naturalOrder());
+    private static final Comparator<TaskId> BY_PARTITION =
+            Comparator.comparingInt(TaskId::partition).thenComparing(Comparator.naturalOrder());
 
     private final Placement placement;
     private final Set<TaskId> unowned = new TreeSet<>(BY_PARTITION);
@@ -54,7 +55,10 @@ public final class ActiveTasks {
                 claims.add(new Claim(instance, quota == 0, ran > quota, held > quota, remainder));
             }
         }
-        claims.stream().sorted(Claim.STRONGEST_FIRST).limit(spare).forEach(claim -> quotas.merge(claim.instance, 1L, Long::sum));
+        claims.stream()
+                .sorted(Claim.STRONGEST_FIRST)
+                .limit(spare)
+                .forEach(claim -> quotas.merge(claim.instance, 1L, Long::sum));
     }
 
     private long known(Set<TaskId> tasks) {
@@ -63,12 +67,15 @@ public final class ActiveTasks {
 
     private void offer(Function<TaskId, List<Instance>> candidates, boolean beyondQuota) {
         for (TaskId task : List.copyOf(unowned)) {
-            Map<Instance, Integer> siblings = countsBySubtopology.computeIfAbsent(task.subtopology(), unused -> new HashMap<>());
+            Map<Instance, Integer> siblings =
+                    countsBySubtopology.computeIfAbsent(task.subtopology(), unused -> new HashMap<>());
             candidates.apply(task).stream()
                     .filter(instance -> beyondQuota || instance.taskCount() < quotas.getOrDefault(instance, 0L))
-                    .min(Comparator.<Instance>comparingDouble(instance -> (double) siblings.getOrDefault(instance, 0) / instance.threads).thenComparingDouble(Instance::load))
+                    .min(Comparator.<Instance>comparingDouble(
+                                    instance -> (double) siblings.getOrDefault(instance, 0) / instance.threads)
+                            .thenComparingDouble(Instance::load))
                     .ifPresent(owner -> {
-                        placement.add(task, Type.ACTIVE, owner);
+                        placement.add(task, AssignedTask.Type.ACTIVE, owner);
                         siblings.merge(owner, 1, Integer::sum);
                         unowned.remove(task);
                     });
@@ -76,7 +83,8 @@ public final class ActiveTasks {
     }
 
     /** An instance's case for having its share rounded up. */
-    private record Claim(Instance instance, boolean wouldIdle, boolean savesMove, boolean savesRestore, long remainder) {
+    private record Claim(
+            Instance instance, boolean wouldIdle, boolean savesMove, boolean savesRestore, long remainder) {
         static final Comparator<Claim> STRONGEST_FIRST = Comparator.comparing(Claim::wouldIdle)
                 .thenComparing(Claim::savesMove)
                 .thenComparing(Claim::savesRestore)

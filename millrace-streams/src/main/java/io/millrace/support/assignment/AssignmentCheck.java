@@ -6,9 +6,8 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.streams.processor.TaskId;
 import org.apache.kafka.streams.processor.assignment.ApplicationState;
-import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask.Type;
-import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
 import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment;
+import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
 import org.apache.kafka.streams.processor.assignment.ProcessId;
 import org.apache.kafka.streams.processor.assignment.TaskAssignor.AssignmentError;
 import org.apache.kafka.streams.processor.assignment.TaskInfo;
@@ -21,7 +20,8 @@ public final class AssignmentCheck {
 
     private AssignmentCheck() {}
 
-    public static AssignmentError firstError(ApplicationState application, Collection<KafkaStreamsAssignment> assignments) {
+    public static AssignmentError firstError(
+            ApplicationState application, Collection<KafkaStreamsAssignment> assignments) {
         Map<TaskId, TaskInfo> tasks = application.allTasks();
         Set<TaskId> running = new HashSet<>();
         Set<ProcessId> assigned = new HashSet<>();
@@ -32,10 +32,10 @@ public final class AssignmentCheck {
                 if (info == null) {
                     return report(AssignmentError.UNKNOWN_TASK_ID, task.id());
                 }
-                if (task.type() == Type.ACTIVE && !running.add(task.id())) {
+                if (task.type() == AssignedTask.Type.ACTIVE && !running.add(task.id())) {
                     return report(AssignmentError.ACTIVE_TASK_ASSIGNED_MULTIPLE_TIMES, task.id());
                 }
-                if (task.type() == Type.STANDBY && !info.isStateful()) {
+                if (task.type() == AssignedTask.Type.STANDBY && !info.isStateful()) {
                     return report(AssignmentError.INVALID_STANDBY_TASK, task.id());
                 }
             }
@@ -49,7 +49,8 @@ public final class AssignmentCheck {
     }
 
     private static AssignmentError report(AssignmentError error, Object subject) {
-        LOG.error("The task assignment is not valid: {} for {}. Correct the TaskAssignor that made it.", error, subject);
+        LOG.error(
+                "The task assignment is not valid: {} for {}. Correct the TaskAssignor that made it.", error, subject);
         return error;
     }
 }

@@ -3,7 +3,7 @@ package io.millrace.support.assignment;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.streams.processor.TaskId;
-import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask.Type;
+import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
 import org.apache.kafka.streams.processor.assignment.TaskInfo;
 
 /** A task in one role on one instance, as a rack-aware optimization sees it. */
@@ -21,7 +21,7 @@ final class Copy {
     }
 
     /** Those that may move, in the order of their tasks. */
-    static List<Copy> movable(Placement placement, RackCosts costs, Type role) {
+    static List<Copy> movable(Placement placement, RackCosts costs, AssignedTask.Type role) {
         List<Copy> copies = new ArrayList<>();
         for (TaskInfo task : costs.tasks) {
             long[] traffic = costs.trafficByRack(task, role);

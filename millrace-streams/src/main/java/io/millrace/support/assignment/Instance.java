@@ -1,9 +1,8 @@
 package io.millrace.support.assignment;
 
 import org.apache.kafka.streams.processor.TaskId;
-import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask.Type;
-import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
 import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment;
+import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
 import org.apache.kafka.streams.processor.assignment.KafkaStreamsState;
 
 /** An instance of the application and its tasks so far. Compared by identity. */
@@ -27,7 +26,7 @@ final class Instance {
         return (double) taskCount() / threads;
     }
 
-    boolean holds(TaskId task, Type role) {
+    boolean holds(TaskId task, AssignedTask.Type role) {
         AssignedTask held = assignment.tasks().get(task);
         return held != null && held.type() == role;
     }

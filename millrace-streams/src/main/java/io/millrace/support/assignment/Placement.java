@@ -10,9 +10,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.streams.processor.TaskId;
 import org.apache.kafka.streams.processor.assignment.ApplicationState;
-import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask.Type;
-import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
 import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment;
+import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
 import org.apache.kafka.streams.processor.assignment.ProcessId;
 
 /** An assignment in the making, which can be looked up by task. Changes go straight to the caller's assignments. */
@@ -55,7 +54,7 @@ public final class Placement {
         return holders.getOrDefault(task, List.of());
     }
 
-    List<Instance> holders(TaskId task, Type role) {
+    List<Instance> holders(TaskId task, AssignedTask.Type role) {
         return holders(task).stream().filter(holder -> holder.holds(task, role)).toList();
     }
 
@@ -69,7 +68,7 @@ public final class Placement {
     }
 
     /** The instance must not hold the task yet. */
-    void add(TaskId task, Type role, Instance instance) {
+    void add(TaskId task, AssignedTask.Type role, Instance instance) {
         instance.assignment.assignTask(new AssignedTask(task, role));
         index(holders, List.of(task), instance);
     }
@@ -93,7 +92,10 @@ public final class Placement {
         int count = 0;
         for (String tag : tags) {
             String value = candidate.state.clientTags().get(tag);
-            if (value != null && others.stream().noneMatch(other -> value.equals(other.state.clientTags().get(tag)))) {
+            if (value != null
+                    && others.stream()
+                            .noneMatch(other ->
+                                    value.equals(other.state.clientTags().get(tag)))) {
                 count++;
             }
         }
@@ -101,6 +103,7 @@ public final class Placement {
     }
 
     private static void index(Map<TaskId, List<Instance>> index, Collection<TaskId> tasks, Instance instance) {
-        tasks.forEach(task -> index.computeIfAbsent(task, unused -> new ArrayList<>()).add(instance));
+        tasks.forEach(
+                task -> index.computeIfAbsent(task, unused -> new ArrayList<>()).add(instance));
     }
 }

@@ -12,7 +12,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.StreamsConfig;
-import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask.Type;
+import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
 
 /**
  * Finds the cheapest racks for active tasks, with each instance keeping its number of them.
@@ -36,13 +36,14 @@ public final class RackAwareActives {
         for (int edge = 0; edge < racks * racks; edge++) {
             int from = edge / racks;
             int to = edge % racks;
-            exits.add(new TreeSet<>(Comparator.<Copy>comparingLong(copy -> extraCost(copy, from, to)).thenComparing(copy -> copy.task)));
+            exits.add(new TreeSet<>(Comparator.<Copy>comparingLong(copy -> extraCost(copy, from, to))
+                    .thenComparing(copy -> copy.task)));
         }
         copies.forEach(copy -> plan(copy, copy.rack));
     }
 
     public static void optimize(Placement placement, RackCosts costs) {
-        List<Copy> copies = Copy.movable(placement, costs, Type.ACTIVE);
+        List<Copy> copies = Copy.movable(placement, costs, AssignedTask.Type.ACTIVE);
         String strategy = placement.application.assignmentConfigs().rackAwareAssignmentStrategy();
         if (strategy.equals(StreamsConfig.RACK_AWARE_ASSIGNMENT_STRATEGY_BALANCE_SUBTOPOLOGY)) {
             SubtopologySpread.apply(placement, costs, copies);
@@ -61,7 +62,8 @@ public final class RackAwareActives {
             cycle.forEach(this::plan);
         }
         plannedRack.entrySet().removeIf(entry -> entry.getKey().rack == entry.getValue());
-        List<Deque<Instance>> vacancies = Stream.<Deque<Instance>>generate(ArrayDeque::new).limit(racks).toList();
+        List<Deque<Instance>> vacancies =
+                Stream.<Deque<Instance>>generate(ArrayDeque::new).limit(racks).toList();
         plannedRack.keySet().forEach(copy -> vacancies.get(copy.rack).add(copy.instance));
         plannedRack.forEach((copy, rack) -> copy.moveTo(vacancies.get(rack).remove(), placement, costs));
     }

@@ -3,7 +3,7 @@ package io.millrace.support.assignment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask.Type;
+import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
 
 /**
  * Swaps pairs of standbys until no swap saves more traffic than its two moves cost. Where a standby may go depends on
@@ -13,25 +13,29 @@ public final class RackAwareStandbys {
     private RackAwareStandbys() {}
 
     public static void optimize(Placement placement, RackCosts costs) {
-        List<Copy> standbys = Copy.movable(placement, costs, Type.STANDBY);
+        List<Copy> standbys = Copy.movable(placement, costs, AssignedTask.Type.STANDBY);
         boolean swapped = true;
         while (swapped) {
             swapped = false;
             for (Copy standby : standbys) {
                 // At least one side of a useful swap pays for its own move, so the search can start from that side.
-                if (IntStream.range(0, costs.rackCount()).anyMatch(rack -> standby.extraTrafficIn(rack) + costs.moveCost < 0)) {
+                if (IntStream.range(0, costs.rackCount())
+                        .anyMatch(rack -> standby.extraTrafficIn(rack) + costs.moveCost < 0)) {
                     swapped |= swapWithBestPartner(standby, standbys, placement, costs);
                 }
             }
         }
     }
 
-    private static boolean swapWithBestPartner(Copy standby, List<Copy> standbys, Placement placement, RackCosts costs) {
+    private static boolean swapWithBestPartner(
+            Copy standby, List<Copy> standbys, Placement placement, RackCosts costs) {
         Copy partner = null;
         long lowestCost = 0;
         for (Copy other : standbys) {
             long cost = standby.extraTrafficIn(other.rack) + other.extraTrafficIn(standby.rack) + 2 * costs.moveCost;
-            if (cost < lowestCost && mayMove(standby, other.instance, placement) && mayMove(other, standby.instance, placement)) {
+            if (cost < lowestCost
+                    && mayMove(standby, other.instance, placement)
+                    && mayMove(other, standby.instance, placement)) {
                 partner = other;
                 lowestCost = cost;
             }
@@ -48,6 +52,7 @@ public final class RackAwareStandbys {
     private static boolean mayMove(Copy standby, Instance destination, Placement placement) {
         List<Instance> others = new ArrayList<>(placement.holders(standby.task));
         others.remove(standby.instance);
-        return !others.contains(destination) && placement.newTagValues(destination, others) >= placement.newTagValues(standby.instance, others);
+        return !others.contains(destination)
+                && placement.newTagValues(destination, others) >= placement.newTagValues(standby.instance, others);
     }
 }

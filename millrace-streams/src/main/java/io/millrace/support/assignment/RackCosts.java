@@ -10,7 +10,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.processor.assignment.ApplicationState;
-import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask.Type;
+import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
 import org.apache.kafka.streams.processor.assignment.KafkaStreamsState;
 import org.apache.kafka.streams.processor.assignment.TaskInfo;
 import org.apache.kafka.streams.processor.assignment.TaskTopicPartition;
@@ -36,13 +36,21 @@ public final class RackCosts {
     }
 
     /** Empty if racks are to play no part, or if something that the costs depend on is unknown. */
-    public static Optional<RackCosts> ifKnown(ApplicationState application, Predicate<TaskInfo> movable, OptionalInt partitionCost, OptionalInt moveCost) {
-        if (application.assignmentConfigs().rackAwareAssignmentStrategy().equals(StreamsConfig.RACK_AWARE_ASSIGNMENT_STRATEGY_NONE)) {
+    public static Optional<RackCosts> ifKnown(
+            ApplicationState application,
+            Predicate<TaskInfo> movable,
+            OptionalInt partitionCost,
+            OptionalInt moveCost) {
+        if (application
+                .assignmentConfigs()
+                .rackAwareAssignmentStrategy()
+                .equals(StreamsConfig.RACK_AWARE_ASSIGNMENT_STRATEGY_NONE)) {
             return Optional.empty();
         }
         // A negative cost would reward moving tasks back and forth for ever.
         if (partitionCost.orElse(-1) < 0 || moveCost.orElse(-1) < 0) {
-            return skip("a cost is missing or negative. Set rack.aware.assignment.traffic_cost and" + " rack.aware.assignment.non_overlap_cost to 0 or more");
+            return skip("a cost is missing or negative. Set rack.aware.assignment.traffic_cost and"
+                    + " rack.aware.assignment.non_overlap_cost to 0 or more");
         }
         Set<String> racks = new TreeSet<>();
         for (KafkaStreamsState instance : application.kafkaStreamsStates(false).values()) {
@@ -51,11 +59,15 @@ public final class RackCosts {
             }
             racks.add(instance.rackId().get());
         }
-        List<TaskInfo> tasks = application.allTasks().values().stream().filter(movable).sorted(Comparator.comparing(TaskInfo::id)).toList();
+        List<TaskInfo> tasks = application.allTasks().values().stream()
+                .filter(movable)
+                .sorted(Comparator.comparing(TaskInfo::id))
+                .toList();
         for (TaskInfo task : tasks) {
             for (TaskTopicPartition partition : task.topicPartitions()) {
                 if (partition.rackIds().orElse(Set.of()).isEmpty()) {
-                    return skip("the racks of " + partition.topicPartition() + " are unknown. Set broker.rack on every broker");
+                    return skip("the racks of " + partition.topicPartition()
+                            + " are unknown. Set broker.rack on every broker");
                 }
             }
         }
@@ -76,10 +88,10 @@ public final class RackCosts {
     }
 
     /** The cost of the task's traffic in each rack. A standby reads only changelogs. */
-    long[] trafficByRack(TaskInfo task, Type role) {
+    long[] trafficByRack(TaskInfo task, AssignedTask.Type role) {
         long[] costs = new long[racks.size()];
         for (TaskTopicPartition partition : task.topicPartitions()) {
-            if (role == Type.ACTIVE || partition.isChangelog()) {
+            if (role == AssignedTask.Type.ACTIVE || partition.isChangelog()) {
                 Set<String> replicas = partition.rackIds().orElseThrow();
                 for (int rack = 0; rack < costs.length; rack++) {
                     costs[rack] += replicas.contains(racks.get(rack)) ? 0 : partitionCost;

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.kafka.streams.processor.TaskId;
-import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask.Type;
+import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
 import org.apache.kafka.streams.processor.assignment.TaskInfo;
 import org.apache.kafka.streams.processor.assignment.TaskTopicPartition;
 
@@ -21,9 +21,11 @@ public final class StandbyTasks {
 
     private StandbyTasks(Placement placement) {
         this.placement = placement;
-        this.replicas = Math.min(placement.application.assignmentConfigs().numStandbyReplicas(), placement.instances.size());
+        this.replicas =
+                Math.min(placement.application.assignmentConfigs().numStandbyReplicas(), placement.instances.size());
         this.tasks = placement.application.allTasks().values().stream()
-                .filter(task -> task.isStateful() && task.topicPartitions().stream().anyMatch(TaskTopicPartition::isChangelog))
+                .filter(task ->
+                        task.isStateful() && task.topicPartitions().stream().anyMatch(TaskTopicPartition::isChangelog))
                 .map(TaskInfo::id)
                 .sorted()
                 .toList();
@@ -37,15 +39,18 @@ public final class StandbyTasks {
     }
 
     private void keepExistingCopies() {
-        long copies = placement.application.allTasks().size() + (long) tasks.size() * Math.min(replicas, placement.instances.size() - 1);
+        long copies = placement.application.allTasks().size()
+                + (long) tasks.size() * Math.min(replicas, placement.instances.size() - 1);
         long threads = placement.totalThreads();
         for (TaskId task : tasks) {
-            fill(task, instance -> hasState(instance, task) && instance.taskCount() * threads < copies * instance.threads);
+            fill(
+                    task,
+                    instance -> hasState(instance, task) && instance.taskCount() * threads < copies * instance.threads);
         }
     }
 
     private void fill(TaskId task, Predicate<Instance> acceptable) {
-        for (int count = placement.holders(task, Type.STANDBY).size(); count < replicas; count++) {
+        for (int count = placement.holders(task, AssignedTask.Type.STANDBY).size(); count < replicas; count++) {
             List<Instance> holders = placement.holders(task);
             Optional<Instance> best = mostUnlike(holders).stream()
                     .filter(acceptable)
@@ -60,7 +65,7 @@ public final class StandbyTasks {
                 tasksInCommon.merge(List.of(holder, best.get()), 1, Integer::sum);
                 tasksInCommon.merge(List.of(best.get(), holder), 1, Integer::sum);
             }
-            placement.add(task, Type.STANDBY, best.get());
+            placement.add(task, AssignedTask.Type.STANDBY, best.get());
         }
     }
 
@@ -81,7 +86,8 @@ public final class StandbyTasks {
     }
 
     private boolean hasState(Instance instance, TaskId task) {
-        return placement.previousStandbys(task).contains(instance) || placement.previousOwners(task).contains(instance);
+        return placement.previousStandbys(task).contains(instance)
+                || placement.previousOwners(task).contains(instance);
     }
 
     private int tasksInCommon(Instance candidate, List<Instance> holders) {

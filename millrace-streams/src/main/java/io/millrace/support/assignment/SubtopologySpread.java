@@ -87,7 +87,10 @@ final class SubtopologySpread {
         List<Copy> copies = heldBy(instance);
         long size = subtopologySizes.getOrDefault(subtopology, 0);
         long share = (size * copies.size() + taskCount - 1) / taskCount;
-        return share - copies.stream().filter(copy -> copy.task.subtopology() == subtopology).count();
+        return share
+                - copies.stream()
+                        .filter(copy -> copy.task.subtopology() == subtopology)
+                        .count();
     }
 
     private List<Copy> heldBy(Instance instance) {

@@ -69,7 +69,8 @@ public final class ClientConfigs {
     }
 
     public Map<String, Object> restoreConsumer(String clientId) {
-        return withoutGroup(consumer("restore consumer", RESTORE_CONSUMER_PREFIX).named(clientId));
+        return withoutGroup(
+                consumer("restore consumer", RESTORE_CONSUMER_PREFIX).named(clientId));
     }
 
     public Map<String, Object> globalConsumer(String clientId) {
@@ -209,7 +210,10 @@ public final class ClientConfigs {
                 ConfigRules.LOG.warn(
                         "Unexpected user-specified {} config '{}' found. User setting ({}) will be ignored, because"
                                 + " Millrace depends on {}. Remove the setting.",
-                        role, name, given, value);
+                        role,
+                        name,
+                        given,
+                        value);
             }
         }
 

@@ -20,7 +20,8 @@ public final class ClientTags {
     public static Map<String, String> of(StreamsConfig config) {
         Map<String, String> tags = new HashMap<>();
         config.originalsWithPrefix(CLIENT_TAG_PREFIX)
-                .forEach((key, value) -> tags.put(key.trim(), Objects.toString(value, "").trim()));
+                .forEach((key, value) ->
+                        tags.put(key.trim(), Objects.toString(value, "").trim()));
         return tags;
     }
 
@@ -61,7 +62,9 @@ public final class ClientTags {
         }
         if (value.length() > MAX_RACK_AWARE_ASSIGNMENT_TAG_VALUE_LENGTH) {
             throw new ConfigException(
-                    name, value, "Tag value exceeds maximum length of " + MAX_RACK_AWARE_ASSIGNMENT_TAG_VALUE_LENGTH + ".");
+                    name,
+                    value,
+                    "Tag value exceeds maximum length of " + MAX_RACK_AWARE_ASSIGNMENT_TAG_VALUE_LENGTH + ".");
         }
     }
 }

@@ -62,7 +62,8 @@ public final class ConfigRules {
         ClientTags.check(config);
         MillraceSettings.check(config);
         if (isExactlyOnce(config)) {
-            checkTransactionOutlastsCommitInterval(config.getLong("commit.interval.ms"), clients.transactionTimeoutMs());
+            checkTransactionOutlastsCommitInterval(
+                    config.getLong("commit.interval.ms"), clients.transactionTimeoutMs());
         }
         if (config.getBoolean("enable.metrics.push")) {
             checkClientsCanPushMetrics(clients);

@@ -22,7 +22,7 @@ public final class Optimizations {
 
     /** The single rewrites that the value turns on. */
     public static Set<String> parse(String value) {
-        List<String> names = List.of(value.trim().split("\\s*,\\s*"));
+        List<String> names = List.of(value.trim().split("\\s*,\\s*", -1));
         if (names.equals(List.of(OPTIMIZE))) {
             return new HashSet<>(REWRITES);
         }
@@ -30,8 +30,8 @@ public final class Optimizations {
             return new HashSet<>();
         }
         if (names.contains(OPTIMIZE) || names.contains(NO_OPTIMIZATION)) {
-            throw new ConfigException(
-                    "\"%s\" is not a valid optimization config. Set topology.optimization to %s.".formatted(value, CHOICES));
+            throw new ConfigException("\"%s\" is not a valid optimization config. Set topology.optimization to %s."
+                    .formatted(value, CHOICES));
         }
         if (!REWRITES.containsAll(names)) {
             throw new ConfigException(

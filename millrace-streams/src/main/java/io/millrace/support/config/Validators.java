@@ -10,14 +10,13 @@ import org.apache.kafka.common.config.ConfigException;
 
 /** Checks of single values that kafka-clients does not offer in every release that Millrace runs on. */
 final class Validators {
-    private static final Pattern HOST_AND_PORT =
-            Pattern.compile("([\\w%.-]+://)?(\\[[\\w%.:-]+]|[\\w%.:-]+):\\d{1,9}");
+    private static final Pattern HOST_AND_PORT = Pattern.compile("([\\w%.-]+://)?(\\[[\\w%.:-]+]|[\\w%.:-]+):\\d{1,9}");
 
     static final Validator ENDPOINT = expecting(
             "host:port, protocol://host:port, or an empty string",
             value -> value == null
-                    || value instanceof String text
-                            && (text.isEmpty() || HOST_AND_PORT.matcher(text).matches()));
+                    || "".equals(value)
+                    || HOST_AND_PORT.matcher(value.toString()).matches());
 
     static final Validator NAMES = expecting(
             "a comma-separated list with no empty entry",
@@ -27,8 +26,8 @@ final class Validators {
             "a comma-separated list with at least one entry, and no empty one",
             value -> value instanceof List<?> list && !list.isEmpty() && hasNoEmptyEntry(list));
 
-    static final Validator OPTIMIZATIONS =
-            LambdaValidator.with((name, value) -> Optimizations.parse(String.valueOf(value)), () -> Optimizations.CHOICES);
+    static final Validator OPTIMIZATIONS = LambdaValidator.with(
+            (name, value) -> Optimizations.parse(String.valueOf(value)), () -> Optimizations.CHOICES);
 
     private Validators() {}
 

@@ -155,7 +155,8 @@ public class StreamsConfig extends AbstractConfig {
      * @deprecated Use {@link #DESERIALIZATION_EXCEPTION_HANDLER_CLASS_CONFIG}.
      */
     @Deprecated
-    public static final String DEFAULT_DESERIALIZATION_EXCEPTION_HANDLER_CLASS_CONFIG = "default.deserialization.exception.handler";
+    public static final String DEFAULT_DESERIALIZATION_EXCEPTION_HANDLER_CLASS_CONFIG =
+            "default.deserialization.exception.handler";
 
     /** The DeserializationExceptionHandler that decides about input that cannot be read. */
     public static final String DESERIALIZATION_EXCEPTION_HANDLER_CLASS_CONFIG = "deserialization.exception.handler";
@@ -166,7 +167,8 @@ public class StreamsConfig extends AbstractConfig {
      * @deprecated Use {@link #PRODUCTION_EXCEPTION_HANDLER_CLASS_CONFIG}.
      */
     @Deprecated
-    public static final String DEFAULT_PRODUCTION_EXCEPTION_HANDLER_CLASS_CONFIG = "default.production.exception.handler";
+    public static final String DEFAULT_PRODUCTION_EXCEPTION_HANDLER_CLASS_CONFIG =
+            "default.production.exception.handler";
 
     /** The ProductionExceptionHandler that decides about output that cannot be serialized or sent. */
     public static final String PRODUCTION_EXCEPTION_HANDLER_CLASS_CONFIG = "production.exception.handler";
@@ -204,7 +206,8 @@ public class StreamsConfig extends AbstractConfig {
     public static final String DEFAULT_DSL_STORE = "rocksDB";
 
     /** Whether queries that name no isolation level see uncommitted writes. */
-    public static final String DEFAULT_INTERACTIVE_QUERY_ISOLATION_LEVEL_CONFIG = "default.interactive.query.isolation.level";
+    public static final String DEFAULT_INTERACTIVE_QUERY_ISOLATION_LEVEL_CONFIG =
+            "default.interactive.query.isolation.level";
 
     /** The default of {@code default.interactive.query.isolation.level}. */
     public static final String DEFAULT_INTERACTIVE_QUERY_ISOLATION_LEVEL_DEFAULT = "READ_UNCOMMITTED";
@@ -237,7 +240,8 @@ public class StreamsConfig extends AbstractConfig {
     public static final String TRANSACTIONAL_STATE_STORES_CONFIG = "enable.transactional.statestores";
 
     /** Whether to refuse a topology in which a store or an internal topic has a generated name. */
-    public static final String ENSURE_EXPLICIT_INTERNAL_RESOURCE_NAMING_CONFIG = "ensure.explicit.internal.resource.naming";
+    public static final String ENSURE_EXPLICIT_INTERNAL_RESOURCE_NAMING_CONFIG =
+            "ensure.explicit.internal.resource.naming";
 
     /** The group protocol. Both values are accepted, and Millrace uses the classic protocol for either. */
     public static final String GROUP_PROTOCOL_CONFIG = "group.protocol";
@@ -387,7 +391,8 @@ public class StreamsConfig extends AbstractConfig {
     public static final String WINDOW_SIZE_MS_CONFIG = "window.size.ms";
 
     /** How much longer than its store a window changelog keeps records, to allow for clock drift. */
-    public static final String WINDOW_STORE_CHANGE_LOG_ADDITIONAL_RETENTION_MS_CONFIG = "windowstore.changelog.additional.retention.ms";
+    public static final String WINDOW_STORE_CHANGE_LOG_ADDITIONAL_RETENTION_MS_CONFIG =
+            "windowstore.changelog.additional.retention.ms";
 
     /**
      * Whether {@code processing.exception.handler} also covers the processors of global stores.
@@ -395,7 +400,8 @@ public class StreamsConfig extends AbstractConfig {
      * @deprecated Kafka Streams means to drop this switch and leave the behaviour on.
      */
     @Deprecated
-    public static final String PROCESSING_EXCEPTION_HANDLER_GLOBAL_ENABLED_CONFIG = "processing.exception.handler.global.enabled";
+    public static final String PROCESSING_EXCEPTION_HANDLER_GLOBAL_ENABLED_CONFIG =
+            "processing.exception.handler.global.enabled";
 
     /** Whether a member of a streams-protocol group describes its topology to the broker. */
     public static final String TOPOLOGY_DESCRIPTION_PUSH_ENABLED_CONFIG = "topology.description.push.enabled";
@@ -435,7 +441,8 @@ public class StreamsConfig extends AbstractConfig {
 
     /** @deprecated Read the description from {@link #configDef()}. */
     @Deprecated
-    public static final String DEFAULT_DESERIALIZATION_EXCEPTION_HANDLER_CLASS_DOC = describe(DEFAULT_DESERIALIZATION_EXCEPTION_HANDLER_CLASS_CONFIG);
+    public static final String DEFAULT_DESERIALIZATION_EXCEPTION_HANDLER_CLASS_DOC =
+            describe(DEFAULT_DESERIALIZATION_EXCEPTION_HANDLER_CLASS_CONFIG);
 
     /** @deprecated Read the description from {@link #configDef()}. */
     @Deprecated
@@ -443,7 +450,8 @@ public class StreamsConfig extends AbstractConfig {
 
     /** @deprecated Read the description from {@link #configDef()}. */
     @Deprecated
-    public static final String DEFAULT_TIMESTAMP_EXTRACTOR_CLASS_DOC = describe(DEFAULT_TIMESTAMP_EXTRACTOR_CLASS_CONFIG);
+    public static final String DEFAULT_TIMESTAMP_EXTRACTOR_CLASS_DOC =
+            describe(DEFAULT_TIMESTAMP_EXTRACTOR_CLASS_CONFIG);
 
     /** @deprecated Read the description from {@link #configDef()}. */
     @Deprecated
@@ -455,11 +463,13 @@ public class StreamsConfig extends AbstractConfig {
 
     /** @deprecated Read the description from {@link #configDef()}. */
     @Deprecated
-    public static final String PROCESSING_EXCEPTION_HANDLER_CLASS_DOC = describe(PROCESSING_EXCEPTION_HANDLER_CLASS_CONFIG);
+    public static final String PROCESSING_EXCEPTION_HANDLER_CLASS_DOC =
+            describe(PROCESSING_EXCEPTION_HANDLER_CLASS_CONFIG);
 
     /** @deprecated Read the description from {@link #configDef()}. */
     @Deprecated
-    public static final String RACK_AWARE_ASSIGNMENT_NON_OVERLAP_COST_DOC = describe(RACK_AWARE_ASSIGNMENT_NON_OVERLAP_COST_CONFIG);
+    public static final String RACK_AWARE_ASSIGNMENT_NON_OVERLAP_COST_DOC =
+            describe(RACK_AWARE_ASSIGNMENT_NON_OVERLAP_COST_CONFIG);
 
     /** @deprecated Read the description from {@link #configDef()}. */
     @Deprecated
@@ -467,7 +477,8 @@ public class StreamsConfig extends AbstractConfig {
 
     /** @deprecated Read the description from {@link #configDef()}. */
     @Deprecated
-    public static final String RACK_AWARE_ASSIGNMENT_TRAFFIC_COST_DOC = describe(RACK_AWARE_ASSIGNMENT_TRAFFIC_COST_CONFIG);
+    public static final String RACK_AWARE_ASSIGNMENT_TRAFFIC_COST_DOC =
+            describe(RACK_AWARE_ASSIGNMENT_TRAFFIC_COST_CONFIG);
 
     /** @deprecated Read the description from {@link #configDef()}. */
     @Deprecated
@@ -476,7 +487,6 @@ public class StreamsConfig extends AbstractConfig {
     /** @deprecated Read the description from {@link #configDef()}. */
     @Deprecated
     public static final String TASK_TIMEOUT_MS_DOC = describe(TASK_TIMEOUT_MS_CONFIG);
-
 
     /**
      * Parses, checks and logs the settings.
@@ -538,7 +548,6 @@ public class StreamsConfig extends AbstractConfig {
         return CLIENT_TAG_PREFIX + name;
     }
 
-
     /**
      * Returns the single rewrites that a value of {@code topology.optimization} turns on.
      *
@@ -590,7 +599,8 @@ public class StreamsConfig extends AbstractConfig {
 
     /** Returns the isolation level of queries that name none. */
     public IsolationLevel defaultInteractiveQueryIsolationLevel() {
-        return IsolationLevel.valueOf(getString(DEFAULT_INTERACTIVE_QUERY_ISOLATION_LEVEL_CONFIG).toUpperCase(Locale.ROOT));
+        return IsolationLevel.valueOf(
+                getString(DEFAULT_INTERACTIVE_QUERY_ISOLATION_LEVEL_CONFIG).toUpperCase(Locale.ROOT));
     }
 
     /**
@@ -620,24 +630,30 @@ public class StreamsConfig extends AbstractConfig {
 
     /** Returns a new, configured handler for input that cannot be read, under either name of its setting. */
     public DeserializationExceptionHandler deserializationExceptionHandler() {
-        return getConfiguredInstance(ConfigRules.nameInUse(this, DESERIALIZATION_EXCEPTION_HANDLER_CLASS_CONFIG), DeserializationExceptionHandler.class);
+        return getConfiguredInstance(
+                ConfigRules.nameInUse(this, DESERIALIZATION_EXCEPTION_HANDLER_CLASS_CONFIG),
+                DeserializationExceptionHandler.class);
     }
 
     /** @deprecated Reads only the older setting. Use {@link #deserializationExceptionHandler()}. */
     @Deprecated
     public DeserializationExceptionHandler defaultDeserializationExceptionHandler() {
-        return getConfiguredInstance(DEFAULT_DESERIALIZATION_EXCEPTION_HANDLER_CLASS_CONFIG, DeserializationExceptionHandler.class);
+        return getConfiguredInstance(
+                DEFAULT_DESERIALIZATION_EXCEPTION_HANDLER_CLASS_CONFIG, DeserializationExceptionHandler.class);
     }
 
     /** Returns a new, configured handler for output that cannot be sent, under either name of its setting. */
     public ProductionExceptionHandler productionExceptionHandler() {
-        return getConfiguredInstance(ConfigRules.nameInUse(this, PRODUCTION_EXCEPTION_HANDLER_CLASS_CONFIG), ProductionExceptionHandler.class);
+        return getConfiguredInstance(
+                ConfigRules.nameInUse(this, PRODUCTION_EXCEPTION_HANDLER_CLASS_CONFIG),
+                ProductionExceptionHandler.class);
     }
 
     /** @deprecated Reads only the older setting. Use {@link #productionExceptionHandler()}. */
     @Deprecated
     public ProductionExceptionHandler defaultProductionExceptionHandler() {
-        return getConfiguredInstance(DEFAULT_PRODUCTION_EXCEPTION_HANDLER_CLASS_CONFIG, ProductionExceptionHandler.class);
+        return getConfiguredInstance(
+                DEFAULT_PRODUCTION_EXCEPTION_HANDLER_CLASS_CONFIG, ProductionExceptionHandler.class);
     }
 
     /** Returns a new, configured instance of {@code processing.exception.handler}. */
@@ -663,7 +679,9 @@ public class StreamsConfig extends AbstractConfig {
         String part = isKey ? "key" : "value";
         Class<?> type = getClass(name);
         if (type == null) {
-            throw new ConfigException("Please specify a %s serde or set one through StreamsConfig#DEFAULT_%s_SERDE_CLASS_CONFIG".formatted(part, part.toUpperCase(Locale.ROOT)));
+            throw new ConfigException(
+                    "Please specify a %s serde or set one through StreamsConfig#DEFAULT_%s_SERDE_CLASS_CONFIG"
+                            .formatted(part, part.toUpperCase(Locale.ROOT)));
         }
         try {
             Serde<?> serde = getConfiguredInstance(name, Serde.class);
@@ -684,10 +702,12 @@ public class StreamsConfig extends AbstractConfig {
         public static final String PROCESSING_THREADS_ENABLED = "__processing.threads.enabled__";
 
         /** The least wall-clock time between two searches of an outer join for records that found no partner. */
-        public static final String EMIT_INTERVAL_MS_KSTREAMS_OUTER_JOIN_SPURIOUS_RESULTS_FIX = "__emit.interval.ms.kstreams.outer.join.spurious.results.fix__";
+        public static final String EMIT_INTERVAL_MS_KSTREAMS_OUTER_JOIN_SPURIOUS_RESULTS_FIX =
+                "__emit.interval.ms.kstreams.outer.join.spurious.results.fix__";
 
         /** The least wall-clock time between two searches of an aggregation for closed windows to emit. */
-        public static final String EMIT_INTERVAL_MS_KSTREAMS_WINDOWED_AGGREGATION = "__emit.interval.ms.kstreams.windowed.aggregation__";
+        public static final String EMIT_INTERVAL_MS_KSTREAMS_WINDOWED_AGGREGATION =
+                "__emit.interval.ms.kstreams.windowed.aggregation__";
 
         /** Takes the place of the application id in the names of internal topics. */
         public static final String TOPIC_PREFIX_ALTERNATIVE = "__internal.override.topic.prefix__";

@@ -92,7 +92,8 @@ public final class TopologyConfig extends AbstractConfig {
         this.topologyOverrides = topologyOverrides;
 
         eosEnabled = ConfigRules.isExactlyOnce(globalAppConfigs);
-        ensureExplicitInternalResourceNaming = globalAppConfigs.getBoolean(ENSURE_EXPLICIT_INTERNAL_RESOURCE_NAMING_CONFIG);
+        ensureExplicitInternalResourceNaming =
+                globalAppConfigs.getBoolean(ENSURE_EXPLICIT_INTERNAL_RESOURCE_NAMING_CONFIG);
         transactionalStateStoresEnabled = globalAppConfigs.getBoolean(TRANSACTIONAL_STATE_STORES_CONFIG);
         processingExceptionHandlerSupplier = globalAppConfigs::processingExceptionHandler;
 
@@ -102,7 +103,8 @@ public final class TopologyConfig extends AbstractConfig {
         taskTimeoutMs = (Long) valueOf(TASK_TIMEOUT_MS_CONFIG);
         storeType = (String) valueOf(StreamsConfig.DEFAULT_DSL_STORE_CONFIG);
         dslStoreSuppliers = (Class<?>) valueOf(DSL_STORE_SUPPLIERS_CLASS_CONFIG);
-        timestampExtractorSupplier = () -> instanceOf(DEFAULT_TIMESTAMP_EXTRACTOR_CLASS_CONFIG, TimestampExtractor.class);
+        timestampExtractorSupplier =
+                () -> instanceOf(DEFAULT_TIMESTAMP_EXTRACTOR_CLASS_CONFIG, TimestampExtractor.class);
         deserializationExceptionHandlerSupplier =
                 () -> instanceOf(DESERIALIZATION_EXCEPTION_HANDLER_CLASS_CONFIG, DeserializationExceptionHandler.class);
     }
@@ -110,7 +112,9 @@ public final class TopologyConfig extends AbstractConfig {
     /** @deprecated Reads only {@code default.dsl.store}. Use {@link #resolveDslStoreSuppliers()}. */
     @Deprecated
     public Materialized.StoreType parseStoreType() {
-        return StreamsConfig.IN_MEMORY.equals(storeType) ? Materialized.StoreType.IN_MEMORY : Materialized.StoreType.ROCKS_DB;
+        return StreamsConfig.IN_MEMORY.equals(storeType)
+                ? Materialized.StoreType.IN_MEMORY
+                : Materialized.StoreType.ROCKS_DB;
     }
 
     /** Returns the stores that the user chose for DSL operators, or nothing if the choice was left open. */
@@ -132,7 +136,9 @@ public final class TopologyConfig extends AbstractConfig {
     }
 
     private AbstractConfig sourceOf(String name) {
-        return isNamedTopology() && topologyOverrides.containsKey(ConfigRules.nameInUse(this, name)) ? this : applicationConfigs;
+        return isNamedTopology() && topologyOverrides.containsKey(ConfigRules.nameInUse(this, name))
+                ? this
+                : applicationConfigs;
     }
 
     private boolean isSet(String name) {

@@ -17,25 +17,64 @@ public class AssignmentConfigs {
     private final String rackAwareAssignmentStrategy;
 
     /** Takes each setting, and throws a {@code ConfigException} for a value that {@code StreamsConfig} would refuse. */
-    public AssignmentConfigs(long acceptableRecoveryLag, int maxWarmupReplicas, int numStandbyReplicas, long probingRebalanceIntervalMs, List<String> rackAwareAssignmentTags, OptionalInt rackAwareTrafficCost, OptionalInt rackAwareNonOverlapCost, String rackAwareAssignmentStrategy) {
+    public AssignmentConfigs(
+            long acceptableRecoveryLag,
+            int maxWarmupReplicas,
+            int numStandbyReplicas,
+            long probingRebalanceIntervalMs,
+            List<String> rackAwareAssignmentTags,
+            OptionalInt rackAwareTrafficCost,
+            OptionalInt rackAwareNonOverlapCost,
+            String rackAwareAssignmentStrategy) {
         this.acceptableRecoveryLag = valid(StreamsConfig.ACCEPTABLE_RECOVERY_LAG_CONFIG, acceptableRecoveryLag);
         this.maxWarmupReplicas = valid(StreamsConfig.MAX_WARMUP_REPLICAS_CONFIG, maxWarmupReplicas);
         this.numStandbyReplicas = numStandbyReplicas;
-        this.probingRebalanceIntervalMs = valid(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, probingRebalanceIntervalMs);
+        this.probingRebalanceIntervalMs =
+                valid(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, probingRebalanceIntervalMs);
         this.rackAwareAssignmentTags = valid(StreamsConfig.RACK_AWARE_ASSIGNMENT_TAGS_CONFIG, rackAwareAssignmentTags);
         this.rackAwareTrafficCost = rackAwareTrafficCost;
         this.rackAwareNonOverlapCost = rackAwareNonOverlapCost;
-        this.rackAwareAssignmentStrategy = valid(StreamsConfig.RACK_AWARE_ASSIGNMENT_STRATEGY_CONFIG, rackAwareAssignmentStrategy);
+        this.rackAwareAssignmentStrategy =
+                valid(StreamsConfig.RACK_AWARE_ASSIGNMENT_STRATEGY_CONFIG, rackAwareAssignmentStrategy);
     }
 
     /** Takes each setting, with both costs given. */
-    public AssignmentConfigs(long acceptableRecoveryLag, int maxWarmupReplicas, int numStandbyReplicas, long probingRebalanceIntervalMs, List<String> rackAwareAssignmentTags, int rackAwareTrafficCost, int rackAwareNonOverlapCost, String rackAwareAssignmentStrategy) {
-        this(acceptableRecoveryLag, maxWarmupReplicas, numStandbyReplicas, probingRebalanceIntervalMs, rackAwareAssignmentTags, OptionalInt.of(rackAwareTrafficCost), OptionalInt.of(rackAwareNonOverlapCost), rackAwareAssignmentStrategy);
+    public AssignmentConfigs(
+            long acceptableRecoveryLag,
+            int maxWarmupReplicas,
+            int numStandbyReplicas,
+            long probingRebalanceIntervalMs,
+            List<String> rackAwareAssignmentTags,
+            int rackAwareTrafficCost,
+            int rackAwareNonOverlapCost,
+            String rackAwareAssignmentStrategy) {
+        this(
+                acceptableRecoveryLag,
+                maxWarmupReplicas,
+                numStandbyReplicas,
+                probingRebalanceIntervalMs,
+                rackAwareAssignmentTags,
+                OptionalInt.of(rackAwareTrafficCost),
+                OptionalInt.of(rackAwareNonOverlapCost),
+                rackAwareAssignmentStrategy);
     }
 
     /** Takes the settings for an assignment in which traffic between racks plays no part. */
-    public AssignmentConfigs(Long acceptableRecoveryLag, Integer maxWarmupReplicas, Integer numStandbyReplicas, Long probingRebalanceIntervalMs, List<String> rackAwareAssignmentTags) {
-        this(acceptableRecoveryLag, maxWarmupReplicas, numStandbyReplicas, probingRebalanceIntervalMs, rackAwareAssignmentTags, OptionalInt.empty(), OptionalInt.empty(), StreamsConfig.RACK_AWARE_ASSIGNMENT_STRATEGY_NONE);
+    public AssignmentConfigs(
+            Long acceptableRecoveryLag,
+            Integer maxWarmupReplicas,
+            Integer numStandbyReplicas,
+            Long probingRebalanceIntervalMs,
+            List<String> rackAwareAssignmentTags) {
+        this(
+                acceptableRecoveryLag,
+                maxWarmupReplicas,
+                numStandbyReplicas,
+                probingRebalanceIntervalMs,
+                rackAwareAssignmentTags,
+                OptionalInt.empty(),
+                OptionalInt.empty(),
+                StreamsConfig.RACK_AWARE_ASSIGNMENT_STRATEGY_NONE);
     }
 
     /** Picks the settings out of an application's. */
@@ -103,7 +142,15 @@ public class AssignmentConfigs {
                   rackAwareTrafficCost=%s
                   rackAwareNonOverlapCost=%s
                   rackAwareAssignmentStrategy=%s
-                }""".formatted(acceptableRecoveryLag, maxWarmupReplicas, numStandbyReplicas, probingRebalanceIntervalMs, rackAwareAssignmentTags, rackAwareTrafficCost, rackAwareNonOverlapCost, rackAwareAssignmentStrategy);
+                }""".formatted(
+                        acceptableRecoveryLag,
+                        maxWarmupReplicas,
+                        numStandbyReplicas,
+                        probingRebalanceIntervalMs,
+                        rackAwareAssignmentTags,
+                        rackAwareTrafficCost,
+                        rackAwareNonOverlapCost,
+                        rackAwareAssignmentStrategy);
     }
 
     private static OptionalInt optional(Integer value) {

@@ -2,7 +2,7 @@ package org.apache.kafka.streams.processor.assignment;
 
 import java.time.Instant;
 import java.util.Collections;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -15,7 +15,8 @@ public class KafkaStreamsAssignment {
     private final Map<TaskId, AssignedTask> tasks;
     private final Optional<Instant> followupRebalanceDeadline;
 
-    private KafkaStreamsAssignment(ProcessId processId, Map<TaskId, AssignedTask> tasks, Optional<Instant> followupRebalanceDeadline) {
+    private KafkaStreamsAssignment(
+            ProcessId processId, Map<TaskId, AssignedTask> tasks, Optional<Instant> followupRebalanceDeadline) {
         this.processId = processId;
         this.tasks = tasks;
         this.followupRebalanceDeadline = followupRebalanceDeadline;
@@ -27,10 +28,12 @@ public class KafkaStreamsAssignment {
      * @throws IllegalStateException if a task is among them in both roles
      */
     public static KafkaStreamsAssignment of(ProcessId processId, Set<AssignedTask> assignment) {
-        Map<TaskId, AssignedTask> tasks = new LinkedHashMap<>();
+        Map<TaskId, AssignedTask> tasks = new HashMap<>();
         for (AssignedTask task : assignment) {
             if (tasks.put(task.id(), task) != null) {
-                throw new IllegalStateException("Instance %s is given task %s both as active and as standby. Give it one of the two.".formatted(processId, task.id()));
+                throw new IllegalStateException(
+                        "Instance %s is given task %s both as active and as standby. Give it one of the two."
+                                .formatted(processId, task.id()));
             }
         }
         return new KafkaStreamsAssignment(processId, tasks, Optional.empty());

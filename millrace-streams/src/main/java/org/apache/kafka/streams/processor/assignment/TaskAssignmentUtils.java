@@ -14,7 +14,6 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.function.Predicate;
 import org.apache.kafka.streams.processor.TaskId;
-import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask.Type;
 import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
 import org.apache.kafka.streams.processor.assignment.TaskAssignor.AssignmentError;
 import org.apache.kafka.streams.processor.assignment.TaskAssignor.TaskAssignment;
@@ -24,7 +23,8 @@ public final class TaskAssignmentUtils {
     private TaskAssignmentUtils() {}
 
     /** Returns the first fault found in an assignment, and logs its details. A task that nobody got is no fault. */
-    public static AssignmentError validateTaskAssignment(ApplicationState applicationState, TaskAssignment taskAssignment) {
+    public static AssignmentError validateTaskAssignment(
+            ApplicationState applicationState, TaskAssignment taskAssignment) {
         return AssignmentCheck.firstError(applicationState, taskAssignment.assignment());
     }
 
@@ -33,8 +33,10 @@ public final class TaskAssignmentUtils {
         Map<ProcessId, KafkaStreamsAssignment> assignments = new HashMap<>();
         applicationState.kafkaStreamsStates(false).forEach((id, state) -> {
             var assignment = KafkaStreamsAssignment.of(id, Set.of());
-            state.previousStandbyTasks().forEach(task -> assignment.assignTask(new AssignedTask(task, Type.STANDBY)));
-            state.previousActiveTasks().forEach(task -> assignment.assignTask(new AssignedTask(task, Type.ACTIVE)));
+            state.previousStandbyTasks()
+                    .forEach(task -> assignment.assignTask(new AssignedTask(task, AssignedTask.Type.STANDBY)));
+            state.previousActiveTasks()
+                    .forEach(task -> assignment.assignTask(new AssignedTask(task, AssignedTask.Type.ACTIVE)));
             assignments.put(id, assignment);
         });
         return assignments;
@@ -45,7 +47,8 @@ public final class TaskAssignmentUtils {
      * one. They go to instances that differ from the task's other holders in {@code rack.aware.assignment.tags}, then to
      * those that held the task before and are not overloaded, then to the least loaded.
      */
-    public static void defaultStandbyTaskAssignment(ApplicationState applicationState, Map<ProcessId, KafkaStreamsAssignment> kafkaStreamsAssignments) {
+    public static void defaultStandbyTaskAssignment(
+            ApplicationState applicationState, Map<ProcessId, KafkaStreamsAssignment> kafkaStreamsAssignments) {
         StandbyTasks.assign(new Placement(applicationState, kafkaStreamsAssignments));
     }
 
@@ -56,8 +59,13 @@ public final class TaskAssignmentUtils {
      * <p>Nothing changes if the strategy is {@code none}, or if a cost or the rack of an instance or a partition is not
      * known.
      */
-    public static void optimizeRackAwareActiveTasks(RackAwareOptimizationParams optimizationParams, Map<ProcessId, KafkaStreamsAssignment> kafkaStreamsAssignments) {
-        optimizationParams.costs().ifPresent(costs -> RackAwareActives.optimize(new Placement(optimizationParams.application, kafkaStreamsAssignments), costs));
+    public static void optimizeRackAwareActiveTasks(
+            RackAwareOptimizationParams optimizationParams,
+            Map<ProcessId, KafkaStreamsAssignment> kafkaStreamsAssignments) {
+        optimizationParams
+                .costs()
+                .ifPresent(costs -> RackAwareActives.optimize(
+                        new Placement(optimizationParams.application, kafkaStreamsAssignments), costs));
     }
 
     /**
@@ -65,15 +73,24 @@ public final class TaskAssignmentUtils {
      * makes the holders of a task more alike in their tags. The conditions of {@link #optimizeRackAwareActiveTasks}
      * apply.
      */
-    public static void optimizeRackAwareStandbyTasks(RackAwareOptimizationParams optimizationParams, Map<ProcessId, KafkaStreamsAssignment> kafkaStreamsAssignments) {
-        optimizationParams.costs().ifPresent(costs -> RackAwareStandbys.optimize(new Placement(optimizationParams.application, kafkaStreamsAssignments), costs));
+    public static void optimizeRackAwareStandbyTasks(
+            RackAwareOptimizationParams optimizationParams,
+            Map<ProcessId, KafkaStreamsAssignment> kafkaStreamsAssignments) {
+        optimizationParams
+                .costs()
+                .ifPresent(costs -> RackAwareStandbys.optimize(
+                        new Placement(optimizationParams.application, kafkaStreamsAssignments), costs));
     }
 
     /** A rule about where a standby may go. */
     @FunctionalInterface
     public interface MoveStandbyTaskPredicate {
         /** Returns whether the standby of a task may move between the two instances, given the assignment so far. */
-        boolean canMoveStandbyTask(KafkaStreamsState source, KafkaStreamsState destination, TaskId taskId, Map<ProcessId, KafkaStreamsAssignment> kafkaStreamsAssignment);
+        boolean canMoveStandbyTask(
+                KafkaStreamsState source,
+                KafkaStreamsState destination,
+                TaskId taskId,
+                Map<ProcessId, KafkaStreamsAssignment> kafkaStreamsAssignment);
     }
 
     /** Which tasks a rack-aware optimization may move, and at what costs. Immutable. */
@@ -83,7 +100,11 @@ public final class TaskAssignmentUtils {
         private final OptionalInt trafficCost;
         private final OptionalInt nonOverlapCost;
 
-        private RackAwareOptimizationParams(ApplicationState application, Predicate<TaskInfo> movable, OptionalInt trafficCost, OptionalInt nonOverlapCost) {
+        private RackAwareOptimizationParams(
+                ApplicationState application,
+                Predicate<TaskInfo> movable,
+                OptionalInt trafficCost,
+                OptionalInt nonOverlapCost) {
             this.application = application;
             this.movable = movable;
             this.trafficCost = trafficCost;
@@ -93,7 +114,8 @@ public final class TaskAssignmentUtils {
         /** Starts with all tasks, and the costs in the application's settings. */
         public static RackAwareOptimizationParams of(ApplicationState applicationState) {
             AssignmentConfigs configs = applicationState.assignmentConfigs();
-            return new RackAwareOptimizationParams(applicationState, task -> true, configs.rackAwareTrafficCost(), configs.rackAwareNonOverlapCost());
+            return new RackAwareOptimizationParams(
+                    applicationState, task -> true, configs.rackAwareTrafficCost(), configs.rackAwareNonOverlapCost());
         }
 
         /** Returns a copy that moves the tasks with state. */
@@ -114,12 +136,14 @@ public final class TaskAssignmentUtils {
 
         /** Returns a copy with this cost for each partition that is read from another rack. */
         public RackAwareOptimizationParams withTrafficCostOverride(int trafficCostOverride) {
-            return new RackAwareOptimizationParams(application, movable, OptionalInt.of(trafficCostOverride), nonOverlapCost);
+            return new RackAwareOptimizationParams(
+                    application, movable, OptionalInt.of(trafficCostOverride), nonOverlapCost);
         }
 
         /** Returns a copy with this cost for each task that is moved. */
         public RackAwareOptimizationParams withNonOverlapCostOverride(int nonOverlapCostOverride) {
-            return new RackAwareOptimizationParams(application, movable, trafficCost, OptionalInt.of(nonOverlapCostOverride));
+            return new RackAwareOptimizationParams(
+                    application, movable, trafficCost, OptionalInt.of(nonOverlapCostOverride));
         }
 
         private RackAwareOptimizationParams moving(Predicate<TaskInfo> tasks) {

@@ -15,7 +15,8 @@ public interface TaskAssignor extends Configurable {
     TaskAssignment assign(ApplicationState applicationState);
 
     /** Reports what the result of {@link #assign} became for each group member, or why it was refused. */
-    default void onAssignmentComputed(GroupAssignment assignment, GroupSubscription subscription, AssignmentError error) {}
+    default void onAssignmentComputed(
+            GroupAssignment assignment, GroupSubscription subscription, AssignmentError error) {}
 
     @Override
     default void configure(Map<String, ?> configs) {}

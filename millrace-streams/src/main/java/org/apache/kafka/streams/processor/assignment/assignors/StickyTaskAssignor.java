@@ -8,10 +8,10 @@ import org.apache.kafka.streams.processor.assignment.ApplicationState;
 import org.apache.kafka.streams.processor.assignment.AssignmentConfigs;
 import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment;
 import org.apache.kafka.streams.processor.assignment.ProcessId;
-import org.apache.kafka.streams.processor.assignment.TaskAssignmentUtils.RackAwareOptimizationParams;
 import org.apache.kafka.streams.processor.assignment.TaskAssignmentUtils;
-import org.apache.kafka.streams.processor.assignment.TaskAssignor.TaskAssignment;
+import org.apache.kafka.streams.processor.assignment.TaskAssignmentUtils.RackAwareOptimizationParams;
 import org.apache.kafka.streams.processor.assignment.TaskAssignor;
+import org.apache.kafka.streams.processor.assignment.TaskAssignor.TaskAssignment;
 
 /**
  * Shares tasks among instances in proportion to their threads, and within that leaves each task where it ran, or else
@@ -47,15 +47,19 @@ public class StickyTaskAssignor implements TaskAssignor {
         ActiveTasks.assign(new Placement(applicationState, assignments), mustPreserveActiveTaskAssignment);
         if (mustPreserveActiveTaskAssignment) {
             TaskAssignmentUtils.defaultStandbyTaskAssignment(applicationState, assignments);
-            assignments.keySet().stream().findFirst().ifPresent(id -> assignments.put(id, assignments.get(id).withFollowupRebalance(Instant.EPOCH)));
+            assignments.keySet().stream()
+                    .findFirst()
+                    .ifPresent(id -> assignments.put(id, assignments.get(id).withFollowupRebalance(Instant.EPOCH)));
         } else {
             AssignmentConfigs configs = applicationState.assignmentConfigs();
             RackAwareOptimizationParams racks = RackAwareOptimizationParams.of(applicationState)
                     .withTrafficCostOverride(configs.rackAwareTrafficCost().orElse(DEFAULT_STICKY_TRAFFIC_COST))
-                    .withNonOverlapCostOverride(configs.rackAwareNonOverlapCost().orElse(DEFAULT_STICKY_NON_OVERLAP_COST));
+                    .withNonOverlapCostOverride(
+                            configs.rackAwareNonOverlapCost().orElse(DEFAULT_STICKY_NON_OVERLAP_COST));
             TaskAssignmentUtils.optimizeRackAwareActiveTasks(racks.forStatefulTasks(), assignments);
             // A task without state has nothing to restore, so it moves for free.
-            TaskAssignmentUtils.optimizeRackAwareActiveTasks(racks.forStatelessTasks().withNonOverlapCostOverride(0), assignments);
+            TaskAssignmentUtils.optimizeRackAwareActiveTasks(
+                    racks.forStatelessTasks().withNonOverlapCostOverride(0), assignments);
             TaskAssignmentUtils.defaultStandbyTaskAssignment(applicationState, assignments);
             TaskAssignmentUtils.optimizeRackAwareStandbyTasks(racks.forStatefulTasks(), assignments);
         }
