@@ -4,13 +4,14 @@ import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.streams.processor.StateRestoreCallback;
 
-/** A restore callback of ours, which is given whole records because it needs their timestamps and headers. */
+/** Restores a registered store that needs the timestamps or headers of its log's records. */
 @FunctionalInterface
 public interface RecordRestoreCallback extends StateRestoreCallback {
+    /** The records are of one partition, in order, and all have a key. */
     void restoreRecords(List<ConsumerRecord<byte[], byte[]>> records);
 
     @Override
     default void restore(byte[] key, byte[] value) {
-        throw new UnsupportedOperationException("This callback restores through restoreRecords");
+        restoreRecords(List.of(new ConsumerRecord<>("", 0, -1, key, value)));
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 
 import io.millrace.state.Checkpoint;
+import io.millrace.state.RecordRestoreCallback;
 import io.millrace.state.StoreLog;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -123,7 +124,9 @@ final class RegisteredStores {
             }
             List<ConsumerRecord<byte[], byte[]>> keyed =
                     records.stream().filter(record -> record.key() != null).toList();
-            if (registered.restore instanceof BatchingStateRestoreCallback batching) {
+            if (registered.restore instanceof RecordRestoreCallback whole) {
+                whole.restoreRecords(keyed);
+            } else if (registered.restore instanceof BatchingStateRestoreCallback batching) {
                 List<KeyValue<byte[], byte[]>> pairs = new ArrayList<>();
                 keyed.forEach(record -> pairs.add(KeyValue.pair(record.key(), record.value())));
                 batching.restoreAll(pairs);
