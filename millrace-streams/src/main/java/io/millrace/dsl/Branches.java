@@ -1,0 +1,80 @@
+package io.millrace.dsl;
+
+import io.millrace.operator.StreamOperators;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.streams.kstream.Branched;
+import org.apache.kafka.streams.kstream.BranchedKStream;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Named;
+import org.apache.kafka.streams.kstream.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A stream that is being split. */
+final class Branches<K, V> implements BranchedKStream<K, V> {
+    private final DslStream<K, V> stream;
+    private final DslNode split;
+    private final Map<String, Predicate<? super K, ? super V>> predicateByChild = new LinkedHashMap<>();
+    private final Map<String, KStream<K, V>> results = new HashMap<>();
+
+    Branches(DslStream<K, V> stream, Named named) {
+        this.stream = stream;
+        this.split = stream.dsl.operator(
+                stream.dsl.names.node(named, "KSTREAM-BRANCH-"),
+                List.of(stream.node),
+                StreamOperators.<K, V>branch(predicateByChild));
+    }
+
+    @Override
+    public BranchedKStream<K, V> branch(Predicate<? super K, ? super V> predicate, Branched<K, V> branched) {
+        add(
+                Objects.requireNonNull(predicate, "predicate cannot be null"),
+                new Options<>(branched),
+                predicateByChild.size() + 1);
+        return this;
+    }
+
+    @Override
+    public Map<String, KStream<K, V>> defaultBranch(Branched<K, V> branched) {
+        add((key, value) -> true, new Options<>(branched), 0);
+        return results;
+    }
+
+    @Override
+    public Map<String, KStream<K, V>> noDefaultBranch() {
+        return results;
+    }
+
+    private void add(Predicate<? super K, ? super V> predicate, Options<K, V> options, int position) {
+        String name = stream.dsl.names.node(split.name, options.suffix(position), "KSTREAM-BRANCHCHILD-");
+        predicateByChild.put(name, predicate);
+        KStream<K, V> result =
+                options.chain(stream.from(stream.dsl.operator(name, List.of(split), StreamOperators.passThrough())));
+        if (result != null) {
+            results.put(name, result);
+        }
+    }
+
+    private static final class Options<K, V> extends Branched<K, V> {
+        Options(Branched<K, V> branched) {
+            super(branched);
+        }
+
+        String suffix(int position) {
+            return name == null ? Integer.toString(position) : name;
+        }
+
+        /** What the user's chain makes of the branch; null if it takes the branch for itself. */
+        @Nullable
+        KStream<K, V> chain(KStream<K, V> branch) {
+            if (chainConsumer != null) {
+                chainConsumer.accept(branch);
+                return null;
+            }
+            return chainFunction == null ? branch : chainFunction.apply(branch);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package io.millrace.dsl;
+
+import io.millrace.node.OperatorFactory;
+import io.millrace.plan.Graph;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Properties;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TopologyConfig;
+import org.apache.kafka.streams.state.StoreBuilder;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that one {@code StreamsBuilder} has been told, and the writing of it to a graph. */
+public final class Dsl {
+    final Names names = new Names();
+
+    private final Graph graph;
+    private final List<DslNode> unwritten = new ArrayList<>();
+    private final List<List<DslNode>> copartitioned = new ArrayList<>();
+    private final List<Runnable> rewrites = new ArrayList<>();
+    private Set<String> optimizations = Set.of();
+    private int nodeCount;
+
+    public Dsl(Graph graph) {
+        this.graph = graph;
+    }
+
+    @Nullable
+    TopologyConfig config() {
+        return graph.config();
+    }
+
+    /** Records a step that writes its own nodes. */
+    DslNode add(String name, List<DslNode> parents, DslNode.Writer writer) {
+        DslNode node = new DslNode(name, nodeCount++, writer);
+        parents.forEach(parent -> parent.link(node));
+        unwritten.add(node);
+        return node;
+    }
+
+    DslNode operator(String name, List<DslNode> parents, OperatorFactory<?, ?, ?, ?> factory) {
+        return add(
+                name,
+                parents,
+                (node, target) -> target.addOperator(name, factory, node.broughtStores, node.parentNames()));
+    }
+
+    /** Takes a step out, and hands its children to the heirs. */
+    void remove(DslNode node, Collection<DslNode> heirs) {
+        for (DslNode child : List.copyOf(node.children)) {
+            node.unlink(child);
+            heirs.forEach(heir -> heir.link(child));
+        }
+        copartitioned.stream().filter(group -> group.remove(node)).forEach(group -> group.addAll(heirs));
+        List.copyOf(node.parents).forEach(parent -> parent.unlink(node));
+        unwritten.remove(node);
+    }
+
+    /** Requires the topics that feed these nodes to have equally many partitions. */
+    void copartition(Collection<DslNode> nodes) {
+        copartitioned.add(new ArrayList<>(new LinkedHashSet<>(nodes)));
+    }
+
+    /** Runs the action at the next build: after sources and repartitions are merged, before anything is written. */
+    void beforeWriting(Runnable rewrite) {
+        rewrites.add(rewrite);
+    }
+
+    /** Whether the build that is under way has this value of {@code topology.optimization}. */
+    boolean optimizes(String optimization) {
+        return optimizations.contains(optimization);
+    }
+
+    public void addStore(StoreBuilder<?> store) {
+        add(store.name(), List.of(), (node, target) -> target.addStore(store));
+    }
+
+    /** Writes what has been added since the last call. */
+    public void build(@Nullable Properties properties) {
+        Object setting = properties == null ? null : properties.get(StreamsConfig.TOPOLOGY_OPTIMIZATION_CONFIG);
+        optimizations =
+                setting == null ? Set.of() : StreamsConfig.verifyTopologyOptimizationConfigs(setting.toString());
+        Sources.mergeDuplicates(this, List.copyOf(unwritten));
+        if (optimizes(StreamsConfig.MERGE_REPARTITION_TOPICS)) {
+            RepartitionMerger.merge(this, List.copyOf(unwritten));
+        }
+        rewrites.forEach(Runnable::run);
+        rewrites.clear();
+        write();
+        TopologyConfig config = config();
+        if (config != null && config.ensureExplicitInternalResourceNaming) {
+            names.requireExplicit();
+        }
+    }
+
+    // The order of calls decides the numbers of sub-topologies and the order in which children get a record.
+    private void write() {
+        Set<DslNode> waiting = new HashSet<>(unwritten);
+        Queue<DslNode> ready = new PriorityQueue<>(Comparator.comparingInt(node -> node.order));
+        Consumer<DslNode> offer = node -> {
+            if (Collections.disjoint(waiting, node.parents)) {
+                ready.add(node);
+            }
+        };
+        unwritten.forEach(offer);
+        while (!ready.isEmpty()) {
+            DslNode node = ready.remove();
+            node.writer.write(node, graph);
+            waiting.remove(node);
+            node.children.forEach(offer);
+        }
+        unwritten.forEach(node -> node.usedStores.forEach(store -> graph.connect(node.name, store)));
+        unwritten.clear();
+        for (List<DslNode> group : copartitioned) {
+            graph.copartition(
+                    group.stream().flatMap(node -> node.sources().stream()).collect(Collectors.toSet()));
+        }
+        copartitioned.clear();
+    }
+}

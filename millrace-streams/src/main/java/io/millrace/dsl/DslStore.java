@@ -1,0 +1,112 @@
+package io.millrace.dsl;
+
+import io.millrace.plan.DeferredStore;
+import io.millrace.state.ShapedStoreBuilder;
+import io.millrace.state.StoreKind;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.streams.DslStoreFormat;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TopologyConfig;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers;
+import org.apache.kafka.streams.state.DslStoreSuppliers;
+import org.apache.kafka.streams.state.StoreBuilder;
+import org.jspecify.annotations.Nullable;
+
+/** A store that the DSL creates. Its type and format may depend on settings, so the real builder is made late. */
+final class DslStore implements StoreBuilder<StateStore>, DeferredStore {
+    /** Makes the real builder. Caching and logging are set on it afterwards. */
+    @FunctionalInterface
+    interface Recipe {
+        /** The format is {@code TIMESTAMPED} or {@code HEADERS}. */
+        StoreBuilder<?> builder(DslStoreSuppliers suppliers, DslStoreFormat format);
+    }
+
+    private final String name;
+    private final @Nullable DslStoreSuppliers chosen;
+    private final @Nullable TopologyConfig topologyConfig;
+    private final Recipe recipe;
+    private boolean caching;
+    private boolean logging = true;
+    private Map<String, String> logConfig = Map.of();
+
+    /** Starts with logging and without caching. {@code chosen} is the operator's own type of store, if it has one. */
+    DslStore(Dsl dsl, String name, @Nullable DslStoreSuppliers chosen, Recipe recipe) {
+        this.name = name;
+        this.chosen = chosen;
+        this.topologyConfig = dsl.config();
+        this.recipe = recipe;
+    }
+
+    @Override
+    public StoreBuilder<?> under(StreamsConfig config) {
+        boolean headers = StreamsConfig.DSL_STORE_FORMAT_HEADERS.equalsIgnoreCase(
+                config.getString(StreamsConfig.DSL_STORE_FORMAT_CONFIG));
+        return builder(new TopologyConfig(config), headers ? DslStoreFormat.HEADERS : DslStoreFormat.TIMESTAMPED);
+    }
+
+    private StoreBuilder<?> builder(@Nullable TopologyConfig application, DslStoreFormat format) {
+        DslStoreSuppliers suppliers = Optional.ofNullable(chosen)
+                .or(() -> Optional.ofNullable(topologyConfig).flatMap(TopologyConfig::resolveDslStoreSuppliers))
+                .or(() -> Optional.ofNullable(application).flatMap(TopologyConfig::resolveDslStoreSuppliers))
+                .orElse(BuiltInDslStoreSuppliers.ROCKS_DB);
+        StoreBuilder<?> builder = recipe.builder(suppliers, format);
+        if (caching
+                && !(builder instanceof ShapedStoreBuilder<?> shaped
+                        && shaped.shape().kind() == StoreKind.VERSIONED)) {
+            builder.withCachingEnabled();
+        }
+        return logging ? builder.withLoggingEnabled(logConfig) : builder.withLoggingDisabled();
+    }
+
+    /** Reached only when a {@code ProcessorWrapper} has put a builder of its own around this one. */
+    @Override
+    public StateStore build() {
+        return (topologyConfig == null
+                        ? builder(null, DslStoreFormat.TIMESTAMPED)
+                        : under(topologyConfig.applicationConfigs))
+                .build();
+    }
+
+    @Override
+    public DslStore withCachingEnabled() {
+        caching = true;
+        return this;
+    }
+
+    @Override
+    public DslStore withCachingDisabled() {
+        caching = false;
+        return this;
+    }
+
+    @Override
+    public DslStore withLoggingEnabled(Map<String, String> config) {
+        logging = true;
+        logConfig = config;
+        return this;
+    }
+
+    @Override
+    public DslStore withLoggingDisabled() {
+        logging = false;
+        logConfig = Map.of();
+        return this;
+    }
+
+    @Override
+    public Map<String, String> logConfig() {
+        return logConfig;
+    }
+
+    @Override
+    public boolean loggingEnabled() {
+        return logging;
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+}

@@ -1,0 +1,59 @@
+package io.millrace.dsl;
+
+import io.millrace.node.OperatorFactory;
+import io.millrace.operator.Change;
+import io.millrace.operator.FixedWindowAggregate;
+import io.millrace.operator.Fold;
+import io.millrace.operator.TableOutput;
+import io.millrace.operator.TableView;
+import io.millrace.operator.WindowWriter;
+import java.util.OptionalLong;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.kstream.EmitStrategy;
+import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.kstream.WindowedSerdes;
+import org.apache.kafka.streams.kstream.Windows;
+
+/** Tumbling, hopping and unlimited windows, and users' own {@link Windows}. */
+record FixedWindowing<K, A>(Windows<?> windows, EmitStrategy emit) implements Windowing<K, Windowed<K>, A> {
+    @Override
+    public DslStore store(Materialization<K, A, ?> options) {
+        long neededMs = windows.size() + windows.gracePeriodMs();
+        long retentionMs = options.retentionMs(neededMs);
+        if (options.supplier() == null && retentionMs < neededMs) {
+            throw new IllegalArgumentException(
+                    ("The retention period of the window store %s must be no smaller than its window size plus the grace period. "
+                                    + "Got size=[%d], grace=[%d], retention=[%d]")
+                            .formatted(options.name(), windows.size(), windows.gracePeriodMs(), retentionMs));
+        }
+        return options.windowStore(retentionMs, windows.size(), emit, false);
+    }
+
+    @Override
+    public <V> OperatorFactory<K, V, Windowed<K>, Change<A>> operator(
+            Fold<K, V, A> fold, TableOutput output, String clock) {
+        boolean emitsOnClose = emit.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE;
+        if (emitsOnClose && !(windows instanceof TimeWindows)) {
+            throw new IllegalArgumentException(
+                    "ON_WINDOW_CLOSE strategy is only supported for TimeWindows and SlidingWindows for TimeWindowedKStream");
+        }
+        return (context, out) ->
+                new FixedWindowAggregate<>(context, out, windows, emitsOnClose, fold, output, context.clock(clock));
+    }
+
+    @Override
+    public TableView<Windowed<K>, A> view(Materialization<K, A, ?> options) {
+        return WindowWriter.view(options.name());
+    }
+
+    @Override
+    public Serde<Windowed<K>> resultKeySerde(Serde<K> keys) {
+        return new WindowedSerdes.TimeWindowedSerde<>(keys, windows.size());
+    }
+
+    @Override
+    public OptionalLong graceMs() {
+        return OptionalLong.of(windows.gracePeriodMs());
+    }
+}

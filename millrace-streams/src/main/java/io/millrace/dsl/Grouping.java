@@ -1,0 +1,27 @@
+package io.millrace.dsl;
+
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.kstream.Grouped;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a {@link Grouped}. Whatever the user left out is null. */
+final class Grouping<K, V> extends Grouped<K, V> {
+    Grouping(Grouped<K, V> grouped) {
+        super(grouped);
+    }
+
+    @Nullable
+    String name() {
+        return name;
+    }
+
+    @Nullable
+    Serde<K> keySerdeOr(@Nullable Serde<K> inherited) {
+        return keySerde == null ? inherited : keySerde;
+    }
+
+    @Nullable
+    Serde<V> valueSerdeOr(@Nullable Serde<V> inherited) {
+        return valueSerde == null ? inherited : valueSerde;
+    }
+}

@@ -1,0 +1,128 @@
+package io.millrace.dsl;
+
+import java.time.Duration;
+import java.util.Objects;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.DslStoreFormat;
+import org.apache.kafka.streams.kstream.EmitStrategy;
+import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.state.DslKeyValueParams;
+import org.apache.kafka.streams.state.DslWindowParams;
+import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
+import org.apache.kafka.streams.state.StoreSupplier;
+import org.apache.kafka.streams.state.VersionedBytesStoreSupplier;
+import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** An operator's own copy of a {@link Materialized}, completed with a name and inherited serdes, and the store made from it. */
+final class Materialization<K, V, S extends StateStore> extends Materialized<K, V, S> {
+    private final Dsl dsl;
+    private @Nullable String generatedName;
+
+    Materialization(Dsl dsl, Materialized<K, V, S> materialized) {
+        super(Objects.requireNonNull(materialized, "materialized can't be null"));
+        this.dsl = dsl;
+    }
+
+    /** For an operator that was given no options. */
+    static <K, V, S extends StateStore> Materialization<K, V, S> defaults(Dsl dsl) {
+        return new Materialization<>(dsl, Materialized.with(null, null));
+    }
+
+    /** Takes a number for the store's name, unless the user named it. */
+    Materialization<K, V, S> orNamed(String prefix) {
+        if (givenName() == null) {
+            generatedName = dsl.names.nextStore(prefix);
+        }
+        return this;
+    }
+
+    /** Fills in the serdes that the user left out. */
+    Materialization<K, V, S> inheriting(@Nullable Serde<K> keys, @Nullable Serde<V> values) {
+        keySerde = keySerde == null ? keys : keySerde;
+        valueSerde = valueSerde == null ? values : valueSerde;
+        return this;
+    }
+
+    /** The user's name for the store, under which it can be queried, or null. */
+    @Nullable
+    String givenName() {
+        return storeSupplier == null ? storeName : storeSupplier.name();
+    }
+
+    String name() {
+        String given = givenName();
+        return given == null ? Objects.requireNonNull(generatedName) : given;
+    }
+
+    @Nullable
+    Serde<K> keySerde() {
+        return keySerde;
+    }
+
+    @Nullable
+    Serde<V> valueSerde() {
+        return valueSerde;
+    }
+
+    @Nullable
+    StoreSupplier<S> supplier() {
+        return storeSupplier;
+    }
+
+    boolean isVersioned() {
+        return storeSupplier instanceof VersionedBytesStoreSupplier;
+    }
+
+    /** The retention that the user asked for, or else the one given. */
+    long retentionMs(long defaultMs) {
+        return retention == null ? defaultMs : retention.toMillis();
+    }
+
+    /** A store with this name, type, caching and logging. */
+    DslStore store(DslStore.Recipe recipe) {
+        if (givenName() == null) {
+            dsl.names.unnamedStore(name(), loggingEnabled);
+        }
+        DslStore store = new DslStore(dsl, name(), dslStoreSuppliers, recipe);
+        if (cachingEnabled) {
+            store.withCachingEnabled();
+        }
+        return loggingEnabled ? store.withLoggingEnabled(topicConfig) : store.withLoggingDisabled();
+    }
+
+    DslStore keyValueStore() {
+        return store((suppliers, format) -> {
+            KeyValueBytesStoreSupplier supplier = storeSupplier instanceof KeyValueBytesStoreSupplier given
+                    ? given
+                    : suppliers.keyValueStore(new DslKeyValueParams(name(), format));
+            if (supplier instanceof VersionedBytesStoreSupplier versioned) {
+                return unbuilt(versioned);
+            }
+            return format == DslStoreFormat.HEADERS ? unbuilt(supplier) : unbuilt(supplier);
+        });
+    }
+
+    /** A store that caches only if every update is emitted. The caller has checked the retention. */
+    DslStore windowStore(long retentionMs, long sizeMs, EmitStrategy emit, boolean sliding) {
+        DslStore store = store((suppliers, format) -> {
+            WindowBytesStoreSupplier supplier = storeSupplier instanceof WindowBytesStoreSupplier given
+                    ? given
+                    : suppliers.windowStore(new DslWindowParams(
+                            name(),
+                            Duration.ofMillis(retentionMs),
+                            Duration.ofMillis(sizeMs),
+                            false,
+                            emit,
+                            sliding,
+                            format));
+            return format == DslStoreFormat.HEADERS ? unbuilt(supplier) : unbuilt(supplier);
+        });
+        return emit.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE ? store.withCachingDisabled() : store;
+    }
+
+    private static org.apache.kafka.streams.state.StoreBuilder<?> unbuilt(StoreSupplier<?> supplier) {
+        throw new UnsupportedOperationException(supplier.name());
+    }
+}

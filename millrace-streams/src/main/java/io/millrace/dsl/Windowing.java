@@ -1,0 +1,81 @@
+package io.millrace.dsl;
+
+import io.millrace.node.OperatorFactory;
+import io.millrace.operator.Aggregates;
+import io.millrace.operator.Change;
+import io.millrace.operator.Fold;
+import io.millrace.operator.StoredView;
+import io.millrace.operator.TableOutput;
+import io.millrace.operator.TableView;
+import java.util.OptionalLong;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.kstream.KTable;
+
+/**
+ * How one aggregation divides each key's records: not at all, or into some kind of window.
+ *
+ * @param <R> the key of the result
+ * @param <A> the aggregate
+ */
+interface Windowing<K, R, A> {
+    /** The store for the aggregates. Refuses a retention that is too short. */
+    DslStore store(Materialization<K, A, ?> options);
+
+    /**
+     * The operator for one input; a cogroup has several on one store.
+     *
+     * @param clock the name of that operator's clock
+     */
+    <V> OperatorFactory<K, V, R, Change<A>> operator(Fold<K, V, A> fold, TableOutput output, String clock);
+
+    TableView<R, A> view(Materialization<K, A, ?> options);
+
+    Serde<R> resultKeySerde(Serde<K> keys);
+
+    /** For how long after its end a window still changes; empty without windows. */
+    OptionalLong graceMs();
+
+    static <K, A> Windowing<K, K, A> none() {
+        return new Windowing<>() {
+            @Override
+            public DslStore store(Materialization<K, A, ?> options) {
+                return options.keyValueStore();
+            }
+
+            @Override
+            public <V> OperatorFactory<K, V, K, Change<A>> operator(
+                    Fold<K, V, A> fold, TableOutput output, String clock) {
+                return Aggregates.ofStream(fold, output);
+            }
+
+            @Override
+            public TableView<K, A> view(Materialization<K, A, ?> options) {
+                return new StoredView<>(options.name(), options.isVersioned());
+            }
+
+            @Override
+            public Serde<K> resultKeySerde(Serde<K> keys) {
+                return keys;
+            }
+
+            @Override
+            public OptionalLong graceMs() {
+                return OptionalLong.empty();
+            }
+        };
+    }
+
+    /** The table of the results that this node sends. */
+    default KTable<R, A> table(Dsl dsl, DslNode node, Materialization<K, A, ?> options, TableOutput output) {
+        Serde<K> keys = options.keySerde();
+        node.graceMs = graceMs();
+        return new DslTable<>(
+                dsl,
+                node,
+                keys == null ? null : resultKeySerde(keys),
+                options.valueSerde(),
+                TableOrigin.stored(output, view(options)),
+                options.isVersioned(),
+                options.givenName());
+    }
+}

@@ -1,0 +1,38 @@
+package io.millrace.operator;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a table's updates go. Operators further down may still ask for a store or for old values while the topology is
+ * being defined, so this is read only when a task starts.
+ */
+public final class TableOutput {
+    private @Nullable String store;
+    private boolean sendsOldValues;
+
+    /** The store is null for a table that, so far, only passes its updates on. */
+    public TableOutput(@Nullable String store) {
+        this.store = store;
+    }
+
+    public boolean isStored() {
+        return store != null;
+    }
+
+    public String store() {
+        return Objects.requireNonNull(store, "The table has no store.");
+    }
+
+    public void storeIn(String name) {
+        store = name;
+    }
+
+    public boolean sendsOldValues() {
+        return sendsOldValues;
+    }
+
+    public void sendOldValues() {
+        sendsOldValues = true;
+    }
+}

@@ -1,0 +1,99 @@
+package io.millrace.operator;
+
+import io.millrace.node.OperatorContext;
+import io.millrace.node.Receiver;
+import io.millrace.state.RowBacked;
+import io.millrace.state.WindowRows;
+import java.util.Set;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.streams.kstream.Window;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.kstream.internals.TimeWindow;
+import org.jspecify.annotations.Nullable;
+
+/** What {@link TableWriter} is to other tables, for a table in a window store. */
+public final class WindowWriter<K, A> {
+    private final OperatorContext<Windowed<K>, Change<A>> context;
+    private final Receiver<Windowed<K>, Change<A>> out;
+    private final WindowRows rows;
+    private final RowCodec<K, A> codec;
+    private final boolean sendsOldValues;
+    private final boolean forwardsWrites;
+
+    /** Without {@code emitsUpdates} nothing is sent on: the caller emits windows as they close. */
+    public WindowWriter(
+            OperatorContext<Windowed<K>, Change<A>> context,
+            Receiver<Windowed<K>, Change<A>> out,
+            TableOutput output,
+            boolean emitsUpdates) {
+        RowBacked<K, A, WindowRows> store = context.rowStore(output.store());
+        this.context = context;
+        this.out = out;
+        this.rows = store.rows();
+        this.codec = new RowCodec<>(store);
+        this.sendsOldValues = output.sendsOldValues();
+        this.forwardsWrites = emitsUpdates
+                && !rows.emitTo(codec.forwarding(
+                        context,
+                        out,
+                        sendsOldValues,
+                        (key, row) -> new Windowed<>(key, new TimeWindow(row.startMs(), row.endMs()))));
+    }
+
+    public static <K, A> TableView<Windowed<K>, A> view(String store) {
+        return new TableView<>() {
+            @Override
+            public Set<String> stores() {
+                return Set.of(store);
+            }
+
+            @Override
+            public Lookup<Windowed<K>, A> open(OperatorContext<?, ?> context) {
+                RowBacked<K, A, WindowRows> opened = context.rowStore(store);
+                WindowRows rows = opened.rows();
+                RowCodec<K, A> codec = new RowCodec<>(opened);
+                return (key, headers) -> codec.valueAndTimestamp(
+                        rows.get(
+                                codec.keyBytes(key.key(), headers), key.window().start()),
+                        headers);
+            }
+        };
+    }
+
+    public WindowRows rows() {
+        return rows;
+    }
+
+    public RowCodec<K, A> codec() {
+        return codec;
+    }
+
+    /**
+     * Updates one window.
+     *
+     * @param lookedUp the key's bytes if the store was just read with them, else null
+     * @param headers those of the input
+     */
+    public void write(
+            K key,
+            byte @Nullable [] lookedUp,
+            Window window,
+            @Nullable A newValue,
+            @Nullable A oldValue,
+            long timestampMs,
+            Headers headers) {
+        Headers written = codec.headersToWrite(newValue, headers);
+        byte[] keyBytes = codec.keyBytesToWrite(key, lookedUp, written);
+        byte[] valueBytes = codec.valueBytes(newValue, written);
+        // A deletion has no timestamp of its own.
+        long rowTimestampMs = valueBytes == null ? context.input().timestamp() : timestampMs;
+        rows.put(keyBytes, window.start(), valueBytes, rowTimestampMs, codec.kept(written));
+        if (forwardsWrites) {
+            out.accept(
+                    new Windowed<>(key, window),
+                    new Change<>(newValue, sendsOldValues ? oldValue : null),
+                    timestampMs,
+                    context.derive(headers));
+        }
+    }
+}
