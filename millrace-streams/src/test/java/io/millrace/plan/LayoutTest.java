@@ -3,7 +3,6 @@ package io.millrace.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.state.tier.Layout;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;

@@ -2,7 +2,6 @@ package io.millrace.task;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.state.tier.Progress;
 import io.millrace.time.EventClock;
 import java.util.Base64;
 import java.util.HexFormat;
