@@ -1,0 +1,91 @@
+package io.millrace.examples;
+
+import io.millrace.examples.flights.FlightsDemo;
+import io.millrace.examples.flights.Timetable;
+import io.millrace.examples.shop.ShopDemo;
+import io.millrace.examples.support.DemoException;
+import io.millrace.examples.support.Stage;
+import java.nio.file.Path;
+import java.util.concurrent.CancellationException;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+
+/** Runs the shop, or with {@code flights} the flight replay. */
+@Command(name = "./demo", description = "Runs a shop on generated live events, and shows its results as they change.")
+public final class Demo implements Runnable {
+    private static final int INTERRUPTED = 130;
+
+    @Option(
+            names = "--seconds",
+            defaultValue = "30",
+            description = "How long the shop is open (default: ${DEFAULT-VALUE}).")
+    int seconds;
+
+    @Option(
+            names = "--bootstrap-servers",
+            paramLabel = "HOST:PORT",
+            scope = ScopeType.INHERIT,
+            description =
+                    "Use this cluster instead of an embedded broker. The run makes its own topics and deletes them.")
+    @Nullable
+    String bootstrapServers;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    private final CommandLine commandLine = new CommandLine(this).setExecutionExceptionHandler(Demo::report);
+
+    public static void main(String[] arguments) {
+        System.exit(new Demo().commandLine().execute(arguments));
+    }
+
+    CommandLine commandLine() {
+        return commandLine;
+    }
+
+    @Override
+    public void run() {
+        if (seconds < 1) {
+            throw new ParameterException(commandLine, "--seconds must be at least 1, but is " + seconds + ".");
+        }
+        try (var stage = Stage.open("shop", bootstrapServers)) {
+            new ShopDemo(stage, commandLine.getOut()).run(seconds);
+        }
+    }
+
+    @Command(name = "flights", description = "Replays recorded flights, and counts them by airport, state and day.")
+    void flights(
+            @Parameters(paramLabel = "FLIGHTS.json", description = "An array of objects with date, origin and delay.")
+                    Path flights,
+            @Parameters(paramLabel = "AIRPORTS.csv", description = "A table with the columns iata, name and state.")
+                    Path airports) {
+        Timetable timetable = Timetable.read(flights, airports);
+        try (var stage = Stage.open("flights", bootstrapServers)) {
+            new FlightsDemo(stage, commandLine.getOut()).run(timetable);
+        }
+    }
+
+    private static int report(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
+        if (failure instanceof CancellationException) {
+            return INTERRUPTED;
+        } else if (failure instanceof DemoException) {
+            command.getErr().println(failure.getMessage());
+        } else if (failure instanceof KafkaException) {
+            command.getErr().printf("Kafka failed: %s%nCheck the cluster, then run the demo again.%n", failure);
+        } else {
+            throw failure;
+        }
+        return CommandLine.ExitCode.SOFTWARE;
+    }
+}

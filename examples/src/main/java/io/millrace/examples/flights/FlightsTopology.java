@@ -1,0 +1,83 @@
+package io.millrace.examples.flights;
+
+import io.millrace.examples.support.JsonSerde;
+import java.time.Duration;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.kstream.Grouped;
+import org.apache.kafka.streams.kstream.KGroupedStream;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.KTable;
+import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.Produced;
+import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.kstream.WindowedSerdes;
+
+/** Counts flights by airport, state and day. Both inputs are keyed by airport code. */
+public final class FlightsTopology {
+    public record Flight(String origin, long departureMs, int delayMinutes) {}
+
+    public record Airport(String name, String state) {}
+
+    public record Departure(Flight flight, Airport airport) {}
+
+    public record Traffic(String airportName, long flights, long delayMinutes) {
+        Traffic add(Departure departure) {
+            return new Traffic(
+                    departure.airport().name(),
+                    flights + 1,
+                    delayMinutes + departure.flight().delayMinutes());
+        }
+    }
+
+    private static final Duration DAY = Duration.ofDays(1);
+
+    static final Serde<String> CODE = Serdes.String();
+    static final Serde<Windowed<String>> CODE_AND_DAY =
+            WindowedSerdes.timeWindowedSerdeFrom(String.class, DAY.toMillis());
+    static final Serde<Flight> FLIGHT = new JsonSerde<>(Flight.class);
+    static final Serde<Airport> AIRPORT = new JsonSerde<>(Airport.class);
+    static final Serde<Departure> DEPARTURE = new JsonSerde<>(Departure.class);
+    static final Serde<Traffic> TRAFFIC = new JsonSerde<>(Traffic.class);
+
+    private FlightsTopology() {}
+
+    /**
+     * Every topic's name begins with {@code prefix}. A day's window takes flights until {@code grace} after its end, so
+     * a replay that may deliver them in any order passes the time that its flights span.
+     */
+    public static Topology build(String prefix, Duration grace) {
+        var builder = new StreamsBuilder();
+        TimeWindows days = TimeWindows.ofSizeAndGrace(DAY, grace);
+
+        KTable<String, Airport> airports = builder.table(prefix + "airports", Consumed.with(CODE, AIRPORT));
+        KStream<String, Departure> departures =
+                builder.stream(prefix + "flights", Consumed.with(CODE, FLIGHT)).join(airports, Departure::new);
+
+        KGroupedStream<String, Departure> byOrigin = departures.groupByKey(Grouped.with(CODE, DEPARTURE));
+        byOrigin.aggregate(
+                        () -> new Traffic("", 0, 0),
+                        (origin, departure, traffic) -> traffic.add(departure),
+                        Materialized.with(CODE, TRAFFIC))
+                .toStream()
+                .to(prefix + "origins", Produced.with(CODE, TRAFFIC));
+        byOrigin.windowedBy(days)
+                .count()
+                .toStream()
+                .to(prefix + "origin-days", Produced.with(CODE_AND_DAY, Serdes.Long()));
+
+        KGroupedStream<String, Departure> byState = departures.groupBy(
+                (origin, departure) -> departure.airport().state(), Grouped.with("by-state", CODE, DEPARTURE));
+        byState.count().toStream().to(prefix + "states", Produced.with(CODE, Serdes.Long()));
+        byState.windowedBy(days)
+                .count()
+                .toStream()
+                .to(prefix + "state-days", Produced.with(CODE_AND_DAY, Serdes.Long()));
+
+        return builder.build();
+    }
+}
