@@ -1,0 +1,45 @@
+package io.millrace.bench.workload;
+
+import java.util.function.Consumer;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Produced;
+
+/** Where a workload reads and writes. */
+public final class Ports {
+    public static final String LEFT = "left";
+    public static final String RIGHT = "right";
+    public static final String OUTPUT = "output";
+
+    static final Serde<String> TEXT = Serdes.String();
+
+    private final StreamsBuilder builder;
+    private final Consumer<KStream<String, String>> observer;
+
+    /** {@code observer} may attach to each input. It does so before the workload, so it sees each record first. */
+    public Ports(StreamsBuilder builder, Consumer<KStream<String, String>> observer) {
+        this.builder = builder;
+        this.observer = observer;
+    }
+
+    KStream<String, String> left() {
+        return input(LEFT);
+    }
+
+    KStream<String, String> right() {
+        return input(RIGHT);
+    }
+
+    <K, V> void output(KStream<K, V> results, Serde<K> keys, Serde<V> values) {
+        results.to(OUTPUT, Produced.with(keys, values));
+    }
+
+    private KStream<String, String> input(String topic) {
+        KStream<String, String> input = builder.stream(topic, Consumed.with(TEXT, TEXT));
+        observer.accept(input);
+        return input;
+    }
+}

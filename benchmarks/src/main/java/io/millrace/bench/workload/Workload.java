@@ -1,0 +1,65 @@
+package io.millrace.bench.workload;
+
+import io.millrace.bench.data.Checksum;
+import io.millrace.bench.data.Feed;
+import io.millrace.bench.data.Tally;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** An application to measure, and the result that it must give. */
+public interface Workload {
+    String name();
+
+    /** Builds the application. */
+    void build(Ports ports);
+
+    /** Computes the application's result without any engine. */
+    void expect(Feed feed, Tally result);
+
+    /** An empty tally of the kind that suits the output. */
+    Tally newTally();
+
+    default int defaultRecords() {
+        return 3_000_000;
+    }
+
+    /** The share of the records that go to {@link Ports#right()}. */
+    default double rightShare() {
+        return 0;
+    }
+
+    /** The settings that differ from the engine's defaults. */
+    default Map<String, String> settings() {
+        return Map.of();
+    }
+
+    /** Whether records pass through internal topics, so that work remains after the last input record. */
+    default boolean repartitions() {
+        return false;
+    }
+
+    default Checksum expected(Feed feed) {
+        Tally result = newTally();
+        expect(feed, result);
+        return result.checksum();
+    }
+
+    static List<Workload> all() {
+        return List.of(
+                new MapFilter(),
+                new Count("count", Map.of()),
+                new Count("count-eos", Map.of("processing.guarantee", "exactly_once_v2")),
+                new Hopping(),
+                new Session(),
+                new Sliding(),
+                new StreamJoin(),
+                new StreamTableJoin(),
+                new TableJoin(),
+                new ForeignKeyJoin());
+    }
+
+    static Optional<Workload> named(String name) {
+        return all().stream().filter(workload -> workload.name().equals(name)).findFirst();
+    }
+}

@@ -1,0 +1,30 @@
+package io.millrace.bench;
+
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.bench.data.Checksum;
+import org.junit.jupiter.api.Test;
+
+class TrialTest {
+    private static final Checksum EXPECTED = new Checksum(10, 42);
+
+    @Test
+    void passesOnlyWithTheExpectedResult() {
+        assertThatNoException().isThrownBy(() -> trial(0, EXPECTED).check("count on peer", EXPECTED));
+        assertThatThrownBy(() -> trial(0, new Checksum(10, 43)).check("count on peer", EXPECTED))
+                .isInstanceOf(BenchException.class)
+                .hasMessageStartingWith("count on peer gave a wrong result");
+    }
+
+    @Test
+    void failsWithUncommittedInputEvenIfTheResultIsRight() {
+        assertThatThrownBy(() -> trial(3, EXPECTED).check("count on peer", EXPECTED))
+                .isInstanceOf(BenchException.class)
+                .hasMessageStartingWith("count on peer left 3 records uncommitted");
+    }
+
+    private static Trial trial(long uncommitted, Checksum result) {
+        return new Trial(100, new Timing(1, 1), uncommitted, result, 10, 10);
+    }
+}

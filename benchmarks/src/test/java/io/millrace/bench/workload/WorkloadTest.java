@@ -1,0 +1,62 @@
+package io.millrace.bench.workload;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.bench.data.Checksum;
+import io.millrace.bench.data.Feed;
+import io.millrace.bench.data.Tally;
+import java.nio.file.Path;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers.InMemoryDslStoreSuppliers;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class WorkloadTest {
+    // Wide enough for windows to close and sessions to end, and a divisor of every window's size, so edges are hit.
+    private static final long SPACING_MS = 250;
+    private static final long END_MS = 6_000_000;
+
+    static Stream<String> names() {
+        return Workload.all().stream().map(Workload::name);
+    }
+
+    @ParameterizedTest
+    @MethodSource("names")
+    void thePlainComputationAgreesWithKafkaStreams(String name, @TempDir Path state) {
+        Workload workload = Workload.named(name).orElseThrow();
+        var feed = new Feed(1, 2_000, workload.rightShare(), SPACING_MS, END_MS);
+
+        Checksum expected = workload.expected(feed);
+
+        assertThat(expected.records()).isPositive();
+        assertThat(run(workload, feed, state)).isEqualTo(expected);
+        assertThat(workload.expected(new Feed(2, 2_000, workload.rightShare(), SPACING_MS, END_MS)))
+                .isNotEqualTo(expected);
+    }
+
+    private static Checksum run(Workload workload, Feed feed, Path state) {
+        var builder = new StreamsBuilder();
+        workload.build(new Ports(builder, input -> {}));
+        var settings = new Properties();
+        settings.put(StreamsConfig.STATE_DIR_CONFIG, state.toString());
+        settings.put(StreamsConfig.DSL_STORE_SUPPLIERS_CLASS_CONFIG, InMemoryDslStoreSuppliers.class);
+        try (var driver = new TopologyTestDriver(builder.build(), settings)) {
+            var text = new StringSerializer();
+            feed.events()
+                    .forEach(event -> driver.createInputTopic(event.right() ? Ports.RIGHT : Ports.LEFT, text, text)
+                            .pipeInput(event.key(), event.value(), event.timestampMs()));
+            Tally result = workload.newTally();
+            driver.createOutputTopic(Ports.OUTPUT, new ByteArrayDeserializer(), new ByteArrayDeserializer())
+                    .readKeyValuesToList()
+                    .forEach(record -> result.add(record.key, record.value));
+            return result.checksum();
+        }
+    }
+}
