@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * Only confirmed data reaches the disk, so there is no rollback: after a failed commit, close and restore again.
  */
 public interface TaskState extends AutoCloseable {
+    /** Rows that are named after a registered store with this suffix hold its data, and are rebuilt whenever it is. */
+    String REGISTERED_ROWS_SUFFIX = ".bytes";
+
     KeyValueRows openKeyValue(StoreSpec spec);
 
     WindowRows openWindow(StoreSpec spec);

@@ -101,6 +101,10 @@ final class RegisteredStores {
         }
     }
 
+    boolean hasSavedCheckpoint(String name) {
+        return saved.containsKey(name) && !saved.get(name).checkpoints.isEmpty();
+    }
+
     boolean contains(String name) {
         return stores.containsKey(name);
     }

@@ -161,7 +161,9 @@ final class Scan implements RowIterator {
         byte[] key = Objects.requireNonNull(query.keys().from());
         int hash = table.hash(key);
         boolean inMemory = segment.covers(key, hash, fromTime)
-                || (reader == Reader.OWNER && last == null && table.spill().loadRun(segment, key, hash, fromTime));
+                || (reader == Reader.OWNER
+                        && last == null
+                        && table.spill().loadRun(segment, key, hash, fromTime, query.toTime()));
         walk(segment.keys.run(key, hash), after);
         return inMemory;
     }

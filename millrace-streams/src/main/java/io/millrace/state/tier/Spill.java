@@ -14,6 +14,9 @@ final class Spill {
     /** A longer run is read from the disk page by page instead of being kept. */
     private static final int MAX_LOADED_RUN_ROWS = 4096;
 
+    /** How many rows beyond the wanted time are worth reading to have all the rest of a run. */
+    private static final int MAX_READ_AHEAD_ROWS = 64;
+
     private final Segments segments;
     private final Layout layout;
     private final DiskRows disk;
@@ -93,20 +96,24 @@ final class Spill {
     }
 
     /** Brings the key's rows from this time on into memory, and returns false if they are too many. */
-    boolean loadRun(Segment segment, byte[] key, int hash, long fromTime) {
+    boolean loadRun(Segment segment, byte[] key, int hash, long fromTime, long toTime) {
         Entry coverage = segment.coverage(key, hash);
         Entry from = new Entry(layout, key, Math.max(fromTime, segment.firstTime), 0);
         Entry to = new Entry(layout, key, coverage == null ? segment.lastTime : coverage.timestampMs, -1);
         Query.Keys only = Query.Keys.between(key, key);
         List<Entry> rows = new ArrayList<>();
-        disk.scan(
+        boolean readAll = disk.scan(
                 segment.id,
                 from,
                 to,
                 true,
                 address -> only.contain(address.key) && segment.at(address) == null,
-                row -> rows.add(row) && rows.size() < MAX_LOADED_RUN_ROWS);
-        if (rows.size() == MAX_LOADED_RUN_ROWS) {
+                row -> {
+                    rows.add(row);
+                    int ahead = rows.size() - MAX_READ_AHEAD_ROWS;
+                    return rows.size() < MAX_LOADED_RUN_ROWS && (ahead < 0 || rows.get(ahead).time <= toTime);
+                });
+        if (!readAll) {
             return false;
         }
         rows.forEach(row -> segments.add(segment, row, hash));

@@ -60,6 +60,10 @@ final class Table {
     private @Nullable HeldUpdates held;
     private Runnable onExpiredWrite = () -> {};
     private long writes;
+
+    /** A row that came and went unlogged. Its deletion is logged after all if a restored clock would miss its time. */
+    private @Nullable Change unloggedAtClock;
+
     private volatile boolean open = true;
 
     // What the last operation found, for a put that follows a get.
@@ -188,8 +192,11 @@ final class Table {
             Header[] headers,
             boolean emits) {
         Change change = entry.change != null ? entry.change : beginChange(segment, entry);
-        // The log needs no deletion of a row that it never held, unless a restored clock would miss that row's time.
-        change.unsealed = value != null || entry.value == null || change.inLog || entry.time == current.clock.nowMs();
+        // The log needs no deletion of a row that it never held.
+        change.unsealed = value != null || entry.value == null || change.inLog;
+        if (!change.unsealed && entry.time == current.clock.nowMs()) {
+            unloggedAtClock = change;
+        }
         change.lastWrite = ++writes;
         if (change.logHeaders != headers) {
             change.logHeaders = headers;
@@ -311,6 +318,15 @@ final class Table {
             }
             change.unsealed = false;
         }
+        long nowMs = current.clock.nowMs();
+        if (logged
+                && layout.kind != StoreKind.VERSIONED
+                && unloggedAtClock != null
+                && unloggedAtClock.entry.time == nowMs
+                && sealed.stream().noneMatch(change -> change.entry.time == nowMs)) {
+            sealed.add(unloggedAtClock);
+        }
+        unloggedAtClock = null;
         sealed.sort(Change.BY_LAST_WRITE);
         return sealed;
     }

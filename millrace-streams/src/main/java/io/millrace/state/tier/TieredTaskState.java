@@ -55,6 +55,7 @@ final class TieredTaskState implements TaskState {
     private final Map<String, List<ProducerRecord<byte[], byte[]>>> queued = new LinkedHashMap<>();
 
     private long queuedBytes;
+    private boolean registeredUncommitted;
 
     /** Whether rows have been restored that no checkpoint accounts for yet, so that nothing may be written. */
     private boolean restoring;
@@ -112,6 +113,9 @@ final class TieredTaskState implements TaskState {
             throw new IllegalArgumentException(
                     "Task %s cannot open store '%s' twice, or as another kind than its own".formatted(id, spec.name()));
         }
+        if (directory != null && backsStoreThatIsRebuilt(spec.name())) {
+            LocalFiles.delete(LocalFiles.databaseOf(directory, spec.name()));
+        }
         StoreLog log = logs.get(spec.name());
         Table table = new Table(
                 this,
@@ -137,6 +141,13 @@ final class TieredTaskState implements TaskState {
         return store;
     }
 
+    private boolean backsStoreThatIsRebuilt(String rows) {
+        return !logs.containsKey(rows)
+                && logs.keySet().stream()
+                        .anyMatch(store ->
+                                rows.equals(store + REGISTERED_ROWS_SUFFIX) && !registered.hasSavedCheckpoint(store));
+    }
+
     @Override
     public void register(StateStore store, @Nullable StateRestoreCallback restore, @Nullable CommitCallback onCommit) {
         if (registered.contains(store.name())) {
@@ -149,6 +160,7 @@ final class TieredTaskState implements TaskState {
 
     @Override
     public void log(String store, byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        registeredUncommitted = true;
         StoreLog log = logs.get(store);
         if (log == null || !log.written()) {
             return;
@@ -280,6 +292,7 @@ final class TieredTaskState implements TaskState {
         restoring = false;
         memory.countUncommitted(-queuedBytes);
         queuedBytes = 0;
+        registeredUncommitted = false;
     }
 
     void afterWrite() {
@@ -349,7 +362,7 @@ final class TieredTaskState implements TaskState {
             }
             closed = true;
             committed = !restoring
-                    && queuedBytes == 0
+                    && !registeredUncommitted
                     && stores.stream().noneMatch(store -> store.table.hasChangesLocked());
         }
         List<Runnable> steps = new ArrayList<>();

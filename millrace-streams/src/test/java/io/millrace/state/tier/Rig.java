@@ -1,0 +1,142 @@
+package io.millrace.state.tier;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.millrace.state.Checkpoint;
+import io.millrace.state.InputCursor;
+import io.millrace.state.Row;
+import io.millrace.state.RowIterator;
+import io.millrace.state.StateChanges;
+import io.millrace.state.StoreKind;
+import io.millrace.state.StoreLog;
+import io.millrace.state.StoreShape;
+import io.millrace.state.StoreSpec;
+import io.millrace.state.TaskState;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.record.TimestampType;
+import org.apache.kafka.streams.DslStoreFormat;
+import org.apache.kafka.streams.processor.TaskId;
+
+/** Plays the runtime for one task, whose store {@value #STORE} has a changelog that is kept in a list. */
+final class Rig implements AutoCloseable {
+    static final String STORE = "store";
+    static final TopicPartition CHANGELOG = new TopicPartition("app-store-changelog", 3);
+    static final long AMPLE = 1L << 30;
+    private static final Uuid TOPIC_ID = new Uuid(7, 7);
+
+    final InputCursor input = new InputCursor();
+    final List<ConsumerRecord<byte[], byte[]>> changelog = new ArrayList<>();
+    final Path directory;
+    private final TieredBackend backend;
+    TaskState state;
+
+    Rig(Path directory, StateSettings settings) {
+        this.directory = directory;
+        this.backend = new TieredBackend(settings);
+        open();
+    }
+
+    Rig(Path directory, long heapBytes) {
+        this(directory, settings(heapBytes, AMPLE));
+    }
+
+    static StateSettings settings(long heapBytes, long cacheBytes) {
+        return new StateSettings(heapBytes, 16L << 20, cacheBytes, StateSettings.NO_LIMIT, null, Map.of());
+    }
+
+    static StoreSpec spec(StoreShape shape) {
+        return new StoreSpec(STORE, shape, DslStoreFormat.TIMESTAMPED, true, true);
+    }
+
+    static StoreShape timed(StoreKind kind, boolean persistent, long retentionMs, long segmentMs, boolean duplicates) {
+        long sizeMs = kind == StoreKind.WINDOW ? 10 : 0;
+        return new StoreShape(kind, persistent, retentionMs, segmentMs, sizeMs, duplicates, StoreShape.UNBOUNDED);
+    }
+
+    void open() {
+        state = backend.open(
+                new TaskId(0, CHANGELOG.partition()),
+                directory,
+                Map.of(STORE, new StoreLog(CHANGELOG.topic(), true)),
+                input);
+    }
+
+    void reopen() {
+        state.close();
+        open();
+    }
+
+    /** Replays the changelog from the checkpoint, and returns how many records that took. */
+    int restore() {
+        Checkpoint checkpoint = state.checkpoints().get(CHANGELOG);
+        int first = checkpoint == null ? 0 : (int) checkpoint.nextOffset();
+        for (int from = first; from < changelog.size(); from += 100) {
+            int to = Math.min(from + 100, changelog.size());
+            state.restore(CHANGELOG, changelog.subList(from, to));
+            state.confirm(upTo(to));
+        }
+        return changelog.size() - first;
+    }
+
+    /** Returns the records that the commit has added to the changelog. */
+    List<ConsumerRecord<byte[], byte[]>> commit() {
+        int before = changelog.size();
+        state.emitCached();
+        StateChanges changes = state.seal();
+        Consumer<ProducerRecord<byte[], byte[]>> append = record -> changelog.add(new ConsumerRecord<>(
+                record.topic(),
+                record.partition(),
+                changelog.size(),
+                record.timestamp() == null ? ConsumerRecord.NO_TIMESTAMP : record.timestamp(),
+                TimestampType.CREATE_TIME,
+                -1,
+                -1,
+                record.key(),
+                record.value(),
+                record.headers(),
+                Optional.empty()));
+        changes.forEachPut(append);
+        changes.forEachDelete(append);
+        state.confirm(upTo(changelog.size()));
+        return List.copyOf(changelog.subList(before, changelog.size()));
+    }
+
+    private static Map<TopicPartition, Checkpoint> upTo(long offset) {
+        return Map.of(CHANGELOG, new Checkpoint(offset, TOPIC_ID, 1000));
+    }
+
+    @Override
+    public void close() {
+        backend.close();
+    }
+
+    static byte[] bytes(String text) {
+        return text == null ? null : text.getBytes(ISO_8859_1);
+    }
+
+    static String text(byte[] bytes) {
+        return bytes == null ? null : new String(bytes, ISO_8859_1);
+    }
+
+    static String valueOf(Row row) {
+        return row == null ? null : text(row.value());
+    }
+
+    static <T> List<T> drain(RowIterator rows, Function<Row, T> show) {
+        List<T> all = new ArrayList<>();
+        try (rows) {
+            rows.forEachRemaining(row -> all.add(show.apply(row)));
+        }
+        return all;
+    }
+}
