@@ -2,7 +2,8 @@ package io.millrace.state.tier;
 
 import io.millrace.state.InputCursor;
 import io.millrace.state.Row;
-import java.util.Comparator;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
@@ -10,8 +11,6 @@ import org.jspecify.annotations.Nullable;
 final class Change {
     /** This object, the copy of the confirmed entry, a cursor, and slots in two lists. */
     static final int OVERHEAD_BYTES = 192;
-
-    static final Comparator<Change> BY_LAST_WRITE = Comparator.comparingLong(change -> change.lastWrite);
 
     final Entry entry;
 
@@ -45,6 +44,23 @@ final class Change {
         this.confirmed = entry.value == null ? null : entry.copy();
         this.emitted = confirmed;
         this.inLog = confirmed != null;
+    }
+
+    /** Sorts numbers, since a comparator would miss the processor's cache on nearly every call. */
+    static void sortByLastWrite(List<Change> changes) {
+        if (changes.size() < 2) {
+            return;
+        }
+        Change[] unsorted = changes.toArray(new Change[0]);
+        int indexBits = Integer.SIZE - Integer.numberOfLeadingZeros(unsorted.length);
+        long[] order = new long[unsorted.length];
+        for (int i = 0; i < order.length; i++) {
+            order[i] = ((unsorted[i].lastWrite - unsorted[0].lastWrite) << indexBits) | i;
+        }
+        Arrays.sort(order);
+        for (int i = 0; i < order.length; i++) {
+            changes.set(i, unsorted[(int) (order[i] & ((1L << indexBits) - 1))]);
+        }
     }
 
     boolean isHeld() {

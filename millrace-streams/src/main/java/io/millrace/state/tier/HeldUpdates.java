@@ -100,7 +100,7 @@ final class HeldUpdates {
     private void emitBatch() {
         List<Change> batch = held;
         held = new ArrayList<>(batch.size());
-        batch.sort(Change.BY_LAST_WRITE);
+        Change.sortByLastWrite(batch);
         int next = 0;
         try {
             while (next < batch.size()) {

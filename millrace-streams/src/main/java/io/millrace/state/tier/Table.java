@@ -327,7 +327,7 @@ final class Table {
             sealed.add(unloggedAtClock);
         }
         unloggedAtClock = null;
-        sealed.sort(Change.BY_LAST_WRITE);
+        Change.sortByLastWrite(sealed);
         return sealed;
     }
 
