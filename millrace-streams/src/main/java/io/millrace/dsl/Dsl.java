@@ -55,6 +55,18 @@ public final class Dsl {
                 (node, target) -> target.addOperator(name, factory, node.broughtStores, node.parentNames()));
     }
 
+    /** An operator that a {@code ProcessorWrapper} is to see as a processor that cannot change keys. */
+    <K> DslNode fixedKeyOperator(String name, DslNode parent, OperatorFactory<K, ?, K, ?> factory) {
+        return add(
+                name, List.of(parent), (node, target) -> target.addFixedKeyOperator(name, factory, node.parentNames()));
+    }
+
+    /** A step that a further operator shares counts as added by that operator. */
+    DslNode reuse(DslNode node) {
+        node.order = nodeCount++;
+        return node;
+    }
+
     /** Takes a step out, and hands its children to the heirs. */
     void remove(DslNode node, Collection<DslNode> heirs) {
         for (DslNode child : List.copyOf(node.children)) {
@@ -71,7 +83,7 @@ public final class Dsl {
         copartitioned.add(new ArrayList<>(new LinkedHashSet<>(nodes)));
     }
 
-    /** Runs the action at the next build: after sources and repartitions are merged, before anything is written. */
+    /** Runs the action at the next build: after repartitions are merged and earlier actions have run, before anything is written. */
     void beforeWriting(Runnable rewrite) {
         rewrites.add(rewrite);
     }
@@ -90,7 +102,7 @@ public final class Dsl {
         Object setting = properties == null ? null : properties.get(StreamsConfig.TOPOLOGY_OPTIMIZATION_CONFIG);
         optimizations =
                 setting == null ? Set.of() : StreamsConfig.verifyTopologyOptimizationConfigs(setting.toString());
-        Sources.mergeDuplicates(this, List.copyOf(unwritten));
+
         if (optimizes(StreamsConfig.MERGE_REPARTITION_TOPICS)) {
             RepartitionMerger.merge(this, List.copyOf(unwritten));
         }

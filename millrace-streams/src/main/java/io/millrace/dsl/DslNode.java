@@ -26,6 +26,7 @@ final class DslNode {
         REKEYS,
         CHANGES_VALUES,
         MERGES,
+
         /** A left or outer join, to which a record with a null key matters. Repartitions above it keep such records. */
         TAKES_NULL_KEYS
     }
@@ -38,7 +39,7 @@ final class DslNode {
 
     final String name;
     /** Its place in the order of calls. */
-    final int order;
+    int order;
 
     final Writer writer;
     final Set<DslNode> parents = new LinkedHashSet<>();

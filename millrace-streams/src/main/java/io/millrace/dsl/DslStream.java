@@ -92,6 +92,10 @@ final class DslStream<K, V> implements KStream<K, V> {
         return dsl.operator(dsl.names.node(named, prefix), List.of(node), factory);
     }
 
+    private DslNode thenKeepingKeys(Named named, String prefix, OperatorFactory<K, V, K, ?> factory) {
+        return dsl.fixedKeyOperator(dsl.names.node(named, prefix), node, factory);
+    }
+
     private <VOut> KStream<K, VOut> withNewValues(DslNode below) {
         return new DslStream<>(dsl, below, keySerde, null, rekeyed);
     }
@@ -102,7 +106,8 @@ final class DslStream<K, V> implements KStream<K, V> {
 
     @Override
     public KStream<K, V> filter(Predicate<? super K, ? super V> predicate, Named named) {
-        return from(then(named, FILTER, StreamOperators.filter(requireNonNull(predicate, "predicate cannot be null"))));
+        return from(thenKeepingKeys(
+                named, FILTER, StreamOperators.filter(requireNonNull(predicate, "predicate cannot be null"))));
     }
 
     @Override
@@ -113,7 +118,7 @@ final class DslStream<K, V> implements KStream<K, V> {
     @Override
     public <VOut> KStream<K, VOut> mapValues(
             ValueMapperWithKey<? super K, ? super V, ? extends VOut> mapper, Named named) {
-        return withNewValues(then(named, "KSTREAM-MAPVALUES-", StreamOperators.mapValues(required(mapper)))
+        return withNewValues(thenKeepingKeys(named, "KSTREAM-MAPVALUES-", StreamOperators.mapValues(required(mapper)))
                 .with(Trait.CHANGES_VALUES));
     }
 
@@ -136,9 +141,9 @@ final class DslStream<K, V> implements KStream<K, V> {
     @Override
     public <VOut> KStream<K, VOut> flatMapValues(
             ValueMapperWithKey<? super K, ? super V, ? extends Iterable<? extends VOut>> mapper, Named named) {
-        return withNewValues(
-                then(named, "KSTREAM-FLATMAPVALUES-", StreamOperators.<K, V, VOut>flatMapValues(required(mapper)))
-                        .with(Trait.CHANGES_VALUES));
+        return withNewValues(thenKeepingKeys(
+                        named, "KSTREAM-FLATMAPVALUES-", StreamOperators.<K, V, VOut>flatMapValues(required(mapper)))
+                .with(Trait.CHANGES_VALUES));
     }
 
     private static <T> T required(T mapper) {
@@ -157,8 +162,8 @@ final class DslStream<K, V> implements KStream<K, V> {
 
     @Override
     public KStream<K, V> peek(ForeachAction<? super K, ? super V> action, Named named) {
-        return from(
-                then(named, "KSTREAM-PEEK-", StreamOperators.peek(requireNonNull(action, "action cannot be null"))));
+        return from(thenKeepingKeys(
+                named, "KSTREAM-PEEK-", StreamOperators.peek(requireNonNull(action, "action cannot be null"))));
     }
 
     @Override
@@ -190,12 +195,22 @@ final class DslStream<K, V> implements KStream<K, V> {
     }
 
     @Override
+    public KTable<K, V> toTable() {
+        return toTable(Materialized.with(keySerde, valueSerde));
+    }
+
+    @Override
+    public KTable<K, V> toTable(Named named) {
+        return toTable(named, Materialized.with(keySerde, valueSerde));
+    }
+
+    @Override
     public KTable<K, V> toTable(Named named, Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized) {
         String name = dsl.names.node(named, TO_TABLE);
         Materialization<K, V, ?> store = new Materialization<>(
                         dsl, requireNonNull(materialized, "materialized cannot be null"))
                 .orNamed(TO_TABLE)
-                .inheriting(keySerde, valueSerde);
+                .passingOn(keySerde, valueSerde);
         DslNode parent = rekeyed
                 ? repartitions.below(node, name, Names.of(named) != null, store.keySerde(), store.valueSerde())
                 : node;
@@ -290,13 +305,12 @@ final class DslStream<K, V> implements KStream<K, V> {
             Named named,
             String... stateStoreNames) {
         UserProcessors.requireFreshInstances(processorSupplier);
-        return withNewKeys(
-                processor(
-                        named,
-                        "KSTREAM-PROCESSOR-",
-                        stateStoreNames,
-                        (step, graph) -> graph.addProcessor(step.name, processorSupplier, step.parentNames())),
-                null);
+        DslNode below = processor(
+                named,
+                "KSTREAM-PROCESSOR-",
+                stateStoreNames,
+                (step, graph) -> graph.addProcessor(step.name, processorSupplier, step.parentNames()));
+        return new DslStream<>(dsl, below, null, null, true);
     }
 
     @Override

@@ -90,7 +90,7 @@ final class DslTable<K, V> implements KTable<K, V> {
     private KTable<K, V> filtered(
             Predicate<? super K, ? super V> predicate, Named named, Materialization<K, V, ?> store) {
         Derivation<K, V, V> filter = Derivation.filter(requireNonNull(predicate, "predicate can't be null"), versioned);
-        DslTable<K, V> table = derive(dsl.names.node(named, FILTER), filter, store.inheriting(keySerde, valueSerde));
+        DslTable<K, V> table = derive(dsl.names.node(named, FILTER), filter, store.passingOn(keySerde, valueSerde));
         // Where old values come for free, they spare the deletions of rows that never passed.
         if (origin.sendOldValues(false)) {
             table.origin.sendOldValues(false);
@@ -116,7 +116,7 @@ final class DslTable<K, V> implements KTable<K, V> {
             Named named,
             Materialization<K, VR, ?> store) {
         Derivation<K, V, VR> map = Derivation.map(requireNonNull(mapper, "mapper can't be null"));
-        return derive(dsl.names.node(named, MAP_VALUES), map, store.inheriting(keySerde, null));
+        return derive(dsl.names.node(named, MAP_VALUES), map, store.passingOn(keySerde, null));
     }
 
     @Override
@@ -127,7 +127,7 @@ final class DslTable<K, V> implements KTable<K, V> {
             String... stateStoreNames) {
         requireNonNull(transformerSupplier, "transformerSupplier can't be null");
         List<String> stores = List.of(requireNonNull(stateStoreNames, "stateStoreNames can't be null"));
-        Materialization<K, VR, ?> store = new Materialization<>(dsl, materialized).inheriting(keySerde, null);
+        Materialization<K, VR, ?> store = new Materialization<>(dsl, materialized).passingOn(keySerde, null);
         DslTable<K, VR> table = derive(
                 dsl.names.node(named, "KTABLE-TRANSFORMVALUES-"),
                 Derivation.<K, V, VR>transform(transformerSupplier),
@@ -154,7 +154,7 @@ final class DslTable<K, V> implements KTable<K, V> {
     @Override
     public KStream<K, V> toStream(Named named) {
         DslNode below =
-                dsl.operator(dsl.names.node(named, "KTABLE-TOSTREAM-"), List.of(node), TableOperators.toStream());
+                dsl.fixedKeyOperator(dsl.names.node(named, "KTABLE-TOSTREAM-"), node, TableOperators.<K, V>toStream());
         return new DslStream<>(dsl, below, keySerde, valueSerde, false);
     }
 

@@ -91,10 +91,9 @@ final class GroupedTable<K, V> implements KGroupedTable<K, V> {
         String sink = dsl.names.node(given, "-sink", Sinks.SINK);
         String source = dsl.names.node(given, "-source", Sources.SOURCE);
         String topic = (name == null ? options.name() : name) + Repartition.SUFFIX;
-        if (name == null && options.givenName() == null) {
-            dsl.names.unnamedRepartition(topic);
-        }
-        DslNode parent = repartitionByTopic.computeIfAbsent(topic, first -> repartition(topic, sink, source));
+
+        DslNode parent =
+                dsl.reuse(repartitionByTopic.computeIfAbsent(topic, first -> repartition(topic, sink, source)));
         TableOutput output = new TableOutput(options.name());
         DslNode node = dsl.operator(
                 dsl.names.node(given, prefix), List.of(parent), Aggregates.ofTable(fold, subtractor, output));

@@ -3,12 +3,12 @@ package io.millrace.dsl;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.kafka.common.serialization.Serde;
-import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.state.DslKeyValueParams;
 import org.apache.kafka.streams.state.DslWindowParams;
+import org.apache.kafka.streams.state.HeadersBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.StoreSupplier;
 import org.apache.kafka.streams.state.VersionedBytesStoreSupplier;
@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class Materialization<K, V, S extends StateStore> extends Materialized<K, V, S> {
     private final Dsl dsl;
     private @Nullable String generatedName;
+    private @Nullable Serde<K> passedKeySerde;
+    private @Nullable Serde<V> passedValueSerde;
 
     Materialization(Dsl dsl, Materialized<K, V, S> materialized) {
         super(Objects.requireNonNull(materialized, "materialized can't be null"));
@@ -38,10 +40,17 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
         return this;
     }
 
-    /** Fills in the serdes that the user left out. */
+    /** Fills in the serdes that the user left out, for the store and for the table. */
     Materialization<K, V, S> inheriting(@Nullable Serde<K> keys, @Nullable Serde<V> values) {
         keySerde = keySerde == null ? keys : keySerde;
         valueSerde = valueSerde == null ? values : valueSerde;
+        return this;
+    }
+
+    /** Serdes for the table and what follows it where the user left them out. The store itself takes the defaults. */
+    Materialization<K, V, S> passingOn(@Nullable Serde<K> keys, @Nullable Serde<V> values) {
+        passedKeySerde = keys;
+        passedValueSerde = values;
         return this;
     }
 
@@ -58,12 +67,12 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
 
     @Nullable
     Serde<K> keySerde() {
-        return keySerde;
+        return keySerde == null ? passedKeySerde : keySerde;
     }
 
     @Nullable
     Serde<V> valueSerde() {
-        return valueSerde;
+        return valueSerde == null ? passedValueSerde : valueSerde;
     }
 
     @Nullable
@@ -80,11 +89,16 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
         return retention == null ? defaultMs : retention.toMillis();
     }
 
-    /** A store with this name, type, caching and logging. */
-    DslStore store(DslStore.Recipe recipe) {
+    /** For {@code ensure.explicit.internal.resource.naming}, which also refuses a store that may be needed later. */
+    void reportIfUnnamed() {
         if (givenName() == null) {
             dsl.names.unnamedStore(name(), loggingEnabled);
         }
+    }
+
+    /** A store with this name, type, caching and logging. */
+    DslStore store(DslStore.Recipe recipe) {
+        reportIfUnnamed();
         DslStore store = new DslStore(dsl, name(), dslStoreSuppliers, recipe);
         if (cachingEnabled) {
             store.withCachingEnabled();
@@ -100,7 +114,7 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
             if (supplier instanceof VersionedBytesStoreSupplier versioned) {
                 return unbuilt(versioned);
             }
-            return format == DslStoreFormat.HEADERS ? unbuilt(supplier) : unbuilt(supplier);
+            return supplier instanceof HeadersBytesStoreSupplier ? unbuilt(supplier) : unbuilt(supplier);
         });
     }
 
@@ -117,7 +131,7 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
                             emit,
                             sliding,
                             format));
-            return format == DslStoreFormat.HEADERS ? unbuilt(supplier) : unbuilt(supplier);
+            return supplier instanceof HeadersBytesStoreSupplier ? unbuilt(supplier) : unbuilt(supplier);
         });
         return emit.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE ? store.withCachingDisabled() : store;
     }

@@ -63,11 +63,8 @@ record Repartition<K, V>(
         boolean keepsNullKeys =
                 node.findDownstream(below -> below.has(Trait.TAKES_NULL_KEYS)).isPresent();
         graph.addRepartitionTopic(topic, partitions);
-        graph.addOperator(
-                filter,
-                StreamOperators.<K, V>filter((key, value) -> key != null || keepsNullKeys),
-                Set.of(),
-                node.parentNames());
+        graph.addFixedKeyOperator(
+                filter, StreamOperators.<K, V>filter((key, value) -> key != null || keepsNullKeys), node.parentNames());
         graph.addSink(
                 new NodeSpec.Sink<K, V>(
                         sink, topic, null, Sinks.serializer(keySerde), Sinks.serializer(valueSerde), partitioner),

@@ -35,22 +35,33 @@ final class RepartitionMerger {
         });
     }
 
-    // Records from every side of a merge must be repartitioned, so the topic cannot go above it.
+    // A topic above a merge would miss the other sides. That is accepted only if the cause needs a topic above the
+    // merge
+    // anyway, and no other side is re-keyed.
     private static void moveBelowMerges(List<DslNode> nodes, Map<DslNode, Set<DslNode>> repartitionsByCause) {
         Map<DslNode, Set<DslNode>> byMerge = new LinkedHashMap<>();
-        for (DslNode merge : nodes) {
-            if (merge.has(Trait.MERGES)) {
-                repartitionsByCause.forEach((cause, repartitions) -> repartitions.forEach(repartition -> {
-                    if (leadsTo(cause, merge) && leadsTo(merge, repartition)) {
-                        byMerge.values().forEach(earlier -> earlier.remove(repartition));
-                        byMerge.computeIfAbsent(merge, first -> new LinkedHashSet<>())
-                                .add(repartition);
-                    }
-                }));
-            }
+        for (DslNode merge :
+                nodes.stream().filter(node -> node.has(Trait.MERGES)).toList()) {
+            repartitionsByCause.forEach((cause, repartitions) -> {
+                List<DslNode> below = repartitions.stream()
+                        .filter(repartition -> leadsTo(merge, repartition))
+                        .toList();
+                if (leadsTo(cause, merge) && (below.size() == repartitions.size() || isRekeyedBesides(cause, merge))) {
+                    byMerge.values().forEach(earlier -> below.forEach(earlier::remove));
+                    byMerge.computeIfAbsent(merge, first -> new LinkedHashSet<>())
+                            .addAll(below);
+                }
+            });
         }
         byMerge.values().forEach(moved -> repartitionsByCause.values().forEach(rest -> rest.removeAll(moved)));
         repartitionsByCause.putAll(byMerge);
+    }
+
+    private static boolean isRekeyedBesides(DslNode cause, DslNode node) {
+        return !node.equals(cause)
+                && !node.has(Trait.SOURCE)
+                && (node.has(Trait.REKEYS)
+                        || node.parents.stream().anyMatch(parent -> isRekeyedBesides(cause, parent)));
     }
 
     private static void replace(Dsl dsl, DslNode cause, Set<DslNode> replaced) {
@@ -66,6 +77,7 @@ final class RepartitionMerger {
                         first(all, Repartition::keySerde),
                         first(all, Repartition::valueSerde))
                 .addBelow(dsl, cause);
+        shared.order = cause.order;
         for (DslNode child : moved) {
             cause.unlink(child);
             shared.link(child);

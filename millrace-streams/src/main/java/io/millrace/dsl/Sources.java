@@ -5,7 +5,6 @@ import io.millrace.node.UserProcessors;
 import io.millrace.operator.StoredView;
 import io.millrace.operator.TableOperators;
 import io.millrace.operator.TableOutput;
-import io.millrace.plan.Graph;
 import io.millrace.plan.NodeSpec;
 import java.util.Collection;
 import java.util.HashMap;
@@ -13,10 +12,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.AutoOffsetReset;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.TopologyException;
 import org.apache.kafka.streams.kstream.Consumed;
@@ -36,6 +35,8 @@ public final class Sources {
     private static final String SOURCE_SUFFIX = "-source";
 
     private final Dsl dsl;
+    /** By the set of topics, or by the text of the pattern. */
+    private final Map<Object, Streamed> firstByTopics = new HashMap<>();
 
     public Sources(Dsl dsl) {
         this.dsl = dsl;
@@ -44,7 +45,13 @@ public final class Sources {
     /** Reads the topics, or those that match the pattern if there is one. */
     public <K, V> KStream<K, V> stream(Collection<String> topics, @Nullable Pattern pattern, Consumed<K, V> consumed) {
         Options<K, V> options = new Options<>(consumed);
-        DslNode node = add(options.spec(dsl.names.node(options.name(), SOURCE), topics, pattern), true);
+        NodeSpec.Source<K, V> spec = options.spec(dsl.names.node(options.name(), SOURCE), topics, pattern);
+        DslNode node = add(spec);
+        Streamed streamed = new Streamed(node, spec.reset());
+        Streamed first = firstByTopics.putIfAbsent(pattern == null ? spec.topics() : pattern.pattern(), streamed);
+        if (first != null) {
+            dsl.beforeWriting(() -> share(first, streamed));
+        }
         return new DslStream<>(dsl, node, options.keySerde(), options.valueSerde(), false);
     }
 
@@ -52,8 +59,7 @@ public final class Sources {
             String topic, Consumed<K, V> consumed, Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized) {
         Options<K, V> options = new Options<>(consumed);
         Materialization<K, V, ?> store = options.store(dsl, topic, materialized);
-        DslNode source =
-                add(options.spec(dsl.names.node(options.name(), SOURCE_SUFFIX, SOURCE), List.of(topic), null), false);
+        DslNode source = add(options.spec(dsl.names.node(options.name(), SOURCE_SUFFIX, SOURCE), List.of(topic), null));
         String name = dsl.names.node(options.name(), TABLE_SOURCE);
         DslTable<K, V> table = DslTable.of(dsl, name, source, store);
         dsl.add(name, List.of(), (node, graph) -> {
@@ -80,14 +86,7 @@ public final class Sources {
                 name,
                 List.of(),
                 (node, graph) -> graph.addGlobalStore(
-                        builder,
-                        source,
-                        name,
-                        () -> graph.addOperator(
-                                name,
-                                TableOperators.source(new TableOutput(store.name())),
-                                Set.of(builder),
-                                List.of(source.name()))));
+                        builder, source, name, TableOperators.source(new TableOutput(store.name()))));
         return new DslGlobalTable<>(new StoredView<>(store.name(), false), store.givenName());
     }
 
@@ -102,39 +101,23 @@ public final class Sources {
         dsl.add(
                 name,
                 List.of(),
-                (node, graph) -> graph.addGlobalStore(
-                        store, source, name, () -> graph.addProcessor(name, updater, List.of(source.name()))));
+                (node, graph) -> graph.addGlobalStore(store, source, name, UserProcessors.of(updater)));
     }
 
-    private DslNode add(NodeSpec.Source<?, ?> spec, boolean shareable) {
-        return dsl.add(spec.name(), List.of(), new Reader(spec, shareable)).with(Trait.SOURCE);
+    private DslNode add(NodeSpec.Source<?, ?> spec) {
+        return dsl.add(spec.name(), List.of(), (node, graph) -> graph.addSource(spec))
+                .with(Trait.SOURCE);
     }
 
-    /** Has streams of the very same topics share the first one's source, since a topic can have only one. */
-    static void mergeDuplicates(Dsl dsl, List<DslNode> nodes) {
-        Map<Object, DslNode> firstByTopics = new HashMap<>();
-        for (DslNode node : nodes) {
-            if (node.writer instanceof Reader reader && reader.shareable) {
-                NodeSpec.Source<?, ?> spec = reader.spec;
-                DslNode first = firstByTopics.putIfAbsent(
-                        spec.pattern() == null ? spec.topics() : spec.pattern().pattern(), node);
-                if (first != null) {
-                    if (!Objects.equals(((Reader) first.writer).spec.reset(), spec.reset())) {
-                        throw new TopologyException(
-                                "Can't configure different offset reset policies on the same input topic(s)");
-                    }
-                    dsl.remove(node, List.of(first));
-                }
-            }
+    /** A topic can have only one source, so a second stream of the very same topics hangs below the first. */
+    private void share(Streamed first, Streamed second) {
+        if (!Objects.equals(first.reset, second.reset)) {
+            throw new TopologyException("Can't configure different offset reset policies on the same input topic(s)");
         }
+        dsl.remove(second.node, List.of(first.node));
     }
 
-    private record Reader(NodeSpec.Source<?, ?> spec, boolean shareable) implements DslNode.Writer {
-        @Override
-        public void write(DslNode node, Graph graph) {
-            graph.addSource(spec);
-        }
-    }
+    private record Streamed(DslNode node, @Nullable AutoOffsetReset reset) {}
 
     private static final class Options<K, V> extends Consumed<K, V> {
         Options(Consumed<K, V> consumed) {

@@ -41,6 +41,7 @@ interface TableOrigin<K, V> {
                 node.bringing(store.keyValueStore());
             }
         };
+        store.reportIfUnnamed();
         if (store.givenName() != null) {
             materialize.run();
         }

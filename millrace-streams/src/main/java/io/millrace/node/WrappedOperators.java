@@ -3,6 +3,12 @@ package io.millrace.node;
 import io.millrace.support.LentHeaders;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.kafka.streams.processor.api.FixedKeyProcessor;
+import org.apache.kafka.streams.processor.api.FixedKeyProcessorContext;
+import org.apache.kafka.streams.processor.api.FixedKeyProcessorSupplier;
+import org.apache.kafka.streams.processor.api.FixedKeyRecord;
+import org.apache.kafka.streams.processor.api.InternalFixedKeyRecordFactory;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.ProcessorSupplier;
@@ -33,48 +39,83 @@ public final class WrappedOperators {
         };
     }
 
-    /** Runs a supplier that was made by wrapping one from {@link #asSupplier}. */
-    public static <KIn, VIn, KOut, VOut> OperatorFactory<KIn, VIn, KOut, VOut> asFactory(
-            ProcessorSupplier<KIn, VIn, KOut, VOut> wrapped) {
+    public static <K, VIn, VOut> FixedKeyProcessorSupplier<K, VIn, VOut> asFixedKeySupplier(
+            OperatorFactory<K, VIn, K, VOut> factory) {
+        return () -> new FixedKeyOperatorProcessor<>(factory);
+    }
+
+    /** Runs a factory that was made by wrapping one of the suppliers above. */
+    public static <KIn, VIn, KOut, VOut> OperatorFactory<KIn, VIn, KOut, VOut> revealingContext(
+            OperatorFactory<KIn, VIn, KOut, VOut> wrapped) {
         return (context, out) -> {
             STARTING.set(context);
             try {
-                return UserProcessors.of(wrapped).create(context, out);
+                return wrapped.create(context, out);
             } finally {
                 STARTING.remove();
             }
         };
     }
 
-    private static final class OperatorProcessor<KIn, VIn, KOut, VOut> implements Processor<KIn, VIn, KOut, VOut> {
+    private abstract static class Disguise<KIn, VIn, KOut, VOut> {
         private final OperatorFactory<KIn, VIn, KOut, VOut> factory;
         private @Nullable Operator<KIn, VIn> operator;
 
-        OperatorProcessor(OperatorFactory<KIn, VIn, KOut, VOut> factory) {
+        Disguise(OperatorFactory<KIn, VIn, KOut, VOut> factory) {
             this.factory = factory;
         }
 
-        @Override
         @SuppressWarnings("unchecked") // The context is that of this very node.
-        public void init(ProcessorContext<KOut, VOut> context) {
+        void start(Consumer<Record<KOut, VOut>> forward) {
             operator = factory.create(
                     (OperatorContext<KOut, VOut>) Objects.requireNonNull(
                             STARTING.get(), "A ProcessorWrapper must initialize its processor from its own init()."),
                     (key, value, timestampMs, headers) ->
-                            context.forward(new Record<>(key, value, timestampMs, new LentHeaders(headers))));
+                            forward.accept(new Record<>(key, value, timestampMs, new LentHeaders(headers))));
         }
 
-        @Override
-        public void process(Record<KIn, VIn> record) {
-            Objects.requireNonNull(operator, "A ProcessorWrapper must pass init() on to its processor.")
-                    .accept(record.key(), record.value(), record.timestamp(), record.headers());
+        Operator<KIn, VIn> operator() {
+            return Objects.requireNonNull(operator, "A ProcessorWrapper must pass init() on to its processor.");
         }
 
-        @Override
         public void close() {
             if (operator != null) {
                 operator.close();
             }
+        }
+    }
+
+    private static final class OperatorProcessor<KIn, VIn, KOut, VOut> extends Disguise<KIn, VIn, KOut, VOut>
+            implements Processor<KIn, VIn, KOut, VOut> {
+        OperatorProcessor(OperatorFactory<KIn, VIn, KOut, VOut> factory) {
+            super(factory);
+        }
+
+        @Override
+        public void init(ProcessorContext<KOut, VOut> context) {
+            start(context::forward);
+        }
+
+        @Override
+        public void process(Record<KIn, VIn> record) {
+            operator().accept(record.key(), record.value(), record.timestamp(), record.headers());
+        }
+    }
+
+    private static final class FixedKeyOperatorProcessor<K, VIn, VOut> extends Disguise<K, VIn, K, VOut>
+            implements FixedKeyProcessor<K, VIn, VOut> {
+        FixedKeyOperatorProcessor(OperatorFactory<K, VIn, K, VOut> factory) {
+            super(factory);
+        }
+
+        @Override
+        public void init(FixedKeyProcessorContext<K, VOut> context) {
+            start(record -> context.forward(InternalFixedKeyRecordFactory.create(record)));
+        }
+
+        @Override
+        public void process(FixedKeyRecord<K, VIn> record) {
+            operator().accept(record.key(), record.value(), record.timestamp(), record.headers());
         }
     }
 }

@@ -111,7 +111,23 @@ public final class Graph {
             addStep(name, factory, stores, parents);
         } else {
             ProcessorSupplier<KIn, VIn, KOut, VOut> wrapped = wrap(name, WrappedOperators.asSupplier(factory, stores));
-            addStep(name, WrappedOperators.asFactory(wrapped), wrapped.stores(), parents);
+            addStep(name, WrappedOperators.revealingContext(UserProcessors.of(wrapped)), wrapped.stores(), parents);
+        }
+    }
+
+    /** Adds a built-in operator that has no store and keeps each record's key. */
+    public <K, VIn, VOut> void addFixedKeyOperator(
+            String name, OperatorFactory<K, VIn, K, VOut> factory, List<String> parents) {
+        if (wrapper == null) {
+            addStep(name, factory, null, parents);
+        } else {
+            FixedKeyProcessorSupplier<K, VIn, VOut> wrapped =
+                    wrapper.wrapFixedKeyProcessorSupplier(name, WrappedOperators.asFixedKeySupplier(factory));
+            addStep(
+                    name,
+                    WrappedOperators.revealingContext(UserProcessors.ofFixedKey(wrapped)),
+                    wrapped.stores(),
+                    parents);
         }
     }
 
@@ -202,10 +218,10 @@ public final class Graph {
     /**
      * Adds a store that every instance fills from the whole of one topic.
      *
-     * @param addUpdater adds the node named {@code updater} below the source
+     * @param operator that of the node named {@code updater}, below the source; it is not shown to a wrapper
      */
     public void addGlobalStore(
-            StoreBuilder<?> store, NodeSpec.Source<?, ?> source, String updater, Runnable addUpdater) {
+            StoreBuilder<?> store, NodeSpec.Source<?, ?> source, String updater, OperatorFactory<?, ?, ?, ?> operator) {
         if (source.name().equals(updater)) {
             throw new TopologyException("sourceName and processorName must be different.");
         }
@@ -218,7 +234,7 @@ public final class Graph {
         }
         addStore(store);
         addSource(source);
-        addUpdater.run();
+        addStep(updater, operator, null, List.of(source.name()));
         connect(updater, store.name());
         globalStores.add(store.name());
         restoreFromSource(store.name(), source.topics().iterator().next());

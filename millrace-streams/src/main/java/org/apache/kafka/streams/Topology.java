@@ -436,7 +436,7 @@ public class Topology {
                 new NodeSpec.Source<>(
                         sourceName, topics(topic), null, keyDeserializer, valueDeserializer, timestampExtractor, null),
                 processorName,
-                () -> graph.addProcessor(processorName, stateUpdateSupplier, List.of(sourceName)));
+                UserProcessors.of(stateUpdateSupplier));
         return this;
     }
 
