@@ -3,7 +3,6 @@ package io.millrace.state.tier;
 import static io.millrace.state.Row.NO_HEADERS;
 import static io.millrace.state.tier.Rig.bytes;
 import static io.millrace.state.tier.Rig.drain;
-import static io.millrace.state.tier.Rig.valueOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.state.KeyValueRows;
@@ -63,7 +62,7 @@ class HeapBudgetTest {
         try (Rig rig = new Rig(root, BUDGET)) {
             KeyValueRows store = fill(rig, true, 20_000);
             for (int i = 0; i < 20_000; i++) {
-                assertThat(valueOf(store.get(bytes("k" + i)))).isEqualTo("v" + i);
+                assertThat(Rig.valueOf(store.get(bytes("k" + i)))).isEqualTo("v" + i);
             }
             assertThat(usedBytes()).isLessThanOrEqualTo(BUDGET);
         }
@@ -141,7 +140,7 @@ class HeapBudgetTest {
             List<String> drained = new ArrayList<>();
             for (int i = 0; i < 3000; i++) {
                 try (RowIterator head = store.range(null, null, true)) {
-                    drained.add(valueOf(head.peek()));
+                    drained.add(Rig.valueOf(head.peek()));
                     store.put(head.next().key(), null, 0, NO_HEADERS);
                 }
                 if (rig.state.needsCommit()) {

@@ -2,7 +2,6 @@ package io.millrace.state.tier;
 
 import static io.millrace.state.Row.NO_HEADERS;
 import static io.millrace.state.tier.Rig.bytes;
-import static io.millrace.state.tier.Rig.valueOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -224,7 +223,7 @@ class LocalFilesTest {
     }
 
     private static String get(KeyValueRows store) {
-        return valueOf(store.get(bytes("k")));
+        return Rig.valueOf(store.get(bytes("k")));
     }
 
     /** The files as a killed process would leave them. */

@@ -4,7 +4,6 @@ import static io.millrace.state.Row.NO_HEADERS;
 import static io.millrace.state.tier.Rig.bytes;
 import static io.millrace.state.tier.Rig.drain;
 import static io.millrace.state.tier.Rig.text;
-import static io.millrace.state.tier.Rig.valueOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -159,8 +158,8 @@ class ObservableBehaviourTest {
     @Test
     void theCacheEmitsLeastRecentlyWrittenFirstOnTheInputThatWrote() {
         KeyValueRows store = keyValues();
-        store.emitTo((current, previous) -> emitted.add(
-                text(current.key()) + ":" + valueOf(previous) + ">" + valueOf(current) + "#" + rig.input.offset()));
+        store.emitTo((current, previous) -> emitted.add(text(current.key()) + ":" + Rig.valueOf(previous) + ">"
+                + Rig.valueOf(current) + "#" + rig.input.offset()));
         int offset = 0;
         for (String write : List.of("c1", "b1", "a1", "b2", "x1", "x")) {
             rig.input.moveTo("in", 0, offset++, null, null);
@@ -178,7 +177,7 @@ class ObservableBehaviourTest {
     void aCacheWithoutRoomEmitsWithinPut() {
         try (Rig uncached = new Rig(directory, Rig.settings(Rig.AMPLE, 0))) {
             KeyValueRows store = uncached.state.openKeyValue(Rig.spec(StoreShape.keyValue(false)));
-            store.emitTo((current, previous) -> emitted.add(valueOf(previous) + ">" + valueOf(current)));
+            store.emitTo((current, previous) -> emitted.add(Rig.valueOf(previous) + ">" + Rig.valueOf(current)));
             put(store, "k", "1");
             put(store, "k", "2");
             put(store, "k", null);
@@ -191,7 +190,7 @@ class ObservableBehaviourTest {
     @Test
     void updatesBehindAFailingListenerAreStillOwed() {
         KeyValueRows store = keyValues();
-        store.emitTo((current, previous) -> emitted.add(String.valueOf(Integer.parseInt(valueOf(current)))));
+        store.emitTo((current, previous) -> emitted.add(String.valueOf(Integer.parseInt(Rig.valueOf(current)))));
         put(store, "a", "not a number");
         put(store, "b", "2");
 
@@ -267,7 +266,7 @@ class ObservableBehaviourTest {
             assertThat(store.emitTo((current, previous) -> {})).isFalse();
             put(store, "k", "v");
 
-            assertThat(valueOf(store.shared(IsolationLevel.READ_COMMITTED).get(bytes("k"))))
+            assertThat(Rig.valueOf(store.shared(IsolationLevel.READ_COMMITTED).get(bytes("k"))))
                     .isEqualTo("v");
             assertThat(store.approximateSize()).isEqualTo(1);
         }
