@@ -11,6 +11,9 @@ public interface StoreHost extends StateStoreContext {
     /** The topic name that the store's serdes are given. */
     String serdeTopic(String store);
 
+    /** How much a store may hold back before it emits: {@code statestore.cache.max.bytes}. */
+    long cacheBytes();
+
     /** Counts a write that a store refused because its time had expired. */
     void droppedExpired(String store);
 }

@@ -4,6 +4,7 @@ import io.millrace.plan.PlannedStore;
 import io.millrace.plan.Subtopology;
 import io.millrace.state.StoreHost;
 import io.millrace.state.TaskState;
+import io.millrace.support.MillraceSettings;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -78,6 +79,11 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
                 .map(PlannedStore::serdeTopic)
                 .findFirst()
                 .orElseGet(() -> environment.plan().topicPrefix() + store + "-changelog");
+    }
+
+    @Override
+    public long cacheBytes() {
+        return new MillraceSettings(environment.config()).cacheBytes();
     }
 
     @Override

@@ -1,19 +1,48 @@
 package org.apache.kafka.streams.state;
 
-/** The types of store that the DSL can use without further code. */
+import io.millrace.state.typed.BuiltInSupplier;
+import java.util.Objects;
+import org.apache.kafka.streams.DslStoreFormat;
+import org.apache.kafka.streams.kstream.EmitStrategy;
+
+/** The two places where the DSL can keep its stores without an application's help. */
 public class BuiltInDslStoreSuppliers {
     public static final DslStoreSuppliers ROCKS_DB = new RocksDBDslStoreSuppliers();
     public static final DslStoreSuppliers IN_MEMORY = new InMemoryDslStoreSuppliers();
-    /** Stores that spill to RocksDB. */
+
+    /** Persistent stores, the default. */
     public static class RocksDBDslStoreSuppliers implements DslStoreSuppliers {
-        @Override public KeyValueBytesStoreSupplier keyValueStore(DslKeyValueParams params) { throw new UnsupportedOperationException(); }
-        @Override public WindowBytesStoreSupplier windowStore(DslWindowParams params) { throw new UnsupportedOperationException(); }
-        @Override public SessionBytesStoreSupplier sessionStore(DslSessionParams params) { throw new UnsupportedOperationException(); }
+        @Override
+        public KeyValueBytesStoreSupplier keyValueStore(DslKeyValueParams params) {
+            return BuiltInSupplier.keyValue(params.name(), true, params.dslStoreFormat());
+        }
+
+        @Override
+        public WindowBytesStoreSupplier windowStore(DslWindowParams params) {
+            // Results that are emitted when their window closes take their timestamps from the store.
+            boolean emitsOnClose = params.emitStrategy() != null && params.emitStrategy().type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE;
+            DslStoreFormat format = Objects.requireNonNullElse(params.dslStoreFormat(), DslStoreFormat.TIMESTAMPED);
+            return BuiltInSupplier.window(params.name(), true, emitsOnClose && format == DslStoreFormat.PLAIN ? DslStoreFormat.TIMESTAMPED : format,
+                    params.retentionPeriod(), params.windowSize(), params.retainDuplicates());
+        }
+
+        @Override
+        public SessionBytesStoreSupplier sessionStore(DslSessionParams params) {
+            return BuiltInSupplier.session(params.name(), true, params.storeFormat(), params.retentionPeriod());
+        }
     }
-    /** Stores that stay on the heap. */
+
+    /** Stores on the heap, which keep any format. */
     public static class InMemoryDslStoreSuppliers implements DslStoreSuppliers {
-        @Override public KeyValueBytesStoreSupplier keyValueStore(DslKeyValueParams params) { throw new UnsupportedOperationException(); }
-        @Override public WindowBytesStoreSupplier windowStore(DslWindowParams params) { throw new UnsupportedOperationException(); }
-        @Override public SessionBytesStoreSupplier sessionStore(DslSessionParams params) { throw new UnsupportedOperationException(); }
+        @Override
+        public KeyValueBytesStoreSupplier keyValueStore(DslKeyValueParams params) { return Stores.inMemoryKeyValueStore(params.name()); }
+
+        @Override
+        public WindowBytesStoreSupplier windowStore(DslWindowParams params) {
+            return Stores.inMemoryWindowStore(params.name(), params.retentionPeriod(), params.windowSize(), params.retainDuplicates());
+        }
+
+        @Override
+        public SessionBytesStoreSupplier sessionStore(DslSessionParams params) { return Stores.inMemorySessionStore(params.name(), params.retentionPeriod()); }
     }
 }

@@ -1,0 +1,59 @@
+package io.millrace.state.query;
+
+import io.millrace.state.Guarded;
+import io.millrace.state.query.StoreSource.LocalStore;
+import io.millrace.state.query.StoreSource.Role;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
+import org.apache.kafka.streams.errors.InvalidStateStorePartitionException;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.state.QueryableStoreType;
+import org.apache.kafka.streams.state.internals.StateStoreProvider;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Picks the partitions that a view reads.
+ *
+ * @param partition the only one to read, or null for all
+ * @param stale whether partitions that are restoring or standing by count
+ */
+record Partitions(StoreSource source, @Nullable Integer partition, boolean stale) implements StateStoreProvider {
+    @Override
+    public <T> List<T> stores(String name, QueryableStoreType<T> type) {
+        List<T> stores = new ArrayList<>();
+        for (LocalStore local : source.open(name)) {
+            boolean wanted = local.role() == Role.GLOBAL || partition == null || partition == local.partition();
+            if (wanted && (stale || local.role() != Role.STANDBY)) {
+                stores.add(readable(name, local, type));
+            }
+        }
+        if (!stores.isEmpty()) {
+            return stores;
+        }
+        if (partition != null) {
+            throw new InvalidStateStorePartitionException("The specified partition %d for store %s does not exist on this instance.".formatted(partition, name));
+        }
+        throw new InvalidStateStoreException("The state store, " + name + ", may have migrated to another instance.");
+    }
+
+    @SuppressWarnings("unchecked") // A type accepts only stores that are a T.
+    private <T> T readable(String name, LocalStore local, QueryableStoreType<T> type) {
+        StateStore store = local.store();
+        if (!type.accepts(store)) {
+            throw new InvalidStateStoreException("Cannot get state store %s because the queryable store type [%s] does not accept the actual store type [%s]."
+                    .formatted(name, type.getClass(), store.getClass()));
+        }
+        // Leaving such a partition out would report its keys as absent.
+        if (!store.isOpen() || (local.role() == Role.RESTORING && !stale)) {
+            throw new InvalidStateStoreException("Cannot get state store %s because its partition %d is being restored or moved. Retry shortly, or enable stale stores."
+                    .formatted(name, local.partition()));
+        }
+        StateStore shared = store instanceof Guarded guarded ? guarded.forReaders(defaultIsolationLevel()) : store;
+        return type instanceof BuiltInStoreType<T> builtIn ? builtIn.narrow(shared, defaultIsolationLevel()) : (T) shared;
+    }
+
+    @Override
+    public IsolationLevel defaultIsolationLevel() { return source.defaultIsolation(); }
+}

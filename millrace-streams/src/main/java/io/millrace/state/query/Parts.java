@@ -1,0 +1,47 @@
+package io.millrace.state.query;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads several partitions of a store as one.
+ *
+ * @param narrow turns a partition's value into the view's
+ * @param <S> a partition
+ */
+record Parts<S, V>(Supplier<List<S>> stores, BiFunction<S, IsolationLevel, S> isolate, Function<V, @Nullable V> narrow, IsolationLevel isolation) {
+    Parts<S, V> at(IsolationLevel level) { return new Parts<>(stores, isolate, narrow, Objects.requireNonNull(level, "isolationLevel cannot be null")); }
+
+    List<S> current() { return stores.get().stream().map(store -> isolate.apply(store, isolation)).toList(); }
+
+    /** The value from the first partition that has one. */
+    @Nullable V find(Object key, Function<S, @Nullable V> read) {
+        Objects.requireNonNull(key, "key cannot be null");
+        for (S store : current()) {
+            V value = read.apply(store);
+            if (value != null) {
+                return narrow.apply(value);
+            }
+        }
+        return null;
+    }
+
+    /** The entries of one key, from the first partition that has any. */
+    <K> Chain<K, V> scan(Object key, Function<S, KeyValueIterator<K, V>> scan) {
+        Objects.requireNonNull(key, "key cannot be null");
+        return chain(scan, true);
+    }
+
+    /** The entries of all partitions, one partition after the other. */
+    <K> Chain<K, V> scan(Function<S, KeyValueIterator<K, V>> scan) { return chain(scan, false); }
+
+    private <K> Chain<K, V> chain(Function<S, KeyValueIterator<K, V>> scan, boolean firstOnly) {
+        return new Chain<>(current().stream().<Supplier<KeyValueIterator<K, V>>>map(store -> () -> scan.apply(store)).toList(), narrow, firstOnly);
+    }
+}

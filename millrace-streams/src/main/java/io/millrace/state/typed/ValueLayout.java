@@ -1,0 +1,117 @@
+package io.millrace.state.typed;
+
+import io.millrace.state.StoreSpec;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Objects;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.streams.DslStoreFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The value bytes that applications' byte stores are given, as in Kafka Streams: the size of the header block and the
+ * block, if headers are kept; then the timestamp, if that is kept; then the value. All lengths are zigzag varints.
+ */
+record ValueLayout(boolean hasHeaders, boolean hasTimestamp) {
+    static final ValueLayout PLAIN = new ValueLayout(false, false);
+    static final ValueLayout TIMESTAMPED = new ValueLayout(false, true);
+    private static final int MAX_VARINT_BYTES = 5;
+
+    static ValueLayout of(StoreSpec spec) {
+        return switch (spec.shape().kind()) {
+            case KEY_VALUE, WINDOW -> new ValueLayout(spec.format() == DslStoreFormat.HEADERS, spec.format() != DslStoreFormat.PLAIN);
+            case SESSION -> new ValueLayout(spec.format() == DslStoreFormat.HEADERS, false);
+            case VERSIONED -> PLAIN;
+        };
+    }
+
+    byte @Nullable [] pack(byte @Nullable [] value, long timestampMs, Header[] headers) {
+        if (value == null || !(hasHeaders || hasTimestamp)) {
+            return value;
+        }
+        byte[] block = hasHeaders ? block(headers) : new byte[0];
+        ByteBuffer packed = ByteBuffer.allocate(MAX_VARINT_BYTES + block.length + Long.BYTES + value.length);
+        if (hasHeaders) {
+            putBytes(packed, block);
+        }
+        if (hasTimestamp) {
+            packed.putLong(timestampMs);
+        }
+        return written(packed.put(value));
+    }
+
+    Row unpack(byte[] key, long startMs, long endMs, byte[] packed) {
+        ByteBuffer in = ByteBuffer.wrap(packed);
+        Header[] headers = Row.NO_HEADERS;
+        if (hasHeaders && getVarint(in) > 0) {
+            headers = new Header[getVarint(in)];
+            for (int i = 0; i < headers.length; i++) {
+                headers[i] = new RecordHeader(new String(Objects.requireNonNull(getBytes(in)), StandardCharsets.UTF_8), getBytes(in));
+            }
+        }
+        long timestampMs = hasTimestamp ? in.getLong() : Form.NO_TIMESTAMP;
+        return new DetachedRow(key, startMs, endMs, Arrays.copyOfRange(packed, in.position(), packed.length), timestampMs, headers);
+    }
+
+    private static byte[] block(Header[] headers) {
+        if (headers.length == 0) {
+            return new byte[0];
+        }
+        int bound = MAX_VARINT_BYTES;
+        for (Header header : headers) {
+            bound += 2 * MAX_VARINT_BYTES + 3 * header.key().length() + (header.value() == null ? 0 : header.value().length);
+        }
+        ByteBuffer block = ByteBuffer.allocate(bound);
+        putVarint(block, headers.length);
+        for (Header header : headers) {
+            putBytes(block, header.key().getBytes(StandardCharsets.UTF_8));
+            putBytes(block, header.value());
+        }
+        return written(block);
+    }
+
+    private static byte[] written(ByteBuffer buffer) {
+        byte[] bytes = new byte[buffer.position()];
+        buffer.get(0, bytes);
+        return bytes;
+    }
+
+    private static void putBytes(ByteBuffer out, byte @Nullable [] bytes) {
+        putVarint(out, bytes == null ? -1 : bytes.length);
+        if (bytes != null) {
+            out.put(bytes);
+        }
+    }
+
+    private static byte @Nullable [] getBytes(ByteBuffer in) {
+        int length = getVarint(in);
+        if (length < 0) {
+            return null;
+        }
+        byte[] bytes = new byte[length];
+        in.get(bytes);
+        return bytes;
+    }
+
+    private static void putVarint(ByteBuffer out, int value) {
+        int rest = (value << 1) ^ (value >> 31);
+        for (; (rest & ~0x7f) != 0; rest >>>= 7) {
+            out.put((byte) (rest | 0x80));
+        }
+        out.put((byte) rest);
+    }
+
+    private static int getVarint(ByteBuffer in) {
+        int zigzag = 0;
+        int shift = 0;
+        byte next;
+        do {
+            next = in.get();
+            zigzag |= (next & 0x7f) << shift;
+            shift += 7;
+        } while (next < 0);
+        return (zigzag >>> 1) ^ -(zigzag & 1);
+    }
+}
