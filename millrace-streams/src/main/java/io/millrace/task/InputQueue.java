@@ -80,6 +80,13 @@ final class InputQueue<K, V> {
         return hasHead();
     }
 
+    /** Drops the first record if it was not read. */
+    void dropUnread() {
+        if (!hasHead()) {
+            records.pollFirst();
+        }
+    }
+
     private boolean tryRead(ConsumerRecord<byte[], byte[]> record) {
         try {
             headKey = source.key(record);

@@ -23,6 +23,8 @@ final class Inputs {
     private final Deque<InputQueue<?, ?>> unread = new ArrayDeque<>();
 
     private final long maxIdleMs;
+    /** Stays set if reading its head fails. */
+    private @Nullable InputQueue<?, ?> reading;
 
     Inputs(long maxIdleMs) {
         this.maxIdleMs = maxIdleMs;
@@ -65,9 +67,11 @@ final class Inputs {
     @Nullable
     InputQueue<?, ?> next(long nowMs) {
         while (!unread.isEmpty()) {
-            if (unread.getFirst().readHead()) {
-                byHeadTime.add(unread.getFirst());
+            reading = unread.getFirst();
+            if (reading.readHead()) {
+                byHeadTime.add(reading);
             }
+            reading = null;
             unread.removeFirst();
         }
         if (byHeadTime.isEmpty() || (byHeadTime.size() < queues.size() && mustWait(nowMs))) {
@@ -78,6 +82,16 @@ final class Inputs {
             unread.add(next);
         }
         return next;
+    }
+
+    void dropUnreadable() {
+        if (reading != null) {
+            reading.dropUnread();
+            if (reading.size() == 0) {
+                unread.remove(reading);
+            }
+            reading = null;
+        }
     }
 
     private boolean mustWait(long nowMs) {

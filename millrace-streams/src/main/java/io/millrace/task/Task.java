@@ -238,6 +238,12 @@ public final class Task implements AutoCloseable {
         return intact;
     }
 
+    /** Gives up the record on which a call failed, and keeps whatever it had done. Only a test may go on like this. */
+    public void skipFailure() {
+        inputs.dropUnreadable();
+        intact = true;
+    }
+
     /** Emits what the caches hold back, and freezes the rest of the commit. */
     public Seal seal() {
         if (!intact) {

@@ -1,5 +1,6 @@
 package io.millrace.state.typed;
 
+import io.millrace.state.Rows;
 import org.apache.kafka.common.IsolationLevel;
 
 /** Who holds a view of a store, which decides what it sees and may do. */

@@ -1,6 +1,7 @@
 package io.millrace.state.typed;
 
 import io.millrace.state.StoreKind;
+import io.millrace.state.StoreShape;
 import io.millrace.support.Durations;
 import java.time.Duration;
 import java.util.Objects;

@@ -2,8 +2,11 @@ package io.millrace.state.typed;
 
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.RecordRestoreCallback;
+import io.millrace.state.Row;
+import io.millrace.state.Rows;
 import io.millrace.state.SessionRows;
 import io.millrace.state.StoreSpec;
+import io.millrace.state.TaskState;
 import io.millrace.state.WindowRows;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -25,8 +28,6 @@ import org.apache.kafka.streams.state.WindowStore;
  * the changelog. So the rows are unlogged, under a name of their own, and are restored as any application's store is.
  */
 final class ByteStores {
-    private static final String ROWS_SUFFIX = ".bytes";
-
     private ByteStores() {}
 
     static KeyValueStore<Bytes, byte[]> keyValue(BuiltInSupplier supplier) {
@@ -69,7 +70,7 @@ final class ByteStores {
             BuiltInSupplier supplier, BiFunction<TaskState, StoreSpec, R> open, BiConsumer<R, ConsumerRecord<byte[], byte[]>> restore) {
         StoreSpec spec = new StoreSpec(supplier.name(), supplier.shape, DslStoreFormat.PLAIN, false, false);
         return new StoreCore<>(spec, DslStoreFormat.PLAIN, null, Serdes.Bytes(), Serdes.ByteArray(), (host, root) -> {
-            R rows = open.apply(host.state(), new StoreSpec(spec.name() + ROWS_SUFFIX, spec.shape(), spec.format(), false, false));
+            R rows = open.apply(host.state(), new StoreSpec(spec.name() + TaskState.REGISTERED_ROWS_SUFFIX, spec.shape(), spec.format(), false, false));
             host.register(root, (RecordRestoreCallback) records -> records.forEach(record -> restore.accept(rows, record)));
             return rows;
         });

@@ -1,5 +1,6 @@
 package io.millrace.state.typed;
 
+import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import java.util.Iterator;
 import java.util.function.Function;

@@ -1,5 +1,6 @@
 package io.millrace.state.typed;
 
+import io.millrace.state.Row;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,7 @@
 package io.millrace.state.typed;
 
 import io.millrace.state.KeyValueRows;
+import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.header.Header;

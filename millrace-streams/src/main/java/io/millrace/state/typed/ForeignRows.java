@@ -1,7 +1,9 @@
 package io.millrace.state.typed;
 
 import io.millrace.state.EmitListener;
+import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
+import io.millrace.state.Rows;
 import io.millrace.state.StoreSpec;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,6 +13,7 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.query.Position;
@@ -46,7 +49,7 @@ abstract class ForeignRows<R extends Rows<R>> implements Rows<R> {
     }
 
     /** Reads the whole scan, since byte stores promise no order across keys. Meant for the windows that close at one time. */
-    static RowIterator sorted(RowIterator rows, java.util.function.ToLongFunction<Row> time) {
+    static RowIterator sorted(RowIterator rows, ToLongFunction<Row> time) {
         List<Row> all = new ArrayList<>();
         try (rows) {
             rows.forEachRemaining(all::add);

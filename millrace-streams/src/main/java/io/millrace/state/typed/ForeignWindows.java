@@ -1,5 +1,6 @@
 package io.millrace.state.typed;
 
+import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import io.millrace.state.WindowRows;
 import java.time.Instant;

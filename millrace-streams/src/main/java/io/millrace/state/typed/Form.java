@@ -1,6 +1,7 @@
 package io.millrace.state.typed;
 
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.state.AggregationWithHeaders;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param <V> what the value serde handles
  * @param <U> what the user puts and gets
  */
-record Form<V, U>(Wrapper<V, U> wrapper, Function<U, @Nullable V> value, java.util.function.ToLongFunction<U> timestampMs, Function<U, Headers> headers) {
+record Form<V, U>(Wrapper<V, U> wrapper, Function<U, @Nullable V> value, ToLongFunction<U> timestampMs, Function<U, Headers> headers) {
     static final long NO_TIMESTAMP = -1;
 
     static <V> Form<V, V> plain() {

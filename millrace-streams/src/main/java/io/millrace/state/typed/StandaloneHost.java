@@ -1,6 +1,7 @@
 package io.millrace.state.typed;
 
 import io.millrace.state.InputCursor;
+import io.millrace.state.TaskState;
 import io.millrace.state.tier.TieredBackend;
 import org.apache.kafka.streams.processor.CommitCallback;
 import org.apache.kafka.streams.processor.StateRestoreCallback;

@@ -1,6 +1,7 @@
 package io.millrace.state.typed;
 
 import io.millrace.state.InputCursor;
+import io.millrace.state.Rows;
 import io.millrace.state.StoreCodec;
 import io.millrace.state.StoreHost;
 import io.millrace.state.StoreSpec;
@@ -39,7 +40,9 @@ final class StoreCore<K, V, R extends Rows<R>> {
         StoreHost host = context instanceof StoreHost given ? given : standIn(context);
         DefaultSerdes defaults = new DefaultSerdes(context::keySerde, context::valueSerde);
         StoreCodec<K, V> codec = new StoreCodec<>(spec.name(), host.serdeTopic(spec.name()), defaults.key(keySerde), defaults.value(valueSerde));
-        opened = new Opened<>(opener.open(host, root), codec, host, host.input(), standalone);
+        R rows = opener.open(host, root);
+        rows.onExpiredWrite(() -> host.droppedExpired(spec.name()));
+        opened = new Opened<>(rows, codec, host, host.input(), standalone);
         if (standalone) {
             // A mock context hands out the stores that have registered with it.
             ((StandaloneHost) host).registerOnce(root);

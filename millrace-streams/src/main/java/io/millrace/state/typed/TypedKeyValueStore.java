@@ -1,6 +1,7 @@
 package io.millrace.state.typed;
 
 import io.millrace.state.KeyValueRows;
+import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import java.util.List;
 import java.util.Objects;

@@ -2,8 +2,10 @@ package io.millrace.state.typed;
 
 import io.millrace.state.Guarded;
 import io.millrace.state.InputCursor;
+import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
 import io.millrace.state.RowIterator;
+import io.millrace.state.Rows;
 import io.millrace.state.StoreCodec;
 import io.millrace.state.StoreKind;
 import java.util.Map;
@@ -23,6 +25,7 @@ import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.StateStoreContext;
 import org.apache.kafka.streams.processor.api.ReadOnlyRecord;
+import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.query.Position;
 import org.apache.kafka.streams.query.PositionBound;
 import org.apache.kafka.streams.query.Query;
@@ -213,7 +216,7 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
         if (timestampMs < 0) {
             throw new StreamsException("Store %s has a row without a timestamp, which a record needs. Give the store a supplier that keeps timestamps.".formatted(name()));
         }
-        return new org.apache.kafka.streams.processor.api.Record<>(key.apply(headers), value, timestampMs, headers);
+        return new Record<>(key.apply(headers), value, timestampMs, headers);
     }
 
     @SuppressWarnings("unchecked") // A query's key type is the caller's claim; a wrong one fails in the serializer.

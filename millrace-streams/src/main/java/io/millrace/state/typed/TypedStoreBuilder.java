@@ -2,6 +2,7 @@ package io.millrace.state.typed;
 
 import io.millrace.state.ShapedStoreBuilder;
 import io.millrace.state.StoreKind;
+import io.millrace.state.StoreShape;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;

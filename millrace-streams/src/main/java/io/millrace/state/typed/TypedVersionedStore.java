@@ -1,5 +1,6 @@
 package io.millrace.state.typed;
 
+import io.millrace.state.Row;
 import io.millrace.state.VersionedRows;
 import java.time.Instant;
 import java.util.Optional;

@@ -1,5 +1,6 @@
 package io.millrace.state.typed;
 
+import io.millrace.state.Row;
 import io.millrace.state.StoreSpec;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;

@@ -1,5 +1,6 @@
 package io.millrace.state.typed;
 
+import io.millrace.state.Row;
 import java.util.List;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.utils.Bytes;

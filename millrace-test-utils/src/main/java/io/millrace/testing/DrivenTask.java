@@ -1,0 +1,147 @@
+package io.millrace.testing;
+
+import io.millrace.plan.Subtopology;
+import io.millrace.state.Checkpoint;
+import io.millrace.state.StoreLog;
+import io.millrace.task.Seal;
+import io.millrace.task.Task;
+import io.millrace.task.TaskEnvironment;
+import io.millrace.task.TaskStores;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
+
+/** One task and its stores, with what a runtime would do for it: restore, feed and commit. */
+final class DrivenTask {
+    private final TaskId id;
+    private final Subtopology subtopology;
+    private final TaskEnvironment environment;
+    private final MemoryTopics topics;
+    private final Map<String, StoreLog> logs;
+    private final Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
+    private final Set<TopicPartition> partitions = new LinkedHashSet<>();
+    private final Map<String, Boolean> readsByTopic = new HashMap<>();
+    private @Nullable Task task;
+
+    DrivenTask(TaskId id, Subtopology subtopology, TaskEnvironment environment, MemoryTopics topics) {
+        this.id = id;
+        this.subtopology = subtopology;
+        this.environment = environment;
+        this.topics = topics;
+        this.logs = subtopology.logs();
+        subtopology.namedTopics().forEach(topic -> partitions.add(partitionOf(topic)));
+    }
+
+    /** Restores the stores from their logs, and resumes from the last commit. */
+    void start(long nowMs) {
+        TaskStores stores = TaskStores.open(id, subtopology, environment);
+        Map<TopicPartition, Checkpoint> restored = checkpoints(nowMs);
+        restored.values().removeIf(checkpoint -> checkpoint.nextOffset() == 0);
+        restored.forEach((log, end) -> stores.state().restore(log, topics.read(log.topic(), 0, end.nextOffset())));
+        if (!restored.isEmpty()) {
+            stores.state().confirm(restored);
+        }
+        task = Task.start(stores, partitions, committed, topics, nowMs);
+        for (TopicPartition partition : partitions) {
+            add(partition, topics.read(partition.topic(), committedOffset(partition), topics.endOffset(partition.topic())));
+        }
+    }
+
+    boolean reads(String topic) {
+        return readsByTopic.computeIfAbsent(topic, name -> subtopology.sourceOf(name).isPresent()
+                && (subtopology.namedTopics().contains(name) || !environment.plan().isInternal(name)));
+    }
+
+    void add(ConsumerRecord<byte[], byte[]> record) {
+        TopicPartition partition = partitionOf(record.topic());
+        if (partitions.add(partition)) {
+            running().addInput(partition, null);
+        }
+        add(partition, List.of(record));
+    }
+
+    private void add(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records) {
+        if (!records.isEmpty()) {
+            running().add(partition, records, new OffsetAndMetadata(topics.endOffset(partition.topic())));
+        }
+        running().reportLag(partition, OptionalLong.of(0));
+    }
+
+    /** Processes and commits one record. Returns whether there was one that did not have to wait. */
+    boolean step(long nowMs) {
+        if (!running().hasRecords()) {
+            return false;
+        }
+        try {
+            boolean processed = running().process(nowMs, 1) > 0;
+            commit(nowMs);
+            return processed;
+        } finally {
+            running().skipFailure();
+        }
+    }
+
+    void punctuate(long nowMs) {
+        try {
+            running().punctuate(nowMs);
+            commit(nowMs);
+        } finally {
+            running().skipFailure();
+        }
+    }
+
+    void commit(long nowMs) {
+        Seal seal = running().seal();
+        Consumer<ProducerRecord<byte[], byte[]>> changelog = record -> topics.send(record, null);
+        seal.changes().forEachPut(changelog);
+        seal.changes().forEachDelete(changelog);
+        committed.putAll(seal.offsets());
+        // No driver reads its local state again, so it need not know where its logs stand.
+        running().confirm(Map.of());
+    }
+
+    private Map<TopicPartition, Checkpoint> checkpoints(long nowMs) {
+        Map<TopicPartition, Checkpoint> checkpoints = new HashMap<>();
+        for (StoreLog log : logs.values()) {
+            TopicPartition partition = partitionOf(log.topic());
+            long nextOffset = log.written() ? topics.endOffset(log.topic()) : committedOffset(partition);
+            checkpoints.put(partition, new Checkpoint(nextOffset, Uuid.ZERO_UUID, nowMs));
+        }
+        return checkpoints;
+    }
+
+    private long committedOffset(TopicPartition partition) {
+        OffsetAndMetadata offset = committed.get(partition);
+        return offset == null ? 0 : offset.offset();
+    }
+
+    Map<String, StateStore> stores() { return running().stores().stores(); }
+
+    /** Closes the processors and deletes the state. The closed stores stay at hand. */
+    void stop() {
+        if (task != null) {
+            try {
+                task.close();
+            } finally {
+                task.stores().state().wipe();
+            }
+        }
+    }
+
+    private Task running() { return Objects.requireNonNull(task); }
+
+    private static TopicPartition partitionOf(String topic) { return new TopicPartition(topic, 0); }
+}

@@ -1,0 +1,205 @@
+package io.millrace.testing;
+
+import io.millrace.metrics.MetricsRegistry;
+import io.millrace.plan.Plan;
+import io.millrace.state.StateBackend;
+import io.millrace.state.tier.StateSettings;
+import io.millrace.state.tier.TieredBackend;
+import io.millrace.task.TaskEnvironment;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Queue;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.metrics.MetricConfig;
+import org.apache.kafka.common.metrics.Metrics;
+import org.apache.kafka.common.metrics.Sensor;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An application with one partition per topic and no threads. All sub-topologies share one task, beside the one for
+ * global stores. Each record is committed before the next, and output that the topology reads is fed back until none is left.
+ */
+public final class Driver implements AutoCloseable {
+    private final boolean restarts;
+    private final MemoryTopics topics;
+    private final Metrics metrics;
+    private final TaskEnvironment environment;
+    private final DrivenTask global;
+    private final DrivenTask main;
+    private long nowMs;
+    private boolean closed;
+
+    /** @param planner freezes the topology under a configuration */
+    public Driver(Function<StreamsConfig, Plan> planner, Properties properties, long nowMs) {
+        StreamsConfig config = TestConfigs.forDriver(properties);
+        Plan plan = planner.apply(config);
+        this.nowMs = nowMs;
+        this.restarts = Boolean.parseBoolean(String.valueOf(properties.get(TestConfigs.RESTART_AFTER_EACH_RECORD)));
+        this.topics = new MemoryTopics(restarts);
+        this.metrics = new Metrics(new MetricConfig().recordLevel(Sensor.RecordingLevel.forName(config.getString(StreamsConfig.METRICS_RECORDING_LEVEL_CONFIG))));
+        // A directory of its own lets drivers of one application run side by side.
+        Path directory = Path.of(config.getString(StreamsConfig.STATE_DIR_CONFIG), config.getString(StreamsConfig.APPLICATION_ID_CONFIG) + "-" + UUID.randomUUID());
+        this.environment = new TaskEnvironment(plan, config, new TieredBackend(StateSettings.from(config)), directory, new MetricsRegistry(metrics), new HashMap<>());
+        this.global = new DrivenTask(TaskEnvironment.GLOBAL_TASK, plan.global(), environment, topics);
+        this.main = new DrivenTask(new TaskId(0, 0), plan.whole(), environment, topics);
+        try {
+            start();
+        } catch (RuntimeException e) {
+            try {
+                release();
+            } catch (RuntimeException suppressed) {
+                e.addSuppressed(suppressed);
+            }
+            throw e;
+        }
+    }
+
+    private void start() {
+        global.start(nowMs);
+        environment.globalStores().putAll(global.stores());
+        main.start(nowMs);
+    }
+
+    private void stop() {
+        try {
+            main.stop();
+        } finally {
+            global.stop();
+        }
+    }
+
+    /** Processes a record, and all that it causes. */
+    public void pipe(String topic, long timestampMs, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
+        requireOpen();
+        if (!main.reads(topic) && !global.reads(topic)) {
+            throw new IllegalArgumentException("Unknown topic: " + topic);
+        }
+        append(topic, timestampMs, key, value, headers);
+        drain();
+        if (restarts) {
+            // What the test itself has put into a store is committed too.
+            main.commit(nowMs);
+            stop();
+            deliver(false);
+            start();
+        }
+    }
+
+    /** Moves the wall clock, and runs what was waiting for it. */
+    public void advanceWallClock(long byMs) {
+        requireOpen();
+        if (byMs < 0) {
+            throw new IllegalArgumentException("The wall clock cannot be advanced by a negative duration.");
+        }
+        nowMs += byMs;
+        global.punctuate(nowMs);
+        main.punctuate(nowMs);
+        drain();
+    }
+
+    private void drain() {
+        do {
+            deliver(true);
+        } while (main.step(nowMs));
+        deliver(true);
+    }
+
+    private void deliver(boolean feedBack) {
+        for (var record = topics.deliverNext(); record != null; record = topics.deliverNext()) {
+            long timestampMs = Objects.requireNonNullElse(record.timestamp(), nowMs);
+            if (feedBack) {
+                append(record.topic(), timestampMs, record.key(), record.value(), record.headers());
+            } else {
+                topics.append(record.topic(), timestampMs, record.key(), record.value(), record.headers());
+            }
+        }
+    }
+
+    private void append(String topic, long timestampMs, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
+        ConsumerRecord<byte[], byte[]> record = topics.append(topic, timestampMs, key, value, headers);
+        if (global.reads(topic)) {
+            global.add(record);
+            global.step(nowMs);
+        } else if (main.reads(topic)) {
+            main.add(record);
+        }
+    }
+
+    /** The output that the test has not read, or null if the topic never had any. */
+    public @Nullable Queue<ProducerRecord<byte[], byte[]>> unread(String topic) { return topics.unread(topic); }
+
+    public Set<String> producedTopics() { return topics.producedTopics(); }
+
+    public Map<MetricName, ? extends Metric> metrics() { return environment.metrics().metrics(); }
+
+    /** All stores as they are now, the global ones too. */
+    public Map<String, StateStore> stores() {
+        Map<String, StateStore> stores = new HashMap<>(global.stores());
+        stores.putAll(main.stores());
+        return stores;
+    }
+
+    boolean restarts() { return restarts; }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("The driver has been closed.");
+        }
+    }
+
+    /** Commits, closes the processors and deletes all local state. Output stays readable. */
+    @Override
+    public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        try {
+            main.commit(nowMs);
+        } finally {
+            release();
+            deliver(false);
+        }
+    }
+
+    private void release() {
+        StateBackend backend = environment.backend();
+        try (metrics; backend) {
+            stop();
+        } finally {
+            deleteDirectory();
+        }
+    }
+
+    private void deleteDirectory() {
+        Path directory = environment.stateDirectory();
+        if (!Files.exists(directory)) {
+            return;
+        }
+        try (Stream<Path> files = Files.walk(directory)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot delete the driver's state in " + directory, e);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package io.millrace.testing;
+
+import io.millrace.task.Outbox;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.record.TimestampType;
+import org.jspecify.annotations.Nullable;
+
+/** The topics of one driver, each with one partition. What they hold is bounded only by what the test sends. */
+final class MemoryTopics implements Outbox {
+    private final boolean keepsHistory;
+    private final Deque<ProducerRecord<byte[], byte[]>> sent = new ArrayDeque<>();
+    private final Map<String, Queue<ProducerRecord<byte[], byte[]>>> unread = new HashMap<>();
+    private final Map<String, Long> endOffsets = new HashMap<>();
+    private final Map<String, List<ConsumerRecord<byte[], byte[]>>> history = new HashMap<>();
+
+    /** @param keepsHistory whether records can be read again, as restoring needs */
+    MemoryTopics(boolean keepsHistory) {
+        this.keepsHistory = keepsHistory;
+    }
+
+    @Override
+    public void send(ProducerRecord<byte[], byte[]> record, @Nullable SendFailureHandler onFailure) {
+        sent.add(record);
+    }
+
+    @Override
+    public int partitionCount(String topic) { return 1; }
+
+    /** Makes the oldest record that was sent readable as output, and returns it; null if there is none. */
+    @Nullable ProducerRecord<byte[], byte[]> deliverNext() {
+        ProducerRecord<byte[], byte[]> record = sent.poll();
+        if (record != null) {
+            unread.computeIfAbsent(record.topic(), topic -> new ArrayDeque<>()).add(record);
+        }
+        return record;
+    }
+
+    /** The output that the test has not read, or null if the topic never had any. */
+    @Nullable Queue<ProducerRecord<byte[], byte[]>> unread(String topic) { return unread.get(topic); }
+
+    Set<String> producedTopics() { return Collections.unmodifiableSet(unread.keySet()); }
+
+    /** Returns the record as a consumer would get it. */
+    ConsumerRecord<byte[], byte[]> append(String topic, long timestampMs, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
+        long offset = endOffsets.merge(topic, 1L, Long::sum) - 1;
+        if (keepsHistory) {
+            history.computeIfAbsent(topic, name -> new ArrayList<>()).add(fetched(topic, offset, timestampMs, key, value, headers));
+        }
+        return fetched(topic, offset, timestampMs, key, value, headers);
+    }
+
+    long endOffset(String topic) { return endOffsets.getOrDefault(topic, 0L); }
+
+    List<ConsumerRecord<byte[], byte[]>> read(String topic, long fromOffset, long toOffset) {
+        return history.getOrDefault(topic, List.of()).subList((int) fromOffset, (int) toOffset).stream()
+                .map(record -> fetched(topic, record.offset(), record.timestamp(), record.key(), record.value(), record.headers()))
+                .toList();
+    }
+
+    /** Every reader gets headers of its own, since processing changes them in place. */
+    private static ConsumerRecord<byte[], byte[]> fetched(String topic, long offset, long timestampMs, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
+        return new ConsumerRecord<>(topic, 0, offset, timestampMs, TimestampType.CREATE_TIME,
+                key == null ? ConsumerRecord.NULL_SIZE : key.length, value == null ? ConsumerRecord.NULL_SIZE : value.length,
+                key, value, new RecordHeaders(headers), Optional.empty());
+    }
+}
