@@ -3,6 +3,7 @@ package io.millrace.bench;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.millrace.bench.workload.Ports;
 import io.millrace.bench.workload.Workload;
+import io.millrace.broker.TemporaryDirectory;
 import io.millrace.broker.Topics;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -25,7 +26,6 @@ record Application(String workloadName, int records, String id, String bootstrap
     private static final Duration CLOSE_WITHIN = Duration.ofMinutes(10);
 
     public static void main(String[] arguments) throws IOException, InterruptedException, ExecutionException {
-        endWithParent();
         // A stalled engine's threads would otherwise keep this JVM alive.
         Thread.currentThread().setUncaughtExceptionHandler((thread, error) -> {
             error.printStackTrace();
@@ -33,6 +33,7 @@ record Application(String workloadName, int records, String id, String bootstrap
         });
         var application = new Application(
                 arguments[0], Integer.parseInt(arguments[1]), arguments[2], arguments[3], Path.of(arguments[4]));
+        application.endWithParent();
         Timing timing = application.run();
         new ObjectMapper().writeValue(application.timingFile().toFile(), timing);
         System.exit(0);
@@ -97,14 +98,16 @@ record Application(String workloadName, int records, String id, String bootstrap
     }
 
     // The parent never writes, so standard input ends only when the parent has.
-    private static void endWithParent() {
+    private void endWithParent() {
         var watcher = new Thread(() -> {
             try {
                 System.in.transferTo(OutputStream.nullOutputStream());
+                new TemporaryDirectory(directory).close();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
+            } finally {
+                Runtime.getRuntime().halt(1);
             }
-            Runtime.getRuntime().halt(1);
         });
         watcher.setDaemon(true);
         watcher.start();

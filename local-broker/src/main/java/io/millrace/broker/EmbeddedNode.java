@@ -52,7 +52,8 @@ final class EmbeddedNode implements Node {
             var server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
             server.startup();
             return new EmbeddedNode(directory, server, broker);
-        } catch (IOException | RuntimeException e) {
+        } catch (Throwable e) {
+            // After Ctrl-C this is an Error: one of the broker's classes adds a shutdown hook as it loads.
             directory.close();
             throw e;
         }

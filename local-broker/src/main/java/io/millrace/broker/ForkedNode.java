@@ -65,7 +65,7 @@ final class ForkedNode implements Node {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> started.join().stop()));
         try {
             started.complete(EmbeddedNode.start(overrides));
-        } catch (IOException | RuntimeException e) {
+        } catch (Throwable e) {
             System.err.println("The broker did not start: " + e);
             Runtime.getRuntime().halt(1);
         }

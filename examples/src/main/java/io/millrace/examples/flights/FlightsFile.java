@@ -54,7 +54,10 @@ final class FlightsFile {
             }
             return flights;
         } catch (JsonProcessingException e) {
-            String reason = e instanceof JsonEOFException ? "it ends too early" : e.getOriginalMessage();
+            // After its colon, Jackson's message advises programmers.
+            String reason = e instanceof JsonEOFException
+                    ? "it ends too early"
+                    : e.getOriginalMessage().split(": ", 2)[0];
             String place = e.getLocation() == null ? file.toString() : place(e.getLocation());
             throw new DemoException("%s: is not valid JSON (%s). %s".formatted(place, reason, SHAPE), e);
         } catch (IOException e) {

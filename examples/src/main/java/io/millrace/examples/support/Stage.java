@@ -77,8 +77,9 @@ public final class Stage implements AutoCloseable {
             LocalBroker broker = LocalBroker.start();
             cleanup.add(broker::close);
             return new Stage(name, broker.bootstrapServers(), cleanup);
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
             cleanup.close();
+            cleanup.stopIfSignalled();
             throw e;
         }
     }
