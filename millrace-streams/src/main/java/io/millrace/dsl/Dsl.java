@@ -6,9 +6,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Properties;
 import java.util.Queue;
@@ -23,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** Everything that one {@code StreamsBuilder} has been told, and the writing of it to a graph. */
 public final class Dsl {
     final Names names = new Names();
+    /** By the name of each versioned store. */
+    final Map<String, Long> historyRetentionsMs = new HashMap<>();
 
     private final Graph graph;
     private final List<DslNode> unwritten = new ArrayList<>();

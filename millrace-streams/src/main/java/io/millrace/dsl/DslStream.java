@@ -6,6 +6,7 @@ import io.millrace.dsl.DslNode.Trait;
 import io.millrace.node.OperatorFactory;
 import io.millrace.node.UserProcessors;
 import io.millrace.operator.StreamOperators;
+import io.millrace.operator.join.JoinKind;
 import java.util.List;
 import java.util.OptionalInt;
 import org.apache.kafka.common.serialization.Serde;

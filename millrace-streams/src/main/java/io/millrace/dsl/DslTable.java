@@ -6,6 +6,7 @@ import io.millrace.operator.Change;
 import io.millrace.operator.Derivation;
 import io.millrace.operator.TableOperators;
 import io.millrace.operator.TableOutput;
+import io.millrace.operator.join.JoinKind;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;

@@ -107,6 +107,9 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
     }
 
     DslStore keyValueStore() {
+        if (storeSupplier instanceof VersionedBytesStoreSupplier versioned) {
+            dsl.historyRetentionsMs.put(name(), versioned.historyRetentionMs());
+        }
         return store((suppliers, format) -> {
             KeyValueBytesStoreSupplier supplier = storeSupplier instanceof KeyValueBytesStoreSupplier given
                     ? given

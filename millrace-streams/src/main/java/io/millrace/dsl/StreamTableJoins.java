@@ -1,5 +1,15 @@
 package io.millrace.dsl;
 
+import io.millrace.dsl.DslNode.Trait;
+import io.millrace.node.OperatorFactory;
+import io.millrace.operator.TableView;
+import io.millrace.operator.join.JoinKind;
+import io.millrace.operator.join.LookupJoin;
+import io.millrace.support.Durations;
+import java.util.List;
+import java.util.Objects;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.GlobalKTable;
 import org.apache.kafka.streams.kstream.Joined;
 import org.apache.kafka.streams.kstream.KStream;
@@ -8,9 +18,12 @@ import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.ValueJoinerWithKey;
 import org.apache.kafka.streams.kstream.ValueJoinerWithStreamAndMappedKey;
+import org.apache.kafka.streams.state.Stores;
 
 /** Joins a stream with a table or a global table. */
 final class StreamTableJoins {
+    private static final String LEFT_JOIN = "KSTREAM-LEFTJOIN-";
+
     private StreamTableJoins() {}
 
     static <K, V, T, VOut> KStream<K, VOut> join(
@@ -19,7 +32,9 @@ final class StreamTableJoins {
             KTable<K, T> table,
             ValueJoinerWithKey<? super K, ? super V, ? super T, ? extends VOut> joiner,
             Joined<K, V, T> joined) {
-        throw new UnsupportedOperationException("Stream-table joins");
+        Objects.requireNonNull(table, "table cannot be null");
+        Objects.requireNonNull(joiner, "joiner cannot be null");
+        return new Options<>(joined).join(kind, stream, (DslTable<K, T>) table, joiner);
     }
 
     static <K, V, G, T, VOut> KStream<K, VOut> joinGlobal(
@@ -29,6 +44,76 @@ final class StreamTableJoins {
             KeyValueMapper<? super K, ? super V, ? extends G> keySelector,
             ValueJoinerWithStreamAndMappedKey<? super K, ? super G, ? super V, ? super T, ? extends VOut> joiner,
             Named named) {
-        throw new UnsupportedOperationException("Joins with a global table");
+        LookupJoin<K, V, G, T, VOut> join = new LookupJoin<>(
+                kind,
+                ((DslGlobalTable<G, T>) Objects.requireNonNull(globalTable, "globalTable cannot be null")).view(),
+                Objects.requireNonNull(keySelector, "keySelector cannot be null"),
+                Objects.requireNonNull(joiner, "joiner cannot be null"));
+        DslNode node = add(kind, stream, stream.dsl.names.node(named, LEFT_JOIN), join.atOnce());
+        return new DslStream<>(stream.dsl, node, stream.keySerde, null, stream.rekeyed);
+    }
+
+    private static DslNode add(
+            JoinKind kind, DslStream<?, ?> stream, String name, OperatorFactory<?, ?, ?, ?> factory) {
+        DslNode node = stream.dsl.operator(name, List.of(stream.node), factory);
+        return kind == JoinKind.INNER ? node : node.with(Trait.TAKES_NULL_KEYS);
+    }
+
+    private static final class Options<K, V, T> extends Joined<K, V, T> {
+        Options(Joined<K, V, T> given) {
+            super(given);
+        }
+
+        <VOut> KStream<K, VOut> join(
+                JoinKind kind,
+                DslStream<K, V> input,
+                DslTable<K, T> table,
+                ValueJoinerWithKey<? super K, ? super V, ? super T, ? extends VOut> joiner) {
+            Dsl dsl = input.dsl;
+            DslStream<K, V> stream = input.partitionedByKey(name, keySerde, leftValueSerde);
+            dsl.copartition(List.of(stream.node, table.node));
+            String nodeName = dsl.names.node(name, kind == JoinKind.INNER ? "KSTREAM-JOIN-" : LEFT_JOIN);
+            TableView<K, T> view = table.origin.view();
+            LookupJoin<K, V, K, T, VOut> join = new LookupJoin<>(
+                    kind, view, (key, value) -> key, (key, sameKey, value, found) -> joiner.apply(key, value, found));
+            Serde<K> keys = keySerde == null ? stream.keySerde : keySerde;
+
+            DslNode node;
+            if (gracePeriod == null) {
+                node = add(kind, stream, nodeName, join.atOnce());
+            } else {
+                long graceMs = Durations.millis(gracePeriod, "gracePeriod");
+                requireHistory(dsl, view, graceMs);
+                String buffer = nodeName + "-Buffer";
+                if (name == null) {
+                    dsl.names.unnamedStore(buffer, true);
+                }
+                node = add(
+                                kind,
+                                stream,
+                                nodeName,
+                                join.afterGrace(
+                                        graceMs,
+                                        buffer,
+                                        keys,
+                                        leftValueSerde == null ? stream.valueSerde : leftValueSerde))
+                        .bringing(Stores.keyValueStoreBuilder(
+                                Stores.persistentKeyValueStore(buffer), Serdes.ByteArray(), Serdes.ByteArray()));
+            }
+            return new DslStream<>(dsl, node.using(view.stores()), keys, null, false);
+        }
+
+        private static void requireHistory(Dsl dsl, TableView<?, ?> table, long graceMs) {
+            if (!table.isVersioned()) {
+                throw new IllegalArgumentException(
+                        "KTable must be versioned to use a grace period in a stream table join.");
+            }
+            dsl.beforeWriting(() -> {
+                if (table.stores().stream()
+                        .anyMatch(store -> dsl.historyRetentionsMs.getOrDefault(store, graceMs) < graceMs)) {
+                    throw new IllegalArgumentException("History retention must be at least grace period.");
+                }
+            });
+        }
     }
 }

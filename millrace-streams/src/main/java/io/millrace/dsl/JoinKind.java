@@ -1,8 +1,0 @@
-package io.millrace.dsl;
-
-/** Which rows a join emits besides those that match. */
-enum JoinKind {
-    INNER,
-    LEFT,
-    OUTER
-}

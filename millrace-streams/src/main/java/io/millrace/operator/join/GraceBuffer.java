@@ -1,0 +1,122 @@
+package io.millrace.operator.join;
+
+import io.millrace.node.Operator;
+import io.millrace.node.OperatorContext;
+import io.millrace.node.Receiver;
+import io.millrace.operator.BufferEntry;
+import io.millrace.state.InputCursor;
+import io.millrace.state.KeyValueRows;
+import io.millrace.state.Row;
+import io.millrace.state.RowIterator;
+import io.millrace.state.StoreCodec;
+import io.millrace.time.EventClock;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Objects;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds a stream's records back for a grace period and passes them on in the order of their timestamps, so that a table
+ * has time to catch up.
+ *
+ * <p>A row's key is a zero byte, the timestamp, the key and a sequence number; its value is a {@link BufferEntry}.
+ */
+final class GraceBuffer<K, V> implements Operator<K, V> {
+    private static final int TIME_AT = 1;
+    private static final int KEY_AT = TIME_AT + Long.BYTES;
+
+    private final KeyValueRows rows;
+    private final StoreCodec<K, V> codec;
+    private final long graceMs;
+    private final EventClock clock;
+    private final InputCursor input;
+    private final Receiver<K, V> out;
+    private long oldestMs = Long.MAX_VALUE;
+    private int sequence;
+
+    GraceBuffer(
+            String storeName, StoreCodec<K, V> codec, long graceMs, OperatorContext<?, ?> context, Receiver<K, V> out) {
+        this.rows = context.<byte[], byte[], KeyValueRows>rowStore(storeName).rows();
+        this.codec = codec;
+        this.graceMs = graceMs;
+        this.clock = context.clock(storeName);
+        this.input = context.input();
+        this.out = out;
+        resume();
+    }
+
+    // A sequence that started again would replace or overtake a waiting record with the same key and time.
+    private void resume() {
+        try (RowIterator scan = rows.range(null, null, true)) {
+            while (scan.hasNext()) {
+                ByteBuffer rowKey = ByteBuffer.wrap(scan.next().key());
+                oldestMs = Math.min(oldestMs, rowKey.getLong(TIME_AT));
+                sequence = Math.max(sequence, rowKey.getInt(rowKey.limit() - Integer.BYTES));
+            }
+        }
+    }
+
+    @Override
+    public void accept(@Nullable K key, @Nullable V value, long timestampMs, Headers headers) {
+        clock.observe(timestampMs);
+        // A record without a key has nothing to wait for.
+        boolean waits = key != null && timestampMs >= clock.closeTimeMs(graceMs);
+        if (key != null && waits) {
+            hold(codec.keyBytes(key, headers), codec.valueBytes(value, headers), timestampMs);
+        }
+        if (oldestMs <= clock.closeTimeMs(graceMs)) {
+            releaseDue();
+        }
+        if (!waits) {
+            out.accept(key, value, timestampMs, headers);
+        }
+    }
+
+    private void hold(byte[] key, byte @Nullable [] value, long timestampMs) {
+        sequence = (sequence + 1) & Integer.MAX_VALUE;
+        byte[] rowKey = rowKey(timestampMs, key.length + Integer.BYTES)
+                .put(key)
+                .putInt(sequence)
+                .array();
+        write(rowKey, new BufferEntry(input, null, null, value, 0).toBytes());
+        oldestMs = Math.min(oldestMs, timestampMs);
+    }
+
+    private void releaseDue() {
+        try (RowIterator scan = rows.range(rowKey(oldestMs, 0).array(), null, true)) {
+            while (scan.hasNext()) {
+                Row row = scan.next();
+                oldestMs = ByteBuffer.wrap(row.key()).getLong(TIME_AT);
+                if (oldestMs > clock.closeTimeMs(graceMs)) {
+                    return;
+                }
+                release(row.key(), BufferEntry.fromBytes(Objects.requireNonNull(row.value())), oldestMs);
+            }
+        }
+        oldestMs = Long.MAX_VALUE;
+    }
+
+    private void release(byte[] rowKey, BufferEntry entry, long timestampMs) {
+        // Deleted first: if the application skips failures, one bad row must not fail every later input.
+        write(rowKey, null);
+        InputCursor current = input.copy();
+        input.moveTo(entry.input());
+        try {
+            Headers headers = input.headers();
+            K key = codec.key(Arrays.copyOfRange(rowKey, KEY_AT, rowKey.length - Integer.BYTES), headers);
+            out.accept(key, codec.value(entry.newValue(), headers), timestampMs, headers);
+        } finally {
+            input.moveTo(current);
+        }
+    }
+
+    private void write(byte[] rowKey, byte @Nullable [] entry) {
+        rows.put(rowKey, entry, ConsumerRecord.NO_TIMESTAMP, Row.NO_HEADERS);
+    }
+
+    private static ByteBuffer rowKey(long timestampMs, int moreBytes) {
+        return ByteBuffer.allocate(KEY_AT + moreBytes).put((byte) 0).putLong(timestampMs);
+    }
+}

@@ -1,0 +1,182 @@
+package io.millrace.operator.join;
+
+import io.millrace.node.OperatorContext;
+import io.millrace.node.Receiver;
+import io.millrace.state.KeyValueRows;
+import io.millrace.state.Row;
+import io.millrace.state.RowBacked;
+import io.millrace.state.RowIterator;
+import io.millrace.state.StoreCodec;
+import io.millrace.support.DefaultSerdes;
+import io.millrace.time.EventClock;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Objects;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.serialization.Serde;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records of a left or outer join that have no partner yet. Each waits until it finds one or its window closes.
+ *
+ * <p>A row's key is the timestamp, the side and the key, so rows are ordered by time. Its value lists every record that
+ * has those three: a format byte and their count, and then for each its length, its side and its value.
+ */
+final class Unmatched<K, L, R, V> {
+    private static final int KEY_AT = Long.BYTES + 1;
+    private static final int COUNT_AT = 1;
+    private static final byte[] EMPTY_LIST = {1, 0, 0, 0, 0};
+
+    private final WindowJoin<K, L, R, V> join;
+    private final KeyValueRows rows;
+    private final StoreCodec<K, L> leftCodec;
+    private final StoreCodec<K, R> rightCodec;
+    private final EventClock clock;
+    private final long graceMs;
+    private final Waiting left;
+    private final Waiting right;
+
+    /** What is known of one side's rows without reading them. */
+    private static final class Waiting {
+        final JoinSpan span;
+        /** No row of the side is older than this. */
+        long fromMs;
+
+        Waiting(JoinSpan span) {
+            this.span = span;
+        }
+    }
+
+    private Unmatched(WindowJoin<K, L, R, V> join, String storeName, OperatorContext<K, V> context) {
+        RowBacked<byte[], byte[], KeyValueRows> store = context.rowStore(storeName);
+        String topic = store.codec().topic();
+        DefaultSerdes defaults = context.defaultSerdes();
+        Serde<K> keySerde = defaults.key(join.keySerde());
+        this.join = join;
+        this.rows = store.rows();
+        this.leftCodec = new StoreCodec<>(storeName, topic, keySerde, defaults.value(join.leftSerde()));
+        this.rightCodec = new StoreCodec<>(storeName, topic, keySerde, defaults.value(join.rightSerde()));
+        this.clock = context.clock(storeName);
+        this.graceMs = join.windows().gracePeriodMs();
+        this.left = new Waiting(join.span(Side.LEFT));
+        this.right = join.kind().keeps(Side.RIGHT) ? new Waiting(join.span(Side.RIGHT)) : left;
+    }
+
+    /** The one instance that both sides of the join use, or null if its records never wait. */
+    @SuppressWarnings("unchecked") // Only this join has a store of that name.
+    static <K, V> @Nullable Unmatched<K, ?, ?, V> sharedBy(WindowJoin<K, ?, ?, V> join, OperatorContext<K, V> context) {
+        String store = join.unmatchedStore();
+        return store == null
+                ? null
+                : context.shared(store, Unmatched.class, () -> new Unmatched<>(join, store, context));
+    }
+
+    void observe(long timestampMs) {
+        clock.observe(timestampMs);
+    }
+
+    /** Grace is for the partners of a record that came in time. One that comes after its own window does not wait. */
+    boolean mayStillMatch(Side side, long timestampMs) {
+        return !waiting(side).span.isClosed(timestampMs, clock, 0);
+    }
+
+    @SuppressWarnings("unchecked") // The side says which of the two types the value has.
+    void add(Side side, K key, Object value, long timestampMs, Headers headers) {
+        byte[] rowKey = rowKey(side, key, timestampMs, headers);
+        byte[] valueBytes = Objects.requireNonNull(
+                side == Side.LEFT
+                        ? leftCodec.valueBytes((L) value, headers)
+                        : rightCodec.valueBytes((R) value, headers),
+                "The value serializer of a join turned a value into null.");
+        Row row = rows.get(rowKey);
+        byte[] before = row == null ? EMPTY_LIST : Objects.requireNonNull(row.value());
+        ByteBuffer list = ByteBuffer.allocate(before.length + Integer.BYTES + 1 + valueBytes.length);
+        list.put(before).putInt(1 + valueBytes.length).put(side.code).put(valueBytes);
+        list.putInt(COUNT_AT, list.getInt(COUNT_AT) + 1);
+        rows.put(rowKey, list.array(), timestampMs, Row.NO_HEADERS);
+        waiting(side).fromMs = Math.min(waiting(side).fromMs, timestampMs);
+    }
+
+    /** Forgets the records that have just found a partner, if they were waiting. */
+    void remove(Side side, K key, long timestampMs, long partnerMs, Headers headers) {
+        if (join.kind().keeps(side) && timestampMs >= waiting(side).fromMs) {
+            byte[] rowKey = rowKey(side, key, timestampMs, headers);
+            if (rows.get(rowKey) != null) {
+                rows.put(rowKey, null, partnerMs, Row.NO_HEADERS);
+            }
+        }
+    }
+
+    /**
+     * Gives the results of all records whose windows have closed, oldest first. They take the headers of the input that
+     * closed them, since their own are not stored.
+     */
+    void releaseDue(long inputMs, Headers headers, Receiver<K, V> out) {
+        if (inputMs < clock.nowMs()) {
+            return;
+        }
+        // Whatever is as old as a due row of the side that waits longer is due too, so the first pass takes both sides.
+        Waiting longer = left.span.afterMs() >= right.span.afterMs() ? left : right;
+        Waiting shorter = longer == left ? right : left;
+        if (isDue(longer, longer.fromMs)) {
+            longer.fromMs = release(longer, Math.min(longer.fromMs, shorter.fromMs), inputMs, headers, out);
+            shorter.fromMs = Math.max(shorter.fromMs, longer.fromMs);
+        }
+        if (isDue(shorter, shorter.fromMs)) {
+            shorter.fromMs = release(shorter, shorter.fromMs, inputMs, headers, out);
+        }
+    }
+
+    /** Returns the time of the first row that is too young for the given side to be due. */
+    private long release(Waiting until, long fromMs, long inputMs, Headers headers, Receiver<K, V> out) {
+        try (RowIterator scan =
+                rows.range(ByteBuffer.allocate(Long.BYTES).putLong(fromMs).array(), null, true)) {
+            while (scan.hasNext()) {
+                Row row = scan.next();
+                byte[] rowKey = row.key();
+                long timestampMs = ByteBuffer.wrap(rowKey).getLong();
+                if (!isDue(until, timestampMs)) {
+                    return timestampMs;
+                }
+                if (isDue(waiting(Side.of(rowKey[Long.BYTES])), timestampMs)) {
+                    byte[] list = Objects.requireNonNull(row.value());
+                    // Deleted first: if the application skips failures, one bad row must not fail every later input.
+                    rows.put(rowKey, null, inputMs, Row.NO_HEADERS);
+                    emit(Arrays.copyOfRange(rowKey, KEY_AT, rowKey.length), list, timestampMs, headers, out);
+                }
+            }
+        }
+        return Long.MAX_VALUE;
+    }
+
+    private void emit(byte[] keyBytes, byte[] listBytes, long timestampMs, Headers headers, Receiver<K, V> out) {
+        ByteBuffer list = ByteBuffer.wrap(listBytes).position(EMPTY_LIST.length);
+        while (list.hasRemaining()) {
+            byte[] value = new byte[list.getInt() - 1];
+            Side side = Side.of(list.get());
+            list.get(value);
+            K key = leftCodec.key(keyBytes, headers);
+            V result = side == Side.LEFT
+                    ? join.joiner().apply(key, leftCodec.value(value, headers), null)
+                    : join.joiner().apply(key, null, rightCodec.value(value, headers));
+            out.accept(key, result, timestampMs, headers);
+        }
+    }
+
+    private boolean isDue(Waiting side, long timestampMs) {
+        return side.span.isClosed(timestampMs, clock, graceMs);
+    }
+
+    private Waiting waiting(Side side) {
+        return side == Side.LEFT ? left : right;
+    }
+
+    private byte[] rowKey(Side side, K key, long timestampMs, Headers headers) {
+        byte[] keyBytes = leftCodec.keyBytes(key, headers);
+        return ByteBuffer.allocate(KEY_AT + keyBytes.length)
+                .putLong(timestampMs)
+                .put(side.code)
+                .put(keyBytes)
+                .array();
+    }
+}
