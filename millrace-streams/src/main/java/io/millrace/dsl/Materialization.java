@@ -11,6 +11,7 @@ import org.apache.kafka.streams.state.DslWindowParams;
 import org.apache.kafka.streams.state.HeadersBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.StoreSupplier;
+import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.state.VersionedBytesStoreSupplier;
 import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
 import org.jspecify.annotations.Nullable;
@@ -115,9 +116,11 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
                     ? given
                     : suppliers.keyValueStore(new DslKeyValueParams(name(), format));
             if (supplier instanceof VersionedBytesStoreSupplier versioned) {
-                return unbuilt(versioned);
+                return Stores.versionedKeyValueStoreBuilder(versioned, keySerde, valueSerde);
             }
-            return supplier instanceof HeadersBytesStoreSupplier ? unbuilt(supplier) : unbuilt(supplier);
+            return supplier instanceof HeadersBytesStoreSupplier
+                    ? Stores.timestampedKeyValueStoreWithHeadersBuilder(supplier, keySerde, valueSerde)
+                    : Stores.timestampedKeyValueStoreBuilder(supplier, keySerde, valueSerde);
         });
     }
 
@@ -134,12 +137,10 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
                             emit,
                             sliding,
                             format));
-            return supplier instanceof HeadersBytesStoreSupplier ? unbuilt(supplier) : unbuilt(supplier);
+            return supplier instanceof HeadersBytesStoreSupplier
+                    ? Stores.timestampedWindowStoreWithHeadersBuilder(supplier, keySerde, valueSerde)
+                    : Stores.timestampedWindowStoreBuilder(supplier, keySerde, valueSerde);
         });
         return emit.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE ? store.withCachingDisabled() : store;
-    }
-
-    private static org.apache.kafka.streams.state.StoreBuilder<?> unbuilt(StoreSupplier<?> supplier) {
-        throw new UnsupportedOperationException(supplier.name());
     }
 }
