@@ -30,7 +30,9 @@ public final class RowCodec<K, V> {
     public RowCodec(RowBacked<K, V, ?> store) {
         DslStoreFormat format = store.rows().spec().format();
         this.codec = store.codec();
-        this.keepsTimestamps = format != DslStoreFormat.PLAIN;
+        // In Kafka Streams a plain store loses a timestamp only when the row leaves its cache.
+        this.keepsTimestamps =
+                format != DslStoreFormat.PLAIN || store.rows().spec().caching();
         this.keepsHeaders = format == DslStoreFormat.HEADERS;
     }
 

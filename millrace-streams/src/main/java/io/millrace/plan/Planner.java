@@ -26,6 +26,7 @@ final class Planner {
 
     private final Graph graph;
     private final StreamsConfig config;
+    private final TopologyConfig topologyConfig;
     private final String prefix;
     private final InternalTopicConfigs topicConfigs;
     private final Map<String, NodeSpec> specs = new HashMap<>();
@@ -40,6 +41,10 @@ final class Planner {
                         config.getString(StreamsConfig.APPLICATION_ID_CONFIG))
                 + "-";
         this.topicConfigs = new InternalTopicConfigs(config);
+        TopologyConfig given = graph.config();
+        this.topologyConfig = given == null
+                ? new TopologyConfig(config)
+                : new TopologyConfig(given.topologyName, config, given.topologyOverrides);
     }
 
     Plan plan() {
@@ -53,7 +58,7 @@ final class Planner {
         Map<String, OptionalInt> repartitionTopics = new TreeMap<>();
         graph.repartitionTopics.forEach((topic, partitions) -> repartitionTopics.put(fullName(topic), partitions));
         Collection<Vertex> all = graph.vertices.values();
-        TopologyConfig topologyConfig = graph.config();
+
         return new Plan(
                 prefix,
                 Collections.unmodifiableSortedMap(subtopologies),
@@ -62,9 +67,7 @@ final class Planner {
                 Collections.unmodifiableMap(repartitionTopics),
                 topicConfigs.repartition(),
                 copartitioned(),
-                topologyConfig == null
-                        ? new TopologyConfig(config)
-                        : new TopologyConfig(topologyConfig.topologyName, config, topologyConfig.topologyOverrides));
+                topologyConfig);
     }
 
     private Subtopology freeze(int id, List<Vertex> vertices) {
@@ -132,6 +135,11 @@ final class Planner {
     private PlannedStore store(String name) {
         StoreBuilder<?> added = Objects.requireNonNull(graph.stores.get(name));
         StoreBuilder<?> builder = added instanceof DeferredStore deferred ? deferred.under(config) : added;
+        if (topologyConfig.cacheSize == 0) {
+            // Not the same as a cache that is always full: operators then forward their live values, and every
+            // deletion.
+            builder.withCachingDisabled();
+        }
         String sourceTopic = graph.sourceTopicByStore.get(name);
         if (sourceTopic != null) {
             return new PlannedStore(
