@@ -1,6 +1,7 @@
 package io.millrace.plan;
 
-import java.util.Collections;
+import org.apache.kafka.streams.TopologyConfig;
+import  java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -14,7 +15,7 @@ import org.apache.kafka.streams.TopologyDescription;
 import org.apache.kafka.streams.processor.api.Processor;
 
 /** A graph as {@code Topology.describe()} shows it. */
-record Description(
+record Description(String heading, 
         Set<TopologyDescription.Subtopology> subtopologies, Set<TopologyDescription.GlobalStore> globalStores)
         implements TopologyDescription {
 
@@ -30,7 +31,9 @@ record Description(
                 subtopologies.add(new Part(id, Collections.unmodifiableSet(new LinkedHashSet<>(nodes))));
             }
         }
-        return new Description(Collections.unmodifiableSet(subtopologies), Collections.unmodifiableSet(globalStores));
+        TopologyConfig config = graph.config();
+String heading = config == null || config.topologyName == null ? "Topologies:" : "Topology: " + config.topologyName + ":";
+return new Description(heading, Collections.unmodifiableSet(subtopologies), Collections.unmodifiableSet(globalStores));
     }
 
     private static List<DescribedNode> describe(List<Vertex> group) {
@@ -54,7 +57,7 @@ record Description(
         SortedMap<Integer, Object> parts = new TreeMap<>();
         subtopologies.forEach(part -> parts.put(part.id(), part));
         globalStores.forEach(part -> parts.put(part.id(), part));
-        return parts.values().stream().map(part -> "  " + part).collect(Collectors.joining("", "Topologies:\n ", ""));
+        return parts.values().stream().map(part -> "  " + part).collect(Collectors.joining("", heading + "\n ", ""));
     }
 
     private record Part(int id, Set<Node> nodes) implements TopologyDescription.Subtopology {

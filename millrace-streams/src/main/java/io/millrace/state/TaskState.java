@@ -1,6 +1,7 @@
 package io.millrace.state;
 
-import java.util.List;
+import java.util.function.BooleanSupplier;
+import  java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -37,7 +38,7 @@ public interface TaskState extends AutoCloseable {
     void log(String store, byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers);
 
     /** Runs the action in its store's turn within {@link #emitCached}, for a registered store with a cache of its own. */
-    void onEmitCached(String store, Runnable action);
+    void onEmitCached(String store, Runnable action, BooleanSupplier holdsUpdates);
 
     /** Where the local state stands. A partition without an entry must be read from its beginning. */
     Map<TopicPartition, Checkpoint> checkpoints();

@@ -45,8 +45,11 @@ final class DrivenTask {
         subtopology.namedTopics().forEach(topic -> partitions.add(partitionOf(topic)));
     }
 
-    /** Restores the stores from their logs, and resumes from the last commit. */
-    void start(long nowMs) {
+    /** Restores the stores from their logs, and resumes from the last commit. Global stores process their topics anew. */
+void start(long nowMs) {
+if (id.equals(TaskEnvironment.GLOBAL_TASK)) {
+committed.clear();
+}
         TaskStores stores = TaskStores.open(id, subtopology, environment);
         Map<TopicPartition, Checkpoint> restored = checkpoints(nowMs);
         restored.values().removeIf(checkpoint -> checkpoint.nextOffset() == 0);

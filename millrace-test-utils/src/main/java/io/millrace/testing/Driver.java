@@ -38,6 +38,8 @@ import org.jspecify.annotations.Nullable;
  * global stores. Each record is committed before the next, and output that the topology reads is fed back until none is left.
  */
 public final class Driver implements AutoCloseable {
+    private static final TaskId MAIN_TASK = new TaskId(0, 0);
+
     private final boolean restarts;
     private final MemoryTopics topics;
     private final Metrics metrics;
@@ -55,11 +57,10 @@ public final class Driver implements AutoCloseable {
         this.restarts = Boolean.parseBoolean(String.valueOf(properties.get(TestConfigs.RESTART_AFTER_EACH_RECORD)));
         this.topics = new MemoryTopics(restarts);
         this.metrics = new Metrics(new MetricConfig().recordLevel(Sensor.RecordingLevel.forName(config.getString(StreamsConfig.METRICS_RECORDING_LEVEL_CONFIG))));
-        // A directory of its own lets drivers of one application run side by side.
-        Path directory = Path.of(config.getString(StreamsConfig.STATE_DIR_CONFIG), config.getString(StreamsConfig.APPLICATION_ID_CONFIG) + "-" + UUID.randomUUID());
+        Path directory = DriverDirectory.claim(config, plan, MAIN_TASK);
         this.environment = new TaskEnvironment(plan, config, new TieredBackend(StateSettings.from(config)), directory, new MetricsRegistry(metrics), new HashMap<>());
         this.global = new DrivenTask(TaskEnvironment.GLOBAL_TASK, plan.global(), environment, topics);
-        this.main = new DrivenTask(new TaskId(0, 0), plan.whole(), environment, topics);
+        this.main = new DrivenTask(MAIN_TASK, plan.whole(), environment, topics);
         try {
             start();
         } catch (RuntimeException e) {
@@ -74,6 +75,9 @@ public final class Driver implements AutoCloseable {
 
     private void start() {
         global.start(nowMs);
+while (global.step(nowMs)) {
+// Global stores are loaded before anything reads them.
+}
         environment.globalStores().putAll(global.stores());
         main.start(nowMs);
     }
@@ -185,21 +189,7 @@ public final class Driver implements AutoCloseable {
         try (metrics; backend) {
             stop();
         } finally {
-            deleteDirectory();
-        }
-    }
-
-    private void deleteDirectory() {
-        Path directory = environment.stateDirectory();
-        if (!Files.exists(directory)) {
-            return;
-        }
-        try (Stream<Path> files = Files.walk(directory)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException("Cannot delete the driver's state in " + directory, e);
+            DriverDirectory.delete(environment.stateDirectory());
         }
     }
 }

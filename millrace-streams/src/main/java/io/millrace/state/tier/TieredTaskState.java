@@ -1,6 +1,7 @@
 package io.millrace.state.tier;
 
-import io.millrace.state.Checkpoint;
+import java.util.function.BooleanSupplier;
+import  io.millrace.state.Checkpoint;
 import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.SessionRows;
@@ -53,6 +54,8 @@ final class TieredTaskState implements TaskState {
 
     /** Registered stores' records by changelog. They count as uncommitted memory, which bounds them. */
     private final Map<String, List<ProducerRecord<byte[], byte[]>>> queued = new LinkedHashMap<>();
+
+    private final List<BooleanSupplier> registeredCaches = new ArrayList<>();
 
     private long queuedBytes;
     private boolean registeredUncommitted;
@@ -176,7 +179,8 @@ final class TieredTaskState implements TaskState {
     }
 
     @Override
-    public void onEmitCached(String store, Runnable action) {
+    public void onEmitCached(String store, Runnable action, BooleanSupplier holdsUpdates) {
+        registeredCaches.add(holdsUpdates);
         emitters.merge(store, action, (first, second) -> () -> {
             first.run();
             second.run();
@@ -239,7 +243,11 @@ final class TieredTaskState implements TaskState {
     }
 
     private boolean holdsUpdates() {
-        return stores.stream().anyMatch(store -> store.table.holdsUpdates());
+        return stores.stream().anyMatch(store -> store.table.holdsUpdates()) || registeredHoldUpdates();
+    }
+
+    private boolean registeredHoldUpdates() {
+        return registeredCaches.stream().anyMatch(BooleanSupplier::getAsBoolean);
     }
 
     @Override
@@ -363,6 +371,7 @@ final class TieredTaskState implements TaskState {
             closed = true;
             committed = !restoring
                     && !registeredUncommitted
+                    && !registeredHoldUpdates()
                     && stores.stream().noneMatch(store -> store.table.hasChangesLocked());
         }
         List<Runnable> steps = new ArrayList<>();

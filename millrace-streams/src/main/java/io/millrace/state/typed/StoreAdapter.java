@@ -62,7 +62,7 @@ final class StoreAdapter {
             throw new StreamsException("Store %s did not register itself. Call context.register(root, callback) in its init().".formatted(spec.name()));
         }
         if (spec.caching() && !(host instanceof StandaloneHost)) {
-            host.state().onEmitCached(spec.name(), () -> adapter.emitDownTo(0));
+            host.state().onEmitCached(spec.name(), () -> adapter.emitDownTo(0), () -> !adapter.held.isEmpty());
         }
         return adapter;
     }
@@ -138,7 +138,7 @@ final class StoreAdapter {
     }
 
     private void log(Row row) {
-        if (spec.logging() && !(host instanceof StandaloneHost)) {
+        if (!(host instanceof StandaloneHost)) {
             if (spec.shape().keepsDuplicates()) {
                 sequence = (sequence + 1) & Integer.MAX_VALUE;
             }

@@ -79,11 +79,11 @@ class TypedKeyValueStore<K, V, U> extends TypedStore<K, V, U, KeyValueRows> impl
     @Override
     public final @Nullable U delete(K key) {
         KeyValueRows rows = writableRows();
-        byte[] keyBytes = keyBytes(key);
-        Row live = rows.get(keyBytes);
+        Write deletion = encode(key, null);
+Row live = rows.get(deletion.key());
         // The row is gone even if its value then turns out to be unreadable.
         Row deleted = live == null ? null : DetachedRow.of(live);
-        write(rows, deletion(keyBytes));
+        write(rows, deletion);
         return read(deleted);
     }
 

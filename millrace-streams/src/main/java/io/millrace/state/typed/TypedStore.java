@@ -129,7 +129,8 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
     }
 
     final Headers inputHeaders() {
-        return access.isShared() ? new RecordHeaders() : core.opened().input().headers();
+        StoreCore.Opened<K, V, R> opened = core.opened();
+ return access.isShared() || opened.standalone() ? new RecordHeaders() : opened.input().headers();
     }
 
     final byte[] keyBytes(K key) {
@@ -143,19 +144,27 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
     /** Serializes what is put, and settles the timestamp and headers of its changelog record. */
     final Write encode(K key, @Nullable U value) {
         Objects.requireNonNull(key, "key cannot be null");
-        Headers headers = keepsHeaders && value != null ? form.headers().apply(value) : inputHeaders();
+        if (value == null) {
+return deletion(key);
+}
+Headers headers = keepsHeaders ? form.headers().apply(value) : inputHeaders();
         byte[] keyBytes = codec().keyBytes(key, headers);
-        byte[] valueBytes = value == null ? null : codec().valueBytes(form.value().apply(value), headers);
-        if (value == null || valueBytes == null) {
-            return deletion(keyBytes);
+        byte[] valueBytes = codec().valueBytes(form.value().apply(value), headers);
+        if (valueBytes == null) {
+return deletion(keyBytes, inputHeaders());
         }
         long timestampMs = takesTimestamps ? form.timestampMs().applyAsLong(value) : core.opened().input().timestamp();
         return new Write(keyBytes, valueBytes, timestampMs, keepsHeaders ? headers.toArray() : Row.NO_HEADERS);
     }
 
-    final Write deletion(byte[] key) {
-        InputCursor input = core.opened().input();
-        return new Write(key, null, input.timestamp(), keepsHeaders ? input.headers().toArray() : Row.NO_HEADERS);
+    /** Where headers are kept, what the key's serializer adds is for the tombstone alone, and not for the input. */
+private Write deletion(K key) {
+Headers headers = keepsHeaders ? new RecordHeaders(inputHeaders().toArray()) : inputHeaders();
+return deletion(codec().keyBytes(key, headers), headers);
+}
+
+private Write deletion(byte[] key, Headers headers) {
+return new Write(key, null, core.opened().input().timestamp(), keepsHeaders ? headers.toArray() : Row.NO_HEADERS);
     }
 
     /** A changelog record cannot carry a negative timestamp, so the row would come back from it with another. */

@@ -72,7 +72,7 @@ class RegisteredStoresTest {
     void aStoreThatIsNotPersistentIsLoggedCommittedClosedAndRestoredInFull() {
         try (Rig rig = new Rig(directory, Rig.AMPLE)) {
             rig.state.register(new UsersStore(false), null, () -> events.add("callback"));
-            rig.state.onEmitCached(Rig.STORE, () -> log(rig, "c", "cached"));
+            rig.state.onEmitCached(Rig.STORE, () -> log(rig, "c", "cached"), () -> false);
             log(rig, "a", null);
             log(rig, "b", null);
             log(rig, "b", "back");
