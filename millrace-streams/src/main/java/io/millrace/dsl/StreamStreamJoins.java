@@ -172,7 +172,7 @@ final class StreamStreamJoins {
             }
             if (supplier.retentionPeriod() != windows.retentionMs() || supplier.windowSize() != windows.size()) {
                 throw new StreamsException(
-                        "Window settings mismatch. Store '%s' needs a window size of %d ms and a retention of %d ms to match %s."
+                        "Window settings mismatch. WindowBytesStoreSupplier settings of '%s' need a window size of %d ms and a retention of %d ms to match %s."
                                 .formatted(supplier.name(), windows.size(), windows.retentionMs(), windows));
             }
             return supplier;

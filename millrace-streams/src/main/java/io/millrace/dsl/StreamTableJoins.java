@@ -2,6 +2,7 @@ package io.millrace.dsl;
 
 import io.millrace.dsl.DslNode.Trait;
 import io.millrace.node.OperatorFactory;
+import io.millrace.operator.StoredView;
 import io.millrace.operator.TableView;
 import io.millrace.operator.join.JoinKind;
 import io.millrace.operator.join.LookupJoin;
@@ -103,12 +104,20 @@ final class StreamTableJoins {
             return new DslStream<>(dsl, node.using(view.stores()), keys, null, false);
         }
 
-        private static void requireHistory(Dsl dsl, TableView<?, ?> table, long graceMs) {
+        private static void requireVersioned(TableView<?, ?> table) {
             if (!table.isVersioned()) {
                 throw new IllegalArgumentException(
                         "KTable must be versioned to use a grace period in a stream table join.");
             }
+        }
+
+        private static void requireHistory(Dsl dsl, TableView<?, ?> table, long graceMs) {
+            // As in Kafka Streams, a table that is derived from others is refused only by the build.
+            if (table instanceof StoredView) {
+                requireVersioned(table);
+            }
             dsl.beforeWriting(() -> {
+                requireVersioned(table);
                 if (table.stores().stream()
                         .anyMatch(store -> dsl.historyRetentionsMs.getOrDefault(store, graceMs) < graceMs)) {
                     throw new IllegalArgumentException("History retention must be at least grace period.");

@@ -44,7 +44,8 @@ final class TableTableJoins {
         if (kind == JoinKind.OUTER) {
             right.origin.sendOldValues(true);
         }
-        TableOutput output = new TableOutput(materialization == null ? null : store.name());
+        String storeName = materialization == null ? null : store.name();
+        TableOutput output = new TableOutput(storeName);
         TableJoin<K, L, R, VOut> join = new TableJoin<>(kind, left.origin.view(), right.origin.view(), joiner, output);
 
         String mergeName = dsl.names.node(name, MERGE);
@@ -59,7 +60,7 @@ final class TableTableJoins {
             merge.bringing(store.keyValueStore());
         }
 
-        return new DslTable<>(dsl, merge, store, new TableOrigin<>() {
+        TableOrigin<K, VOut> origin = new TableOrigin<>() {
             @Override
             public TableView<K, VOut> view() {
                 return output.isStored() ? new StoredView<>(output.store(), store.isVersioned()) : join;
@@ -72,6 +73,7 @@ final class TableTableJoins {
                 output.sendOldValues();
                 return true;
             }
-        });
+        };
+        return new DslTable<>(dsl, merge, store.keySerde(), store.valueSerde(), origin, store.isVersioned(), storeName);
     }
 }
