@@ -18,7 +18,7 @@ public record Difference(String stage, Channel channel, List<String> a, List<Str
     private static final int FRAMES_PER_CAUSE = 6;
 
     public static Optional<Difference> first(Trace a, Trace b, Set<Kind> ignored) {
-        // A trace ends early only with a failure, which is itself a difference in the last common stage.
+        // Whatever makes one trace shorter, a failure or a flood of output, shows in a stage that both have.
         for (int i = 0; i < Math.min(a.stages().size(), b.stages().size()); i++) {
             Stage stageA = a.stages().get(i);
             Stage stageB = b.stages().get(i);

@@ -37,6 +37,9 @@ import org.apache.kafka.streams.test.TestRecord;
 final class DriverRun {
     static final String APPLICATION_ID = "app";
 
+    /** Joins can multiply records. Past this many the remaining steps are left out, to keep every seed quick. */
+    private static final int MAX_OUTPUTS = 600;
+
     private final Scenario scenario;
     private final Path directory;
     private final Journal journal = new Journal();
@@ -124,7 +127,7 @@ final class DriverRun {
     private void play(TopologyTestDriver driver) {
         TopicReader topics = new TopicReader(driver, journal);
         StringSerializer text = new StringSerializer();
-        for (int i = 0; i < scenario.steps().size(); i++) {
+        for (int i = 0; i < scenario.steps().size() && journal.outputs() < MAX_OUTPUTS; i++) {
             journal.begin("step " + i);
             Step step = scenario.steps().get(i);
             if (step instanceof Step.Send send) {

@@ -214,7 +214,8 @@ final class DslTopology {
     }
 
     private void terminal(UserCode code, KStream<Object, Object> in) {
-        Produced<Object, Object> produced = Produced.with(code.keySerde(code.scenario().input(code.node(), 0).shape().isWindowed()), code.valueSerde());
+        boolean windowed = code.scenario().input(code.node(), 0).shape().isWindowed() && code.keySerde() != null;
+        Produced<Object, Object> produced = Produced.with(windowed ? code.windowedKeySerde() : code.keySerde(), code.valueSerde());
         if (code.get(Option.ARGUMENT) == Argument.NAMED) {
             produced = produced.withName(code.node().name());
         }

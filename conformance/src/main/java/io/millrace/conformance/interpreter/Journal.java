@@ -15,6 +15,7 @@ final class Journal {
     private final List<Trace.Stage> stages = new ArrayList<>();
     private SortedMap<Trace.Channel, List<String>> lines = new TreeMap<>();
     private boolean inspecting;
+    private int outputs;
 
     static Journal in(Map<String, ?> configs) {
         return (Journal) Objects.requireNonNull(configs.get(CONFIG), "The engine dropped a setting that it does not know");
@@ -26,6 +27,7 @@ final class Journal {
     }
 
     void add(Trace.Kind kind, String channel, String line) {
+        outputs += kind == Trace.Kind.OUTPUT || kind == Trace.Kind.REPARTITION ? 1 : 0;
         lines.computeIfAbsent(new Trace.Channel(kind, channel), unused -> new ArrayList<>()).add(line);
     }
 
@@ -41,6 +43,11 @@ final class Journal {
     boolean isInspecting() {
         return inspecting;
     }
+
+    /** How many records went to topics other than changelogs. */
+    int outputs() {
+ return outputs;
+ }
 
     List<Trace.Stage> stages() {
         return stages;

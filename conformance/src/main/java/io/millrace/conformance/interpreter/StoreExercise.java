@@ -4,6 +4,8 @@ import static io.millrace.conformance.interpreter.Scans.byKey;
 import static io.millrace.conformance.interpreter.Scans.drain;
 import static io.millrace.conformance.interpreter.Scans.text;
 
+import java.util.Arrays;
+import io.millrace.conformance.scenario.Option.SerdeKind;
 import io.millrace.conformance.scenario.Operator;
 import io.millrace.conformance.scenario.Option;
 import io.millrace.conformance.scenario.Option.Backend;
@@ -33,13 +35,15 @@ final class StoreExercise {
     private final SplittableRandom dice;
     private final Object key;
     private final @Nullable Object value;
+    private final Object presentValue;
     private final long timestampMs;
 
     StoreExercise(UserCode store, @Nullable Object key, @Nullable Object value, long timestampMs, Headers headers, SplittableRandom dice) {
         this.store = store;
         this.dice = dice;
         this.key = key == null ? store.anyKey(dice) : key;
-        this.value = value == null ? null : wrap(store, value, timestampMs, headers);
+        this.presentValue = wrap(store, value == null ? "none" : value, timestampMs, headers);
+ this.value = value == null ? null : presentValue;
         this.timestampMs = timestampMs;
     }
 
@@ -97,7 +101,7 @@ final class StoreExercise {
         Object from = bound();
         Object to = bound();
         Object one = store.anyKey(dice);
-        return switch (dice.nextInt(8)) {
+        return switch (operation(8, 4)) {
             case 0 -> told("all") + text(drain(entries.all()));
             case 1 -> told("reverseAll") + text(drain(entries.reverseAll()));
             case 2 -> told("range", from, to) + text(drain(entries.range(from, to)));
@@ -113,11 +117,17 @@ final class StoreExercise {
         };
     }
 
+    // The peer's stores disagree on whether a deletion moves retention on, so a put at the same time follows each.
     private String write(WindowStore<Object, Object> windows) {
         long startMs = nearbyMs();
-        Object written = dice.nextInt(8) == 0 ? null : value;
-        windows.put(key, written, startMs);
-        return told("put", key, written, startMs);
+        String deletion = "";
+        if (value == null || dice.nextInt(3) == 0) {
+            Object other = store.anyKey(dice);
+            windows.put(other, null, startMs);
+            deletion = told("put", other, null, startMs);
+        }
+        windows.put(key, presentValue, startMs);
+        return deletion + told("put", key, presentValue, startMs);
     }
 
     private String read(WindowStore<Object, Object> windows) {
@@ -129,7 +139,7 @@ final class StoreExercise {
         Instant last = Instant.ofEpochMilli(toMs);
         boolean instants = dice.nextBoolean();
         // Which of several duplicates a read of one window finds is not defined.
-        return switch (dice.nextInt(store.get(Option.DUPLICATES) ? 8 : 10)) {
+        return switch (operation(store.get(Option.DUPLICATES) ? 8 : 10, 8)) {
             case 0 -> told("all") + text(byKey(windows.all()));
             case 1 -> told("backwardAll") + text(byKey(windows.backwardAll()));
             case 2 -> told("fetch", key, fromMs, toMs) + text(drain(instants ? windows.fetch(key, first, last) : windows.fetch(key, fromMs, toMs)));
@@ -147,20 +157,29 @@ final class StoreExercise {
 
     private String write(SessionStore<Object, Object> sessions) {
         Windowed<Object> session = nearbySession();
-        if (dice.nextInt(6) == 0) {
-            sessions.remove(session);
-            return told("remove", session);
+        Windowed<Object> other = new Windowed<>(store.anyKey(dice), session.window());
+        String deletion = "";
+        if (value == null) {
+            sessions.put(other, null);
+            deletion = told("put", other, null);
+        } else if (dice.nextInt(3) == 0) {
+            sessions.remove(other);
+            deletion = told("remove", other);
         }
-        sessions.put(session, value);
-        return told("put", session, value);
+        sessions.put(session, presentValue);
+        return deletion + told("put", session, presentValue);
     }
 
     private String read(SessionStore<Object, Object> sessions) {
-        Object from = bound();
-        Object to = bound();
+        Object one = bound();
+        Object other = bound();
+        // The peer's session store in memory throws when the bounds are the wrong way round.
+        boolean inverted = one != null && other != null && Arrays.compareUnsigned(stored(one), stored(other)) > 0;
+        Object from = inverted ? other : one;
+        Object to = inverted ? one : other;
         long endMs = Math.max(0, timestampMs - dice.nextInt(50));
         long startMs = Math.max(0, timestampMs + dice.nextInt(-15, 15));
-        return switch (dice.nextInt(9)) {
+        return switch (operation(9, 8)) {
             case 0 -> told("fetch", key) + text(drain(sessions.fetch(key)));
             case 1 -> told("backwardFetch", key) + text(drain(sessions.backwardFetch(key)));
             case 2 -> told("fetch", from, to) + text(byKey(sessions.fetch(from, to)));
@@ -189,6 +208,15 @@ final class StoreExercise {
         return dice.nextInt(3) == 0 ? told("get", one) + Text.of(versions.get(one)) : told("get", one, asOfMs) + Text.of(versions.get(one, asOfMs));
     }
 
+    /**
+     * Draws one of {@code count} reads. The odd ones below {@code scans} go backwards, and a cached store is spared
+     * them: the peer's cache then shows deleted entries, misses sessions, or throws.
+     */
+    private int operation(int count, int scans) {
+        int drawn = dice.nextInt(count);
+        return drawn < scans && store.get(Option.FLIP_CACHING) ? drawn / 2 * 2 : drawn;
+    }
+
     /** A time on a coarse grid, so that writes meet. */
     private long nearbyMs() {
         return Math.max(0, timestampMs / 5 - dice.nextInt(3)) * 5;
@@ -198,6 +226,12 @@ final class StoreExercise {
     private Windowed<Object> nearbySession() {
         long endMs = nearbyMs();
         return new Windowed<>(key, new SessionWindow(endMs - endMs % 15, endMs));
+    }
+
+    private byte @Nullable [] stored(Object bound) {
+        TextSerde own = store.keySerde();
+        SerdeKind kind = own == null ? store.scenario().settings().get(Option.KEY_SERDE) : own.kind();
+        return new TextSerde(kind, true, false, store.journal()).serialize("", bound);
     }
 
     private @Nullable Object bound() {

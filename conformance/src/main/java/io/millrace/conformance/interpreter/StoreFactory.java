@@ -93,7 +93,8 @@ record StoreFactory(UserCode code) {
                 materialized = materialized.withRetention(retention());
             }
         }
-        materialized = materialized.withKeySerde(code.keySerde(node.shape().isWindowed() && window == WindowKind.NONE));
+        boolean belowWindows = node.shape().isWindowed() && window == WindowKind.NONE;
+ materialized = materialized.withKeySerde(belowWindows ? code.windowedKeySerde() : code.keySerde());
         if (!isCount()) {
             materialized = materialized.withValueSerde(code.valueSerde());
         }
@@ -109,8 +110,7 @@ record StoreFactory(UserCode code) {
     }
 
     boolean isPersistent() {
-        Backend backend = code.get(Option.BACKEND);
-        return backend == Backend.ROCKSDB || (backend == Backend.DEFAULT && code.scenario().settings().get(Option.ROCKSDB_BY_DEFAULT));
+        return code.scenario().isOnRocksDb(code.node());
     }
 
     Duration retention() {

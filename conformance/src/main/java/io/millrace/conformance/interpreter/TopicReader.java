@@ -46,10 +46,11 @@ final class TopicReader {
         lastByKey.forEach((key, record) -> {
             if (record.value() != null) {
                 liveChangelogKeys.add(List.of(topic, key));
-            } else if (!liveChangelogKeys.remove(List.of(topic, key))) {
-                return;
+                journal.add(Kind.CHANGELOG, topic, text(record));
+            } else if (liveChangelogKeys.remove(List.of(topic, key))) {
+                // No restore reads a tombstone's headers, and the peer's own stores disagree on them.
+                journal.add(Kind.CHANGELOG, topic, key + " : null @" + record.timestamp());
             }
-            journal.add(Kind.CHANGELOG, topic, text(record));
         });
     }
 

@@ -2,6 +2,10 @@ package io.millrace.conformance.interpreter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Objects;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.kstream.WindowedSerdes;
+import io.millrace.conformance.scenario.Option.WindowKind;
 import io.millrace.conformance.scenario.Node;
 import io.millrace.conformance.scenario.Option;
 import io.millrace.conformance.scenario.Option.SerdeKind;
@@ -34,13 +38,25 @@ record UserCode(Scenario scenario, Node node, Journal journal) {
         journal.observe(node.name(), line);
     }
 
-    /** Null leaves the choice to the engine. Windowed keys always do, as these serdes would turn them into text. */
-    @Nullable TextSerde keySerde(boolean windowed) {
-        return windowed ? null : serde(get(Option.KEY_SERDE), true);
+    /** Null leaves the choice to the engine. */
+    @Nullable TextSerde keySerde() {
+        return serde(get(Option.KEY_SERDE), true);
     }
 
-    @Nullable TextSerde keySerde() {
-        return keySerde(false);
+    /** For a node below a windowed aggregation, whose keys are windowed too. */
+    @SuppressWarnings("unchecked")
+    Serde<Object> windowedKeySerde() {
+        Node aggregation = node;
+        while (aggregation.get(Option.WINDOW) == WindowKind.NONE) {
+            aggregation = scenario.input(aggregation, 0);
+        }
+        Serde<Object> inner = Objects.requireNonNullElse(keySerde(), plainSerde(true));
+        Serde<?> windowed = switch (aggregation.get(Option.WINDOW)) {
+            case SESSION -> new WindowedSerdes.SessionWindowedSerde<>(inner);
+            case UNLIMITED -> new WindowedSerdes.TimeWindowedSerde<>(inner, Long.MAX_VALUE);
+            default -> new WindowedSerdes.TimeWindowedSerde<>(inner, aggregation.get(Option.SIZE_MS));
+        };
+        return (Serde<Object>) windowed;
     }
 
     @Nullable TextSerde valueSerde() {

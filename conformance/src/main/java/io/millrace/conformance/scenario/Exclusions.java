@@ -1,20 +1,39 @@
 package io.millrace.conformance.scenario;
 
+import io.millrace.conformance.scenario.Option.SerdeKind;
 import io.millrace.conformance.scenario.Option.Backend;
 import io.millrace.conformance.scenario.Option.StoreKind;
 
-/** Scenarios for which the peer is no oracle. Neither the generator nor the shrinker yields one. */
+/** Scenarios for which the peer is no practical oracle. Neither the generator nor the shrinker yields one. */
 public final class Exclusions {
+    /** Longer than any scenario lasts. */
+    static final int LONG_RETENTION_MS = 10_000;
+
+    /** Just before the end of the first RocksDB segment of the peer's window and session stores. */
+    static final long NEAR_SEGMENT_END_MS = 59_960;
+
     private Exclusions() {}
 
     public static boolean exclude(Scenario scenario) {
-        return scenario.nodes().stream().anyMatch(node -> switch (node.operator()) {
-            case STORE -> isUndefinedStore(node);
+        return needsRocksDb(scenario) || isTooSlow(scenario) || scenario.nodes().stream().anyMatch(node -> switch (node.operator()) {
+            case STORE -> isUndefinedStore(scenario, node);
+            // The peer fails to build a global table whose Materialized has no name.
+            case GLOBAL_TABLE -> node.get(Option.MATERIALIZED) == Option.Materialization.UNNAMED;
+            case AGGREGATE -> losesFinalResults(node);
             default -> false;
         });
     }
 
-    private static boolean isUndefinedStore(Node store) {
+    /** A scan of the peer's cached session store on RocksDB visits every minute since 1970, which takes many seconds. */
+    private static boolean isTooSlow(Scenario scenario) {
+        return scenario.settings().get(Option.START_MS) > Integer.MAX_VALUE
+                && scenario.nodes().stream()
+                        .filter(scenario::isOnRocksDb)
+                        .anyMatch(node -> node.get(Option.WINDOW) == Option.WindowKind.SESSION
+                                || (node.get(Option.STORE_KIND) == StoreKind.SESSION && node.get(Option.FLIP_CACHING)));
+    }
+
+    private static boolean isUndefinedStore(Scenario scenario, Node store) {
         if (!store.get(Option.FLIP_CACHING)) {
             return false;
         }
@@ -22,7 +41,33 @@ public final class Exclusions {
         if (store.get(Option.BACKEND) == Backend.LRU) {
             return true;
         }
+        if (store.get(Option.STORE_KIND) == StoreKind.KEY_VALUE) {
+            return false;
+        }
+        // Where a scan crosses from one segment into the next, the peer's cache repeats entries or throws.
+        if (scenario.isOnRocksDb(store) && scenario.settings().get(Option.START_MS) == NEAR_SEGMENT_END_MS) {
+            return true;
+        }
         // The peer's cache goes on answering with entries that the store behind it has expired.
-        return store.get(Option.STORE_KIND) != StoreKind.KEY_VALUE && store.get(Option.EXTRA_RETENTION_MS) < 1000;
+        return store.get(Option.EXTRA_RETENTION_MS) < LONG_RETENTION_MS;
+    }
+
+    /** When time jumps, the peer lets a window expire before it has emitted it, unless windows are kept for long. */
+    private static boolean losesFinalResults(Node aggregation) {
+        boolean kept = aggregation.get(Option.MATERIALIZED) != Option.Materialization.ABSENT && aggregation.get(Option.EXTRA_RETENTION_MS) >= LONG_RETENTION_MS;
+        return aggregation.get(Option.EMIT_FINAL) && !kept;
+    }
+
+    /**
+     * The peer's stores in memory and on RocksDB disagree on which headers they keep, in the headers format and in
+     * joins of streams. RocksDB is the default, so it is taken to be right.
+     */
+    static boolean needsRocksDb(Scenario scenario) {
+        Options settings = scenario.settings();
+        boolean reads = settings.get(Option.VALUE_SERDE) == SerdeKind.READS_HEADERS
+                || scenario.nodes().stream().anyMatch(node -> node.get(Option.VALUE_SERDE) == SerdeKind.READS_HEADERS);
+        boolean joins = scenario.nodes().stream().anyMatch(node -> node.operator() == Operator.STREAM_JOIN);
+        boolean inMemory = !settings.get(Option.ROCKSDB_BY_DEFAULT) || scenario.nodes().stream().anyMatch(node -> node.get(Option.BACKEND) == Backend.MEMORY);
+        return inMemory && (settings.get(Option.HEADERS_FORMAT) || (reads && joins));
     }
 }

@@ -24,7 +24,8 @@ public final class Generator {
         Options settings = options.settings();
         TopologyGenerator topology = new TopologyGenerator(dice, options);
         List<Node> nodes = settings.get(Option.PLAIN_TOPOLOGY) ? topology.plainTopology() : topology.dsl();
-        return new Scenario(settings, nodes, steps(dice, nodes, settings.get(Option.START_MS)));
+        Scenario scenario = new Scenario(settings, nodes, steps(dice, nodes, settings.get(Option.START_MS)));
+        return Exclusions.needsRocksDb(scenario) ? scenario.onRocksDb() : scenario;
     }
 
     private static List<Step> steps(Dice dice, List<Node> nodes, long startMs) {

@@ -33,8 +33,7 @@ final class OptionGenerator {
                 .with(Option.ROCKSDB_BY_DEFAULT, dice.chance(Feature.ROCKSDB, 70))
                 .with(Option.TOPOLOGY_CONFIG, dice.chance(20))
                 .with(Option.HEADERS_FORMAT, dice.has(Feature.STORE_FORMAT))
-                // The second start lies just before the end of a RocksDB segment of the peer.
-                .with(Option.START_MS, dice.oneOf(0L, 0L, 59_960L, 1_700_000_000_000L));
+                .with(Option.START_MS, dice.oneOf(0L, 0L, Exclusions.NEAR_SEGMENT_END_MS, 1_700_000_000_000L));
         if (dice.has(Feature.OPTIMIZATION)) {
             settings = settings.with(
                     Option.OPTIMIZATION,
@@ -102,7 +101,7 @@ final class OptionGenerator {
         }
         Materialization form = dice.oneOf(Materialization.UNNAMED, Materialization.NAMED, Materialization.NAMED, Materialization.SUPPLIER);
         Options stored = storage(options).with(Option.MATERIALIZED, form);
-        return form == Materialization.SUPPLIER && dice.chance(30) ? stored.with(Option.LAYOUT, layout()) : stored;
+        return form == Materialization.SUPPLIER && dice.chance(Feature.DSL_STORE_LAYOUTS, 80) ? stored.with(Option.LAYOUT, layout()) : stored;
     }
 
     /** For a table that may also be versioned. */
@@ -141,13 +140,16 @@ final class OptionGenerator {
         if (options.get(Option.KEY_SERDE) == SerdeKind.INHERITED && dice.chance(85)) {
             options = options.with(Option.KEY_SERDE, SerdeKind.PLAIN).with(Option.ARGUMENT, Argument.UNNAMED);
         }
-        return options.without(Option.RETURNS_NULLS)
+        options = options.without(Option.RETURNS_NULLS)
                 .with(Option.WINDOW, window)
                 .with(Option.SIZE_MS, dice.oneOf(5, 10, 10, 20))
                 .with(Option.ADVANCE_MS, window == WindowKind.HOPPING ? dice.oneOf(3, 4, 5) : 5)
                 .with(Option.GRACE_MS, dice.oneOf(0, 0, 3, 10, 100))
-                .with(Option.EXTRA_RETENTION_MS, dice.oneOf(0, 0, 7, 1000))
-                .with(Option.EMIT_FINAL, window != WindowKind.UNLIMITED && dice.chance(Feature.EMIT_FINAL, 50));
+                .with(Option.EXTRA_RETENTION_MS, dice.oneOf(0, 0, 7, Exclusions.LONG_RETENTION_MS));
+        if (window == WindowKind.UNLIMITED || !dice.chance(Feature.EMIT_FINAL, 50)) {
+            return options;
+        }
+        return options.with(Option.EMIT_FINAL, true).with(Option.MATERIALIZED, dice.oneOf(Materialization.UNNAMED, Materialization.NAMED)).with(Option.EXTRA_RETENTION_MS, Exclusions.LONG_RETENTION_MS);
     }
 
     Options streamJoin() {
@@ -196,13 +198,13 @@ final class OptionGenerator {
     /** One entry for each kind of store that a processor may have. */
     List<Options> stores() {
         Options common = storage(Options.NONE).with(Option.LAYOUT, layout()).with(Option.PROVIDED, dice.chance(25));
-        Options timed = common.with(Option.EXTRA_RETENTION_MS, dice.oneOf(0, 15, 40, 1000));
+        Options timed = common.with(Option.EXTRA_RETENTION_MS, common.get(Option.FLIP_CACHING) ? Exclusions.LONG_RETENTION_MS : dice.oneOf(0, 15, 40, 1000));
         List<Options> stores = new ArrayList<>();
         if (dice.has(Feature.KEY_VALUE_STORES)) {
             stores.add(common);
         }
         if (dice.has(Feature.LRU_STORES)) {
-            stores.add(common.with(Option.BACKEND, Backend.LRU).with(Option.CAPACITY, dice.between(1, 4)));
+            stores.add(common.without(Option.FLIP_CACHING).with(Option.BACKEND, Backend.LRU).with(Option.CAPACITY, dice.between(1, 4)));
         }
         if (dice.has(Feature.WINDOW_STORES)) {
             stores.add(timed.with(Option.STORE_KIND, StoreKind.WINDOW).with(Option.DUPLICATES, dice.chance(35)));

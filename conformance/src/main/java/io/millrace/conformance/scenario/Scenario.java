@@ -32,6 +32,11 @@ public record Scenario(Options settings, List<Node> nodes, List<Step> steps) {
         return new Scenario(settings, changed, kept);
     }
 
+    public boolean isOnRocksDb(Node node) {
+        Option.Backend backend = node.get(Option.BACKEND);
+        return backend == Option.Backend.ROCKSDB || (backend == Option.Backend.DEFAULT && settings.get(Option.ROCKSDB_BY_DEFAULT));
+    }
+
     /** The same scenario with every store but LRU maps on RocksDB. */
     public Scenario onRocksDb() {
         List<Node> moved = nodes.stream()

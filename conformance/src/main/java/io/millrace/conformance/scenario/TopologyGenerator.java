@@ -89,7 +89,7 @@ final class TopologyGenerator {
         switch (operator) {
             case SELECT_KEY, MAP, FLAT_MAP -> add(operator, Shape.STREAM, draw.function(), input);
             case FOREACH, PRINT -> add(operator, Shape.NOTHING, draw.named(), input);
-            case STREAM_AGAIN -> add(operator, Shape.STREAM, Options.NONE, newStream());
+            case STREAM_AGAIN -> add(operator, Shape.STREAM, Options.NONE, add(Operator.STREAM, Shape.STREAM, draw.stream().without(Option.ARGUMENT)));
             default -> add(operator, input.shape(), draw.function(), input);
         }
     }
@@ -148,6 +148,10 @@ final class TopologyGenerator {
         }
         WindowKind window = dice.anyOf(windows);
         Options options = draw.aggregate(window).without(Option.EMIT_FINAL).with(Option.FOLD, Option.Fold.AGGREGATE);
+        // Two unnamed inputs that both need a repartition topic are refused, which is worth seeing only now and then.
+        if (dice.chance(85)) {
+            options = dice.has(Feature.NAMES) ? options.with(Option.ARGUMENT, Option.Argument.NAMED) : options.without(Option.REKEYS);
+        }
         Node first = stream();
         add(Operator.COGROUP, window == WindowKind.NONE ? Shape.TABLE : Shape.WINDOWED_TABLE, options, first, otherStream(first));
     }
@@ -166,7 +170,7 @@ final class TopologyGenerator {
         List<Options> kinds = draw.stores();
         if (!existing.isEmpty() && dice.chance(25)) {
             inputs.add(dice.anyOf(existing));
-        } else if (dice.chance(Feature.GLOBAL_STORES, 40)) {
+        } else if (dice.chance(Feature.GLOBAL_STORES, 60)) {
             Operator source = dice.chance(Feature.PLAIN_TOPOLOGY, 50) ? Operator.READ_ONLY_STORE : Operator.GLOBAL_STORE;
             inputs.add(add(source, Shape.STORE, Options.NONE.with(Option.LAYOUT, Option.Layout.PLAIN)));
         } else if (!kinds.isEmpty() && dice.chance(85)) {
