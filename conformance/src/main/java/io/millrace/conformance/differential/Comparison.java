@@ -28,7 +28,10 @@ public record Comparison(Function<Scenario, Trace> a, Function<Scenario, Trace> 
     /** Millrace against itself with no room on the heap. Stores go on RocksDB, so that they have somewhere to spill. */
     public static Comparison spilling(Engine millrace) {
         Engine spilling = millrace.with(Map.of("millrace.state.heap.bytes", "1"));
-        return new Comparison(scenario -> millrace.run(scenario.onRocksDb()), scenario -> spilling.run(scenario.onRocksDb()), Set.of());
+        return new Comparison(
+                scenario -> millrace.run(scenario.onRocksDb()),
+                scenario -> spilling.run(scenario.onRocksDb()),
+                Set.of());
     }
 
     /**
@@ -52,7 +55,8 @@ public record Comparison(Function<Scenario, Trace> a, Function<Scenario, Trace> 
     }
 
     Optional<Finding> check(Scenario scenario, Trace traceOfA) {
-        return Difference.first(traceOfA, b.apply(scenario), ignored).map(difference -> new Finding(scenario, difference));
+        return Difference.first(traceOfA, b.apply(scenario), ignored)
+                .map(difference -> new Finding(scenario, difference));
     }
 
     /** The smallest scenario found that still shows a difference of the same category. */
@@ -60,7 +64,9 @@ public record Comparison(Function<Scenario, Trace> a, Function<Scenario, Trace> 
         String category = finding.difference().category();
         Scenario smallest = Shrinker.shrink(
                 finding.scenario(),
-                candidate -> check(candidate).filter(found -> found.difference().category().equals(category)).isPresent());
+                candidate -> check(candidate)
+                        .filter(found -> found.difference().category().equals(category))
+                        .isPresent());
         // An engine that is not deterministic may fail to show it once more.
         return check(smallest).orElse(finding);
     }

@@ -37,7 +37,8 @@ public final class Coverage {
     private void count(Options chosen) {
         for (Map.Entry<Option<?>, Object> entry : chosen.chosen().entrySet()) {
             if (!(entry.getValue() instanceof Number)) {
-                options.merge(entry.getValue().equals(true) ? entry.getKey().toString() : entry.toString(), 1, Integer::sum);
+                options.merge(
+                        entry.getValue().equals(true) ? entry.getKey().toString() : entry.toString(), 1, Integer::sum);
             }
         }
     }
@@ -55,7 +56,8 @@ public final class Coverage {
     }
 
     public String summary() {
-        return "%d scenarios: on engine A, %d built, %d gave output, %d ran without a failure".formatted(scenarios, built, productive, finished);
+        return "%d scenarios: on engine A, %d built, %d gave output, %d ran without a failure"
+                .formatted(scenarios, built, productive, finished);
     }
 
     public String details() {

@@ -28,7 +28,9 @@ public record Difference(String stage, Channel channel, List<String> a, List<Str
                 List<String> linesA = stageA.lines().getOrDefault(channel, List.of());
                 List<String> linesB = stageB.lines().getOrDefault(channel, List.of());
                 if (!linesA.equals(linesB) && !ignored.contains(channel.kind())) {
-                    String thrown = channel.kind() != Kind.FAILURE ? "" : top("A", linesA, a.stackTrace()) + top("B", linesB, b.stackTrace());
+                    String thrown = channel.kind() != Kind.FAILURE
+                            ? ""
+                            : top("A", linesA, a.stackTrace()) + top("B", linesB, b.stackTrace());
                     return Optional.of(new Difference(stageA.label(), channel, linesA, linesB, thrown));
                 }
             }
@@ -74,6 +76,11 @@ public record Difference(String stage, Channel channel, List<String> a, List<Str
     }
 
     private static String excerpt(String side, List<String> lines, String ifEmpty) {
-        return lines.isEmpty() ? ifEmpty : lines.stream().limit(CONTEXT_LINES).map(line -> "%8s: %s\n".formatted(side, line)).collect(Collectors.joining());
+        return lines.isEmpty()
+                ? ifEmpty
+                : lines.stream()
+                        .limit(CONTEXT_LINES)
+                        .map(line -> "%8s: %s\n".formatted(side, line))
+                        .collect(Collectors.joining());
     }
 }

@@ -16,7 +16,8 @@ import java.util.stream.Stream;
 /** An implementation of the Kafka Streams API in a class loader of its own, and settings to run it with. */
 public final class Engine {
     private static final Path SHARED_MEMORY = Path.of("/dev/shm");
-    private static final Path SCRATCH = Files.isWritable(SHARED_MEMORY) ? SHARED_MEMORY : Path.of(System.getProperty("java.io.tmpdir"));
+    private static final Path SCRATCH =
+            Files.isWritable(SHARED_MEMORY) ? SHARED_MEMORY : Path.of(System.getProperty("java.io.tmpdir"));
 
     private final Interpreter interpreter;
     private final Map<String, String> settings;
@@ -32,9 +33,11 @@ public final class Engine {
             ClassLoader loader = new EngineLoader(classPath);
             loader.loadClass("org.apache.kafka.streams.TopologyTestDriver");
             Class<?> type = loader.loadClass(EngineLoader.INTERPRETER_PACKAGE + "DriverInterpreter");
-            return new Engine(type.asSubclass(Interpreter.class).getConstructor().newInstance(), Map.of());
+            return new Engine(
+                    type.asSubclass(Interpreter.class).getConstructor().newInstance(), Map.of());
         } catch (ReflectiveOperationException e) {
-            throw new IllegalArgumentException("No engine with a TopologyTestDriver is on the class path " + classPath, e);
+            throw new IllegalArgumentException(
+                    "No engine with a TopologyTestDriver is on the class path " + classPath, e);
         }
     }
 

@@ -21,7 +21,8 @@ final class EngineLoader extends URLClassLoader {
 
     private static URL[] urls(List<Path> classPath) {
         URL harness = EngineLoader.class.getProtectionDomain().getCodeSource().getLocation();
-        return Stream.concat(classPath.stream().map(EngineLoader::url), Stream.of(harness)).toArray(URL[]::new);
+        return Stream.concat(classPath.stream().map(EngineLoader::url), Stream.of(harness))
+                .toArray(URL[]::new);
     }
 
     private static URL url(Path path) {

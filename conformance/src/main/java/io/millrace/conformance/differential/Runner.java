@@ -25,12 +25,20 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** The command line of the differential harness. It exits with 1 if any seed showed a difference. */
-@Command(name = "differential", description = "Runs generated scenarios on two engines and compares what they show.", sortOptions = false, showDefaultValues = true)
+@Command(
+        name = "differential",
+        description = "Runs generated scenarios on two engines and compares what they show.",
+        sortOptions = false,
+        showDefaultValues = true)
 public final class Runner implements Callable<Integer> {
     private static final int SEEDS_LISTED = 20;
     private static final int PATIENCE_SECONDS = 120;
 
-    enum Mode { ENGINES, SPILL, RESTART }
+    enum Mode {
+        ENGINES,
+        SPILL,
+        RESTART
+    }
 
     record Seeds(long from, long to) {
         static Seeds parse(String text) {
@@ -48,13 +56,27 @@ public final class Runner implements Callable<Integer> {
     @Option(names = "--seeds", paramLabel = "FROM..TO", description = "Seeds up to but without TO, or one seed.")
     Seeds seeds = new Seeds(0, 200);
 
-    @Option(names = "--features", description = "A list such as joins,traits,-rocksdb, of the groups basic, full, traits and joins, or of: ${COMPLETION-CANDIDATES}.", completionCandidates = FeatureNames.class)
+    @Option(
+            names = "--features",
+            description =
+                    "A list such as joins,traits,-rocksdb, of the groups basic, full, traits and joins, or of: ${COMPLETION-CANDIDATES}.",
+            completionCandidates = FeatureNames.class)
     String features = "full";
 
-    @Option(names = "--engine-a", paramLabel = "CLASSPATH", required = true, showDefaultValue = CommandLine.Help.Visibility.NEVER, description = "The engine that is taken to be right.")
+    @Option(
+            names = "--engine-a",
+            paramLabel = "CLASSPATH",
+            required = true,
+            showDefaultValue = CommandLine.Help.Visibility.NEVER,
+            description = "The engine that is taken to be right.")
     String classPathA = "";
 
-    @Option(names = "--engine-b", paramLabel = "CLASSPATH", required = true, showDefaultValue = CommandLine.Help.Visibility.NEVER, description = "The engine under test.")
+    @Option(
+            names = "--engine-b",
+            paramLabel = "CLASSPATH",
+            required = true,
+            showDefaultValue = CommandLine.Help.Visibility.NEVER,
+            description = "The engine under test.")
     String classPathB = "";
 
     @Option(names = "--mode", description = "ENGINES compares A with B. SPILL and RESTART compare B with itself.")
@@ -69,7 +91,10 @@ public final class Runner implements Callable<Integer> {
     @Option(names = "--keep-going", description = "Goes on after a difference.")
     boolean keepGoing;
 
-    @Option(names = "--show", paramLabel = "N", description = "Shrinks and prints the first N differences of each kind.")
+    @Option(
+            names = "--show",
+            paramLabel = "N",
+            description = "Shrinks and prints the first N differences of each kind.")
     int shownPerKind = 2;
 
     @Option(names = "--no-shrink", description = "Prints scenarios as they were generated.")
@@ -113,8 +138,9 @@ public final class Runner implements Callable<Integer> {
         if (printCoverage) {
             System.out.println(coverage.details());
         }
-        seedsByCategory.forEach((category, found) ->
-                System.out.printf("%5d x %s, seeds %s%n", found.size(), category, found.subList(0, Math.min(found.size(), SEEDS_LISTED))));
+        seedsByCategory.forEach((category, found) -> System.out.printf(
+                "%5d x %s, seeds %s%n",
+                found.size(), category, found.subList(0, Math.min(found.size(), SEEDS_LISTED))));
         if (seedsByCategory.isEmpty()) {
             System.out.println("No differences.");
         }
@@ -131,7 +157,9 @@ public final class Runner implements Callable<Integer> {
     }
 
     private static Engine load(String classPath) {
-        return Engine.load(Arrays.stream(classPath.split(File.pathSeparator, -1)).map(Path::of).toList());
+        return Engine.load(Arrays.stream(classPath.split(File.pathSeparator, -1))
+                .map(Path::of)
+                .toList());
     }
 
     /** Names the seed on which an engine hangs. */
@@ -149,10 +177,13 @@ public final class Runner implements Callable<Integer> {
         }
         Optional<Finding> finding = comparison.check(scenario, trace);
         if (finding.isPresent()) {
-            List<Long> alike = seedsByCategory.computeIfAbsent(finding.get().difference().category(), unused -> new ArrayList<>());
+            List<Long> alike =
+                    seedsByCategory.computeIfAbsent(finding.get().difference().category(), unused -> new ArrayList<>());
             alike.add(seed);
             if (alike.size() <= shownPerKind) {
-                System.out.printf("Seed %d with features %s:%n%s%n", seed, features, noShrink ? finding.get() : comparison.shrink(finding.get()));
+                System.out.printf(
+                        "Seed %d with features %s:%n%s%n",
+                        seed, features, noShrink ? finding.get() : comparison.shrink(finding.get()));
             }
         }
     }
@@ -160,7 +191,9 @@ public final class Runner implements Callable<Integer> {
     private static void print(long seed, Scenario scenario, Trace trace) {
         System.out.printf("Seed %d:%n%s", seed, scenario);
         for (Trace.Stage stage : trace.stages()) {
-            stage.lines().forEach((channel, lines) -> lines.forEach(line -> System.out.printf("  %s, %s %s: %s%n", stage.label(), channel.kind(), channel.name(), line)));
+            stage.lines()
+                    .forEach((channel, lines) -> lines.forEach(line -> System.out.printf(
+                            "  %s, %s %s: %s%n", stage.label(), channel.kind(), channel.name(), line)));
         }
         if (trace.stackTrace() != null) {
             System.out.print(trace.stackTrace());

@@ -68,16 +68,22 @@ final class Shrinker {
                 dropped.add(node.id());
             }
         }
-        return smallest.withNodes(smallest.nodes().stream().filter(node -> !dropped.contains(node.id())).toList());
+        return smallest.withNodes(smallest.nodes().stream()
+                .filter(node -> !dropped.contains(node.id()))
+                .toList());
     }
 
     /** Feeds the node's children from any earlier node of its shape. */
     private void bypass(Node bypassed) {
         for (Node earlier : smallest.nodes()) {
-            if (earlier.id() < bypassed.id() && earlier.shape() == bypassed.shape() && bypassed.operator() != Operator.STREAM) {
+            if (earlier.id() < bypassed.id()
+                    && earlier.shape() == bypassed.shape()
+                    && bypassed.operator() != Operator.STREAM) {
                 List<Node> rewired = smallest.nodes().stream()
                         .filter(node -> node.id() != bypassed.id())
-                        .map(node -> node.withInputs(node.inputs().stream().map(input -> input == bypassed.id() ? earlier.id() : input).toList()))
+                        .map(node -> node.withInputs(node.inputs().stream()
+                                .map(input -> input == bypassed.id() ? earlier.id() : input)
+                                .toList()))
                         .toList();
                 if (attempt(smallest.withNodes(rewired))) {
                     return;
@@ -96,7 +102,9 @@ final class Shrinker {
             for (Option<?> option : original.options().chosen().keySet()) {
                 if (!option.isStructural()) {
                     attempt(smallest.withNodes(smallest.nodes().stream()
-                            .map(node -> node.id() == original.id() ? node.withOptions(node.options().without(option)) : node)
+                            .map(node -> node.id() == original.id()
+                                    ? node.withOptions(node.options().without(option))
+                                    : node)
                             .toList()));
                 }
             }

@@ -47,47 +47,70 @@ final class Aggregations {
         grace = Duration.ofMillis(code.get(Option.GRACE_MS));
         initializer = code::initial;
         reducer = (total, value) -> code.reduce('+', total, value);
-        adder = (key, value, total) -> code.fold('+', total, code.get(Option.WITH_KEY) ? Text.of(key) + Text.of(value) : value);
+        adder = (key, value, total) ->
+                code.fold('+', total, code.get(Option.WITH_KEY) ? Text.of(key) + Text.of(value) : value);
         merger = (key, first, second) -> code.fold('|', first, second);
     }
 
     KTable<Object, Object> ofStream(KStream<Object, Object> in) {
         KGroupedStream<Object, Object> groups = group(in, "");
-        return untyped(switch (code.get(Option.WINDOW)) {
-            case NONE -> fold(groups);
-            case SESSION -> fold(groups.windowedBy(SessionWindows.ofInactivityGapAndGrace(size, grace)));
-            case SLIDING -> fold(groups.windowedBy(SlidingWindows.ofTimeDifferenceAndGrace(size, grace)));
-            default -> fold(groups.windowedBy(windows()));
-        });
+        return untyped(
+                switch (code.get(Option.WINDOW)) {
+                    case NONE -> fold(groups);
+                    case SESSION -> fold(groups.windowedBy(SessionWindows.ofInactivityGapAndGrace(size, grace)));
+                    case SLIDING -> fold(groups.windowedBy(SlidingWindows.ofTimeDifferenceAndGrace(size, grace)));
+                    default -> fold(groups.windowedBy(windows()));
+                });
     }
 
     KTable<Object, Object> ofCogroup(KStream<Object, Object> first, KStream<Object, Object> second) {
-        CogroupedKStream<Object, Object> groups = group(first, "-first").cogroup(adder).cogroup(group(second, "-second"), (key, value, total) -> code.fold('*', total, value));
-        return untyped(switch (code.get(Option.WINDOW)) {
-            case NONE -> store.isMaterialized()
-                    ? (named ? groups.aggregate(initializer, code.named(), store.keyValue()) : groups.aggregate(initializer, store.keyValue()))
-                    : (named ? groups.aggregate(initializer, code.named()) : groups.aggregate(initializer));
-            case SESSION -> fold(groups.windowedBy(SessionWindows.ofInactivityGapAndGrace(size, grace)));
-            case SLIDING -> fold(groups.windowedBy(SlidingWindows.ofTimeDifferenceAndGrace(size, grace)));
-            default -> fold(groups.windowedBy(windows()));
-        });
+        CogroupedKStream<Object, Object> groups = group(first, "-first")
+                .cogroup(adder)
+                .cogroup(group(second, "-second"), (key, value, total) -> code.fold('*', total, value));
+        return untyped(
+                switch (code.get(Option.WINDOW)) {
+                    case NONE ->
+                        store.isMaterialized()
+                                ? (named
+                                        ? groups.aggregate(initializer, code.named(), store.keyValue())
+                                        : groups.aggregate(initializer, store.keyValue()))
+                                : (named ? groups.aggregate(initializer, code.named()) : groups.aggregate(initializer));
+                    case SESSION -> fold(groups.windowedBy(SessionWindows.ofInactivityGapAndGrace(size, grace)));
+                    case SLIDING -> fold(groups.windowedBy(SlidingWindows.ofTimeDifferenceAndGrace(size, grace)));
+                    default -> fold(groups.windowedBy(windows()));
+                });
     }
 
     KTable<Object, Object> ofTable(KTable<Object, Object> in) {
-        KGroupedTable<Object, Object> groups = code.get(Option.ARGUMENT) == Argument.ABSENT ? in.groupBy(code::newPair) : in.groupBy(code::newPair, grouped(""));
+        KGroupedTable<Object, Object> groups = code.get(Option.ARGUMENT) == Argument.ABSENT
+                ? in.groupBy(code::newPair)
+                : in.groupBy(code::newPair, grouped(""));
         Reducer<Object> remover = (total, value) -> code.reduce('-', total, value);
         Aggregator<Object, Object, Object> subtractor = (key, value, total) -> code.fold('-', total, value);
-        return untyped(switch (code.get(Option.FOLD)) {
-            case COUNT -> store.isMaterialized()
-                    ? (named ? groups.count(code.named(), counts(store.keyValue())) : groups.count(counts(store.keyValue())))
-                    : (named ? groups.count(code.named()) : groups.count());
-            case REDUCE -> store.isMaterialized()
-                    ? (named ? groups.reduce(reducer, remover, code.named(), store.keyValue()) : groups.reduce(reducer, remover, store.keyValue()))
-                    : groups.reduce(reducer, remover);
-            case AGGREGATE -> store.isMaterialized()
-                    ? (named ? groups.aggregate(initializer, adder, subtractor, code.named(), store.keyValue()) : groups.aggregate(initializer, adder, subtractor, store.keyValue()))
-                    : (named ? groups.aggregate(initializer, adder, subtractor, code.named()) : groups.aggregate(initializer, adder, subtractor));
-        });
+        return untyped(
+                switch (code.get(Option.FOLD)) {
+                    case COUNT ->
+                        store.isMaterialized()
+                                ? (named
+                                        ? groups.count(code.named(), counts(store.keyValue()))
+                                        : groups.count(counts(store.keyValue())))
+                                : (named ? groups.count(code.named()) : groups.count());
+                    case REDUCE ->
+                        store.isMaterialized()
+                                ? (named
+                                        ? groups.reduce(reducer, remover, code.named(), store.keyValue())
+                                        : groups.reduce(reducer, remover, store.keyValue()))
+                                : groups.reduce(reducer, remover);
+                    case AGGREGATE ->
+                        store.isMaterialized()
+                                ? (named
+                                        ? groups.aggregate(
+                                                initializer, adder, subtractor, code.named(), store.keyValue())
+                                        : groups.aggregate(initializer, adder, subtractor, store.keyValue()))
+                                : (named
+                                        ? groups.aggregate(initializer, adder, subtractor, code.named())
+                                        : groups.aggregate(initializer, adder, subtractor));
+                });
     }
 
     private KGroupedStream<Object, Object> group(KStream<Object, Object> in, String suffix) {
@@ -99,75 +122,119 @@ final class Aggregations {
 
     private Grouped<Object, Object> grouped(String suffix) {
         Grouped<Object, Object> grouped = Grouped.with(code.keySerde(), code.valueSerde());
-        return code.get(Option.ARGUMENT) == Argument.NAMED ? grouped.withName("group" + code.node().id() + suffix) : grouped;
+        return code.get(Option.ARGUMENT) == Argument.NAMED
+                ? grouped.withName("group" + code.node().id() + suffix)
+                : grouped;
     }
 
     private Windows<?> windows() {
         return switch (code.get(Option.WINDOW)) {
-            case UNLIMITED -> UnlimitedWindows.of().startOn(Instant.ofEpochMilli(code.scenario().settings().get(Option.START_MS)).plus(size));
-            case HOPPING -> TimeWindows.ofSizeAndGrace(size, grace).advanceBy(Duration.ofMillis(code.get(Option.ADVANCE_MS)));
+            case UNLIMITED ->
+                UnlimitedWindows.of()
+                        .startOn(Instant.ofEpochMilli(code.scenario().settings().get(Option.START_MS))
+                                .plus(size));
+            case HOPPING ->
+                TimeWindows.ofSizeAndGrace(size, grace).advanceBy(Duration.ofMillis(code.get(Option.ADVANCE_MS)));
             default -> TimeWindows.ofSizeAndGrace(size, grace);
         };
     }
 
     private KTable<?, ?> fold(KGroupedStream<Object, Object> groups) {
         return switch (code.get(Option.FOLD)) {
-            case COUNT -> store.isMaterialized()
-                    ? (named ? groups.count(code.named(), counts(store.keyValue())) : groups.count(counts(store.keyValue())))
-                    : (named ? groups.count(code.named()) : groups.count());
-            case REDUCE -> store.isMaterialized()
-                    ? (named ? groups.reduce(reducer, code.named(), store.keyValue()) : groups.reduce(reducer, store.keyValue()))
-                    : groups.reduce(reducer);
-            case AGGREGATE -> store.isMaterialized()
-                    ? (named ? groups.aggregate(initializer, adder, code.named(), store.keyValue()) : groups.aggregate(initializer, adder, store.keyValue()))
-                    : groups.aggregate(initializer, adder);
+            case COUNT ->
+                store.isMaterialized()
+                        ? (named
+                                ? groups.count(code.named(), counts(store.keyValue()))
+                                : groups.count(counts(store.keyValue())))
+                        : (named ? groups.count(code.named()) : groups.count());
+            case REDUCE ->
+                store.isMaterialized()
+                        ? (named
+                                ? groups.reduce(reducer, code.named(), store.keyValue())
+                                : groups.reduce(reducer, store.keyValue()))
+                        : groups.reduce(reducer);
+            case AGGREGATE ->
+                store.isMaterialized()
+                        ? (named
+                                ? groups.aggregate(initializer, adder, code.named(), store.keyValue())
+                                : groups.aggregate(initializer, adder, store.keyValue()))
+                        : groups.aggregate(initializer, adder);
         };
     }
 
     private KTable<?, ?> fold(TimeWindowedKStream<Object, Object> windows) {
-        TimeWindowedKStream<Object, Object> groups = code.get(Option.EMIT_FINAL) ? windows.emitStrategy(EmitStrategy.onWindowClose()) : windows;
+        TimeWindowedKStream<Object, Object> groups =
+                code.get(Option.EMIT_FINAL) ? windows.emitStrategy(EmitStrategy.onWindowClose()) : windows;
         return switch (code.get(Option.FOLD)) {
-            case COUNT -> store.isMaterialized()
-                    ? (named ? groups.count(code.named(), counts(store.window())) : groups.count(counts(store.window())))
-                    : (named ? groups.count(code.named()) : groups.count());
-            case REDUCE -> store.isMaterialized()
-                    ? (named ? groups.reduce(reducer, code.named(), store.window()) : groups.reduce(reducer, store.window()))
-                    : (named ? groups.reduce(reducer, code.named()) : groups.reduce(reducer));
-            case AGGREGATE -> store.isMaterialized()
-                    ? (named ? groups.aggregate(initializer, adder, code.named(), store.window()) : groups.aggregate(initializer, adder, store.window()))
-                    : (named ? groups.aggregate(initializer, adder, code.named()) : groups.aggregate(initializer, adder));
+            case COUNT ->
+                store.isMaterialized()
+                        ? (named
+                                ? groups.count(code.named(), counts(store.window()))
+                                : groups.count(counts(store.window())))
+                        : (named ? groups.count(code.named()) : groups.count());
+            case REDUCE ->
+                store.isMaterialized()
+                        ? (named
+                                ? groups.reduce(reducer, code.named(), store.window())
+                                : groups.reduce(reducer, store.window()))
+                        : (named ? groups.reduce(reducer, code.named()) : groups.reduce(reducer));
+            case AGGREGATE ->
+                store.isMaterialized()
+                        ? (named
+                                ? groups.aggregate(initializer, adder, code.named(), store.window())
+                                : groups.aggregate(initializer, adder, store.window()))
+                        : (named
+                                ? groups.aggregate(initializer, adder, code.named())
+                                : groups.aggregate(initializer, adder));
         };
     }
 
     private KTable<?, ?> fold(SessionWindowedKStream<Object, Object> sessions) {
-        SessionWindowedKStream<Object, Object> groups = code.get(Option.EMIT_FINAL) ? sessions.emitStrategy(EmitStrategy.onWindowClose()) : sessions;
+        SessionWindowedKStream<Object, Object> groups =
+                code.get(Option.EMIT_FINAL) ? sessions.emitStrategy(EmitStrategy.onWindowClose()) : sessions;
         return switch (code.get(Option.FOLD)) {
-            case COUNT -> store.isMaterialized()
-                    ? (named ? groups.count(code.named(), counts(store.session())) : groups.count(counts(store.session())))
-                    : (named ? groups.count(code.named()) : groups.count());
-            case REDUCE -> store.isMaterialized()
-                    ? (named ? groups.reduce(reducer, code.named(), store.session()) : groups.reduce(reducer, store.session()))
-                    : (named ? groups.reduce(reducer, code.named()) : groups.reduce(reducer));
-            case AGGREGATE -> store.isMaterialized()
-                    ? (named ? groups.aggregate(initializer, adder, merger, code.named(), store.session()) : groups.aggregate(initializer, adder, merger, store.session()))
-                    : (named ? groups.aggregate(initializer, adder, merger, code.named()) : groups.aggregate(initializer, adder, merger));
+            case COUNT ->
+                store.isMaterialized()
+                        ? (named
+                                ? groups.count(code.named(), counts(store.session()))
+                                : groups.count(counts(store.session())))
+                        : (named ? groups.count(code.named()) : groups.count());
+            case REDUCE ->
+                store.isMaterialized()
+                        ? (named
+                                ? groups.reduce(reducer, code.named(), store.session())
+                                : groups.reduce(reducer, store.session()))
+                        : (named ? groups.reduce(reducer, code.named()) : groups.reduce(reducer));
+            case AGGREGATE ->
+                store.isMaterialized()
+                        ? (named
+                                ? groups.aggregate(initializer, adder, merger, code.named(), store.session())
+                                : groups.aggregate(initializer, adder, merger, store.session()))
+                        : (named
+                                ? groups.aggregate(initializer, adder, merger, code.named())
+                                : groups.aggregate(initializer, adder, merger));
         };
     }
 
     private KTable<?, ?> fold(TimeWindowedCogroupedKStream<Object, Object> groups) {
         return store.isMaterialized()
-                    ? (named ? groups.aggregate(initializer, code.named(), store.window()) : groups.aggregate(initializer, store.window()))
-                    : (named ? groups.aggregate(initializer, code.named()) : groups.aggregate(initializer));
+                ? (named
+                        ? groups.aggregate(initializer, code.named(), store.window())
+                        : groups.aggregate(initializer, store.window()))
+                : (named ? groups.aggregate(initializer, code.named()) : groups.aggregate(initializer));
     }
 
     private KTable<?, ?> fold(SessionWindowedCogroupedKStream<Object, Object> groups) {
         return store.isMaterialized()
-                    ? (named ? groups.aggregate(initializer, merger, code.named(), store.session()) : groups.aggregate(initializer, merger, store.session()))
-                    : (named ? groups.aggregate(initializer, merger, code.named()) : groups.aggregate(initializer, merger));
+                ? (named
+                        ? groups.aggregate(initializer, merger, code.named(), store.session())
+                        : groups.aggregate(initializer, merger, store.session()))
+                : (named ? groups.aggregate(initializer, merger, code.named()) : groups.aggregate(initializer, merger));
     }
 
     @SuppressWarnings("unchecked") // StoreFactory gives a count no value serde, so nothing depends on the value's type.
-    private static <S extends StateStore> Materialized<Object, Long, S> counts(Materialized<Object, ?, S> materialized) {
+    private static <S extends StateStore> Materialized<Object, Long, S> counts(
+            Materialized<Object, ?, S> materialized) {
         return (Materialized<Object, Long, S>) materialized;
     }
 

@@ -57,7 +57,8 @@ final class DriverRun {
         properties.put(TextSerde.SETTINGS_CONFIG, settings);
         properties.put(StreamsConfig.APPLICATION_ID_CONFIG, APPLICATION_ID);
         properties.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, "localhost:9092");
-        properties.put(StreamsConfig.STATE_DIR_CONFIG, directory.resolve("state").toString());
+        properties.put(
+                StreamsConfig.STATE_DIR_CONFIG, directory.resolve("state").toString());
         properties.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, TextSerde.Default.class);
         properties.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, TextSerde.Default.class);
         properties.put(StreamsConfig.TOPOLOGY_OPTIMIZATION_CONFIG, settings.get(Option.OPTIMIZATION));
@@ -65,7 +66,9 @@ final class DriverRun {
             properties.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, "0");
         }
         if (!settings.get(Option.ROCKSDB_BY_DEFAULT)) {
-            properties.put(StreamsConfig.DSL_STORE_SUPPLIERS_CLASS_CONFIG, BuiltInDslStoreSuppliers.InMemoryDslStoreSuppliers.class);
+            properties.put(
+                    StreamsConfig.DSL_STORE_SUPPLIERS_CLASS_CONFIG,
+                    BuiltInDslStoreSuppliers.InMemoryDslStoreSuppliers.class);
         }
         if (settings.get(Option.HEADERS_FORMAT)) {
             properties.put(StreamsConfig.DSL_STORE_FORMAT_CONFIG, StreamsConfig.DSL_STORE_FORMAT_HEADERS);
@@ -76,8 +79,12 @@ final class DriverRun {
         switch (settings.get(Option.HANDLERS)) {
             case DEFAULT -> {}
             case LOG_AND_CONTINUE -> {
-                properties.put(StreamsConfig.DESERIALIZATION_EXCEPTION_HANDLER_CLASS_CONFIG, LogAndContinueExceptionHandler.class);
-                properties.put(StreamsConfig.PROCESSING_EXCEPTION_HANDLER_CLASS_CONFIG, LogAndContinueProcessingExceptionHandler.class);
+                properties.put(
+                        StreamsConfig.DESERIALIZATION_EXCEPTION_HANDLER_CLASS_CONFIG,
+                        LogAndContinueExceptionHandler.class);
+                properties.put(
+                        StreamsConfig.PROCESSING_EXCEPTION_HANDLER_CLASS_CONFIG,
+                        LogAndContinueProcessingExceptionHandler.class);
             }
             case OBSERVING -> {
                 properties.put(StreamsConfig.DESERIALIZATION_EXCEPTION_HANDLER_CLASS_CONFIG, ObservingHandler.class);
@@ -88,7 +95,9 @@ final class DriverRun {
     }
 
     Trace run() {
-        List<UserCode> nodes = scenario.nodes().stream().map(node -> new UserCode(scenario, node, journal)).toList();
+        List<UserCode> nodes = scenario.nodes().stream()
+                .map(node -> new UserCode(scenario, node, journal))
+                .toList();
         try {
             journal.begin("the build");
             Topology topology = build(nodes);
@@ -99,7 +108,9 @@ final class DriverRun {
                 journal.begin("the end");
                 journal.startInspecting();
                 for (UserCode code : nodes) {
-                    new StoreContents(driver, code).read().forEach(line -> journal.add(Kind.STORE, code.node().storeName(), line));
+                    new StoreContents(driver, code)
+                            .read()
+                            .forEach(line -> journal.add(Kind.STORE, code.node().storeName(), line));
                 }
             }
             readPrintedFiles();
@@ -115,13 +126,18 @@ final class DriverRun {
     private Topology build(List<UserCode> nodes) {
         boolean configured = scenario.settings().get(Option.TOPOLOGY_CONFIG);
         if (scenario.settings().get(Option.PLAIN_TOPOLOGY)) {
-            Topology topology = configured ? new Topology(new TopologyConfig(new StreamsConfig(properties))) : new Topology();
+            Topology topology =
+                    configured ? new Topology(new TopologyConfig(new StreamsConfig(properties))) : new Topology();
             nodes.forEach(new PlainTopology(topology)::add);
             return topology;
         }
-        StreamsBuilder builder = configured ? new StreamsBuilder(new TopologyConfig(new StreamsConfig(properties))) : new StreamsBuilder();
+        StreamsBuilder builder = configured
+                ? new StreamsBuilder(new TopologyConfig(new StreamsConfig(properties)))
+                : new StreamsBuilder();
         nodes.forEach(new DslTopology(builder, directory)::add);
-        return scenario.settings().get(Option.OPTIMIZATION).equals(StreamsConfig.NO_OPTIMIZATION) ? builder.build() : builder.build(properties);
+        return scenario.settings().get(Option.OPTIMIZATION).equals(StreamsConfig.NO_OPTIMIZATION)
+                ? builder.build()
+                : builder.build(properties);
     }
 
     private void play(TopologyTestDriver driver) {
@@ -135,7 +151,8 @@ final class DriverRun {
                 if (send.header() != null) {
                     headers.add("h", send.header().getBytes(UTF_8));
                 }
-                driver.createInputTopic(send.topic(), text, text).pipeInput(new TestRecord<>(send.key(), send.value(), headers, send.timestampMs()));
+                driver.createInputTopic(send.topic(), text, text)
+                        .pipeInput(new TestRecord<>(send.key(), send.value(), headers, send.timestampMs()));
             } else if (step instanceof Step.AdvanceWallClock advance) {
                 driver.advanceWallClockTime(Duration.ofMillis(advance.byMs()));
             }
@@ -146,7 +163,8 @@ final class DriverRun {
     private void readPrintedFiles() throws IOException {
         for (Node node : scenario.nodes()) {
             if (node.operator() == Operator.PRINT) {
-                Files.readAllLines(DslTopology.printedFile(directory, node), UTF_8).forEach(line -> journal.observe(node.name(), line));
+                Files.readAllLines(DslTopology.printedFile(directory, node), UTF_8)
+                        .forEach(line -> journal.observe(node.name(), line));
             }
         }
     }

@@ -69,8 +69,14 @@ final class DslTopology {
                 List<KStream<Object, Object>> choices = input(branches, code, 0);
                 yield choices.get(code.get(Option.BRANCH) % choices.size());
             }
-            case TO_STREAM -> named ? input(tables, code, 0).toStream(code.named()) : input(tables, code, 0).toStream();
-            case TO_REKEYED_STREAM -> named ? input(tables, code, 0).toStream(code::newKey, code.named()) : input(tables, code, 0).toStream(code::newKey);
+            case TO_STREAM ->
+                named
+                        ? input(tables, code, 0).toStream(code.named())
+                        : input(tables, code, 0).toStream();
+            case TO_REKEYED_STREAM ->
+                named
+                        ? input(tables, code, 0).toStream(code::newKey, code.named())
+                        : input(tables, code, 0).toStream(code::newKey);
             case STREAM_JOIN -> new Joins(code).streams(input(streams, code, 0), input(streams, code, 1));
             case STREAM_TABLE_JOIN -> new Joins(code).streamAndTable(input(streams, code, 0), input(tables, code, 1));
             case GLOBAL_JOIN -> new Joins(code).streamAndGlobal(input(streams, code, 0), input(globalTables, code, 1));
@@ -82,7 +88,10 @@ final class DslTopology {
         boolean named = code.get(Option.NAMED);
         return switch (code.node().operator()) {
             case FILTER -> named ? in.filter(code::test, code.named()) : in.filter(code::test);
-            case FILTER_NOT -> named ? in.filterNot((k, v) -> !code.test(k, v), code.named()) : in.filterNot((k, v) -> !code.test(k, v));
+            case FILTER_NOT ->
+                named
+                        ? in.filterNot((k, v) -> !code.test(k, v), code.named())
+                        : in.filterNot((k, v) -> !code.test(k, v));
             case SELECT_KEY -> named ? in.selectKey(code::newKey, code.named()) : in.selectKey(code::newKey);
             case MAP -> named ? in.map(code::newPair, code.named()) : in.map(code::newPair);
             case FLAT_MAP -> named ? in.flatMap(code::newPairs, code.named()) : in.flatMap(code::newPairs);
@@ -119,11 +128,15 @@ final class DslTopology {
             }
             case PROCESS -> {
                 Processors processors = processors(code);
-                yield named ? in.process(processors.keyed(List.of()), code.named(), processors.storesToConnect()) : in.process(processors.keyed(List.of()), processors.storesToConnect());
+                yield named
+                        ? in.process(processors.keyed(List.of()), code.named(), processors.storesToConnect())
+                        : in.process(processors.keyed(List.of()), processors.storesToConnect());
             }
             case PROCESS_VALUES -> {
                 Processors processors = processors(code);
-                yield named ? in.processValues(processors.fixedKey(), code.named(), processors.storesToConnect()) : in.processValues(processors.fixedKey(), processors.storesToConnect());
+                yield named
+                        ? in.processValues(processors.fixedKey(), code.named(), processors.storesToConnect())
+                        : in.processValues(processors.fixedKey(), processors.storesToConnect());
             }
             default -> throw new IllegalArgumentException(code.node() + " yields no stream");
         };
@@ -141,9 +154,13 @@ final class DslTopology {
     private KStream<Object, Object> source(UserCode code) {
         List<String> topics = code.node().topics();
         return switch (code.get(Option.SUBSCRIPTION)) {
-            case TOPIC -> isConsumed(code) ? builder.stream(topics.get(0), consumed(code)) : builder.stream(topics.get(0));
+            case TOPIC ->
+                isConsumed(code) ? builder.stream(topics.get(0), consumed(code)) : builder.stream(topics.get(0));
             case TWO_TOPICS -> isConsumed(code) ? builder.stream(topics, consumed(code)) : builder.stream(topics);
-            case PATTERN -> isConsumed(code) ? builder.stream(Endpoints.pattern(code), consumed(code)) : builder.stream(Endpoints.pattern(code));
+            case PATTERN ->
+                isConsumed(code)
+                        ? builder.stream(Endpoints.pattern(code), consumed(code))
+                        : builder.stream(Endpoints.pattern(code));
         };
     }
 
@@ -152,8 +169,11 @@ final class DslTopology {
     }
 
     private static Consumed<Object, Object> consumed(UserCode code) {
-        Consumed<Object, Object> consumed = Consumed.with(code.keySerde(), code.valueSerde()).withTimestampExtractor(code.extractor());
-        return code.get(Option.ARGUMENT) == Argument.NAMED ? consumed.withName(code.node().name()) : consumed;
+        Consumed<Object, Object> consumed =
+                Consumed.with(code.keySerde(), code.valueSerde()).withTimestampExtractor(code.extractor());
+        return code.get(Option.ARGUMENT) == Argument.NAMED
+                ? consumed.withName(code.node().name())
+                : consumed;
     }
 
     private KTable<Object, Object> table(UserCode code) {
@@ -173,7 +193,9 @@ final class DslTopology {
         String topic = code.node().topics().get(0);
         StoreFactory store = new StoreFactory(code);
         if (store.isMaterialized()) {
-            return isConsumed(code) ? builder.table(topic, consumed(code), store.keyValue()) : builder.table(topic, store.keyValue());
+            return isConsumed(code)
+                    ? builder.table(topic, consumed(code), store.keyValue())
+                    : builder.table(topic, store.keyValue());
         }
         return isConsumed(code) ? builder.table(topic, consumed(code)) : builder.table(topic);
     }
@@ -182,7 +204,9 @@ final class DslTopology {
         String topic = code.node().topics().get(0);
         StoreFactory store = new StoreFactory(code);
         if (store.isMaterialized()) {
-            return isConsumed(code) ? builder.globalTable(topic, consumed(code), store.keyValue()) : builder.globalTable(topic, store.keyValue());
+            return isConsumed(code)
+                    ? builder.globalTable(topic, consumed(code), store.keyValue())
+                    : builder.globalTable(topic, store.keyValue());
         }
         return isConsumed(code) ? builder.globalTable(topic, consumed(code)) : builder.globalTable(topic);
     }
@@ -205,17 +229,25 @@ final class DslTopology {
         split = split.branch((key, value) -> !code.test(key, value));
         split = switch (code.get(Option.SALT) % 3) {
             case 0 -> split.branch((key, value) -> code.test(value, key), Branched.as("-second"));
-            case 1 -> split.branch((key, value) -> code.test(value, key), Branched.withFunction(branch -> branch.peek(observer(code))));
-            default -> split.branch((key, value) -> !code.test(value, key), Branched.withConsumer(branch -> branch.foreach(observer(code)), "-consumed"));
+            case 1 ->
+                split.branch(
+                        (key, value) -> code.test(value, key),
+                        Branched.withFunction(branch -> branch.peek(observer(code))));
+            default ->
+                split.branch(
+                        (key, value) -> !code.test(value, key),
+                        Branched.withConsumer(branch -> branch.foreach(observer(code)), "-consumed"));
         };
-        SortedMap<String, KStream<Object, Object>> named = new TreeMap<>(code.get(Option.DEFAULT_BRANCH) ? split.defaultBranch() : split.noDefaultBranch());
+        SortedMap<String, KStream<Object, Object>> named =
+                new TreeMap<>(code.get(Option.DEFAULT_BRANCH) ? split.defaultBranch() : split.noDefaultBranch());
         code.observe("branches " + named.keySet());
         return List.copyOf(named.values());
     }
 
     private void terminal(UserCode code, KStream<Object, Object> in) {
         boolean windowed = code.scenario().input(code.node(), 0).shape().isWindowed() && code.keySerde() != null;
-        Produced<Object, Object> produced = Produced.with(windowed ? code.windowedKeySerde() : code.keySerde(), code.valueSerde());
+        Produced<Object, Object> produced =
+                Produced.with(windowed ? code.windowedKeySerde() : code.keySerde(), code.valueSerde());
         if (code.get(Option.ARGUMENT) == Argument.NAMED) {
             produced = produced.withName(code.node().name());
         }
@@ -243,8 +275,13 @@ final class DslTopology {
                 }
             }
             case PRINT -> {
-                Printed<Object, Object> printed = Printed.toFile(printedFile(directory, code.node()).toString()).withKeyValueMapper((key, value) -> Text.of(key) + " : " + Text.of(value));
-                in.print(code.get(Option.NAMED) ? printed.withName(code.node().name()).withLabel("label") : printed);
+                Printed<Object, Object> printed = Printed.toFile(
+                                printedFile(directory, code.node()).toString())
+                        .withKeyValueMapper((key, value) -> Text.of(key) + " : " + Text.of(value));
+                in.print(
+                        code.get(Option.NAMED)
+                                ? printed.withName(code.node().name()).withLabel("label")
+                                : printed);
             }
             default -> throw new IllegalArgumentException(code.node() + " is not terminal");
         }

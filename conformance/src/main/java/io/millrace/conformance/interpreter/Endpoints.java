@@ -22,7 +22,8 @@ final class Endpoints {
         return new TopicNameExtractor<>() {
             @Override
             public String extract(Object key, Object value, RecordContext context) {
-                sink.observe("routing from " + context.topic() + " @" + context.timestamp() + " " + Text.of(context.headers()));
+                sink.observe("routing from " + context.topic() + " @" + context.timestamp() + " "
+                        + Text.of(context.headers()));
                 return outputTopic(sink) + "-" + sink.dice(key, value).nextInt(2);
             }
 

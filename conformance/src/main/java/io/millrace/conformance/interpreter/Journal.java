@@ -18,7 +18,8 @@ final class Journal {
     private int outputs;
 
     static Journal in(Map<String, ?> configs) {
-        return (Journal) Objects.requireNonNull(configs.get(CONFIG), "The engine dropped a setting that it does not know");
+        return (Journal)
+                Objects.requireNonNull(configs.get(CONFIG), "The engine dropped a setting that it does not know");
     }
 
     void begin(String label) {
@@ -28,7 +29,8 @@ final class Journal {
 
     void add(Trace.Kind kind, String channel, String line) {
         outputs += kind == Trace.Kind.OUTPUT || kind == Trace.Kind.REPARTITION ? 1 : 0;
-        lines.computeIfAbsent(new Trace.Channel(kind, channel), unused -> new ArrayList<>()).add(line);
+        lines.computeIfAbsent(new Trace.Channel(kind, channel), unused -> new ArrayList<>())
+                .add(line);
     }
 
     void observe(String observer, String line) {
@@ -46,8 +48,8 @@ final class Journal {
 
     /** How many records went to topics other than changelogs. */
     int outputs() {
- return outputs;
- }
+        return outputs;
+    }
 
     List<Trace.Stage> stages() {
         return stages;

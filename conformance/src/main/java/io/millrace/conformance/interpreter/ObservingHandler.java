@@ -14,7 +14,8 @@ import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
 /** Handles all three kinds of error by writing down what it was told, sending a dead letter, and going on. */
-public final class ObservingHandler implements DeserializationExceptionHandler, ProcessingExceptionHandler, ProductionExceptionHandler {
+public final class ObservingHandler
+        implements DeserializationExceptionHandler, ProcessingExceptionHandler, ProductionExceptionHandler {
     private @Nullable Journal journal;
     private @Nullable String deadLetterTopic;
 
@@ -25,28 +26,50 @@ public final class ObservingHandler implements DeserializationExceptionHandler, 
     }
 
     @Override
-    public DeserializationExceptionHandler.Response handleError(ErrorHandlerContext context, ConsumerRecord<byte[], byte[]> record, Exception failure) {
-        return DeserializationExceptionHandler.Response.resume(observe("deserializing " + Text.exactly(record.key()), context, failure));
+    public DeserializationExceptionHandler.Response handleError(
+            ErrorHandlerContext context, ConsumerRecord<byte[], byte[]> record, Exception failure) {
+        return DeserializationExceptionHandler.Response.resume(
+                observe("deserializing " + Text.exactly(record.key()), context, failure));
     }
 
     @Override
-    public ProcessingExceptionHandler.Response handleError(ErrorHandlerContext context, @Nullable Record<?, ?> record, Exception failure) {
+    public ProcessingExceptionHandler.Response handleError(
+            ErrorHandlerContext context, @Nullable Record<?, ?> record, Exception failure) {
         // The value is left out: below a table it is of a type that belongs to the engine.
-        String what = record == null ? "punctuating" : "processing " + Text.of(record.key()) + " @" + record.timestamp();
+        String what =
+                record == null ? "punctuating" : "processing " + Text.of(record.key()) + " @" + record.timestamp();
         return ProcessingExceptionHandler.Response.resume(observe(what, context, failure));
     }
 
     @Override
     @SuppressWarnings("rawtypes") // The interface declares the record raw.
-    public ProductionExceptionHandler.Response handleSerializationError(ErrorHandlerContext context, ProducerRecord record, Exception failure, SerializationExceptionOrigin origin) {
-        return ProductionExceptionHandler.Response.resume(observe("serializing " + origin + " for " + record.topic(), context, failure));
+    public ProductionExceptionHandler.Response handleSerializationError(
+            ErrorHandlerContext context,
+            ProducerRecord record,
+            Exception failure,
+            SerializationExceptionOrigin origin) {
+        return ProductionExceptionHandler.Response.resume(
+                observe("serializing " + origin + " for " + record.topic(), context, failure));
     }
 
     private List<ProducerRecord<byte[], byte[]>> observe(String what, ErrorHandlerContext context, Exception failure) {
         Objects.requireNonNull(journal, "The handler was not configured")
-                .observe("handler", "%s in %s: %s; source %s/%d/%d @%d %s %s : %s".formatted(
-                        what, context.processorNodeId(), DriverRun.kindOf(failure), context.topic(), context.partition(), context.offset(),
-                        context.timestamp(), Text.of(context.headers()), Text.exactly(context.sourceRawKey()), Text.exactly(context.sourceRawValue())));
-        return deadLetterTopic == null ? List.of() : List.of(new ProducerRecord<>(deadLetterTopic, context.sourceRawKey(), context.sourceRawValue()));
+                .observe(
+                        "handler",
+                        "%s in %s: %s; source %s/%d/%d @%d %s %s : %s"
+                                .formatted(
+                                        what,
+                                        context.processorNodeId(),
+                                        DriverRun.kindOf(failure),
+                                        context.topic(),
+                                        context.partition(),
+                                        context.offset(),
+                                        context.timestamp(),
+                                        Text.of(context.headers()),
+                                        Text.exactly(context.sourceRawKey()),
+                                        Text.exactly(context.sourceRawValue())));
+        return deadLetterTopic == null
+                ? List.of()
+                : List.of(new ProducerRecord<>(deadLetterTopic, context.sourceRawKey(), context.sourceRawValue()));
     }
 }

@@ -26,7 +26,12 @@ final class PlainTopology {
         Node node = code.node();
         Scenario scenario = code.scenario();
         String name = node.name();
-        String[] parents = node.inputs().stream().map(scenario::node).filter(input -> input.shape() != Shape.STORE).map(Node::name).distinct().toArray(String[]::new);
+        String[] parents = node.inputs().stream()
+                .map(scenario::node)
+                .filter(input -> input.shape() != Shape.STORE)
+                .map(Node::name)
+                .distinct()
+                .toArray(String[]::new);
         switch (node.operator()) {
             case STREAM -> source(code);
             case STORE -> {
@@ -36,11 +41,31 @@ final class PlainTopology {
                     topology.addStateStore(builder);
                 }
             }
-            case GLOBAL_STORE -> topology.addGlobalStore(new StoreFactory(code).builder(), name + "-source", code.plainSerde(true), code.plainSerde(false), node.topics().get(0), name, Processors.copyingInto(node));
-            case READ_ONLY_STORE -> topology.addReadOnlyStateStore(new StoreFactory(code).builder(), name + "-source", code.plainSerde(true), code.plainSerde(false), node.topics().get(0), name, Processors.copyingInto(node));
+            case GLOBAL_STORE ->
+                topology.addGlobalStore(
+                        new StoreFactory(code).builder(),
+                        name + "-source",
+                        code.plainSerde(true),
+                        code.plainSerde(false),
+                        node.topics().get(0),
+                        name,
+                        Processors.copyingInto(node));
+            case READ_ONLY_STORE ->
+                topology.addReadOnlyStateStore(
+                        new StoreFactory(code).builder(),
+                        name + "-source",
+                        code.plainSerde(true),
+                        code.plainSerde(false),
+                        node.topics().get(0),
+                        name,
+                        Processors.copyingInto(node));
             case PROCESS -> {
-                List<String> children = scenario.nodes().stream().filter(other -> other.inputs().contains(node.id())).map(Node::name).toList();
-                Processors processors = new Processors(code, stores.get(node.inputs().get(node.inputs().size() - 1)));
+                List<String> children = scenario.nodes().stream()
+                        .filter(other -> other.inputs().contains(node.id()))
+                        .map(Node::name)
+                        .toList();
+                Processors processors = new Processors(
+                        code, stores.get(node.inputs().get(node.inputs().size() - 1)));
                 topology.addProcessor(name, processors.keyed(children), parents);
                 for (String store : processors.storesToConnect()) {
                     topology.connectProcessorAndStateStores(name, store);
@@ -48,7 +73,8 @@ final class PlainTopology {
             }
             case MERGE -> topology.addProcessor(name, PassThrough::new, parents);
             case TO -> topology.addSink(name, Endpoints.outputTopic(code), code.keySerde(), code.valueSerde(), parents);
-            case TO_DYNAMIC -> topology.addSink(name, Endpoints.dynamicTopic(code), code.keySerde(), code.valueSerde(), parents);
+            case TO_DYNAMIC ->
+                topology.addSink(name, Endpoints.dynamicTopic(code), code.keySerde(), code.valueSerde(), parents);
             default -> throw new IllegalArgumentException("A plain topology has no " + node.operator());
         }
     }
@@ -56,9 +82,21 @@ final class PlainTopology {
     private void source(UserCode code) {
         String name = code.node().name();
         if (code.get(Option.SUBSCRIPTION) == Option.Subscription.PATTERN) {
-            topology.addSource(AutoOffsetReset.earliest(), name, code.extractor(), code.keySerde(), code.valueSerde(), Endpoints.pattern(code));
+            topology.addSource(
+                    AutoOffsetReset.earliest(),
+                    name,
+                    code.extractor(),
+                    code.keySerde(),
+                    code.valueSerde(),
+                    Endpoints.pattern(code));
         } else {
-            topology.addSource(AutoOffsetReset.earliest(), name, code.extractor(), code.keySerde(), code.valueSerde(), code.node().topics().toArray(String[]::new));
+            topology.addSource(
+                    AutoOffsetReset.earliest(),
+                    name,
+                    code.extractor(),
+                    code.keySerde(),
+                    code.valueSerde(),
+                    code.node().topics().toArray(String[]::new));
         }
     }
 

@@ -109,7 +109,8 @@ final class Processors {
 
         @Override
         public void process(Record<Object, Object> record) {
-            Record<Object, Object> result = record.withValue(work.on(context(), record.key(), record.value(), record.timestamp(), record.headers()));
+            Record<Object, Object> result = record.withValue(
+                    work.on(context(), record.key(), record.value(), record.timestamp(), record.headers()));
             if (code.get(Option.REKEYS)) {
                 result = result.withKey(code.newKey(record.key(), record.value()));
             }
@@ -143,7 +144,8 @@ final class Processors {
 
         @Override
         public void process(FixedKeyRecord<Object, Object> record) {
-            FixedKeyRecord<Object, Object> result = record.withValue(work.on(context(), record.key(), record.value(), record.timestamp(), record.headers()));
+            FixedKeyRecord<Object, Object> result = record.withValue(
+                    work.on(context(), record.key(), record.value(), record.timestamp(), record.headers()));
             if (code.get(Option.ALTERS_RECORD)) {
                 result = result.withTimestamp(Math.max(0, record.timestamp() - code.get(Option.SALT)));
                 result.headers().remove("h");
@@ -163,33 +165,54 @@ final class Processors {
             if (punctuation == Punctuation.NONE) {
                 return;
             }
-            PunctuationType type = punctuation == Punctuation.STREAM_TIME ? PunctuationType.STREAM_TIME : PunctuationType.WALL_CLOCK_TIME;
+            PunctuationType type = punctuation == Punctuation.STREAM_TIME
+                    ? PunctuationType.STREAM_TIME
+                    : PunctuationType.WALL_CLOCK_TIME;
             Duration interval = Duration.ofMillis(code.get(Option.SIZE_MS));
             Punctuator punctuator = nowMs -> {
                 code.observe("punctuated at " + nowMs + " " + clocks(context));
                 Object key = code.anyKey(code.dice(nowMs, null));
-                forward.accept(new Record<>(key, exercise(context, key, "P" + nowMs, nowMs, new RecordHeaders()), nowMs));
+                forward.accept(
+                        new Record<>(key, exercise(context, key, "P" + nowMs, nowMs, new RecordHeaders()), nowMs));
                 if (++punctuations == 3 && code.get(Option.CANCELS)) {
                     Objects.requireNonNull(schedule).cancel();
                 }
             };
-            Instant anchor = Instant.ofEpochMilli(code.scenario().settings().get(Option.START_MS) + 3L * code.get(Option.SALT));
-            schedule = code.get(Option.ANCHORED) ? context.schedule(anchor, interval, type, punctuator) : context.schedule(interval, type, punctuator);
+            Instant anchor =
+                    Instant.ofEpochMilli(code.scenario().settings().get(Option.START_MS) + 3L * code.get(Option.SALT));
+            schedule = code.get(Option.ANCHORED)
+                    ? context.schedule(anchor, interval, type, punctuator)
+                    : context.schedule(interval, type, punctuator);
         }
 
-        @Nullable Object on(ProcessingContext context, @Nullable Object key, @Nullable Object value, long timestampMs, Headers headers) {
-            String origin = context.recordMetadata().map(from -> from.topic() + "/" + from.partition() + "/" + from.offset()).orElse("nowhere");
-            code.observe(Text.of(key) + " : " + Text.of(value) + " @" + timestampMs + " " + Text.of(headers) + " from " + origin + " " + clocks(context));
+        @Nullable
+        Object on(
+                ProcessingContext context,
+                @Nullable Object key,
+                @Nullable Object value,
+                long timestampMs,
+                Headers headers) {
+            String origin = context.recordMetadata()
+                    .map(from -> from.topic() + "/" + from.partition() + "/" + from.offset())
+                    .orElse("nowhere");
+            code.observe(Text.of(key) + " : " + Text.of(value) + " @" + timestampMs + " " + Text.of(headers) + " from "
+                    + origin + " " + clocks(context));
             Object result = exercise(context, key, value, timestampMs, headers);
             return code.get(Option.COUNTS_IN_FIELD) ? Text.of(result) + "/" + ++records : result;
         }
 
-        private @Nullable Object exercise(ProcessingContext context, @Nullable Object key, @Nullable Object value, long timestampMs, Headers headers) {
+        private @Nullable Object exercise(
+                ProcessingContext context,
+                @Nullable Object key,
+                @Nullable Object value,
+                long timestampMs,
+                Headers headers) {
             if (store == null) {
                 return code.newValue(null, value);
             }
             SplittableRandom dice = code.dice(Text.of(key) + timestampMs, value);
-            List<String> results = new StoreExercise(code.of(store), key, value, timestampMs, headers, dice).run(context);
+            List<String> results =
+                    new StoreExercise(code.of(store), key, value, timestampMs, headers, dice).run(context);
             results.forEach(code::observe);
             if (dice.nextInt(10) == 0) {
                 context.commit();

@@ -48,7 +48,9 @@ record StoreContents(TopologyTestDriver driver, UserCode code) {
                     case TIMESTAMPED -> driver.getTimestampedKeyValueStore(name);
                     case HEADERS -> driver.getTimestampedKeyValueStoreWithHeaders(name);
                 };
-                return store == null ? ABSENT : Scans.drain(store.all()).stream().map(Text::of).toList();
+                return store == null
+                        ? ABSENT
+                        : Scans.drain(store.all()).stream().map(Text::of).toList();
             }
             case WINDOW -> {
                 WindowStore<Object, ?> store = switch (layout) {
@@ -59,21 +61,35 @@ record StoreContents(TopologyTestDriver driver, UserCode code) {
                 return store == null ? ABSENT : retained(Scans.byKey(store.all()), kind);
             }
             case SESSION -> {
-                SessionStore<Object, ?> store = layout == Layout.HEADERS ? driver.getSessionStoreWithHeaders(name) : driver.getSessionStore(name);
+                SessionStore<Object, ?> store = layout == Layout.HEADERS
+                        ? driver.getSessionStoreWithHeaders(name)
+                        : driver.getSessionStore(name);
                 return store == null ? ABSENT : retained(Scans.byKey(store.fetch(null, null)), kind);
             }
             default -> {
                 VersionedKeyValueStore<Object, Object> store = driver.getVersionedKeyValueStore(name);
-                return store == null ? ABSENT : Scenario.KEYS.stream().map(key -> key + "=" + Text.of(store.get(code.key(key)))).toList();
+                return store == null
+                        ? ABSENT
+                        : Scenario.KEYS.stream()
+                                .map(key -> key + "=" + Text.of(store.get(code.key(key))))
+                                .toList();
             }
         }
     }
 
     /** Leaves out expired windows, which the peer still shows for as long as its cache holds them. */
     private <V> List<String> retained(List<KeyValue<Windowed<Object>, V>> entries, StoreKind kind) {
-        long newestMs = entries.stream().mapToLong(entry -> timeMs(entry.key, kind)).max().orElse(0);
-        long expiredMs = code.get(Option.WINDOW) == WindowKind.UNLIMITED ? -1 : newestMs - new StoreFactory(code).retention().toMillis();
-        return entries.stream().filter(entry -> timeMs(entry.key, kind) > expiredMs).map(Text::of).toList();
+        long newestMs = entries.stream()
+                .mapToLong(entry -> timeMs(entry.key, kind))
+                .max()
+                .orElse(0);
+        long expiredMs = code.get(Option.WINDOW) == WindowKind.UNLIMITED
+                ? -1
+                : newestMs - new StoreFactory(code).retention().toMillis();
+        return entries.stream()
+                .filter(entry -> timeMs(entry.key, kind) > expiredMs)
+                .map(Text::of)
+                .toList();
     }
 
     private static long timeMs(Windowed<?> key, StoreKind kind) {

@@ -4,14 +4,14 @@ import static io.millrace.conformance.interpreter.Scans.byKey;
 import static io.millrace.conformance.interpreter.Scans.drain;
 import static io.millrace.conformance.interpreter.Scans.text;
 
-import java.util.Arrays;
-import io.millrace.conformance.scenario.Option.SerdeKind;
 import io.millrace.conformance.scenario.Operator;
 import io.millrace.conformance.scenario.Option;
 import io.millrace.conformance.scenario.Option.Backend;
 import io.millrace.conformance.scenario.Option.Layout;
+import io.millrace.conformance.scenario.Option.SerdeKind;
 import io.millrace.conformance.scenario.Option.StoreKind;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.apache.kafka.common.header.Headers;
@@ -38,12 +38,18 @@ final class StoreExercise {
     private final Object presentValue;
     private final long timestampMs;
 
-    StoreExercise(UserCode store, @Nullable Object key, @Nullable Object value, long timestampMs, Headers headers, SplittableRandom dice) {
+    StoreExercise(
+            UserCode store,
+            @Nullable Object key,
+            @Nullable Object value,
+            long timestampMs,
+            Headers headers,
+            SplittableRandom dice) {
         this.store = store;
         this.dice = dice;
         this.key = key == null ? store.anyKey(dice) : key;
         this.presentValue = wrap(store, value == null ? "none" : value, timestampMs, headers);
- this.value = value == null ? null : presentValue;
+        this.value = value == null ? null : presentValue;
         this.timestampMs = timestampMs;
     }
 
@@ -52,7 +58,9 @@ final class StoreExercise {
         Layout layout = store.get(Option.LAYOUT);
         if (layout == Layout.HEADERS && kind != StoreKind.VERSIONED) {
             Headers own = new RecordHeaders(headers.toArray()).add("own", new byte[] {(byte) timestampMs});
-            return kind == StoreKind.SESSION ? AggregationWithHeaders.make(value, own) : ValueTimestampHeaders.make(value, timestampMs, own);
+            return kind == StoreKind.SESSION
+                    ? AggregationWithHeaders.make(value, own)
+                    : ValueTimestampHeaders.make(value, timestampMs, own);
         }
         boolean timestamped = layout == Layout.TIMESTAMPED && (kind == StoreKind.KEY_VALUE || kind == StoreKind.WINDOW);
         return timestamped ? ValueAndTimestamp.make(value, timestampMs / 2) : value;
@@ -142,12 +150,36 @@ final class StoreExercise {
         return switch (operation(store.get(Option.DUPLICATES) ? 8 : 10, 8)) {
             case 0 -> told("all") + text(byKey(windows.all()));
             case 1 -> told("backwardAll") + text(byKey(windows.backwardAll()));
-            case 2 -> told("fetch", key, fromMs, toMs) + text(drain(instants ? windows.fetch(key, first, last) : windows.fetch(key, fromMs, toMs)));
-            case 3 -> told("backwardFetch", key, fromMs, toMs) + text(drain(instants ? windows.backwardFetch(key, first, last) : windows.backwardFetch(key, fromMs, toMs)));
-            case 4 -> told("fetch", from, to, fromMs, toMs) + text(byKey(instants ? windows.fetch(from, to, first, last) : windows.fetch(from, to, fromMs, toMs)));
-            case 5 -> told("backwardFetch", from, to, fromMs, toMs) + text(byKey(instants ? windows.backwardFetch(from, to, first, last) : windows.backwardFetch(from, to, fromMs, toMs)));
-            case 6 -> told("fetchAll", fromMs, toMs) + text(byKey(instants ? windows.fetchAll(first, last) : windows.fetchAll(fromMs, toMs)));
-            case 7 -> told("backwardFetchAll", fromMs, toMs) + text(byKey(instants ? windows.backwardFetchAll(first, last) : windows.backwardFetchAll(fromMs, toMs)));
+            case 2 ->
+                told("fetch", key, fromMs, toMs)
+                        + text(drain(instants ? windows.fetch(key, first, last) : windows.fetch(key, fromMs, toMs)));
+            case 3 ->
+                told("backwardFetch", key, fromMs, toMs)
+                        + text(drain(
+                                instants
+                                        ? windows.backwardFetch(key, first, last)
+                                        : windows.backwardFetch(key, fromMs, toMs)));
+            case 4 ->
+                told("fetch", from, to, fromMs, toMs)
+                        + text(byKey(
+                                instants
+                                        ? windows.fetch(from, to, first, last)
+                                        : windows.fetch(from, to, fromMs, toMs)));
+            case 5 ->
+                told("backwardFetch", from, to, fromMs, toMs)
+                        + text(byKey(
+                                instants
+                                        ? windows.backwardFetch(from, to, first, last)
+                                        : windows.backwardFetch(from, to, fromMs, toMs)));
+            case 6 ->
+                told("fetchAll", fromMs, toMs)
+                        + text(byKey(instants ? windows.fetchAll(first, last) : windows.fetchAll(fromMs, toMs)));
+            case 7 ->
+                told("backwardFetchAll", fromMs, toMs)
+                        + text(byKey(
+                                instants
+                                        ? windows.backwardFetchAll(first, last)
+                                        : windows.backwardFetchAll(fromMs, toMs)));
             default -> {
                 long startMs = nearbyMs();
                 yield told("fetch", key, startMs) + Text.of(windows.fetch(key, startMs));
@@ -184,13 +216,22 @@ final class StoreExercise {
             case 1 -> told("backwardFetch", key) + text(drain(sessions.backwardFetch(key)));
             case 2 -> told("fetch", from, to) + text(byKey(sessions.fetch(from, to)));
             case 3 -> told("backwardFetch", from, to) + text(byKey(sessions.backwardFetch(from, to)));
-            case 4 -> told("findSessions", key, endMs, startMs) + text(drain(sessions.findSessions(key, endMs, startMs)));
-            case 5 -> told("backwardFindSessions", key, endMs, startMs) + text(drain(sessions.backwardFindSessions(key, endMs, startMs)));
-            case 6 -> told("findSessions", from, to, endMs, startMs) + text(byKey(sessions.findSessions(from, to, endMs, startMs)));
-            case 7 -> told("backwardFindSessions", from, to, endMs, startMs) + text(byKey(sessions.backwardFindSessions(from, to, endMs, startMs)));
+            case 4 ->
+                told("findSessions", key, endMs, startMs) + text(drain(sessions.findSessions(key, endMs, startMs)));
+            case 5 ->
+                told("backwardFindSessions", key, endMs, startMs)
+                        + text(drain(sessions.backwardFindSessions(key, endMs, startMs)));
+            case 6 ->
+                told("findSessions", from, to, endMs, startMs)
+                        + text(byKey(sessions.findSessions(from, to, endMs, startMs)));
+            case 7 ->
+                told("backwardFindSessions", from, to, endMs, startMs)
+                        + text(byKey(sessions.backwardFindSessions(from, to, endMs, startMs)));
             default -> {
                 Windowed<Object> session = nearbySession();
-                yield told("fetchSession", session) + Text.of(sessions.fetchSession(key, session.window().start(), session.window().end()));
+                yield told("fetchSession", session)
+                        + Text.of(sessions.fetchSession(
+                                key, session.window().start(), session.window().end()));
             }
         };
     }
@@ -205,7 +246,9 @@ final class StoreExercise {
     private String read(VersionedKeyValueStore<Object, Object> versions) {
         Object one = dice.nextBoolean() ? key : store.anyKey(dice);
         long asOfMs = Math.max(0, timestampMs - dice.nextInt(30));
-        return dice.nextInt(3) == 0 ? told("get", one) + Text.of(versions.get(one)) : told("get", one, asOfMs) + Text.of(versions.get(one, asOfMs));
+        return dice.nextInt(3) == 0
+                ? told("get", one) + Text.of(versions.get(one))
+                : told("get", one, asOfMs) + Text.of(versions.get(one, asOfMs));
     }
 
     /**

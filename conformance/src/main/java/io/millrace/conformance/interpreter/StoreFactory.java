@@ -33,19 +33,23 @@ record StoreFactory(UserCode code) {
         Serde<Object> values = code.valueSerde();
         Layout layout = code.get(Option.LAYOUT);
         StoreBuilder<?> builder = switch (code.get(Option.STORE_KIND)) {
-            case KEY_VALUE -> switch (layout) {
-                case PLAIN -> Stores.keyValueStoreBuilder(keyValueSupplier(), keys, values);
-                case TIMESTAMPED -> Stores.timestampedKeyValueStoreBuilder(keyValueSupplier(), keys, values);
-                case HEADERS -> Stores.timestampedKeyValueStoreWithHeadersBuilder(keyValueSupplier(), keys, values);
-            };
-            case WINDOW -> switch (layout) {
-                case PLAIN -> Stores.windowStoreBuilder(windowSupplier(), keys, values);
-                case TIMESTAMPED -> Stores.timestampedWindowStoreBuilder(windowSupplier(), keys, values);
-                case HEADERS -> Stores.timestampedWindowStoreWithHeadersBuilder(windowSupplier(), keys, values);
-            };
-            case SESSION -> layout == Layout.HEADERS
-                    ? Stores.sessionStoreWithHeadersBuilder(sessionSupplier(), orPlain(keys, true), orPlain(values, false))
-                    : Stores.sessionStoreBuilder(sessionSupplier(), keys, values);
+            case KEY_VALUE ->
+                switch (layout) {
+                    case PLAIN -> Stores.keyValueStoreBuilder(keyValueSupplier(), keys, values);
+                    case TIMESTAMPED -> Stores.timestampedKeyValueStoreBuilder(keyValueSupplier(), keys, values);
+                    case HEADERS -> Stores.timestampedKeyValueStoreWithHeadersBuilder(keyValueSupplier(), keys, values);
+                };
+            case WINDOW ->
+                switch (layout) {
+                    case PLAIN -> Stores.windowStoreBuilder(windowSupplier(), keys, values);
+                    case TIMESTAMPED -> Stores.timestampedWindowStoreBuilder(windowSupplier(), keys, values);
+                    case HEADERS -> Stores.timestampedWindowStoreWithHeadersBuilder(windowSupplier(), keys, values);
+                };
+            case SESSION ->
+                layout == Layout.HEADERS
+                        ? Stores.sessionStoreWithHeadersBuilder(
+                                sessionSupplier(), orPlain(keys, true), orPlain(values, false))
+                        : Stores.sessionStoreBuilder(sessionSupplier(), keys, values);
             case VERSIONED -> Stores.versionedKeyValueStoreBuilder(versionedSupplier(), keys, values);
         };
         if (code.get(Option.FLIP_CACHING)) {
@@ -76,7 +80,8 @@ record StoreFactory(UserCode code) {
         return materialized(() -> Materialized.as(sessionSupplier()));
     }
 
-    private <S extends StateStore> Materialized<Object, Object, S> materialized(Supplier<Materialized<Object, Object, S>> supplied) {
+    private <S extends StateStore> Materialized<Object, Object, S> materialized(
+            Supplier<Materialized<Object, Object, S>> supplied) {
         Node node = code.node();
         WindowKind window = code.get(Option.WINDOW);
         Materialization form = code.get(Option.MATERIALIZED);
@@ -85,16 +90,20 @@ record StoreFactory(UserCode code) {
         if (form == Materialization.SUPPLIER && window != WindowKind.UNLIMITED && !code.get(Option.EMIT_FINAL)) {
             materialized = supplied.get();
         } else {
-            materialized = form == Materialization.UNNAMED ? Materialized.with(null, null) : Materialized.as(node.storeName());
+            materialized =
+                    form == Materialization.UNNAMED ? Materialized.with(null, null) : Materialized.as(node.storeName());
             if (code.get(Option.BACKEND) != Backend.DEFAULT) {
-                materialized = materialized.withStoreType(isPersistent() ? BuiltInDslStoreSuppliers.ROCKS_DB : BuiltInDslStoreSuppliers.IN_MEMORY);
+                materialized = materialized.withStoreType(
+                        isPersistent() ? BuiltInDslStoreSuppliers.ROCKS_DB : BuiltInDslStoreSuppliers.IN_MEMORY);
             }
-            if (code.get(Option.EXTRA_RETENTION_MS) > 0 && window != WindowKind.NONE && window != WindowKind.UNLIMITED) {
+            if (code.get(Option.EXTRA_RETENTION_MS) > 0
+                    && window != WindowKind.NONE
+                    && window != WindowKind.UNLIMITED) {
                 materialized = materialized.withRetention(retention());
             }
         }
         boolean belowWindows = node.shape().isWindowed() && window == WindowKind.NONE;
- materialized = materialized.withKeySerde(belowWindows ? code.windowedKeySerde() : code.keySerde());
+        materialized = materialized.withKeySerde(belowWindows ? code.windowedKeySerde() : code.keySerde());
         if (!isCount()) {
             materialized = materialized.withValueSerde(code.valueSerde());
         }
@@ -106,7 +115,8 @@ record StoreFactory(UserCode code) {
 
     private boolean isCount() {
         Operator operator = code.node().operator();
-        return (operator == Operator.AGGREGATE || operator == Operator.REGROUP) && code.get(Option.FOLD) == Option.Fold.COUNT;
+        return (operator == Operator.AGGREGATE || operator == Operator.REGROUP)
+                && code.get(Option.FOLD) == Option.Fold.COUNT;
     }
 
     boolean isPersistent() {

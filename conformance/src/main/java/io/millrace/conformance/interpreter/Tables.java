@@ -42,7 +42,8 @@ final class Tables {
             case TABLE_FILTER_NOT -> filterNot(in);
             case TABLE_MAP_VALUES -> code.get(Option.WITH_KEY) ? mapValuesWithKey(in) : mapValues(in);
             case TRANSFORM_VALUES -> transformValues(in);
-            case SUPPRESS -> in.suppress(named ? suppressed().withName(code.node().name()) : suppressed());
+            case SUPPRESS ->
+                in.suppress(named ? suppressed().withName(code.node().name()) : suppressed());
             default -> throw new IllegalArgumentException(code.node() + " yields no table");
         };
         code.observe("queryable as " + table.queryableStoreName());
@@ -51,7 +52,9 @@ final class Tables {
 
     private KTable<Object, Object> filter(KTable<Object, Object> in) {
         if (store.isMaterialized()) {
-            return named ? in.filter(code::test, code.named(), store.keyValue()) : in.filter(code::test, store.keyValue());
+            return named
+                    ? in.filter(code::test, code.named(), store.keyValue())
+                    : in.filter(code::test, store.keyValue());
         }
         return named ? in.filter(code::test, code.named()) : in.filter(code::test);
     }
@@ -67,7 +70,9 @@ final class Tables {
     private KTable<Object, Object> mapValues(KTable<Object, Object> in) {
         ValueMapper<Object, Object> mapper = value -> code.newValue(null, value);
         if (store.isMaterialized()) {
-            return named ? in.mapValues(mapper, code.named(), store.keyValue()) : in.mapValues(mapper, store.keyValue());
+            return named
+                    ? in.mapValues(mapper, code.named(), store.keyValue())
+                    : in.mapValues(mapper, store.keyValue());
         }
         return named ? in.mapValues(mapper, code.named()) : in.mapValues(mapper);
     }
@@ -75,7 +80,9 @@ final class Tables {
     private KTable<Object, Object> mapValuesWithKey(KTable<Object, Object> in) {
         ValueMapperWithKey<Object, Object, Object> mapper = code::newValue;
         if (store.isMaterialized()) {
-            return named ? in.mapValues(mapper, code.named(), store.keyValue()) : in.mapValues(mapper, store.keyValue());
+            return named
+                    ? in.mapValues(mapper, code.named(), store.keyValue())
+                    : in.mapValues(mapper, store.keyValue());
         }
         return named ? in.mapValues(mapper, code.named()) : in.mapValues(mapper);
     }
@@ -83,7 +90,9 @@ final class Tables {
     private KTable<Object, Object> transformValues(KTable<Object, Object> in) {
         ValueTransformerWithKeySupplier<Object, Object, Object> supplier = Transformer::new;
         if (store.isMaterialized()) {
-            return named ? in.transformValues(supplier, store.keyValue(), code.named()) : in.transformValues(supplier, store.keyValue());
+            return named
+                    ? in.transformValues(supplier, store.keyValue(), code.named())
+                    : in.transformValues(supplier, store.keyValue());
         }
         return named ? in.transformValues(supplier, code.named()) : in.transformValues(supplier);
     }
@@ -118,7 +127,9 @@ final class Tables {
 
         @Override
         public @Nullable Object transform(Object key, @Nullable Object value) {
-            return value == null && code.get(Option.SALT) % 3 != 2 ? null : code.newValue(key, applicationId + Text.of(value));
+            return value == null && code.get(Option.SALT) % 3 != 2
+                    ? null
+                    : code.newValue(key, applicationId + Text.of(value));
         }
 
         @Override

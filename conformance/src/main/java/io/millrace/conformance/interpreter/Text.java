@@ -23,7 +23,8 @@ final class Text {
         } else if (item instanceof byte[] bytes) {
             return new String(bytes, UTF_8);
         } else if (item instanceof Windowed<?> key) {
-            return of(key.key()) + "[" + key.window().start() + "," + key.window().end() + "]";
+            return of(key.key()) + "[" + key.window().start() + ","
+                    + key.window().end() + "]";
         } else if (item instanceof KeyValue<?, ?> pair) {
             return of(pair.key) + "=" + of(pair.value);
         } else if (item instanceof Headers headers) {
@@ -39,9 +40,11 @@ final class Text {
         } else if (item instanceof AggregationWithHeaders<?> stored) {
             return of(stored.aggregation()) + of(stored.headers());
         } else if (item instanceof VersionedRecord<?> version) {
-            return of(version.value()) + "@" + version.timestamp() + ".." + of(version.validTo().orElse(null));
+            return of(version.value()) + "@" + version.timestamp() + ".."
+                    + of(version.validTo().orElse(null));
         }
-        throw new IllegalArgumentException("User code was handed a " + item.getClass().getName());
+        throw new IllegalArgumentException(
+                "User code was handed a " + item.getClass().getName());
     }
 
     /** Different bytes give different text: printable ASCII stands for itself, and the rest is escaped in hex. */

@@ -29,7 +29,8 @@ final class TopicReader {
     void readAll() {
         ByteArrayDeserializer bytes = new ByteArrayDeserializer();
         for (String topic : driver.producedTopicNames()) {
-            List<TestRecord<byte[], byte[]>> records = driver.createOutputTopic(topic, bytes, bytes).readRecordsToList();
+            List<TestRecord<byte[], byte[]>> records =
+                    driver.createOutputTopic(topic, bytes, bytes).readRecordsToList();
             if (topic.endsWith("-changelog")) {
                 readChangelog(topic, records);
             } else {
@@ -55,7 +56,8 @@ final class TopicReader {
     }
 
     private static String text(TestRecord<byte[], byte[]> record) {
-        return Text.exactly(record.key()) + " : " + Text.exactly(record.value()) + " @" + record.timestamp() + " " + Text.of(comparable(record.headers()));
+        return Text.exactly(record.key()) + " : " + Text.exactly(record.value()) + " @" + record.timestamp() + " "
+                + Text.of(comparable(record.headers()));
     }
 
     /** Blanks a dead letter's stack trace, and its message where the engine worded it. */
@@ -63,7 +65,8 @@ final class TopicReader {
         Headers kept = new RecordHeaders();
         for (Header header : headers) {
             boolean enginesOwn = header.key().equals("__streams.errors.stacktrace")
-                    || (header.key().equals("__streams.errors.message") && !Text.of(header.value()).equals(PlantedFailure.MESSAGE));
+                    || (header.key().equals("__streams.errors.message")
+                            && !Text.of(header.value()).equals(PlantedFailure.MESSAGE));
             kept.add(header.key(), enginesOwn ? "...".getBytes(UTF_8) : header.value());
         }
         return kept;

@@ -2,19 +2,19 @@ package io.millrace.conformance.interpreter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.Objects;
-import org.apache.kafka.common.serialization.Serde;
-import org.apache.kafka.streams.kstream.WindowedSerdes;
-import io.millrace.conformance.scenario.Option.WindowKind;
 import io.millrace.conformance.scenario.Node;
 import io.millrace.conformance.scenario.Option;
 import io.millrace.conformance.scenario.Option.SerdeKind;
+import io.millrace.conformance.scenario.Option.WindowKind;
 import io.millrace.conformance.scenario.Scenario;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.SplittableRandom;
+import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.kstream.Named;
+import org.apache.kafka.streams.kstream.WindowedSerdes;
 import org.apache.kafka.streams.processor.TimestampExtractor;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +39,8 @@ record UserCode(Scenario scenario, Node node, Journal journal) {
     }
 
     /** Null leaves the choice to the engine. */
-    @Nullable TextSerde keySerde() {
+    @Nullable
+    TextSerde keySerde() {
         return serde(get(Option.KEY_SERDE), true);
     }
 
@@ -59,7 +60,8 @@ record UserCode(Scenario scenario, Node node, Journal journal) {
         return (Serde<Object>) windowed;
     }
 
-    @Nullable TextSerde valueSerde() {
+    @Nullable
+    TextSerde valueSerde() {
         return serde(get(Option.VALUE_SERDE), false);
     }
 
@@ -68,20 +70,27 @@ record UserCode(Scenario scenario, Node node, Journal journal) {
     }
 
     private @Nullable TextSerde serde(SerdeKind kind, boolean forKey) {
-        return kind == SerdeKind.INHERITED ? null : new TextSerde(kind, forKey, scenario.settings().get(Option.BYTE_KEYS), journal);
+        return kind == SerdeKind.INHERITED
+                ? null
+                : new TextSerde(kind, forKey, scenario.settings().get(Option.BYTE_KEYS), journal);
     }
 
-    @Nullable TimestampExtractor extractor() {
+    @Nullable
+    TimestampExtractor extractor() {
         return switch (get(Option.EXTRACTOR)) {
             case RECORD -> null;
-            case SHIFTED -> (record, partitionTimeMs) -> record.timestamp() + dice(record.key(), record.value()).nextInt(12);
+            case SHIFTED ->
+                (record, partitionTimeMs) ->
+                        record.timestamp() + dice(record.key(), record.value()).nextInt(12);
             case PARTITION_TIME -> (record, partitionTimeMs) -> Math.max(record.timestamp(), partitionTimeMs + 1);
-            case SOMETIMES_NEGATIVE -> (record, partitionTimeMs) -> record.timestamp() % 5 == 0 ? -1 : record.timestamp();
+            case SOMETIMES_NEGATIVE ->
+                (record, partitionTimeMs) -> record.timestamp() % 5 == 0 ? -1 : record.timestamp();
         };
     }
 
     SplittableRandom dice(@Nullable Object first, @Nullable Object second) {
-        return new SplittableRandom((Text.of(first).hashCode() * 1_000_003L + Text.of(second).hashCode()) * 31 + get(Option.SALT));
+        return new SplittableRandom(
+                (Text.of(first).hashCode() * 1_000_003L + Text.of(second).hashCode()) * 31 + get(Option.SALT));
     }
 
     Object key(String text) {
@@ -97,12 +106,14 @@ record UserCode(Scenario scenario, Node node, Journal journal) {
         return dice.nextInt(10) < 7;
     }
 
-    @Nullable Object newKey(@Nullable Object key, @Nullable Object value) {
+    @Nullable
+    Object newKey(@Nullable Object key, @Nullable Object value) {
         SplittableRandom dice = diceOrFailure(key, value);
         return returnsNull(dice) ? null : key(Scenario.KEYS.get(dice.nextInt(4)));
     }
 
-    @Nullable Object newValue(@Nullable Object key, @Nullable Object value) {
+    @Nullable
+    Object newValue(@Nullable Object key, @Nullable Object value) {
         return returnsNull(diceOrFailure(key, value)) ? null : shortened(prefix(key) + Text.of(value) + "M");
     }
 
@@ -119,11 +130,16 @@ record UserCode(Scenario scenario, Node node, Journal journal) {
     }
 
     List<KeyValue<Object, Object>> newPairs(@Nullable Object key, @Nullable Object value) {
-        return newValues(null, value).stream().map(item -> KeyValue.<Object, Object>pair(newKey(key, item), item)).toList();
+        return newValues(null, value).stream()
+                .map(item -> KeyValue.<Object, Object>pair(newKey(key, item), item))
+                .toList();
     }
 
-    @Nullable Object join(@Nullable Object key, @Nullable Object left, @Nullable Object right) {
-        return returnsNull(diceOrFailure(left, right)) ? null : shortened(prefix(key) + "(" + Text.of(left) + "&" + Text.of(right) + ")");
+    @Nullable
+    Object join(@Nullable Object key, @Nullable Object left, @Nullable Object right) {
+        return returnsNull(diceOrFailure(left, right))
+                ? null
+                : shortened(prefix(key) + "(" + Text.of(left) + "&" + Text.of(right) + ")");
     }
 
     Object initial() {
@@ -131,14 +147,16 @@ record UserCode(Scenario scenario, Node node, Journal journal) {
     }
 
     /** Counts stay {@code Long}s, because a reduction of them inherits their serde. */
-    @Nullable Object reduce(char sign, @Nullable Object total, @Nullable Object value) {
+    @Nullable
+    Object reduce(char sign, @Nullable Object total, @Nullable Object value) {
         if (total instanceof Long sum && value instanceof Long count) {
             return sign == '-' ? sum - count : sum + count;
         }
         return fold(sign, total, value);
     }
 
-    @Nullable Object fold(char sign, @Nullable Object total, @Nullable Object value) {
+    @Nullable
+    Object fold(char sign, @Nullable Object total, @Nullable Object value) {
         if (returnsNull(diceOrFailure(total, value))) {
             return null;
         }

@@ -1,7 +1,7 @@
 package io.millrace.conformance.scenario;
 
-import io.millrace.conformance.scenario.Option.SerdeKind;
 import io.millrace.conformance.scenario.Option.Backend;
+import io.millrace.conformance.scenario.Option.SerdeKind;
 import io.millrace.conformance.scenario.Option.StoreKind;
 
 /** Scenarios for which the peer is no practical oracle. Neither the generator nor the shrinker yields one. */
@@ -15,13 +15,15 @@ public final class Exclusions {
     private Exclusions() {}
 
     public static boolean exclude(Scenario scenario) {
-        return needsRocksDb(scenario) || isTooSlow(scenario) || scenario.nodes().stream().anyMatch(node -> switch (node.operator()) {
-            case STORE -> isUndefinedStore(scenario, node);
-            // The peer fails to build a global table whose Materialized has no name.
-            case GLOBAL_TABLE -> node.get(Option.MATERIALIZED) == Option.Materialization.UNNAMED;
-            case AGGREGATE -> losesFinalResults(node);
-            default -> false;
-        });
+        return needsRocksDb(scenario)
+                || isTooSlow(scenario)
+                || scenario.nodes().stream().anyMatch(node -> switch (node.operator()) {
+                    case STORE -> isUndefinedStore(scenario, node);
+                    // The peer fails to build a global table whose Materialized has no name.
+                    case GLOBAL_TABLE -> node.get(Option.MATERIALIZED) == Option.Materialization.UNNAMED;
+                    case AGGREGATE -> losesFinalResults(node);
+                    default -> false;
+                });
     }
 
     /** A scan of the peer's cached session store on RocksDB visits every minute since 1970, which takes many seconds. */
@@ -54,7 +56,8 @@ public final class Exclusions {
 
     /** When time jumps, the peer lets a window expire before it has emitted it, unless windows are kept for long. */
     private static boolean losesFinalResults(Node aggregation) {
-        boolean kept = aggregation.get(Option.MATERIALIZED) != Option.Materialization.ABSENT && aggregation.get(Option.EXTRA_RETENTION_MS) >= LONG_RETENTION_MS;
+        boolean kept = aggregation.get(Option.MATERIALIZED) != Option.Materialization.ABSENT
+                && aggregation.get(Option.EXTRA_RETENTION_MS) >= LONG_RETENTION_MS;
         return aggregation.get(Option.EMIT_FINAL) && !kept;
     }
 
@@ -67,7 +70,8 @@ public final class Exclusions {
         boolean reads = settings.get(Option.VALUE_SERDE) == SerdeKind.READS_HEADERS
                 || scenario.nodes().stream().anyMatch(node -> node.get(Option.VALUE_SERDE) == SerdeKind.READS_HEADERS);
         boolean joins = scenario.nodes().stream().anyMatch(node -> node.operator() == Operator.STREAM_JOIN);
-        boolean inMemory = !settings.get(Option.ROCKSDB_BY_DEFAULT) || scenario.nodes().stream().anyMatch(node -> node.get(Option.BACKEND) == Backend.MEMORY);
+        boolean inMemory = !settings.get(Option.ROCKSDB_BY_DEFAULT)
+                || scenario.nodes().stream().anyMatch(node -> node.get(Option.BACKEND) == Backend.MEMORY);
         return inMemory && (settings.get(Option.HEADERS_FORMAT) || (reads && joins));
     }
 }

@@ -29,9 +29,11 @@ public final class Generator {
     }
 
     private static List<Step> steps(Dice dice, List<Node> nodes, long startMs) {
-        List<String> topics = nodes.stream().flatMap(node -> node.topics().stream()).toList();
+        List<String> topics =
+                nodes.stream().flatMap(node -> node.topics().stream()).toList();
         List<String> keys = Scenario.KEYS.subList(0, dice.between(2, Scenario.KEYS.size()));
-        boolean wallClock = nodes.stream().anyMatch(node -> node.get(Option.PUNCTUATION) == Option.Punctuation.WALL_CLOCK);
+        boolean wallClock =
+                nodes.stream().anyMatch(node -> node.get(Option.PUNCTUATION) == Option.Punctuation.WALL_CLOCK);
         int paceMs = dice.oneOf(2, 4, 8);
         int count = dice.between(12, 24) + 3 * topics.size();
         List<Step> steps = new ArrayList<>();
@@ -41,7 +43,9 @@ public final class Generator {
                 steps.add(new Step.AdvanceWallClock(dice.between(0, 30)));
             }
             nowMs += dice.chance(6) ? dice.between(15, 60) : dice.between(0, paceMs);
-            long timestampMs = dice.chance(Feature.DISORDER, 30) ? Math.max(0, nowMs - dice.between(1, dice.oneOf(6, 15, 40))) : nowMs;
+            long timestampMs = dice.chance(Feature.DISORDER, 30)
+                    ? Math.max(0, nowMs - dice.between(1, dice.oneOf(6, 15, 40)))
+                    : nowMs;
             boolean poison = dice.chance(Feature.FAILURES, 1) || dice.chance(Feature.ERROR_HANDLERS, 6);
             // Values repeat now and then, because an update that changes nothing takes paths of its own.
             String value = poison ? Step.POISON : dice.chance(20) ? "same" : dice.oneOf("v", "V") + i;

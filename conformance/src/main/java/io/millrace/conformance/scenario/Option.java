@@ -2,34 +2,103 @@ package io.millrace.conformance.scenario;
 
 /** A typed choice of a node or a scenario. Its default is the simplest value, which is what shrinking goes back to. */
 public final class Option<T> {
-    public enum SerdeKind { INHERITED, PLAIN, LOSSY, TOPIC_TAGGED, WRITES_HEADERS, READS_HEADERS, FRAGILE }
+    public enum SerdeKind {
+        INHERITED,
+        PLAIN,
+        LOSSY,
+        TOPIC_TAGGED,
+        WRITES_HEADERS,
+        READS_HEADERS,
+        FRAGILE
+    }
 
-    public enum Extractor { RECORD, SHIFTED, PARTITION_TIME, SOMETIMES_NEGATIVE }
+    public enum Extractor {
+        RECORD,
+        SHIFTED,
+        PARTITION_TIME,
+        SOMETIMES_NEGATIVE
+    }
 
-    public enum Subscription { TOPIC, TWO_TOPICS, PATTERN }
+    public enum Subscription {
+        TOPIC,
+        TWO_TOPICS,
+        PATTERN
+    }
 
     /** How a {@code Grouped}, {@code Joined}, {@code Repartitioned} or the like is given. */
-    public enum Argument { ABSENT, UNNAMED, NAMED }
+    public enum Argument {
+        ABSENT,
+        UNNAMED,
+        NAMED
+    }
 
-    public enum Materialization { ABSENT, UNNAMED, NAMED, SUPPLIER }
+    public enum Materialization {
+        ABSENT,
+        UNNAMED,
+        NAMED,
+        SUPPLIER
+    }
 
-    public enum Backend { DEFAULT, MEMORY, ROCKSDB, LRU }
+    public enum Backend {
+        DEFAULT,
+        MEMORY,
+        ROCKSDB,
+        LRU
+    }
 
-    public enum StoreKind { KEY_VALUE, WINDOW, SESSION, VERSIONED }
+    public enum StoreKind {
+        KEY_VALUE,
+        WINDOW,
+        SESSION,
+        VERSIONED
+    }
 
-    public enum Layout { TIMESTAMPED, PLAIN, HEADERS }
+    public enum Layout {
+        TIMESTAMPED,
+        PLAIN,
+        HEADERS
+    }
 
-    public enum Fold { COUNT, REDUCE, AGGREGATE }
+    public enum Fold {
+        COUNT,
+        REDUCE,
+        AGGREGATE
+    }
 
-    public enum WindowKind { NONE, TUMBLING, HOPPING, SLIDING, SESSION, UNLIMITED }
+    public enum WindowKind {
+        NONE,
+        TUMBLING,
+        HOPPING,
+        SLIDING,
+        SESSION,
+        UNLIMITED
+    }
 
-    public enum JoinKind { INNER, LEFT, OUTER }
+    public enum JoinKind {
+        INNER,
+        LEFT,
+        OUTER
+    }
 
-    public enum Punctuation { NONE, STREAM_TIME, WALL_CLOCK }
+    public enum Punctuation {
+        NONE,
+        STREAM_TIME,
+        WALL_CLOCK
+    }
 
-    public enum Buffer { UNBOUNDED, EMIT_AT_RECORDS, EMIT_AT_BYTES, FAIL_AT_RECORDS, FAIL_AT_BYTES }
+    public enum Buffer {
+        UNBOUNDED,
+        EMIT_AT_RECORDS,
+        EMIT_AT_BYTES,
+        FAIL_AT_RECORDS,
+        FAIL_AT_BYTES
+    }
 
-    public enum Handlers { DEFAULT, LOG_AND_CONTINUE, OBSERVING }
+    public enum Handlers {
+        DEFAULT,
+        LOG_AND_CONTINUE,
+        OBSERVING
+    }
 
     // Of a whole scenario.
     public static final Option<Boolean> PLAIN_TOPOLOGY = new Option<>("plainTopology", false);

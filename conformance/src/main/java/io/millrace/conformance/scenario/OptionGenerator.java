@@ -37,7 +37,12 @@ final class OptionGenerator {
         if (dice.has(Feature.OPTIMIZATION)) {
             settings = settings.with(
                     Option.OPTIMIZATION,
-                    dice.oneOf("all", "all", "reuse.ktable.source.topics", "merge.repartition.topics", "single.store.self.join"));
+                    dice.oneOf(
+                            "all",
+                            "all",
+                            "reuse.ktable.source.topics",
+                            "merge.repartition.topics",
+                            "single.store.self.join"));
         }
         if (dice.has(Feature.ERROR_HANDLERS)) {
             settings = settings.with(Option.HANDLERS, dice.oneOf(Handlers.LOG_AND_CONTINUE, Handlers.OBSERVING))
@@ -59,7 +64,9 @@ final class OptionGenerator {
 
     Options source() {
         Options options = argument(Options.NONE);
-        return dice.chance(Feature.EXTRACTORS, 70) ? options.with(Option.EXTRACTOR, dice.oneOf(Extractor.values())) : options;
+        return dice.chance(Feature.EXTRACTORS, 70)
+                ? options.with(Option.EXTRACTOR, dice.oneOf(Extractor.values()))
+                : options;
     }
 
     Options stream() {
@@ -75,11 +82,13 @@ final class OptionGenerator {
         if (dice.chance(35)) {
             return options;
         }
-        return serdes(options, 70).with(Option.ARGUMENT, dice.chance(Feature.NAMES, 50) ? Argument.NAMED : Argument.UNNAMED);
+        return serdes(options, 70)
+                .with(Option.ARGUMENT, dice.chance(Feature.NAMES, 50) ? Argument.NAMED : Argument.UNNAMED);
     }
 
     private Options serdes(Options options, int plainPercent) {
-        return options.with(Option.KEY_SERDE, serde(plainPercent, true)).with(Option.VALUE_SERDE, serde(plainPercent, false));
+        return options.with(Option.KEY_SERDE, serde(plainPercent, true))
+                .with(Option.VALUE_SERDE, serde(plainPercent, false));
     }
 
     private SerdeKind serde(int plainPercent, boolean forKey) {
@@ -99,9 +108,12 @@ final class OptionGenerator {
         if (dice.chance(35)) {
             return options;
         }
-        Materialization form = dice.oneOf(Materialization.UNNAMED, Materialization.NAMED, Materialization.NAMED, Materialization.SUPPLIER);
+        Materialization form = dice.oneOf(
+                Materialization.UNNAMED, Materialization.NAMED, Materialization.NAMED, Materialization.SUPPLIER);
         Options stored = storage(options).with(Option.MATERIALIZED, form);
-        return form == Materialization.SUPPLIER && dice.chance(Feature.DSL_STORE_LAYOUTS, 80) ? stored.with(Option.LAYOUT, layout()) : stored;
+        return form == Materialization.SUPPLIER && dice.chance(Feature.DSL_STORE_LAYOUTS, 80)
+                ? stored.with(Option.LAYOUT, layout())
+                : stored;
     }
 
     /** For a table that may also be versioned. */
@@ -117,7 +129,8 @@ final class OptionGenerator {
     }
 
     private Options storage(Options options) {
-        Backend backend = dice.chance(Feature.ROCKSDB, 40) ? Backend.ROCKSDB : dice.oneOf(Backend.DEFAULT, Backend.MEMORY);
+        Backend backend =
+                dice.chance(Feature.ROCKSDB, 40) ? Backend.ROCKSDB : dice.oneOf(Backend.DEFAULT, Backend.MEMORY);
         return serdes(options, 70)
                 .with(Option.BACKEND, backend)
                 .with(Option.FLIP_CACHING, dice.chance(Feature.CACHING, 40))
@@ -149,7 +162,9 @@ final class OptionGenerator {
         if (window == WindowKind.UNLIMITED || !dice.chance(Feature.EMIT_FINAL, 50)) {
             return options;
         }
-        return options.with(Option.EMIT_FINAL, true).with(Option.MATERIALIZED, dice.oneOf(Materialization.UNNAMED, Materialization.NAMED)).with(Option.EXTRA_RETENTION_MS, Exclusions.LONG_RETENTION_MS);
+        return options.with(Option.EMIT_FINAL, true)
+                .with(Option.MATERIALIZED, dice.oneOf(Materialization.UNNAMED, Materialization.NAMED))
+                .with(Option.EXTRA_RETENTION_MS, Exclusions.LONG_RETENTION_MS);
     }
 
     Options streamJoin() {
@@ -169,7 +184,12 @@ final class OptionGenerator {
     Options suppress(boolean windowed) {
         boolean untilClosed = windowed && dice.chance(70);
         Buffer buffer = untilClosed
-                ? dice.oneOf(Buffer.UNBOUNDED, Buffer.UNBOUNDED, Buffer.UNBOUNDED, Buffer.FAIL_AT_RECORDS, Buffer.FAIL_AT_BYTES)
+                ? dice.oneOf(
+                        Buffer.UNBOUNDED,
+                        Buffer.UNBOUNDED,
+                        Buffer.UNBOUNDED,
+                        Buffer.FAIL_AT_RECORDS,
+                        Buffer.FAIL_AT_BYTES)
                 : dice.oneOf(Buffer.values());
         boolean fails = buffer == Buffer.FAIL_AT_RECORDS || buffer == Buffer.FAIL_AT_BYTES;
         return named().with(Option.UNTIL_CLOSED, untilClosed)
@@ -198,13 +218,17 @@ final class OptionGenerator {
     /** One entry for each kind of store that a processor may have. */
     List<Options> stores() {
         Options common = storage(Options.NONE).with(Option.LAYOUT, layout()).with(Option.PROVIDED, dice.chance(25));
-        Options timed = common.with(Option.EXTRA_RETENTION_MS, common.get(Option.FLIP_CACHING) ? Exclusions.LONG_RETENTION_MS : dice.oneOf(0, 15, 40, 1000));
+        Options timed = common.with(
+                Option.EXTRA_RETENTION_MS,
+                common.get(Option.FLIP_CACHING) ? Exclusions.LONG_RETENTION_MS : dice.oneOf(0, 15, 40, 1000));
         List<Options> stores = new ArrayList<>();
         if (dice.has(Feature.KEY_VALUE_STORES)) {
             stores.add(common);
         }
         if (dice.has(Feature.LRU_STORES)) {
-            stores.add(common.without(Option.FLIP_CACHING).with(Option.BACKEND, Backend.LRU).with(Option.CAPACITY, dice.between(1, 4)));
+            stores.add(common.without(Option.FLIP_CACHING)
+                    .with(Option.BACKEND, Backend.LRU)
+                    .with(Option.CAPACITY, dice.between(1, 4)));
         }
         if (dice.has(Feature.WINDOW_STORES)) {
             stores.add(timed.with(Option.STORE_KIND, StoreKind.WINDOW).with(Option.DUPLICATES, dice.chance(35)));

@@ -25,7 +25,8 @@ public record Scenario(Options settings, List<Node> nodes, List<Step> steps) {
 
     /** Also drops the records for topics that no node reads any more. */
     public Scenario withNodes(List<Node> changed) {
-        List<String> topics = changed.stream().flatMap(node -> node.topics().stream()).toList();
+        List<String> topics =
+                changed.stream().flatMap(node -> node.topics().stream()).toList();
         List<Step> kept = steps.stream()
                 .filter(step -> !(step instanceof Step.Send send) || topics.contains(send.topic()))
                 .toList();
@@ -34,7 +35,8 @@ public record Scenario(Options settings, List<Node> nodes, List<Step> steps) {
 
     public boolean isOnRocksDb(Node node) {
         Option.Backend backend = node.get(Option.BACKEND);
-        return backend == Option.Backend.ROCKSDB || (backend == Option.Backend.DEFAULT && settings.get(Option.ROCKSDB_BY_DEFAULT));
+        return backend == Option.Backend.ROCKSDB
+                || (backend == Option.Backend.DEFAULT && settings.get(Option.ROCKSDB_BY_DEFAULT));
     }
 
     /** The same scenario with every store but LRU maps on RocksDB. */

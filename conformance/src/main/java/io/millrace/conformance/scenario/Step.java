@@ -8,11 +8,16 @@ public sealed interface Step {
     String POISON = "poison";
 
     /** Pipes a record, which carries the header {@code h} unless {@code header} is null. */
-    record Send(String topic, @Nullable String key, @Nullable String value, long timestampMs, @Nullable String header)
-            implements Step {
+    record Send(
+            String topic,
+            @Nullable String key,
+            @Nullable String value,
+            long timestampMs,
+            @Nullable String header) implements Step {
         @Override
         public String toString() {
-            return "%s <- %s : %s @%d%s".formatted(topic, key, value, timestampMs, header == null ? "" : " h=" + header);
+            return "%s <- %s : %s @%d%s"
+                    .formatted(topic, key, value, timestampMs, header == null ? "" : " h=" + header);
         }
     }
 

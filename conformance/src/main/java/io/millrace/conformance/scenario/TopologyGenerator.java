@@ -35,7 +35,10 @@ final class TopologyGenerator {
         offer(Feature.UNLIMITED_WINDOWS, 1, () -> aggregate(WindowKind.UNLIMITED));
         offer(Feature.PROCESSORS, 5, () -> process(dice.oneOf(Operator.PROCESS, Operator.PROCESS_VALUES)));
         offer(Feature.COGROUP, 2, this::cogroup);
-        offer(Feature.REGROUP, 2, () -> add(Operator.REGROUP, Shape.TABLE, draw.aggregate(WindowKind.NONE), anyTable()));
+        offer(
+                Feature.REGROUP,
+                2,
+                () -> add(Operator.REGROUP, Shape.TABLE, draw.aggregate(WindowKind.NONE), anyTable()));
         offer(Feature.TRANSFORM_VALUES, 2, () -> derive(Operator.TRANSFORM_VALUES));
         offer(Feature.SUPPRESS, 3, this::suppress);
         offer(Feature.STREAM_JOINS, 3, this::streamJoin);
@@ -83,20 +86,33 @@ final class TopologyGenerator {
     private void stateless() {
         Node input = anyStream();
         Operator operator = dice.oneOf(
-                Operator.FILTER, Operator.FILTER_NOT, Operator.SELECT_KEY, Operator.SELECT_KEY, Operator.MAP,
-                Operator.MAP_VALUES, Operator.FLAT_MAP, Operator.FLAT_MAP_VALUES, Operator.PEEK,
+                Operator.FILTER,
+                Operator.FILTER_NOT,
+                Operator.SELECT_KEY,
+                Operator.SELECT_KEY,
+                Operator.MAP,
+                Operator.MAP_VALUES,
+                Operator.FLAT_MAP,
+                Operator.FLAT_MAP_VALUES,
+                Operator.PEEK,
                 dice.oneOf(Operator.FOREACH, Operator.PRINT, Operator.STREAM_AGAIN));
         switch (operator) {
             case SELECT_KEY, MAP, FLAT_MAP -> add(operator, Shape.STREAM, draw.function(), input);
             case FOREACH, PRINT -> add(operator, Shape.NOTHING, draw.named(), input);
-            case STREAM_AGAIN -> add(operator, Shape.STREAM, Options.NONE, add(Operator.STREAM, Shape.STREAM, draw.stream().without(Option.ARGUMENT)));
+            case STREAM_AGAIN ->
+                add(
+                        operator,
+                        Shape.STREAM,
+                        Options.NONE,
+                        add(Operator.STREAM, Shape.STREAM, draw.stream().without(Option.ARGUMENT)));
             default -> add(operator, input.shape(), draw.function(), input);
         }
     }
 
     private void split() {
         Node input = anyStream();
-        Node split = add(Operator.SPLIT, Shape.BRANCHES, draw.function().with(Option.DEFAULT_BRANCH, dice.chance(60)), input);
+        Node split = add(
+                Operator.SPLIT, Shape.BRANCHES, draw.function().with(Option.DEFAULT_BRANCH, dice.chance(60)), input);
         for (int branch = dice.between(0, 1); branch < 3; branch++) {
             add(Operator.BRANCH, input.shape(), Options.NONE.with(Option.BRANCH, branch), split);
         }
@@ -108,7 +124,11 @@ final class TopologyGenerator {
     }
 
     private void repartition() {
-        add(dice.chance(75) ? Operator.REPARTITION : Operator.THROUGH_TOPIC, Shape.STREAM, draw.argument(Options.NONE), stream());
+        add(
+                dice.chance(75) ? Operator.REPARTITION : Operator.THROUGH_TOPIC,
+                Shape.STREAM,
+                draw.argument(Options.NONE),
+                stream());
     }
 
     private void tableOperator() {
@@ -129,7 +149,11 @@ final class TopologyGenerator {
     private void aggregate(WindowKind window) {
         if (window == WindowKind.NONE) {
             Options options = draw.aggregate(window);
-            add(Operator.AGGREGATE, Shape.TABLE, dice.chance(Feature.VERSIONED_STORES, 30) ? draw.versioned(options) : options, stream());
+            add(
+                    Operator.AGGREGATE,
+                    Shape.TABLE,
+                    dice.chance(Feature.VERSIONED_STORES, 30) ? draw.versioned(options) : options,
+                    stream());
         } else {
             add(Operator.AGGREGATE, Shape.WINDOWED_TABLE, draw.aggregate(window), stream());
         }
@@ -150,10 +174,17 @@ final class TopologyGenerator {
         Options options = draw.aggregate(window).without(Option.EMIT_FINAL).with(Option.FOLD, Option.Fold.AGGREGATE);
         // Two unnamed inputs that both need a repartition topic are refused, which is worth seeing only now and then.
         if (dice.chance(85)) {
-            options = dice.has(Feature.NAMES) ? options.with(Option.ARGUMENT, Option.Argument.NAMED) : options.without(Option.REKEYS);
+            options = dice.has(Feature.NAMES)
+                    ? options.with(Option.ARGUMENT, Option.Argument.NAMED)
+                    : options.without(Option.REKEYS);
         }
         Node first = stream();
-        add(Operator.COGROUP, window == WindowKind.NONE ? Shape.TABLE : Shape.WINDOWED_TABLE, options, first, otherStream(first));
+        add(
+                Operator.COGROUP,
+                window == WindowKind.NONE ? Shape.TABLE : Shape.WINDOWED_TABLE,
+                options,
+                first,
+                otherStream(first));
     }
 
     private void suppress() {
@@ -171,7 +202,8 @@ final class TopologyGenerator {
         if (!existing.isEmpty() && dice.chance(25)) {
             inputs.add(dice.anyOf(existing));
         } else if (dice.chance(Feature.GLOBAL_STORES, 60)) {
-            Operator source = dice.chance(Feature.PLAIN_TOPOLOGY, 50) ? Operator.READ_ONLY_STORE : Operator.GLOBAL_STORE;
+            Operator source =
+                    dice.chance(Feature.PLAIN_TOPOLOGY, 50) ? Operator.READ_ONLY_STORE : Operator.GLOBAL_STORE;
             inputs.add(add(source, Shape.STORE, Options.NONE.with(Option.LAYOUT, Option.Layout.PLAIN)));
         } else if (!kinds.isEmpty() && dice.chance(85)) {
             inputs.add(add(Operator.STORE, Shape.STORE, dice.anyOf(kinds)));
@@ -180,9 +212,17 @@ final class TopologyGenerator {
     }
 
     private void streamJoin() {
-        if (nodes.stream().filter(node -> node.operator() == Operator.STREAM_JOIN).count() < MAX_STREAM_JOINS) {
+        if (nodes.stream()
+                        .filter(node -> node.operator() == Operator.STREAM_JOIN)
+                        .count()
+                < MAX_STREAM_JOINS) {
             Node left = stream();
-            add(Operator.STREAM_JOIN, Shape.STREAM, draw.streamJoin(), left, dice.chance(15) ? left : otherStream(left));
+            add(
+                    Operator.STREAM_JOIN,
+                    Shape.STREAM,
+                    draw.streamJoin(),
+                    left,
+                    dice.chance(15) ? left : otherStream(left));
         }
     }
 
@@ -208,15 +248,28 @@ final class TopologyGenerator {
     }
 
     private void foreignKeyJoin() {
-        add(Operator.FOREIGN_KEY_JOIN, Shape.TABLE, draw.materialized(draw.lookupJoin()), table(), dice.chance(30) ? table() : newTable());
+        add(
+                Operator.FOREIGN_KEY_JOIN,
+                Shape.TABLE,
+                draw.materialized(draw.lookupJoin()),
+                table(),
+                dice.chance(30) ? table() : newTable());
     }
 
     private void sink(Node input) {
-        add(dice.chance(Feature.DYNAMIC_TOPICS, 40) ? Operator.TO_DYNAMIC : Operator.TO, Shape.NOTHING, draw.sink(), input);
+        add(
+                dice.chance(Feature.DYNAMIC_TOPICS, 40) ? Operator.TO_DYNAMIC : Operator.TO,
+                Shape.NOTHING,
+                draw.sink(),
+                input);
     }
 
     private Node toStream(Node table) {
-        return add(Operator.TO_STREAM, table.shape().isWindowed() ? Shape.WINDOWED_STREAM : Shape.STREAM, draw.named(), table);
+        return add(
+                Operator.TO_STREAM,
+                table.shape().isWindowed() ? Shape.WINDOWED_STREAM : Shape.STREAM,
+                draw.named(),
+                table);
     }
 
     /** A stream with plain keys. It may be made from the newest table, so that graphs get deep. */
@@ -239,7 +292,9 @@ final class TopologyGenerator {
     }
 
     private Node otherStream(Node first) {
-        List<Node> others = ofShape(Shape.STREAM).stream().filter(node -> node.id() != first.id()).toList();
+        List<Node> others = ofShape(Shape.STREAM).stream()
+                .filter(node -> node.id() != first.id())
+                .toList();
         return others.isEmpty() || dice.chance(50) ? newStream() : recent(others);
     }
 
@@ -262,7 +317,9 @@ final class TopologyGenerator {
     }
 
     private List<Node> ofShape(Shape... shapes) {
-        return nodes.stream().filter(node -> Arrays.asList(shapes).contains(node.shape())).toList();
+        return nodes.stream()
+                .filter(node -> Arrays.asList(shapes).contains(node.shape()))
+                .toList();
     }
 
     private Node recent(List<Node> candidates) {
@@ -270,7 +327,12 @@ final class TopologyGenerator {
     }
 
     private Node add(Operator operator, Shape shape, Options options, Node... inputs) {
-        Node node = new Node(nodes.size(), operator, shape, Arrays.stream(inputs).map(Node::id).toList(), options);
+        Node node = new Node(
+                nodes.size(),
+                operator,
+                shape,
+                Arrays.stream(inputs).map(Node::id).toList(),
+                options);
         nodes.add(node);
         return node;
     }

@@ -10,7 +10,15 @@ import org.jspecify.annotations.Nullable;
  */
 public record Trace(List<Stage> stages, @Nullable String stackTrace) {
     /** What can differ, with causes before their likely effects. */
-    public enum Kind { FAILURE, DESCRIPTION, OBSERVATION, REPARTITION, OUTPUT, CHANGELOG, STORE }
+    public enum Kind {
+        FAILURE,
+        DESCRIPTION,
+        OBSERVATION,
+        REPARTITION,
+        OUTPUT,
+        CHANGELOG,
+        STORE
+    }
 
     /** A topic, a store or a node. Order counts within a channel, and not between channels. */
     public record Channel(Kind kind, String name) implements Comparable<Channel> {
@@ -23,6 +31,8 @@ public record Trace(List<Stage> stages, @Nullable String stackTrace) {
     public record Stage(String label, SortedMap<Channel, List<String>> lines) {}
 
     public boolean shows(Kind kind) {
-        return stages.stream().flatMap(stage -> stage.lines().keySet().stream()).anyMatch(channel -> channel.kind() == kind);
+        return stages.stream()
+                .flatMap(stage -> stage.lines().keySet().stream())
+                .anyMatch(channel -> channel.kind() == kind);
     }
 }

@@ -4,9 +4,9 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.KGroupedStream;
 import org.apache.kafka.streams.kstream.KTable;
@@ -20,7 +20,10 @@ import org.junit.jupiter.api.Test;
 class AggregationCasesTest extends CaseTest {
     @Test
     void filteredSumSendsOneTombstoneAndOnlyForARowThatItHadSent() {
-        byKey().reduce(AggregationCasesTest::plus).filter((key, sum) -> Integer.parseInt(sum) > 0).toStream().to("out");
+        byKey().reduce(AggregationCasesTest::plus)
+                .filter((key, sum) -> Integer.parseInt(sum) > 0)
+                .toStream()
+                .to("out");
         start(NO_CACHE);
 
         send("in", "k", "-5", 0);
@@ -48,7 +51,8 @@ class AggregationCasesTest extends CaseTest {
 
     @Test
     void recordOutOfOrderExtendsASessionThatIsStillOpen() {
-        writeOut(byKey().windowedBy(SessionWindows.ofInactivityGapWithNoGrace(ofMillis(10))).count());
+        writeOut(byKey().windowedBy(SessionWindows.ofInactivityGapWithNoGrace(ofMillis(10)))
+                .count());
         start(NO_CACHE);
 
         send("in", "a", "x", 0);
@@ -60,7 +64,9 @@ class AggregationCasesTest extends CaseTest {
 
     @Test
     void closedWindowStaysClosedAcrossARestart() {
-        writeOut(byKey().windowedBy(TimeWindows.ofSizeWithNoGrace(ofSeconds(10))).count().suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded())));
+        writeOut(byKey().windowedBy(TimeWindows.ofSizeWithNoGrace(ofSeconds(10)))
+                .count()
+                .suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded())));
         start(RESTARTING);
 
         send("in", "a", "x", 1_000);
@@ -73,7 +79,9 @@ class AggregationCasesTest extends CaseTest {
 
     @Test
     void finalResultIsEmittedHoweverFarTimeJumps() {
-        writeOut(byKey().windowedBy(TimeWindows.ofSizeWithNoGrace(ofMillis(10))).emitStrategy(EmitStrategy.onWindowClose()).count());
+        writeOut(byKey().windowedBy(TimeWindows.ofSizeWithNoGrace(ofMillis(10)))
+                .emitStrategy(EmitStrategy.onWindowClose())
+                .count());
         start();
 
         send("in", "a", "x", 1);
@@ -87,7 +95,8 @@ class AggregationCasesTest extends CaseTest {
     }
 
     private static void writeOut(KTable<Windowed<String>, Long> counts) {
-        counts.toStream((key, count) -> key.key() + " " + key.window().start() + ".." + key.window().end())
+        counts.toStream((key, count) -> key.key() + " " + key.window().start() + ".."
+                        + key.window().end())
                 .mapValues(count -> count == null ? null : count.toString())
                 .to("out");
     }

@@ -32,39 +32,49 @@ class CachedStoreCasesTest extends CaseTest {
 
     @Test
     void scanLeavesOutAnEntryThatWasDeletedDuringAnEarlierScan() {
-        run(store -> {
-            try (KeyValueIterator<String, String> entries = store.all()) {
-                entries.forEachRemaining(entry -> {
-                    if (entry.key.equals("k1")) {
-                        store.delete(entry.key);
+        run(
+                store -> {
+                    try (KeyValueIterator<String, String> entries = store.all()) {
+                        entries.forEachRemaining(entry -> {
+                            if (entry.key.equals("k1")) {
+                                store.delete(entry.key);
+                            }
+                        });
                     }
-                });
-            }
-        }, KeyValueStore::all);
+                },
+                KeyValueStore::all);
 
         assertThat(output()).containsExactly("k0=zero");
     }
 
-    private void run(Consumer<KeyValueStore<String, String>> deletion, Function<KeyValueStore<String, String>, KeyValueIterator<String, String>> scan) {
-        builder.addStateStore(Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore("store"), Serdes.String(), Serdes.String()).withCachingEnabled());
+    private void run(
+            Consumer<KeyValueStore<String, String>> deletion,
+            Function<KeyValueStore<String, String>, KeyValueIterator<String, String>> scan) {
+        builder.addStateStore(
+                Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore("store"), Serdes.String(), Serdes.String())
+                        .withCachingEnabled());
         builder.<String, String>stream("in")
-                .process(() -> new ContextualProcessor<String, String, String, String>() {
-                    @Override
-                    public void process(Record<String, String> record) {
-                        KeyValueStore<String, String> store = context().getStateStore("store");
-                        if (!record.key().equals("scan")) {
-                            store.put(record.key(), record.value());
-                            return;
-                        }
-                        deletion.accept(store);
-                        try (KeyValueIterator<String, String> entries = scan.apply(store)) {
-                            while (entries.hasNext()) {
-                                KeyValue<String, String> entry = entries.next();
-                                context().forward(record.withKey(entry.key).withValue(entry.value));
+                .process(
+                        () -> new ContextualProcessor<String, String, String, String>() {
+                            @Override
+                            public void process(Record<String, String> record) {
+                                KeyValueStore<String, String> store = context().getStateStore("store");
+                                if (!record.key().equals("scan")) {
+                                    store.put(record.key(), record.value());
+                                    return;
+                                }
+                                deletion.accept(store);
+                                try (KeyValueIterator<String, String> entries = scan.apply(store)) {
+                                    while (entries.hasNext()) {
+                                        KeyValue<String, String> entry = entries.next();
+                                        context()
+                                                .forward(record.withKey(entry.key)
+                                                        .withValue(entry.value));
+                                    }
+                                }
                             }
-                        }
-                    }
-                }, "store")
+                        },
+                        "store")
                 .to("out");
         start();
 

@@ -48,12 +48,16 @@ abstract class CaseTest {
     }
 
     void send(String topic, String key, String value, long timestampMs) {
-        driver.createInputTopic(topic, new StringSerializer(), new StringSerializer()).pipeInput(key, value, timestampMs);
+        driver.createInputTopic(topic, new StringSerializer(), new StringSerializer())
+                .pipeInput(key, value, timestampMs);
     }
 
     /** The records written since the last call, each as {@code key=value}. */
     List<String> output() {
-        return driver.createOutputTopic("out", new StringDeserializer(), new StringDeserializer()).readKeyValuesToList().stream()
+        return driver
+                .createOutputTopic("out", new StringDeserializer(), new StringDeserializer())
+                .readKeyValuesToList()
+                .stream()
                 .map(record -> record.key + "=" + record.value)
                 .toList();
     }

@@ -18,7 +18,8 @@ class JoinCasesTest extends CaseTest {
 
     @Test
     void leftJoinGivesNoNullRowForARecordThatIsMatchedLater() {
-        left.leftJoin(right(), JoinCasesTest::pair, JoinWindows.ofTimeDifferenceWithNoGrace(ofSeconds(3))).to("out");
+        left.leftJoin(right(), JoinCasesTest::pair, JoinWindows.ofTimeDifferenceWithNoGrace(ofSeconds(3)))
+                .to("out");
         start();
 
         send("left", "1", "order1", 17_000);
@@ -34,7 +35,8 @@ class JoinCasesTest extends CaseTest {
 
     @Test
     void leftJoinThatOnlyLooksBackGivesOneNullRowForTheUnmatchedRecord() {
-        JoinWindows backwards = JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(100)).after(ofMillis(0));
+        JoinWindows backwards =
+                JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(100)).after(ofMillis(0));
         left.leftJoin(right(), JoinCasesTest::pair, backwards).to("out");
         start();
 
@@ -77,7 +79,12 @@ class JoinCasesTest extends CaseTest {
     @Test
     void foreignKeyJoinFollowsARowThroughAbsentAndNullKeys() {
         KTable<String, String> names = builder.table("right");
-        left.toTable().join(names, target -> target.equals("nothing") ? null : target, (target, name) -> name, Materialized.as("joined"));
+        left.toTable()
+                .join(
+                        names,
+                        target -> target.equals("nothing") ? null : target,
+                        (target, name) -> name,
+                        Materialized.as("joined"));
         start();
         send("right", "1", "one", 0);
 
@@ -109,7 +116,8 @@ class JoinCasesTest extends CaseTest {
 
     @Test
     void recordsWithOneKeyAndTimestampAreBothJoinedAcrossARestart() {
-        left.join(right(), JoinCasesTest::pair, JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(50))).to("out");
+        left.join(right(), JoinCasesTest::pair, JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(50)))
+                .to("out");
         start(RESTARTING);
 
         send("left", "k", "first", 100);
@@ -124,7 +132,8 @@ class JoinCasesTest extends CaseTest {
     }
 
     private KTable<String, String> versionedTable() {
-        return builder.table("right", Materialized.as(Stores.persistentVersionedKeyValueStore("versions", ofSeconds(10))));
+        return builder.table(
+                "right", Materialized.as(Stores.persistentVersionedKeyValueStore("versions", ofSeconds(10))));
     }
 
     private static Joined<String, String, String> graceOf(long graceMs) {

@@ -31,10 +31,12 @@ class DifferentialTest {
 
     @Test
     void restartingAfterEveryRecordChangesNothing() {
-        assertNoDifference(Comparison.restarting(MILLRACE), "full", 200, scenario -> !scenario.dependsOnUnloggedState());
+        assertNoDifference(
+                Comparison.restarting(MILLRACE), "full", 200, scenario -> !scenario.dependsOnUnloggedState());
     }
 
-    private static void assertNoDifference(Comparison comparison, String features, int seeds, Predicate<Scenario> applies) {
+    private static void assertNoDifference(
+            Comparison comparison, String features, int seeds, Predicate<Scenario> applies) {
         Coverage coverage = new Coverage();
         for (long seed = 0; seed < seeds; seed++) {
             Scenario scenario = Generator.generate(seed, Feature.parse(features));

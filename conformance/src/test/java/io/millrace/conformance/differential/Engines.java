@@ -12,8 +12,10 @@ final class Engines {
     private Engines() {}
 
     static Engine peer() {
-        Path directory = Path.of(Objects.requireNonNull(System.getProperty("peer.directory"), "Run these tests through Maven, which sets peer.directory"));
-        return Engine.load(List.of(directory.resolve("kafka-streams.jar"), directory.resolve("kafka-streams-test-utils.jar")));
+        Path directory = Path.of(Objects.requireNonNull(
+                System.getProperty("peer.directory"), "Run these tests through Maven, which sets peer.directory"));
+        return Engine.load(
+                List.of(directory.resolve("kafka-streams.jar"), directory.resolve("kafka-streams-test-utils.jar")));
     }
 
     static Engine millrace() {
@@ -22,7 +24,8 @@ final class Engines {
 
     private static Path origin(Class<?> type) {
         try {
-            return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
+            return Path.of(
+                    type.getProtectionDomain().getCodeSource().getLocation().toURI());
         } catch (URISyntaxException e) {
             throw new IllegalStateException(e);
         }

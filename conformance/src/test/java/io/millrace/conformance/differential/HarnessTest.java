@@ -49,12 +49,14 @@ class HarnessTest {
     @Test
     void onlySelectedFeaturesAreGenerated() {
         assertThat(operators(Feature.parse("joins,-stream_joins,-global_joins,-table_joins,-foreign_key_joins")))
-                .containsExactlyInAnyOrder(Operator.STREAM, Operator.TABLE, Operator.STREAM_TABLE_JOIN, Operator.TO_STREAM, Operator.TO);
+                .containsExactlyInAnyOrder(
+                        Operator.STREAM, Operator.TABLE, Operator.STREAM_TABLE_JOIN, Operator.TO_STREAM, Operator.TO);
     }
 
     @Test
     void windowsThatCloseAMillisecondLateAreFoundAndShrunk() {
-        Comparison planted = new Comparison(PEER::run, scenario -> PEER.run(withOneMoreMsOfGrace(scenario)), Set.of(Kind.CHANGELOG, Kind.STORE));
+        Comparison planted = new Comparison(
+                PEER::run, scenario -> PEER.run(withOneMoreMsOfGrace(scenario)), Set.of(Kind.CHANGELOG, Kind.STORE));
 
         Finding found = firstFinding(planted, Feature.parse("stateless,tables,time_windows,disorder"));
         Finding shrunk = planted.shrink(found);
@@ -62,7 +64,10 @@ class HarnessTest {
         assertThat(found.scenario().steps()).hasSizeGreaterThan(10);
         assertThat(shrunk.difference().kind()).isEqualTo(found.difference().kind());
         assertThat(shrunk.scenario().steps()).hasSizeBetween(1, 3);
-        assertThat(shrunk.scenario().nodes()).hasSizeLessThanOrEqualTo(5).extracting(Node::operator).contains(Operator.AGGREGATE);
+        assertThat(shrunk.scenario().nodes())
+                .hasSizeLessThanOrEqualTo(5)
+                .extracting(Node::operator)
+                .contains(Operator.AGGREGATE);
         assertThat(shrunk.toString()).contains("AGGREGATE(", "step 0: in", "differs in");
     }
 
@@ -70,14 +75,18 @@ class HarnessTest {
     void changelogsAreComparedUnderTheirNames() {
         Comparison planted = Comparison.of(PEER, PEER.with(Map.of("application.id", "other")));
 
-        assertThat(firstFinding(planted, Feature.parse("stream_joins")).difference().kind()).isEqualTo(Kind.CHANGELOG);
+        assertThat(firstFinding(planted, Feature.parse("stream_joins"))
+                        .difference()
+                        .kind())
+                .isEqualTo(Kind.CHANGELOG);
     }
 
     @Test
     void anEngineThatThrowsIsReportedWithItsStackTrace() {
         Comparison planted = Comparison.of(PEER, PEER.with(Map.of("commit.interval.ms", "soon")));
 
-        Difference difference = firstFinding(planted, Feature.parse("stateless")).difference();
+        Difference difference =
+                firstFinding(planted, Feature.parse("stateless")).difference();
 
         assertThat(difference.kind()).isEqualTo(Kind.FAILURE);
         assertThat(difference.toString()).contains("B threw:", "ConfigException", "commit.interval.ms");
@@ -85,7 +94,8 @@ class HarnessTest {
 
     @Test
     void anEngineNeverBorrowsClassesFromTheClassPathOfTheTests(@TempDir Path empty) {
-        assertThatThrownBy(() -> Engine.load(List.of(empty))).hasMessageContaining("No engine with a TopologyTestDriver");
+        assertThatThrownBy(() -> Engine.load(List.of(empty)))
+                .hasMessageContaining("No engine with a TopologyTestDriver");
     }
 
     private static Scenario withOneMoreMsOfGrace(Scenario scenario) {
@@ -95,11 +105,18 @@ class HarnessTest {
     }
 
     private static Finding firstFinding(Comparison comparison, Set<Feature> features) {
-        return scenarios(features, 200).map(comparison::check).flatMap(Optional::stream).findFirst().orElseThrow();
+        return scenarios(features, 200)
+                .map(comparison::check)
+                .flatMap(Optional::stream)
+                .findFirst()
+                .orElseThrow();
     }
 
     private static Set<Operator> operators(Set<Feature> features) {
-        return EnumSet.copyOf(scenarios(features, 2000).flatMap(scenario -> scenario.nodes().stream()).map(Node::operator).toList());
+        return EnumSet.copyOf(scenarios(features, 2000)
+                .flatMap(scenario -> scenario.nodes().stream())
+                .map(Node::operator)
+                .toList());
     }
 
     private static Stream<Scenario> scenarios(Set<Feature> features, int count) {
