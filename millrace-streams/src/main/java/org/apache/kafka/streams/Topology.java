@@ -3,6 +3,7 @@ package org.apache.kafka.streams;
 import io.millrace.node.UserProcessors;
 import io.millrace.plan.Graph;
 import io.millrace.plan.NodeSpec;
+import io.millrace.support.SoleEngine;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,11 +29,13 @@ public class Topology {
 
     /** An empty topology. */
     public Topology() {
+        SoleEngine.require();
         this.graph = new Graph(null);
     }
 
     /** An empty topology with the settings that apply while it is built, such as a processor wrapper. */
     public Topology(TopologyConfig config) {
+        SoleEngine.require();
         this.graph = new Graph(Objects.requireNonNull(config, "topologyConfigs cannot be null"));
     }
 

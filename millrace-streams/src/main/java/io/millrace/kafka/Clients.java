@@ -1,0 +1,38 @@
+package io.millrace.kafka;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
+import org.apache.kafka.streams.ClientInstanceIds;
+
+/** Opens the connections of one application instance. Safe for any thread. */
+public interface Clients extends AutoCloseable {
+    ClusterAdmin admin();
+
+    GroupReader groupReader(String thread, int threadNumber, GroupMember member);
+
+    LogReader restoreReader(String thread);
+
+    LogReader globalReader();
+
+    /** Under exactly-once, opening the writer of a thread number ends whatever that number's last writer left open. */
+    Writer writer(String thread, int threadNumber, WriteProfile profile);
+
+    /** Aborts the open transactions of this process's threads with these numbers. */
+    CompletableFuture<Void> fence(Collection<Integer> threadNumbers);
+
+    /** The metrics of all clients that are open. */
+    Map<MetricName, Metric> metrics();
+
+    /** The ids under which the open clients push their metrics. */
+    ClientInstanceIds instanceIds(Duration timeout);
+
+    /** Makes calls fail that are waiting for the cluster, so that their threads can end. */
+    void abandon();
+
+    @Override
+    void close();
+}

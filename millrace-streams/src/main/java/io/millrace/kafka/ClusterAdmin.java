@@ -1,0 +1,57 @@
+package io.millrace.kafka;
+
+import io.millrace.plan.InternalTopic;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+
+/** Questions and orders to the cluster. No call blocks, and one that fails with a {@code RetriableException} may be repeated. */
+public interface ClusterAdmin {
+    /** A topic that exists. */
+    record TopicInfo(Uuid id, int partitions) {}
+
+    /**
+     * The settings of a topic that matter to its writers and readers.
+     *
+     * @param tombstoneLifeMs how long a tombstone is sure to stay; for ever if the topic is not compacted
+     */
+    record TopicLimits(int maxBatchBytes, long tombstoneLifeMs) {}
+
+    CompletableFuture<Set<String>> topicNames();
+
+    /** Leaves out the topics that do not exist. */
+    CompletableFuture<Map<String, TopicInfo>> describe(Collection<String> topics);
+
+    /** Leaves out the topics that do not exist, or whose settings this application may not read. */
+    CompletableFuture<Map<String, TopicLimits>> limits(Collection<String> topics);
+
+    /** False only if the brokers are known not to create a topic when it is first written. */
+    CompletableFuture<Boolean> mayCreateTopicsOnWrite();
+
+    /** Succeeds also if someone else has just created them. */
+    CompletableFuture<Void> create(Collection<InternalTopic> topics);
+
+    CompletableFuture<Map<TopicPartition, Long>> startOffsets(Collection<TopicPartition> partitions);
+
+    /** The high watermarks, or under {@code READ_COMMITTED} the last stable offsets. */
+    CompletableFuture<Map<TopicPartition, Long>> endOffsets(Collection<TopicPartition> partitions, IsolationLevel isolation);
+
+    /** The first offset at or after each time, or -1 if there is none. */
+    CompletableFuture<Map<TopicPartition, Long>> offsetsAt(Map<TopicPartition, Long> timesMs);
+
+    /** What the group has committed, if anything. Leaves out the partitions for which a transaction is still undecided. */
+    CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> stableOffsets(Collection<TopicPartition> partitions);
+
+    /** Deletes the records before these offsets. */
+    CompletableFuture<Void> purge(Map<TopicPartition, Long> offsets);
+
+    /** Whether any broker answers in time. */
+    CompletableFuture<Boolean> isReachable(Duration timeout);
+}

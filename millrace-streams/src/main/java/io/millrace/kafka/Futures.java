@@ -1,0 +1,63 @@
+package io.millrace.kafka;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Predicate;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.errors.InterruptException;
+
+/** Takes the results of calls to the cluster, and throws their failures as what they are. */
+public final class Futures {
+    private Futures() {}
+
+    public static <T> T await(CompletableFuture<T> future) {
+        try {
+            return future.get();
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        } catch (ExecutionException e) {
+            throw unwrap(e);
+        }
+    }
+
+    /** Whether the failure, or any of its causes, is of this type. */
+    public static boolean causedBy(Throwable failure, Class<? extends Throwable> type) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (type.isInstance(cause)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    static RuntimeException unwrap(Throwable failure) {
+        Throwable cause = failure.getCause();
+        if (cause != null && (failure instanceof CompletionException || failure instanceof ExecutionException)) {
+            return unwrap(cause);
+        }
+        return failure instanceof RuntimeException unchecked ? unchecked : new KafkaException(failure);
+    }
+
+    static <T> CompletableFuture<T> of(KafkaFuture<T> future) {
+        return future.toCompletionStage().toCompletableFuture();
+    }
+
+    /** Gathers the results, leaving out those whose failure is tolerated. */
+    static <K, V> CompletableFuture<Map<K, V>> gather(Map<K, KafkaFuture<V>> futures, Predicate<RuntimeException> tolerated) {
+        Map<K, V> results = Collections.synchronizedMap(new HashMap<>());
+        return CompletableFuture.allOf(futures.entrySet().stream()
+                        .map(entry -> of(entry.getValue()).handle((value, failure) -> {
+                            if (failure != null && !tolerated.test(unwrap(failure))) {
+                                throw unwrap(failure);
+                            }
+                            return failure == null && results.put(entry.getKey(), value) == null;
+                        }))
+                        .toArray(CompletableFuture<?>[]::new))
+                .thenApply(done -> results);
+    }
+}

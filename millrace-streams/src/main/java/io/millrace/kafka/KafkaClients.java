@@ -1,0 +1,113 @@
+package io.millrace.kafka;
+
+import io.millrace.support.config.ConfigRules;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
+import org.apache.kafka.streams.ClientInstanceIds;
+import org.apache.kafka.streams.KafkaClientSupplier;
+import org.apache.kafka.streams.StreamsConfig;
+
+/** Connects an instance to a real cluster, through the application's {@link KafkaClientSupplier}. */
+public final class KafkaClients implements Clients {
+    private final StreamsConfig config;
+    private final KafkaClientSupplier supplier;
+    private final String clientId;
+    private final String applicationId;
+    private final UUID processId;
+    private final Tuning tuning;
+    private final Admin admin;
+    private final ClusterAdmin cluster;
+    private final OpenClients open;
+
+    public KafkaClients(StreamsConfig config, KafkaClientSupplier supplier, String clientId, UUID processId) {
+        this.config = config;
+        this.supplier = supplier;
+        this.clientId = clientId;
+        this.applicationId = config.getString(StreamsConfig.APPLICATION_ID_CONFIG);
+        this.processId = processId;
+        this.tuning = new Tuning(config);
+        tuning.checkProducer();
+        this.admin = supplier.getAdmin(config.getAdminConfigs(clientId + ClientNames.ADMIN));
+        this.cluster = new KafkaClusterAdmin(admin, config);
+        this.open = new OpenClients(admin);
+    }
+
+    @Override
+    public ClusterAdmin admin() {
+        return cluster;
+    }
+
+    @Override
+    public GroupReader groupReader(String thread, int threadNumber, GroupMember member) {
+        String id = thread + ClientNames.CONSUMER;
+        Map<String, Object> settings = tuning.mainConsumer(config.getMainConsumerConfigs(applicationId, id, threadNumber));
+        return new KafkaGroupReader(
+                member,
+                relay -> {
+                    settings.put(GroupMember.SETTING, relay);
+                    return supplier.getConsumer(settings);
+                },
+                consumer -> open.add(id, consumer));
+    }
+
+    @Override
+    public LogReader restoreReader(String thread) {
+        String id = thread + ClientNames.RESTORE_CONSUMER;
+        Map<String, Object> settings = tuning.consumer(config.getRestoreConsumerConfigs(id), StreamsConfig.RESTORE_CONSUMER_PREFIX);
+        return new KafkaLogReader(() -> supplier.getRestoreConsumer(settings), consumer -> open.add(id, consumer));
+    }
+
+    @Override
+    public LogReader globalReader() {
+        Map<String, Object> settings = tuning.consumer(config.getGlobalConsumerConfigs(clientId), StreamsConfig.GLOBAL_CONSUMER_PREFIX);
+        return new KafkaLogReader(() -> supplier.getGlobalConsumer(settings), consumer -> open.add(clientId + ClientNames.GLOBAL_CONSUMER, consumer));
+    }
+
+    @Override
+    public Writer writer(String thread, int threadNumber, WriteProfile profile) {
+        String id = thread + ClientNames.PRODUCER;
+        Map<String, Object> settings = tuning.producer(config.getProducerConfigs(id), profile);
+        boolean transactional = ConfigRules.isExactlyOnce(config);
+        if (transactional) {
+            settings.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, transactionalId(threadNumber));
+        }
+        return new KafkaWriter(() -> supplier.getProducer(settings), producer -> open.add(id, producer), transactional, profile.missing(), cluster);
+    }
+
+    @Override
+    public CompletableFuture<Void> fence(Collection<Integer> threadNumbers) {
+        return Futures.of(admin.fenceProducers(threadNumbers.stream().map(this::transactionalId).toList()).all());
+    }
+
+    private String transactionalId(int threadNumber) {
+        return applicationId + "-" + processId + "-" + threadNumber;
+    }
+
+    @Override
+    public Map<MetricName, Metric> metrics() {
+        return open.metrics();
+    }
+
+    @Override
+    public ClientInstanceIds instanceIds(Duration timeout) {
+        return open.instanceIds(timeout);
+    }
+
+    @Override
+    public void abandon() {
+        open.abandon();
+    }
+
+    // Nothing that the admin client may still be doing is needed once the threads have ended.
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+    }
+}

@@ -1,0 +1,151 @@
+package io.millrace.kafka;
+
+import io.millrace.plan.InternalTopic;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.streams.StreamsConfig;
+
+/** Puts the runtime's questions to a real cluster. */
+final class KafkaClusterAdmin implements ClusterAdmin {
+    private final Admin admin;
+    private final String group;
+    private final short replicationFactor;
+
+    KafkaClusterAdmin(Admin admin, StreamsConfig config) {
+        this.admin = admin;
+        this.group = config.getString(StreamsConfig.APPLICATION_ID_CONFIG);
+        this.replicationFactor = config.getInt(StreamsConfig.REPLICATION_FACTOR_CONFIG).shortValue();
+    }
+
+    @Override
+    public CompletableFuture<Set<String>> topicNames() {
+        return Futures.of(admin.listTopics().names());
+    }
+
+    @Override
+    public CompletableFuture<Map<String, TopicInfo>> describe(Collection<String> topics) {
+        if (topics.isEmpty()) {
+            return CompletableFuture.completedFuture(Map.of());
+        }
+        return Futures.gather(admin.describeTopics(topics).topicNameValues(), UnknownTopicOrPartitionException.class::isInstance)
+                .thenApply(found -> found.values().stream()
+                        .collect(Collectors.toMap(TopicDescription::name, topic -> new TopicInfo(topic.topicId(), topic.partitions().size()))));
+    }
+
+    @Override
+    public CompletableFuture<Map<String, TopicLimits>> limits(Collection<String> topics) {
+        List<ConfigResource> resources = topics.stream().map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic)).toList();
+        return Futures.gather(admin.describeConfigs(resources).values(), failure -> !(failure instanceof TimeoutException))
+                .thenApply(found -> found.entrySet().stream()
+                        .collect(Collectors.toMap(entry -> entry.getKey().name(), entry -> limitsOf(entry.getValue()))));
+    }
+
+    private static TopicLimits limitsOf(Config config) {
+        boolean compacted = valueOf(config, TopicConfig.CLEANUP_POLICY_CONFIG, "compact").contains("compact");
+        return new TopicLimits(
+                Math.min(
+                        Integer.parseInt(valueOf(config, TopicConfig.MAX_MESSAGE_BYTES_CONFIG, "1048588")),
+                        Integer.parseInt(valueOf(config, TopicConfig.SEGMENT_BYTES_CONFIG, "1073741824"))),
+                compacted ? Long.parseLong(valueOf(config, TopicConfig.DELETE_RETENTION_MS_CONFIG, "86400000")) : Long.MAX_VALUE);
+    }
+
+    // Hosted clusters hide some settings.
+    private static String valueOf(Config config, String name, String usual) {
+        ConfigEntry entry = config.get(name);
+        return entry == null || entry.value() == null ? usual : entry.value();
+    }
+
+    @Override
+    public CompletableFuture<Boolean> mayCreateTopicsOnWrite() {
+        return Futures.of(admin.describeCluster().nodes())
+                .thenApply(nodes -> new ConfigResource(ConfigResource.Type.BROKER, nodes.iterator().next().idString()))
+                .thenCompose(broker -> Futures.of(admin.describeConfigs(List.of(broker)).all()))
+                .thenApply(configs -> Boolean.parseBoolean(valueOf(configs.values().iterator().next(), "auto.create.topics.enable", "true")))
+                .exceptionally(unknown -> true);
+    }
+
+    @Override
+    public CompletableFuture<Void> create(Collection<InternalTopic> topics) {
+        Optional<Short> replicas = replicationFactor < 0 ? Optional.empty() : Optional.of(replicationFactor);
+        List<NewTopic> wanted = topics.stream()
+                .map(topic -> new NewTopic(topic.name(), Optional.of(topic.partitions()), replicas).configs(topic.config()))
+                .toList();
+        return Futures.gather(admin.createTopics(wanted).values(), TopicExistsException.class::isInstance).thenAccept(created -> {});
+    }
+
+    @Override
+    public CompletableFuture<Map<TopicPartition, Long>> startOffsets(Collection<TopicPartition> partitions) {
+        return offsets(partitions, partition -> OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
+    }
+
+    @Override
+    public CompletableFuture<Map<TopicPartition, Long>> endOffsets(Collection<TopicPartition> partitions, IsolationLevel isolation) {
+        return offsets(partitions, partition -> OffsetSpec.latest(), isolation);
+    }
+
+    @Override
+    public CompletableFuture<Map<TopicPartition, Long>> offsetsAt(Map<TopicPartition, Long> timesMs) {
+        return offsets(timesMs.keySet(), partition -> OffsetSpec.forTimestamp(timesMs.getOrDefault(partition, 0L)), IsolationLevel.READ_UNCOMMITTED);
+    }
+
+    private CompletableFuture<Map<TopicPartition, Long>> offsets(
+            Collection<TopicPartition> partitions, Function<TopicPartition, OffsetSpec> spec, IsolationLevel isolation) {
+        if (partitions.isEmpty()) {
+            return CompletableFuture.completedFuture(Map.of());
+        }
+        Map<TopicPartition, OffsetSpec> request = partitions.stream().distinct().collect(Collectors.toMap(partition -> partition, spec));
+        return Futures.of(admin.listOffsets(request, new ListOffsetsOptions(isolation)).all())
+                .thenApply(found -> found.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().offset())));
+    }
+
+    @Override
+    public CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> stableOffsets(Collection<TopicPartition> partitions) {
+        // The client gives null for a partition without a commit, and no entry for one that is not stable.
+        return Futures.of(admin.listConsumerGroupOffsets(
+                                Map.of(group, new ListConsumerGroupOffsetsSpec().topicPartitions(partitions)),
+                                new ListConsumerGroupOffsetsOptions().requireStable(true))
+                        .partitionsToOffsetAndMetadata(group))
+                .thenApply(found -> found.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, entry -> Optional.ofNullable(entry.getValue()))));
+    }
+
+    @Override
+    public CompletableFuture<Void> purge(Map<TopicPartition, Long> offsets) {
+        Map<TopicPartition, RecordsToDelete> request = new HashMap<>();
+        offsets.forEach((partition, offset) -> request.put(partition, RecordsToDelete.beforeOffset(offset)));
+        return Futures.of(admin.deleteRecords(request).all());
+    }
+
+    @Override
+    public CompletableFuture<Boolean> isReachable(Duration timeout) {
+        return Futures.of(admin.describeCluster(new DescribeClusterOptions().timeoutMs((int) timeout.toMillis())).clusterId())
+                .handle((id, failure) -> failure == null || !(Futures.unwrap(failure) instanceof RetriableException));
+    }
+}

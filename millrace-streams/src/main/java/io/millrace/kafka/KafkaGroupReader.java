@@ -1,0 +1,209 @@
+package io.millrace.kafka;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.CloseOptions.GroupMembershipOperation;
+import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InconsistentGroupProtocolException;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads input through a consumer of the classic group protocol. */
+final class KafkaGroupReader implements GroupReader {
+    private static final Logger LOG = LoggerFactory.getLogger(KafkaGroupReader.class);
+    private static final long REFUSED_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final int REFUSALS_PER_REPORT = 30;
+    private static final Map<Integer, String> INLINE_FLAGS = Map.of(
+            Pattern.CASE_INSENSITIVE, "i", Pattern.COMMENTS, "x", Pattern.UNICODE_CASE, "u", Pattern.UNICODE_CHARACTER_CLASS, "U");
+
+    private final Consumer<byte[], byte[]> consumer;
+    private final Relay relay;
+    private final OpenClients.Entry entry;
+    private boolean byPattern;
+    private int refusals;
+    private long retryAtNanos = System.nanoTime();
+
+    KafkaGroupReader(GroupMember member, Function<GroupMember, Consumer<byte[], byte[]>> connect, Function<Consumer<byte[], byte[]>, OpenClients.Entry> register) {
+        this.relay = new Relay(member);
+        this.consumer = connect.apply(relay);
+        this.entry = register.apply(consumer);
+    }
+
+    @Override
+    public void subscribe(Set<String> topics, List<Pattern> patterns) {
+        byPattern = !patterns.isEmpty();
+        if (byPattern) {
+            String any = Stream.concat(topics.stream().map(Pattern::quote), patterns.stream().map(KafkaGroupReader::withFlags))
+                    .collect(Collectors.joining("|"));
+            consumer.subscribe(Pattern.compile(any), relay);
+        } else {
+            consumer.subscribe(topics, relay);
+        }
+    }
+
+    private static String withFlags(Pattern pattern) {
+        if ((pattern.flags() & Pattern.LITERAL) != 0) {
+            return withFlags(Pattern.compile(Pattern.quote(pattern.pattern()), pattern.flags() & ~Pattern.LITERAL));
+        }
+        String flags = INLINE_FLAGS.entrySet().stream()
+                .filter(flag -> (pattern.flags() & flag.getKey()) != 0)
+                .map(Map.Entry::getValue)
+                .collect(Collectors.joining());
+        return "(?" + flags + ":" + pattern.pattern() + (flags.contains("x") ? "\n)" : ")");
+    }
+
+    @Override
+    public boolean isSubscribed(String topic) {
+        return !byPattern || consumer.subscription().contains(topic);
+    }
+
+    @Override
+    public List<Fetched> poll(long timeoutMs) {
+        if (refusals > 0 && System.nanoTime() - retryAtNanos < 0) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(timeoutMs));
+            return List.of();
+        }
+        try {
+            return Fetched.of(consumer.poll(Duration.ofMillis(timeoutMs)));
+        } catch (InconsistentGroupProtocolException e) {
+            if (refusals++ % REFUSALS_PER_REPORT == 0) {
+                LOG.warn(
+                        "Group {} has members that are not Millrace, so this instance waits to join. A stopped Kafka Streams"
+                                + " instance lingers there for its session.timeout.ms, 45 s by default. If one is still"
+                                + " running, stop it, or choose another application.id.",
+                        consumer.groupMetadata().groupId());
+            }
+            retryAtNanos = System.nanoTime() + REFUSED_RETRY_NANOS;
+            return List.of();
+        }
+    }
+
+    @Override
+    public void seek(TopicPartition partition, OffsetAndMetadata position) {
+        consumer.seek(partition, position);
+    }
+
+    @Override
+    public void pause(Collection<TopicPartition> partitions) {
+        consumer.pause(partitions);
+    }
+
+    @Override
+    public void resume(Collection<TopicPartition> partitions) {
+        consumer.resume(partitions);
+    }
+
+    @Override
+    public OptionalLong lag(TopicPartition partition) {
+        return consumer.currentLag(partition);
+    }
+
+    @Override
+    public void commit(Map<TopicPartition, OffsetAndMetadata> offsets) {
+        try {
+            consumer.commitSync(offsets);
+        } catch (RebalanceInProgressException e) {
+            throw new Setback(Setback.Kind.REBALANCING, "The group is rebalancing.", e);
+        } catch (RetriableException e) {
+            throw new Setback(Setback.Kind.UNANSWERED, "The group's coordinator did not answer a commit.", e);
+        } catch (CommitFailedException e) {
+            throw new Setback(Setback.Kind.ABORTED, "The group went on without this thread. If records take long to process, raise max.poll.interval.ms.", e);
+        }
+    }
+
+    @Override
+    public ConsumerGroupMetadata generation() {
+        return consumer.groupMetadata();
+    }
+
+    @Override
+    public void rejoin(String reason) {
+        consumer.enforceRebalance(reason);
+    }
+
+    @Override
+    public void close(Departure departure) {
+        entry.remove();
+        consumer.close(CloseOptions.timeout(entry.closeTimeout())
+                .withGroupMembershipOperation(switch (departure) {
+                    case LEAVE_UNLESS_STATIC -> GroupMembershipOperation.DEFAULT;
+                    case LEAVE -> GroupMembershipOperation.LEAVE_GROUP;
+                    case STAY -> GroupMembershipOperation.REMAIN_IN_GROUP;
+                }));
+    }
+
+    /** Holds a grant back until the consumer has taken its partitions on, since only then can they be paused. */
+    private final class Relay implements GroupMember, ConsumerRebalanceListener {
+        private final GroupMember member;
+        private @Nullable Grant grant;
+
+        Relay(GroupMember member) {
+            this.member = member;
+        }
+
+        @Override
+        public ByteBuffer claim() {
+            return member.claim();
+        }
+
+        @Override
+        public Map<String, Grant> assign(Map<String, Claim> claims, Map<String, Integer> partitionCounts) {
+            return member.assign(claims, partitionCounts);
+        }
+
+        @Override
+        public void onRevoked(Collection<TopicPartition> partitions) {
+            member.onRevoked(partitions);
+        }
+
+        @Override
+        public void onLost() {
+            member.onLost();
+        }
+
+        @Override
+        public void onGranted(Grant grant) {
+            this.grant = grant;
+        }
+
+        @Override
+        public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+            onRevoked(partitions);
+        }
+
+        @Override
+        public void onPartitionsLost(Collection<TopicPartition> partitions) {
+            onLost();
+        }
+
+        @Override
+        public void onPartitionsAssigned(Collection<TopicPartition> added) {
+            refusals = 0;
+            consumer.pause(added);
+            // Without a position the consumer would look for one, and hold up every poll while a transaction is undecided.
+            added.forEach(partition -> consumer.seek(partition, 0));
+            member.onGranted(Objects.requireNonNull(grant, "The consumer did not use the assignor that it was configured with."));
+        }
+    }
+}

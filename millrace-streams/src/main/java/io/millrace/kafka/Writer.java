@@ -1,0 +1,39 @@
+package io.millrace.kafka;
+
+import io.millrace.task.Outbox;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Writes the output and changelogs of one thread's tasks. Once a send has failed, every call but {@link #abort} and
+ * {@link #close} throws that failure, so no commit can pass it by.
+ */
+public interface Writer extends Outbox, AutoCloseable {
+    /** Makes the writer ready, at first and after an abort. Cheap if it is. May throw a {@link Setback}. */
+    void open();
+
+    void sendChangelog(ProducerRecord<byte[], byte[]> record);
+
+    /** The offset after the last record that reached a changelog partition since this was last asked, or -1. */
+    long takeChangelogEnd(TopicPartition partition);
+
+    /** Throws if a send has failed. */
+    void check();
+
+    /** Returns once everything sent has arrived. */
+    void flush();
+
+    boolean isInTransaction();
+
+    /** Commits what was sent together with the offsets, or throws a {@link Setback}. Only under exactly-once. */
+    void commit(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata generation);
+
+    /** Gives up the open transaction, if any, and forgets failures. */
+    void abort();
+
+    @Override
+    void close();
+}

@@ -1,0 +1,107 @@
+package io.millrace.runtime;
+
+import io.millrace.group.Decision;
+import io.millrace.kafka.Futures;
+import io.millrace.kafka.WriteProfile;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.streams.StreamsConfig;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The slow work of an instance that no task should wait for: preparing topics, watching the cluster, and deleting old state. */
+final class Housekeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(Housekeeper.class);
+    private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(5);
+    private static final long WATCH_MS = 30_000;
+    private static final long MIN_CLEANUP_MS = 100;
+
+    private final Shared shared;
+    private final StateDirectory directory;
+    private final ScheduledExecutorService executor;
+    private int failedProbes;
+
+    Housekeeper(String clientId, Shared shared, StateDirectory directory) {
+        this.shared = shared;
+        this.directory = directory;
+        this.executor = Executors.newSingleThreadScheduledExecutor(body -> {
+            Thread thread = new Thread(body, clientId + "-Housekeeper");
+            thread.setDaemon(true);
+            return thread;
+        });
+    }
+
+    /** @param formerThreads the numbers that threads had in earlier runs, and that none has now */
+    @SuppressWarnings("FutureReturnValueIgnored") // Each job logs its own failures, and all end with the executor.
+    void start(List<Integer> formerThreads) {
+        executor.execute(() -> prepare(formerThreads));
+        executor.scheduleWithFixedDelay(() -> attempt("reach the cluster", () -> probe(1)), WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
+        long cleanupMs = Math.max(MIN_CLEANUP_MS, shared.settings.cleanupDelayMs());
+        executor.scheduleWithFixedDelay(() -> attempt("delete obsolete state", this::cleanUp), cleanupMs, cleanupMs, TimeUnit.MILLISECONDS);
+    }
+
+    // Whatever fails here fails again for the group's leader, which tells every instance.
+    private void prepare(List<Integer> formerThreads) {
+        WriteProfile profile = WriteProfile.UNKNOWN;
+        try {
+            boolean reachable = false;
+            while (!reachable) {
+                reachable = probe(WATCH_MS / PROBE_TIMEOUT.toMillis());
+            }
+            if (shared.settings.exactlyOnce() && !formerThreads.isEmpty()) {
+                attempt("end the transactions of an earlier run", () -> Futures.await(shared.clients.fence(formerThreads)));
+            }
+            if (!shared.plan.subtopologies().isEmpty()) {
+                shared.topics.ensure(Map.of());
+                profile = shared.topics.profile();
+            }
+        } catch (RuntimeException e) {
+            LOG.debug("The topics could not be prepared.", e);
+        } finally {
+            shared.profile.complete(profile);
+        }
+    }
+
+    private boolean probe(long failuresPerReport) {
+        if (Futures.await(shared.admin.isReachable(PROBE_TIMEOUT))) {
+            if (failedProbes > 0) {
+                LOG.info("The brokers can be reached again.");
+            }
+            failedProbes = 0;
+            return true;
+        }
+        if (failedProbes++ % failuresPerReport == 0) {
+            LOG.warn(
+                    "No broker answers at {}. Millrace keeps trying. Check bootstrap.servers, the security settings, and that the brokers are running.",
+                    shared.environment.config().getList(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG));
+        }
+        return false;
+    }
+
+    private void cleanUp() {
+        Decision decision = shared.decision;
+        if (decision != null && decision.outcome() == Decision.Outcome.ASSIGNED && directory.isHeld()) {
+            shared.state.deleteClosedSince(shared.clock.getAsLong() - shared.settings.cleanupDelayMs(), decision.processTasks());
+        }
+    }
+
+    private static void attempt(String what, Runnable job) {
+        try {
+            job.run();
+        } catch (InterruptException stopping) {
+            LOG.debug("Stopped while trying to {}.", what);
+        } catch (RuntimeException e) {
+            LOG.warn("Could not {}.", what, e);
+        }
+    }
+
+    void stop() throws InterruptedException {
+        executor.shutdownNow();
+        executor.awaitTermination(Long.MAX_VALUE, TimeUnit.MILLISECONDS);
+    }
+}

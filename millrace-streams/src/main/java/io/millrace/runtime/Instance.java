@@ -1,0 +1,364 @@
+package io.millrace.runtime;
+
+import io.millrace.kafka.Departure;
+import io.millrace.kafka.Futures;
+import io.millrace.plan.Plan;
+import io.millrace.task.Closing;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.streams.ClientInstanceIds;
+import org.apache.kafka.streams.KafkaClientSupplier;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.KafkaStreams.State;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.ThreadMetadata;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.apache.kafka.streams.processor.StateRestoreListener;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One instance of an application: what it owns, its threads, and its way from start to close. Safe for any thread. */
+public final class Instance {
+    private static final Logger LOG = LoggerFactory.getLogger(Instance.class);
+    private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+    /** Keeps a failure that recurs at once from becoming a storm of rebalances. */
+    private static final long REPLACEMENT_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+    /** A thread that takes this long to stop may be waiting for a cluster that is gone. */
+    private static final long STOP_CHECK_MS = 1_000;
+
+    private static final Duration STOP_PROBE_TIMEOUT = Duration.ofSeconds(5);
+
+    private final Resources resources;
+    private final Shared shared;
+    private final Lifecycle lifecycle;
+    private final Housekeeper housekeeper;
+    private final Supervisor supervisor = new Supervisor();
+    /** Changed only under this object's lock, as is the state. */
+    private final List<WorkerThread> workers = new CopyOnWriteArrayList<>();
+
+    private final @Nullable GlobalWorker global;
+    private final Thread globalThread;
+    private volatile boolean globalStops;
+    private volatile StreamsUncaughtExceptionHandler handler = failure -> StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+
+    public Instance(Plan plan, StreamsConfig config, KafkaClientSupplier supplier, Time time) {
+        this.resources = new Resources(plan, config, supplier, time);
+        this.shared = resources.shared();
+        this.lifecycle = new Lifecycle(resources.clientId());
+        this.housekeeper = new Housekeeper(resources.clientId(), shared, resources.directory());
+        this.globalThread = new InstanceThread(supervisor, resources.clientId() + "-GlobalStreamThread", this::runGlobal);
+        try {
+            this.global = shared.globalsLoaded.isDone() ? null : new GlobalWorker(shared);
+            int threads = plan.subtopologies().isEmpty() ? 0 : config.getInt(StreamsConfig.NUM_STREAM_THREADS_CONFIG);
+            while (workers.size() < threads) {
+                addWorker();
+            }
+        } catch (RuntimeException e) {
+            shutDown(State.PENDING_SHUTDOWN, Departure.LEAVE_UNLESS_STATIC);
+            lifecycle.awaitEnd(Long.MAX_VALUE);
+            throw e;
+        }
+    }
+
+    public String clientId() {
+        return resources.clientId();
+    }
+
+    public State state() {
+        return lifecycle.state();
+    }
+
+    public Queries queries() {
+        return new Queries(shared, lifecycle::state);
+    }
+
+    public Hosts hosts() {
+        return new Hosts(shared.plan, shared.decision, shared.settings.endpoint());
+    }
+
+    public void setStateListener(KafkaStreams.@Nullable StateListener listener) {
+        lifecycle.setListener(listener);
+    }
+
+    public void setFailureHandler(StreamsUncaughtExceptionHandler handler) {
+        this.handler = handler;
+    }
+
+    public void setRestoreListener(@Nullable StateRestoreListener listener) {
+        shared.restoreListener = listener;
+    }
+
+    public void setPaused(boolean paused) {
+        shared.paused = paused;
+    }
+
+    public boolean isPaused() {
+        return shared.paused;
+    }
+
+    public Map<MetricName, Metric> metrics() {
+        Map<MetricName, Metric> all = new LinkedHashMap<>(shared.clients.metrics());
+        all.putAll(shared.environment.metrics().metrics());
+        return Collections.unmodifiableMap(all);
+    }
+
+    public ClientInstanceIds clientInstanceIds(Duration timeout) {
+        return shared.clients.instanceIds(timeout);
+    }
+
+    public Set<ThreadMetadata> describeThreads() {
+        return workers.stream().map(worker -> worker.describe(clientId())).collect(Collectors.toSet());
+    }
+
+    /** Starts the threads, and returns once the global stores, if any, have caught up. */
+    public void start() {
+        synchronized (this) {
+            if (state() != State.CREATED) {
+                throw new IllegalStateException("The client is either already started or already stopped, cannot re-start");
+            }
+            resources.deleteExpiredState();
+            lifecycle.moveTo(State.REBALANCING);
+            housekeeper.start(IntStream.rangeClosed(workers.size() + 1, resources.directory().highestThread()).boxed().toList());
+            workers.forEach(WorkerThread::start);
+            if (global != null) {
+                globalThread.start();
+            }
+        }
+        lifecycle.tell();
+        Futures.await(shared.globalsLoaded.exceptionally(failure -> {
+            if (shared.globalsLoaded.isCancelled()) {
+                return null;
+            }
+            throw new CompletionException(failure);
+        }));
+        supervisor.onStateChange();
+    }
+
+    public synchronized void cleanUp() {
+        if (!state().hasNotStarted() && !state().hasCompletedShutdown()) {
+            throw new IllegalStateException("Cannot clean up while running.");
+        }
+        resources.deleteState();
+    }
+
+    public Optional<String> addThread() {
+        WorkerThread added;
+        synchronized (this) {
+            if (!state().isRunningOrRebalancing() || shared.plan.subtopologies().isEmpty()) {
+                return Optional.empty();
+            }
+            added = addWorker();
+            added.start();
+        }
+        supervisor.onStateChange();
+        return Optional.of(added.thread.getName());
+    }
+
+    private WorkerThread addWorker() {
+        Set<Integer> taken = workers.stream().map(worker -> worker.number).collect(Collectors.toSet());
+        int number = IntStream.iterate(1, next -> next + 1).filter(next -> !taken.contains(next)).findFirst().orElseThrow();
+        resources.directory().noteThread(number);
+        WorkerThread worker = new WorkerThread(clientId(), number, shared, supervisor);
+        workers.add(worker);
+        return worker;
+    }
+
+    /** Stops one thread, and another than the caller's if there is one. */
+    public Optional<String> removeThread(long timeoutMs) {
+        Optional<WorkerThread> chosen;
+        synchronized (this) {
+            chosen = workers.stream()
+                    .filter(worker -> state().isRunningOrRebalancing() && !worker.isStopping())
+                    .min(Comparator.comparing(worker -> worker.thread.equals(Thread.currentThread())));
+            chosen.ifPresent(worker -> worker.stop(Departure.LEAVE));
+        }
+        return chosen.map(worker -> {
+            Thread thread = worker.thread;
+            if (!thread.equals(Thread.currentThread())) {
+                try {
+                    TimeUnit.MILLISECONDS.timedJoin(thread, timeoutMs);
+                } catch (InterruptedException e) {
+                    throw new InterruptException(e);
+                }
+                if (thread.isAlive()) {
+                    throw new TimeoutException("Thread %s did not stop in time, and goes on stopping.".formatted(thread.getName()));
+                }
+            }
+            return thread.getName();
+        });
+    }
+
+    /** Returns whether the instance has stopped. Its own threads, listeners and handlers only set the close going. */
+    public boolean close(long timeoutMs, Departure departure) {
+        if (state().hasCompletedShutdown()) {
+            return true;
+        }
+        shutDown(State.PENDING_SHUTDOWN, departure);
+        return !InstanceThread.isCurrentOf(supervisor) && !lifecycle.isInListener() && lifecycle.awaitEnd(timeoutMs);
+    }
+
+    private void shutDown(State pending, Departure departure) {
+        synchronized (this) {
+            if (!lifecycle.moveTo(pending)) {
+                return;
+            }
+            workers.forEach(worker -> worker.stop(departure));
+            List<Thread> threads = workers.stream().map(worker -> worker.thread).toList();
+            new InstanceThread(supervisor, clientId() + "-CloseThread", () -> windUp(threads, pending == State.PENDING_ERROR ? State.ERROR : State.NOT_RUNNING)).start();
+        }
+        lifecycle.tell();
+    }
+
+    private void windUp(List<Thread> threads, State end) {
+        try {
+            shared.globalsLoaded.cancel(false);
+            housekeeper.stop();
+            for (Thread thread : threads) {
+                awaitEnd(thread);
+            }
+            globalStops = true;
+            awaitEnd(globalThread);
+            Closing.all(null, global == null ? List.of(resources::close) : List.of(global::close, resources::close));
+        } catch (InterruptedException | RuntimeException e) {
+            LOG.error("{} could not release all that it held.", clientId(), e);
+        } finally {
+            lifecycle.moveTo(end);
+            lifecycle.tell();
+        }
+    }
+
+    private void awaitEnd(Thread thread) throws InterruptedException {
+        thread.join(STOP_CHECK_MS);
+        while (thread.isAlive()) {
+            CompletableFuture<Boolean> reachable = shared.admin.isReachable(STOP_PROBE_TIMEOUT);
+            do {
+                thread.join(STOP_CHECK_MS);
+            } while (thread.isAlive() && !reachable.isDone());
+            if (thread.isAlive() && !reachable.join()) {
+                LOG.warn("No broker answers, so {} stops without its last commit. That work will be done again.", clientId());
+                shared.clients.abandon();
+                thread.join();
+            }
+        }
+    }
+
+    private void runGlobal() {
+        GlobalWorker worker = Objects.requireNonNull(global);
+        try {
+            while (!globalStops) {
+                worker.runOnce(shared.clock.getAsLong());
+                if (!worker.hasBegun()) {
+                    LockSupport.parkNanos(IDLE_NANOS);
+                }
+            }
+        } catch (Throwable failure) {
+            shared.globalsLoaded.completeExceptionally(asStreamsFailure(failure));
+            // The other threads hold on to the global stores, so this one cannot be replaced.
+            respond(failure, false);
+        }
+    }
+
+    private static Throwable asStreamsFailure(Throwable failure) {
+        return failure instanceof StreamsException || failure instanceof Error ? failure : new StreamsException(failure);
+    }
+
+    /** Returns whether the thread that failed is to be replaced. */
+    private boolean respond(Throwable thrown, boolean replaceable) {
+        Throwable failure = asStreamsFailure(thrown);
+        String thread = Thread.currentThread().getName();
+        if (state().hasStartedOrFinishedShuttingDown()) {
+            LOG.warn("{} failed while the instance was stopping: {}", thread, failure.toString());
+            return false;
+        }
+        StreamThreadExceptionResponse response = StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+        try {
+            response = Objects.requireNonNull(handler.handle(failure), "The uncaught-exception handler returned null.");
+        } catch (Throwable e) {
+            LOG.error("The uncaught-exception handler failed.", e);
+        }
+        if (response == StreamThreadExceptionResponse.REPLACE_THREAD && replaceable) {
+            LOG.error("{} failed, and is replaced.", thread, failure);
+            return true;
+        }
+        boolean everywhere = response == StreamThreadExceptionResponse.SHUTDOWN_APPLICATION;
+        if (!state().hasStartedOrFinishedShuttingDown() || everywhere) {
+            LOG.error("{} failed, so {}.", thread, everywhere ? "all instances of the application stop" : "this instance stops", failure);
+        }
+        if (everywhere) {
+            shared.announcesShutdown = true;
+        }
+        shutDown(State.PENDING_ERROR, Departure.LEAVE_UNLESS_STATIC);
+        return false;
+    }
+
+    private final class Supervisor implements WorkerThread.Owner {
+        @Override
+        public void onStateChange() {
+            synchronized (Instance.this) {
+                if (state().isRunningOrRebalancing()) {
+                    boolean loaded = shared.globalsLoaded.isDone() && !shared.globalsLoaded.isCompletedExceptionally();
+                    boolean running = loaded && workers.stream().allMatch(worker -> worker.isRunning() || worker.isStopping());
+                    lifecycle.moveTo(running ? State.RUNNING : State.REBALANCING);
+                }
+            }
+            lifecycle.tell();
+        }
+
+        @Override
+        public boolean onFailure(Throwable failure) {
+            // A replacement would take the static id back from the process that has it now.
+            return respond(failure, !Futures.causedBy(failure, FencedInstanceIdException.class));
+        }
+
+        @Override
+        public void onShutdownRequest() {
+            if (state().isRunningOrRebalancing()) {
+                LOG.error("{} stops, because another instance failed and its handler chose SHUTDOWN_APPLICATION. That instance's log has the cause.", clientId());
+            }
+            shutDown(State.PENDING_ERROR, Departure.LEAVE_UNLESS_STATIC);
+        }
+
+        @Override
+        public void onEnd(WorkerThread thread, boolean replace) {
+            if (replace) {
+                onStateChange();
+                LockSupport.parkNanos(REPLACEMENT_PAUSE_NANOS);
+            }
+            try {
+                synchronized (Instance.this) {
+                    workers.remove(thread);
+                    if (replace && !thread.isStopping()) {
+                        addWorker().start();
+                    }
+                }
+                onStateChange();
+            } catch (RuntimeException e) {
+                LOG.error("{} could not be replaced, so this instance stops.", thread.thread.getName(), e);
+                shutDown(State.PENDING_ERROR, Departure.LEAVE_UNLESS_STATIC);
+            }
+        }
+    }
+}

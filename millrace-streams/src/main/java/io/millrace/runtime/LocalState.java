@@ -1,0 +1,138 @@
+package io.millrace.runtime;
+
+import io.millrace.plan.Subtopology;
+import io.millrace.state.query.StoreSource;
+import io.millrace.task.Closing;
+import io.millrace.task.TaskEnvironment;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one owner of all task state in a process. It lends each task's stores to one thread at a time, and keeps them open
+ * while the task moves from one thread to another.
+ */
+final class LocalState implements AutoCloseable {
+    private final TaskEnvironment environment;
+    private final LongSupplier clock;
+    private final long startedMs;
+    private final Map<TaskId, OpenStores> open = new ConcurrentHashMap<>();
+    /** Tasks whose stores or files someone is working on. Slow work is done under this claim, and not under the lock. */
+    private final Set<TaskId> claimed = ConcurrentHashMap.newKeySet();
+
+    private final Map<TaskId, Long> closedAtMs = new ConcurrentHashMap<>();
+
+    LocalState(TaskEnvironment environment, LongSupplier clock) {
+        this.environment = environment;
+        this.clock = clock;
+        this.startedMs = clock.getAsLong();
+    }
+
+    /** Lends a task's stores, or returns null while another thread still has them. */
+    @Nullable
+    OpenStores acquire(TaskId task) {
+        Subtopology subtopology = environment.plan().subtopology(task.subtopology());
+        if (subtopology.stores().isEmpty()) {
+            return new OpenStores(task, subtopology, environment);
+        }
+        if (!claimed.add(task)) {
+            return null;
+        }
+        OpenStores stores = open.get(task);
+        try {
+            if (stores == null) {
+                stores = new OpenStores(task, subtopology, environment);
+                open.put(task, stores);
+            }
+        } finally {
+            if (stores == null) {
+                claimed.remove(task);
+            }
+        }
+        stores.role = StoreSource.Role.RESTORING;
+        return stores;
+    }
+
+    /** Takes back stores that hold nothing uncommitted, and leaves them open for their next owner. */
+    void park(OpenStores stores) {
+        if (open.containsKey(stores.id)) {
+            stores.role = null;
+            claimed.remove(stores.id);
+        } else {
+            stores.stores.close();
+        }
+    }
+
+    /** Takes stores back and closes them. What was not confirmed is lost. */
+    void discard(OpenStores stores) {
+        end(stores, stores.stores::close);
+    }
+
+    /** Takes stores back, closes them, and deletes what came from these logs. */
+    void wipe(OpenStores stores, Set<TopicPartition> logs) {
+        end(stores, () -> stores.stores.state().wipe(logs));
+    }
+
+    private void end(OpenStores stores, Runnable closing) {
+        stores.role = null;
+        open.remove(stores.id);
+        try {
+            closing.run();
+        } finally {
+            closedAtMs.put(stores.id, clock.getAsLong());
+            claimed.remove(stores.id);
+        }
+    }
+
+    /** Closes the parked stores that no thread of this process is about to take. */
+    void keepOnly(Set<TaskId> wanted) {
+        Closing.all(null, open.keySet().stream().filter(task -> !wanted.contains(task)).<Runnable>map(task -> () -> closeIfParked(task)).toList());
+    }
+
+    private void closeIfParked(TaskId task) {
+        if (claimed.add(task)) {
+            OpenStores stores = open.get(task);
+            if (stores == null) {
+                claimed.remove(task);
+            } else {
+                discard(stores);
+            }
+        }
+    }
+
+    Collection<OpenStores> open() {
+        return open.values();
+    }
+
+    /** The tasks of which there is state here, in memory or on disk. */
+    Set<TaskId> known() {
+        Set<TaskId> tasks = StateDirectory.tasksIn(environment.stateDirectory());
+        tasks.addAll(open.keySet());
+        return tasks;
+    }
+
+    /** Deletes the files of tasks that have not been open since a given time, and are not about to be. */
+    void deleteClosedSince(long timeMs, Set<TaskId> wanted) {
+        for (TaskId task : StateDirectory.tasksIn(environment.stateDirectory())) {
+            if (!wanted.contains(task) && claimed.add(task)) {
+                try {
+                    if (!open.containsKey(task) && closedAtMs.getOrDefault(task, startedMs) <= timeMs) {
+                        StateDirectory.delete(environment.directoryOf(task));
+                    }
+                } finally {
+                    claimed.remove(task);
+                }
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        keepOnly(Set.of());
+    }
+}

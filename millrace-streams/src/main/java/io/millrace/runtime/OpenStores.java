@@ -1,0 +1,66 @@
+package io.millrace.runtime;
+
+import io.millrace.plan.Subtopology;
+import io.millrace.state.Checkpoint;
+import io.millrace.state.query.StoreSource;
+import io.millrace.task.TaskEnvironment;
+import io.millrace.task.TaskStores;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** The stores of one task, and where they stand in their logs. Queries read it from any thread. */
+final class OpenStores {
+    final TaskId id;
+    final TaskStores stores;
+    final Map<TopicPartition, Checkpoint> checkpoints;
+    /** The partitions that it is rebuilt from, each with the names of the stores that it fills. */
+    volatile Map<TopicPartition, List<String>> logs = Map.of();
+    /** Null while no thread has it. */
+    volatile StoreSource.@Nullable Role role;
+
+    OpenStores(TaskId id, Subtopology subtopology, TaskEnvironment environment) {
+        this.id = id;
+        this.stores = TaskStores.open(id, subtopology, environment);
+        this.checkpoints = new ConcurrentHashMap<>(stores.state().checkpoints());
+    }
+
+    /** Settles which partitions a task with these inputs is rebuilt from. */
+    void readsFrom(Set<TopicPartition> inputs) {
+        Map<TopicPartition, List<String>> found = new LinkedHashMap<>();
+        stores.subtopology().logs().forEach((store, log) -> {
+            Stream<TopicPartition> partitions = log.written()
+                    ? Stream.of(new TopicPartition(log.topic(), id.partition()))
+                    : inputs.stream().filter(input -> input.topic().equals(log.topic()));
+            partitions.forEach(partition -> found.computeIfAbsent(partition, first -> new ArrayList<>()).add(store));
+        });
+        logs = found;
+    }
+
+    /** The logs that cannot bring the local state up to date, so that it must be rebuilt. */
+    Set<TopicPartition> staleLogs(Map<TopicPartition, LogSpan> spans, long nowMs) {
+        Set<TopicPartition> stale = new HashSet<>();
+        spans.forEach((partition, span) -> Optional.ofNullable(checkpoints.get(partition))
+                .flatMap(checkpoint -> span.objectionTo(checkpoint, nowMs))
+                .ifPresent(reason -> {
+                    LoggerFactory.getLogger(OpenStores.class).warn("Task {} rebuilds its state from {}, because {}.", id, partition, reason);
+                    stale.add(partition);
+                }));
+        return stale;
+    }
+
+    void confirm(Map<TopicPartition, Checkpoint> reached) {
+        stores.state().confirm(reached);
+        checkpoints.putAll(reached);
+    }
+}

@@ -1,0 +1,32 @@
+package io.millrace.runtime;
+
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.streams.errors.StreamsException;
+
+/** Decides when a run of time-outs has lasted longer than {@code task.timeout.ms}. */
+final class Patience {
+    private static final long NEVER = -1;
+
+    private final long limitMs;
+    private long failingSinceMs = NEVER;
+
+    Patience(long limitMs) {
+        this.limitMs = limitMs;
+    }
+
+    void succeeded() {
+        failingSinceMs = NEVER;
+    }
+
+    /** Returns if the attempt is to be repeated. */
+    void failed(RuntimeException cause, long nowMs) {
+        if (failingSinceMs == NEVER) {
+            failingSinceMs = nowMs;
+        }
+        if (nowMs - failingSinceMs >= limitMs) {
+            String message = "Tasks made no progress for %d ms. Check that the brokers are reachable, or raise task.timeout.ms. The last failure: %s"
+                    .formatted(nowMs - failingSinceMs, cause.getMessage());
+            throw new StreamsException(message, new TimeoutException(message, cause));
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package io.millrace.runtime;
+
+import io.millrace.kafka.Clients;
+import io.millrace.kafka.KafkaClients;
+import io.millrace.metrics.MetricsRegistry;
+import io.millrace.plan.Plan;
+import io.millrace.plan.PlannedStore;
+import io.millrace.state.ShapedStoreBuilder;
+import io.millrace.state.StateBackend;
+import io.millrace.state.tier.StateSettings;
+import io.millrace.state.tier.TieredBackend;
+import io.millrace.task.Closing;
+import io.millrace.task.TaskEnvironment;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.common.metrics.KafkaMetricsContext;
+import org.apache.kafka.common.metrics.MetricConfig;
+import org.apache.kafka.common.metrics.Metrics;
+import org.apache.kafka.common.metrics.MetricsReporter;
+import org.apache.kafka.common.metrics.Sensor;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.streams.KafkaClientSupplier;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.TopologyException;
+
+/** What an instance holds from its creation to its close: its directory, metrics, state backend and clients. */
+final class Resources implements AutoCloseable {
+    private static final String JMX_PREFIX = "kafka.streams";
+
+    private final StreamsConfig config;
+    private final boolean keepsFiles;
+    private final StateDirectory directory;
+    private final String clientId;
+    private final Shared shared;
+    /** Last opened first. */
+    private final Deque<Runnable> closers = new ArrayDeque<>();
+
+    Resources(Plan plan, StreamsConfig config, KafkaClientSupplier supplier, Time time) {
+        if (plan.subtopologies().isEmpty() && plan.global().nodes().isEmpty()) {
+            throw new TopologyException(
+                    "Topology has no stream threads and no global threads, must subscribe to at least one source topic or global table.");
+        }
+        this.config = config;
+        this.keepsFiles = Stream.concat(plan.whole().stores().stream(), plan.global().stores().stream()).anyMatch(Resources::isPersistent);
+        this.directory = StateDirectory.open(config, keepsFiles);
+        closers.push(directory::close);
+        String chosenId = config.getString(StreamsConfig.CLIENT_ID_CONFIG);
+        this.clientId = chosenId.isEmpty() ? config.getString(StreamsConfig.APPLICATION_ID_CONFIG) + "-" + directory.processId() : chosenId;
+        try {
+            Metrics metrics = metrics(config, clientId, time);
+            closers.push(metrics::close);
+            StateBackend backend = new TieredBackend(StateSettings.from(config));
+            closers.push(backend::close);
+            Clients clients = new KafkaClients(config, supplier, clientId, directory.processId());
+            closers.push(clients::close);
+            TaskEnvironment environment = new TaskEnvironment(plan, config, backend, directory.path(), new MetricsRegistry(metrics), new ConcurrentHashMap<>());
+            this.shared = new Shared(environment, clients, directory.processId(), time::milliseconds);
+            closers.push(shared.state::close);
+        } catch (RuntimeException e) {
+            Closing.all(e, List.copyOf(closers));
+            throw e;
+        }
+    }
+
+    private static boolean isPersistent(PlannedStore store) {
+        return store.builder() instanceof ShapedStoreBuilder<?> ours ? ours.shape().persistent() : store.builder().build().persistent();
+    }
+
+    private static Metrics metrics(StreamsConfig config, String clientId, Time time) {
+        MetricConfig sampling = new MetricConfig()
+                .samples(config.getInt(StreamsConfig.METRICS_NUM_SAMPLES_CONFIG))
+                .timeWindow(config.getLong(StreamsConfig.METRICS_SAMPLE_WINDOW_MS_CONFIG), TimeUnit.MILLISECONDS)
+                .recordLevel(Sensor.RecordingLevel.forName(config.getString(StreamsConfig.METRICS_RECORDING_LEVEL_CONFIG)));
+        List<MetricsReporter> reporters = config.getConfiguredInstances(
+                StreamsConfig.METRIC_REPORTER_CLASSES_CONFIG, MetricsReporter.class, Map.of(StreamsConfig.CLIENT_ID_CONFIG, clientId));
+        return new Metrics(sampling, reporters, time, new KafkaMetricsContext(JMX_PREFIX, config.originalsWithPrefix(CommonClientConfigs.METRICS_CONTEXT_PREFIX)));
+    }
+
+    String clientId() {
+        return clientId;
+    }
+
+    StateDirectory directory() {
+        return directory;
+    }
+
+    Shared shared() {
+        return shared;
+    }
+
+    void deleteState() {
+        directory.clear(keepsFiles);
+    }
+
+    void deleteExpiredState() {
+        long maxAgeMs = config.getLong(StreamsConfig.STATE_CLEANUP_DIR_MAX_AGE_MS_CONFIG);
+        if (maxAgeMs >= 0) {
+            directory.deleteUntouchedSince(shared.clock.getAsLong() - maxAgeMs);
+        }
+    }
+
+    @Override
+    public void close() {
+        Closing.all(null, List.copyOf(closers));
+    }
+}

@@ -1,0 +1,280 @@
+package io.millrace.runtime;
+
+import io.millrace.kafka.Fetched;
+import io.millrace.kafka.Futures;
+import io.millrace.kafka.LogReader;
+import io.millrace.task.Closing;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes a thread's new tasks to the point where they can run: it gets their stores, takes their {@link Bearings}, and
+ * replays their logs. It works in short steps and never waits for an answer, so running tasks go on in between.
+ */
+final class Restorer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Restorer.class);
+    private static final long OPENING_SLICE_MS = 50;
+    private static final long FIRST_RETRY_MS = 50;
+    private static final long LAST_RETRY_MS = 1_000;
+    private static final long REPORT_MS = 30_000;
+
+    /** A task that has caught up. */
+    record Ready(OpenStores stores, Set<TopicPartition> inputs, Bearings bearings) {}
+
+    /** Has stores, then bearings too, and is ready when no replay of its own is left. */
+    private static final class Pending {
+        final TaskId id;
+        final Set<TopicPartition> inputs;
+        final Map<TopicPartition, Replay> replays = new HashMap<>();
+        @Nullable OpenStores stores;
+        @Nullable Bearings bearings;
+
+        Pending(TaskId id, Set<TopicPartition> inputs) {
+            this.id = id;
+            this.inputs = inputs;
+        }
+
+        OpenStores stores() {
+            return Objects.requireNonNull(stores);
+        }
+    }
+
+    private record Question(List<Pending> tasks, CompletableFuture<Bearings> answer) {}
+
+    private final Shared shared;
+    private final LogReader reader;
+    private final Runnable onMissingTopic;
+    private final Patience patience;
+    private final Map<TaskId, Pending> tasks = new LinkedHashMap<>();
+    private final Map<TopicPartition, Pending> reading = new HashMap<>();
+    private @Nullable Question question;
+    private long askAtMs;
+    private long retryMs = FIRST_RETRY_MS;
+    private long progressAtMs;
+
+    Restorer(Shared shared, LogReader reader, Runnable onMissingTopic) {
+        this.shared = shared;
+        this.reader = reader;
+        this.onMissingTopic = onMissingTopic;
+        this.patience = new Patience(shared.settings.taskTimeoutMs());
+    }
+
+    boolean isEmpty() {
+        return tasks.isEmpty();
+    }
+
+    boolean isReading() {
+        return !reading.isEmpty();
+    }
+
+    void add(TaskId id, Set<TopicPartition> inputs) {
+        tasks.put(id, new Pending(id, inputs));
+        progressAtMs = shared.clock.getAsLong();
+    }
+
+    /** Gives the task up, if it is here. What has been restored is kept. */
+    void remove(TaskId id) {
+        Pending task = tasks.remove(id);
+        if (task != null && task.stores != null) {
+            try {
+                stopReading(task);
+            } finally {
+                shared.state.park(task.stores());
+            }
+        }
+        if (tasks.isEmpty()) {
+            patience.succeeded();
+        }
+    }
+
+    /** Does a bounded amount of work, and waits for records no longer than it is told. */
+    void step(long nowMs, long waitMs) {
+        openStores(nowMs);
+        if (question != null && question.answer().isDone()) {
+            hear(question, nowMs);
+        }
+        if (question == null && nowMs >= askAtMs) {
+            ask(nowMs);
+        }
+        if (isReading()) {
+            read(nowMs, waitMs);
+        }
+        if (nowMs - progressAtMs >= REPORT_MS) {
+            progressAtMs = nowMs;
+            LOG.warn(
+                    "Tasks {} are waiting to start. Their brokers are unreachable, a stalled thread still has their stores, or an "
+                            + "earlier owner left a transaction open, which ends at its transaction.timeout.ms.",
+                    tasks.keySet());
+        }
+    }
+
+    /** Hands over one task that has caught up, if there is one. */
+    @Nullable
+    Ready takeReady() {
+        for (Pending task : tasks.values()) {
+            Bearings bearings = task.bearings;
+            if (bearings != null && task.replays.isEmpty()) {
+                tasks.remove(task.id);
+                return new Ready(task.stores(), task.inputs, bearings);
+            }
+        }
+        return null;
+    }
+
+    private void openStores(long nowMs) {
+        for (Pending task : tasks.values()) {
+            if (task.stores == null) {
+                task.stores = shared.state.acquire(task.id);
+                if (task.stores != null) {
+                    task.stores.readsFrom(task.inputs);
+                    progressAtMs = nowMs;
+                }
+                if (shared.clock.getAsLong() - nowMs >= OPENING_SLICE_MS) {
+                    return;
+                }
+            }
+        }
+    }
+
+    private void ask(long nowMs) {
+        List<Pending> asking = tasks.values().stream().filter(task -> task.stores != null && task.bearings == null).toList();
+        if (!asking.isEmpty()) {
+            Set<TopicPartition> inputs = asking.stream().flatMap(task -> task.inputs.stream()).collect(Collectors.toSet());
+            Set<TopicPartition> logs = asking.stream().flatMap(task -> task.stores().logs.keySet().stream()).collect(Collectors.toSet());
+            question = new Question(asking, Bearings.take(shared, inputs, logs, nowMs));
+        }
+    }
+
+    private void hear(Question asked, long nowMs) {
+        question = null;
+        List<Pending> waiting = asked.tasks().stream().filter(task -> task.equals(tasks.get(task.id))).toList();
+        if (waiting.isEmpty()) {
+            return;
+        }
+        Bearings bearings;
+        try {
+            bearings = Futures.await(asked.answer());
+        } catch (RetriableException e) {
+            patience.failed(e, nowMs);
+            if (e instanceof UnknownTopicOrPartitionException && retryMs == LAST_RETRY_MS) {
+                onMissingTopic.run();
+            }
+            askAgainLater(nowMs);
+            return;
+        }
+        patience.succeeded();
+        Map<Boolean, List<Pending>> decided = waiting.stream().collect(Collectors.partitioningBy(task -> bearings.committed().keySet().containsAll(task.inputs)));
+        decided.getOrDefault(true, List.of()).forEach(task -> begin(task, bearings, nowMs));
+        if (decided.getOrDefault(false, List.of()).isEmpty()) {
+            retryMs = FIRST_RETRY_MS;
+        } else {
+            askAgainLater(nowMs);
+        }
+    }
+
+    private void askAgainLater(long nowMs) {
+        askAtMs = nowMs + retryMs;
+        retryMs = Math.min(LAST_RETRY_MS, 2 * retryMs);
+    }
+
+    private void begin(Pending task, Bearings bearings, long nowMs) {
+        OpenStores stores = task.stores();
+        Map<TopicPartition, LogSpan> spans = stores.logs.keySet().stream().collect(Collectors.toMap(log -> log, bearings::spanOf));
+        Set<TopicPartition> stale = stores.staleLogs(spans, nowMs);
+        if (!stale.isEmpty()) {
+            rebuild(task, stale);
+            return;
+        }
+        task.bearings = bearings;
+        progressAtMs = nowMs;
+        spans.forEach((log, span) -> {
+            Replay replay = new Replay(log, span, bearings.askedAtMs(), stores, shared.restoreListener);
+            stores.confirm(Map.of(log, replay.checkpoint()));
+            if (!replay.isDone()) {
+                task.replays.put(log, replay);
+                reading.put(log, task);
+                reader.read(log, replay.position());
+            }
+        });
+    }
+
+    private void rebuild(Pending task, Set<TopicPartition> logs) {
+        tasks.put(task.id, new Pending(task.id, task.inputs));
+        try {
+            stopReading(task);
+        } finally {
+            shared.state.wipe(task.stores(), logs);
+        }
+    }
+
+    private void read(long nowMs, long waitMs) {
+        try {
+            for (Fetched fetched : reader.poll(waitMs)) {
+                Pending task = reading.get(fetched.partition());
+                if (task != null) {
+                    apply(task, Objects.requireNonNull(task.replays.get(fetched.partition())), fetched, nowMs);
+                }
+            }
+        } catch (OffsetOutOfRangeException e) {
+            for (TopicPartition log : e.partitions()) {
+                Pending task = reading.get(log);
+                if (task != null) {
+                    LOG.warn("Task {} rebuilds its state from {}, because the log was cut while it was being read.", task.id, log);
+                    rebuild(task, Set.of(log));
+                }
+            }
+        }
+    }
+
+    private void apply(Pending task, Replay replay, Fetched fetched, long nowMs) {
+        if (fetched.next().offset() == replay.position()) {
+            return;
+        }
+        progressAtMs = nowMs;
+        OpenStores stores = task.stores();
+        List<ConsumerRecord<byte[], byte[]>> records = replay.within(fetched.records());
+        try {
+            stores.stores.state().restore(replay.partition, records);
+            replay.advance(records, fetched.next().offset());
+            stores.confirm(Map.of(replay.partition, replay.checkpoint()));
+        } catch (RuntimeException e) {
+            // Rows that no checkpoint accounts for must not reach the next owner.
+            tasks.remove(task.id);
+            Closing.all(e, List.of(() -> stopReading(task), () -> shared.state.discard(stores)));
+        }
+        if (replay.isDone()) {
+            task.replays.remove(replay.partition);
+            reading.remove(replay.partition);
+            reader.stop(replay.partition);
+            if (replay.outlivedTombstones(nowMs)) {
+                LOG.warn("Restoring {} took longer than its delete.retention.ms, so deleted rows may be back. Raise that setting.", replay.partition);
+            }
+        }
+    }
+
+    private void stopReading(Pending task) {
+        reading.keySet().removeAll(task.replays.keySet());
+        task.replays.keySet().forEach(reader::stop);
+        task.replays.values().forEach(Replay::suspend);
+    }
+
+    @Override
+    public void close() {
+        reader.close();
+    }
+}

@@ -1,0 +1,55 @@
+package io.millrace.runtime;
+
+import io.millrace.group.Decision;
+import io.millrace.kafka.Clients;
+import io.millrace.kafka.ClusterAdmin;
+import io.millrace.kafka.WriteProfile;
+import io.millrace.plan.Plan;
+import io.millrace.task.TaskEnvironment;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+import org.apache.kafka.streams.processor.StateRestoreListener;
+import org.jspecify.annotations.Nullable;
+
+/** What the threads of one instance have in common. It starts no thread, so a simulation can build one around a fake log. */
+final class Shared {
+    final TaskEnvironment environment;
+    final Plan plan;
+    final Settings settings;
+    final Clients clients;
+    final ClusterAdmin admin;
+    final LocalState state;
+    final TopicSetup topics;
+    final ResetPolicies resets;
+    final UUID processId;
+    final LongSupplier clock;
+
+    /** Completed once the internal topics have been seen to. */
+    final CompletableFuture<WriteProfile> profile = new CompletableFuture<>();
+    /** Completed once the global stores have caught up. */
+    final CompletableFuture<Void> globalsLoaded = new CompletableFuture<>();
+
+    volatile @Nullable StateRestoreListener restoreListener;
+    volatile boolean paused;
+    /** Whether this process asks all others to stop. */
+    volatile boolean announcesShutdown;
+    /** The latest assignment that any thread has heard of. */
+    volatile @Nullable Decision decision;
+
+    Shared(TaskEnvironment environment, Clients clients, UUID processId, LongSupplier clock) {
+        this.environment = environment;
+        this.plan = environment.plan();
+        this.settings = Settings.of(environment.config());
+        this.clients = clients;
+        this.admin = clients.admin();
+        this.state = new LocalState(environment, clock);
+        this.topics = new TopicSetup(plan, environment.config(), admin);
+        this.resets = new ResetPolicies(plan, environment.config(), admin);
+        this.processId = processId;
+        this.clock = clock;
+        if (plan.global().nodes().isEmpty()) {
+            globalsLoaded.complete(null);
+        }
+    }
+}

@@ -1,0 +1,245 @@
+package io.millrace.runtime;
+
+import io.millrace.kafka.Fetched;
+import io.millrace.kafka.GroupReader;
+import io.millrace.kafka.LogReader;
+import io.millrace.kafka.Writer;
+import io.millrace.task.Closing;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.TaskMetadata;
+import org.apache.kafka.streams.processor.TaskId;
+
+/** The tasks of one thread, restoring and running, from their assignment to their close. */
+final class ThreadTasks {
+    private final Shared shared;
+    private final GroupReader reader;
+    private final Writer writer;
+    private final Restorer restorer;
+    private final Map<TaskId, Set<TopicPartition>> assigned = new TreeMap<>();
+    private final List<RunningTask> running = new ArrayList<>();
+    private final Map<TopicPartition, RunningTask> byInput = new HashMap<>();
+    private final Deque<RunningTask> turns = new ArrayDeque<>();
+    private Committer committer;
+    private volatile List<Supplier<TaskMetadata>> views = List.of();
+
+    ThreadTasks(Shared shared, GroupReader reader, Writer writer, LogReader logs) {
+        this.shared = shared;
+        this.reader = reader;
+        this.writer = writer;
+        this.restorer = new Restorer(shared, logs, () -> reader.rejoin("a changelog is missing"));
+        this.committer = new Committer(shared, reader, writer, shared.clock.getAsLong());
+    }
+
+    Restorer restorer() {
+        return restorer;
+    }
+
+    /** For any thread. */
+    Set<TaskMetadata> describe() {
+        return views.stream().map(Supplier::get).collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** Makes these the thread's tasks. One whose inputs have changed starts again, on the stores that it had. */
+    void assign(Map<TaskId, Set<TopicPartition>> tasks) {
+        release(id -> !Objects.equals(assigned.get(id), tasks.get(id)));
+        tasks.forEach((id, inputs) -> {
+            if (assigned.putIfAbsent(id, inputs) == null) {
+                reader.pause(inputs);
+                restorer.add(id, inputs);
+            }
+        });
+        publish();
+    }
+
+    void revoke(Collection<TopicPartition> partitions) {
+        Set<TopicPartition> revoked = Set.copyOf(partitions);
+        release(id -> !Collections.disjoint(assigned.getOrDefault(id, Set.of()), revoked));
+    }
+
+    /** Commits, and gives up the chosen tasks with their stores left open. If it throws, the caller must {@link #drop}. */
+    void release(Predicate<TaskId> chosen) {
+        Set<TaskId> leaving = assigned.keySet().stream().filter(chosen).collect(Collectors.toSet());
+        List<RunningTask> closing = running.stream().filter(task -> leaving.contains(task.stores.id)).toList();
+        if (!closing.isEmpty()) {
+            committer.commit(List.copyOf(running), shared.clock.getAsLong());
+        }
+        for (RunningTask task : closing) {
+            task.task.close();
+            forget(task);
+            shared.state.park(task.stores);
+        }
+        leaving.forEach(restorer::remove);
+        assigned.keySet().removeAll(leaving);
+        publish();
+    }
+
+    /**
+     * Gives up all tasks, and their work since the last commit.
+     *
+     * @param corrupted those whose local state is not to be trusted
+     * @return what was assigned
+     */
+    Map<TaskId, Set<TopicPartition>> drop(Set<TaskId> corrupted) {
+        Map<TaskId, Set<TopicPartition>> dropped = new TreeMap<>(assigned);
+        List<Runnable> steps = new ArrayList<>();
+        for (RunningTask task : List.copyOf(running)) {
+            forget(task);
+            steps.add(task.task::close);
+            steps.add(corrupted.contains(task.stores.id) ? () -> shared.state.wipe(task.stores, task.stores.logs.keySet()) : () -> shared.state.discard(task.stores));
+        }
+        dropped.keySet().forEach(id -> steps.add(() -> restorer.remove(id)));
+        // Last, since closing processors may still send.
+        steps.add(writer::abort);
+        assigned.clear();
+        committer = new Committer(shared, reader, writer, shared.clock.getAsLong());
+        publish();
+        Closing.all(null, steps);
+        return dropped;
+    }
+
+    private void forget(RunningTask task) {
+        running.remove(task);
+        turns.remove(task);
+        task.inputs().forEach(byInput::remove);
+    }
+
+    /** Moves the restoring tasks on, and starts those that have caught up. */
+    void restore(long nowMs, long waitMs) {
+        restorer.step(nowMs, waitMs);
+        for (Restorer.Ready ready = restorer.takeReady(); ready != null; ready = restorer.takeReady()) {
+            RunningTask task = null;
+            try {
+                task = new RunningTask(ready, shared, reader, writer, shared.clock.getAsLong());
+            } finally {
+                if (task == null) {
+                    shared.state.discard(ready.stores());
+                }
+            }
+            running.add(task);
+            for (TopicPartition input : task.inputs()) {
+                byInput.put(input, task);
+            }
+            publish();
+        }
+    }
+
+    void add(Fetched fetched) {
+        // Anything else belongs to a task that was dropped during the poll, and will seek when it starts again.
+        RunningTask task = byInput.get(fetched.partition());
+        if (task != null) {
+            task.add(fetched);
+        }
+    }
+
+    /** Gives the tasks a batch each in turn, until none can go on, one wants a commit, or time is up. Returns the count of records. */
+    int process(long startMs, long sliceMs) {
+        // Those who missed their turn last time are still at the front.
+        Set<RunningTask> queued = turns.isEmpty() ? Set.of() : new HashSet<>(turns);
+        for (RunningTask task : running) {
+            if (task.task.hasRecords()) {
+                task.reportLags();
+                if (!queued.contains(task)) {
+                    turns.add(task);
+                }
+            }
+        }
+        int total = 0;
+        long nowMs = startMs;
+        while (!turns.isEmpty()) {
+            RunningTask task = turns.remove();
+            int processed = task.processBatch(nowMs);
+            if (processed > 0) {
+                long beforeMs = nowMs;
+                nowMs = shared.clock.getAsLong();
+                task.adaptBatch(processed, nowMs - beforeMs);
+                total += processed;
+                if (task.task.hasRecords()) {
+                    turns.add(task);
+                }
+                if (task.wantsCommit() || Math.abs(nowMs - startMs) >= sliceMs) {
+                    break;
+                }
+            }
+        }
+        return total;
+    }
+
+    /** Whether the last call of {@link #process} left records that could have been processed. */
+    boolean isBusy() {
+        return !turns.isEmpty();
+    }
+
+    /** Runs what is due, and returns when the next is. */
+    long punctuate(long nowMs) {
+        long nextMs = Long.MAX_VALUE;
+        for (RunningTask task : running) {
+            task.task.punctuate(nowMs);
+            nextMs = Math.min(nextMs, task.task.nextPunctuationMs());
+        }
+        return nextMs;
+    }
+
+    void regulate() {
+        running.forEach(RunningTask::regulate);
+    }
+
+    boolean hasWork() {
+        return any(RunningTask::hasWork) || writer.isInTransaction();
+    }
+
+    boolean wantsCommit() {
+        return any(RunningTask::wantsCommit);
+    }
+
+    boolean haveCaughtUp() {
+        return !any(task -> !task.hasCaughtUp());
+    }
+
+    /** Whether the work so far may be committed, although something has failed. */
+    boolean areIntact() {
+        return !committer.isTorn() && !any(task -> !task.task.isIntact());
+    }
+
+    private boolean any(Predicate<RunningTask> test) {
+        for (RunningTask task : running) {
+            if (test.test(task)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Returns whether Kafka had to be asked. */
+    boolean commit(long nowMs) {
+        return committer.commit(running.stream().filter(task -> task.hasWork() || task.wantsCommit()).toList(), nowMs);
+    }
+
+    void purgeIfDue(long nowMs) {
+        committer.purgeIfDue(nowMs);
+    }
+
+    private void publish() {
+        List<Supplier<TaskMetadata>> next = new ArrayList<>();
+        assigned.forEach((id, inputs) -> {
+            RunningTask task = byInput.get(inputs.iterator().next());
+            next.add(task == null ? () -> TaskView.of(id, inputs, Map.of(), Map.of(), Optional.empty()) : task::describe);
+        });
+        views = next;
+    }
+}

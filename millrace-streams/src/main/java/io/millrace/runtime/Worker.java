@@ -1,0 +1,300 @@
+package io.millrace.runtime;
+
+import io.millrace.group.Decision;
+import io.millrace.kafka.Departure;
+import io.millrace.kafka.Fetched;
+import io.millrace.kafka.Futures;
+import io.millrace.kafka.GroupReader;
+import io.millrace.kafka.Setback;
+import io.millrace.kafka.Writer;
+import io.millrace.task.Closing;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.streams.TaskMetadata;
+import org.apache.kafka.streams.errors.TaskCorruptedException;
+import org.apache.kafka.streams.errors.TaskMigratedException;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * All that a processing thread does, as a step function: poll, restore, process, punctuate, commit. It has no thread and
+ * no clock of its own.
+ */
+final class Worker {
+    private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+    /** The longest that processing keeps the group and the commit waiting, apart from one batch. */
+    private static final long SLICE_MS = 50;
+    /** How often to look for an answer that the consumer's poll does not wait for. */
+    private static final long GLANCE_MS = 5;
+
+    private final String name;
+    private final int number;
+    private final Shared shared;
+    private final Consumer<ThreadState> onState;
+    private final Membership membership;
+    private final GroupReader reader;
+    private final CommitSchedule schedule;
+    private final Patience patience;
+    private volatile @Nullable Session session;
+    private long nextPunctuationMs = Long.MAX_VALUE;
+    private boolean fed;
+    private boolean retired;
+
+    /** What can be set up only once the topics are known. */
+    private record Session(Writer writer, ThreadTasks tasks) {}
+
+    Worker(String name, int number, long firstTicket, Shared shared, Consumer<ThreadState> onState) {
+        this.name = name;
+        this.number = number;
+        this.shared = shared;
+        this.onState = onState;
+        this.membership = new Membership(shared, firstTicket, new Rebalances());
+        this.reader = shared.clients.groupReader(name, number, membership);
+        this.schedule = new CommitSchedule(shared.settings, shared.clock.getAsLong());
+        this.patience = new Patience(shared.settings.taskTimeoutMs());
+    }
+
+    /** Until it has, {@link #runOnce} returns at once. */
+    boolean hasBegun() {
+        return session != null;
+    }
+
+    /** What the group's leader last decided. */
+    Decision.Outcome outcome() {
+        return membership.outcome();
+    }
+
+    /** For any thread. */
+    Set<TaskMetadata> describeTasks() {
+        Session current = session;
+        return current == null ? Set.of() : current.tasks().describe();
+    }
+
+    /** Takes one turn and returns how many records it processed. What it throws is fatal to the thread. */
+    int runOnce(long nowMs) {
+        if (session == null && shared.profile.isDone() && shared.globalsLoaded.isDone() && !shared.globalsLoaded.isCompletedExceptionally()) {
+            Writer writer = shared.clients.writer(name, number, shared.profile.join());
+            session = new Session(writer, new ThreadTasks(shared, reader, writer, shared.clients.restoreReader(name)));
+            reader.subscribe(shared.plan.whole().namedTopics(), shared.topics.patterns());
+            schedule.restart(nowMs);
+        }
+        Session current = session;
+        if (current == null) {
+            return 0;
+        }
+        try {
+            return turn(current.writer(), current.tasks(), nowMs);
+        } catch (RuntimeException e) {
+            recover(current.tasks(), e);
+            return 0;
+        }
+    }
+
+    private int turn(Writer writer, ThreadTasks tasks, long startMs) {
+        writer.open();
+        boolean busy = tasks.isBusy() && !shared.paused;
+        poll(tasks, busy ? 0 : waitMs(tasks, startMs));
+        long nowMs = shared.clock.getAsLong();
+        if (!tasks.restorer().isEmpty()) {
+            tasks.restore(nowMs, busy || fed ? 0 : GLANCE_MS);
+            nowMs = shared.clock.getAsLong();
+        }
+        if (membership.isComplete() && tasks.restorer().isEmpty()) {
+            onState.accept(ThreadState.RUNNING);
+        }
+        int processed = 0;
+        nextPunctuationMs = Long.MAX_VALUE;
+        if (!shared.paused) {
+            processed = tasks.process(nowMs, SLICE_MS);
+            if (processed > 0) {
+                nowMs = shared.clock.getAsLong();
+                schedule.processed(nowMs);
+            }
+            nextPunctuationMs = tasks.punctuate(nowMs);
+        }
+        tasks.regulate();
+        writer.check();
+        commitIfDue(tasks, nowMs);
+        tasks.purgeIfDue(nowMs);
+        return processed;
+    }
+
+    private long waitMs(ThreadTasks tasks, long nowMs) {
+        if (tasks.restorer().isReading()) {
+            return 0;
+        }
+        long waitMs = Math.min(shared.settings.pollMs(), Math.max(0, nextPunctuationMs - nowMs));
+        if (membership.isRebalancing() || !tasks.restorer().isEmpty()) {
+            return Math.min(waitMs, GLANCE_MS);
+        }
+        long untilCommitMs = schedule.remainingMs(nowMs);
+        return untilCommitMs > 0 && tasks.hasWork() ? Math.min(waitMs, untilCommitMs) : waitMs;
+    }
+
+    private void poll(ThreadTasks tasks, long waitMs) {
+        try {
+            List<Fetched> fetched = reader.poll(waitMs);
+            fed = !fetched.isEmpty();
+            fetched.forEach(tasks::add);
+        } catch (LogTruncationException e) {
+            LOG.warn("The brokers lost records of {}. Reading goes on from where the logs diverge.", e.partitions());
+            e.divergentOffsets().forEach(reader::seek);
+            reset(e.partitions().stream().filter(partition -> !e.divergentOffsets().containsKey(partition)).toList());
+        } catch (OffsetOutOfRangeException e) {
+            LOG.warn("The offsets {} are no longer in their logs, so their reset policies apply.", e.offsetOutOfRangePartitions());
+            reset(e.partitions());
+        } finally {
+            membership.afterPoll(reader);
+        }
+    }
+
+    private void reset(Collection<TopicPartition> partitions) {
+        try {
+            Futures.await(shared.resets.offsetsFor(partitions, shared.clock.getAsLong()))
+                    .forEach((partition, offset) -> reader.seek(partition, new OffsetAndMetadata(offset)));
+        } catch (RetriableException e) {
+            throw new Setback(Setback.Kind.UNANSWERED, "The offsets of %s could not be looked up.".formatted(partitions), e);
+        }
+    }
+
+    private void commitIfDue(ThreadTasks tasks, long nowMs) {
+        boolean requested = tasks.wantsCommit();
+        if (!requested && schedule.remainingMs(nowMs) > 0) {
+            return;
+        }
+        if (!requested && !tasks.hasWork()) {
+            schedule.restart(nowMs);
+        } else if (membership.isRebalancing() ? schedule.isDueDespiteRebalance(nowMs) : requested || schedule.isDue(nowMs, tasks::haveCaughtUp)) {
+            if (tasks.commit(nowMs)) {
+                patience.succeeded();
+            }
+            schedule.restart(shared.clock.getAsLong());
+        }
+    }
+
+    /** Returns if the thread can go on. */
+    private void recover(ThreadTasks tasks, RuntimeException failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof Setback setback) {
+                recover(tasks, setback);
+                return;
+            }
+        }
+        if (!(failure instanceof TaskCorruptedException || failure instanceof TaskMigratedException)) {
+            throw failure;
+        }
+        LOG.warn("{} starts its tasks again from their last commit.", name, failure);
+        restart(tasks, failure instanceof TaskCorruptedException corrupted ? corrupted.corruptedTasks() : Set.of());
+    }
+
+    private void recover(ThreadTasks tasks, Setback setback) {
+        if (setback.kind() != Setback.Kind.REBALANCING && Futures.causedBy(setback, RetriableException.class)) {
+            patience.failed(setback, shared.clock.getAsLong());
+        }
+        switch (setback.kind()) {
+            case REBALANCING -> LOG.debug("{} commits after the rebalance.", name);
+            case UNANSWERED -> LOG.warn("{} {} tries again. Cause: {}", setback.getMessage(), name, String.valueOf(setback.getCause()));
+            case ABORTED -> {
+                LOG.warn("{} {} starts its tasks again from their last commit. Cause: {}", setback.getMessage(), name, String.valueOf(setback.getCause()));
+                restart(tasks, Set.of());
+            }
+        }
+    }
+
+    private void restart(ThreadTasks tasks, Set<TaskId> corrupted) {
+        onState.accept(ThreadState.PARTITIONS_ASSIGNED);
+        tasks.assign(tasks.drop(corrupted));
+        schedule.restart(shared.clock.getAsLong());
+    }
+
+    /** Whether {@link #retire} would find its commit refused, and should wait for more calls of {@link #attend}. */
+    boolean awaitsRebalance() {
+        Session current = session;
+        return current != null && membership.isRebalancing() && current.tasks().areIntact() && current.tasks().hasWork();
+    }
+
+    /** Takes part in the group for a moment, and processes nothing. */
+    void attend() {
+        Session current = Objects.requireNonNull(session);
+        current.tasks().regulate();
+        poll(current.tasks(), GLANCE_MS);
+    }
+
+    void rejoin(String reason) {
+        reader.rejoin(reason);
+    }
+
+    /** Commits what has been processed, if no record is half done, and closes the tasks for good. */
+    void retire() {
+        retired = true;
+        Session current = session;
+        if (current != null) {
+            ThreadTasks tasks = current.tasks();
+            Set<TopicPartition> inputs = tasks.describe().stream().flatMap(task -> task.topicPartitions().stream()).collect(Collectors.toSet());
+            Closing.all(null, List.of(
+                    () -> tasks.release(task -> tasks.areIntact()),
+                    () -> tasks.drop(Set.of()),
+                    () -> reader.pause(inputs)));
+        }
+    }
+
+    /** Follows {@link #retire}. */
+    void close(Departure departure) {
+        Session current = session;
+        List<Runnable> steps = new ArrayList<>();
+        if (current != null) {
+            steps.add(current.writer()::close);
+        }
+        steps.add(() -> reader.close(departure));
+        if (current != null) {
+            steps.add(current.tasks().restorer()::close);
+        }
+        Closing.all(null, steps);
+    }
+
+    private final class Rebalances implements Membership.Listener {
+        private ThreadTasks tasks() {
+            return Objects.requireNonNull(session).tasks();
+        }
+
+        @Override
+        public void onRevoked(Collection<TopicPartition> partitions) {
+            if (!retired) {
+                onState.accept(ThreadState.PARTITIONS_REVOKED);
+                tasks().revoke(partitions);
+            }
+        }
+
+        @Override
+        public void onAssigned(Map<TaskId, Set<TopicPartition>> tasks) {
+            if (!retired) {
+                LOG.info("{} has the tasks {}.", name, tasks.keySet());
+                onState.accept(ThreadState.PARTITIONS_ASSIGNED);
+                patience.succeeded();
+                tasks().assign(tasks);
+            }
+        }
+
+        @Override
+        public void onLost() {
+            if (!retired) {
+                LOG.warn("{} drops its tasks, with their work since the last commit.", name);
+                onState.accept(ThreadState.PARTITIONS_REVOKED);
+                tasks().drop(Set.of());
+            }
+        }
+    }
+}
