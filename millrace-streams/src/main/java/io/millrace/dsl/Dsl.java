@@ -97,6 +97,19 @@ public final class Dsl {
         return optimizations.contains(optimization);
     }
 
+    /**
+     * Whether merged repartitions stay below users' processors. That takes a setting, as it does in Kafka Streams,
+     * because it changes how the stores of an existing application are partitioned.
+     */
+    boolean optimizerSeesProcessors() {
+        TopologyConfig config = config();
+        return config != null
+                && StreamsConfig.InternalConfig.getBoolean(
+                        config.applicationConfigs.originals(),
+                        TopologyConfig.InternalConfig.ENABLE_PROCESS_PROCESSVALUE_FIX,
+                        false);
+    }
+
     public void addStore(StoreBuilder<?> store) {
         add(store.name(), List.of(), (node, target) -> target.addStore(store));
     }

@@ -195,6 +195,8 @@ final class DslStream<K, V> implements KStream<K, V> {
         Sinks.to(this, null, requireNonNull(topicExtractor, "topicExtractor cannot be null"), produced);
     }
 
+    // Here and in grouping, serdes are inherited only if no options are given: options without serdes mean the
+    // defaults.
     @Override
     public KTable<K, V> toTable() {
         return toTable(Materialized.with(keySerde, valueSerde));
@@ -216,6 +218,16 @@ final class DslStream<K, V> implements KStream<K, V> {
                 ? repartitions.below(node, name, Names.of(named) != null, store.keySerde(), store.valueSerde())
                 : node;
         return DslTable.of(dsl, name, parent, store);
+    }
+
+    @Override
+    public KGroupedStream<K, V> groupByKey() {
+        return groupByKey(Grouped.with(keySerde, valueSerde));
+    }
+
+    @Override
+    public <KOut> KGroupedStream<KOut, V> groupBy(KeyValueMapper<? super K, ? super V, KOut> keySelector) {
+        return groupBy(keySelector, Grouped.with(null, valueSerde));
     }
 
     @Override
@@ -311,7 +323,7 @@ final class DslStream<K, V> implements KStream<K, V> {
                 "KSTREAM-PROCESSOR-",
                 stateStoreNames,
                 (step, graph) -> graph.addProcessor(step.name, processorSupplier, step.parentNames()));
-        return new DslStream<>(dsl, below, null, null, true);
+        return new DslStream<>(dsl, dsl.optimizerSeesProcessors() ? below.with(Trait.REKEYS) : below, null, null, true);
     }
 
     @Override
@@ -333,8 +345,9 @@ final class DslStream<K, V> implements KStream<K, V> {
         for (String store : requireNonNull(stores, "stateStoreNames cannot be a null array")) {
             requireNonNull(store, "state store name cannot be null");
         }
-        return dsl.add(given == null ? dsl.names.next(prefix) : given, List.of(node), writer)
+        DslNode below = dsl.add(given == null ? dsl.names.next(prefix) : given, List.of(node), writer)
                 .using(List.of(stores));
+        return dsl.optimizerSeesProcessors() ? below.with(Trait.CHANGES_VALUES) : below;
     }
 
     private static final class RepartitionedOptions<K, V> extends Repartitioned<K, V> {

@@ -45,8 +45,8 @@ final class GroupedStream<K, V> implements KGroupedStream<K, V> {
         this.dsl = stream.dsl;
         this.stream = stream;
         this.name = grouping.name();
-        this.keySerde = grouping.keySerdeOr(stream.keySerde);
-        this.valueSerde = grouping.valueSerdeOr(stream.valueSerde);
+        this.keySerde = grouping.keySerde();
+        this.valueSerde = grouping.valueSerde();
         this.repartitions = new AutomaticRepartitions(dsl);
     }
 

@@ -40,8 +40,8 @@ final class GroupedTable<K, V> implements KGroupedTable<K, V> {
         this.dsl = dsl;
         this.select = select;
         this.name = grouping.name();
-        this.keySerde = grouping.keySerdeOr(null);
-        this.valueSerde = grouping.valueSerdeOr(null);
+        this.keySerde = grouping.keySerde();
+        this.valueSerde = grouping.valueSerde();
     }
 
     @Override

@@ -16,12 +16,12 @@ final class Grouping<K, V> extends Grouped<K, V> {
     }
 
     @Nullable
-    Serde<K> keySerdeOr(@Nullable Serde<K> inherited) {
-        return keySerde == null ? inherited : keySerde;
+    Serde<K> keySerde() {
+        return keySerde;
     }
 
     @Nullable
-    Serde<V> valueSerdeOr(@Nullable Serde<V> inherited) {
-        return valueSerde == null ? inherited : valueSerde;
+    Serde<V> valueSerde() {
+        return valueSerde;
     }
 }

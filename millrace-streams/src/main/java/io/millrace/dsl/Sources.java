@@ -140,7 +140,7 @@ public final class Sources {
         }
 
         NodeSpec.Source<K, V> spec(String name, Collection<String> topics, @Nullable Pattern pattern) {
-            topics.forEach(topic -> Objects.requireNonNull(topic, "topic can't be null"));
+
             return new NodeSpec.Source<>(
                     name,
                     new LinkedHashSet<>(topics),

@@ -2,12 +2,17 @@ package io.millrace.operator;
 
 import io.millrace.node.OperatorFactory;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.jspecify.annotations.Nullable;
 
 /** The operators that turn a stream into a table, and a table into a stream or into groups. */
 public final class TableOperators {
+    /** The releases of Kafka Streams that cannot read an old and a new value from one record. */
+    private static final Pattern BEFORE_PAIRED_CHANGES = Pattern.compile("2\\.\\d|3\\.[0-4]");
+
     private TableOperators() {}
 
     /** Reads each record as the new value of its key. */
@@ -40,24 +45,30 @@ public final class TableOperators {
     public static <K, V, KOut, VOut> OperatorFactory<K, Change<V>, KOut, Change<VOut>> regroup(
             KeyValueMapper<? super K, ? super V, ? extends KeyValue<? extends KOut, ? extends VOut>> selector,
             boolean latestOnly) {
-        return (context, out) -> (key, value, timestampMs, headers) -> {
-            Change<V> change = Objects.requireNonNull(value);
-            if (latestOnly && !change.isLatest()) {
-                return;
-            }
-            KeyValue<? extends KOut, ? extends VOut> added = select(selector, key, change.newValue());
-            KeyValue<? extends KOut, ? extends VOut> removed = select(selector, key, change.oldValue());
-            if (added != null && removed != null && removed.key.equals(added.key)) {
-                // In one record, so that nobody sees the group without the row.
-                out.accept(added.key, new Change<>(added.value, removed.value), timestampMs, context.derive(headers));
-                return;
-            }
-            if (removed != null) {
-                out.accept(removed.key, new Change<>(null, removed.value), timestampMs, context.derive(headers));
-            }
-            if (added != null) {
-                out.accept(added.key, new Change<>(added.value, null), timestampMs, context.derive(headers));
-            }
+        return (context, out) -> {
+            boolean pairsChanges =
+                    !(context.appConfigs().get(StreamsConfig.UPGRADE_FROM_CONFIG) instanceof String release
+                            && BEFORE_PAIRED_CHANGES.matcher(release).matches());
+            return (key, value, timestampMs, headers) -> {
+                Change<V> change = Objects.requireNonNull(value);
+                if (latestOnly && !change.isLatest()) {
+                    return;
+                }
+                KeyValue<? extends KOut, ? extends VOut> added = select(selector, key, change.newValue());
+                KeyValue<? extends KOut, ? extends VOut> removed = select(selector, key, change.oldValue());
+                if (pairsChanges && added != null && removed != null && removed.key.equals(added.key)) {
+                    // In one record, so that nobody sees the group without the row.
+                    out.accept(
+                            added.key, new Change<>(added.value, removed.value), timestampMs, context.derive(headers));
+                    return;
+                }
+                if (removed != null) {
+                    out.accept(removed.key, new Change<>(null, removed.value), timestampMs, context.derive(headers));
+                }
+                if (added != null) {
+                    out.accept(added.key, new Change<>(added.value, null), timestampMs, context.derive(headers));
+                }
+            };
         };
     }
 

@@ -57,6 +57,7 @@ public final class Graph {
         if (source.pattern() == null && source.topics().isEmpty()) {
             throw new TopologyException("topics cannot be empty");
         }
+        source.topics().forEach(topic -> Objects.requireNonNull(topic, "topic name cannot be null"));
         requireUnused(source.name());
         for (Vertex vertex : vertices.values()) {
             if (vertex.spec instanceof NodeSpec.Source<?, ?> other) {
