@@ -176,6 +176,9 @@ final class Failures {
     }
 
     private void sendDeadLetters(List<ProducerRecord<byte[], byte[]>> records) {
-        records.forEach(record -> outbox.send(record, null));
+        // Every instance reads a global store's topic, so each would send the same dead letters.
+        if (!task.equals(TaskEnvironment.GLOBAL_TASK)) {
+            records.forEach(record -> outbox.send(record, null));
+        }
     }
 }

@@ -55,7 +55,7 @@ public final class Driver implements AutoCloseable {
         Plan plan = planner.apply(config);
         this.nowMs = nowMs;
         this.restarts = Boolean.parseBoolean(String.valueOf(properties.get(TestConfigs.RESTART_AFTER_EACH_RECORD)));
-        this.topics = new MemoryTopics(restarts);
+        this.topics = new MemoryTopics(plan.whole(), restarts);
         this.metrics = new Metrics(new MetricConfig().recordLevel(Sensor.RecordingLevel.forName(config.getString(StreamsConfig.METRICS_RECORDING_LEVEL_CONFIG))));
         Path directory = DriverDirectory.claim(config, plan, MAIN_TASK);
         this.environment = new TaskEnvironment(plan, config, new TieredBackend(StateSettings.from(config)), directory, new MetricsRegistry(metrics), new HashMap<>());

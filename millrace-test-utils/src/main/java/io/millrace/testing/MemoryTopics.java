@@ -1,5 +1,7 @@
 package io.millrace.testing;
 
+import io.millrace.plan.NodeSpec;
+import io.millrace.plan.Subtopology;
 import io.millrace.task.Outbox;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -11,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
@@ -23,11 +26,14 @@ final class MemoryTopics implements Outbox {
     private final boolean keepsHistory;
     private final Deque<ProducerRecord<byte[], byte[]>> sent = new ArrayDeque<>();
     private final Map<String, Queue<ProducerRecord<byte[], byte[]>>> unread = new HashMap<>();
-    private final Map<String, Long> endOffsets = new HashMap<>();
+    private final Subtopology readers;
+private final Map<String, Counter> countersByTopic = new HashMap<>();
+private final Map<Pattern, Counter> countersByPattern = new HashMap<>();
     private final Map<String, List<ConsumerRecord<byte[], byte[]>>> history = new HashMap<>();
 
     /** @param keepsHistory whether records can be read again, as restoring needs */
-    MemoryTopics(boolean keepsHistory) {
+    MemoryTopics(Subtopology readers, boolean keepsHistory) {
+this.readers = readers;
         this.keepsHistory = keepsHistory;
     }
 
@@ -55,17 +61,23 @@ final class MemoryTopics implements Outbox {
 
     /** Returns the record as a consumer would get it. */
     ConsumerRecord<byte[], byte[]> append(String topic, long timestampMs, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
-        long offset = endOffsets.merge(topic, 1L, Long::sum) - 1;
+        long offset = counter(topic).nextOffset++;
         if (keepsHistory) {
             history.computeIfAbsent(topic, name -> new ArrayList<>()).add(fetched(topic, offset, timestampMs, key, value, headers));
         }
         return fetched(topic, offset, timestampMs, key, value, headers);
     }
 
-    long endOffset(String topic) { return endOffsets.getOrDefault(topic, 0L); }
+    long endOffset(String topic) { return counter(topic).nextOffset; }
+
+/** Topics that match one source's pattern share their offsets, as they do in the driver of Kafka Streams. */
+private Counter counter(String topic) {
+return countersByTopic.computeIfAbsent(topic, name -> readers.sourceOf(name).map(NodeSpec.Source::pattern)
+.map(pattern -> countersByPattern.computeIfAbsent(pattern, first -> new Counter())).orElseGet(Counter::new));
+}
 
     List<ConsumerRecord<byte[], byte[]>> read(String topic, long fromOffset, long toOffset) {
-        return history.getOrDefault(topic, List.of()).subList((int) fromOffset, (int) toOffset).stream()
+        return history.getOrDefault(topic, List.of()).stream().filter(record -> record.offset() >= fromOffset && record.offset() < toOffset)
                 .map(record -> fetched(topic, record.offset(), record.timestamp(), record.key(), record.value(), record.headers()))
                 .toList();
     }
@@ -76,4 +88,8 @@ final class MemoryTopics implements Outbox {
                 key == null ? ConsumerRecord.NULL_SIZE : key.length, value == null ? ConsumerRecord.NULL_SIZE : value.length,
                 key, value, new RecordHeaders(headers), Optional.empty());
     }
+
+private static final class Counter {
+long nextOffset;
+}
 }

@@ -144,7 +144,7 @@ final class Table {
         boolean expired;
         synchronized (lock) {
             requireOpen();
-            current.clock.observe(time);
+            observeLocked(time, value);
             expired = time < oldestTime(Reader.OWNER);
             if (expired || (value == null && spec.shape().keepsDuplicates())) {
                 announceLocked(new Entry(layout, key, time, minor), value, timestampMs, headers);
@@ -153,6 +153,13 @@ final class Table {
             }
         }
         afterWrite(expired);
+    }
+
+    /** As in Kafka Streams, removing a session from a store on the heap does not bring the others nearer to expiry. */
+    void observeLocked(long time, byte @Nullable [] value) {
+        if (value != null || spec.shape().kind() != StoreKind.SESSION || spec.shape().persistent()) {
+            current.clock.observe(time);
+        }
     }
 
     /** Follow it with {@link #afterWrite}, outside the lock. */

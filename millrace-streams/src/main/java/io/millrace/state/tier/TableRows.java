@@ -76,7 +76,7 @@ abstract class TableRows<R extends Rows<R>> implements Rows<R> {
                             .formatted(table.spec.name(), record.offset(), record.topic(), record.partition()));
         }
         Entry address = table.layout.readInKeyOrder(ByteBuffer.wrap(record.key()));
-        table.current.clock.observe(address.time);
+        table.observeLocked(address.time, record.value());
         return address;
     }
 }
