@@ -70,17 +70,14 @@ final class Cogroup<K, A> implements CogroupedKStream<K, A> {
     public TimeWindowedCogroupedKStream<K, A> windowedBy(SlidingWindows windows) {
         requireNonNull(windows, "slidingWindows can't be null");
         return (initializer, named, materialized) -> aggregated(
-                SlidingWindowedStream.windowing(windows, EmitStrategy.onWindowUpdate()),
-                initializer,
-                named,
-                materialized);
+                new SlidingWindowing<>(windows, EmitStrategy.onWindowUpdate()), initializer, named, materialized);
     }
 
     @Override
     public SessionWindowedCogroupedKStream<K, A> windowedBy(SessionWindows windows) {
         requireNonNull(windows, "sessionWindows can't be null");
         return (initializer, merger, named, materialized) -> aggregated(
-                SessionWindowedStream.windowing(
+                new SessionWindowing<K, A>(
                         windows, requireNonNull(merger, "sessionMerger can't be null"), EmitStrategy.onWindowUpdate()),
                 initializer,
                 named,

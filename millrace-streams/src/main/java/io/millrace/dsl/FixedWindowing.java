@@ -2,11 +2,11 @@ package io.millrace.dsl;
 
 import io.millrace.node.OperatorFactory;
 import io.millrace.operator.Change;
-import io.millrace.operator.FixedWindowAggregate;
 import io.millrace.operator.Fold;
 import io.millrace.operator.TableOutput;
 import io.millrace.operator.TableView;
-import io.millrace.operator.WindowWriter;
+import io.millrace.operator.window.FixedWindowAggregate;
+import io.millrace.operator.window.WindowWriter;
 import java.util.OptionalLong;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.EmitStrategy;
@@ -27,7 +27,7 @@ record FixedWindowing<K, A>(Windows<?> windows, EmitStrategy emit) implements Wi
                                     + "Got size=[%d], grace=[%d], retention=[%d]")
                             .formatted(options.name(), windows.size(), windows.gracePeriodMs(), retentionMs));
         }
-        return options.windowStore(retentionMs, windows.size(), emit, false);
+        return options.windowStore(retentionMs, retentionMs, windows.size(), emit, false);
     }
 
     @Override

@@ -82,12 +82,12 @@ final class GroupedStream<K, V> implements KGroupedStream<K, V> {
 
     @Override
     public TimeWindowedKStream<K, V> windowedBy(SlidingWindows windows) {
-        return SlidingWindowedStream.of(this, requireNonNull(windows, "windows can't be null"));
+        return new SlidingWindowedStream<>(this, requireNonNull(windows, "windows can't be null"));
     }
 
     @Override
     public SessionWindowedKStream<K, V> windowedBy(SessionWindows windows) {
-        return SessionWindowedStream.of(this, requireNonNull(windows, "windows can't be null"));
+        return new SessionWindowedStream<>(this, requireNonNull(windows, "windows can't be null"));
     }
 
     @Override

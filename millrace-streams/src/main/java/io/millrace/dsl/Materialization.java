@@ -1,15 +1,19 @@
 package io.millrace.dsl;
 
+import io.millrace.state.typed.StoreBuilders;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.state.DslKeyValueParams;
+import org.apache.kafka.streams.state.DslSessionParams;
 import org.apache.kafka.streams.state.DslWindowParams;
 import org.apache.kafka.streams.state.HeadersBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
+import org.apache.kafka.streams.state.SessionBytesStoreSupplier;
 import org.apache.kafka.streams.state.StoreSupplier;
 import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.state.VersionedBytesStoreSupplier;
@@ -125,7 +129,7 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
     }
 
     /** A store that caches only if every update is emitted. The caller has checked the retention. */
-    DslStore windowStore(long retentionMs, long sizeMs, EmitStrategy emit, boolean sliding) {
+    DslStore windowStore(long retentionMs, long keptMs, long sizeMs, EmitStrategy emit, boolean sliding) {
         DslStore store = store((suppliers, format) -> {
             WindowBytesStoreSupplier supplier = storeSupplier instanceof WindowBytesStoreSupplier given
                     ? given
@@ -137,10 +141,33 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
                             emit,
                             sliding,
                             format));
+            StoreBuilders<K, V> builders = new StoreBuilders<>(keySerde, valueSerde, keptMs);
             return supplier instanceof HeadersBytesStoreSupplier
-                    ? Stores.timestampedWindowStoreWithHeadersBuilder(supplier, keySerde, valueSerde)
-                    : Stores.timestampedWindowStoreBuilder(supplier, keySerde, valueSerde);
+                    ? builders.windowWithHeaders(supplier)
+                    : builders.timestampedWindow(supplier);
         });
+        return cachingUnlessFinal(store, emit);
+    }
+
+    /** As {@link #windowStore}, for sessions. */
+    DslStore sessionStore(long retentionMs, long keptMs, EmitStrategy emit) {
+        DslStore store = store((suppliers, format) -> {
+            SessionBytesStoreSupplier supplier = storeSupplier instanceof SessionBytesStoreSupplier given
+                    ? given
+                    : suppliers.sessionStore(new DslSessionParams(
+                            name(),
+                            Duration.ofMillis(retentionMs),
+                            emit,
+                            format == DslStoreFormat.HEADERS ? format : DslStoreFormat.PLAIN));
+            StoreBuilders<K, V> builders = new StoreBuilders<>(keySerde, valueSerde, keptMs);
+            return supplier instanceof HeadersBytesStoreSupplier
+                    ? builders.sessionWithHeaders(supplier)
+                    : builders.session(supplier);
+        });
+        return cachingUnlessFinal(store, emit);
+    }
+
+    private static DslStore cachingUnlessFinal(DslStore store, EmitStrategy emit) {
         return emit.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE ? store.withCachingDisabled() : store;
     }
 }

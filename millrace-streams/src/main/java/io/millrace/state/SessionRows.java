@@ -13,10 +13,19 @@ public interface SessionRows extends Rows<SessionRows> {
     /** One key's sessions by end, then start. */
     RowIterator find(byte[] key, long earliestEndMs, long latestStartMs, boolean forward);
 
+    /** As a forward {@link #find}, with the expired rows that are {@linkplain StoreSpec#keptMs kept}. */
+    default RowIterator recall(byte[] key, long earliestEndMs, long latestStartMs) {
+        return find(key, earliestEndMs, latestStartMs, true);
+    }
+
     /** Sessions in the order that users of this kind of store see. A null key leaves that bound open. */
     RowIterator range(
-            byte @Nullable [] fromKey, byte @Nullable [] toKey, long earliestEndMs, long latestStartMs, boolean forward);
+            byte @Nullable [] fromKey,
+            byte @Nullable [] toKey,
+            long earliestEndMs,
+            long latestStartMs,
+            boolean forward);
 
-    /** All keys' sessions by end first: the order in which closed sessions are emitted. */
+    /** All keys' kept sessions by end first: the order in which closed sessions are emitted. */
     RowIterator byEnd(long fromEndMs, long toEndMs);
 }

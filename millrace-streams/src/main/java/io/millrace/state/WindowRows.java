@@ -13,10 +13,15 @@ public interface WindowRows extends Rows<WindowRows> {
     /** One key's rows by start, and duplicates in the order in which they were put. */
     RowIterator fetch(byte[] key, long fromStartMs, long toStartMs, boolean forward);
 
+    /** As a forward {@link #fetch}, with the expired rows that are {@linkplain StoreSpec#keptMs kept}. */
+    default RowIterator recall(byte[] key, long fromStartMs, long toStartMs) {
+        return fetch(key, fromStartMs, toStartMs, true);
+    }
+
     /** Rows in the order that users of this kind of store see. A null key leaves that bound open. */
     RowIterator range(
             byte @Nullable [] fromKey, byte @Nullable [] toKey, long fromStartMs, long toStartMs, boolean forward);
 
-    /** All keys' rows by start, then key: the order in which closed windows are emitted. */
+    /** All keys' kept rows by start, then key: the order in which closed windows are emitted. */
     RowIterator byStart(long fromStartMs, long toStartMs);
 }

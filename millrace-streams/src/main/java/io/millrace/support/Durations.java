@@ -45,4 +45,9 @@ public final class Durations {
         return new IllegalArgumentException(
                 "Invalid value for parameter \"%s\" (value was: %s). %s".formatted(name, value, reason));
     }
+
+    /** Adds two times or spans that are not negative. A sum that would overflow means "for ever". */
+    public static long sum(long firstMs, long secondMs) {
+        return firstMs + Math.min(secondMs, Long.MAX_VALUE - firstMs);
+    }
 }

@@ -42,6 +42,7 @@ final class Layout {
 
     private final StoreShape shape;
     private final long segmentMs;
+    private final long keptMs;
 
     /** Persistent sessions that end together are ordered by start and then by key. */
     private final boolean minorBeforeKey;
@@ -49,6 +50,7 @@ final class Layout {
     Layout(StoreSpec spec) {
         shape = spec.shape();
         kind = shape.kind();
+        keptMs = Math.max(shape.retentionMs(), spec.keptMs());
         keepsHeaders = spec.format() == DslStoreFormat.HEADERS;
         minorBeforeKey = kind == StoreKind.SESSION && shape.persistent();
         segmentMs = shape.persistent() && shape.segmentMs() > 0
@@ -78,13 +80,18 @@ final class Layout {
         return segment >= Long.MAX_VALUE / segmentMs ? Long.MAX_VALUE : (segment + 1) * segmentMs - 1;
     }
 
-    /** Entries with an earlier time have expired. Old versions go only with their whole segment. */
+    /** Entries with an earlier time are not kept. Old versions go only with their whole segment. */
     long oldestTime(EventClock clock) {
         return switch (kind) {
             case KEY_VALUE -> 0;
-            case WINDOW, SESSION -> clock.oldestRetainedMs(shape.retentionMs());
+            case WINDOW, SESSION -> clock.oldestRetainedMs(keptMs);
             case VERSIONED -> firstTimeOf(segmentOf(Math.max(0, clock.closeTimeMs(shape.retentionMs()))));
         };
+    }
+
+    /** Entries with an earlier time have expired, though an aggregation may still need them. */
+    long oldestVisibleTime(EventClock clock) {
+        return keptMs > shape.retentionMs() ? clock.oldestRetainedMs(shape.retentionMs()) : oldestTime(clock);
     }
 
     /** Its own inverse. Users see in-memory sessions that end together with the latest start first. */

@@ -36,6 +36,11 @@ final class SessionTable extends TableRows<SessionRows> implements SessionRows {
     }
 
     @Override
+    public RowIterator recall(byte[] key, long earliestEndMs, long latestStartMs) {
+        return table.scanKept(Query.run(key, earliestEndMs, Long.MAX_VALUE, latestStartMs, true), reader);
+    }
+
+    @Override
     public RowIterator range(
             byte @Nullable [] fromKey,
             byte @Nullable [] toKey,
@@ -50,7 +55,7 @@ final class SessionTable extends TableRows<SessionRows> implements SessionRows {
 
     @Override
     public RowIterator byEnd(long fromEndMs, long toEndMs) {
-        return table.scan(Query.byTime(fromEndMs, toEndMs), reader);
+        return table.scanKept(Query.byTime(fromEndMs, toEndMs), reader);
     }
 
     @Override

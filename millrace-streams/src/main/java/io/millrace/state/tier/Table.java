@@ -107,7 +107,7 @@ final class Table {
     @Nullable
     Entry getLocked(byte[] key, long time, long minor, Reader reader) {
         requireOpen();
-        Segment segment = time < oldestTime(reader) ? null : segments.at(time);
+        Segment segment = time < oldestVisibleTime(reader) ? null : segments.at(time);
         if (segment == null) {
             return null;
         }
@@ -123,10 +123,19 @@ final class Table {
     }
 
     RowIterator scan(Query query, Reader reader) {
+        return scan(query, reader, false);
+    }
+
+    /** Also finds the expired rows that are kept for an aggregation. */
+    RowIterator scanKept(Query query, Reader reader) {
+        return scan(query, reader, true);
+    }
+
+    private RowIterator scan(Query query, Reader reader, boolean withExpired) {
         Scan scan;
         synchronized (lock) {
             requireOpen();
-            scan = new Scan(this, query, reader, oldestTime(reader));
+            scan = new Scan(this, query, reader, withExpired ? oldestTime(reader) : oldestVisibleTime(reader));
             if (scan.readPage() && reader == Reader.OWNER) {
                 snapshots.add(scan);
             }
@@ -381,6 +390,10 @@ final class Table {
         return true;
     }
 
+    boolean mergesUpdates() {
+        return held != null && task.backend.settings.cacheBytes() > 0;
+    }
+
     boolean holdsUpdates() {
         return held != null && !held.isEmpty();
     }
@@ -451,6 +464,10 @@ final class Table {
             recent = null;
         }
         return recentHash;
+    }
+
+    private long oldestVisibleTime(Reader reader) {
+        return layout.oldestVisibleTime(progress(reader).clock);
     }
 
     private long oldestTime(Reader reader) {

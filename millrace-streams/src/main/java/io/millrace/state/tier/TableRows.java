@@ -37,6 +37,11 @@ abstract class TableRows<R extends Rows<R>> implements Rows<R> {
     }
 
     @Override
+    public final boolean mergesUpdates() {
+        return table.mergesUpdates();
+    }
+
+    @Override
     public final void onExpiredWrite(Runnable action) {
         table.onExpiredWrite(action);
     }

@@ -51,6 +51,11 @@ final class WindowTable extends TableRows<WindowRows> implements WindowRows {
     }
 
     @Override
+    public RowIterator recall(byte[] key, long fromStartMs, long toStartMs) {
+        return table.scanKept(Query.run(key, fromStartMs, toStartMs, Long.MAX_VALUE, true), reader);
+    }
+
+    @Override
     public RowIterator range(
             byte @Nullable [] fromKey, byte @Nullable [] toKey, long fromStartMs, long toStartMs, boolean forward) {
         Keys keys = Keys.between(fromKey, toKey);
@@ -61,7 +66,7 @@ final class WindowTable extends TableRows<WindowRows> implements WindowRows {
 
     @Override
     public RowIterator byStart(long fromStartMs, long toStartMs) {
-        return table.scan(Query.byTime(fromStartMs, toStartMs), reader);
+        return table.scanKept(Query.byTime(fromStartMs, toStartMs), reader);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.millrace.state.typed;
 import static org.apache.kafka.streams.DslStoreFormat.HEADERS;
 import static org.apache.kafka.streams.DslStoreFormat.PLAIN;
 import static org.apache.kafka.streams.DslStoreFormat.TIMESTAMPED;
+
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.Rows;
 import io.millrace.state.SessionRows;
@@ -39,8 +40,15 @@ import org.jspecify.annotations.Nullable;
 public final class StoreBuilders<K, V> {
     private final @Nullable Serde<K> keySerde;
     private final @Nullable Serde<V> valueSerde;
+    private final long keptMs;
 
     public StoreBuilders(@Nullable Serde<K> keySerde, @Nullable Serde<V> valueSerde) {
+        this(keySerde, valueSerde, 0);
+    }
+
+    /** For an aggregation that needs its rows for a time of its own: see {@link StoreSpec#keptMs}. */
+    public StoreBuilders(@Nullable Serde<K> keySerde, @Nullable Serde<V> valueSerde, long keptMs) {
+        this.keptMs = keptMs;
         this.keySerde = keySerde;
         this.valueSerde = valueSerde;
     }
@@ -53,7 +61,8 @@ public final class StoreBuilders<K, V> {
         return keyValue(supplier, TIMESTAMPED, TypedKeyValueStore.Timestamped<K, V>::new);
     }
 
-    public StoreBuilder<TimestampedKeyValueStoreWithHeaders<K, V>> keyValueWithHeaders(KeyValueBytesStoreSupplier supplier) {
+    public StoreBuilder<TimestampedKeyValueStoreWithHeaders<K, V>> keyValueWithHeaders(
+            KeyValueBytesStoreSupplier supplier) {
         return keyValue(supplier, HEADERS, TypedKeyValueStore.WithHeaders<K, V>::new);
     }
 
@@ -78,45 +87,83 @@ public final class StoreBuilders<K, V> {
     }
 
     public StoreBuilder<VersionedKeyValueStore<K, V>> versioned(VersionedBytesStoreSupplier supplier) {
-        return builder(supplier, StoreKind.VERSIONED, TIMESTAMPED, TaskState::openVersioned, ForeignVersions::over, TypedVersionedStore<K, V>::new);
+        return builder(
+                supplier,
+                StoreKind.VERSIONED,
+                TIMESTAMPED,
+                TaskState::openVersioned,
+                ForeignVersions::over,
+                TypedVersionedStore<K, V>::new);
     }
 
-    private <S extends StateStore> StoreBuilder<S> keyValue(KeyValueBytesStoreSupplier supplier, DslStoreFormat format, BiFunction<StoreCore<K, V, KeyValueRows>, Access, S> view) {
+    private <S extends StateStore> StoreBuilder<S> keyValue(
+            KeyValueBytesStoreSupplier supplier,
+            DslStoreFormat format,
+            BiFunction<StoreCore<K, V, KeyValueRows>, Access, S> view) {
         return builder(supplier, StoreKind.KEY_VALUE, format, TaskState::openKeyValue, ForeignKeyValues::over, view);
     }
 
-    private <S extends StateStore> StoreBuilder<S> window(WindowBytesStoreSupplier supplier, DslStoreFormat format, BiFunction<StoreCore<K, V, WindowRows>, Access, S> view) {
+    private <S extends StateStore> StoreBuilder<S> window(
+            WindowBytesStoreSupplier supplier,
+            DslStoreFormat format,
+            BiFunction<StoreCore<K, V, WindowRows>, Access, S> view) {
         return builder(supplier, StoreKind.WINDOW, format, TaskState::openWindow, ForeignWindows::over, view);
     }
 
-    private <S extends StateStore> StoreBuilder<S> session(SessionBytesStoreSupplier supplier, DslStoreFormat format, BiFunction<StoreCore<K, V, SessionRows>, Access, S> view) {
+    private <S extends StateStore> StoreBuilder<S> session(
+            SessionBytesStoreSupplier supplier,
+            DslStoreFormat format,
+            BiFunction<StoreCore<K, V, SessionRows>, Access, S> view) {
         return builder(supplier, StoreKind.SESSION, format, TaskState::openSession, ForeignSessions::over, view);
     }
 
     private <B extends StateStore, R extends Rows<R>, S extends StateStore> StoreBuilder<S> builder(
-            StoreSupplier<B> supplier, StoreKind kind, DslStoreFormat format, BiFunction<TaskState, StoreSpec, R> own,
-            BiFunction<StoreAdapter, B, R> foreign, BiFunction<StoreCore<K, V, R>, Access, S> view) {
+            StoreSupplier<B> supplier,
+            StoreKind kind,
+            DslStoreFormat format,
+            BiFunction<TaskState, StoreSpec, R> own,
+            BiFunction<StoreAdapter, B, R> foreign,
+            BiFunction<StoreCore<K, V, R>, Access, S> view) {
         Objects.requireNonNull(supplier, "supplier cannot be null");
         String name = Objects.requireNonNull(supplier.name(), "name cannot be null");
         if (supplier instanceof BuiltInSupplier builtIn && builtIn.shape.kind() == kind) {
-            DslStoreFormat kept = !builtIn.shape.persistent() || StoreViews.covers(builtIn.format, format) ? format : builtIn.format;
+            DslStoreFormat kept =
+                    !builtIn.shape.persistent() || StoreViews.covers(builtIn.format, format) ? format : builtIn.format;
             return new TypedStoreBuilder<>(name, builtIn.shape, (caching, logging) -> {
-                StoreSpec spec = new StoreSpec(name, builtIn.shape, kept, caching, logging);
-                return view.apply(new StoreCore<>(spec, format, null, keySerde, valueSerde, (host, root) -> own.apply(host.state(), spec)), Access.BUILDER);
+                StoreSpec spec = new StoreSpec(name, builtIn.shape, kept, caching, logging, keptMs);
+                return view.apply(
+                        new StoreCore<>(
+                                spec,
+                                format,
+                                null,
+                                keySerde,
+                                valueSerde,
+                                (host, root) -> own.apply(host.state(), spec)),
+                        Access.BUILDER);
             });
         }
         return new TypedStoreBuilder<>(name, shapeOf(supplier, kind, true), (caching, logging) -> {
             B store = supplier.get();
-            StoreSpec spec = new StoreSpec(name, shapeOf(supplier, kind, store.persistent()), keptBy(store, kind, format), caching, logging);
+            StoreSpec spec = new StoreSpec(
+                    name, shapeOf(supplier, kind, store.persistent()), keptBy(store, kind, format), caching, logging);
             return view.apply(
-                    new StoreCore<>(spec, format, store, keySerde, valueSerde, (host, root) -> foreign.apply(StoreAdapter.open(store, spec, host, root), store)),
+                    new StoreCore<>(
+                            spec,
+                            format,
+                            store,
+                            keySerde,
+                            valueSerde,
+                            (host, root) -> foreign.apply(StoreAdapter.open(store, spec, host, root), store)),
                     Access.BUILDER);
         });
     }
 
     /** A persistent store may hold values from before, so it gets a richer format only if it declares that it expects one. */
     private static DslStoreFormat keptBy(StateStore store, StoreKind kind, DslStoreFormat format) {
-        if (format == PLAIN || kind == StoreKind.VERSIONED || !store.persistent() || (format == HEADERS && store instanceof HeadersBytesStore)) {
+        if (format == PLAIN
+                || kind == StoreKind.VERSIONED
+                || !store.persistent()
+                || (format == HEADERS && store instanceof HeadersBytesStore)) {
             return format;
         }
         return kind != StoreKind.SESSION && store instanceof TimestampedBytesStore ? TIMESTAMPED : PLAIN;
@@ -124,10 +171,24 @@ public final class StoreBuilders<K, V> {
 
     private static StoreShape shapeOf(StoreSupplier<?> supplier, StoreKind kind, boolean persistent) {
         if (supplier instanceof WindowBytesStoreSupplier windows) {
-            return new StoreShape(kind, persistent, windows.retentionPeriod(), windows.segmentIntervalMs(), windows.windowSize(), windows.retainDuplicates(), StoreShape.UNBOUNDED);
+            return new StoreShape(
+                    kind,
+                    persistent,
+                    windows.retentionPeriod(),
+                    windows.segmentIntervalMs(),
+                    windows.windowSize(),
+                    windows.retainDuplicates(),
+                    StoreShape.UNBOUNDED);
         }
         if (supplier instanceof SessionBytesStoreSupplier sessions) {
-            return new StoreShape(kind, persistent, sessions.retentionPeriod(), sessions.segmentIntervalMs(), 0, false, StoreShape.UNBOUNDED);
+            return new StoreShape(
+                    kind,
+                    persistent,
+                    sessions.retentionPeriod(),
+                    sessions.segmentIntervalMs(),
+                    0,
+                    false,
+                    StoreShape.UNBOUNDED);
         }
         long retentionMs = supplier instanceof VersionedBytesStoreSupplier versions ? versions.historyRetentionMs() : 0;
         return new StoreShape(kind, persistent, retentionMs, 0, 0, false, StoreShape.UNBOUNDED);

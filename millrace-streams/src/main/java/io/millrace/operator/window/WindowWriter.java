@@ -1,9 +1,15 @@
-package io.millrace.operator;
+package io.millrace.operator.window;
 
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
+import io.millrace.operator.Change;
+import io.millrace.operator.RowCodec;
+import io.millrace.operator.TableOutput;
+import io.millrace.operator.TableView;
+import io.millrace.operator.TableWriter;
 import io.millrace.state.RowBacked;
 import io.millrace.state.WindowRows;
+import io.millrace.time.EventClock;
 import java.util.Set;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.kstream.Window;
@@ -58,6 +64,15 @@ public final class WindowWriter<K, A> {
                         headers);
             }
         };
+    }
+
+    /**
+     * Emits this table's windows as they close.
+     *
+     * @param spanMs from a window's start to the first time that is not in it
+     */
+    WindowCloser<K, A> closer(EventClock clock, long graceMs, long sizeMs, long spanMs) {
+        return new WindowCloser<>(context, out, codec, clock, graceMs, new WindowCloser.ByStart(rows, sizeMs, spanMs));
     }
 
     public WindowRows rows() {

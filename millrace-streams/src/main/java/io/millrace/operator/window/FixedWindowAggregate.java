@@ -1,8 +1,12 @@
-package io.millrace.operator;
+package io.millrace.operator.window;
 
 import io.millrace.node.Operator;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
+import io.millrace.operator.Change;
+import io.millrace.operator.Fold;
+import io.millrace.operator.RowCodec;
+import io.millrace.operator.TableOutput;
 import io.millrace.state.Row;
 import io.millrace.time.EventClock;
 import org.apache.kafka.common.header.Headers;
@@ -21,7 +25,7 @@ public final class FixedWindowAggregate<K, V, A> implements Operator<K, V> {
     private final Fold<K, V, A> fold;
     private final EventClock clock;
     private final WindowWriter<K, A> table;
-    private final @Nullable WindowCloser closer;
+    private final @Nullable WindowCloser<K, A> closer;
 
     public FixedWindowAggregate(
             OperatorContext<Windowed<K>, Change<A>> context,
@@ -37,7 +41,7 @@ public final class FixedWindowAggregate<K, V, A> implements Operator<K, V> {
         this.fold = fold;
         this.clock = clock;
         this.table = new WindowWriter<>(context, out, output, !emitsOnClose);
-        this.closer = emitsOnClose ? WindowCloser.ofFixedWindows(context, out, table, windows, clock) : null;
+        this.closer = emitsOnClose ? table.closer(clock, graceMs, windows.size(), windows.size()) : null;
     }
 
     @Override
@@ -47,6 +51,9 @@ public final class FixedWindowAggregate<K, V, A> implements Operator<K, V> {
             return;
         }
         clock.observe(timestampMs);
+        if (closer != null) {
+            closer.emitClosed(headers);
+        }
         byte[] keyBytes = null;
         if (windows instanceof TimeWindows regular) {
             // The same windows as windowsFor gives, without a map for each record.
@@ -60,9 +67,6 @@ public final class FixedWindowAggregate<K, V, A> implements Operator<K, V> {
             for (Window window : windows.windowsFor(timestampMs).values()) {
                 keyBytes = add(key, keyBytes, value, window, timestampMs, headers);
             }
-        }
-        if (closer != null) {
-            closer.emitClosed(headers);
         }
     }
 
@@ -84,6 +88,9 @@ public final class FixedWindowAggregate<K, V, A> implements Operator<K, V> {
         long resultMs = Math.max(timestampMs, codec.timestampMs(row));
         A old = fold.orInitial(codec.value(row, headers));
         table.write(key, keyBytes, window, fold.add(key, value, old), old, resultMs, headers);
+        if (closer != null) {
+            closer.expect(window.start());
+        }
         return keyBytes;
     }
 }

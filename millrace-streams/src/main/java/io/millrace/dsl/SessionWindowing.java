@@ -1,0 +1,55 @@
+package io.millrace.dsl;
+
+import io.millrace.node.OperatorFactory;
+import io.millrace.operator.Change;
+import io.millrace.operator.Fold;
+import io.millrace.operator.TableOutput;
+import io.millrace.operator.TableView;
+import io.millrace.operator.window.SessionAggregate;
+import java.util.OptionalLong;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.kstream.EmitStrategy;
+import org.apache.kafka.streams.kstream.Merger;
+import org.apache.kafka.streams.kstream.SessionWindows;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.kstream.WindowedSerdes;
+
+/** Windows that grow and merge for as long as a key's records follow each other closely. */
+record SessionWindowing<K, A>(SessionWindows windows, Merger<? super K, A> merger, EmitStrategy emit)
+        implements Windowing<K, Windowed<K>, A> {
+    @Override
+    public DslStore store(Materialization<K, A, ?> options) {
+        long neededMs = SessionAggregate.waitMs(windows);
+        long retentionMs = options.retentionMs(neededMs);
+        if (options.supplier() == null && retentionMs < neededMs) {
+            throw new IllegalArgumentException(
+                    ("The retention period of the session store %s must be no smaller than the session inactivity gap plus the grace period. "
+                                    + "Got gap=[%d], grace=[%d], retention=[%d]")
+                            .formatted(options.name(), windows.inactivityGap(), windows.gracePeriodMs(), retentionMs));
+        }
+        return options.sessionStore(retentionMs, SessionAggregate.keptMs(windows), emit);
+    }
+
+    @Override
+    public <V> OperatorFactory<K, V, Windowed<K>, Change<A>> operator(
+            Fold<K, V, A> fold, TableOutput output, String clock) {
+        boolean emitsOnClose = emit.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE;
+        return (context, out) ->
+                new SessionAggregate<>(context, out, windows, emitsOnClose, fold, merger, output, context.clock(clock));
+    }
+
+    @Override
+    public TableView<Windowed<K>, A> view(Materialization<K, A, ?> options) {
+        return SessionAggregate.view(options.name());
+    }
+
+    @Override
+    public Serde<Windowed<K>> resultKeySerde(Serde<K> keys) {
+        return new WindowedSerdes.SessionWindowedSerde<>(keys);
+    }
+
+    @Override
+    public OptionalLong graceMs() {
+        return OptionalLong.of(SessionAggregate.waitMs(windows));
+    }
+}

@@ -1,0 +1,56 @@
+package io.millrace.dsl;
+
+import io.millrace.node.OperatorFactory;
+import io.millrace.operator.Change;
+import io.millrace.operator.Fold;
+import io.millrace.operator.TableOutput;
+import io.millrace.operator.TableView;
+import io.millrace.operator.window.SlidingAggregate;
+import io.millrace.operator.window.WindowWriter;
+import java.util.OptionalLong;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.kstream.EmitStrategy;
+import org.apache.kafka.streams.kstream.SlidingWindows;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.kstream.WindowedSerdes;
+
+/** Windows that records open as they enter and leave a fixed span of time. */
+record SlidingWindowing<K, A>(SlidingWindows windows, EmitStrategy emit) implements Windowing<K, Windowed<K>, A> {
+    @Override
+    public DslStore store(Materialization<K, A, ?> options) {
+        long neededMs = SlidingAggregate.retentionMs(windows);
+        long retentionMs = options.retentionMs(neededMs);
+        if (options.supplier() == null && retentionMs < neededMs) {
+            throw new IllegalArgumentException(
+                    ("The retention period of the window store %s must be no smaller than 2 * time difference plus the grace period. "
+                                    + "Got time difference=[%d], grace=[%d], retention=[%d]")
+                            .formatted(
+                                    options.name(), windows.timeDifferenceMs(), windows.gracePeriodMs(), retentionMs));
+        }
+        return options.windowStore(
+                retentionMs, SlidingAggregate.keptMs(windows), windows.timeDifferenceMs(), emit, true);
+    }
+
+    @Override
+    public <V> OperatorFactory<K, V, Windowed<K>, Change<A>> operator(
+            Fold<K, V, A> fold, TableOutput output, String clock) {
+        boolean emitsOnClose = emit.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE;
+        return (context, out) ->
+                new SlidingAggregate<>(context, out, windows, emitsOnClose, fold, output, context.clock(clock));
+    }
+
+    @Override
+    public TableView<Windowed<K>, A> view(Materialization<K, A, ?> options) {
+        return WindowWriter.view(options.name());
+    }
+
+    @Override
+    public Serde<Windowed<K>> resultKeySerde(Serde<K> keys) {
+        return new WindowedSerdes.TimeWindowedSerde<>(keys, windows.timeDifferenceMs());
+    }
+
+    @Override
+    public OptionalLong graceMs() {
+        return OptionalLong.of(windows.gracePeriodMs());
+    }
+}

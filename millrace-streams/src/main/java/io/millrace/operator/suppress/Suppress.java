@@ -1,0 +1,149 @@
+package io.millrace.operator.suppress;
+
+import io.millrace.node.Operator;
+import io.millrace.node.OperatorContext;
+import io.millrace.node.Receiver;
+import io.millrace.operator.BufferEntry;
+import io.millrace.operator.Change;
+import io.millrace.operator.RowCodec;
+import io.millrace.operator.TableView;
+import io.millrace.state.InputCursor;
+import io.millrace.state.KeyValueRows;
+import io.millrace.state.Row;
+import io.millrace.state.RowBacked;
+import io.millrace.state.StoreCodec;
+import io.millrace.support.Suppression;
+import io.millrace.support.SuppressionBuffer;
+import io.millrace.time.EventClock;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.state.ValueAndTimestamp;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps each key's latest update back until event time has moved on far enough, or the buffer is full. */
+public final class Suppress<K, V> implements Operator<K, Change<V>> {
+    private final OperatorContext<K, Change<V>> context;
+    private final Receiver<K, Change<V>> out;
+    private final boolean finalResults;
+    private final long waitMs;
+    private final SuppressionBuffer limits;
+    private final StoreCodec<K, V> codec;
+    private final UpdateBuffer buffer;
+    private final EventClock clock;
+
+    /** {@code waitMs} counts from a window's end for final results, and otherwise from a key's first buffered update. */
+    public Suppress(
+            OperatorContext<K, Change<V>> context,
+            Receiver<K, Change<V>> out,
+            Suppression<?> suppression,
+            long waitMs,
+            String storeName) {
+        RowBacked<K, V, KeyValueRows> store = context.rowStore(storeName);
+        this.context = context;
+        this.out = out;
+        this.finalResults = suppression.untilWindowCloses();
+        this.waitMs = waitMs;
+        this.limits = suppression.buffer();
+        this.codec = store.codec();
+        this.buffer = new UpdateBuffer(store.rows());
+        this.clock = context.clock(storeName);
+    }
+
+    /** Shows a buffered key as it was before it entered the buffer, and any other as the parent has it. */
+    public static <K, V> TableView<K, V> view(String store, TableView<K, V> parent) {
+        return new TableView<>() {
+            @Override
+            public Set<String> stores() {
+                Set<String> stores = new LinkedHashSet<>(parent.stores());
+                stores.add(store);
+                return stores;
+            }
+
+            @Override
+            public Lookup<K, V> open(OperatorContext<?, ?> context) {
+                RowBacked<K, V, KeyValueRows> opened = context.rowStore(store);
+                KeyValueRows rows = opened.rows();
+                StoreCodec<K, V> codec = opened.codec();
+                Lookup<K, V> unsuppressed = parent.open(context);
+                return new Lookup<>() {
+                    @Override
+                    public @Nullable ValueAndTimestamp<V> get(K key, Headers headers) {
+                        Row row = rows.get(codec.keyBytes(key, headers));
+                        return row == null
+                                ? unsuppressed.get(key, headers)
+                                : ValueAndTimestamp.make(
+                                        codec.value(UpdateBuffer.entryOf(row).priorValue(), headers),
+                                        RowCodec.NO_TIMESTAMP);
+                    }
+
+                    @Override
+                    public void close() {
+                        unsuppressed.close();
+                    }
+                };
+            }
+        };
+    }
+
+    @Override
+    public void accept(@Nullable K key, @Nullable Change<V> change, long timestampMs, Headers headers) {
+        if (key == null || change == null) {
+            context.dropped("its key is null");
+            return;
+        }
+        clock.observe(timestampMs);
+        long timeMs = finalResults ? ((Windowed<?>) key).window().end() : timestampMs;
+        byte[] keyBytes = codec.keyBytes(key, headers);
+        byte[] newValue = codec.valueBytes(change.newValue(), headers);
+        buffer.put(keyBytes, codec.valueBytes(change.oldValue(), headers), newValue, timeMs, context.input());
+        emitDue();
+        if (isOverfull() && !limits.emitEarly()) {
+            throw new StreamsException(
+                    ("%s buffer exceeded its max capacity. Currently [%d/%d] records and [%d/%d] bytes. "
+                                    + "Raise the limit in its BufferConfig, or suppress for a shorter time.")
+                            .formatted(
+                                    context.nodeName(),
+                                    buffer.size(),
+                                    limits.maxRecords(),
+                                    buffer.bytes(),
+                                    limits.maxBytes()));
+        }
+        while (isOverfull() && buffer.size() > 0) {
+            emitFirst();
+        }
+    }
+
+    private void emitDue() {
+        while (buffer.size() > 0 && clock.isClosed(buffer.first().timeMs(), waitMs)) {
+            emitFirst();
+        }
+    }
+
+    private boolean isOverfull() {
+        return buffer.size() > limits.maxRecords() || buffer.bytes() > limits.maxBytes();
+    }
+
+    /** Forwards the update as if the input that made it had just arrived. */
+    private void emitFirst() {
+        UpdateBuffer.Place place = buffer.first();
+        BufferEntry entry = buffer.remove(place);
+        // A window that ends deleted was never shown, so there is nothing to retract.
+        if (finalResults && entry.newValue() == null) {
+            return;
+        }
+        Headers headers = entry.input().headers();
+        K key = codec.key(place.key(), headers);
+        Change<V> change = new Change<>(codec.value(entry.newValue(), headers), codec.value(entry.oldValue(), headers));
+        InputCursor input = context.input();
+        InputCursor resume = input.copy();
+        input.moveTo(entry.input());
+        try {
+            out.accept(key, change, entry.input().timestamp(), headers);
+        } finally {
+            input.moveTo(resume);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package io.millrace.operator.suppress;
+
+import io.millrace.operator.BufferEntry;
+import io.millrace.state.InputCursor;
+import io.millrace.state.KeyValueRows;
+import io.millrace.state.Row;
+import io.millrace.state.RowIterator;
+import java.util.Arrays;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeSet;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The latest update of each suppressed key, in the order in which they are due. The store's rows are the changelog's
+ * records; the order and the totals are worked out from them at the start. The suppression enforces the user's bounds.
+ */
+final class UpdateBuffer {
+    /** The version of an entry's layout, which only the changelog carries. */
+    private static final Header[] VERSION = {new RecordHeader("v", new byte[] {3})};
+
+    /** Leaves the time of a changelog record to the producer. */
+    private static final long NO_TIMESTAMP = -1;
+
+    /** The buffer time, and the input's timestamp, offset and partition. */
+    private static final int FIXED_BYTES = 3 * Long.BYTES + Integer.BYTES;
+
+    /** A key's place in the order. */
+    @SuppressWarnings("ArrayRecordComponent") // Places are compared by compareTo alone.
+    record Place(long timeMs, byte[] key) implements Comparable<Place> {
+        @Override
+        public int compareTo(Place other) {
+            return timeMs != other.timeMs ? Long.compare(timeMs, other.timeMs) : Arrays.compareUnsigned(key, other.key);
+        }
+    }
+
+    private final KeyValueRows rows;
+    private final NavigableSet<Place> places = new TreeSet<>();
+    private long bytes;
+
+    UpdateBuffer(KeyValueRows rows) {
+        this.rows = rows;
+        try (RowIterator restored = rows.range(null, null, true)) {
+            restored.forEachRemaining(row -> {
+                BufferEntry entry = entryOf(row);
+                places.add(new Place(entry.bufferTimeMs(), row.key()));
+                bytes += weight(row.key(), entry);
+            });
+        }
+    }
+
+    static BufferEntry entryOf(Row row) {
+        return BufferEntry.fromBytes(Objects.requireNonNull(row.value()));
+    }
+
+    /** A key that is buffered already keeps its place, and the value that it had before it entered. */
+    void put(byte[] key, byte @Nullable [] oldValue, byte @Nullable [] newValue, long timeMs, InputCursor input) {
+        Row row = rows.get(key);
+        BufferEntry entry;
+        if (row == null) {
+            entry = new BufferEntry(input, oldValue, oldValue, newValue, timeMs);
+            places.add(new Place(timeMs, key));
+        } else {
+            BufferEntry replaced = entryOf(row);
+            entry = new BufferEntry(input, replaced.priorValue(), oldValue, newValue, replaced.bufferTimeMs());
+            bytes -= weight(key, replaced);
+        }
+        bytes += weight(key, entry);
+        rows.put(key, entry.toBytes(), NO_TIMESTAMP, VERSION);
+    }
+
+    /** Only for a buffer that is not empty. */
+    Place first() {
+        return places.first();
+    }
+
+    BufferEntry remove(Place place) {
+        BufferEntry entry = entryOf(Objects.requireNonNull(rows.get(place.key)));
+        places.remove(place);
+        bytes -= weight(place.key, entry);
+        rows.put(place.key, null, NO_TIMESTAMP, Row.NO_HEADERS);
+        return entry;
+    }
+
+    int size() {
+        return places.size();
+    }
+
+    long bytes() {
+        return bytes;
+    }
+
+    // Counted as Kafka Streams counts, so that a limit which an application has tuned there holds as many entries.
+    private static long weight(byte[] key, BufferEntry entry) {
+        String topic = entry.input().topic();
+        long weight = (long) FIXED_BYTES
+                + key.length
+                + (topic == null ? 0 : topic.length())
+                + length(entry.priorValue())
+                + length(entry.newValue());
+        if (!Arrays.equals(entry.priorValue(), entry.oldValue())) {
+            weight += length(entry.oldValue());
+        }
+        for (Header header : entry.input().headers()) {
+            weight += header.key().length() + length(header.value());
+        }
+        return weight;
+    }
+
+    private static int length(byte @Nullable [] field) {
+        return field == null ? 0 : field.length;
+    }
+}
