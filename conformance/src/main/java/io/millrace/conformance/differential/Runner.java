@@ -203,7 +203,7 @@ public final class Runner implements Callable<Integer> {
     static final class FeatureNames implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
-            return Feature.full().stream().map(Feature::name).iterator();
+            return Arrays.stream(Feature.values()).map(Feature::name).iterator();
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.conformance.interpreter;
 
+import io.millrace.conformance.scenario.Exclusions;
 import io.millrace.conformance.scenario.Node;
 import io.millrace.conformance.scenario.Operator;
 import io.millrace.conformance.scenario.Option;
@@ -58,13 +59,13 @@ record StoreContents(TopologyTestDriver driver, UserCode code) {
                     case TIMESTAMPED -> driver.getTimestampedWindowStore(name);
                     case HEADERS -> driver.getTimestampedWindowStoreWithHeaders(name);
                 };
-                return store == null ? ABSENT : retained(Scans.byKey(store.all()), kind);
+                return store == null ? ABSENT : retained(Scans.byKey(store.all()));
             }
             case SESSION -> {
                 SessionStore<Object, ?> store = layout == Layout.HEADERS
                         ? driver.getSessionStoreWithHeaders(name)
                         : driver.getSessionStore(name);
-                return store == null ? ABSENT : retained(Scans.byKey(store.fetch(null, null)), kind);
+                return store == null ? ABSENT : retained(Scans.byKey(store.fetch(null, null)));
             }
             default -> {
                 VersionedKeyValueStore<Object, Object> store = driver.getVersionedKeyValueStore(name);
@@ -77,22 +78,13 @@ record StoreContents(TopologyTestDriver driver, UserCode code) {
         }
     }
 
-    /** Leaves out expired windows, which the peer still shows for as long as its cache holds them. */
-    private <V> List<String> retained(List<KeyValue<Windowed<Object>, V>> entries, StoreKind kind) {
-        long newestMs = entries.stream()
-                .mapToLong(entry -> timeMs(entry.key, kind))
-                .max()
-                .orElse(0);
-        long expiredMs = code.get(Option.WINDOW) == WindowKind.UNLIMITED
-                ? -1
-                : newestMs - new StoreFactory(code).retention().toMillis();
-        return entries.stream()
-                .filter(entry -> timeMs(entry.key, kind) > expiredMs)
-                .map(Text::of)
-                .toList();
-    }
-
-    private static long timeMs(Windowed<?> key, StoreKind kind) {
-        return kind == StoreKind.SESSION ? key.window().end() : key.window().start();
+    /** The peer shows expired windows for as long as its cache holds them, so a store that may have some is not read. */
+    private <V> List<String> retained(List<KeyValue<Windowed<Object>, V>> entries) {
+        boolean cached = code.node().shape() != Shape.STORE
+                && code.scenario().settings().get(Option.CACHE)
+                && !code.get(Option.FLIP_CACHING);
+        boolean expires = code.get(Option.WINDOW) != WindowKind.UNLIMITED
+                && code.get(Option.EXTRA_RETENTION_MS) < Exclusions.LONG_RETENTION_MS;
+        return cached && expires ? List.of() : entries.stream().map(Text::of).toList();
     }
 }

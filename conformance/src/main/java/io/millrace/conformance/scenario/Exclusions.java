@@ -7,7 +7,10 @@ import io.millrace.conformance.scenario.Option.StoreKind;
 /** Scenarios for which the peer is no practical oracle. Neither the generator nor the shrinker yields one. */
 public final class Exclusions {
     /** Longer than any scenario lasts. */
-    static final int LONG_RETENTION_MS = 10_000;
+    public static final int LONG_RETENTION_MS = 10_000;
+
+    /** Longer than a scenario lasts before its closing records. */
+    static final int LONG_GRACE_MS = 2_000;
 
     /** Just before the end of the first RocksDB segment of the peer's window and session stores. */
     static final long NEAR_SEGMENT_END_MS = 59_960;
@@ -19,11 +22,25 @@ public final class Exclusions {
                 || isTooSlow(scenario)
                 || scenario.nodes().stream().anyMatch(node -> switch (node.operator()) {
                     case STORE -> isUndefinedStore(scenario, node);
-                    // The peer fails to build a global table whose Materialized has no name.
-                    case GLOBAL_TABLE -> node.get(Option.MATERIALIZED) == Option.Materialization.UNNAMED;
+                    // A read of the peer's global store gets the headers of whichever record updated one last.
+                    case GLOBAL_STORE -> readsHeaders(scenario);
+                    // The peer also fails to build a global table whose Materialized has no name.
+                    case GLOBAL_TABLE ->
+                        readsHeaders(scenario) || node.get(Option.MATERIALIZED) == Option.Materialization.UNNAMED;
                     case AGGREGATE -> losesFinalResults(node);
+                    case STREAM_JOIN ->
+                        holdsBackNullRows(scenario.settings(), node) && node.get(Option.GRACE_MS) < LONG_GRACE_MS;
+                    // The peer lets a processing handler skip a record that its production handler chose to fail on.
+                    case TO, TO_DYNAMIC ->
+                        node.get(Option.VALUE_SERDE) == SerdeKind.FRAGILE
+                                && scenario.settings().get(Option.HANDLERS) == Option.Handlers.LOG_AND_CONTINUE;
                     default -> false;
                 });
+    }
+
+    private static boolean readsHeaders(Scenario scenario) {
+        return scenario.settings().get(Option.VALUE_SERDE) == SerdeKind.READS_HEADERS
+                || scenario.nodes().stream().anyMatch(node -> node.get(Option.VALUE_SERDE) == SerdeKind.READS_HEADERS);
     }
 
     /** A scan of the peer's cached session store on RocksDB visits every minute since 1970, which takes many seconds. */
@@ -35,7 +52,24 @@ public final class Exclusions {
                                 || (node.get(Option.STORE_KIND) == StoreKind.SESSION && node.get(Option.FLIP_CACHING)));
     }
 
+    /**
+     * The peer often emits an unmatched record of a left or outer join some records after it is due, and Millrace at
+     * once. They agree if all fall due together: after a long grace period, at the closing records of the input.
+     */
+    static boolean holdsBackNullRows(Options settings, Node node) {
+        return node.operator() == Operator.STREAM_JOIN
+                && node.get(Option.JOIN) != Option.JoinKind.INNER
+                && !node.get(Option.DEPRECATED_WINDOWS)
+                && !settings.get(Option.NULL_ROW_TIMING);
+    }
+
     private static boolean isUndefinedStore(Scenario scenario, Node store) {
+        // The peer logs the evictions of an LRU map only if it is a plain store.
+        if (store.get(Option.BACKEND) == Backend.LRU
+                && store.get(Option.LAYOUT) != Option.Layout.PLAIN
+                && !store.get(Option.UNLOGGED)) {
+            return true;
+        }
         if (!store.get(Option.FLIP_CACHING)) {
             return false;
         }
@@ -67,11 +101,9 @@ public final class Exclusions {
      */
     static boolean needsRocksDb(Scenario scenario) {
         Options settings = scenario.settings();
-        boolean reads = settings.get(Option.VALUE_SERDE) == SerdeKind.READS_HEADERS
-                || scenario.nodes().stream().anyMatch(node -> node.get(Option.VALUE_SERDE) == SerdeKind.READS_HEADERS);
         boolean joins = scenario.nodes().stream().anyMatch(node -> node.operator() == Operator.STREAM_JOIN);
         boolean inMemory = !settings.get(Option.ROCKSDB_BY_DEFAULT)
                 || scenario.nodes().stream().anyMatch(node -> node.get(Option.BACKEND) == Backend.MEMORY);
-        return inMemory && (settings.get(Option.HEADERS_FORMAT) || (reads && joins));
+        return inMemory && (settings.get(Option.HEADERS_FORMAT) || (readsHeaders(scenario) && joins));
     }
 }

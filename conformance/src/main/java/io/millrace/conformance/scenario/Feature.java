@@ -56,7 +56,10 @@ public enum Feature {
     GLOBAL_STORES(25),
     OPTIMIZATION(25),
     DYNAMIC_TOPICS(25),
-    ERROR_HANDLERS(10);
+    ERROR_HANDLERS(10),
+
+    /** When the unmatched records of a left or outer join of streams leave. The peer is late, so this is in no group. */
+    NULL_ROW_TIMING(100);
 
     /** The share of scenarios that may use the feature. Mixing few at a time keeps one fault from hiding the rest. */
     final int percent;
@@ -70,7 +73,7 @@ public enum Feature {
     }
 
     public static Set<Feature> full() {
-        return EnumSet.allOf(Feature.class);
+        return EnumSet.range(NAMES, ERROR_HANDLERS);
     }
 
     /**

@@ -24,13 +24,34 @@ public final class Generator {
         Options settings = options.settings();
         TopologyGenerator topology = new TopologyGenerator(dice, options);
         List<Node> nodes = settings.get(Option.PLAIN_TOPOLOGY) ? topology.plainTopology() : topology.dsl();
-        Scenario scenario = new Scenario(settings, nodes, steps(dice, nodes, settings.get(Option.START_MS)));
+        List<Step> steps = steps(dice, nodes, settings.get(Option.START_MS));
+        if (nodes.stream().anyMatch(node -> Exclusions.holdsBackNullRows(settings, node))) {
+            steps.addAll(closingRecords(nodes, settings.get(Option.START_MS) + 3 * Exclusions.LONG_GRACE_MS));
+        }
+        List<Node> patient = nodes.stream()
+                .map(node -> Exclusions.holdsBackNullRows(settings, node)
+                        ? node.withOptions(node.options().with(Option.GRACE_MS, Exclusions.LONG_GRACE_MS))
+                        : node)
+                .toList();
+        Scenario scenario = new Scenario(settings, patient, steps);
         return Exclusions.needsRocksDb(scenario) ? scenario.onRocksDb() : scenario;
+    }
+
+    private static List<Step.Send> closingRecords(List<Node> nodes, long timestampMs) {
+        return nodes.stream()
+                .flatMap(node -> node.topics().stream())
+                .map(topic -> new Step.Send(topic, "a", "last", timestampMs, null))
+                .toList();
     }
 
     private static List<Step> steps(Dice dice, List<Node> nodes, long startMs) {
         List<String> topics =
                 nodes.stream().flatMap(node -> node.topics().stream()).toList();
+        // The peer's driver skips a bad record of a global topic whatever the handler is.
+        List<String> globalTopics = nodes.stream()
+                .filter(node -> node.operator() == Operator.GLOBAL_TABLE || node.operator() == Operator.GLOBAL_STORE)
+                .flatMap(node -> node.topics().stream())
+                .toList();
         List<String> keys = Scenario.KEYS.subList(0, dice.between(2, Scenario.KEYS.size()));
         boolean wallClock =
                 nodes.stream().anyMatch(node -> node.get(Option.PUNCTUATION) == Option.Punctuation.WALL_CLOCK);
@@ -46,11 +67,13 @@ public final class Generator {
             long timestampMs = dice.chance(Feature.DISORDER, 30)
                     ? Math.max(0, nowMs - dice.between(1, dice.oneOf(6, 15, 40)))
                     : nowMs;
-            boolean poison = dice.chance(Feature.FAILURES, 1) || dice.chance(Feature.ERROR_HANDLERS, 6);
+            String topic = dice.anyOf(topics);
+            boolean poison = (dice.chance(Feature.FAILURES, 1) || dice.chance(Feature.ERROR_HANDLERS, 6))
+                    && !globalTopics.contains(topic);
             // Values repeat now and then, because an update that changes nothing takes paths of its own.
             String value = poison ? Step.POISON : dice.chance(20) ? "same" : dice.oneOf("v", "V") + i;
             steps.add(new Step.Send(
-                    dice.anyOf(topics),
+                    topic,
                     dice.chance(Feature.NULLS, 7) ? null : dice.anyOf(keys),
                     dice.chance(Feature.NULLS, 15) ? null : value,
                     timestampMs,

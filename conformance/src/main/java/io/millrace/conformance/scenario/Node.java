@@ -30,9 +30,10 @@ public record Node(int id, Operator operator, Shape shape, List<Integer> inputs,
         if (!operator.isSource()) {
             return List.of();
         }
-        return get(Option.SUBSCRIPTION) == Option.Subscription.TOPIC
-                ? List.of("in" + id)
-                : List.of("in" + id, "in" + id + "-b");
+        // A pattern gets one topic, because the peer's driver would count the offsets of several as one.
+        return get(Option.SUBSCRIPTION) == Option.Subscription.TWO_TOPICS
+                ? List.of("in" + id, "in" + id + "-b")
+                : List.of("in" + id);
     }
 
     @Override

@@ -110,6 +110,7 @@ public final class Option<T> {
     public static final Option<String> OPTIMIZATION = new Option<>("optimization", "none");
     public static final Option<Handlers> HANDLERS = new Option<>("handlers", Handlers.DEFAULT);
     public static final Option<Boolean> DEAD_LETTERS = new Option<>("deadLetters", false);
+    public static final Option<Boolean> NULL_ROW_TIMING = new Option<>("nullRowTiming", false);
     public static final Option<Long> START_MS = new Option<>("startMs", 0L);
 
     // Of any node. On a scenario, the serdes are the default ones.

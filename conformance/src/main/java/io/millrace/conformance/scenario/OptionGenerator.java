@@ -28,6 +28,7 @@ final class OptionGenerator {
     Options settings() {
         Options settings = serdes(Options.NONE, 0)
                 .with(Option.PLAIN_TOPOLOGY, dice.has(Feature.PLAIN_TOPOLOGY))
+                .with(Option.NULL_ROW_TIMING, dice.has(Feature.NULL_ROW_TIMING))
                 .with(Option.BYTE_KEYS, dice.has(Feature.BYTE_KEYS))
                 .with(Option.CACHE, dice.has(Feature.CACHING))
                 .with(Option.ROCKSDB_BY_DEFAULT, dice.chance(Feature.ROCKSDB, 70))
@@ -75,7 +76,9 @@ final class OptionGenerator {
 
     Options sink() {
         Options options = argument(Options.NONE).with(Option.SHARED_TOPIC, dice.chance(30));
-        return dice.chance(Feature.ERROR_HANDLERS, 30) ? options.with(Option.VALUE_SERDE, SerdeKind.FRAGILE) : options;
+        return dice.chance(Feature.ERROR_HANDLERS, 30) || dice.chance(Feature.FAILURES, 10)
+                ? options.with(Option.VALUE_SERDE, SerdeKind.FRAGILE)
+                : options;
     }
 
     Options argument(Options options) {
@@ -226,9 +229,11 @@ final class OptionGenerator {
             stores.add(common);
         }
         if (dice.has(Feature.LRU_STORES)) {
+            // Room for two at least: the peer logs an entry as present that its own putAll evicted.
             stores.add(common.without(Option.FLIP_CACHING)
                     .with(Option.BACKEND, Backend.LRU)
-                    .with(Option.CAPACITY, dice.between(1, 4)));
+                    .with(Option.LAYOUT, common.get(Option.UNLOGGED) ? layout() : Layout.PLAIN)
+                    .with(Option.CAPACITY, dice.between(2, 4)));
         }
         if (dice.has(Feature.WINDOW_STORES)) {
             stores.add(timed.with(Option.STORE_KIND, StoreKind.WINDOW).with(Option.DUPLICATES, dice.chance(35)));

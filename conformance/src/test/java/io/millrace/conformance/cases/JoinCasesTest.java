@@ -46,9 +46,10 @@ class JoinCasesTest extends CaseTest {
         assertThat(output()).containsExactly("1=a+x");
 
         send("right", "3", "y", 201);
+        assertThat(output()).containsExactly("2=b+null");
+
         send("right", "3", "z", 1_000);
-        send("left", "3", "c", 1_000);
-        assertThat(output()).containsExactly("2=b+null", "3=c+z");
+        assertThat(output()).isEmpty();
     }
 
     @Test
