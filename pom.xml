@@ -21,6 +21,7 @@
     <module>local-broker</module>
     <module>millrace-streams</module>
     <module>millrace-test-utils</module>
+    <module>examples</module>
     <module>benchmarks</module>
   </modules>
 
