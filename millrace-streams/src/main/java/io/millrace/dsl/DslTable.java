@@ -123,16 +123,45 @@ final class DslTable<K, V> implements KTable<K, V> {
     @Override
     public <VR> KTable<K, VR> transformValues(
             ValueTransformerWithKeySupplier<? super K, ? super V, ? extends VR> transformerSupplier,
+            String... stateStoreNames) {
+        return transformed(
+                transformerSupplier, Materialization.<K, VR, StateStore>defaults(dsl), null, stateStoreNames);
+    }
+
+    @Override
+    public <VR> KTable<K, VR> transformValues(
+            ValueTransformerWithKeySupplier<? super K, ? super V, ? extends VR> transformerSupplier,
+            Named named,
+            String... stateStoreNames) {
+        return transformed(
+                transformerSupplier,
+                Materialization.<K, VR, StateStore>defaults(dsl),
+                Names.of(named),
+                stateStoreNames);
+    }
+
+    @Override
+    public <VR> KTable<K, VR> transformValues(
+            ValueTransformerWithKeySupplier<? super K, ? super V, ? extends VR> transformerSupplier,
             Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized,
             Named named,
             String... stateStoreNames) {
+        return transformed(
+                transformerSupplier, new Materialization<>(dsl, materialized), Names.of(named), stateStoreNames);
+    }
+
+    private <VR> KTable<K, VR> transformed(
+            ValueTransformerWithKeySupplier<? super K, ? super V, ? extends VR> transformerSupplier,
+            Materialization<K, VR, ?> store,
+            @Nullable String name,
+            String[] stateStoreNames) {
         requireNonNull(transformerSupplier, "transformerSupplier can't be null");
         List<String> stores = List.of(requireNonNull(stateStoreNames, "stateStoreNames can't be null"));
-        Materialization<K, VR, ?> store = new Materialization<>(dsl, materialized).passingOn(keySerde, null);
+
         DslTable<K, VR> table = derive(
-                dsl.names.node(named, "KTABLE-TRANSFORMVALUES-"),
+                dsl.names.node(name, "KTABLE-TRANSFORMVALUES-"),
                 Derivation.<K, V, VR>transform(transformerSupplier),
-                store);
+                store.passingOn(keySerde, null));
         Set<StoreBuilder<?>> brought = transformerSupplier.stores();
         if (brought != null) {
             brought.forEach(table.node::bringing);
@@ -141,7 +170,8 @@ final class DslTable<K, V> implements KTable<K, V> {
         return table;
     }
 
-    // Without a name the store could not be queried, so there is none: lookups go to the parent.
+    // Without a name the store could not be queried, so there is none: lookups go to the parent. Having asked for one
+    // still ends the table's being versioned.
     private <VR> DslTable<K, VR> derive(String name, Derivation<K, V, VR> derivation, Materialization<K, VR, ?> store) {
         TableOutput output = new TableOutput(null);
         DslNode below = dsl.operator(name, List.of(node), derivation.operator(output));
@@ -149,7 +179,8 @@ final class DslTable<K, V> implements KTable<K, V> {
             return new DslTable<>(dsl, below, store, TableOrigin.storedOnDemand(below, output, store));
         }
         TableOrigin<K, VR> derived = TableOrigin.derived(output, origin, () -> derivation.over(origin.view()));
-        return new DslTable<>(dsl, below, store.keySerde(), store.valueSerde(), derived, versioned, null);
+        return new DslTable<>(
+                dsl, below, store.keySerde(), store.valueSerde(), derived, versioned && !store.wasGiven(), null);
     }
 
     @Override

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** An operator's own copy of a {@link Materialized}, completed with a name and inherited serdes, and the store made from it. */
 final class Materialization<K, V, S extends StateStore> extends Materialized<K, V, S> {
     private final Dsl dsl;
+    private boolean given = true;
     private @Nullable String generatedName;
     private @Nullable Serde<K> passedKeySerde;
     private @Nullable Serde<V> passedValueSerde;
@@ -34,7 +35,13 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
 
     /** For an operator that was given no options. */
     static <K, V, S extends StateStore> Materialization<K, V, S> defaults(Dsl dsl) {
-        return new Materialization<>(dsl, Materialized.with(null, null));
+        Materialization<K, V, S> defaults = new Materialization<>(dsl, Materialized.with(null, null));
+        defaults.given = false;
+        return defaults;
+    }
+
+    boolean wasGiven() {
+        return given;
     }
 
     /** Takes a number for the store's name, unless the user named it. */
@@ -66,8 +73,8 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
     }
 
     String name() {
-        String given = givenName();
-        return given == null ? Objects.requireNonNull(generatedName) : given;
+        String chosen = givenName();
+        return chosen == null ? Objects.requireNonNull(generatedName) : chosen;
     }
 
     @Nullable
@@ -116,8 +123,8 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
             dsl.historyRetentionsMs.put(name(), versioned.historyRetentionMs());
         }
         return store((suppliers, format) -> {
-            KeyValueBytesStoreSupplier supplier = storeSupplier instanceof KeyValueBytesStoreSupplier given
-                    ? given
+            KeyValueBytesStoreSupplier supplier = storeSupplier instanceof KeyValueBytesStoreSupplier chosen
+                    ? chosen
                     : suppliers.keyValueStore(new DslKeyValueParams(name(), format));
             if (supplier instanceof VersionedBytesStoreSupplier versioned) {
                 return Stores.versionedKeyValueStoreBuilder(versioned, keySerde, valueSerde);
@@ -131,8 +138,8 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
     /** A store that caches only if every update is emitted. The caller has checked the retention. */
     DslStore windowStore(long retentionMs, long keptMs, long sizeMs, EmitStrategy emit, boolean sliding) {
         DslStore store = store((suppliers, format) -> {
-            WindowBytesStoreSupplier supplier = storeSupplier instanceof WindowBytesStoreSupplier given
-                    ? given
+            WindowBytesStoreSupplier supplier = storeSupplier instanceof WindowBytesStoreSupplier chosen
+                    ? chosen
                     : suppliers.windowStore(new DslWindowParams(
                             name(),
                             Duration.ofMillis(retentionMs),
@@ -152,8 +159,8 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
     /** As {@link #windowStore}, for sessions. */
     DslStore sessionStore(long retentionMs, long keptMs, EmitStrategy emit) {
         DslStore store = store((suppliers, format) -> {
-            SessionBytesStoreSupplier supplier = storeSupplier instanceof SessionBytesStoreSupplier given
-                    ? given
+            SessionBytesStoreSupplier supplier = storeSupplier instanceof SessionBytesStoreSupplier chosen
+                    ? chosen
                     : suppliers.sessionStore(new DslSessionParams(
                             name(),
                             Duration.ofMillis(retentionMs),

@@ -24,6 +24,8 @@ final class RepartitionMerger {
                 // Above a change of values the repartition's serdes would not fit.
                 node.findUpstream(above -> above.has(Trait.REKEYS) || above.has(Trait.CHANGES_VALUES))
                         .map(repartitionsByCause::get)
+                        // One below another is there for a processor in between, which may have changed keys again.
+                        .filter(repartitions -> repartitions.stream().noneMatch(earlier -> leadsTo(earlier, node)))
                         .ifPresent(repartitions -> repartitions.add(node));
             }
         }
