@@ -7,6 +7,7 @@ import io.millrace.operator.join.JoinKind;
 import io.millrace.operator.join.WindowJoin;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
@@ -147,7 +148,7 @@ final class StreamStreamJoins {
             String store = given != null
                     ? fitting(given).name()
                     : (storeName == null ? generated : storeName + suffix) + "-store";
-            return store(
+            DslStore builder = store(
                     store,
                     given != null,
                     (suppliers, format) -> Stores.timestampedWindowStoreWithHeadersBuilder(
@@ -163,6 +164,9 @@ final class StreamStreamJoins {
                                             format == DslStoreFormat.HEADERS ? format : DslStoreFormat.PLAIN)),
                             keySerde,
                             values));
+            // Kafka Streams logs a supplied store whatever the options say, so applications have come to rely on its
+            // changelog.
+            return given == null || loggingEnabled ? builder : builder.withLoggingEnabled(Map.of());
         }
 
         private WindowBytesStoreSupplier fitting(WindowBytesStoreSupplier supplier) {
@@ -196,8 +200,8 @@ final class StreamStreamJoins {
                             Serdes.ByteArray()));
         }
 
-        private DslStore store(String store, boolean supplied, DslStore.Recipe recipe) {
-            if (!supplied && storeName == null) {
+        private DslStore store(String store, boolean named, DslStore.Recipe recipe) {
+            if (!named && storeName == null) {
                 dsl.names.unnamedStore(store, loggingEnabled);
             }
             DslStore builder = new DslStore(dsl, store, dslStoreSuppliers, recipe);

@@ -27,7 +27,7 @@ public record Difference(String stage, Channel channel, List<String> a, List<Str
             for (Channel channel : channels) {
                 List<String> linesA = stageA.lines().getOrDefault(channel, List.of());
                 List<String> linesB = stageB.lines().getOrDefault(channel, List.of());
-                if (!linesA.equals(linesB) && !ignored.contains(channel.kind())) {
+                if (!linesA.equals(linesB) && channel.kind() != Kind.EVIDENCE && !ignored.contains(channel.kind())) {
                     String thrown = channel.kind() != Kind.FAILURE
                             ? ""
                             : top("A", linesA, a.stackTrace()) + top("B", linesB, b.stackTrace());

@@ -1,5 +1,7 @@
 package io.millrace.conformance.interpreter;
 
+import io.millrace.conformance.scenario.Trace;
+import io.millrace.conformance.scenario.Operator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.conformance.scenario.Node;
@@ -137,6 +139,9 @@ record UserCode(Scenario scenario, Node node, Journal journal) {
 
     @Nullable
     Object join(@Nullable Object key, @Nullable Object left, @Nullable Object right) {
+if (node.operator() == Operator.STREAM_JOIN  && (left == null || right == null)) {
+journal.add(Trace.Kind.EVIDENCE, node.name(), "unmatched");
+}
         return returnsNull(diceOrFailure(left, right))
                 ? null
                 : shortened(prefix(key) + "(" + Text.of(left) + "&" + Text.of(right) + ")");

@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
  * them early, and {@code stackTrace} then tells of it without being compared.
  */
 public record Trace(List<Stage> stages, @Nullable String stackTrace) {
-    /** What can differ, with causes before their likely effects. */
+    /** Has a line if the step dropped a record, in a scenario with an inner foreign-key join. */
+public static final Channel DROPS = new Channel(Kind.EVIDENCE, "drops");
+
+/** What can differ, with causes before their likely effects. */
     public enum Kind {
         FAILURE,
         DESCRIPTION,
@@ -17,8 +20,10 @@ public record Trace(List<Stage> stages, @Nullable String stackTrace) {
         REPARTITION,
         OUTPUT,
         CHANGELOG,
-        STORE
-    }
+STORE,
+/** Never compared. It tells where a known fault of the peer has struck. */
+EVIDENCE
+}
 
     /** A topic, a store or a node. Order counts within a channel, and not between channels. */
     public record Channel(Kind kind, String name) implements Comparable<Channel> {

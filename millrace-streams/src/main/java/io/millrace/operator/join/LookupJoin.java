@@ -8,6 +8,7 @@ import io.millrace.operator.TableView;
 import io.millrace.state.StoreCodec;
 import io.millrace.support.DefaultSerdes;
 import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.ValueJoinerWithStreamAndMappedKey;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public record LookupJoin<K, V, G, T, VOut>(
         JoinKind kind,
         TableView<G, T> table,
+        boolean isGlobal,
         KeyValueMapper<? super K, ? super V, ? extends G> keySelector,
         ValueJoinerWithStreamAndMappedKey<? super K, ? super G, ? super V, ? super T, ? extends VOut> joiner) {
 
@@ -68,9 +70,10 @@ public record LookupJoin<K, V, G, T, VOut>(
             if (!admits(tableKey, value)) {
                 return;
             }
-            T found = tableKey == null
-                    ? null
-                    : ValueAndTimestamp.getValueOrNull(rows.get(tableKey, timestampMs, headers));
+            // As in Kafka Streams, the serdes of a global table never see the headers of a stream's record.
+            Headers shown = isGlobal ? new RecordHeaders() : headers;
+            T found =
+                    tableKey == null ? null : ValueAndTimestamp.getValueOrNull(rows.get(tableKey, timestampMs, shown));
             if (found != null || kind == JoinKind.LEFT) {
                 out.accept(key, joiner.apply(key, tableKey, value, found), timestampMs, context.derive(headers));
             }

@@ -40,8 +40,15 @@ final class SelfJoin<K, T, V> implements Operator<K, T> {
 
     @Override
     public void accept(@Nullable K key, @Nullable T value, long timestampMs, Headers headers) {
-        if (key == null || value == null) {
+        if (value == null || (key == null && join.kind() == JoinKind.INNER)) {
             context.dropped("its key or value is null");
+            return;
+        }
+        if (key == null) {
+            emit(null, value, null, timestampMs, headers);
+            if (join.kind() == JoinKind.OUTER) {
+                emit(null, null, value, timestampMs, headers);
+            }
             return;
         }
         clock.observe(timestampMs);
@@ -79,7 +86,7 @@ final class SelfJoin<K, T, V> implements Operator<K, T> {
         return codec.value(row.value(), new RecordHeaders(row.headers()));
     }
 
-    private void emit(K key, @Nullable T left, @Nullable T right, long timestampMs, Headers headers) {
+    private void emit(@Nullable K key, @Nullable T left, @Nullable T right, long timestampMs, Headers headers) {
         out.accept(key, join.joiner().apply(key, left, right), timestampMs, context.derive(headers));
     }
 }

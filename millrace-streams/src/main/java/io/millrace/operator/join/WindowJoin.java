@@ -4,6 +4,8 @@ import io.millrace.node.OperatorFactory;
 import io.millrace.state.RowBacked;
 import io.millrace.state.StoreCodec;
 import io.millrace.state.WindowRows;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.JoinWindows;
 import org.apache.kafka.streams.kstream.ValueJoinerWithKey;
@@ -35,9 +37,10 @@ public record WindowJoin<K, L, R, V>(
             return (key, value, timestampMs, headers) -> {
                 out.accept(key, value, timestampMs, headers);
                 if (key != null) {
-                    byte[] keyBytes = codec.keyBytes(key, headers);
-                    byte[] valueBytes = codec.valueBytes(value, headers);
-                    rows.put(keyBytes, timestampMs, valueBytes, timestampMs, headers.toArray());
+                    Headers written = value == null ? new RecordHeaders(headers) : headers;
+                    byte[] keyBytes = codec.keyBytes(key, written);
+                    byte[] valueBytes = codec.valueBytes(value, written);
+                    rows.put(keyBytes, timestampMs, valueBytes, timestampMs, written.toArray());
                 }
             };
         };

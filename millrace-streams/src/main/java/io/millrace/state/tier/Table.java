@@ -6,6 +6,7 @@ import io.millrace.state.InputCursor;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StoreKind;
 import io.millrace.state.StoreLog;
+import io.millrace.state.StoreShape;
 import io.millrace.state.StoreSpec;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -164,9 +165,10 @@ final class Table {
         afterWrite(expired);
     }
 
-    /** As in Kafka Streams, removing a session from a store on the heap does not bring the others nearer to expiry. */
+    /** As in Kafka Streams, a null brings no row nearer to expiry among sessions on the heap or duplicates on disk. */
     void observeLocked(long time, byte @Nullable [] value) {
-        if (value != null || spec.shape().kind() != StoreKind.SESSION || spec.shape().persistent()) {
+        StoreShape shape = spec.shape();
+        if (value != null || !(shape.persistent() ? shape.keepsDuplicates() : shape.kind() == StoreKind.SESSION)) {
             current.clock.observe(time);
         }
     }

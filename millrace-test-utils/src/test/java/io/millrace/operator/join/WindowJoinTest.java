@@ -99,6 +99,15 @@ class WindowJoinTest {
     }
 
     @Test
+    void selfJoinOverOneStoreKeepsARecordWithoutAKey() {
+        JoinRun outer = JoinRun.of(builder -> stream(builder, "a").outerJoin(stream(builder, "a"), PLUS, TEN));
+        assertThat(outer.with(StreamsConfig.TOPOLOGY_OPTIMIZATION_CONFIG, StreamsConfig.OPTIMIZE)
+                        .results("a:-=v@1"))
+                .containsExactly("null=v+null@1", "null=null+v@1")
+                .isEqualTo(outer.results("a:-=v@1"));
+    }
+
+    @Test
     void storeSupplierMustFitTheWindows() {
         var tooShort = StreamJoined.<String, String, String>as("M")
                 .withThisStoreSupplier(Stores.inMemoryWindowStore("short", ofMillis(20), ofMillis(20), true));
