@@ -101,8 +101,15 @@ final class ForeignKeyJoins {
                         join.resolve())
                 .using(join.leftTable().stores());
         DslTable<K, VOut> stored = DslTable.of(dsl, options.name("-result", OUTPUT), resolver, result.orNamed(OUTPUT));
-// As in Kafka Streams, a key serde that was given for the store goes no further.
-return new DslTable<>(dsl, stored.node, left.keySerde, stored.valueSerde, stored.origin, stored.versioned, result.givenName());
+        // As in Kafka Streams, a key serde that was given for the store goes no further.
+        return new DslTable<>(
+                dsl,
+                stored.node,
+                left.keySerde,
+                stored.valueSerde,
+                stored.origin,
+                stored.versioned,
+                result.givenName());
     }
 
     /** The way through one of the join's two topics. */

@@ -15,7 +15,8 @@ import org.apache.kafka.streams.processor.TaskId;
  * @param local the tasks of which the process has state
  * @param shutdown whether the process asks all others to stop
  */
-public record Application(long ticket, UUID process, String endpoint, Set<TaskId> promised, Set<TaskId> local, boolean shutdown) {
+public record Application(
+        long ticket, UUID process, String endpoint, Set<TaskId> promised, Set<TaskId> local, boolean shutdown) {
     public ByteBuffer encode() {
         return Wire.encode(out -> {
             out.writeLong(ticket);
@@ -29,7 +30,14 @@ public record Application(long ticket, UUID process, String endpoint, Set<TaskId
     }
 
     static Application decode(ByteBuffer message) {
-        return Wire.decode(message, in -> new Application(
-                in.readLong(), new UUID(in.readLong(), in.readLong()), in.readUTF(), Wire.readTasks(in), Wire.readTasks(in), in.readBoolean()));
+        return Wire.decode(
+                message,
+                in -> new Application(
+                        in.readLong(),
+                        new UUID(in.readLong(), in.readLong()),
+                        in.readUTF(),
+                        Wire.readTasks(in),
+                        Wire.readTasks(in),
+                        in.readBoolean()));
     }
 }

@@ -43,7 +43,14 @@ public record Decision(
     }
 
     static Decision without(long ticket, Outcome outcome, String detail) {
-        return new Decision(ticket, outcome, detail.substring(0, Math.min(detail.length(), MAX_DETAIL_CHARS)), Set.of(), Set.of(), Map.of(), Map.of());
+        return new Decision(
+                ticket,
+                outcome,
+                detail.substring(0, Math.min(detail.length(), MAX_DETAIL_CHARS)),
+                Set.of(),
+                Set.of(),
+                Map.of(),
+                Map.of());
     }
 
     /** What kept the leader from assigning, if anything. */

@@ -46,10 +46,14 @@ public final class GroupAssignor implements ConsumerPartitionAssignor, Configura
     @Override
     public GroupAssignment assign(Cluster cluster, GroupSubscription group) {
         Map<String, GroupMember.Claim> claims = new HashMap<>();
-        group.groupSubscription().forEach((id, given) -> claims.put(id, new GroupMember.Claim(given.ownedPartitions(), given.userData())));
-        Map<String, Integer> partitionCounts = cluster.topics().stream().collect(Collectors.toMap(topic -> topic, cluster::partitionCountForTopic));
+        group.groupSubscription()
+                .forEach((id, given) ->
+                        claims.put(id, new GroupMember.Claim(given.ownedPartitions(), given.userData())));
+        Map<String, Integer> partitionCounts =
+                cluster.topics().stream().collect(Collectors.toMap(topic -> topic, cluster::partitionCountForTopic));
         Map<String, Assignment> assignments = new HashMap<>();
-        member().assign(claims, partitionCounts).forEach((id, grant) -> assignments.put(id, new Assignment(grant.partitions(), grant.data())));
+        member().assign(claims, partitionCounts)
+                .forEach((id, grant) -> assignments.put(id, new Assignment(grant.partitions(), grant.data())));
         return new GroupAssignment(assignments);
     }
 

@@ -32,7 +32,8 @@ public final class Leader {
      *
      * @param layout makes sure of the topics. If it throws a {@link RetriableException} so does this, and the members join again.
      */
-    public static Map<String, GroupMember.Grant> assign(Map<String, GroupMember.Claim> claims, Supplier<Layout> layout) {
+    public static Map<String, GroupMember.Grant> assign(
+            Map<String, GroupMember.Claim> claims, Supplier<Layout> layout) {
         SortedMap<String, Application> applications = new TreeMap<>();
         claims.forEach((id, claim) -> applications.put(id, Application.decode(claim.data())));
         if (applications.values().stream().anyMatch(Application::shutdown)) {
@@ -44,21 +45,30 @@ public final class Leader {
         } catch (MissingSourceTopicException e) {
             return refuse(applications, Decision.Outcome.MISSING_SOURCE, String.valueOf(e.getMessage()));
         } catch (TopologyException e) {
-            return refuse(applications, Decision.Outcome.BAD_TOPOLOGY, String.valueOf(e.getMessage()).replace(TOPOLOGY_PREFIX, ""));
+            return refuse(
+                    applications,
+                    Decision.Outcome.BAD_TOPOLOGY,
+                    String.valueOf(e.getMessage()).replace(TOPOLOGY_PREFIX, ""));
         } catch (StreamsException e) {
             return refuse(applications, Decision.Outcome.FAILED, String.valueOf(e.getMessage()));
         }
     }
 
-    private static Map<String, GroupMember.Grant> refuse(Map<String, Application> applications, Decision.Outcome outcome, String detail) {
+    private static Map<String, GroupMember.Grant> refuse(
+            Map<String, Application> applications, Decision.Outcome outcome, String detail) {
         Map<String, GroupMember.Grant> grants = new HashMap<>();
-        applications.forEach((id, application) ->
-                grants.put(id, new GroupMember.Grant(List.of(), Decision.without(application.ticket(), outcome, detail).encode())));
+        applications.forEach((id, application) -> grants.put(
+                id,
+                new GroupMember.Grant(
+                        List.of(),
+                        Decision.without(application.ticket(), outcome, detail).encode())));
         return grants;
     }
 
     private static Map<String, GroupMember.Grant> grant(
-            Map<String, GroupMember.Claim> claims, SortedMap<String, Application> applications, SortedMap<TaskId, Set<TopicPartition>> tasks) {
+            Map<String, GroupMember.Claim> claims,
+            SortedMap<String, Application> applications,
+            SortedMap<TaskId, Set<TopicPartition>> tasks) {
         Map<TopicPartition, TaskId> taskOf = new HashMap<>();
         Map<String, Integer> partitionCounts = new TreeMap<>();
         tasks.forEach((task, partitions) -> partitions.forEach(partition -> {
@@ -72,8 +82,10 @@ public final class Leader {
                     .map(taskOf::get)
                     .filter(Objects::nonNull)
                     .collect(Collectors.toSet());
-            owned.forEach(task -> owners.computeIfAbsent(task, first -> new HashSet<>()).add(id));
-            members.add(new Placement.Member(id, application.process(), owned, application.promised(), application.local()));
+            owned.forEach(task ->
+                    owners.computeIfAbsent(task, first -> new HashSet<>()).add(id));
+            members.add(new Placement.Member(
+                    id, application.process(), owned, application.promised(), application.local()));
         });
         Map<String, Set<TaskId>> placed = Placement.of(tasks.keySet(), members);
 
@@ -81,9 +93,13 @@ public final class Leader {
         Map<String, Set<TaskId>> endpoints = new TreeMap<>();
         applications.forEach((id, application) -> {
             Set<TaskId> own = placed.getOrDefault(id, Set.of());
-            byProcess.computeIfAbsent(application.process(), process -> new TreeSet<>()).addAll(own);
+            byProcess
+                    .computeIfAbsent(application.process(), process -> new TreeSet<>())
+                    .addAll(own);
             if (!application.endpoint().isEmpty()) {
-                endpoints.computeIfAbsent(application.endpoint(), endpoint -> new TreeSet<>()).addAll(own);
+                endpoints
+                        .computeIfAbsent(application.endpoint(), endpoint -> new TreeSet<>())
+                        .addAll(own);
             }
         });
         Map<String, GroupMember.Grant> grants = new HashMap<>();
@@ -94,7 +110,13 @@ public final class Leader {
                     .flatMap(task -> tasks.getOrDefault(task, Set.of()).stream())
                     .toList();
             Decision decision = new Decision(
-                    application.ticket(), Decision.Outcome.ASSIGNED, "", own, byProcess.getOrDefault(application.process(), Set.of()), endpoints, partitionCounts);
+                    application.ticket(),
+                    Decision.Outcome.ASSIGNED,
+                    "",
+                    own,
+                    byProcess.getOrDefault(application.process(), Set.of()),
+                    endpoints,
+                    partitionCounts);
             grants.put(id, new GroupMember.Grant(partitions, decision.encode()));
         });
         return grants;

@@ -32,11 +32,14 @@ public final class Placement {
                 .sorted(Comparator.comparing(Member::id))
                 .collect(Collectors.groupingBy(Member::process, TreeMap::new, Collectors.toList()))
                 .values());
-        List<Set<TaskId>> byProcess = Spread.of(tasks, processes.stream().map(Placement::binOf).toList());
+        List<Set<TaskId>> byProcess =
+                Spread.of(tasks, processes.stream().map(Placement::binOf).toList());
         Map<String, Set<TaskId>> placed = new TreeMap<>();
         for (int process = 0; process < processes.size(); process++) {
             List<Member> threads = processes.get(process);
-            List<Set<TaskId>> byThread = Spread.of(byProcess.get(process), threads.stream().map(thread -> binOf(List.of(thread))).toList());
+            List<Set<TaskId>> byThread = Spread.of(
+                    byProcess.get(process),
+                    threads.stream().map(thread -> binOf(List.of(thread))).toList());
             for (int thread = 0; thread < threads.size(); thread++) {
                 placed.put(threads.get(thread).id(), byThread.get(thread));
             }

@@ -39,11 +39,14 @@ final class Spread {
 
         /** How far a bin is above its share, where one task counts {@code totalWeight}. */
         long surplus(int bin) {
-            return held.get(bin).size() * totalWeight - (long) size * bins.get(bin).weight();
+            return held.get(bin).size() * totalWeight
+                    - (long) size * bins.get(bin).weight();
         }
 
         boolean wantsMove(int from, int to) {
-            return surplus(from) > 0 && surplus(to) < 0 && (surplus(from) >= totalWeight || surplus(to) <= -totalWeight);
+            return surplus(from) > 0
+                    && surplus(to) < 0
+                    && (surplus(from) >= totalWeight || surplus(to) <= -totalWeight);
         }
     }
 
@@ -77,7 +80,11 @@ final class Spread {
         Map<TaskId, Integer> homes = new HashMap<>();
         for (int bin = 0; bin < bins.size(); bin++) {
             for (TaskId task : bins.get(bin).pull().keySet()) {
-                homes.merge(task, bin, (first, second) -> bins.get(second).pullOn(task) > bins.get(first).pullOn(task) ? second : first);
+                homes.merge(
+                        task,
+                        bin,
+                        (first, second) ->
+                                bins.get(second).pullOn(task) > bins.get(first).pullOn(task) ? second : first);
             }
         }
         for (TaskId task : tasks) {
@@ -134,7 +141,9 @@ final class Spread {
 
     private void move(Collection<TaskId> candidates, int from, int to) {
         TaskId task = Collections.min(
-                candidates, Comparator.comparingInt(candidate -> 2 * bins.get(from).pullOn(candidate) - bins.get(to).pullOn(candidate)));
+                candidates,
+                Comparator.comparingInt(candidate ->
+                        2 * bins.get(from).pullOn(candidate) - bins.get(to).pullOn(candidate)));
         all.held.get(from).remove(task);
         tallyOf(task).held.get(from).remove(task);
         put(task, to);

@@ -52,7 +52,9 @@ final class Wire {
             }
             return fields.read(in);
         } catch (IOException e) {
-            throw new TaskAssignmentException("A member of the group sent a message that cannot be read. Run only Millrace under this application.id.", e);
+            throw new TaskAssignmentException(
+                    "A member of the group sent a message that cannot be read. Run only Millrace under this application.id.",
+                    e);
         }
     }
 

@@ -41,13 +41,15 @@ public interface ClusterAdmin {
     CompletableFuture<Map<TopicPartition, Long>> startOffsets(Collection<TopicPartition> partitions);
 
     /** The high watermarks, or under {@code READ_COMMITTED} the last stable offsets. */
-    CompletableFuture<Map<TopicPartition, Long>> endOffsets(Collection<TopicPartition> partitions, IsolationLevel isolation);
+    CompletableFuture<Map<TopicPartition, Long>> endOffsets(
+            Collection<TopicPartition> partitions, IsolationLevel isolation);
 
     /** The first offset at or after each time, or -1 if there is none. */
     CompletableFuture<Map<TopicPartition, Long>> offsetsAt(Map<TopicPartition, Long> timesMs);
 
     /** What the group has committed, if anything. Leaves out the partitions for which a transaction is still undecided. */
-    CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> stableOffsets(Collection<TopicPartition> partitions);
+    CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> stableOffsets(
+            Collection<TopicPartition> partitions);
 
     /** Deletes the records before these offsets. */
     CompletableFuture<Void> purge(Map<TopicPartition, Long> offsets);

@@ -102,7 +102,9 @@ final class Deliveries {
     }
 
     Callback ofChangelog(String topic, int partition) {
-        if (latest == null || latest.partition.partition() != partition || !latest.partition.topic().equals(topic)) {
+        if (latest == null
+                || latest.partition.partition() != partition
+                || !latest.partition.topic().equals(topic)) {
             latest = changelogs.computeIfAbsent(new TopicPartition(topic, partition), ChangelogEnd::new);
         }
         return latest;
@@ -145,7 +147,10 @@ final class Deliveries {
                                     .formatted(topic),
                             cause));
                 } else {
-                    LOG.warn("Skipped a record for topic {}, as the production exception handler chose: {}", topic, cause.toString());
+                    LOG.warn(
+                            "Skipped a record for topic {}, as the production exception handler chose: {}",
+                            topic,
+                            cause.toString());
                 }
             }
         }
@@ -157,13 +162,16 @@ final class Deliveries {
     }
 
     static RuntimeException transactionFailure(RuntimeException cause) {
-        if (isPassing(cause) || (!isAny(cause, REFUSALS) && Futures.causedBy(cause, TransactionAbortableException.class))) {
+        if (isPassing(cause)
+                || (!isAny(cause, REFUSALS) && Futures.causedBy(cause, TransactionAbortableException.class))) {
             return new Setback(
                     Setback.Kind.ABORTED,
                     "A transaction was fenced or timed out. If this recurs, raise producer.transaction.timeout.ms above the longest stall in processing.",
                     cause);
         }
-        return new StreamsException("Kafka refused a transaction. Check the producer's settings and its rights to the transactional id.", cause);
+        return new StreamsException(
+                "Kafka refused a transaction. Check the producer's settings and its rights to the transactional id.",
+                cause);
     }
 
     static StreamsException missingTopic(String topic, @Nullable Exception cause) {
@@ -189,7 +197,8 @@ final class Deliveries {
                 ? "Raise the topic's max.message.bytes and the producer's max.request.size, or write smaller records."
                 : "Remove the cause and start the application again.";
         return new StreamsException(
-                "A record could not be written to topic %s, so the offset of its input is not committed. %s Cause: %s".formatted(topic, remedy, cause),
+                "A record could not be written to topic %s, so the offset of its input is not committed. %s Cause: %s"
+                        .formatted(topic, remedy, cause),
                 cause);
     }
 

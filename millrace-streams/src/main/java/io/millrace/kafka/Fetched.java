@@ -23,7 +23,8 @@ public record Fetched(TopicPartition partition, List<ConsumerRecord<byte[], byte
             List<ConsumerRecord<byte[], byte[]>> records = polled.records(partition);
             if (!positions.containsKey(partition) && !records.isEmpty()) {
                 ConsumerRecord<byte[], byte[]> last = records.get(records.size() - 1);
-                all.add(new Fetched(partition, records, new OffsetAndMetadata(last.offset() + 1, last.leaderEpoch(), "")));
+                all.add(new Fetched(
+                        partition, records, new OffsetAndMetadata(last.offset() + 1, last.leaderEpoch(), "")));
             }
         }
         return all;

@@ -48,7 +48,8 @@ public final class Futures {
     }
 
     /** Gathers the results, leaving out those whose failure is tolerated. */
-    static <K, V> CompletableFuture<Map<K, V>> gather(Map<K, KafkaFuture<V>> futures, Predicate<RuntimeException> tolerated) {
+    static <K, V> CompletableFuture<Map<K, V>> gather(
+            Map<K, KafkaFuture<V>> futures, Predicate<RuntimeException> tolerated) {
         Map<K, V> results = Collections.synchronizedMap(new HashMap<>());
         return CompletableFuture.allOf(futures.entrySet().stream()
                         .map(entry -> of(entry.getValue()).handle((value, failure) -> {

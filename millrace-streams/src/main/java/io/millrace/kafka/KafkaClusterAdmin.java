@@ -42,7 +42,8 @@ final class KafkaClusterAdmin implements ClusterAdmin {
     KafkaClusterAdmin(Admin admin, StreamsConfig config) {
         this.admin = admin;
         this.group = config.getString(StreamsConfig.APPLICATION_ID_CONFIG);
-        this.replicationFactor = config.getInt(StreamsConfig.REPLICATION_FACTOR_CONFIG).shortValue();
+        this.replicationFactor =
+                config.getInt(StreamsConfig.REPLICATION_FACTOR_CONFIG).shortValue();
     }
 
     @Override
@@ -55,26 +56,38 @@ final class KafkaClusterAdmin implements ClusterAdmin {
         if (topics.isEmpty()) {
             return CompletableFuture.completedFuture(Map.of());
         }
-        return Futures.gather(admin.describeTopics(topics).topicNameValues(), UnknownTopicOrPartitionException.class::isInstance)
+        return Futures.gather(
+                        admin.describeTopics(topics).topicNameValues(),
+                        UnknownTopicOrPartitionException.class::isInstance)
                 .thenApply(found -> found.values().stream()
-                        .collect(Collectors.toMap(TopicDescription::name, topic -> new TopicInfo(topic.topicId(), topic.partitions().size()))));
+                        .collect(Collectors.toMap(
+                                TopicDescription::name,
+                                topic -> new TopicInfo(
+                                        topic.topicId(), topic.partitions().size()))));
     }
 
     @Override
     public CompletableFuture<Map<String, TopicLimits>> limits(Collection<String> topics) {
-        List<ConfigResource> resources = topics.stream().map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic)).toList();
-        return Futures.gather(admin.describeConfigs(resources).values(), failure -> !(failure instanceof TimeoutException))
+        List<ConfigResource> resources = topics.stream()
+                .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic))
+                .toList();
+        return Futures.gather(
+                        admin.describeConfigs(resources).values(), failure -> !(failure instanceof TimeoutException))
                 .thenApply(found -> found.entrySet().stream()
-                        .collect(Collectors.toMap(entry -> entry.getKey().name(), entry -> limitsOf(entry.getValue()))));
+                        .collect(
+                                Collectors.toMap(entry -> entry.getKey().name(), entry -> limitsOf(entry.getValue()))));
     }
 
     private static TopicLimits limitsOf(Config config) {
-        boolean compacted = valueOf(config, TopicConfig.CLEANUP_POLICY_CONFIG, "compact").contains("compact");
+        boolean compacted =
+                valueOf(config, TopicConfig.CLEANUP_POLICY_CONFIG, "compact").contains("compact");
         return new TopicLimits(
                 Math.min(
                         Integer.parseInt(valueOf(config, TopicConfig.MAX_MESSAGE_BYTES_CONFIG, "1048588")),
                         Integer.parseInt(valueOf(config, TopicConfig.SEGMENT_BYTES_CONFIG, "1073741824"))),
-                compacted ? Long.parseLong(valueOf(config, TopicConfig.DELETE_RETENTION_MS_CONFIG, "86400000")) : Long.MAX_VALUE);
+                compacted
+                        ? Long.parseLong(valueOf(config, TopicConfig.DELETE_RETENTION_MS_CONFIG, "86400000"))
+                        : Long.MAX_VALUE);
     }
 
     // Hosted clusters hide some settings.
@@ -86,9 +99,12 @@ final class KafkaClusterAdmin implements ClusterAdmin {
     @Override
     public CompletableFuture<Boolean> mayCreateTopicsOnWrite() {
         return Futures.of(admin.describeCluster().nodes())
-                .thenApply(nodes -> new ConfigResource(ConfigResource.Type.BROKER, nodes.iterator().next().idString()))
-                .thenCompose(broker -> Futures.of(admin.describeConfigs(List.of(broker)).all()))
-                .thenApply(configs -> Boolean.parseBoolean(valueOf(configs.values().iterator().next(), "auto.create.topics.enable", "true")))
+                .thenApply(nodes -> new ConfigResource(
+                        ConfigResource.Type.BROKER, nodes.iterator().next().idString()))
+                .thenCompose(broker ->
+                        Futures.of(admin.describeConfigs(List.of(broker)).all()))
+                .thenApply(configs -> Boolean.parseBoolean(
+                        valueOf(configs.values().iterator().next(), "auto.create.topics.enable", "true")))
                 .exceptionally(unknown -> true);
     }
 
@@ -96,9 +112,11 @@ final class KafkaClusterAdmin implements ClusterAdmin {
     public CompletableFuture<Void> create(Collection<InternalTopic> topics) {
         Optional<Short> replicas = replicationFactor < 0 ? Optional.empty() : Optional.of(replicationFactor);
         List<NewTopic> wanted = topics.stream()
-                .map(topic -> new NewTopic(topic.name(), Optional.of(topic.partitions()), replicas).configs(topic.config()))
+                .map(topic ->
+                        new NewTopic(topic.name(), Optional.of(topic.partitions()), replicas).configs(topic.config()))
                 .toList();
-        return Futures.gather(admin.createTopics(wanted).values(), TopicExistsException.class::isInstance).thenAccept(created -> {});
+        return Futures.gather(admin.createTopics(wanted).values(), TopicExistsException.class::isInstance)
+                .thenAccept(created -> {});
     }
 
     @Override
@@ -107,33 +125,45 @@ final class KafkaClusterAdmin implements ClusterAdmin {
     }
 
     @Override
-    public CompletableFuture<Map<TopicPartition, Long>> endOffsets(Collection<TopicPartition> partitions, IsolationLevel isolation) {
+    public CompletableFuture<Map<TopicPartition, Long>> endOffsets(
+            Collection<TopicPartition> partitions, IsolationLevel isolation) {
         return offsets(partitions, partition -> OffsetSpec.latest(), isolation);
     }
 
     @Override
     public CompletableFuture<Map<TopicPartition, Long>> offsetsAt(Map<TopicPartition, Long> timesMs) {
-        return offsets(timesMs.keySet(), partition -> OffsetSpec.forTimestamp(timesMs.getOrDefault(partition, 0L)), IsolationLevel.READ_UNCOMMITTED);
+        return offsets(
+                timesMs.keySet(),
+                partition -> OffsetSpec.forTimestamp(timesMs.getOrDefault(partition, 0L)),
+                IsolationLevel.READ_UNCOMMITTED);
     }
 
     private CompletableFuture<Map<TopicPartition, Long>> offsets(
-            Collection<TopicPartition> partitions, Function<TopicPartition, OffsetSpec> spec, IsolationLevel isolation) {
+            Collection<TopicPartition> partitions,
+            Function<TopicPartition, OffsetSpec> spec,
+            IsolationLevel isolation) {
         if (partitions.isEmpty()) {
             return CompletableFuture.completedFuture(Map.of());
         }
-        Map<TopicPartition, OffsetSpec> request = partitions.stream().distinct().collect(Collectors.toMap(partition -> partition, spec));
-        return Futures.of(admin.listOffsets(request, new ListOffsetsOptions(isolation)).all())
-                .thenApply(found -> found.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().offset())));
+        Map<TopicPartition, OffsetSpec> request =
+                partitions.stream().distinct().collect(Collectors.toMap(partition -> partition, spec));
+        return Futures.of(admin.listOffsets(request, new ListOffsetsOptions(isolation))
+                        .all())
+                .thenApply(found -> found.entrySet().stream()
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey, entry -> entry.getValue().offset())));
     }
 
     @Override
-    public CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> stableOffsets(Collection<TopicPartition> partitions) {
+    public CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> stableOffsets(
+            Collection<TopicPartition> partitions) {
         // The client gives null for a partition without a commit, and no entry for one that is not stable.
         return Futures.of(admin.listConsumerGroupOffsets(
                                 Map.of(group, new ListConsumerGroupOffsetsSpec().topicPartitions(partitions)),
                                 new ListConsumerGroupOffsetsOptions().requireStable(true))
                         .partitionsToOffsetAndMetadata(group))
-                .thenApply(found -> found.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, entry -> Optional.ofNullable(entry.getValue()))));
+                .thenApply(found -> found.entrySet().stream()
+                        .collect(Collectors.toMap(Map.Entry::getKey, entry -> Optional.ofNullable(entry.getValue()))));
     }
 
     @Override
@@ -145,7 +175,8 @@ final class KafkaClusterAdmin implements ClusterAdmin {
 
     @Override
     public CompletableFuture<Boolean> isReachable(Duration timeout) {
-        return Futures.of(admin.describeCluster(new DescribeClusterOptions().timeoutMs((int) timeout.toMillis())).clusterId())
+        return Futures.of(admin.describeCluster(new DescribeClusterOptions().timeoutMs((int) timeout.toMillis()))
+                        .clusterId())
                 .handle((id, failure) -> failure == null || !(Futures.unwrap(failure) instanceof RetriableException));
     }
 }

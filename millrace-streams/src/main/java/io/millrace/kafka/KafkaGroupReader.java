@@ -35,7 +35,14 @@ final class KafkaGroupReader implements GroupReader {
     private static final long REFUSED_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final int REFUSALS_PER_REPORT = 30;
     private static final Map<Integer, String> INLINE_FLAGS = Map.of(
-            Pattern.CASE_INSENSITIVE, "i", Pattern.COMMENTS, "x", Pattern.UNICODE_CASE, "u", Pattern.UNICODE_CHARACTER_CLASS, "U");
+            Pattern.CASE_INSENSITIVE,
+            "i",
+            Pattern.COMMENTS,
+            "x",
+            Pattern.UNICODE_CASE,
+            "u",
+            Pattern.UNICODE_CHARACTER_CLASS,
+            "U");
 
     private final Consumer<byte[], byte[]> consumer;
     private final Relay relay;
@@ -44,7 +51,10 @@ final class KafkaGroupReader implements GroupReader {
     private int refusals;
     private long retryAtNanos = System.nanoTime();
 
-    KafkaGroupReader(GroupMember member, Function<GroupMember, Consumer<byte[], byte[]>> connect, Function<Consumer<byte[], byte[]>, OpenClients.Entry> register) {
+    KafkaGroupReader(
+            GroupMember member,
+            Function<GroupMember, Consumer<byte[], byte[]>> connect,
+            Function<Consumer<byte[], byte[]>, OpenClients.Entry> register) {
         this.relay = new Relay(member);
         this.consumer = connect.apply(relay);
         this.entry = register.apply(consumer);
@@ -54,7 +64,9 @@ final class KafkaGroupReader implements GroupReader {
     public void subscribe(Set<String> topics, List<Pattern> patterns) {
         byPattern = !patterns.isEmpty();
         if (byPattern) {
-            String any = Stream.concat(topics.stream().map(Pattern::quote), patterns.stream().map(KafkaGroupReader::withFlags))
+            String any = Stream.concat(
+                            topics.stream().map(Pattern::quote),
+                            patterns.stream().map(KafkaGroupReader::withFlags))
                     .collect(Collectors.joining("|"));
             consumer.subscribe(Pattern.compile(any), relay);
         } else {
@@ -128,7 +140,10 @@ final class KafkaGroupReader implements GroupReader {
         } catch (RetriableException e) {
             throw new Setback(Setback.Kind.UNANSWERED, "The group's coordinator did not answer a commit.", e);
         } catch (CommitFailedException e) {
-            throw new Setback(Setback.Kind.ABORTED, "The group went on without this thread. If records take long to process, raise max.poll.interval.ms.", e);
+            throw new Setback(
+                    Setback.Kind.ABORTED,
+                    "The group went on without this thread. If records take long to process, raise max.poll.interval.ms.",
+                    e);
         }
     }
 
@@ -146,11 +161,12 @@ final class KafkaGroupReader implements GroupReader {
     public void close(Departure departure) {
         entry.remove();
         consumer.close(CloseOptions.timeout(entry.closeTimeout())
-                .withGroupMembershipOperation(switch (departure) {
-                    case LEAVE_UNLESS_STATIC -> GroupMembershipOperation.DEFAULT;
-                    case LEAVE -> GroupMembershipOperation.LEAVE_GROUP;
-                    case STAY -> GroupMembershipOperation.REMAIN_IN_GROUP;
-                }));
+                .withGroupMembershipOperation(
+                        switch (departure) {
+                            case LEAVE_UNLESS_STATIC -> GroupMembershipOperation.DEFAULT;
+                            case LEAVE -> GroupMembershipOperation.LEAVE_GROUP;
+                            case STAY -> GroupMembershipOperation.REMAIN_IN_GROUP;
+                        }));
     }
 
     /** Holds a grant back until the consumer has taken its partitions on, since only then can they be paused. */
@@ -201,9 +217,11 @@ final class KafkaGroupReader implements GroupReader {
         public void onPartitionsAssigned(Collection<TopicPartition> added) {
             refusals = 0;
             consumer.pause(added);
-            // Without a position the consumer would look for one, and hold up every poll while a transaction is undecided.
+            // Without a position the consumer would look for one, and hold up every poll while a transaction is
+            // undecided.
             added.forEach(partition -> consumer.seek(partition, 0));
-            member.onGranted(Objects.requireNonNull(grant, "The consumer did not use the assignor that it was configured with."));
+            member.onGranted(Objects.requireNonNull(
+                    grant, "The consumer did not use the assignor that it was configured with."));
         }
     }
 }

@@ -22,7 +22,9 @@ final class KafkaLogReader implements LogReader {
 
     private record Connection(Consumer<byte[], byte[]> consumer, OpenClients.Entry entry) {}
 
-    KafkaLogReader(Supplier<Consumer<byte[], byte[]>> connect, Function<Consumer<byte[], byte[]>, OpenClients.Entry> register) {
+    KafkaLogReader(
+            Supplier<Consumer<byte[], byte[]>> connect,
+            Function<Consumer<byte[], byte[]>, OpenClients.Entry> register) {
         this.connect = connect;
         this.register = register;
     }
@@ -59,7 +61,10 @@ final class KafkaLogReader implements LogReader {
     private List<Fetched> positions() {
         try {
             return partitions.stream()
-                    .map(partition -> new Fetched(partition, List.of(), new OffsetAndMetadata(consumer().position(partition, Duration.ZERO))))
+                    .map(partition -> new Fetched(
+                            partition,
+                            List.of(),
+                            new OffsetAndMetadata(consumer().position(partition, Duration.ZERO))))
                     .toList();
         } catch (TimeoutException whileALeaderChanges) {
             return List.of();

@@ -43,12 +43,14 @@ final class OpenClients {
         }
     }
 
-    private record InstanceIds(@Nullable Uuid admin, Map<String, Uuid> consumerInstanceIds, Map<String, Uuid> producerInstanceIds)
+    private record InstanceIds(
+            @Nullable Uuid admin, Map<String, Uuid> consumerInstanceIds, Map<String, Uuid> producerInstanceIds)
             implements ClientInstanceIds {
         @Override
         public Uuid adminInstanceId() {
             if (admin == null) {
-                throw new IllegalStateException("The admin client has no instance id, because enable.metrics.push is false.");
+                throw new IllegalStateException(
+                        "The admin client has no instance id, because enable.metrics.push is false.");
             }
             return admin;
         }
@@ -93,7 +95,8 @@ final class OpenClients {
                 idOf(name, () -> consumer.clientInstanceId(left.get())).ifPresent(id -> ofConsumers.put(name, id));
             }
         });
-        producers.forEach((name, producer) -> idOf(name, () -> producer.clientInstanceId(left.get())).ifPresent(id -> ofProducers.put(name, id)));
+        producers.forEach((name, producer) ->
+                idOf(name, () -> producer.clientInstanceId(left.get())).ifPresent(id -> ofProducers.put(name, id)));
         return new InstanceIds(adminId.orElse(null), Map.copyOf(ofConsumers), Map.copyOf(ofProducers));
     }
 
@@ -101,7 +104,8 @@ final class OpenClients {
         try {
             return Optional.of(Optional.ofNullable(ask.get())
                     .orElseThrow(() -> new TimeoutException(
-                            "The brokers gave no instance id for %s in time. Check that they collect client metrics.".formatted(client))));
+                            "The brokers gave no instance id for %s in time. Check that they collect client metrics."
+                                    .formatted(client))));
         } catch (IllegalStateException metricsAreNotPushed) {
             return Optional.empty();
         }

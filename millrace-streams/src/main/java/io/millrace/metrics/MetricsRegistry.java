@@ -7,8 +7,8 @@ import java.util.Objects;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.metrics.Metrics;
-import org.apache.kafka.common.metrics.Sensor.RecordingLevel;
 import org.apache.kafka.common.metrics.Sensor;
+import org.apache.kafka.common.metrics.Sensor.RecordingLevel;
 import org.apache.kafka.common.metrics.stats.Avg;
 import org.apache.kafka.common.metrics.stats.CumulativeCount;
 import org.apache.kafka.common.metrics.stats.Max;
@@ -65,7 +65,8 @@ public final class MetricsRegistry implements StreamsMetrics {
 
     private static MetricName name(String scope, String entity, String metric, String... tags) {
         if (tags.length % 2 != 0) {
-            throw new IllegalArgumentException("Tags are pairs of a name and a value, but " + tags.length + " were given.");
+            throw new IllegalArgumentException(
+                    "Tags are pairs of a name and a value, but " + tags.length + " were given.");
         }
         Map<String, String> all = new LinkedHashMap<>();
         all.put("thread-id", Thread.currentThread().getName());

@@ -32,7 +32,9 @@ public final class UserProcessors {
             FixedKeyProcessor<K, VIn, VOut> processor = supplier.get();
             processor.init(context);
             return new Adapter<K, VIn>(
-                    context, record -> processor.process(InternalFixedKeyRecordFactory.create(record)), processor::close);
+                    context,
+                    record -> processor.process(InternalFixedKeyRecordFactory.create(record)),
+                    processor::close);
         };
     }
 

@@ -33,7 +33,11 @@ public record BufferEntry(
         byte[] topic = topicName == null ? null : topicName.getBytes(UTF_8);
         Header[] headers = input.headers().toArray();
         boolean oldIsPrior = oldValue != null && Arrays.equals(oldValue, priorValue);
-        int size = FIXED_BYTES + length(topic) + length(priorValue) + (oldIsPrior ? 0 : length(oldValue)) + length(newValue);
+        int size = FIXED_BYTES
+                + length(topic)
+                + length(priorValue)
+                + (oldIsPrior ? 0 : length(oldValue))
+                + length(newValue);
         for (Header header : headers) {
             size += 2 * Integer.BYTES + header.key().getBytes(UTF_8).length + length(header.value());
         }

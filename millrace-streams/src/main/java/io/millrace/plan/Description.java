@@ -1,7 +1,6 @@
 package io.millrace.plan;
 
-import org.apache.kafka.streams.TopologyConfig;
-import  java.util.Collections;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -11,12 +10,15 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.apache.kafka.streams.TopologyConfig;
 import org.apache.kafka.streams.TopologyDescription;
 import org.apache.kafka.streams.processor.api.Processor;
 
 /** A graph as {@code Topology.describe()} shows it. */
-record Description(String heading, 
-        Set<TopologyDescription.Subtopology> subtopologies, Set<TopologyDescription.GlobalStore> globalStores)
+record Description(
+        String heading,
+        Set<TopologyDescription.Subtopology> subtopologies,
+        Set<TopologyDescription.GlobalStore> globalStores)
         implements TopologyDescription {
 
     static Description of(Graph graph) {
@@ -32,8 +34,11 @@ record Description(String heading,
             }
         }
         TopologyConfig config = graph.config();
-String heading = config == null || config.topologyName == null ? "Topologies:" : "Topology: " + config.topologyName + ":";
-return new Description(heading, Collections.unmodifiableSet(subtopologies), Collections.unmodifiableSet(globalStores));
+        String heading = config == null || config.topologyName == null
+                ? "Topologies:"
+                : "Topology: " + config.topologyName + ":";
+        return new Description(
+                heading, Collections.unmodifiableSet(subtopologies), Collections.unmodifiableSet(globalStores));
     }
 
     private static List<DescribedNode> describe(List<Vertex> group) {

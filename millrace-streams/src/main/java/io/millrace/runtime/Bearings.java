@@ -25,15 +25,22 @@ record Bearings(
         Map<TopicPartition, LogSpan> spans,
         long askedAtMs) {
 
-    static CompletableFuture<Bearings> take(Shared shared, Set<TopicPartition> inputs, Set<TopicPartition> logs, long nowMs) {
+    static CompletableFuture<Bearings> take(
+            Shared shared, Set<TopicPartition> inputs, Set<TopicPartition> logs, long nowMs) {
         ClusterAdmin admin = shared.admin;
-        CompletableFuture<Map<String, ClusterAdmin.TopicInfo>> described = admin.describe(logs.stream().map(TopicPartition::topic).collect(Collectors.toSet()));
+        CompletableFuture<Map<String, ClusterAdmin.TopicInfo>> described =
+                admin.describe(logs.stream().map(TopicPartition::topic).collect(Collectors.toSet()));
         return admin.stableOffsets(inputs).thenCompose(committed -> {
-            List<TopicPartition> fresh = committed.entrySet().stream().filter(entry -> entry.getValue().isEmpty()).map(Map.Entry::getKey).toList();
+            List<TopicPartition> fresh = committed.entrySet().stream()
+                    .filter(entry -> entry.getValue().isEmpty())
+                    .map(Map.Entry::getKey)
+                    .toList();
             // The high watermark, since the last stable offset hides what was committed behind an open transaction.
             return described
                     .thenCompose(topics -> LogSpan.lookUp(admin, topics, logs, IsolationLevel.READ_UNCOMMITTED))
-                    .thenCombine(shared.resets.offsetsFor(fresh, nowMs), (spans, resets) -> new Bearings(committed, resets, spans, nowMs));
+                    .thenCombine(
+                            shared.resets.offsetsFor(fresh, nowMs),
+                            (spans, resets) -> new Bearings(committed, resets, spans, nowMs));
         });
     }
 
@@ -44,6 +51,8 @@ record Bearings(
     /** A source topic that serves as a log counts only as far as it has been processed. */
     LogSpan spanOf(TopicPartition log) {
         LogSpan span = Objects.requireNonNull(spans.get(log));
-        return committed.containsKey(log) ? span.upTo(committedAt(log).map(OffsetAndMetadata::offset).orElse(0L)) : span;
+        return committed.containsKey(log)
+                ? span.upTo(committedAt(log).map(OffsetAndMetadata::offset).orElse(0L))
+                : span;
     }
 }

@@ -50,7 +50,9 @@ final class GlobalWorker implements AutoCloseable {
     private static final class NoOutbox implements Outbox {
         @Override
         public void send(ProducerRecord<byte[], byte[]> record, @Nullable SendFailureHandler onFailure) {
-            LOG.warn("A record for topic {} is not sent, because global stores have no dead-letter queue.", record.topic());
+            LOG.warn(
+                    "A record for topic {} is not sent, because global stores have no dead-letter queue.",
+                    record.topic());
         }
 
         @Override
@@ -91,13 +93,16 @@ final class GlobalWorker implements AutoCloseable {
     private CompletableFuture<Map<TopicPartition, LogSpan>> lookUp() {
         Set<String> names = shared.plan.global().namedTopics();
         return shared.admin.describe(names).thenCompose(topics -> {
-            List<String> missing = names.stream().filter(name -> !topics.containsKey(name)).toList();
+            List<String> missing =
+                    names.stream().filter(name -> !topics.containsKey(name)).toList();
             if (!missing.isEmpty()) {
                 throw new MissingSourceTopicException(
-                        "The topics %s of global stores do not exist. Create them, or correct their names, and start the application again.".formatted(missing));
+                        "The topics %s of global stores do not exist. Create them, or correct their names, and start the application again."
+                                .formatted(missing));
             }
             Set<TopicPartition> partitions = new HashSet<>();
-            topics.forEach((name, topic) -> IntStream.range(0, topic.partitions()).forEach(index -> partitions.add(new TopicPartition(name, index))));
+            topics.forEach((name, topic) -> IntStream.range(0, topic.partitions())
+                    .forEach(index -> partitions.add(new TopicPartition(name, index))));
             return LogSpan.lookUp(shared.admin, topics, partitions, isolation);
         });
     }
@@ -131,7 +136,9 @@ final class GlobalWorker implements AutoCloseable {
             stale = true;
             if (shared.globalsLoaded.isDone()) {
                 throw new StreamsException(
-                        "The global stores have lost their place in %s, which was cut or recreated. Start the application again to rebuild them.".formatted(e.partitions()), e);
+                        "The global stores have lost their place in %s, which was cut or recreated. Start the application again to rebuild them."
+                                .formatted(e.partitions()),
+                        e);
             }
             closeStores();
             return;
@@ -151,7 +158,10 @@ final class GlobalWorker implements AutoCloseable {
             }
         }
         global.punctuate(nowMs);
-        if (global.isCommitRequested() || (global.hasUncommittedWork() && Math.abs(nowMs - committedAtMs) >= Math.min(MAX_COMMIT_MS, shared.settings.caughtUpCommitMs()))) {
+        if (global.isCommitRequested()
+                || (global.hasUncommittedWork()
+                        && Math.abs(nowMs - committedAtMs)
+                                >= Math.min(MAX_COMMIT_MS, shared.settings.caughtUpCommitMs()))) {
             commit(global, nowMs);
         }
         announceIfLoaded(global, nowMs);
@@ -170,7 +180,9 @@ final class GlobalWorker implements AutoCloseable {
         global.seal().offsets().forEach((partition, offset) -> {
             Replay replay = Objects.requireNonNull(replays.get(partition));
             Checkpoint loaded = replay.checkpoint();
-            reached.put(partition, new Checkpoint(offset.offset(), loaded.topicId(), replay.isDone() ? nowMs : loaded.caughtUpAtMs()));
+            reached.put(
+                    partition,
+                    new Checkpoint(offset.offset(), loaded.topicId(), replay.isDone() ? nowMs : loaded.caughtUpAtMs()));
         });
         global.confirm(reached);
         committedAtMs = nowMs;

@@ -73,13 +73,20 @@ public final class Hosts {
                     }
                 });
             }
-            all.add(new View(HostInfo.buildFromEndpoint(endpoint), Set.copyOf(stores), Set.copyOf(partitions), Set.of(), Set.of()));
+            all.add(new View(
+                    HostInfo.buildFromEndpoint(endpoint),
+                    Set.copyOf(stores),
+                    Set.copyOf(partitions),
+                    Set.of(),
+                    Set.of()));
         });
         return Collections.unmodifiableList(all);
     }
 
     public Collection<StreamsMetadata> withStore(String store) {
-        return all().stream().filter(host -> host.stateStoreNames().contains(store)).toList();
+        return all().stream()
+                .filter(host -> host.stateStoreNames().contains(store))
+                .toList();
     }
 
     /** Where a key lives, if it was written as the producer does by default. */
@@ -87,11 +94,15 @@ public final class Hosts {
         return locate(store, (topic, count) -> KeyPartitions.of(serializer.serialize(topic, headers, key), count));
     }
 
-    public <K> @Nullable KeyQueryMetadata ofKey(String store, K key, Headers headers, StreamPartitioner<? super K, ?> partitioner) {
+    public <K> @Nullable KeyQueryMetadata ofKey(
+            String store, K key, Headers headers, StreamPartitioner<? super K, ?> partitioner) {
         return locate(store, (topic, count) -> {
-            Set<Integer> chosen = partitioner.partitions(topic, key, null, headers, count).orElse(Set.of());
+            Set<Integer> chosen =
+                    partitioner.partitions(topic, key, null, headers, count).orElse(Set.of());
             if (chosen.size() != 1) {
-                throw new IllegalArgumentException("To find a key, the partitioner must choose exactly one partition, but it chose " + chosen + ".");
+                throw new IllegalArgumentException(
+                        "To find a key, the partitioner must choose exactly one partition, but it chose " + chosen
+                                + ".");
             }
             return chosen.iterator().next();
         });
@@ -116,7 +127,8 @@ public final class Hosts {
                 .flatMap(task -> endpoints.entrySet().stream()
                         .filter(endpoint -> endpoint.getValue().contains(task))
                         .findFirst()
-                        .map(endpoint -> new KeyQueryMetadata(HostInfo.buildFromEndpoint(endpoint.getKey()), Set.of(), task.partition())))
+                        .map(endpoint -> new KeyQueryMetadata(
+                                HostInfo.buildFromEndpoint(endpoint.getKey()), Set.of(), task.partition())))
                 .orElse(null);
     }
 
@@ -132,13 +144,17 @@ public final class Hosts {
     }
 
     private Optional<Subtopology> ownerOf(String store) {
-        return plan.subtopologies().values().stream().filter(subtopology -> storesOf(subtopology).contains(store)).findFirst();
+        return plan.subtopologies().values().stream()
+                .filter(subtopology -> storesOf(subtopology).contains(store))
+                .findFirst();
     }
 
     private Map<String, Integer> inputsOf(Subtopology subtopology) {
         Map<String, Integer> inputs = new TreeMap<>(partitionCounts);
         Set<String> named = subtopology.namedTopics();
-        inputs.keySet().removeIf(topic -> !named.contains(topic) && (subtopology.sourceOf(topic).isEmpty() || plan.isInternal(topic)));
+        inputs.keySet()
+                .removeIf(topic ->
+                        !named.contains(topic) && (subtopology.sourceOf(topic).isEmpty() || plan.isInternal(topic)));
         return inputs;
     }
 

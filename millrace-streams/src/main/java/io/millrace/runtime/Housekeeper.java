@@ -40,9 +40,11 @@ final class Housekeeper {
     @SuppressWarnings("FutureReturnValueIgnored") // Each job logs its own failures, and all end with the executor.
     void start(List<Integer> formerThreads) {
         executor.execute(() -> prepare(formerThreads));
-        executor.scheduleWithFixedDelay(() -> attempt("reach the cluster", () -> probe(1)), WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
+        executor.scheduleWithFixedDelay(
+                () -> attempt("reach the cluster", () -> probe(1)), WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
         long cleanupMs = Math.max(MIN_CLEANUP_MS, shared.settings.cleanupDelayMs());
-        executor.scheduleWithFixedDelay(() -> attempt("delete obsolete state", this::cleanUp), cleanupMs, cleanupMs, TimeUnit.MILLISECONDS);
+        executor.scheduleWithFixedDelay(
+                () -> attempt("delete obsolete state", this::cleanUp), cleanupMs, cleanupMs, TimeUnit.MILLISECONDS);
     }
 
     // Whatever fails here fails again for the group's leader, which tells every instance.
@@ -54,7 +56,9 @@ final class Housekeeper {
                 reachable = probe(WATCH_MS / PROBE_TIMEOUT.toMillis());
             }
             if (shared.settings.exactlyOnce() && !formerThreads.isEmpty()) {
-                attempt("end the transactions of an earlier run", () -> Futures.await(shared.clients.fence(formerThreads)));
+                attempt(
+                        "end the transactions of an earlier run",
+                        () -> Futures.await(shared.clients.fence(formerThreads)));
             }
             if (!shared.plan.subtopologies().isEmpty()) {
                 shared.topics.ensure(Map.of());
@@ -86,7 +90,8 @@ final class Housekeeper {
     private void cleanUp() {
         Decision decision = shared.decision;
         if (decision != null && decision.outcome() == Decision.Outcome.ASSIGNED && directory.isHeld()) {
-            shared.state.deleteClosedSince(shared.clock.getAsLong() - shared.settings.cleanupDelayMs(), decision.processTasks());
+            shared.state.deleteClosedSince(
+                    shared.clock.getAsLong() - shared.settings.cleanupDelayMs(), decision.processTasks());
         }
     }
 

@@ -69,7 +69,8 @@ public final class Instance {
         this.shared = resources.shared();
         this.lifecycle = new Lifecycle(resources.clientId());
         this.housekeeper = new Housekeeper(resources.clientId(), shared, resources.directory());
-        this.globalThread = new InstanceThread(supervisor, resources.clientId() + "-GlobalStreamThread", this::runGlobal);
+        this.globalThread =
+                new InstanceThread(supervisor, resources.clientId() + "-GlobalStreamThread", this::runGlobal);
         try {
             this.global = shared.globalsLoaded.isDone() ? null : new GlobalWorker(shared);
             int threads = plan.subtopologies().isEmpty() ? 0 : config.getInt(StreamsConfig.NUM_STREAM_THREADS_CONFIG);
@@ -137,11 +138,15 @@ public final class Instance {
     public void start() {
         synchronized (this) {
             if (state() != State.CREATED) {
-                throw new IllegalStateException("The client is either already started or already stopped, cannot re-start");
+                throw new IllegalStateException(
+                        "The client is either already started or already stopped, cannot re-start");
             }
             resources.deleteExpiredState();
             lifecycle.moveTo(State.REBALANCING);
-            housekeeper.start(IntStream.rangeClosed(workers.size() + 1, resources.directory().highestThread()).boxed().toList());
+            housekeeper.start(IntStream.rangeClosed(
+                            workers.size() + 1, resources.directory().highestThread())
+                    .boxed()
+                    .toList());
             workers.forEach(WorkerThread::start);
             if (global != null) {
                 globalThread.start();
@@ -179,7 +184,10 @@ public final class Instance {
 
     private WorkerThread addWorker() {
         Set<Integer> taken = workers.stream().map(worker -> worker.number).collect(Collectors.toSet());
-        int number = IntStream.iterate(1, next -> next + 1).filter(next -> !taken.contains(next)).findFirst().orElseThrow();
+        int number = IntStream.iterate(1, next -> next + 1)
+                .filter(next -> !taken.contains(next))
+                .findFirst()
+                .orElseThrow();
         resources.directory().noteThread(number);
         WorkerThread worker = new WorkerThread(clientId(), number, shared, supervisor);
         workers.add(worker);
@@ -204,7 +212,8 @@ public final class Instance {
                     throw new InterruptException(e);
                 }
                 if (thread.isAlive()) {
-                    throw new TimeoutException("Thread %s did not stop in time, and goes on stopping.".formatted(thread.getName()));
+                    throw new TimeoutException(
+                            "Thread %s did not stop in time, and goes on stopping.".formatted(thread.getName()));
                 }
             }
             return thread.getName();
@@ -227,7 +236,11 @@ public final class Instance {
             }
             workers.forEach(worker -> worker.stop(departure));
             List<Thread> threads = workers.stream().map(worker -> worker.thread).toList();
-            new InstanceThread(supervisor, clientId() + "-CloseThread", () -> windUp(threads, pending == State.PENDING_ERROR ? State.ERROR : State.NOT_RUNNING)).start();
+            new InstanceThread(
+                            supervisor,
+                            clientId() + "-CloseThread",
+                            () -> windUp(threads, pending == State.PENDING_ERROR ? State.ERROR : State.NOT_RUNNING))
+                    .start();
         }
         lifecycle.tell();
     }
@@ -258,7 +271,9 @@ public final class Instance {
                 thread.join(STOP_CHECK_MS);
             } while (thread.isAlive() && !reachable.isDone());
             if (thread.isAlive() && !reachable.join()) {
-                LOG.warn("No broker answers, so {} stops without its last commit. That work will be done again.", clientId());
+                LOG.warn(
+                        "No broker answers, so {} stops without its last commit. That work will be done again.",
+                        clientId());
                 shared.clients.abandon();
                 thread.join();
             }
@@ -282,7 +297,9 @@ public final class Instance {
     }
 
     private static Throwable asStreamsFailure(Throwable failure) {
-        return failure instanceof StreamsException || failure instanceof Error ? failure : new StreamsException(failure);
+        return failure instanceof StreamsException || failure instanceof Error
+                ? failure
+                : new StreamsException(failure);
     }
 
     /** Returns whether the thread that failed is to be replaced. */
@@ -305,7 +322,11 @@ public final class Instance {
         }
         boolean everywhere = response == StreamThreadExceptionResponse.SHUTDOWN_APPLICATION;
         if (!state().hasStartedOrFinishedShuttingDown() || everywhere) {
-            LOG.error("{} failed, so {}.", thread, everywhere ? "all instances of the application stop" : "this instance stops", failure);
+            LOG.error(
+                    "{} failed, so {}.",
+                    thread,
+                    everywhere ? "all instances of the application stop" : "this instance stops",
+                    failure);
         }
         if (everywhere) {
             shared.announcesShutdown = true;
@@ -320,7 +341,8 @@ public final class Instance {
             synchronized (Instance.this) {
                 if (state().isRunningOrRebalancing()) {
                     boolean loaded = shared.globalsLoaded.isDone() && !shared.globalsLoaded.isCompletedExceptionally();
-                    boolean running = loaded && workers.stream().allMatch(worker -> worker.isRunning() || worker.isStopping());
+                    boolean running =
+                            loaded && workers.stream().allMatch(worker -> worker.isRunning() || worker.isStopping());
                     lifecycle.moveTo(running ? State.RUNNING : State.REBALANCING);
                 }
             }
@@ -336,7 +358,9 @@ public final class Instance {
         @Override
         public void onShutdownRequest() {
             if (state().isRunningOrRebalancing()) {
-                LOG.error("{} stops, because another instance failed and its handler chose SHUTDOWN_APPLICATION. That instance's log has the cause.", clientId());
+                LOG.error(
+                        "{} stops, because another instance failed and its handler chose SHUTDOWN_APPLICATION. That instance's log has the cause.",
+                        clientId());
             }
             shutDown(State.PENDING_ERROR, Departure.LEAVE_UNLESS_STATIC);
         }

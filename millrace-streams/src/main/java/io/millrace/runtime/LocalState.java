@@ -91,7 +91,12 @@ final class LocalState implements AutoCloseable {
 
     /** Closes the parked stores that no thread of this process is about to take. */
     void keepOnly(Set<TaskId> wanted) {
-        Closing.all(null, open.keySet().stream().filter(task -> !wanted.contains(task)).<Runnable>map(task -> () -> closeIfParked(task)).toList());
+        Closing.all(
+                null,
+                open.keySet().stream()
+                        .filter(task -> !wanted.contains(task))
+                        .<Runnable>map(task -> () -> closeIfParked(task))
+                        .toList());
     }
 
     private void closeIfParked(TaskId task) {

@@ -20,7 +20,10 @@ record LogSpan(Uuid topicId, long start, long end, long tombstoneLifeMs) {
     private static final long USUAL_TOMBSTONE_LIFE_MS = Duration.ofDays(1).toMillis();
 
     static CompletableFuture<Map<TopicPartition, LogSpan>> lookUp(
-            ClusterAdmin admin, Map<String, ClusterAdmin.TopicInfo> topics, Set<TopicPartition> partitions, IsolationLevel isolation) {
+            ClusterAdmin admin,
+            Map<String, ClusterAdmin.TopicInfo> topics,
+            Set<TopicPartition> partitions,
+            IsolationLevel isolation) {
         if (partitions.isEmpty()) {
             return CompletableFuture.completedFuture(Map.of());
         }
@@ -32,14 +35,18 @@ record LogSpan(Uuid topicId, long start, long end, long tombstoneLifeMs) {
         CompletableFuture<Map<TopicPartition, Long>> starts = admin.startOffsets(partitions);
         CompletableFuture<Map<TopicPartition, Long>> ends = admin.endOffsets(partitions, isolation);
         CompletableFuture<Map<String, ClusterAdmin.TopicLimits>> limits = admin.limits(topics.keySet());
-        return CompletableFuture.allOf(starts, ends, limits).thenApply(done -> partitions.stream()
-                .collect(Collectors.toMap(partition -> partition, partition -> new LogSpan(
-                        Objects.requireNonNull(topics.get(partition.topic())).id(),
-                        Objects.requireNonNull(starts.join().get(partition)),
-                        Objects.requireNonNull(ends.join().get(partition)),
-                        Optional.ofNullable(limits.join().get(partition.topic()))
-                                .map(ClusterAdmin.TopicLimits::tombstoneLifeMs)
-                                .orElse(USUAL_TOMBSTONE_LIFE_MS)))));
+        return CompletableFuture.allOf(starts, ends, limits)
+                .thenApply(done -> partitions.stream()
+                        .collect(Collectors.toMap(
+                                partition -> partition,
+                                partition -> new LogSpan(
+                                        Objects.requireNonNull(topics.get(partition.topic()))
+                                                .id(),
+                                        Objects.requireNonNull(starts.join().get(partition)),
+                                        Objects.requireNonNull(ends.join().get(partition)),
+                                        Optional.ofNullable(limits.join().get(partition.topic()))
+                                                .map(ClusterAdmin.TopicLimits::tombstoneLifeMs)
+                                                .orElse(USUAL_TOMBSTONE_LIFE_MS)))));
     }
 
     LogSpan upTo(long offset) {
@@ -55,7 +62,8 @@ record LogSpan(Uuid topicId, long start, long end, long tombstoneLifeMs) {
             return Optional.empty();
         }
         if (checkpoint.nextOffset() > end || checkpoint.nextOffset() < start) {
-            return Optional.of("its offset %d is outside the range from %d to %d".formatted(checkpoint.nextOffset(), start, end));
+            return Optional.of(
+                    "its offset %d is outside the range from %d to %d".formatted(checkpoint.nextOffset(), start, end));
         }
         return nowMs - checkpoint.caughtUpAtMs() > tombstoneLifeMs
                 ? Optional.of("it has been away for longer than delete.retention.ms, and may have missed deletions")

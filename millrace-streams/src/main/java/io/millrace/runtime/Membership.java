@@ -78,7 +78,14 @@ final class Membership implements GroupMember {
     @Override
     public ByteBuffer claim() {
         rebalancing = true;
-        return new Application(++ticket, shared.processId, shared.settings.endpoint(), promised, shared.state.known(), shared.announcesShutdown).encode();
+        return new Application(
+                        ++ticket,
+                        shared.processId,
+                        shared.settings.endpoint(),
+                        promised,
+                        shared.state.known(),
+                        shared.announcesShutdown)
+                .encode();
     }
 
     @Override
@@ -107,7 +114,9 @@ final class Membership implements GroupMember {
         Decision decision = Decision.decode(grant.data());
         stale = decision.ticket() != ticket;
         promised = decision.tasks();
-        complete = !stale && decision.outcome() == Decision.Outcome.ASSIGNED && tasks.keySet().containsAll(promised);
+        complete = !stale
+                && decision.outcome() == Decision.Outcome.ASSIGNED
+                && tasks.keySet().containsAll(promised);
         if (!stale) {
             outcome = decision.outcome();
             shared.decision = decision;
@@ -126,10 +135,15 @@ final class Membership implements GroupMember {
         Map<TaskId, Set<TopicPartition>> tasks = new TreeMap<>();
         for (TopicPartition partition : partitions) {
             Subtopology reader = shared.plan.subtopologies().values().stream()
-                    .filter(subtopology -> subtopology.sourceOf(partition.topic()).isPresent())
-                    .max(Comparator.comparing(subtopology -> subtopology.namedTopics().contains(partition.topic())))
-                    .orElseThrow(() -> new TopologyException("Topic %s is unknown here. Run the same topology on all instances of the application.".formatted(partition.topic())));
-            tasks.computeIfAbsent(new TaskId(reader.id(), partition.partition()), id -> new LinkedHashSet<>()).add(partition);
+                    .filter(subtopology ->
+                            subtopology.sourceOf(partition.topic()).isPresent())
+                    .max(Comparator.comparing(
+                            subtopology -> subtopology.namedTopics().contains(partition.topic())))
+                    .orElseThrow(() -> new TopologyException(
+                            "Topic %s is unknown here. Run the same topology on all instances of the application."
+                                    .formatted(partition.topic())));
+            tasks.computeIfAbsent(new TaskId(reader.id(), partition.partition()), id -> new LinkedHashSet<>())
+                    .add(partition);
         }
         return tasks;
     }

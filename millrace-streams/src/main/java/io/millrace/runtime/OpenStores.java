@@ -42,7 +42,8 @@ final class OpenStores {
             Stream<TopicPartition> partitions = log.written()
                     ? Stream.of(new TopicPartition(log.topic(), id.partition()))
                     : inputs.stream().filter(input -> input.topic().equals(log.topic()));
-            partitions.forEach(partition -> found.computeIfAbsent(partition, first -> new ArrayList<>()).add(store));
+            partitions.forEach(partition ->
+                    found.computeIfAbsent(partition, first -> new ArrayList<>()).add(store));
         });
         logs = found;
     }
@@ -53,7 +54,8 @@ final class OpenStores {
         spans.forEach((partition, span) -> Optional.ofNullable(checkpoints.get(partition))
                 .flatMap(checkpoint -> span.objectionTo(checkpoint, nowMs))
                 .ifPresent(reason -> {
-                    LoggerFactory.getLogger(OpenStores.class).warn("Task {} rebuilds its state from {}, because {}.", id, partition, reason);
+                    LoggerFactory.getLogger(OpenStores.class)
+                            .warn("Task {} rebuilds its state from {}, because {}.", id, partition, reason);
                     stale.add(partition);
                 }));
         return stale;

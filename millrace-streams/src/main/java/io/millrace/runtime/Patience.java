@@ -24,8 +24,9 @@ final class Patience {
             failingSinceMs = nowMs;
         }
         if (nowMs - failingSinceMs >= limitMs) {
-            String message = "Tasks made no progress for %d ms. Check that the brokers are reachable, or raise task.timeout.ms. The last failure: %s"
-                    .formatted(nowMs - failingSinceMs, cause.getMessage());
+            String message =
+                    "Tasks made no progress for %d ms. Check that the brokers are reachable, or raise task.timeout.ms. The last failure: %s"
+                            .formatted(nowMs - failingSinceMs, cause.getMessage());
             throw new StreamsException(message, new TimeoutException(message, cause));
         }
     }

@@ -46,7 +46,8 @@ public final class Queries implements StoreSource {
     @Override
     public List<LocalStore> open(String store) {
         if (state.get().hasStartedOrFinishedShuttingDown()) {
-            throw new InvalidStateStoreException("Store %s cannot be read, because its instance is %s.".formatted(store, state.get()));
+            throw new InvalidStateStoreException(
+                    "Store %s cannot be read, because its instance is %s.".formatted(store, state.get()));
         }
         StateStore global = shared.environment.globalStores().get(store);
         if (global != null) {
@@ -75,12 +76,16 @@ public final class Queries implements StoreSource {
      * @param lag makes a result of the store's offset and the log's end
      */
     public <T> Map<String, Map<Integer, T>> lags(BiFunction<Long, Long, T> lag) {
-        List<OpenStores> tasks = shared.state.open().stream().filter(task -> task.role != null).toList();
+        List<OpenStores> tasks =
+                shared.state.open().stream().filter(task -> task.role != null).toList();
         Map<TopicPartition, Long> ends;
         try {
-            ends = Futures.await(shared.admin.endOffsets(tasks.stream().flatMap(task -> task.logs.keySet().stream()).toList(), IsolationLevel.READ_UNCOMMITTED));
+            ends = Futures.await(shared.admin.endOffsets(
+                    tasks.stream().flatMap(task -> task.logs.keySet().stream()).toList(),
+                    IsolationLevel.READ_UNCOMMITTED));
         } catch (KafkaException e) {
-            throw new StreamsException("Cannot read the ends of the changelogs. Check that the brokers are reachable.", e);
+            throw new StreamsException(
+                    "Cannot read the ends of the changelogs. Check that the brokers are reachable.", e);
         }
         Map<String, Map<Integer, T>> lags = new TreeMap<>();
         for (OpenStores task : tasks) {
@@ -90,7 +95,8 @@ public final class Queries implements StoreSource {
                     Checkpoint checkpoint = task.checkpoints.get(log);
                     long restored = checkpoint == null ? 0 : checkpoint.nextOffset();
                     T result = lag.apply(task.role == Role.ACTIVE ? end : restored, end);
-                    stores.forEach(store -> lags.computeIfAbsent(store, first -> new TreeMap<>()).put(log.partition(), result));
+                    stores.forEach(store -> lags.computeIfAbsent(store, first -> new TreeMap<>())
+                            .put(log.partition(), result));
                 }
             });
         }

@@ -26,7 +26,12 @@ final class Replay {
     private long position;
     private long restored;
 
-    Replay(TopicPartition partition, LogSpan span, long spanReadAtMs, OpenStores target, @Nullable StateRestoreListener listener) {
+    Replay(
+            TopicPartition partition,
+            LogSpan span,
+            long spanReadAtMs,
+            OpenStores target,
+            @Nullable StateRestoreListener listener) {
         Checkpoint from = target.checkpoints.get(partition);
         this.partition = partition;
         this.span = span;
@@ -61,7 +66,8 @@ final class Replay {
         position = Math.min(nextOffset, span.end());
         restored += records.size();
         if (!records.isEmpty()) {
-            tell((to, store) -> to.onBatchRestored(partition, store, records.get(records.size() - 1).offset(), records.size()));
+            tell((to, store) -> to.onBatchRestored(
+                    partition, store, records.get(records.size() - 1).offset(), records.size()));
         }
         endIfDone();
     }

@@ -46,18 +46,22 @@ final class ResetPolicies {
         Map<String, Object> consumer = config.getMainConsumerConfigs("", "", 0);
         this.plan = plan;
         this.admin = admin;
-        this.fallback = parse(ConsumerConfig.configDef().configKeys().get(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG), consumer);
+        this.fallback =
+                parse(ConsumerConfig.configDef().configKeys().get(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG), consumer);
         this.isolation = isolationOf(consumer);
     }
 
     static IsolationLevel isolationOf(Map<String, Object> consumer) {
-        return "read_committed".equalsIgnoreCase(String.valueOf(consumer.get(ConsumerConfig.ISOLATION_LEVEL_CONFIG)).trim())
+        return "read_committed"
+                        .equalsIgnoreCase(String.valueOf(consumer.get(ConsumerConfig.ISOLATION_LEVEL_CONFIG))
+                                .trim())
                 ? IsolationLevel.READ_COMMITTED
                 : IsolationLevel.READ_UNCOMMITTED;
     }
 
     private static AutoOffsetReset parse(ConfigDef.@Nullable ConfigKey key, Map<String, Object> consumer) {
-        String text = String.valueOf(consumer.get(Objects.requireNonNull(key).name)).trim();
+        String text =
+                String.valueOf(consumer.get(Objects.requireNonNull(key).name)).trim();
         key.validator.ensureValid(key.name, text);
         return switch (text) {
             case "earliest" -> AutoOffsetReset.earliest();
@@ -76,7 +80,10 @@ final class ResetPolicies {
     private AutoOffsetReset policyOf(TopicPartition partition) {
         return plan.isInternal(partition.topic())
                 ? AutoOffsetReset.earliest()
-                : plan.whole().sourceOf(partition.topic()).map(NodeSpec.Source::reset).orElse(fallback);
+                : plan.whole()
+                        .sourceOf(partition.topic())
+                        .map(NodeSpec.Source::reset)
+                        .orElse(fallback);
     }
 
     CompletableFuture<Map<TopicPartition, Long>> offsetsFor(Collection<TopicPartition> partitions, long nowMs) {
@@ -93,17 +100,20 @@ final class ResetPolicies {
                         new NoOffsetForPartitionException(partition));
             }
             (moves(partition) ? fromEnd : fromStart).add(partition);
-            new Policy(policy).lookBack().ifPresent(duration -> timesMs.put(partition, Math.max(0, nowMs - duration.toMillis())));
+            new Policy(policy)
+                    .lookBack()
+                    .ifPresent(duration -> timesMs.put(partition, Math.max(0, nowMs - duration.toMillis())));
         }
         // The end comes first: a record that arrives in between is then found by its time.
         return admin.endOffsets(fromEnd, isolation)
-                .thenCompose(ends -> admin.offsetsAt(timesMs).thenCombine(admin.startOffsets(fromStart), (timed, starts) -> {
-                    Map<TopicPartition, Long> offsets = new HashMap<>(starts);
-                    ends.forEach((partition, end) -> {
-                        long found = timed.getOrDefault(partition, -1L);
-                        offsets.put(partition, found < 0 ? end : found);
-                    });
-                    return offsets;
-                }));
+                .thenCompose(ends -> admin.offsetsAt(timesMs)
+                        .thenCombine(admin.startOffsets(fromStart), (timed, starts) -> {
+                            Map<TopicPartition, Long> offsets = new HashMap<>(starts);
+                            ends.forEach((partition, end) -> {
+                                long found = timed.getOrDefault(partition, -1L);
+                                offsets.put(partition, found < 0 ? end : found);
+                            });
+                            return offsets;
+                        }));
     }
 }

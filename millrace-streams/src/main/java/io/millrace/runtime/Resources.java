@@ -47,11 +47,14 @@ final class Resources implements AutoCloseable {
                     "Topology has no stream threads and no global threads, must subscribe to at least one source topic or global table.");
         }
         this.config = config;
-        this.keepsFiles = Stream.concat(plan.whole().stores().stream(), plan.global().stores().stream()).anyMatch(Resources::isPersistent);
+        this.keepsFiles = Stream.concat(plan.whole().stores().stream(), plan.global().stores().stream())
+                .anyMatch(Resources::isPersistent);
         this.directory = StateDirectory.open(config, keepsFiles);
         closers.push(directory::close);
         String chosenId = config.getString(StreamsConfig.CLIENT_ID_CONFIG);
-        this.clientId = chosenId.isEmpty() ? config.getString(StreamsConfig.APPLICATION_ID_CONFIG) + "-" + directory.processId() : chosenId;
+        this.clientId = chosenId.isEmpty()
+                ? config.getString(StreamsConfig.APPLICATION_ID_CONFIG) + "-" + directory.processId()
+                : chosenId;
         try {
             Metrics metrics = metrics(config, clientId, time);
             closers.push(metrics::close);
@@ -59,7 +62,8 @@ final class Resources implements AutoCloseable {
             closers.push(backend::close);
             Clients clients = new KafkaClients(config, supplier, clientId, directory.processId());
             closers.push(clients::close);
-            TaskEnvironment environment = new TaskEnvironment(plan, config, backend, directory.path(), new MetricsRegistry(metrics), new ConcurrentHashMap<>());
+            TaskEnvironment environment = new TaskEnvironment(
+                    plan, config, backend, directory.path(), new MetricsRegistry(metrics), new ConcurrentHashMap<>());
             this.shared = new Shared(environment, clients, directory.processId(), time::milliseconds);
             closers.push(shared.state::close);
         } catch (RuntimeException e) {
@@ -69,17 +73,27 @@ final class Resources implements AutoCloseable {
     }
 
     private static boolean isPersistent(PlannedStore store) {
-        return store.builder() instanceof ShapedStoreBuilder<?> ours ? ours.shape().persistent() : store.builder().build().persistent();
+        return store.builder() instanceof ShapedStoreBuilder<?> ours
+                ? ours.shape().persistent()
+                : store.builder().build().persistent();
     }
 
     private static Metrics metrics(StreamsConfig config, String clientId, Time time) {
         MetricConfig sampling = new MetricConfig()
                 .samples(config.getInt(StreamsConfig.METRICS_NUM_SAMPLES_CONFIG))
                 .timeWindow(config.getLong(StreamsConfig.METRICS_SAMPLE_WINDOW_MS_CONFIG), TimeUnit.MILLISECONDS)
-                .recordLevel(Sensor.RecordingLevel.forName(config.getString(StreamsConfig.METRICS_RECORDING_LEVEL_CONFIG)));
+                .recordLevel(
+                        Sensor.RecordingLevel.forName(config.getString(StreamsConfig.METRICS_RECORDING_LEVEL_CONFIG)));
         List<MetricsReporter> reporters = config.getConfiguredInstances(
-                StreamsConfig.METRIC_REPORTER_CLASSES_CONFIG, MetricsReporter.class, Map.of(StreamsConfig.CLIENT_ID_CONFIG, clientId));
-        return new Metrics(sampling, reporters, time, new KafkaMetricsContext(JMX_PREFIX, config.originalsWithPrefix(CommonClientConfigs.METRICS_CONTEXT_PREFIX)));
+                StreamsConfig.METRIC_REPORTER_CLASSES_CONFIG,
+                MetricsReporter.class,
+                Map.of(StreamsConfig.CLIENT_ID_CONFIG, clientId));
+        return new Metrics(
+                sampling,
+                reporters,
+                time,
+                new KafkaMetricsContext(
+                        JMX_PREFIX, config.originalsWithPrefix(CommonClientConfigs.METRICS_CONTEXT_PREFIX)));
     }
 
     String clientId() {

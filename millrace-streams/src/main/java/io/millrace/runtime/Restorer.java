@@ -41,8 +41,12 @@ final class Restorer implements AutoCloseable {
         final TaskId id;
         final Set<TopicPartition> inputs;
         final Map<TopicPartition, Replay> replays = new HashMap<>();
-        @Nullable OpenStores stores;
-        @Nullable Bearings bearings;
+
+        @Nullable
+        OpenStores stores;
+
+        @Nullable
+        Bearings bearings;
 
         Pending(TaskId id, Set<TopicPartition> inputs) {
             this.id = id;
@@ -152,17 +156,24 @@ final class Restorer implements AutoCloseable {
     }
 
     private void ask(long nowMs) {
-        List<Pending> asking = tasks.values().stream().filter(task -> task.stores != null && task.bearings == null).toList();
+        List<Pending> asking = tasks.values().stream()
+                .filter(task -> task.stores != null && task.bearings == null)
+                .toList();
         if (!asking.isEmpty()) {
-            Set<TopicPartition> inputs = asking.stream().flatMap(task -> task.inputs.stream()).collect(Collectors.toSet());
-            Set<TopicPartition> logs = asking.stream().flatMap(task -> task.stores().logs.keySet().stream()).collect(Collectors.toSet());
+            Set<TopicPartition> inputs =
+                    asking.stream().flatMap(task -> task.inputs.stream()).collect(Collectors.toSet());
+            Set<TopicPartition> logs = asking.stream()
+                    .flatMap(task -> task.stores().logs.keySet().stream())
+                    .collect(Collectors.toSet());
             question = new Question(asking, Bearings.take(shared, inputs, logs, nowMs));
         }
     }
 
     private void hear(Question asked, long nowMs) {
         question = null;
-        List<Pending> waiting = asked.tasks().stream().filter(task -> task.equals(tasks.get(task.id))).toList();
+        List<Pending> waiting = asked.tasks().stream()
+                .filter(task -> task.equals(tasks.get(task.id)))
+                .toList();
         if (waiting.isEmpty()) {
             return;
         }
@@ -178,7 +189,9 @@ final class Restorer implements AutoCloseable {
             return;
         }
         patience.succeeded();
-        Map<Boolean, List<Pending>> decided = waiting.stream().collect(Collectors.partitioningBy(task -> bearings.committed().keySet().containsAll(task.inputs)));
+        Map<Boolean, List<Pending>> decided = waiting.stream()
+                .collect(Collectors.partitioningBy(
+                        task -> bearings.committed().keySet().containsAll(task.inputs)));
         decided.getOrDefault(true, List.of()).forEach(task -> begin(task, bearings, nowMs));
         if (decided.getOrDefault(false, List.of()).isEmpty()) {
             retryMs = FIRST_RETRY_MS;
@@ -194,7 +207,8 @@ final class Restorer implements AutoCloseable {
 
     private void begin(Pending task, Bearings bearings, long nowMs) {
         OpenStores stores = task.stores();
-        Map<TopicPartition, LogSpan> spans = stores.logs.keySet().stream().collect(Collectors.toMap(log -> log, bearings::spanOf));
+        Map<TopicPartition, LogSpan> spans =
+                stores.logs.keySet().stream().collect(Collectors.toMap(log -> log, bearings::spanOf));
         Set<TopicPartition> stale = stores.staleLogs(spans, nowMs);
         if (!stale.isEmpty()) {
             rebuild(task, stale);
@@ -234,7 +248,10 @@ final class Restorer implements AutoCloseable {
             for (TopicPartition log : e.partitions()) {
                 Pending task = reading.get(log);
                 if (task != null) {
-                    LOG.warn("Task {} rebuilds its state from {}, because the log was cut while it was being read.", task.id, log);
+                    LOG.warn(
+                            "Task {} rebuilds its state from {}, because the log was cut while it was being read.",
+                            task.id,
+                            log);
                     rebuild(task, Set.of(log));
                 }
             }
@@ -262,7 +279,9 @@ final class Restorer implements AutoCloseable {
             reading.remove(replay.partition);
             reader.stop(replay.partition);
             if (replay.outlivedTombstones(nowMs)) {
-                LOG.warn("Restoring {} took longer than its delete.retention.ms, so deleted rows may be back. Raise that setting.", replay.partition);
+                LOG.warn(
+                        "Restoring {} took longer than its delete.retention.ms, so deleted rows may be back. Raise that setting.",
+                        replay.partition);
             }
         }
     }

@@ -30,7 +30,9 @@ record Settings(
         long backlogMs = caughtUpMs;
         long rebalanceMs = Long.MAX_VALUE;
         if (exactlyOnce) {
-            long timeoutMs = Long.parseLong(String.valueOf(config.getProducerConfigs("").get(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG)).trim());
+            long timeoutMs = Long.parseLong(
+                    String.valueOf(config.getProducerConfigs("").get(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG))
+                            .trim());
             // A transaction that lasted its whole time-out could never be committed.
             caughtUpMs = Math.min(caughtUpMs, timeoutMs * 4 / 5);
             backlogMs = chosen ? caughtUpMs : Math.max(caughtUpMs, Math.min(MAX_TRANSACTION_BACKLOG_MS, timeoutMs / 5));

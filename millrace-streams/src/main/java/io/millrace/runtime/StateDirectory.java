@@ -47,7 +47,10 @@ final class StateDirectory implements AutoCloseable {
     private record Lock(Path realPath, FileChannel channel) {}
 
     private StateDirectory(StreamsConfig config) {
-        this.path = Path.of(config.getString(StreamsConfig.STATE_DIR_CONFIG), config.getString(StreamsConfig.APPLICATION_ID_CONFIG), "millrace");
+        this.path = Path.of(
+                config.getString(StreamsConfig.STATE_DIR_CONFIG),
+                config.getString(StreamsConfig.APPLICATION_ID_CONFIG),
+                "millrace");
         this.groupWrites = config.getBoolean(StreamsConfig.ALLOW_OS_GROUP_WRITE_ACCESS_CONFIG);
     }
 
@@ -93,7 +96,12 @@ final class StateDirectory implements AutoCloseable {
             highestThread = number;
             Path next = path.resolve("process.next");
             try {
-                Files.writeString(next, "version=%s\nid=%s\nthreads=%s\n".formatted(VERSION, processId, number), StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC);
+                Files.writeString(
+                        next,
+                        "version=%s\nid=%s\nthreads=%s\n".formatted(VERSION, processId, number),
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.TRUNCATE_EXISTING,
+                        StandardOpenOption.SYNC);
                 Files.move(next, path.resolve("process"), StandardCopyOption.ATOMIC_MOVE);
             } catch (IOException e) {
                 throw unusable(e);
@@ -110,7 +118,9 @@ final class StateDirectory implements AutoCloseable {
                 throw inUse();
             }
             try {
-                lock = new Lock(realPath, FileChannel.open(path.resolve(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
+                lock = new Lock(
+                        realPath,
+                        FileChannel.open(path.resolve(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
             } catch (IOException e) {
                 LOCKED.remove(realPath);
                 throw e;
@@ -128,10 +138,12 @@ final class StateDirectory implements AutoCloseable {
     private void restrictAccess() {
         if (path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
             try {
-                Files.setPosixFilePermissions(path, PosixFilePermissions.fromString(groupWrites ? "rwxrwx---" : "rwx------"));
+                Files.setPosixFilePermissions(
+                        path, PosixFilePermissions.fromString(groupWrites ? "rwxrwx---" : "rwx------"));
             } catch (IOException e) {
                 // As when another user of the group made it, or the volume has no modes.
-                LoggerFactory.getLogger(StateDirectory.class).warn("Cannot restrict access to {}. Check who may read it. Cause: {}", path, e.toString());
+                LoggerFactory.getLogger(StateDirectory.class)
+                        .warn("Cannot restrict access to {}. Check who may read it. Cause: {}", path, e.toString());
             }
         }
     }
@@ -151,7 +163,9 @@ final class StateDirectory implements AutoCloseable {
             highestThread = Integer.parseInt(fields.getProperty("threads", ""));
         } catch (IOException | IllegalArgumentException e) {
             throw new ProcessorStateException(
-                    "%s is damaged, or was written by a later release of Millrace. Delete %s, and the state will be rebuilt from Kafka.".formatted(file, path), e);
+                    "%s is damaged, or was written by a later release of Millrace. Delete %s, and the state will be rebuilt from Kafka."
+                            .formatted(file, path),
+                    e);
         }
     }
 
@@ -171,12 +185,16 @@ final class StateDirectory implements AutoCloseable {
 
     void deleteUntouchedSince(long timeMs) {
         if (isHeld()) {
-            deleteState(directory -> walk(directory).stream().allMatch(file -> file.toFile().lastModified() < timeMs));
+            deleteState(directory ->
+                    walk(directory).stream().allMatch(file -> file.toFile().lastModified() < timeMs));
         }
     }
 
     private void deleteState(Predicate<Path> obsolete) {
-        tasksIn(path).stream().map(task -> path.resolve(task.toString())).filter(obsolete).forEach(StateDirectory::delete);
+        tasksIn(path).stream()
+                .map(task -> path.resolve(task.toString()))
+                .filter(obsolete)
+                .forEach(StateDirectory::delete);
         if (Files.exists(path.resolve(GLOBAL)) && obsolete.test(path.resolve(GLOBAL))) {
             delete(path.resolve(GLOBAL));
         }
@@ -210,11 +228,15 @@ final class StateDirectory implements AutoCloseable {
 
     private LockException inUse() {
         return new LockException(
-                "The state directory %s is locked by another instance of this application. Stop that one, or give each its own state.dir.".formatted(path));
+                "The state directory %s is locked by another instance of this application. Stop that one, or give each its own state.dir."
+                        .formatted(path));
     }
 
     private ProcessorStateException unusable(IOException cause) {
-        return new ProcessorStateException("Cannot write the state directory %s. Set state.dir to a directory that this user may write.".formatted(path), cause);
+        return new ProcessorStateException(
+                "Cannot write the state directory %s. Set state.dir to a directory that this user may write."
+                        .formatted(path),
+                cause);
     }
 
     @Override

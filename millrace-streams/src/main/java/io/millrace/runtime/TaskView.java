@@ -20,17 +20,25 @@ record TaskView(
         implements TaskMetadata {
 
     /** An offset that is not known shows as -1. */
-    static TaskView of(TaskId id, Set<TopicPartition> inputs, Map<TopicPartition, Long> committed, Map<TopicPartition, Long> ends, Optional<Long> idleSinceMs) {
+    static TaskView of(
+            TaskId id,
+            Set<TopicPartition> inputs,
+            Map<TopicPartition, Long> committed,
+            Map<TopicPartition, Long> ends,
+            Optional<Long> idleSinceMs) {
         return new TaskView(id, Set.copyOf(inputs), forAll(inputs, committed), forAll(inputs, ends), idleSinceMs);
     }
 
     private static Map<TopicPartition, Long> forAll(Set<TopicPartition> inputs, Map<TopicPartition, Long> known) {
-        return inputs.stream().collect(Collectors.toUnmodifiableMap(input -> input, input -> known.getOrDefault(input, -1L)));
+        return inputs.stream()
+                .collect(Collectors.toUnmodifiableMap(input -> input, input -> known.getOrDefault(input, -1L)));
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof TaskView that && taskId.equals(that.taskId) && topicPartitions.equals(that.topicPartitions);
+        return other instanceof TaskView that
+                && taskId.equals(that.taskId)
+                && topicPartitions.equals(that.topicPartitions);
     }
 
     @Override

@@ -75,7 +75,9 @@ final class ThreadTasks {
     /** Commits, and gives up the chosen tasks with their stores left open. If it throws, the caller must {@link #drop}. */
     void release(Predicate<TaskId> chosen) {
         Set<TaskId> leaving = assigned.keySet().stream().filter(chosen).collect(Collectors.toSet());
-        List<RunningTask> closing = running.stream().filter(task -> leaving.contains(task.stores.id)).toList();
+        List<RunningTask> closing = running.stream()
+                .filter(task -> leaving.contains(task.stores.id))
+                .toList();
         if (!closing.isEmpty()) {
             committer.commit(List.copyOf(running), shared.clock.getAsLong());
         }
@@ -101,7 +103,10 @@ final class ThreadTasks {
         for (RunningTask task : List.copyOf(running)) {
             forget(task);
             steps.add(task.task::close);
-            steps.add(corrupted.contains(task.stores.id) ? () -> shared.state.wipe(task.stores, task.stores.logs.keySet()) : () -> shared.state.discard(task.stores));
+            steps.add(
+                    corrupted.contains(task.stores.id)
+                            ? () -> shared.state.wipe(task.stores, task.stores.logs.keySet())
+                            : () -> shared.state.discard(task.stores));
         }
         dropped.keySet().forEach(id -> steps.add(() -> restorer.remove(id)));
         // Last, since closing processors may still send.
@@ -227,7 +232,11 @@ final class ThreadTasks {
 
     /** Returns whether Kafka had to be asked. */
     boolean commit(long nowMs) {
-        return committer.commit(running.stream().filter(task -> task.hasWork() || task.wantsCommit()).toList(), nowMs);
+        return committer.commit(
+                running.stream()
+                        .filter(task -> task.hasWork() || task.wantsCommit())
+                        .toList(),
+                nowMs);
     }
 
     void purgeIfDue(long nowMs) {
@@ -238,7 +247,10 @@ final class ThreadTasks {
         List<Supplier<TaskMetadata>> next = new ArrayList<>();
         assigned.forEach((id, inputs) -> {
             RunningTask task = byInput.get(inputs.iterator().next());
-            next.add(task == null ? () -> TaskView.of(id, inputs, Map.of(), Map.of(), Optional.empty()) : task::describe);
+            next.add(
+                    task == null
+                            ? () -> TaskView.of(id, inputs, Map.of(), Map.of(), Optional.empty())
+                            : task::describe);
         });
         views = next;
     }

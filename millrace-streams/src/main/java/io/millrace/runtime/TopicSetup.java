@@ -44,7 +44,10 @@ final class TopicSetup {
     }
 
     List<Pattern> patterns() {
-        return plan.whole().sources().stream().map(NodeSpec.Source::pattern).filter(Objects::nonNull).toList();
+        return plan.whole().sources().stream()
+                .map(NodeSpec.Source::pattern)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     /**
@@ -59,7 +62,8 @@ final class TopicSetup {
         List<Pattern> patterns = patterns();
         if (!patterns.isEmpty()) {
             Futures.await(admin.topicNames()).stream()
-                    .filter(topic -> patterns.stream().anyMatch(pattern -> pattern.matcher(topic).matches()))
+                    .filter(topic -> patterns.stream()
+                            .anyMatch(pattern -> pattern.matcher(topic).matches()))
                     .forEach(names::add);
         }
         Map<String, Integer> counts = countsOf(names);
@@ -69,7 +73,9 @@ final class TopicSetup {
             }
         });
         Layout layout = Layout.of(plan, counts);
-        List<InternalTopic> absent = layout.internalTopics().values().stream().filter(topic -> !counts.containsKey(topic.name())).toList();
+        List<InternalTopic> absent = layout.internalTopics().values().stream()
+                .filter(topic -> !counts.containsKey(topic.name()))
+                .toList();
         verify(layout, counts);
         if (!absent.isEmpty()) {
             verify(layout, create(absent));
@@ -82,7 +88,10 @@ final class TopicSetup {
         try {
             Futures.await(admin.describe(topics)).forEach((name, topic) -> counts.put(name, topic.partitions()));
         } catch (AuthorizationException | InvalidTopicException e) {
-            throw new StreamsException("Cannot look up the application's topics: %s Check their names, and the application's rights to them.".formatted(e.getMessage()), e);
+            throw new StreamsException(
+                    "Cannot look up the application's topics: %s Check their names, and the application's rights to them."
+                            .formatted(e.getMessage()),
+                    e);
         }
         return counts;
     }
@@ -127,7 +136,8 @@ final class TopicSetup {
         Set<String> sinks = plan.whole().sinkTopics();
         Set<String> written = new TreeSet<>(sinks);
         plan.whole().logs().values().stream().filter(StoreLog::written).forEach(log -> written.add(log.topic()));
-        Optional.ofNullable(config.getString(StreamsConfig.ERRORS_DEAD_LETTER_QUEUE_TOPIC_NAME_CONFIG)).ifPresent(written::add);
+        Optional.ofNullable(config.getString(StreamsConfig.ERRORS_DEAD_LETTER_QUEUE_TOPIC_NAME_CONFIG))
+                .ifPresent(written::add);
         CompletableFuture<Map<String, ClusterAdmin.TopicLimits>> asked = admin.limits(written);
         Map<String, Integer> counts = countsOf(sinks);
         Map<String, ClusterAdmin.TopicLimits> limits = Futures.await(asked);
@@ -137,9 +147,13 @@ final class TopicSetup {
         if (!missing.isEmpty() && Futures.await(admin.mayCreateTopicsOnWrite())) {
             missing.clear();
         }
-        boolean dynamic = plan.whole().nodes().stream().anyMatch(node -> node.spec() instanceof NodeSpec.Sink<?, ?> sink && sink.topic() == null);
+        boolean dynamic = plan.whole().nodes().stream()
+                .anyMatch(node -> node.spec() instanceof NodeSpec.Sink<?, ?> sink && sink.topic() == null);
         return new WriteProfile(
-                limits.values().stream().mapToInt(ClusterAdmin.TopicLimits::maxBatchBytes).min().orElse(Integer.MAX_VALUE),
+                limits.values().stream()
+                        .mapToInt(ClusterAdmin.TopicLimits::maxBatchBytes)
+                        .min()
+                        .orElse(Integer.MAX_VALUE),
                 !dynamic && limits.size() == written.size(),
                 counts.values().stream().mapToInt(Integer::intValue).sum(),
                 missing);

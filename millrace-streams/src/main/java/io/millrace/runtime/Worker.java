@@ -85,7 +85,10 @@ final class Worker {
 
     /** Takes one turn and returns how many records it processed. What it throws is fatal to the thread. */
     int runOnce(long nowMs) {
-        if (session == null && shared.profile.isDone() && shared.globalsLoaded.isDone() && !shared.globalsLoaded.isCompletedExceptionally()) {
+        if (session == null
+                && shared.profile.isDone()
+                && shared.globalsLoaded.isDone()
+                && !shared.globalsLoaded.isCompletedExceptionally()) {
             Writer writer = shared.clients.writer(name, number, shared.profile.join());
             session = new Session(writer, new ThreadTasks(shared, reader, writer, shared.clients.restoreReader(name)));
             reader.subscribe(shared.plan.whole().namedTopics(), shared.topics.patterns());
@@ -152,9 +155,13 @@ final class Worker {
         } catch (LogTruncationException e) {
             LOG.warn("The brokers lost records of {}. Reading goes on from where the logs diverge.", e.partitions());
             e.divergentOffsets().forEach(reader::seek);
-            reset(e.partitions().stream().filter(partition -> !e.divergentOffsets().containsKey(partition)).toList());
+            reset(e.partitions().stream()
+                    .filter(partition -> !e.divergentOffsets().containsKey(partition))
+                    .toList());
         } catch (OffsetOutOfRangeException e) {
-            LOG.warn("The offsets {} are no longer in their logs, so their reset policies apply.", e.offsetOutOfRangePartitions());
+            LOG.warn(
+                    "The offsets {} are no longer in their logs, so their reset policies apply.",
+                    e.offsetOutOfRangePartitions());
             reset(e.partitions());
         } finally {
             membership.afterPoll(reader);
@@ -166,7 +173,8 @@ final class Worker {
             Futures.await(shared.resets.offsetsFor(partitions, shared.clock.getAsLong()))
                     .forEach((partition, offset) -> reader.seek(partition, new OffsetAndMetadata(offset)));
         } catch (RetriableException e) {
-            throw new Setback(Setback.Kind.UNANSWERED, "The offsets of %s could not be looked up.".formatted(partitions), e);
+            throw new Setback(
+                    Setback.Kind.UNANSWERED, "The offsets of %s could not be looked up.".formatted(partitions), e);
         }
     }
 
@@ -177,7 +185,9 @@ final class Worker {
         }
         if (!requested && !tasks.hasWork()) {
             schedule.restart(nowMs);
-        } else if (membership.isRebalancing() ? schedule.isDueDespiteRebalance(nowMs) : requested || schedule.isDue(nowMs, tasks::haveCaughtUp)) {
+        } else if (membership.isRebalancing()
+                ? schedule.isDueDespiteRebalance(nowMs)
+                : requested || schedule.isDue(nowMs, tasks::haveCaughtUp)) {
             if (tasks.commit(nowMs)) {
                 patience.succeeded();
             }
@@ -206,9 +216,15 @@ final class Worker {
         }
         switch (setback.kind()) {
             case REBALANCING -> LOG.debug("{} commits after the rebalance.", name);
-            case UNANSWERED -> LOG.warn("{} {} tries again. Cause: {}", setback.getMessage(), name, String.valueOf(setback.getCause()));
+            case UNANSWERED ->
+                LOG.warn(
+                        "{} {} tries again. Cause: {}", setback.getMessage(), name, String.valueOf(setback.getCause()));
             case ABORTED -> {
-                LOG.warn("{} {} starts its tasks again from their last commit. Cause: {}", setback.getMessage(), name, String.valueOf(setback.getCause()));
+                LOG.warn(
+                        "{} {} starts its tasks again from their last commit. Cause: {}",
+                        setback.getMessage(),
+                        name,
+                        String.valueOf(setback.getCause()));
                 restart(tasks, Set.of());
             }
         }
@@ -223,7 +239,10 @@ final class Worker {
     /** Whether {@link #retire} would find its commit refused, and should wait for more calls of {@link #attend}. */
     boolean awaitsRebalance() {
         Session current = session;
-        return current != null && membership.isRebalancing() && current.tasks().areIntact() && current.tasks().hasWork();
+        return current != null
+                && membership.isRebalancing()
+                && current.tasks().areIntact()
+                && current.tasks().hasWork();
     }
 
     /** Takes part in the group for a moment, and processes nothing. */
@@ -243,11 +262,15 @@ final class Worker {
         Session current = session;
         if (current != null) {
             ThreadTasks tasks = current.tasks();
-            Set<TopicPartition> inputs = tasks.describe().stream().flatMap(task -> task.topicPartitions().stream()).collect(Collectors.toSet());
-            Closing.all(null, List.of(
-                    () -> tasks.release(task -> tasks.areIntact()),
-                    () -> tasks.drop(Set.of()),
-                    () -> reader.pause(inputs)));
+            Set<TopicPartition> inputs = tasks.describe().stream()
+                    .flatMap(task -> task.topicPartitions().stream())
+                    .collect(Collectors.toSet());
+            Closing.all(
+                    null,
+                    List.of(
+                            () -> tasks.release(task -> tasks.areIntact()),
+                            () -> tasks.drop(Set.of()),
+                            () -> reader.pause(inputs)));
         }
     }
 

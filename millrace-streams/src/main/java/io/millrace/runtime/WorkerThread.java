@@ -118,14 +118,20 @@ final class WorkerThread {
         try {
             Throwable failure = work();
             state = ThreadState.PENDING_SHUTDOWN;
-            guarded("wait for the rebalance to end", () -> attendWhile(worker::awaitsRebalance, REBALANCE_WAIT), failure);
+            guarded(
+                    "wait for the rebalance to end",
+                    () -> attendWhile(worker::awaitsRebalance, REBALANCE_WAIT),
+                    failure);
             guarded("commit and close its tasks", worker::retire, failure);
             replace = failure != null && owner.onFailure(failure);
             if (shared.announcesShutdown && worker.hasBegun()) {
                 guarded("tell the other instances to stop", this::announceShutdown, null);
             }
         } finally {
-            guarded("close its clients", () -> worker.close(Objects.requireNonNullElse(departure.get(), Departure.LEAVE_UNLESS_STATIC)), null);
+            guarded(
+                    "close its clients",
+                    () -> worker.close(Objects.requireNonNullElse(departure.get(), Departure.LEAVE_UNLESS_STATIC)),
+                    null);
             state = ThreadState.DEAD;
             owner.onEnd(this, replace);
         }
@@ -152,7 +158,10 @@ final class WorkerThread {
 
     private void announceShutdown() {
         worker.rejoin("the application is shutting down");
-        attendWhile(() -> worker.outcome() != Decision.Outcome.SHUTDOWN && worker.outcome() != Decision.Outcome.SHUTDOWN_COMPLETE, ANNOUNCEMENT_WAIT);
+        attendWhile(
+                () -> worker.outcome() != Decision.Outcome.SHUTDOWN
+                        && worker.outcome() != Decision.Outcome.SHUTDOWN_COMPLETE,
+                ANNOUNCEMENT_WAIT);
         attendWhile(() -> worker.outcome() == Decision.Outcome.SHUTDOWN, STRAGGLER_WAIT);
     }
 

@@ -1,9 +1,9 @@
 package io.millrace.state;
 
-import java.util.function.BooleanSupplier;
-import  java.util.List;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;

@@ -46,10 +46,10 @@ final class DrivenTask {
     }
 
     /** Restores the stores from their logs, and resumes from the last commit. Global stores process their topics anew. */
-void start(long nowMs) {
-if (id.equals(TaskEnvironment.GLOBAL_TASK)) {
-committed.clear();
-}
+    void start(long nowMs) {
+        if (id.equals(TaskEnvironment.GLOBAL_TASK)) {
+            committed.clear();
+        }
         TaskStores stores = TaskStores.open(id, subtopology, environment);
         Map<TopicPartition, Checkpoint> restored = checkpoints(nowMs);
         restored.values().removeIf(checkpoint -> checkpoint.nextOffset() == 0);
@@ -59,13 +59,18 @@ committed.clear();
         }
         task = Task.start(stores, partitions, committed, topics, nowMs);
         for (TopicPartition partition : partitions) {
-            add(partition, topics.read(partition.topic(), committedOffset(partition), topics.endOffset(partition.topic())));
+            add(
+                    partition,
+                    topics.read(partition.topic(), committedOffset(partition), topics.endOffset(partition.topic())));
         }
     }
 
     boolean reads(String topic) {
-        return readsByTopic.computeIfAbsent(topic, name -> subtopology.sourceOf(name).isPresent()
-                && (subtopology.namedTopics().contains(name) || !environment.plan().isInternal(name)));
+        return readsByTopic.computeIfAbsent(
+                topic,
+                name -> subtopology.sourceOf(name).isPresent()
+                        && (subtopology.namedTopics().contains(name)
+                                || !environment.plan().isInternal(name)));
     }
 
     void add(ConsumerRecord<byte[], byte[]> record) {
@@ -131,7 +136,9 @@ committed.clear();
         return offset == null ? 0 : offset.offset();
     }
 
-    Map<String, StateStore> stores() { return running().stores().stores(); }
+    Map<String, StateStore> stores() {
+        return running().stores().stores();
+    }
 
     /** Closes the processors and deletes the state. The closed stores stay at hand. */
     void stop() {
@@ -144,7 +151,11 @@ committed.clear();
         }
     }
 
-    private Task running() { return Objects.requireNonNull(task); }
+    private Task running() {
+        return Objects.requireNonNull(task);
+    }
 
-    private static TopicPartition partitionOf(String topic) { return new TopicPartition(topic, 0); }
+    private static TopicPartition partitionOf(String topic) {
+        return new TopicPartition(topic, 0);
+    }
 }

@@ -6,20 +6,14 @@ import io.millrace.state.StateBackend;
 import io.millrace.state.tier.StateSettings;
 import io.millrace.state.tier.TieredBackend;
 import io.millrace.task.TaskEnvironment;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Queue;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.Metric;
@@ -56,9 +50,17 @@ public final class Driver implements AutoCloseable {
         this.nowMs = nowMs;
         this.restarts = Boolean.parseBoolean(String.valueOf(properties.get(TestConfigs.RESTART_AFTER_EACH_RECORD)));
         this.topics = new MemoryTopics(plan.whole(), restarts);
-        this.metrics = new Metrics(new MetricConfig().recordLevel(Sensor.RecordingLevel.forName(config.getString(StreamsConfig.METRICS_RECORDING_LEVEL_CONFIG))));
+        this.metrics = new Metrics(new MetricConfig()
+                .recordLevel(
+                        Sensor.RecordingLevel.forName(config.getString(StreamsConfig.METRICS_RECORDING_LEVEL_CONFIG))));
         Path directory = DriverDirectory.claim(config, plan, MAIN_TASK);
-        this.environment = new TaskEnvironment(plan, config, new TieredBackend(StateSettings.from(config)), directory, new MetricsRegistry(metrics), new HashMap<>());
+        this.environment = new TaskEnvironment(
+                plan,
+                config,
+                new TieredBackend(StateSettings.from(config)),
+                directory,
+                new MetricsRegistry(metrics),
+                new HashMap<>());
         this.global = new DrivenTask(TaskEnvironment.GLOBAL_TASK, plan.global(), environment, topics);
         this.main = new DrivenTask(MAIN_TASK, plan.whole(), environment, topics);
         try {
@@ -75,9 +77,9 @@ public final class Driver implements AutoCloseable {
 
     private void start() {
         global.start(nowMs);
-while (global.step(nowMs)) {
-// Global stores are loaded before anything reads them.
-}
+        while (global.step(nowMs)) {
+            // Global stores are loaded before anything reads them.
+        }
         environment.globalStores().putAll(global.stores());
         main.start(nowMs);
     }
@@ -137,7 +139,8 @@ while (global.step(nowMs)) {
         }
     }
 
-    private void append(String topic, long timestampMs, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
+    private void append(
+            String topic, long timestampMs, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
         ConsumerRecord<byte[], byte[]> record = topics.append(topic, timestampMs, key, value, headers);
         if (global.reads(topic)) {
             global.add(record);
@@ -148,11 +151,17 @@ while (global.step(nowMs)) {
     }
 
     /** The output that the test has not read, or null if the topic never had any. */
-    public @Nullable Queue<ProducerRecord<byte[], byte[]>> unread(String topic) { return topics.unread(topic); }
+    public @Nullable Queue<ProducerRecord<byte[], byte[]>> unread(String topic) {
+        return topics.unread(topic);
+    }
 
-    public Set<String> producedTopics() { return topics.producedTopics(); }
+    public Set<String> producedTopics() {
+        return topics.producedTopics();
+    }
 
-    public Map<MetricName, ? extends Metric> metrics() { return environment.metrics().metrics(); }
+    public Map<MetricName, ? extends Metric> metrics() {
+        return environment.metrics().metrics();
+    }
 
     /** All stores as they are now, the global ones too. */
     public Map<String, StateStore> stores() {
@@ -161,7 +170,9 @@ while (global.step(nowMs)) {
         return stores;
     }
 
-    boolean restarts() { return restarts; }
+    boolean restarts() {
+        return restarts;
+    }
 
     private void requireOpen() {
         if (closed) {
@@ -186,7 +197,8 @@ while (global.step(nowMs)) {
 
     private void release() {
         StateBackend backend = environment.backend();
-        try (metrics; backend) {
+        try (metrics;
+                backend) {
             stop();
         } finally {
             DriverDirectory.delete(environment.stateDirectory());

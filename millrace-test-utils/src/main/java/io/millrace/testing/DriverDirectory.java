@@ -26,7 +26,9 @@ final class DriverDirectory {
         Path root = Path.of(config.getString(StreamsConfig.STATE_DIR_CONFIG));
         String application = config.getString(StreamsConfig.APPLICATION_ID_CONFIG);
         Path spare = root.resolve(application + "-" + UUID.randomUUID());
-        if (plan.whole().stores().stream().noneMatch(store -> store.builder() instanceof ShapedStoreBuilder<?> ours && ours.shape().persistent())) {
+        if (plan.whole().stores().stream()
+                .noneMatch(store -> store.builder() instanceof ShapedStoreBuilder<?> ours
+                        && ours.shape().persistent())) {
             return spare;
         }
         try {
@@ -35,7 +37,9 @@ final class DriverDirectory {
             Files.createDirectories(claimed.resolve(task.toString()));
             return claimed;
         } catch (IOException e) {
-            throw new ProcessorStateException("The driver cannot create its directory in %s. Check that state.dir is writable.".formatted(root), e);
+            throw new ProcessorStateException(
+                    "The driver cannot create its directory in %s. Check that state.dir is writable.".formatted(root),
+                    e);
         }
     }
 

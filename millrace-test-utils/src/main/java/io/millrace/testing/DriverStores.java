@@ -25,7 +25,8 @@ public final class DriverStores {
 
     /** A store of that kind, shown in that format; null if there is none or it cannot be shown so. */
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // Key and value types are the test's claim.
-    public <S extends StateStore> @Nullable S builtIn(String name, Class<? extends StateStore> kind, DslStoreFormat format) {
+    public <S extends StateStore> @Nullable S builtIn(
+            String name, Class<? extends StateStore> kind, DslStoreFormat format) {
         Supplier<@Nullable StateStore> current = () -> {
             StateStore store = driver.stores().get(name);
             return store != null && kind.isInstance(store) ? StoreViews.inFormat(store, format) : null;
@@ -65,6 +66,7 @@ public final class DriverStores {
     }
 
     private static IllegalArgumentException useInstead(String name, String kind, String method) {
-        return new IllegalArgumentException("Store %s is a %s store and should be accessed via `get%sStore()`".formatted(name, kind, method));
+        return new IllegalArgumentException(
+                "Store %s is a %s store and should be accessed via `get%sStore()`".formatted(name, kind, method));
     }
 }

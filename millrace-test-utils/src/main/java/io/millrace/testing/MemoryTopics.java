@@ -27,13 +27,13 @@ final class MemoryTopics implements Outbox {
     private final Deque<ProducerRecord<byte[], byte[]>> sent = new ArrayDeque<>();
     private final Map<String, Queue<ProducerRecord<byte[], byte[]>>> unread = new HashMap<>();
     private final Subtopology readers;
-private final Map<String, Counter> countersByTopic = new HashMap<>();
-private final Map<Pattern, Counter> countersByPattern = new HashMap<>();
+    private final Map<String, Counter> countersByTopic = new HashMap<>();
+    private final Map<Pattern, Counter> countersByPattern = new HashMap<>();
     private final Map<String, List<ConsumerRecord<byte[], byte[]>>> history = new HashMap<>();
 
     /** @param keepsHistory whether records can be read again, as restoring needs */
     MemoryTopics(Subtopology readers, boolean keepsHistory) {
-this.readers = readers;
+        this.readers = readers;
         this.keepsHistory = keepsHistory;
     }
 
@@ -43,10 +43,13 @@ this.readers = readers;
     }
 
     @Override
-    public int partitionCount(String topic) { return 1; }
+    public int partitionCount(String topic) {
+        return 1;
+    }
 
     /** Makes the oldest record that was sent readable as output, and returns it; null if there is none. */
-    @Nullable ProducerRecord<byte[], byte[]> deliverNext() {
+    @Nullable
+    ProducerRecord<byte[], byte[]> deliverNext() {
         ProducerRecord<byte[], byte[]> record = sent.poll();
         if (record != null) {
             unread.computeIfAbsent(record.topic(), topic -> new ArrayDeque<>()).add(record);
@@ -55,41 +58,71 @@ this.readers = readers;
     }
 
     /** The output that the test has not read, or null if the topic never had any. */
-    @Nullable Queue<ProducerRecord<byte[], byte[]>> unread(String topic) { return unread.get(topic); }
+    @Nullable
+    Queue<ProducerRecord<byte[], byte[]>> unread(String topic) {
+        return unread.get(topic);
+    }
 
-    Set<String> producedTopics() { return Collections.unmodifiableSet(unread.keySet()); }
+    Set<String> producedTopics() {
+        return Collections.unmodifiableSet(unread.keySet());
+    }
 
     /** Returns the record as a consumer would get it. */
-    ConsumerRecord<byte[], byte[]> append(String topic, long timestampMs, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
+    ConsumerRecord<byte[], byte[]> append(
+            String topic, long timestampMs, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
         long offset = counter(topic).nextOffset++;
         if (keepsHistory) {
-            history.computeIfAbsent(topic, name -> new ArrayList<>()).add(fetched(topic, offset, timestampMs, key, value, headers));
+            history.computeIfAbsent(topic, name -> new ArrayList<>())
+                    .add(fetched(topic, offset, timestampMs, key, value, headers));
         }
         return fetched(topic, offset, timestampMs, key, value, headers);
     }
 
-    long endOffset(String topic) { return counter(topic).nextOffset; }
+    long endOffset(String topic) {
+        return counter(topic).nextOffset;
+    }
 
-/** Topics that match one source's pattern share their offsets, as they do in the driver of Kafka Streams. */
-private Counter counter(String topic) {
-return countersByTopic.computeIfAbsent(topic, name -> readers.sourceOf(name).map(NodeSpec.Source::pattern)
-.map(pattern -> countersByPattern.computeIfAbsent(pattern, first -> new Counter())).orElseGet(Counter::new));
-}
+    /** Topics that match one source's pattern share their offsets, as they do in the driver of Kafka Streams. */
+    private Counter counter(String topic) {
+        return countersByTopic.computeIfAbsent(
+                topic,
+                name -> readers.sourceOf(name)
+                        .map(NodeSpec.Source::pattern)
+                        .map(pattern -> countersByPattern.computeIfAbsent(pattern, first -> new Counter()))
+                        .orElseGet(Counter::new));
+    }
 
     List<ConsumerRecord<byte[], byte[]>> read(String topic, long fromOffset, long toOffset) {
-        return history.getOrDefault(topic, List.of()).stream().filter(record -> record.offset() >= fromOffset && record.offset() < toOffset)
-                .map(record -> fetched(topic, record.offset(), record.timestamp(), record.key(), record.value(), record.headers()))
+        return history.getOrDefault(topic, List.of()).stream()
+                .filter(record -> record.offset() >= fromOffset && record.offset() < toOffset)
+                .map(record -> fetched(
+                        topic, record.offset(), record.timestamp(), record.key(), record.value(), record.headers()))
                 .toList();
     }
 
     /** Every reader gets headers of its own, since processing changes them in place. */
-    private static ConsumerRecord<byte[], byte[]> fetched(String topic, long offset, long timestampMs, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
-        return new ConsumerRecord<>(topic, 0, offset, timestampMs, TimestampType.CREATE_TIME,
-                key == null ? ConsumerRecord.NULL_SIZE : key.length, value == null ? ConsumerRecord.NULL_SIZE : value.length,
-                key, value, new RecordHeaders(headers), Optional.empty());
+    private static ConsumerRecord<byte[], byte[]> fetched(
+            String topic,
+            long offset,
+            long timestampMs,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            Headers headers) {
+        return new ConsumerRecord<>(
+                topic,
+                0,
+                offset,
+                timestampMs,
+                TimestampType.CREATE_TIME,
+                key == null ? ConsumerRecord.NULL_SIZE : key.length,
+                value == null ? ConsumerRecord.NULL_SIZE : value.length,
+                key,
+                value,
+                new RecordHeaders(headers),
+                Optional.empty());
     }
 
-private static final class Counter {
-long nextOffset;
-}
+    private static final class Counter {
+        long nextOffset;
+    }
 }

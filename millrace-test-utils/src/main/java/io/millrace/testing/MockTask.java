@@ -45,31 +45,48 @@ public final class MockTask implements StateStoreContext {
     }
 
     @Override
-    public String applicationId() { return config.getString(StreamsConfig.APPLICATION_ID_CONFIG); }
+    public String applicationId() {
+        return config.getString(StreamsConfig.APPLICATION_ID_CONFIG);
+    }
 
     @Override
-    public TaskId taskId() { return id; }
+    public TaskId taskId() {
+        return id;
+    }
 
     @Override
-    public Optional<RecordMetadata> recordMetadata() { return Optional.ofNullable(metadata); }
+    public Optional<RecordMetadata> recordMetadata() {
+        return Optional.ofNullable(metadata);
+    }
 
-    public void setRecordMetadata(String topic, int partition, long offset) { metadata = new Metadata(topic, partition, offset); }
+    public void setRecordMetadata(String topic, int partition, long offset) {
+        metadata = new Metadata(topic, partition, offset);
+    }
 
     @Override
-    public Serde<?> keySerde() { return config.defaultKeySerde(); }
+    public Serde<?> keySerde() {
+        return config.defaultKeySerde();
+    }
 
     @Override
-    public Serde<?> valueSerde() { return config.defaultValueSerde(); }
+    public Serde<?> valueSerde() {
+        return config.defaultValueSerde();
+    }
 
     @Override
     public File stateDir() {
-        return Objects.requireNonNull(stateDir, "This MockProcessorContext has no state directory. Pass one to its constructor.");
+        return Objects.requireNonNull(
+                stateDir, "This MockProcessorContext has no state directory. Pass one to its constructor.");
     }
 
-    public @Nullable File stateDirIfAny() { return stateDir; }
+    public @Nullable File stateDirIfAny() {
+        return stateDir;
+    }
 
     @Override
-    public StreamsMetrics metrics() { return metrics; }
+    public StreamsMetrics metrics() {
+        return metrics;
+    }
 
     @Override
     public Map<String, Object> appConfigs() {
@@ -79,25 +96,43 @@ public final class MockTask implements StateStoreContext {
     }
 
     @Override
-    public Map<String, Object> appConfigsWithPrefix(String prefix) { return config.originalsWithPrefix(prefix); }
+    public Map<String, Object> appConfigsWithPrefix(String prefix) {
+        return config.originalsWithPrefix(prefix);
+    }
 
     @Override
-    public void register(StateStore store, StateRestoreCallback restore) { add(store); }
+    public void register(StateStore store, StateRestoreCallback restore) {
+        add(store);
+    }
 
     @Override
-    public void register(StateStore store, StateRestoreCallback restore, CommitCallback onCommit) { add(store); }
+    public void register(StateStore store, StateRestoreCallback restore, CommitCallback onCommit) {
+        add(store);
+    }
 
-    public void add(StateStore store) { stores.put(store.name(), store); }
+    public void add(StateStore store) {
+        stores.put(store.name(), store);
+    }
 
-    public @Nullable StateStore store(String name) { return stores.get(name); }
+    public @Nullable StateStore store(String name) {
+        return stores.get(name);
+    }
 
-    public long systemTimeMs() { return required(systemTimeMs, "System time", "setCurrentSystemTimeMs()"); }
+    public long systemTimeMs() {
+        return required(systemTimeMs, "System time", "setCurrentSystemTimeMs()");
+    }
 
-    public void setSystemTimeMs(long timeMs) { systemTimeMs = timeMs; }
+    public void setSystemTimeMs(long timeMs) {
+        systemTimeMs = timeMs;
+    }
 
-    public long streamTimeMs() { return required(streamTimeMs, "Stream time", "setCurrentStreamTimeMs()"); }
+    public long streamTimeMs() {
+        return required(streamTimeMs, "Stream time", "setCurrentStreamTimeMs()");
+    }
 
-    public void setStreamTimeMs(long timeMs) { streamTimeMs = timeMs; }
+    public void setStreamTimeMs(long timeMs) {
+        streamTimeMs = timeMs;
+    }
 
     private record Metadata(String topic, int partition, long offset) implements RecordMetadata {}
 }

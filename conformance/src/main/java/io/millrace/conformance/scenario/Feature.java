@@ -58,8 +58,8 @@ public enum Feature {
     DYNAMIC_TOPICS(25),
     ERROR_HANDLERS(10),
 
-    /** When the unmatched records of a left or outer join of streams leave. The peer is late, so this is in no group. */
-    NULL_ROW_TIMING(100);
+    /** When the unmatched records of a left or outer join of streams leave. A run ends where the peer is late. */
+NULL_ROW_TIMING(50);
 
     /** The share of scenarios that may use the feature. Mixing few at a time keeps one fault from hiding the rest. */
     final int percent;
@@ -73,7 +73,7 @@ public enum Feature {
     }
 
     public static Set<Feature> full() {
-        return EnumSet.range(NAMES, ERROR_HANDLERS);
+        return EnumSet.allOf(Feature.class);
     }
 
     /**

@@ -30,7 +30,9 @@ public abstract class BuiltInStoreType<T> implements QueryableStoreType<T> {
     }
 
     @Override
-    public boolean accepts(StateStore store) { return kind.isInstance(store) && StoreViews.covers(StoreViews.formatOf(store), format); }
+    public boolean accepts(StateStore store) {
+        return kind.isInstance(store) && StoreViews.covers(StoreViews.formatOf(store), format);
+    }
 
     @Override
     public T create(StateStoreProvider provider, String name) {
@@ -39,24 +41,42 @@ public abstract class BuiltInStoreType<T> implements QueryableStoreType<T> {
 
     @SuppressWarnings("unchecked") // The store has been accepted.
     final T narrow(StateStore store, IsolationLevel isolation) {
-        return StoreViews.formatOf(store) == format ? (T) store : view(() -> List.of(store), this::narrowValue, isolation);
+        return StoreViews.formatOf(store) == format
+                ? (T) store
+                : view(() -> List.of(store), this::narrowValue, isolation);
     }
 
     private @Nullable Object narrowValue(Object value) {
         if (value instanceof ValueTimestampHeaders<?> rich) {
-            return format == DslStoreFormat.PLAIN ? rich.value() : ValueAndTimestamp.make(rich.value(), rich.timestamp());
+            return format == DslStoreFormat.PLAIN
+                    ? rich.value()
+                    : ValueAndTimestamp.make(rich.value(), rich.timestamp());
         }
-        return value instanceof AggregationWithHeaders<?> session ? session.aggregation() : ((ValueAndTimestamp<?>) value).value();
+        return value instanceof AggregationWithHeaders<?> session
+                ? session.aggregation()
+                : ((ValueAndTimestamp<?>) value).value();
     }
 
     @SuppressWarnings("unchecked") // Key and value types are the caller's claim, and the kind is T's.
     private T view(Supplier<List<?>> stores, Function<Object, @Nullable Object> narrow, IsolationLevel isolation) {
         if (kind == ReadOnlyKeyValueStore.class) {
-            return (T) new KeyValueView<>(new Parts<>(() -> (List<ReadOnlyKeyValueStore<Object, Object>>) stores.get(), ReadOnlyKeyValueStore::readOnly, narrow, isolation));
+            return (T) new KeyValueView<>(new Parts<>(
+                    () -> (List<ReadOnlyKeyValueStore<Object, Object>>) stores.get(),
+                    ReadOnlyKeyValueStore::readOnly,
+                    narrow,
+                    isolation));
         }
         if (kind == ReadOnlyWindowStore.class) {
-            return (T) new WindowView<>(new Parts<>(() -> (List<ReadOnlyWindowStore<Object, Object>>) stores.get(), ReadOnlyWindowStore::readOnly, narrow, isolation));
+            return (T) new WindowView<>(new Parts<>(
+                    () -> (List<ReadOnlyWindowStore<Object, Object>>) stores.get(),
+                    ReadOnlyWindowStore::readOnly,
+                    narrow,
+                    isolation));
         }
-        return (T) new SessionView<>(new Parts<>(() -> (List<ReadOnlySessionStore<Object, Object>>) stores.get(), ReadOnlySessionStore::readOnly, narrow, isolation));
+        return (T) new SessionView<>(new Parts<>(
+                () -> (List<ReadOnlySessionStore<Object, Object>>) stores.get(),
+                ReadOnlySessionStore::readOnly,
+                narrow,
+                isolation));
     }
 }

@@ -45,7 +45,9 @@ final class Chain<K, V> implements KeyValueIterator<K, V> {
     }
 
     @Override
-    public K peekNextKey() { return nonEmpty().peekNextKey(); }
+    public K peekNextKey() {
+        return nonEmpty().peekNextKey();
+    }
 
     private KeyValueIterator<K, V> nonEmpty() {
         if (!hasNext()) {

@@ -9,28 +9,44 @@ import org.jspecify.annotations.Nullable;
 /** The local partitions of a key-value store as one. Scans are ordered within each partition only. */
 record KeyValueView<K, V>(Parts<ReadOnlyKeyValueStore<K, V>, V> parts) implements ReadOnlyKeyValueStore<K, V> {
     @Override
-    public @Nullable V get(K key) { return parts.find(key, store -> store.get(key)); }
-
-    @Override
-    public KeyValueIterator<K, V> range(K from, K to) { return parts.scan(store -> store.range(from, to)); }
-
-    @Override
-    public KeyValueIterator<K, V> reverseRange(K from, K to) { return parts.scan(store -> store.reverseRange(from, to)); }
-
-    @Override
-    public KeyValueIterator<K, V> all() { return parts.scan(ReadOnlyKeyValueStore::all); }
-
-    @Override
-    public KeyValueIterator<K, V> reverseAll() { return parts.scan(ReadOnlyKeyValueStore::reverseAll); }
-
-    @Override
-    public <S extends Serializer<P>, P> KeyValueIterator<K, V> prefixScan(P prefix, S prefixKeySerializer) { return parts.scan(store -> store.prefixScan(prefix, prefixKeySerializer)); }
-
-    @Override
-    public long approximateNumEntries() {
-        return parts.current().stream().mapToLong(ReadOnlyKeyValueStore::approximateNumEntries).reduce(0, (sum, size) -> sum + size < 0 ? Long.MAX_VALUE : sum + size);
+    public @Nullable V get(K key) {
+        return parts.find(key, store -> store.get(key));
     }
 
     @Override
-    public ReadOnlyKeyValueStore<K, V> readOnly(IsolationLevel isolation) { return new KeyValueView<>(parts.at(isolation)); }
+    public KeyValueIterator<K, V> range(K from, K to) {
+        return parts.scan(store -> store.range(from, to));
+    }
+
+    @Override
+    public KeyValueIterator<K, V> reverseRange(K from, K to) {
+        return parts.scan(store -> store.reverseRange(from, to));
+    }
+
+    @Override
+    public KeyValueIterator<K, V> all() {
+        return parts.scan(ReadOnlyKeyValueStore::all);
+    }
+
+    @Override
+    public KeyValueIterator<K, V> reverseAll() {
+        return parts.scan(ReadOnlyKeyValueStore::reverseAll);
+    }
+
+    @Override
+    public <S extends Serializer<P>, P> KeyValueIterator<K, V> prefixScan(P prefix, S prefixKeySerializer) {
+        return parts.scan(store -> store.prefixScan(prefix, prefixKeySerializer));
+    }
+
+    @Override
+    public long approximateNumEntries() {
+        return parts.current().stream()
+                .mapToLong(ReadOnlyKeyValueStore::approximateNumEntries)
+                .reduce(0, (sum, size) -> sum + size < 0 ? Long.MAX_VALUE : sum + size);
+    }
+
+    @Override
+    public ReadOnlyKeyValueStore<K, V> readOnly(IsolationLevel isolation) {
+        return new KeyValueView<>(parts.at(isolation));
+    }
 }

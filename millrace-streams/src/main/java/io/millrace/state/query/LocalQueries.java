@@ -20,13 +20,18 @@ public final class LocalQueries {
     /** A view that finds the store's partitions anew for each read, and so stays valid across rebalances. */
     public static <T> T store(StoreQueryParameters<T> parameters, StoreSource source) {
         requireKnown(parameters.storeName(), source);
-        return parameters.queryableStoreType().create(new Partitions(source, parameters.partition(), parameters.staleStoresEnabled()), parameters.storeName());
+        return parameters
+                .queryableStoreType()
+                .create(
+                        new Partitions(source, parameters.partition(), parameters.staleStoresEnabled()),
+                        parameters.storeName());
     }
 
     /** Puts the query to each partition that the request names. Failures are reported per partition. */
     public static <R> StateQueryResult<R> query(StateQueryRequest<R> request, StoreSource source) {
         requireKnown(request.getStoreName(), source);
-        QueryConfig config = new QueryConfig(request.executionInfoEnabled(), request.isolationLevel().orElseGet(source::defaultIsolation));
+        QueryConfig config = new QueryConfig(
+                request.executionInfoEnabled(), request.isolationLevel().orElseGet(source::defaultIsolation));
         StateQueryResult<R> results = new StateQueryResult<>();
         for (LocalStore local : source.open(request.getStoreName())) {
             if (local.role() == Role.GLOBAL) {
@@ -49,7 +54,8 @@ public final class LocalQueries {
 
     private static <R> QueryResult<R> ask(LocalStore local, StateQueryRequest<R> request, QueryConfig config) {
         if (request.isRequireActive() && (local.role() == Role.RESTORING || local.role() == Role.STANDBY)) {
-            return QueryResult.forFailure(FailureReason.NOT_ACTIVE,
+            return QueryResult.forFailure(
+                    FailureReason.NOT_ACTIVE,
                     "The query requires a running active task, but partition %d is %s here. Retry, or ask the instance that owns it."
                             .formatted(local.partition(), local.role().name().toLowerCase(Locale.ROOT)));
         }
@@ -58,20 +64,27 @@ public final class LocalQueries {
         }
         try {
             // No copy is further along than the active one.
-            return local.store().query(request.getQuery(), request.isRequireActive() ? PositionBound.unbounded() : request.getPositionBound(), config);
+            return local.store()
+                    .query(
+                            request.getQuery(),
+                            request.isRequireActive() ? PositionBound.unbounded() : request.getPositionBound(),
+                            config);
         } catch (InvalidStateStoreException e) {
             return notPresent(request, local.partition());
         }
     }
 
     private static <R> QueryResult<R> notPresent(StateQueryRequest<R> request, int partition) {
-        return QueryResult.forFailure(FailureReason.NOT_PRESENT,
-                "Partition %d of store %s is not on this instance. Ask the instance that owns it.".formatted(partition, request.getStoreName()));
+        return QueryResult.forFailure(
+                FailureReason.NOT_PRESENT,
+                "Partition %d of store %s is not on this instance. Ask the instance that owns it."
+                        .formatted(partition, request.getStoreName()));
     }
 
     private static void requireKnown(String store, StoreSource source) {
         if (!source.isKnown(store)) {
-            throw new UnknownStateStoreException("Cannot get state store " + store + " because no such store is registered in the topology.");
+            throw new UnknownStateStoreException(
+                    "Cannot get state store " + store + " because no such store is registered in the topology.");
         }
     }
 }

@@ -33,7 +33,9 @@ record Partitions(StoreSource source, @Nullable Integer partition, boolean stale
             return stores;
         }
         if (partition != null) {
-            throw new InvalidStateStorePartitionException("The specified partition %d for store %s does not exist on this instance.".formatted(partition, name));
+            throw new InvalidStateStorePartitionException(
+                    "The specified partition %d for store %s does not exist on this instance."
+                            .formatted(partition, name));
         }
         throw new InvalidStateStoreException("The state store, " + name + ", may have migrated to another instance.");
     }
@@ -42,18 +44,24 @@ record Partitions(StoreSource source, @Nullable Integer partition, boolean stale
     private <T> T readable(String name, LocalStore local, QueryableStoreType<T> type) {
         StateStore store = local.store();
         if (!type.accepts(store)) {
-            throw new InvalidStateStoreException("Cannot get state store %s because the queryable store type [%s] does not accept the actual store type [%s]."
-                    .formatted(name, type.getClass(), store.getClass()));
+            throw new InvalidStateStoreException(
+                    "Cannot get state store %s because the queryable store type [%s] does not accept the actual store type [%s]."
+                            .formatted(name, type.getClass(), store.getClass()));
         }
         // Leaving such a partition out would report its keys as absent.
         if (!store.isOpen() || (local.role() == Role.RESTORING && !stale)) {
-            throw new InvalidStateStoreException("Cannot get state store %s because its partition %d is being restored or moved. Retry shortly, or enable stale stores."
-                    .formatted(name, local.partition()));
+            throw new InvalidStateStoreException(
+                    "Cannot get state store %s because its partition %d is being restored or moved. Retry shortly, or enable stale stores."
+                            .formatted(name, local.partition()));
         }
         StateStore shared = store instanceof Guarded guarded ? guarded.forReaders(defaultIsolationLevel()) : store;
-        return type instanceof BuiltInStoreType<T> builtIn ? builtIn.narrow(shared, defaultIsolationLevel()) : (T) shared;
+        return type instanceof BuiltInStoreType<T> builtIn
+                ? builtIn.narrow(shared, defaultIsolationLevel())
+                : (T) shared;
     }
 
     @Override
-    public IsolationLevel defaultIsolationLevel() { return source.defaultIsolation(); }
+    public IsolationLevel defaultIsolationLevel() {
+        return source.defaultIsolation();
+    }
 }

@@ -15,13 +15,24 @@ import org.jspecify.annotations.Nullable;
  * @param narrow turns a partition's value into the view's
  * @param <S> a partition
  */
-record Parts<S, V>(Supplier<List<S>> stores, BiFunction<S, IsolationLevel, S> isolate, Function<V, @Nullable V> narrow, IsolationLevel isolation) {
-    Parts<S, V> at(IsolationLevel level) { return new Parts<>(stores, isolate, narrow, Objects.requireNonNull(level, "isolationLevel cannot be null")); }
+record Parts<S, V>(
+        Supplier<List<S>> stores,
+        BiFunction<S, IsolationLevel, S> isolate,
+        Function<V, @Nullable V> narrow,
+        IsolationLevel isolation) {
+    Parts<S, V> at(IsolationLevel level) {
+        return new Parts<>(stores, isolate, narrow, Objects.requireNonNull(level, "isolationLevel cannot be null"));
+    }
 
-    List<S> current() { return stores.get().stream().map(store -> isolate.apply(store, isolation)).toList(); }
+    List<S> current() {
+        return stores.get().stream()
+                .map(store -> isolate.apply(store, isolation))
+                .toList();
+    }
 
     /** The value from the first partition that has one. */
-    @Nullable V find(Object key, Function<S, @Nullable V> read) {
+    @Nullable
+    V find(Object key, Function<S, @Nullable V> read) {
         Objects.requireNonNull(key, "key cannot be null");
         for (S store : current()) {
             V value = read.apply(store);
@@ -39,9 +50,16 @@ record Parts<S, V>(Supplier<List<S>> stores, BiFunction<S, IsolationLevel, S> is
     }
 
     /** The entries of all partitions, one partition after the other. */
-    <K> Chain<K, V> scan(Function<S, KeyValueIterator<K, V>> scan) { return chain(scan, false); }
+    <K> Chain<K, V> scan(Function<S, KeyValueIterator<K, V>> scan) {
+        return chain(scan, false);
+    }
 
     private <K> Chain<K, V> chain(Function<S, KeyValueIterator<K, V>> scan, boolean firstOnly) {
-        return new Chain<>(current().stream().<Supplier<KeyValueIterator<K, V>>>map(store -> () -> scan.apply(store)).toList(), narrow, firstOnly);
+        return new Chain<>(
+                current().stream()
+                        .<Supplier<KeyValueIterator<K, V>>>map(store -> () -> scan.apply(store))
+                        .toList(),
+                narrow,
+                firstOnly);
     }
 }

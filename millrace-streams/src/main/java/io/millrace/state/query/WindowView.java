@@ -12,46 +12,74 @@ import org.jspecify.annotations.Nullable;
 /** The local partitions of a window store as one. Scans are ordered within each partition only. */
 record WindowView<K, V>(Parts<ReadOnlyWindowStore<K, V>, V> parts) implements ReadOnlyWindowStore<K, V> {
     @Override
-    public @Nullable V fetch(K key, long startMs) { return parts.find(key, store -> store.fetch(key, startMs)); }
+    public @Nullable V fetch(K key, long startMs) {
+        return parts.find(key, store -> store.fetch(key, startMs));
+    }
 
     @Override
-    public WindowStoreIterator<V> fetch(K key, Instant from, Instant to) { return new Starts<>(parts.scan(key, store -> store.fetch(key, from, to))); }
+    public WindowStoreIterator<V> fetch(K key, Instant from, Instant to) {
+        return new Starts<>(parts.scan(key, store -> store.fetch(key, from, to)));
+    }
 
     @Override
-    public WindowStoreIterator<V> backwardFetch(K key, Instant from, Instant to) { return new Starts<>(parts.scan(key, store -> store.backwardFetch(key, from, to))); }
+    public WindowStoreIterator<V> backwardFetch(K key, Instant from, Instant to) {
+        return new Starts<>(parts.scan(key, store -> store.backwardFetch(key, from, to)));
+    }
 
     @Override
-    public KeyValueIterator<Windowed<K>, V> fetch(K fromKey, K toKey, Instant from, Instant to) { return parts.scan(store -> store.fetch(fromKey, toKey, from, to)); }
+    public KeyValueIterator<Windowed<K>, V> fetch(K fromKey, K toKey, Instant from, Instant to) {
+        return parts.scan(store -> store.fetch(fromKey, toKey, from, to));
+    }
 
     @Override
-    public KeyValueIterator<Windowed<K>, V> backwardFetch(K fromKey, K toKey, Instant from, Instant to) { return parts.scan(store -> store.backwardFetch(fromKey, toKey, from, to)); }
+    public KeyValueIterator<Windowed<K>, V> backwardFetch(K fromKey, K toKey, Instant from, Instant to) {
+        return parts.scan(store -> store.backwardFetch(fromKey, toKey, from, to));
+    }
 
     @Override
-    public KeyValueIterator<Windowed<K>, V> fetchAll(Instant from, Instant to) { return parts.scan(store -> store.fetchAll(from, to)); }
+    public KeyValueIterator<Windowed<K>, V> fetchAll(Instant from, Instant to) {
+        return parts.scan(store -> store.fetchAll(from, to));
+    }
 
     @Override
-    public KeyValueIterator<Windowed<K>, V> backwardFetchAll(Instant from, Instant to) { return parts.scan(store -> store.backwardFetchAll(from, to)); }
+    public KeyValueIterator<Windowed<K>, V> backwardFetchAll(Instant from, Instant to) {
+        return parts.scan(store -> store.backwardFetchAll(from, to));
+    }
 
     @Override
-    public KeyValueIterator<Windowed<K>, V> all() { return parts.scan(ReadOnlyWindowStore::all); }
+    public KeyValueIterator<Windowed<K>, V> all() {
+        return parts.scan(ReadOnlyWindowStore::all);
+    }
 
     @Override
-    public KeyValueIterator<Windowed<K>, V> backwardAll() { return parts.scan(ReadOnlyWindowStore::backwardAll); }
+    public KeyValueIterator<Windowed<K>, V> backwardAll() {
+        return parts.scan(ReadOnlyWindowStore::backwardAll);
+    }
 
     @Override
-    public ReadOnlyWindowStore<K, V> readOnly(IsolationLevel isolation) { return new WindowView<>(parts.at(isolation)); }
+    public ReadOnlyWindowStore<K, V> readOnly(IsolationLevel isolation) {
+        return new WindowView<>(parts.at(isolation));
+    }
 
     private record Starts<V>(KeyValueIterator<Long, V> entries) implements WindowStoreIterator<V> {
         @Override
-        public boolean hasNext() { return entries.hasNext(); }
+        public boolean hasNext() {
+            return entries.hasNext();
+        }
 
         @Override
-        public KeyValue<Long, V> next() { return entries.next(); }
+        public KeyValue<Long, V> next() {
+            return entries.next();
+        }
 
         @Override
-        public Long peekNextKey() { return entries.peekNextKey(); }
+        public Long peekNextKey() {
+            return entries.peekNextKey();
+        }
 
         @Override
-        public void close() { entries.close(); }
+        public void close() {
+            entries.close();
+        }
     }
 }

@@ -1,7 +1,6 @@
 package io.millrace.state.tier;
 
-import java.util.function.BooleanSupplier;
-import  io.millrace.state.Checkpoint;
+import io.millrace.state.Checkpoint;
 import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.SessionRows;
@@ -22,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;

@@ -26,6 +26,7 @@ public abstract class BuiltInSupplier {
     final StoreShape shape;
     /** The richest format that it keeps if it is persistent. In memory, a store keeps whatever it is given. */
     final DslStoreFormat format;
+
     private final String name;
 
     private BuiltInSupplier(String name, StoreShape shape, DslStoreFormat format) {
@@ -36,12 +37,15 @@ public abstract class BuiltInSupplier {
 
     public static KeyValueBytesStoreSupplier keyValue(String name, boolean persistent, DslStoreFormat format) {
         StoreShape shape = StoreShape.keyValue(persistent);
-        return format == DslStoreFormat.HEADERS ? new OfKeyValuesWithHeaders(name, shape) : new OfKeyValues(name, shape, format);
+        return format == DslStoreFormat.HEADERS
+                ? new OfKeyValuesWithHeaders(name, shape)
+                : new OfKeyValues(name, shape, format);
     }
 
     public static KeyValueBytesStoreSupplier lru(String name, int maxRows) {
         require(maxRows >= 0, "maxCacheSize cannot be negative");
-        return new OfKeyValues(name, new StoreShape(StoreKind.KEY_VALUE, false, 0, 0, 0, false, maxRows), DslStoreFormat.PLAIN);
+        return new OfKeyValues(
+                name, new StoreShape(StoreKind.KEY_VALUE, false, 0, 0, 0, false, maxRows), DslStoreFormat.PLAIN);
     }
 
     public static VersionedBytesStoreSupplier versioned(String name, Duration historyRetention) {
@@ -49,29 +53,54 @@ public abstract class BuiltInSupplier {
         return versioned(name, historyRetention, Duration.ofMillis(Math.max(retentionMs / 2, MIN_SEGMENT_MS)));
     }
 
-    public static VersionedBytesStoreSupplier versioned(String name, Duration historyRetention, Duration segmentInterval) {
+    public static VersionedBytesStoreSupplier versioned(
+            String name, Duration historyRetention, Duration segmentInterval) {
         long retentionMs = nonNegative(historyRetention, "historyRetention");
         long segmentMs = Durations.millis(segmentInterval, "segmentInterval");
         require(segmentMs > 0, "segmentInterval cannot be zero or negative");
-        return new OfVersions(name, new StoreShape(StoreKind.VERSIONED, true, retentionMs, segmentMs, 0, false, StoreShape.UNBOUNDED));
+        return new OfVersions(
+                name,
+                new StoreShape(StoreKind.VERSIONED, true, retentionMs, segmentMs, 0, false, StoreShape.UNBOUNDED));
     }
 
-    public static WindowBytesStoreSupplier window(String name, boolean persistent, DslStoreFormat format, Duration retention, Duration size, boolean keepsDuplicates) {
+    public static WindowBytesStoreSupplier window(
+            String name,
+            boolean persistent,
+            DslStoreFormat format,
+            Duration retention,
+            Duration size,
+            boolean keepsDuplicates) {
         Objects.requireNonNull(name, "name cannot be null");
         long retentionMs = nonNegative(retention, "retentionPeriod");
         long sizeMs = nonNegative(size, "windowSize");
-        require(sizeMs <= retentionMs, "The retention period of the window store %s must be no smaller than its window size. Got size=[%s], retention=[%s]".formatted(name, size, retention));
+        require(
+                sizeMs <= retentionMs,
+                "The retention period of the window store %s must be no smaller than its window size. Got size=[%s], retention=[%s]"
+                        .formatted(name, size, retention));
         StoreShape shape = timed(StoreKind.WINDOW, persistent, retentionMs, sizeMs, keepsDuplicates);
-        return format == DslStoreFormat.HEADERS ? new OfWindowsWithHeaders(name, shape) : new OfWindows(name, shape, format);
+        return format == DslStoreFormat.HEADERS
+                ? new OfWindowsWithHeaders(name, shape)
+                : new OfWindows(name, shape, format);
     }
 
-    public static SessionBytesStoreSupplier session(String name, boolean persistent, DslStoreFormat format, Duration retention) {
+    public static SessionBytesStoreSupplier session(
+            String name, boolean persistent, DslStoreFormat format, Duration retention) {
         StoreShape shape = timed(StoreKind.SESSION, persistent, nonNegative(retention, "retentionPeriod"), 0, false);
-        return format == DslStoreFormat.HEADERS ? new OfSessionsWithHeaders(name, shape) : new OfSessions(name, shape, DslStoreFormat.PLAIN);
+        return format == DslStoreFormat.HEADERS
+                ? new OfSessionsWithHeaders(name, shape)
+                : new OfSessions(name, shape, DslStoreFormat.PLAIN);
     }
 
-    private static StoreShape timed(StoreKind kind, boolean persistent, long retentionMs, long sizeMs, boolean keepsDuplicates) {
-        return new StoreShape(kind, persistent, retentionMs, Math.max(retentionMs / 2, MIN_SEGMENT_MS), sizeMs, keepsDuplicates, StoreShape.UNBOUNDED);
+    private static StoreShape timed(
+            StoreKind kind, boolean persistent, long retentionMs, long sizeMs, boolean keepsDuplicates) {
+        return new StoreShape(
+                kind,
+                persistent,
+                retentionMs,
+                Math.max(retentionMs / 2, MIN_SEGMENT_MS),
+                sizeMs,
+                keepsDuplicates,
+                StoreShape.UNBOUNDED);
     }
 
     private static long nonNegative(Duration duration, String name) {
@@ -86,67 +115,102 @@ public abstract class BuiltInSupplier {
         }
     }
 
-    public final String name() { return name; }
+    public final String name() {
+        return name;
+    }
 
     public final String metricsScope() {
-        return (shape.persistent() ? "rocksdb" : "in-memory") + switch (shape.kind()) {
-            case KEY_VALUE, VERSIONED -> shape.maxRows() == StoreShape.UNBOUNDED ? "" : "-lru";
-            case WINDOW -> "-window";
-            case SESSION -> "-session";
-        };
+        return (shape.persistent() ? "rocksdb" : "in-memory")
+                + switch (shape.kind()) {
+                    case KEY_VALUE, VERSIONED -> shape.maxRows() == StoreShape.UNBOUNDED ? "" : "-lru";
+                    case WINDOW -> "-window";
+                    case SESSION -> "-session";
+                };
     }
 
     /** In memory, rows expire one by one. */
-    public final long segmentIntervalMs() { return shape.persistent() ? shape.segmentMs() : 1; }
+    public final long segmentIntervalMs() {
+        return shape.persistent() ? shape.segmentMs() : 1;
+    }
 
-    public final long retentionPeriod() { return shape.retentionMs(); }
+    public final long retentionPeriod() {
+        return shape.retentionMs();
+    }
 
     private static class OfKeyValues extends BuiltInSupplier implements KeyValueBytesStoreSupplier {
-        OfKeyValues(String name, StoreShape shape, DslStoreFormat format) { super(name, shape, format); }
+        OfKeyValues(String name, StoreShape shape, DslStoreFormat format) {
+            super(name, shape, format);
+        }
 
         @Override
-        public KeyValueStore<Bytes, byte[]> get() { return ByteStores.keyValue(this); }
+        public KeyValueStore<Bytes, byte[]> get() {
+            return ByteStores.keyValue(this);
+        }
     }
 
     private static final class OfKeyValuesWithHeaders extends OfKeyValues implements HeadersBytesStoreSupplier {
-        OfKeyValuesWithHeaders(String name, StoreShape shape) { super(name, shape, DslStoreFormat.HEADERS); }
+        OfKeyValuesWithHeaders(String name, StoreShape shape) {
+            super(name, shape, DslStoreFormat.HEADERS);
+        }
     }
 
     private static final class OfVersions extends BuiltInSupplier implements VersionedBytesStoreSupplier {
-        OfVersions(String name, StoreShape shape) { super(name, shape, DslStoreFormat.TIMESTAMPED); }
+        OfVersions(String name, StoreShape shape) {
+            super(name, shape, DslStoreFormat.TIMESTAMPED);
+        }
 
         @Override
-        public KeyValueStore<Bytes, byte[]> get() { return ByteStores.versioned(this); }
+        public KeyValueStore<Bytes, byte[]> get() {
+            return ByteStores.versioned(this);
+        }
 
         @Override
-        public long historyRetentionMs() { return shape.retentionMs(); }
+        public long historyRetentionMs() {
+            return shape.retentionMs();
+        }
     }
 
     private static class OfWindows extends BuiltInSupplier implements WindowBytesStoreSupplier {
-        OfWindows(String name, StoreShape shape, DslStoreFormat format) { super(name, shape, format); }
+        OfWindows(String name, StoreShape shape, DslStoreFormat format) {
+            super(name, shape, format);
+        }
 
         @Override
-        public WindowStore<Bytes, byte[]> get() { return ByteStores.window(this); }
+        public WindowStore<Bytes, byte[]> get() {
+            return ByteStores.window(this);
+        }
 
         @Override
-        public long windowSize() { return shape.windowSizeMs(); }
+        public long windowSize() {
+            return shape.windowSizeMs();
+        }
 
         @Override
-        public boolean retainDuplicates() { return shape.keepsDuplicates(); }
+        public boolean retainDuplicates() {
+            return shape.keepsDuplicates();
+        }
     }
 
     private static final class OfWindowsWithHeaders extends OfWindows implements HeadersBytesStoreSupplier {
-        OfWindowsWithHeaders(String name, StoreShape shape) { super(name, shape, DslStoreFormat.HEADERS); }
+        OfWindowsWithHeaders(String name, StoreShape shape) {
+            super(name, shape, DslStoreFormat.HEADERS);
+        }
     }
 
     private static class OfSessions extends BuiltInSupplier implements SessionBytesStoreSupplier {
-        OfSessions(String name, StoreShape shape, DslStoreFormat format) { super(name, shape, format); }
+        OfSessions(String name, StoreShape shape, DslStoreFormat format) {
+            super(name, shape, format);
+        }
 
         @Override
-        public SessionStore<Bytes, byte[]> get() { return ByteStores.session(this); }
+        public SessionStore<Bytes, byte[]> get() {
+            return ByteStores.session(this);
+        }
     }
 
     private static final class OfSessionsWithHeaders extends OfSessions implements HeadersBytesStoreSupplier {
-        OfSessionsWithHeaders(String name, StoreShape shape) { super(name, shape, DslStoreFormat.HEADERS); }
+        OfSessionsWithHeaders(String name, StoreShape shape) {
+            super(name, shape, DslStoreFormat.HEADERS);
+        }
     }
 }

@@ -31,7 +31,10 @@ final class ByteStores {
     private ByteStores() {}
 
     static KeyValueStore<Bytes, byte[]> keyValue(BuiltInSupplier supplier) {
-        var core = core(supplier, TaskState::openKeyValue, (rows, record) -> rows.put(record.key(), record.value(), record.timestamp(), Row.NO_HEADERS));
+        var core = core(
+                supplier,
+                TaskState::openKeyValue,
+                (rows, record) -> rows.put(record.key(), record.value(), record.timestamp(), Row.NO_HEADERS));
         return switch (supplier.format) {
             case PLAIN -> TypedKeyValueStore.plain(core, Access.BUILDER);
             case TIMESTAMPED -> new TimestampedKeyValues(core);
@@ -56,43 +59,74 @@ final class ByteStores {
         var core = core(supplier, TaskState::openSession, (rows, record) -> {
             int length = record.key().length - 2 * Long.BYTES;
             ByteBuffer key = ByteBuffer.wrap(record.key());
-            rows.put(Arrays.copyOf(record.key(), length), key.getLong(length + Long.BYTES), key.getLong(length), record.value(), record.timestamp(), Row.NO_HEADERS);
+            rows.put(
+                    Arrays.copyOf(record.key(), length),
+                    key.getLong(length + Long.BYTES),
+                    key.getLong(length),
+                    record.value(),
+                    record.timestamp(),
+                    Row.NO_HEADERS);
         });
-        return supplier.format == DslStoreFormat.HEADERS ? new SessionsWithHeaders(core) : TypedSessionStore.plain(core, Access.BUILDER);
+        return supplier.format == DslStoreFormat.HEADERS
+                ? new SessionsWithHeaders(core)
+                : TypedSessionStore.plain(core, Access.BUILDER);
     }
 
     static VersionedBytesStore versioned(BuiltInSupplier supplier) {
-        var core = core(supplier, TaskState::openVersioned, (rows, record) -> rows.put(record.key(), record.value(), record.timestamp()));
+        var core = core(
+                supplier,
+                TaskState::openVersioned,
+                (rows, record) -> rows.put(record.key(), record.value(), record.timestamp()));
         return new VersionedByteStore(new TypedVersionedStore<>(core, Access.BUILDER));
     }
 
     private static <R extends Rows<R>> StoreCore<Bytes, byte[], R> core(
-            BuiltInSupplier supplier, BiFunction<TaskState, StoreSpec, R> open, BiConsumer<R, ConsumerRecord<byte[], byte[]>> restore) {
+            BuiltInSupplier supplier,
+            BiFunction<TaskState, StoreSpec, R> open,
+            BiConsumer<R, ConsumerRecord<byte[], byte[]>> restore) {
         StoreSpec spec = new StoreSpec(supplier.name(), supplier.shape, DslStoreFormat.PLAIN, false, false);
         return new StoreCore<>(spec, DslStoreFormat.PLAIN, null, Serdes.Bytes(), Serdes.ByteArray(), (host, root) -> {
-            R rows = open.apply(host.state(), new StoreSpec(spec.name() + TaskState.REGISTERED_ROWS_SUFFIX, spec.shape(), spec.format(), false, false));
-            host.register(root, (RecordRestoreCallback) records -> records.forEach(record -> restore.accept(rows, record)));
+            R rows = open.apply(
+                    host.state(),
+                    new StoreSpec(
+                            spec.name() + TaskState.REGISTERED_ROWS_SUFFIX, spec.shape(), spec.format(), false, false));
+            host.register(
+                    root, (RecordRestoreCallback) records -> records.forEach(record -> restore.accept(rows, record)));
             return rows;
         });
     }
 
-    private static final class TimestampedKeyValues extends TypedKeyValueStore<Bytes, byte[], byte[]> implements TimestampedBytesStore {
-        TimestampedKeyValues(StoreCore<Bytes, byte[], KeyValueRows> core) { super(core, Form.plain(), Access.BUILDER); }
+    private static final class TimestampedKeyValues extends TypedKeyValueStore<Bytes, byte[], byte[]>
+            implements TimestampedBytesStore {
+        TimestampedKeyValues(StoreCore<Bytes, byte[], KeyValueRows> core) {
+            super(core, Form.plain(), Access.BUILDER);
+        }
     }
 
-    private static final class KeyValuesWithHeaders extends TypedKeyValueStore<Bytes, byte[], byte[]> implements HeadersBytesStore {
-        KeyValuesWithHeaders(StoreCore<Bytes, byte[], KeyValueRows> core) { super(core, Form.plain(), Access.BUILDER); }
+    private static final class KeyValuesWithHeaders extends TypedKeyValueStore<Bytes, byte[], byte[]>
+            implements HeadersBytesStore {
+        KeyValuesWithHeaders(StoreCore<Bytes, byte[], KeyValueRows> core) {
+            super(core, Form.plain(), Access.BUILDER);
+        }
     }
 
-    private static class TimestampedWindows extends TypedWindowStore<Bytes, byte[], byte[]> implements TimestampedBytesStore {
-        TimestampedWindows(StoreCore<Bytes, byte[], WindowRows> core) { super(core, Form.plain(), Access.BUILDER); }
+    private static class TimestampedWindows extends TypedWindowStore<Bytes, byte[], byte[]>
+            implements TimestampedBytesStore {
+        TimestampedWindows(StoreCore<Bytes, byte[], WindowRows> core) {
+            super(core, Form.plain(), Access.BUILDER);
+        }
     }
 
     private static final class WindowsWithHeaders extends TimestampedWindows implements HeadersBytesStore {
-        WindowsWithHeaders(StoreCore<Bytes, byte[], WindowRows> core) { super(core); }
+        WindowsWithHeaders(StoreCore<Bytes, byte[], WindowRows> core) {
+            super(core);
+        }
     }
 
-    private static final class SessionsWithHeaders extends TypedSessionStore<Bytes, byte[], byte[]> implements HeadersBytesStore {
-        SessionsWithHeaders(StoreCore<Bytes, byte[], SessionRows> core) { super(core, Form.plain(), Access.BUILDER); }
+    private static final class SessionsWithHeaders extends TypedSessionStore<Bytes, byte[], byte[]>
+            implements HeadersBytesStore {
+        SessionsWithHeaders(StoreCore<Bytes, byte[], SessionRows> core) {
+            super(core, Form.plain(), Access.BUILDER);
+        }
     }
 }

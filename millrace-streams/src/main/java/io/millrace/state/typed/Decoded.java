@@ -25,10 +25,14 @@ class Decoded<T> implements Iterator<T> {
     }
 
     @Override
-    public final boolean hasNext() { return open().hasNext(); }
+    public final boolean hasNext() {
+        return open().hasNext();
+    }
 
     @Override
-    public final T next() { return decode.apply(open().next()); }
+    public final T next() {
+        return decode.apply(open().next());
+    }
 
     public final void close() {
         closed = true;
@@ -51,7 +55,9 @@ class Decoded<T> implements Iterator<T> {
         }
 
         @Override
-        public final K peekNextKey() { return keyOf.apply(open().peek()); }
+        public final K peekNextKey() {
+            return keyOf.apply(open().peek());
+        }
     }
 
     static final class Starts<V> extends Entries<Long, V> implements WindowStoreIterator<V> {
@@ -61,10 +67,14 @@ class Decoded<T> implements Iterator<T> {
     }
 
     static final class Records<K, V> extends Decoded<ReadOnlyRecord<K, V>> implements ReadOnlyRecordIterator<K, V> {
-        Records(RowIterator rows, Function<Row, ReadOnlyRecord<K, V>> decode) { super(rows, decode); }
+        Records(RowIterator rows, Function<Row, ReadOnlyRecord<K, V>> decode) {
+            super(rows, decode);
+        }
     }
 
     static final class Versions<V> extends Decoded<VersionedRecord<V>> implements VersionedRecordIterator<V> {
-        Versions(RowIterator rows, Function<Row, VersionedRecord<V>> decode) { super(rows, decode); }
+        Versions(RowIterator rows, Function<Row, VersionedRecord<V>> decode) {
+            super(rows, decode);
+        }
     }
 }

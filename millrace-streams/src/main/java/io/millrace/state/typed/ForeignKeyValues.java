@@ -17,19 +17,26 @@ final class ForeignKeyValues extends ForeignRows<KeyValueRows> implements KeyVal
     private final KeyValueStore<Bytes, byte[]> store;
     private final ReadOnlyKeyValueStore<Bytes, byte[]> reader;
 
-    private ForeignKeyValues(StoreAdapter adapter, KeyValueStore<Bytes, byte[]> store, ReadOnlyKeyValueStore<Bytes, byte[]> reader) {
+    private ForeignKeyValues(
+            StoreAdapter adapter, KeyValueStore<Bytes, byte[]> store, ReadOnlyKeyValueStore<Bytes, byte[]> reader) {
         super(adapter);
         this.store = store;
         this.reader = reader;
     }
 
-    static KeyValueRows over(StoreAdapter adapter, KeyValueStore<Bytes, byte[]> store) { return new ForeignKeyValues(adapter, store, store); }
+    static KeyValueRows over(StoreAdapter adapter, KeyValueStore<Bytes, byte[]> store) {
+        return new ForeignKeyValues(adapter, store, store);
+    }
 
     @Override
-    public KeyValueRows shared(IsolationLevel isolation) { return new ForeignKeyValues(adapter, store, store.readOnly(isolation)); }
+    public KeyValueRows shared(IsolationLevel isolation) {
+        return new ForeignKeyValues(adapter, store, store.readOnly(isolation));
+    }
 
     @Override
-    public @Nullable Row get(byte[] key) { return row(key, 0, 0, reader.get(Bytes.wrap(key))); }
+    public @Nullable Row get(byte[] key) {
+        return row(key, 0, 0, reader.get(Bytes.wrap(key)));
+    }
 
     @Override
     public void put(byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
@@ -47,14 +54,21 @@ final class ForeignKeyValues extends ForeignRows<KeyValueRows> implements KeyVal
         if (from == null && to == null) {
             return rows(forward ? reader.all() : reader.reverseAll());
         }
-        return rows(forward ? reader.range(Bytes.wrap(from), Bytes.wrap(to)) : reader.reverseRange(Bytes.wrap(from), Bytes.wrap(to)));
+        return rows(
+                forward
+                        ? reader.range(Bytes.wrap(from), Bytes.wrap(to))
+                        : reader.reverseRange(Bytes.wrap(from), Bytes.wrap(to)));
     }
 
     @Override
-    public RowIterator withPrefix(byte[] prefix) { return rows(reader.prefixScan(Bytes.wrap(prefix), Serdes.Bytes().serializer())); }
+    public RowIterator withPrefix(byte[] prefix) {
+        return rows(reader.prefixScan(Bytes.wrap(prefix), Serdes.Bytes().serializer()));
+    }
 
     @Override
-    public long approximateSize() { return reader.approximateNumEntries(); }
+    public long approximateSize() {
+        return reader.approximateNumEntries();
+    }
 
     private RowIterator rows(KeyValueIterator<Bytes, byte[]> entries) {
         return scan(entries, entries::close, entry -> row(entry.key.get(), 0, 0, entry.value));

@@ -29,23 +29,38 @@ abstract class ForeignRows<R extends Rows<R>> implements Rows<R> {
     }
 
     @Override
-    public final StoreSpec spec() { return adapter.spec; }
+    public final StoreSpec spec() {
+        return adapter.spec;
+    }
 
     @Override
-    public final boolean emitTo(EmitListener listener) { return adapter.emitTo(listener); }
+    public final boolean emitTo(EmitListener listener) {
+        return adapter.emitTo(listener);
+    }
 
     @Override
-    public final Position position() { return adapter.position.copy(); }
+    public final Position position() {
+        return adapter.position.copy();
+    }
 
     @Override
-    public final boolean isOpen() { return adapter.isOpen(); }
+    public final boolean isOpen() {
+        return adapter.isOpen();
+    }
 
     final @Nullable Row row(byte[] key, long startMs, long endMs, byte @Nullable [] packed) {
         return packed == null ? null : adapter.layout.unpack(key, startMs, endMs, packed);
     }
 
     final RowIterator windows(KeyValueIterator<Windowed<Bytes>, byte[]> entries) {
-        return scan(entries, entries::close, entry -> row(entry.key.key().get(), entry.key.window().start(), entry.key.window().end(), entry.value));
+        return scan(
+                entries,
+                entries::close,
+                entry -> row(
+                        entry.key.key().get(),
+                        entry.key.window().start(),
+                        entry.key.window().end(),
+                        entry.value));
     }
 
     /** Reads the whole scan, since byte stores promise no order across keys. Meant for the windows that close at one time. */
@@ -87,7 +102,9 @@ abstract class ForeignRows<R extends Rows<R>> implements Rows<R> {
             }
 
             @Override
-            public void close() { close.run(); }
+            public void close() {
+                close.run();
+            }
         };
     }
 }

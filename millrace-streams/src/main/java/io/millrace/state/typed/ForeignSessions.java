@@ -17,30 +17,40 @@ final class ForeignSessions extends ForeignRows<SessionRows> implements SessionR
     private final SessionStore<Bytes, byte[]> store;
     private final ReadOnlySessionStore<Bytes, byte[]> reader;
 
-    private ForeignSessions(StoreAdapter adapter, SessionStore<Bytes, byte[]> store, ReadOnlySessionStore<Bytes, byte[]> reader) {
+    private ForeignSessions(
+            StoreAdapter adapter, SessionStore<Bytes, byte[]> store, ReadOnlySessionStore<Bytes, byte[]> reader) {
         super(adapter);
         this.store = store;
         this.reader = reader;
     }
 
-    static SessionRows over(StoreAdapter adapter, SessionStore<Bytes, byte[]> store) { return new ForeignSessions(adapter, store, store); }
+    static SessionRows over(StoreAdapter adapter, SessionStore<Bytes, byte[]> store) {
+        return new ForeignSessions(adapter, store, store);
+    }
 
     @Override
-    public SessionRows shared(IsolationLevel isolation) { return new ForeignSessions(adapter, store, store.readOnly(isolation)); }
+    public SessionRows shared(IsolationLevel isolation) {
+        return new ForeignSessions(adapter, store, store.readOnly(isolation));
+    }
 
     @Override
-    public @Nullable Row get(byte[] key, long startMs, long endMs) { return row(key, startMs, endMs, reader.fetchSession(Bytes.wrap(key), startMs, endMs)); }
+    public @Nullable Row get(byte[] key, long startMs, long endMs) {
+        return row(key, startMs, endMs, reader.fetchSession(Bytes.wrap(key), startMs, endMs));
+    }
 
     @Override
     public void put(byte[] key, long startMs, long endMs, byte @Nullable [] value, long timestampMs, Header[] headers) {
         Windowed<Bytes> session = new Windowed<>(Bytes.wrap(key), new SessionWindow(startMs, endMs));
-        adapter.write(new DetachedRow(key, startMs, endMs, value, timestampMs, headers), () -> get(key, startMs, endMs), packed -> {
-            if (packed == null) {
-                store.remove(session);
-            } else {
-                store.put(session, packed);
-            }
-        });
+        adapter.write(
+                new DetachedRow(key, startMs, endMs, value, timestampMs, headers),
+                () -> get(key, startMs, endMs),
+                packed -> {
+                    if (packed == null) {
+                        store.remove(session);
+                    } else {
+                        store.put(session, packed);
+                    }
+                });
     }
 
     @Override
@@ -49,22 +59,37 @@ final class ForeignSessions extends ForeignRows<SessionRows> implements SessionR
         if (isAllTime(earliestEndMs, latestStartMs)) {
             return windows(forward ? reader.fetch(one) : reader.backwardFetch(one));
         }
-        return windows(forward ? reader.findSessions(one, earliestEndMs, latestStartMs) : reader.backwardFindSessions(one, earliestEndMs, latestStartMs));
+        return windows(
+                forward
+                        ? reader.findSessions(one, earliestEndMs, latestStartMs)
+                        : reader.backwardFindSessions(one, earliestEndMs, latestStartMs));
     }
 
     @Override
-    public RowIterator range(byte @Nullable [] fromKey, byte @Nullable [] toKey, long earliestEndMs, long latestStartMs, boolean forward) {
+    public RowIterator range(
+            byte @Nullable [] fromKey,
+            byte @Nullable [] toKey,
+            long earliestEndMs,
+            long latestStartMs,
+            boolean forward) {
         Bytes from = Bytes.wrap(fromKey);
         Bytes to = Bytes.wrap(toKey);
         if (isAllTime(earliestEndMs, latestStartMs)) {
             return windows(forward ? reader.fetch(from, to) : reader.backwardFetch(from, to));
         }
-        return windows(forward ? reader.findSessions(from, to, earliestEndMs, latestStartMs) : reader.backwardFindSessions(from, to, earliestEndMs, latestStartMs));
+        return windows(
+                forward
+                        ? reader.findSessions(from, to, earliestEndMs, latestStartMs)
+                        : reader.backwardFindSessions(from, to, earliestEndMs, latestStartMs));
     }
 
     @Override
-    public RowIterator byEnd(long fromEndMs, long toEndMs) { return sorted(windows(store.findSessions(fromEndMs, toEndMs)), Row::endMs); }
+    public RowIterator byEnd(long fromEndMs, long toEndMs) {
+        return sorted(windows(store.findSessions(fromEndMs, toEndMs)), Row::endMs);
+    }
 
     /** Every session store has {@code fetch}, while {@code findSessions} is optional. */
-    private static boolean isAllTime(long earliestEndMs, long latestStartMs) { return earliestEndMs == 0 && latestStartMs == Long.MAX_VALUE; }
+    private static boolean isAllTime(long earliestEndMs, long latestStartMs) {
+        return earliestEndMs == 0 && latestStartMs == Long.MAX_VALUE;
+    }
 }

@@ -31,17 +31,24 @@ final class ForeignVersions extends ForeignRows<VersionedRows> implements Versio
         if (store instanceof VersionedBytesStore versioned) {
             return new ForeignVersions(adapter, versioned, IsolationLevel.READ_UNCOMMITTED);
         }
-        throw new IllegalStateException("The supplier of versioned store %s must return a VersionedBytesStore.".formatted(adapter.spec.name()));
+        throw new IllegalStateException(
+                "The supplier of versioned store %s must return a VersionedBytesStore.".formatted(adapter.spec.name()));
     }
 
     @Override
-    public VersionedRows shared(IsolationLevel level) { return new ForeignVersions(adapter, store.readOnly(level), level); }
+    public VersionedRows shared(IsolationLevel level) {
+        return new ForeignVersions(adapter, store.readOnly(level), level);
+    }
 
     @Override
-    public @Nullable Row get(byte[] key) { return version(key, store.get(Bytes.wrap(key))); }
+    public @Nullable Row get(byte[] key) {
+        return version(key, store.get(Bytes.wrap(key)));
+    }
 
     @Override
-    public @Nullable Row get(byte[] key, long asOfMs) { return version(key, store.get(Bytes.wrap(key), asOfMs)); }
+    public @Nullable Row get(byte[] key, long asOfMs) {
+        return version(key, store.get(Bytes.wrap(key), asOfMs));
+    }
 
     @Override
     public long put(byte[] key, byte @Nullable [] value, long timestampMs) {
@@ -52,13 +59,21 @@ final class ForeignVersions extends ForeignRows<VersionedRows> implements Versio
 
     @Override
     public RowIterator history(byte[] key, long fromMs, long toMs, boolean oldestFirst) {
-        var query = MultiVersionedKeyQuery.<Bytes, byte[]>withKey(Bytes.wrap(key)).fromTime(Instant.ofEpochMilli(fromMs)).toTime(Instant.ofEpochMilli(toMs));
-        var result = store.query(oldestFirst ? query.withAscendingTimestamps() : query.withDescendingTimestamps(), PositionBound.unbounded(), new QueryConfig(false, isolation));
+        var query = MultiVersionedKeyQuery.<Bytes, byte[]>withKey(Bytes.wrap(key))
+                .fromTime(Instant.ofEpochMilli(fromMs))
+                .toTime(Instant.ofEpochMilli(toMs));
+        var result = store.query(
+                oldestFirst ? query.withAscendingTimestamps() : query.withDescendingTimestamps(),
+                PositionBound.unbounded(),
+                new QueryConfig(false, isolation));
         if (result.isFailure()) {
             throw new UnsupportedOperationException(result.getFailureMessage());
         }
         VersionedRecordIterator<byte[]> versions = result.getResult();
-        return scan(versions, versions::close, version -> version(key, version.timestamp(), version.validTo().orElse(NOT_REPLACED), version.value()));
+        return scan(
+                versions,
+                versions::close,
+                version -> version(key, version.timestamp(), version.validTo().orElse(NOT_REPLACED), version.value()));
     }
 
     private static @Nullable Row version(byte[] key, byte @Nullable [] packed) {

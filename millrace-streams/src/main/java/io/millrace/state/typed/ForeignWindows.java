@@ -17,39 +17,54 @@ final class ForeignWindows extends ForeignRows<WindowRows> implements WindowRows
     private final WindowStore<Bytes, byte[]> store;
     private final ReadOnlyWindowStore<Bytes, byte[]> reader;
 
-    private ForeignWindows(StoreAdapter adapter, WindowStore<Bytes, byte[]> store, ReadOnlyWindowStore<Bytes, byte[]> reader) {
+    private ForeignWindows(
+            StoreAdapter adapter, WindowStore<Bytes, byte[]> store, ReadOnlyWindowStore<Bytes, byte[]> reader) {
         super(adapter);
         this.store = store;
         this.reader = reader;
     }
 
-    static WindowRows over(StoreAdapter adapter, WindowStore<Bytes, byte[]> store) { return new ForeignWindows(adapter, store, store); }
+    static WindowRows over(StoreAdapter adapter, WindowStore<Bytes, byte[]> store) {
+        return new ForeignWindows(adapter, store, store);
+    }
 
     @Override
-    public WindowRows shared(IsolationLevel isolation) { return new ForeignWindows(adapter, store, store.readOnly(isolation)); }
+    public WindowRows shared(IsolationLevel isolation) {
+        return new ForeignWindows(adapter, store, store.readOnly(isolation));
+    }
 
     @Override
-    public @Nullable Row get(byte[] key, long startMs) { return row(key, startMs, endOf(startMs), reader.fetch(Bytes.wrap(key), startMs)); }
+    public @Nullable Row get(byte[] key, long startMs) {
+        return row(key, startMs, endOf(startMs), reader.fetch(Bytes.wrap(key), startMs));
+    }
 
     @Override
     public void put(byte[] key, long startMs, byte @Nullable [] value, long timestampMs, Header[] headers) {
-        adapter.write(new DetachedRow(key, startMs, endOf(startMs), value, timestampMs, headers), () -> get(key, startMs), packed -> store.put(Bytes.wrap(key), packed, startMs));
+        adapter.write(
+                new DetachedRow(key, startMs, endOf(startMs), value, timestampMs, headers),
+                () -> get(key, startMs),
+                packed -> store.put(Bytes.wrap(key), packed, startMs));
     }
 
     @Override
     public RowIterator fetch(byte[] key, long fromStartMs, long toStartMs, boolean forward) {
         Instant from = Instant.ofEpochMilli(fromStartMs);
         Instant to = Instant.ofEpochMilli(toStartMs);
-        WindowStoreIterator<byte[]> entries = forward ? reader.fetch(Bytes.wrap(key), from, to) : reader.backwardFetch(Bytes.wrap(key), from, to);
+        WindowStoreIterator<byte[]> entries =
+                forward ? reader.fetch(Bytes.wrap(key), from, to) : reader.backwardFetch(Bytes.wrap(key), from, to);
         return scan(entries, entries::close, entry -> row(key, entry.key, endOf(entry.key), entry.value));
     }
 
     @Override
-    public RowIterator range(byte @Nullable [] fromKey, byte @Nullable [] toKey, long fromStartMs, long toStartMs, boolean forward) {
+    public RowIterator range(
+            byte @Nullable [] fromKey, byte @Nullable [] toKey, long fromStartMs, long toStartMs, boolean forward) {
         Instant from = Instant.ofEpochMilli(fromStartMs);
         Instant to = Instant.ofEpochMilli(toStartMs);
         if (fromKey != null || toKey != null) {
-            return windows(forward ? reader.fetch(Bytes.wrap(fromKey), Bytes.wrap(toKey), from, to) : reader.backwardFetch(Bytes.wrap(fromKey), Bytes.wrap(toKey), from, to));
+            return windows(
+                    forward
+                            ? reader.fetch(Bytes.wrap(fromKey), Bytes.wrap(toKey), from, to)
+                            : reader.backwardFetch(Bytes.wrap(fromKey), Bytes.wrap(toKey), from, to));
         }
         if (fromStartMs == 0 && toStartMs == Long.MAX_VALUE) {
             return windows(forward ? reader.all() : reader.backwardAll());
@@ -58,7 +73,9 @@ final class ForeignWindows extends ForeignRows<WindowRows> implements WindowRows
     }
 
     @Override
-    public RowIterator byStart(long fromStartMs, long toStartMs) { return sorted(range(null, null, fromStartMs, toStartMs, true), Row::startMs); }
+    public RowIterator byStart(long fromStartMs, long toStartMs) {
+        return sorted(range(null, null, fromStartMs, toStartMs, true), Row::startMs);
+    }
 
     private long endOf(long startMs) {
         long sizeMs = spec().shape().windowSizeMs();

@@ -15,23 +15,43 @@ import org.jspecify.annotations.Nullable;
  * @param <V> what the value serde handles
  * @param <U> what the user puts and gets
  */
-record Form<V, U>(Wrapper<V, U> wrapper, Function<U, @Nullable V> value, ToLongFunction<U> timestampMs, Function<U, Headers> headers) {
+record Form<V, U>(
+        Wrapper<V, U> wrapper,
+        Function<U, @Nullable V> value,
+        ToLongFunction<U> timestampMs,
+        Function<U, Headers> headers) {
     static final long NO_TIMESTAMP = -1;
 
     static <V> Form<V, V> plain() {
-        return new Form<>((value, timestampMs, headers) -> value, value -> value, value -> NO_TIMESTAMP, value -> new RecordHeaders());
+        return new Form<>(
+                (value, timestampMs, headers) -> value,
+                value -> value,
+                value -> NO_TIMESTAMP,
+                value -> new RecordHeaders());
     }
 
     static <V> Form<V, ValueAndTimestamp<V>> timestamped() {
-        return new Form<>((value, timestampMs, headers) -> ValueAndTimestamp.make(value, timestampMs), ValueAndTimestamp::value, ValueAndTimestamp::timestamp, value -> new RecordHeaders());
+        return new Form<>(
+                (value, timestampMs, headers) -> ValueAndTimestamp.make(value, timestampMs),
+                ValueAndTimestamp::value,
+                ValueAndTimestamp::timestamp,
+                value -> new RecordHeaders());
     }
 
     static <V> Form<V, ValueTimestampHeaders<V>> withHeaders() {
-        return new Form<>(ValueTimestampHeaders::make, ValueTimestampHeaders::value, ValueTimestampHeaders::timestamp, ValueTimestampHeaders::headers);
+        return new Form<>(
+                ValueTimestampHeaders::make,
+                ValueTimestampHeaders::value,
+                ValueTimestampHeaders::timestamp,
+                ValueTimestampHeaders::headers);
     }
 
     static <V> Form<V, AggregationWithHeaders<V>> sessionWithHeaders() {
-        return new Form<>((value, timestampMs, headers) -> AggregationWithHeaders.make(value, headers), AggregationWithHeaders::aggregation, value -> NO_TIMESTAMP, AggregationWithHeaders::headers);
+        return new Form<>(
+                (value, timestampMs, headers) -> AggregationWithHeaders.make(value, headers),
+                AggregationWithHeaders::aggregation,
+                value -> NO_TIMESTAMP,
+                AggregationWithHeaders::headers);
     }
 
     @FunctionalInterface

@@ -21,31 +21,49 @@ abstract class ForwardingHost implements StoreHost {
     }
 
     @Override
-    public String applicationId() { return context.applicationId(); }
+    public String applicationId() {
+        return context.applicationId();
+    }
 
     @Override
-    public TaskId taskId() { return context.taskId(); }
+    public TaskId taskId() {
+        return context.taskId();
+    }
 
     @Override
-    public Optional<RecordMetadata> recordMetadata() { return context.recordMetadata(); }
+    public Optional<RecordMetadata> recordMetadata() {
+        return context.recordMetadata();
+    }
 
     @Override
-    public Serde<?> keySerde() { return context.keySerde(); }
+    public Serde<?> keySerde() {
+        return context.keySerde();
+    }
 
     @Override
-    public Serde<?> valueSerde() { return context.valueSerde(); }
+    public Serde<?> valueSerde() {
+        return context.valueSerde();
+    }
 
     @Override
-    public File stateDir() { return context.stateDir(); }
+    public File stateDir() {
+        return context.stateDir();
+    }
 
     @Override
-    public StreamsMetrics metrics() { return context.metrics(); }
+    public StreamsMetrics metrics() {
+        return context.metrics();
+    }
 
     @Override
-    public Map<String, Object> appConfigs() { return context.appConfigs(); }
+    public Map<String, Object> appConfigs() {
+        return context.appConfigs();
+    }
 
     @Override
-    public Map<String, Object> appConfigsWithPrefix(String prefix) { return context.appConfigsWithPrefix(prefix); }
+    public Map<String, Object> appConfigsWithPrefix(String prefix) {
+        return context.appConfigsWithPrefix(prefix);
+    }
 
     @Override
     public void register(StateStore store, StateRestoreCallback restore) {

@@ -19,7 +19,8 @@ final class Queries {
 
     private Queries() {}
 
-    static <T> QueryResult<T> run(TypedStore<?, ?, ?, ?> store, Query<T> query, PositionBound bound, QueryConfig config) {
+    static <T> QueryResult<T> run(
+            TypedStore<?, ?, ?, ?> store, Query<T> query, PositionBound bound, QueryConfig config) {
         long startNs = System.nanoTime();
         Supplier<?> read = store.answer(query);
         StateStore foreign = store.core.foreign;
@@ -59,7 +60,8 @@ final class Queries {
                 } while (!position.equals(before) && !(answer instanceof Iterator) && ++reads < MAX_READS);
                 result = QueryResult.forResult((T) answer);
             } catch (RuntimeException e) {
-                result = QueryResult.forFailure(FailureReason.STORE_EXCEPTION, "Store %s failed to answer: %s".formatted(store.name(), e));
+                result = QueryResult.forFailure(
+                        FailureReason.STORE_EXCEPTION, "Store %s failed to answer: %s".formatted(store.name(), e));
             }
         }
         result.setPosition(position);
@@ -69,9 +71,12 @@ final class Queries {
     /** A global store, whose task has no partition, reads all partitions. */
     private static boolean reaches(Position position, PositionBound bound, int partition) {
         Position wanted = bound.position();
-        return wanted.getTopics().stream().allMatch(topic -> wanted.getPartitionPositions(topic).entrySet().stream()
-                .filter(offset -> partition < 0 || offset.getKey() == partition)
-                .allMatch(offset -> position.getPartitionPositions(topic).getOrDefault(offset.getKey(), -1L) >= offset.getValue()));
+        return wanted.getTopics().stream()
+                .allMatch(topic -> wanted.getPartitionPositions(topic).entrySet().stream()
+                        .filter(offset -> partition < 0 || offset.getKey() == partition)
+                        .allMatch(
+                                offset -> position.getPartitionPositions(topic).getOrDefault(offset.getKey(), -1L)
+                                        >= offset.getValue()));
     }
 
     static long millis(Optional<Instant> time, long otherwise) {

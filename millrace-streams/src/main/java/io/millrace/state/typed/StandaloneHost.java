@@ -21,16 +21,24 @@ final class StandaloneHost extends ForwardingHost {
     }
 
     @Override
-    public TaskState state() { return state; }
+    public TaskState state() {
+        return state;
+    }
 
     @Override
-    public InputCursor input() { return input; }
+    public InputCursor input() {
+        return input;
+    }
 
     @Override
-    public String serdeTopic(String store) { return applicationId() + "-" + store + "-changelog"; }
+    public String serdeTopic(String store) {
+        return applicationId() + "-" + store + "-changelog";
+    }
 
     @Override
-    public long cacheBytes() { return 0; }
+    public long cacheBytes() {
+        return 0;
+    }
 
     @Override
     public void droppedExpired(String store) {
@@ -46,7 +54,8 @@ final class StandaloneHost extends ForwardingHost {
     void registerOnce(StateStore store) {
         if (!registered) {
             register(store, (key, value) -> {
-                throw new UnsupportedOperationException("Store " + store.name() + " is outside a task and cannot be restored.");
+                throw new UnsupportedOperationException(
+                        "Store " + store.name() + " is outside a task and cannot be restored.");
             });
         }
     }

@@ -42,6 +42,7 @@ final class StoreAdapter {
     private final long maxHeldBytes;
     /** By changelog key. */
     private final Map<Bytes, Held> held = new LinkedHashMap<>();
+
     private long heldBytes;
     private int sequence;
     private @Nullable EmitListener listener;
@@ -59,7 +60,9 @@ final class StoreAdapter {
         Context context = adapter.new Context(root);
         store.init(context, root);
         if (!context.registered) {
-            throw new StreamsException("Store %s did not register itself. Call context.register(root, callback) in its init().".formatted(spec.name()));
+            throw new StreamsException(
+                    "Store %s did not register itself. Call context.register(root, callback) in its init()."
+                            .formatted(spec.name()));
         }
         if (spec.caching() && !(host instanceof StandaloneHost)) {
             host.state().onEmitCached(spec.name(), () -> adapter.emitDownTo(0), () -> !adapter.held.isEmpty());
@@ -72,7 +75,9 @@ final class StoreAdapter {
         return spec.caching();
     }
 
-    boolean isOpen() { return store.isOpen(); }
+    boolean isOpen() {
+        return store.isOpen();
+    }
 
     /**
      * Writes a row.
@@ -114,7 +119,8 @@ final class StoreAdapter {
 
     private void emitDownTo(long limitBytes) {
         while (heldBytes > limitBytes) {
-            Held eldest = Objects.requireNonNull(release(held.keySet().iterator().next()));
+            Held eldest =
+                    Objects.requireNonNull(release(held.keySet().iterator().next()));
             if (listener == null) {
                 log(eldest.row);
             } else if (eldest.row.value() != null || eldest.emitted != null) {
@@ -150,21 +156,37 @@ final class StoreAdapter {
         byte[] key = row.key();
         return switch (spec.shape().kind()) {
             case KEY_VALUE, VERSIONED -> key;
-            case WINDOW -> ByteBuffer.allocate(key.length + Long.BYTES + Integer.BYTES).put(key).putLong(row.startMs()).putInt(sequence).array();
-            case SESSION -> ByteBuffer.allocate(key.length + 2 * Long.BYTES).put(key).putLong(row.endMs()).putLong(row.startMs()).array();
+            case WINDOW ->
+                ByteBuffer.allocate(key.length + Long.BYTES + Integer.BYTES)
+                        .put(key)
+                        .putLong(row.startMs())
+                        .putInt(sequence)
+                        .array();
+            case SESSION ->
+                ByteBuffer.allocate(key.length + 2 * Long.BYTES)
+                        .put(key)
+                        .putLong(row.endMs())
+                        .putLong(row.startMs())
+                        .array();
         };
     }
 
     private void restore(List<ConsumerRecord<byte[], byte[]>> records, StateRestoreCallback callback) {
-        List<ConsumerRecord<byte[], byte[]>> packed = records.stream().filter(record -> record.key() != null).map(this::packed).toList();
+        List<ConsumerRecord<byte[], byte[]>> packed = records.stream()
+                .filter(record -> record.key() != null)
+                .map(this::packed)
+                .toList();
         if (spec.shape().keepsDuplicates()) {
             // A sequence that started again could give a new row the changelog key of a restored one.
-            packed.forEach(record -> sequence = Math.max(sequence, ByteBuffer.wrap(record.key()).getInt(record.key().length - Integer.BYTES)));
+            packed.forEach(record -> sequence =
+                    Math.max(sequence, ByteBuffer.wrap(record.key()).getInt(record.key().length - Integer.BYTES)));
         }
         if (callback instanceof RecordRestoreCallback ours) {
             ours.restoreRecords(packed);
         } else if (callback instanceof BatchingStateRestoreCallback batching) {
-            batching.restoreAll(packed.stream().map(record -> KeyValue.pair(record.key(), record.value())).toList());
+            batching.restoreAll(packed.stream()
+                    .map(record -> KeyValue.pair(record.key(), record.value()))
+                    .toList());
         } else {
             packed.forEach(record -> callback.restore(record.key(), record.value()));
         }
@@ -172,19 +194,33 @@ final class StoreAdapter {
 
     private ConsumerRecord<byte[], byte[]> packed(ConsumerRecord<byte[], byte[]> record) {
         return new ConsumerRecord<>(
-                record.topic(), record.partition(), record.offset(), record.timestamp(), record.timestampType(),
-                ConsumerRecord.NULL_SIZE, ConsumerRecord.NULL_SIZE, record.key(),
-                layout.pack(record.value(), record.timestamp(), record.headers().toArray()), record.headers(), record.leaderEpoch());
+                record.topic(),
+                record.partition(),
+                record.offset(),
+                record.timestamp(),
+                record.timestampType(),
+                ConsumerRecord.NULL_SIZE,
+                ConsumerRecord.NULL_SIZE,
+                record.key(),
+                layout.pack(record.value(), record.timestamp(), record.headers().toArray()),
+                record.headers(),
+                record.leaderEpoch());
     }
 
     /** @param emitted the row as it was last emitted */
     private record Held(Row row, @Nullable Row emitted, InputCursor input) {
         long sizeBytes() {
-            return HELD_ROW_OVERHEAD_BYTES + length(row.key()) + length(row.value()) + length(emitted == null ? null : emitted.value())
-                    + length(input.sourceRawKey()) + length(input.sourceRawValue());
+            return HELD_ROW_OVERHEAD_BYTES
+                    + length(row.key())
+                    + length(row.value())
+                    + length(emitted == null ? null : emitted.value())
+                    + length(input.sourceRawKey())
+                    + length(input.sourceRawValue());
         }
 
-        private static long length(byte @Nullable [] bytes) { return bytes == null ? 0 : bytes.length; }
+        private static long length(byte @Nullable [] bytes) {
+            return bytes == null ? 0 : bytes.length;
+        }
     }
 
     /** The store's context. Its task commits and closes the store itself, and restores it through this adapter. */
@@ -200,22 +236,35 @@ final class StoreAdapter {
         @Override
         public void register(StateStore ignored, StateRestoreCallback callback, CommitCallback onCommit) {
             registered = true;
-            host.register(host instanceof StandaloneHost ? root : store, (RecordRestoreCallback) records -> restore(records, callback), onCommit);
+            host.register(
+                    host instanceof StandaloneHost ? root : store,
+                    (RecordRestoreCallback) records -> restore(records, callback),
+                    onCommit);
         }
 
         @Override
-        public TaskState state() { return host.state(); }
+        public TaskState state() {
+            return host.state();
+        }
 
         @Override
-        public InputCursor input() { return host.input(); }
+        public InputCursor input() {
+            return host.input();
+        }
 
         @Override
-        public String serdeTopic(String name) { return host.serdeTopic(name); }
+        public String serdeTopic(String name) {
+            return host.serdeTopic(name);
+        }
 
         @Override
-        public long cacheBytes() { return host.cacheBytes(); }
+        public long cacheBytes() {
+            return host.cacheBytes();
+        }
 
         @Override
-        public void droppedExpired(String name) { host.droppedExpired(name); }
+        public void droppedExpired(String name) {
+            host.droppedExpired(name);
+        }
     }
 }

@@ -26,7 +26,13 @@ final class StoreCore<K, V, R extends Rows<R>> {
     private final Opener<R> opener;
     private volatile @Nullable Opened<K, V, R> opened;
 
-    StoreCore(StoreSpec spec, DslStoreFormat format, @Nullable StateStore foreign, @Nullable Serde<K> keySerde, @Nullable Serde<V> valueSerde, Opener<R> opener) {
+    StoreCore(
+            StoreSpec spec,
+            DslStoreFormat format,
+            @Nullable StateStore foreign,
+            @Nullable Serde<K> keySerde,
+            @Nullable Serde<V> valueSerde,
+            Opener<R> opener) {
         this.spec = spec;
         this.format = format;
         this.foreign = foreign;
@@ -39,7 +45,8 @@ final class StoreCore<K, V, R extends Rows<R>> {
         boolean standalone = !(context instanceof StoreHost);
         StoreHost host = context instanceof StoreHost given ? given : standIn(context);
         DefaultSerdes defaults = new DefaultSerdes(context::keySerde, context::valueSerde);
-        StoreCodec<K, V> codec = new StoreCodec<>(spec.name(), host.serdeTopic(spec.name()), defaults.key(keySerde), defaults.value(valueSerde));
+        StoreCodec<K, V> codec = new StoreCodec<>(
+                spec.name(), host.serdeTopic(spec.name()), defaults.key(keySerde), defaults.value(valueSerde));
         R rows = opener.open(host, root);
         rows.onExpiredWrite(() -> host.droppedExpired(spec.name()));
         opened = new Opened<>(rows, codec, host, host.input(), standalone);
@@ -62,7 +69,8 @@ final class StoreCore<K, V, R extends Rows<R>> {
     Opened<K, V, R> opened() {
         Opened<K, V, R> current = opened;
         if (current == null) {
-            throw new InvalidStateStoreException("Store %s is not open. Call init() before using it.".formatted(spec.name()));
+            throw new InvalidStateStoreException(
+                    "Store %s is not open. Call init() before using it.".formatted(spec.name()));
         }
         return current;
     }

@@ -15,10 +15,14 @@ public final class StoreViews {
 
     /** The format in which a store of any origin takes and returns its values. */
     public static DslStoreFormat formatOf(StateStore store) {
-        if (store instanceof TimestampedKeyValueStoreWithHeaders || store instanceof TimestampedWindowStoreWithHeaders || store instanceof SessionStoreWithHeaders) {
+        if (store instanceof TimestampedKeyValueStoreWithHeaders
+                || store instanceof TimestampedWindowStoreWithHeaders
+                || store instanceof SessionStoreWithHeaders) {
             return DslStoreFormat.HEADERS;
         }
-        return store instanceof TimestampedKeyValueStore || store instanceof TimestampedWindowStore ? DslStoreFormat.TIMESTAMPED : DslStoreFormat.PLAIN;
+        return store instanceof TimestampedKeyValueStore || store instanceof TimestampedWindowStore
+                ? DslStoreFormat.TIMESTAMPED
+                : DslStoreFormat.PLAIN;
     }
 
     /** Whether values of the first format hold all that those of the second do. */

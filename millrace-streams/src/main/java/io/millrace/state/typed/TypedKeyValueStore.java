@@ -41,7 +41,9 @@ class TypedKeyValueStore<K, V, U> extends TypedStore<K, V, U, KeyValueRows> impl
     }
 
     @Override
-    TypedKeyValueStore<K, V, U> view(Access other) { return new TypedKeyValueStore<>(core, form, other); }
+    TypedKeyValueStore<K, V, U> view(Access other) {
+        return new TypedKeyValueStore<>(core, form, other);
+    }
 
     @Override
     final StateStore narrowedTo(DslStoreFormat format) {
@@ -49,10 +51,14 @@ class TypedKeyValueStore<K, V, U> extends TypedStore<K, V, U, KeyValueRows> impl
     }
 
     @Override
-    public final ReadOnlyKeyValueStore<K, U> readOnly(IsolationLevel isolation) { return view(Access.reading(isolation)); }
+    public final ReadOnlyKeyValueStore<K, U> readOnly(IsolationLevel isolation) {
+        return view(Access.reading(isolation));
+    }
 
     @Override
-    public final @Nullable U get(K key) { return read(rows().get(keyBytes(key))); }
+    public final @Nullable U get(K key) {
+        return read(rows().get(keyBytes(key)));
+    }
 
     @Override
     public final void put(K key, @Nullable U value) {
@@ -73,14 +79,17 @@ class TypedKeyValueStore<K, V, U> extends TypedStore<K, V, U, KeyValueRows> impl
     @Override
     public final void putAll(List<KeyValue<K, U>> entries) {
         KeyValueRows rows = writableRows();
-        entries.stream().map(entry -> checked(encode(entry.key, entry.value))).toList().forEach(write -> write(rows, write));
+        entries.stream()
+                .map(entry -> checked(encode(entry.key, entry.value)))
+                .toList()
+                .forEach(write -> write(rows, write));
     }
 
     @Override
     public final @Nullable U delete(K key) {
         KeyValueRows rows = writableRows();
         Write deletion = encode(key, null);
-Row live = rows.get(deletion.key());
+        Row live = rows.get(deletion.key());
         // The row is gone even if its value then turns out to be unreadable.
         Row deleted = live == null ? null : DetachedRow.of(live);
         write(rows, deletion);
@@ -92,16 +101,24 @@ Row live = rows.get(deletion.key());
     }
 
     @Override
-    public final KeyValueIterator<K, U> range(@Nullable K from, @Nullable K to) { return scan(rows().range(boundBytes(from), boundBytes(to), true)); }
+    public final KeyValueIterator<K, U> range(@Nullable K from, @Nullable K to) {
+        return scan(rows().range(boundBytes(from), boundBytes(to), true));
+    }
 
     @Override
-    public final KeyValueIterator<K, U> reverseRange(@Nullable K from, @Nullable K to) { return scan(rows().range(boundBytes(from), boundBytes(to), false)); }
+    public final KeyValueIterator<K, U> reverseRange(@Nullable K from, @Nullable K to) {
+        return scan(rows().range(boundBytes(from), boundBytes(to), false));
+    }
 
     @Override
-    public final KeyValueIterator<K, U> all() { return range(null, null); }
+    public final KeyValueIterator<K, U> all() {
+        return range(null, null);
+    }
 
     @Override
-    public final KeyValueIterator<K, U> reverseAll() { return reverseRange(null, null); }
+    public final KeyValueIterator<K, U> reverseAll() {
+        return reverseRange(null, null);
+    }
 
     @Override
     public final <S extends Serializer<P>, P> KeyValueIterator<K, U> prefixScan(P prefix, S prefixKeySerializer) {
@@ -110,10 +127,14 @@ Row live = rows.get(deletion.key());
         return scan(rows().withPrefix(prefixKeySerializer.serialize(null, inputHeaders(), prefix)));
     }
 
-    private KeyValueIterator<K, U> scan(RowIterator rows) { return entries(rows, (key, row) -> key); }
+    private KeyValueIterator<K, U> scan(RowIterator rows) {
+        return entries(rows, (key, row) -> key);
+    }
 
     @Override
-    public final long approximateNumEntries() { return rows().approximateSize(); }
+    public final long approximateNumEntries() {
+        return rows().approximateSize();
+    }
 
     @Override
     final @Nullable Supplier<?> answer(Query<?> query) {
@@ -121,7 +142,8 @@ Row live = rows.get(deletion.key());
             return () -> plain(core, access).get(asKey(point.getKey()));
         }
         if (query instanceof RangeQuery<?, ?> range) {
-            return () -> plain(core, access).scan(between(range.getLowerBound(), range.getUpperBound(), range.resultOrder()));
+            return () -> plain(core, access)
+                    .scan(between(range.getLowerBound(), range.getUpperBound(), range.resultOrder()));
         }
         if (core.format == DslStoreFormat.PLAIN) {
             return null;
@@ -140,7 +162,8 @@ Row live = rows.get(deletion.key());
             return () -> recordOf(asKey(point.key()));
         }
         if (query instanceof TimestampedRangeWithHeadersQuery<?, ?> range) {
-            return () -> records(between(range.lowerBound(), range.upperBound(), range.resultOrder()), (key, row) -> key);
+            return () ->
+                    records(between(range.lowerBound(), range.upperBound(), range.resultOrder()), (key, row) -> key);
         }
         return null;
     }
@@ -154,17 +177,27 @@ Row live = rows.get(deletion.key());
         return rows().range(boundBytes(from), boundBytes(to), order != ResultOrder.DESCENDING);
     }
 
-    static final class Timestamped<K, V> extends TypedKeyValueStore<K, V, ValueAndTimestamp<V>> implements TimestampedKeyValueStore<K, V> {
-        Timestamped(StoreCore<K, V, KeyValueRows> core, Access access) { super(core, Form.timestamped(), access); }
+    static final class Timestamped<K, V> extends TypedKeyValueStore<K, V, ValueAndTimestamp<V>>
+            implements TimestampedKeyValueStore<K, V> {
+        Timestamped(StoreCore<K, V, KeyValueRows> core, Access access) {
+            super(core, Form.timestamped(), access);
+        }
 
         @Override
-        Timestamped<K, V> view(Access other) { return new Timestamped<>(core, other); }
+        Timestamped<K, V> view(Access other) {
+            return new Timestamped<>(core, other);
+        }
     }
 
-    static final class WithHeaders<K, V> extends TypedKeyValueStore<K, V, ValueTimestampHeaders<V>> implements TimestampedKeyValueStoreWithHeaders<K, V> {
-        WithHeaders(StoreCore<K, V, KeyValueRows> core, Access access) { super(core, Form.withHeaders(), access); }
+    static final class WithHeaders<K, V> extends TypedKeyValueStore<K, V, ValueTimestampHeaders<V>>
+            implements TimestampedKeyValueStoreWithHeaders<K, V> {
+        WithHeaders(StoreCore<K, V, KeyValueRows> core, Access access) {
+            super(core, Form.withHeaders(), access);
+        }
 
         @Override
-        WithHeaders<K, V> view(Access other) { return new WithHeaders<>(core, other); }
+        WithHeaders<K, V> view(Access other) {
+            return new WithHeaders<>(core, other);
+        }
     }
 }

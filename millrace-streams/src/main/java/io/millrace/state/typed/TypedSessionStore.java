@@ -32,13 +32,19 @@ class TypedSessionStore<K, V, U> extends TypedStore<K, V, U, SessionRows> implem
     }
 
     @Override
-    TypedSessionStore<K, V, U> view(Access other) { return new TypedSessionStore<>(core, form, other); }
+    TypedSessionStore<K, V, U> view(Access other) {
+        return new TypedSessionStore<>(core, form, other);
+    }
 
     @Override
-    final StateStore narrowedTo(DslStoreFormat format) { return plain(core, access); }
+    final StateStore narrowedTo(DslStoreFormat format) {
+        return plain(core, access);
+    }
 
     @Override
-    public final ReadOnlySessionStore<K, U> readOnly(IsolationLevel isolation) { return view(Access.reading(isolation)); }
+    public final ReadOnlySessionStore<K, U> readOnly(IsolationLevel isolation) {
+        return view(Access.reading(isolation));
+    }
 
     @Override
     public final void put(Windowed<K> session, @Nullable U value) {
@@ -50,10 +56,14 @@ class TypedSessionStore<K, V, U> extends TypedStore<K, V, U, SessionRows> implem
     }
 
     @Override
-    public final void remove(Windowed<K> session) { put(session, null); }
+    public final void remove(Windowed<K> session) {
+        put(session, null);
+    }
 
     @Override
-    public final @Nullable U fetchSession(K key, long startMs, long endMs) { return read(rows().get(keyBytes(key), startMs, endMs)); }
+    public final @Nullable U fetchSession(K key, long startMs, long endMs) {
+        return read(rows().get(keyBytes(key), startMs, endMs));
+    }
 
     @Override
     public final KeyValueIterator<Windowed<K>, U> findSessions(K key, long earliestEndMs, long latestStartMs) {
@@ -66,49 +76,73 @@ class TypedSessionStore<K, V, U> extends TypedStore<K, V, U, SessionRows> implem
     }
 
     @Override
-    public final KeyValueIterator<Windowed<K>, U> findSessions(@Nullable K from, @Nullable K to, long earliestEndMs, long latestStartMs) {
+    public final KeyValueIterator<Windowed<K>, U> findSessions(
+            @Nullable K from, @Nullable K to, long earliestEndMs, long latestStartMs) {
         return scan(rows().range(boundBytes(from), boundBytes(to), earliestEndMs, latestStartMs, true));
     }
 
     @Override
-    public final KeyValueIterator<Windowed<K>, U> backwardFindSessions(@Nullable K from, @Nullable K to, long earliestEndMs, long latestStartMs) {
+    public final KeyValueIterator<Windowed<K>, U> backwardFindSessions(
+            @Nullable K from, @Nullable K to, long earliestEndMs, long latestStartMs) {
         return scan(rows().range(boundBytes(from), boundBytes(to), earliestEndMs, latestStartMs, false));
     }
 
     @Override
-    public final KeyValueIterator<Windowed<K>, U> findSessions(long earliestEndMs, long latestEndMs) { return scan(rows().byEnd(earliestEndMs, latestEndMs)); }
+    public final KeyValueIterator<Windowed<K>, U> findSessions(long earliestEndMs, long latestEndMs) {
+        return scan(rows().byEnd(earliestEndMs, latestEndMs));
+    }
 
     @Override
-    public final KeyValueIterator<Windowed<K>, U> fetch(K key) { return findSessions(key, 0, Long.MAX_VALUE); }
+    public final KeyValueIterator<Windowed<K>, U> fetch(K key) {
+        return findSessions(key, 0, Long.MAX_VALUE);
+    }
 
     @Override
-    public final KeyValueIterator<Windowed<K>, U> backwardFetch(K key) { return backwardFindSessions(key, 0, Long.MAX_VALUE); }
+    public final KeyValueIterator<Windowed<K>, U> backwardFetch(K key) {
+        return backwardFindSessions(key, 0, Long.MAX_VALUE);
+    }
 
     @Override
-    public final KeyValueIterator<Windowed<K>, U> fetch(@Nullable K from, @Nullable K to) { return findSessions(from, to, 0, Long.MAX_VALUE); }
+    public final KeyValueIterator<Windowed<K>, U> fetch(@Nullable K from, @Nullable K to) {
+        return findSessions(from, to, 0, Long.MAX_VALUE);
+    }
 
     @Override
-    public final KeyValueIterator<Windowed<K>, U> backwardFetch(@Nullable K from, @Nullable K to) { return backwardFindSessions(from, to, 0, Long.MAX_VALUE); }
+    public final KeyValueIterator<Windowed<K>, U> backwardFetch(@Nullable K from, @Nullable K to) {
+        return backwardFindSessions(from, to, 0, Long.MAX_VALUE);
+    }
 
-    private KeyValueIterator<Windowed<K>, U> scan(RowIterator rows) { return entries(rows, this::windowed); }
+    private KeyValueIterator<Windowed<K>, U> scan(RowIterator rows) {
+        return entries(rows, this::windowed);
+    }
 
-    private Windowed<K> windowed(K key, Row row) { return new Windowed<>(key, new SessionWindow(row.startMs(), row.endMs())); }
+    private Windowed<K> windowed(K key, Row row) {
+        return new Windowed<>(key, new SessionWindow(row.startMs(), row.endMs()));
+    }
 
     @Override
     final @Nullable Supplier<?> answer(Query<?> query) {
         if (query instanceof WindowRangeQuery<?, ?> one && one.getKey().isPresent()) {
             return () -> plain(core, access).fetch(asKey(one.getKey().orElseThrow()));
         }
-        if (core.format == DslStoreFormat.HEADERS && query instanceof TimestampedWindowRangeWithHeadersQuery<?, ?> one && one.key().isPresent()) {
-            return () -> records(rows().find(keyBytes(asKey(one.key().orElseThrow())), 0, Long.MAX_VALUE, true), this::windowed);
+        if (core.format == DslStoreFormat.HEADERS
+                && query instanceof TimestampedWindowRangeWithHeadersQuery<?, ?> one
+                && one.key().isPresent()) {
+            return () -> records(
+                    rows().find(keyBytes(asKey(one.key().orElseThrow())), 0, Long.MAX_VALUE, true), this::windowed);
         }
         return null;
     }
 
-    static final class WithHeaders<K, V> extends TypedSessionStore<K, V, AggregationWithHeaders<V>> implements SessionStoreWithHeaders<K, V> {
-        WithHeaders(StoreCore<K, V, SessionRows> core, Access access) { super(core, Form.sessionWithHeaders(), access); }
+    static final class WithHeaders<K, V> extends TypedSessionStore<K, V, AggregationWithHeaders<V>>
+            implements SessionStoreWithHeaders<K, V> {
+        WithHeaders(StoreCore<K, V, SessionRows> core, Access access) {
+            super(core, Form.sessionWithHeaders(), access);
+        }
 
         @Override
-        WithHeaders<K, V> view(Access other) { return new WithHeaders<>(core, other); }
+        WithHeaders<K, V> view(Access other) {
+            return new WithHeaders<>(core, other);
+        }
     }
 }

@@ -1,7 +1,6 @@
 package io.millrace.state.typed;
 
 import io.millrace.state.Guarded;
-import io.millrace.state.InputCursor;
 import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
 import io.millrace.state.RowIterator;
@@ -55,7 +54,8 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
         this.form = form;
         this.access = access;
         this.keepsHeaders = core.format == DslStoreFormat.HEADERS;
-        this.takesTimestamps = core.format != DslStoreFormat.PLAIN && core.spec.shape().kind() != StoreKind.SESSION;
+        this.takesTimestamps =
+                core.format != DslStoreFormat.PLAIN && core.spec.shape().kind() != StoreKind.SESSION;
     }
 
     /** The same store in the same form. */
@@ -68,25 +68,39 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
     abstract @Nullable Supplier<?> answer(Query<?> query);
 
     @Override
-    public final R rows() { return access.of(core.opened().rows()); }
+    public final R rows() {
+        return access.of(core.opened().rows());
+    }
 
     @Override
-    public final StoreCodec<K, V> codec() { return core.opened().codec(); }
+    public final StoreCodec<K, V> codec() {
+        return core.opened().codec();
+    }
 
     @Override
-    public final StateStore forOwner() { return view(Access.OWNER); }
+    public final StateStore forOwner() {
+        return view(Access.OWNER);
+    }
 
     @Override
-    public final StateStore forReaders(IsolationLevel isolation) { return view(Access.reading(isolation)); }
+    public final StateStore forReaders(IsolationLevel isolation) {
+        return view(Access.reading(isolation));
+    }
 
     @Override
-    public final String name() { return core.spec.name(); }
+    public final String name() {
+        return core.spec.name();
+    }
 
     @Override
-    public final boolean persistent() { return core.spec.shape().persistent(); }
+    public final boolean persistent() {
+        return core.spec.shape().persistent();
+    }
 
     @Override
-    public final boolean isOpen() { return core.isOpen(); }
+    public final boolean isOpen() {
+        return core.isOpen();
+    }
 
     @Override
     public final void init(StateStoreContext context, StateStore root) {
@@ -107,7 +121,10 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
 
     @Override
     public final Position getPosition() {
-        return (access.isShared() ? this : view(Access.READ_UNCOMMITTED)).rows().position().copy();
+        return (access.isShared() ? this : view(Access.READ_UNCOMMITTED))
+                .rows()
+                .position()
+                .copy();
     }
 
     @Override
@@ -117,7 +134,10 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
 
     private void requireBuilder() {
         if (access != Access.BUILDER) {
-            throw new UnsupportedOperationException(access.isShared() ? "Global store is read only" : "This method may only be called by Kafka Streams");
+            throw new UnsupportedOperationException(
+                    access.isShared()
+                            ? "Global store is read only"
+                            : "This method may only be called by Kafka Streams");
         }
     }
 
@@ -130,7 +150,9 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
 
     final Headers inputHeaders() {
         StoreCore.Opened<K, V, R> opened = core.opened();
- return access.isShared() || opened.standalone() ? new RecordHeaders() : opened.input().headers();
+        return access.isShared() || opened.standalone()
+                ? new RecordHeaders()
+                : opened.input().headers();
     }
 
     final byte[] keyBytes(K key) {
@@ -145,32 +167,37 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
     final Write encode(K key, @Nullable U value) {
         Objects.requireNonNull(key, "key cannot be null");
         if (value == null) {
-return deletion(key);
-}
-Headers headers = keepsHeaders ? form.headers().apply(value) : inputHeaders();
+            return deletion(key);
+        }
+        Headers headers = keepsHeaders ? form.headers().apply(value) : inputHeaders();
         byte[] keyBytes = codec().keyBytes(key, headers);
         byte[] valueBytes = codec().valueBytes(form.value().apply(value), headers);
         if (valueBytes == null) {
-return deletion(keyBytes, inputHeaders());
+            return deletion(keyBytes, inputHeaders());
         }
-        long timestampMs = takesTimestamps ? form.timestampMs().applyAsLong(value) : core.opened().input().timestamp();
+        long timestampMs = takesTimestamps
+                ? form.timestampMs().applyAsLong(value)
+                : core.opened().input().timestamp();
         return new Write(keyBytes, valueBytes, timestampMs, keepsHeaders ? headers.toArray() : Row.NO_HEADERS);
     }
 
     /** Where headers are kept, what the key's serializer adds is for the tombstone alone, and not for the input. */
-private Write deletion(K key) {
-Headers headers = keepsHeaders ? new RecordHeaders(inputHeaders().toArray()) : inputHeaders();
-return deletion(codec().keyBytes(key, headers), headers);
-}
+    private Write deletion(K key) {
+        Headers headers = keepsHeaders ? new RecordHeaders(inputHeaders().toArray()) : inputHeaders();
+        return deletion(codec().keyBytes(key, headers), headers);
+    }
 
-private Write deletion(byte[] key, Headers headers) {
-return new Write(key, null, core.opened().input().timestamp(), keepsHeaders ? headers.toArray() : Row.NO_HEADERS);
+    private Write deletion(byte[] key, Headers headers) {
+        return new Write(
+                key, null, core.opened().input().timestamp(), keepsHeaders ? headers.toArray() : Row.NO_HEADERS);
     }
 
     /** A changelog record cannot carry a negative timestamp, so the row would come back from it with another. */
     final void requireLoggable(long timestampMs) {
         if (timestampMs < 0 && core.spec.logging() && !core.opened().standalone()) {
-            throw new IllegalArgumentException("Invalid timestamp: %d. Store %s has a changelog, so its timestamps cannot be negative.".formatted(timestampMs, name()));
+            throw new IllegalArgumentException(
+                    "Invalid timestamp: %d. Store %s has a changelog, so its timestamps cannot be negative."
+                            .formatted(timestampMs, name()));
         }
     }
 
@@ -198,7 +225,9 @@ return new Write(key, null, core.opened().input().timestamp(), keepsHeaders ? he
 
     private @Nullable U read(Row row, Headers headers) {
         V value = codec().value(row.value(), headers);
-        return value == null ? null : form.wrapper().wrap(value, takesTimestamps ? timestampOf(row) : Form.NO_TIMESTAMP, headers);
+        return value == null
+                ? null
+                : form.wrapper().wrap(value, takesTimestamps ? timestampOf(row) : Form.NO_TIMESTAMP, headers);
     }
 
     /** Iterates over rows, whose keys are made from the user's key and the row. */
@@ -215,7 +244,8 @@ return new Write(key, null, core.opened().input().timestamp(), keepsHeaders ? he
     }
 
     final <A> ReadOnlyRecordIterator<A, V> records(RowIterator rows, BiFunction<K, Row, A> address) {
-        return new Decoded.Records<>(rows, row -> record(row, headers -> address.apply(codec().key(row.key(), headers), row)));
+        return new Decoded.Records<>(
+                rows, row -> record(row, headers -> address.apply(codec().key(row.key(), headers), row)));
     }
 
     final <A> ReadOnlyRecord<A, V> record(Row row, Function<Headers, A> key) {
@@ -223,7 +253,9 @@ return new Write(key, null, core.opened().input().timestamp(), keepsHeaders ? he
         V value = codec().value(row.value(), headers);
         long timestampMs = takesTimestamps ? timestampOf(row) : row.endMs();
         if (timestampMs < 0) {
-            throw new StreamsException("Store %s has a row without a timestamp, which a record needs. Give the store a supplier that keeps timestamps.".formatted(name()));
+            throw new StreamsException(
+                    "Store %s has a row without a timestamp, which a record needs. Give the store a supplier that keeps timestamps."
+                            .formatted(name()));
         }
         return new Record<>(key.apply(headers), value, timestampMs, headers);
     }

@@ -55,19 +55,29 @@ final class TypedStoreBuilder<S extends StateStore> implements ShapedStoreBuilde
     }
 
     @Override
-    public S build() { return factory.build(caching, logging); }
+    public S build() {
+        return factory.build(caching, logging);
+    }
 
     @Override
-    public Map<String, String> logConfig() { return logConfig; }
+    public Map<String, String> logConfig() {
+        return logConfig;
+    }
 
     @Override
-    public boolean loggingEnabled() { return logging; }
+    public boolean loggingEnabled() {
+        return logging;
+    }
 
     @Override
-    public String name() { return name; }
+    public String name() {
+        return name;
+    }
 
     @Override
-    public StoreShape shape() { return shape; }
+    public StoreShape shape() {
+        return shape;
+    }
 
     @FunctionalInterface
     interface Factory<S> {

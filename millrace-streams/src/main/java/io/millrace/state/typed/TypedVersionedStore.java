@@ -19,19 +19,26 @@ import org.apache.kafka.streams.state.VersionedRecord;
 import org.jspecify.annotations.Nullable;
 
 /** A versioned key-value store. It has one form only. */
-final class TypedVersionedStore<K, V> extends TypedStore<K, V, V, VersionedRows> implements VersionedKeyValueStore<K, V> {
+final class TypedVersionedStore<K, V> extends TypedStore<K, V, V, VersionedRows>
+        implements VersionedKeyValueStore<K, V> {
     TypedVersionedStore(StoreCore<K, V, VersionedRows> core, Access access) {
         super(core, Form.plain(), access);
     }
 
     @Override
-    TypedVersionedStore<K, V> view(Access other) { return new TypedVersionedStore<>(core, other); }
+    TypedVersionedStore<K, V> view(Access other) {
+        return new TypedVersionedStore<>(core, other);
+    }
 
     @Override
-    StateStore narrowedTo(DslStoreFormat format) { return this; }
+    StateStore narrowedTo(DslStoreFormat format) {
+        return this;
+    }
 
     @Override
-    public TypedVersionedStore<K, V> readOnly(IsolationLevel isolation) { return view(Access.reading(isolation)); }
+    public TypedVersionedStore<K, V> readOnly(IsolationLevel isolation) {
+        return view(Access.reading(isolation));
+    }
 
     @Override
     public long put(K key, @Nullable V value, long timestampMs) {
@@ -53,10 +60,14 @@ final class TypedVersionedStore<K, V> extends TypedStore<K, V, V, VersionedRows>
     }
 
     @Override
-    public @Nullable VersionedRecord<V> get(K key) { return version(rows().get(keyBytes(key))); }
+    public @Nullable VersionedRecord<V> get(K key) {
+        return version(rows().get(keyBytes(key)));
+    }
 
     @Override
-    public @Nullable VersionedRecord<V> get(K key, long asOfMs) { return version(rows().get(keyBytes(key), asOfMs)); }
+    public @Nullable VersionedRecord<V> get(K key, long asOfMs) {
+        return version(rows().get(keyBytes(key), asOfMs));
+    }
 
     private @Nullable VersionedRecord<V> version(@Nullable Row row) {
         V value = read(row);
@@ -65,11 +76,14 @@ final class TypedVersionedStore<K, V> extends TypedStore<K, V, V, VersionedRows>
 
     /** Only queries tell when a version was replaced. */
     private VersionedRecord<V> interval(Row row) {
-        return row.endMs() < 0 ? new VersionedRecord<>(read(row), row.startMs()) : new VersionedRecord<>(read(row), row.startMs(), row.endMs());
+        return row.endMs() < 0
+                ? new VersionedRecord<>(read(row), row.startMs())
+                : new VersionedRecord<>(read(row), row.startMs(), row.endMs());
     }
 
     @Override
-    @Nullable Supplier<?> answer(Query<?> query) {
+    @Nullable
+    Supplier<?> answer(Query<?> query) {
         if (query instanceof VersionedKeyQuery<?, ?> point) {
             return () -> versionAt(keyBytes(asKey(point.key())), point.asOfTimestamp());
         }
@@ -77,14 +91,17 @@ final class TypedVersionedStore<K, V> extends TypedStore<K, V, V, VersionedRows>
             long fromMs = Queries.millis(history.fromTime(), Long.MIN_VALUE);
             long toMs = Queries.millis(history.toTime(), Long.MAX_VALUE);
             if (fromMs > toMs) {
-                throw new IllegalArgumentException("The `fromTime` timestamp must be smaller than the `toTime` timestamp.");
+                throw new IllegalArgumentException(
+                        "The `fromTime` timestamp must be smaller than the `toTime` timestamp.");
             }
             boolean oldestFirst = history.resultOrder() == ResultOrder.ASCENDING;
-            return () -> new Decoded.Versions<>(rows().history(keyBytes(asKey(history.key())), fromMs, toMs, oldestFirst), this::interval);
+            return () -> new Decoded.Versions<>(
+                    rows().history(keyBytes(asKey(history.key())), fromMs, toMs, oldestFirst), this::interval);
         }
         if (query instanceof KeyQuery || query instanceof RangeQuery) {
-            throw new UnsupportedOperationException("Versioned stores do not support %s queries. Use VersionedKeyQuery or MultiVersionedKeyQuery."
-                    .formatted(query.getClass().getSimpleName()));
+            throw new UnsupportedOperationException(
+                    "Versioned stores do not support %s queries. Use VersionedKeyQuery or MultiVersionedKeyQuery."
+                            .formatted(query.getClass().getSimpleName()));
         }
         return null;
     }

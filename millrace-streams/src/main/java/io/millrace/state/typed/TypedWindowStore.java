@@ -36,7 +36,9 @@ class TypedWindowStore<K, V, U> extends TypedStore<K, V, U, WindowRows> implemen
     }
 
     @Override
-    TypedWindowStore<K, V, U> view(Access other) { return new TypedWindowStore<>(core, form, other); }
+    TypedWindowStore<K, V, U> view(Access other) {
+        return new TypedWindowStore<>(core, form, other);
+    }
 
     @Override
     final StateStore narrowedTo(DslStoreFormat format) {
@@ -44,7 +46,9 @@ class TypedWindowStore<K, V, U> extends TypedStore<K, V, U, WindowRows> implemen
     }
 
     @Override
-    public final ReadOnlyWindowStore<K, U> readOnly(IsolationLevel isolation) { return view(Access.reading(isolation)); }
+    public final ReadOnlyWindowStore<K, U> readOnly(IsolationLevel isolation) {
+        return view(Access.reading(isolation));
+    }
 
     @Override
     public final void put(K key, @Nullable U value, long startMs) {
@@ -54,7 +58,9 @@ class TypedWindowStore<K, V, U> extends TypedStore<K, V, U, WindowRows> implemen
     }
 
     @Override
-    public final @Nullable U fetch(K key, long startMs) { return read(rows().get(keyBytes(key), startMs)); }
+    public final @Nullable U fetch(K key, long startMs) {
+        return read(rows().get(keyBytes(key), startMs));
+    }
 
     @Override
     public final WindowStoreIterator<U> fetch(K key, long fromMs, long toMs) {
@@ -72,23 +78,34 @@ class TypedWindowStore<K, V, U> extends TypedStore<K, V, U, WindowRows> implemen
     }
 
     @Override
-    public final KeyValueIterator<Windowed<K>, U> backwardFetch(@Nullable K from, @Nullable K to, long fromMs, long toMs) {
+    public final KeyValueIterator<Windowed<K>, U> backwardFetch(
+            @Nullable K from, @Nullable K to, long fromMs, long toMs) {
         return entries(rows().range(boundBytes(from), boundBytes(to), fromMs, toMs, false), this::windowed);
     }
 
     @Override
-    public final KeyValueIterator<Windowed<K>, U> fetchAll(long fromMs, long toMs) { return fetch(null, null, fromMs, toMs); }
+    public final KeyValueIterator<Windowed<K>, U> fetchAll(long fromMs, long toMs) {
+        return fetch(null, null, fromMs, toMs);
+    }
 
     @Override
-    public final KeyValueIterator<Windowed<K>, U> backwardFetchAll(long fromMs, long toMs) { return backwardFetch(null, null, fromMs, toMs); }
+    public final KeyValueIterator<Windowed<K>, U> backwardFetchAll(long fromMs, long toMs) {
+        return backwardFetch(null, null, fromMs, toMs);
+    }
 
     @Override
-    public final KeyValueIterator<Windowed<K>, U> all() { return fetchAll(0, Long.MAX_VALUE); }
+    public final KeyValueIterator<Windowed<K>, U> all() {
+        return fetchAll(0, Long.MAX_VALUE);
+    }
 
     @Override
-    public final KeyValueIterator<Windowed<K>, U> backwardAll() { return backwardFetchAll(0, Long.MAX_VALUE); }
+    public final KeyValueIterator<Windowed<K>, U> backwardAll() {
+        return backwardFetchAll(0, Long.MAX_VALUE);
+    }
 
-    private Windowed<K> windowed(K key, Row row) { return new Windowed<>(key, new TimeWindow(row.startMs(), row.endMs())); }
+    private Windowed<K> windowed(K key, Row row) {
+        return new Windowed<>(key, new TimeWindow(row.startMs(), row.endMs()));
+    }
 
     @Override
     final @Nullable Supplier<?> answer(Query<?> query) {
@@ -105,29 +122,46 @@ class TypedWindowStore<K, V, U> extends TypedStore<K, V, U, WindowRows> implemen
         if (query instanceof TimestampedWindowKeyWithHeadersQuery<?, ?> one) {
             K key = asKey(one.key());
             return () -> new Decoded.Records<>(
-                    rows().fetch(keyBytes(key), from(one.timeFrom()), to(one.timeTo()), true), row -> record(row, headers -> windowed(key, row)));
+                    rows().fetch(keyBytes(key), from(one.timeFrom()), to(one.timeTo()), true),
+                    row -> record(row, headers -> windowed(key, row)));
         }
-        if (query instanceof TimestampedWindowRangeWithHeadersQuery<?, ?> all && all.key().isEmpty()) {
-            return () -> records(rows().range(null, null, from(all.timeFrom()), to(all.timeTo()), true), this::windowed);
+        if (query instanceof TimestampedWindowRangeWithHeadersQuery<?, ?> all
+                && all.key().isEmpty()) {
+            return () ->
+                    records(rows().range(null, null, from(all.timeFrom()), to(all.timeTo()), true), this::windowed);
         }
         return null;
     }
 
-    private static long from(Optional<Instant> time) { return Queries.millis(time, 0); }
-
-    private static long to(Optional<Instant> time) { return Queries.millis(time, Long.MAX_VALUE); }
-
-    static final class Timestamped<K, V> extends TypedWindowStore<K, V, ValueAndTimestamp<V>> implements TimestampedWindowStore<K, V> {
-        Timestamped(StoreCore<K, V, WindowRows> core, Access access) { super(core, Form.timestamped(), access); }
-
-        @Override
-        Timestamped<K, V> view(Access other) { return new Timestamped<>(core, other); }
+    private static long from(Optional<Instant> time) {
+        return Queries.millis(time, 0);
     }
 
-    static final class WithHeaders<K, V> extends TypedWindowStore<K, V, ValueTimestampHeaders<V>> implements TimestampedWindowStoreWithHeaders<K, V> {
-        WithHeaders(StoreCore<K, V, WindowRows> core, Access access) { super(core, Form.withHeaders(), access); }
+    private static long to(Optional<Instant> time) {
+        return Queries.millis(time, Long.MAX_VALUE);
+    }
+
+    static final class Timestamped<K, V> extends TypedWindowStore<K, V, ValueAndTimestamp<V>>
+            implements TimestampedWindowStore<K, V> {
+        Timestamped(StoreCore<K, V, WindowRows> core, Access access) {
+            super(core, Form.timestamped(), access);
+        }
 
         @Override
-        WithHeaders<K, V> view(Access other) { return new WithHeaders<>(core, other); }
+        Timestamped<K, V> view(Access other) {
+            return new Timestamped<>(core, other);
+        }
+    }
+
+    static final class WithHeaders<K, V> extends TypedWindowStore<K, V, ValueTimestampHeaders<V>>
+            implements TimestampedWindowStoreWithHeaders<K, V> {
+        WithHeaders(StoreCore<K, V, WindowRows> core, Access access) {
+            super(core, Form.withHeaders(), access);
+        }
+
+        @Override
+        WithHeaders<K, V> view(Access other) {
+            return new WithHeaders<>(core, other);
+        }
     }
 }

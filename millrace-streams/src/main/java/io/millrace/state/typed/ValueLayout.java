@@ -22,7 +22,8 @@ record ValueLayout(boolean hasHeaders, boolean hasTimestamp) {
 
     static ValueLayout of(StoreSpec spec) {
         return switch (spec.shape().kind()) {
-            case KEY_VALUE, WINDOW -> new ValueLayout(spec.format() == DslStoreFormat.HEADERS, spec.format() != DslStoreFormat.PLAIN);
+            case KEY_VALUE, WINDOW ->
+                new ValueLayout(spec.format() == DslStoreFormat.HEADERS, spec.format() != DslStoreFormat.PLAIN);
             case SESSION -> new ValueLayout(spec.format() == DslStoreFormat.HEADERS, false);
             case VERSIONED -> PLAIN;
         };
@@ -49,11 +50,13 @@ record ValueLayout(boolean hasHeaders, boolean hasTimestamp) {
         if (hasHeaders && getVarint(in) > 0) {
             headers = new Header[getVarint(in)];
             for (int i = 0; i < headers.length; i++) {
-                headers[i] = new RecordHeader(new String(Objects.requireNonNull(getBytes(in)), StandardCharsets.UTF_8), getBytes(in));
+                headers[i] = new RecordHeader(
+                        new String(Objects.requireNonNull(getBytes(in)), StandardCharsets.UTF_8), getBytes(in));
             }
         }
         long timestampMs = hasTimestamp ? in.getLong() : Form.NO_TIMESTAMP;
-        return new DetachedRow(key, startMs, endMs, Arrays.copyOfRange(packed, in.position(), packed.length), timestampMs, headers);
+        return new DetachedRow(
+                key, startMs, endMs, Arrays.copyOfRange(packed, in.position(), packed.length), timestampMs, headers);
     }
 
     private static byte[] block(Header[] headers) {
@@ -62,7 +65,9 @@ record ValueLayout(boolean hasHeaders, boolean hasTimestamp) {
         }
         int bound = MAX_VARINT_BYTES;
         for (Header header : headers) {
-            bound += 2 * MAX_VARINT_BYTES + 3 * header.key().length() + (header.value() == null ? 0 : header.value().length);
+            bound += 2 * MAX_VARINT_BYTES
+                    + 3 * header.key().length()
+                    + (header.value() == null ? 0 : header.value().length);
         }
         ByteBuffer block = ByteBuffer.allocate(bound);
         putVarint(block, headers.length);

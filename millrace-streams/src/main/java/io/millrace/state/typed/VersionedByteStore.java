@@ -20,68 +20,109 @@ import org.jspecify.annotations.Nullable;
 /** A versioned store as a byte store: values are put bare, and read with their timestamp in front. */
 record VersionedByteStore(TypedVersionedStore<Bytes, byte[]> versions) implements VersionedBytesStore {
     @Override
-    public long put(Bytes key, byte @Nullable [] value, long timestampMs) { return versions.put(key, value, timestampMs); }
-
-    @Override
-    public byte @Nullable [] get(Bytes key) { return packed(versions.get(key)); }
-
-    @Override
-    public byte @Nullable [] get(Bytes key, long asOfMs) { return packed(versions.get(key, asOfMs)); }
-
-    @Override
-    public byte @Nullable [] delete(Bytes key, long timestampMs) { return packed(versions.delete(key, timestampMs)); }
-
-    private static byte @Nullable [] packed(@Nullable VersionedRecord<byte[]> version) {
-        return version == null ? null : ValueLayout.TIMESTAMPED.pack(version.value(), version.timestamp(), Row.NO_HEADERS);
+    public long put(Bytes key, byte @Nullable [] value, long timestampMs) {
+        return versions.put(key, value, timestampMs);
     }
 
     @Override
-    public VersionedBytesStore readOnly(IsolationLevel isolation) { return new VersionedByteStore(versions.readOnly(isolation)); }
+    public byte @Nullable [] get(Bytes key) {
+        return packed(versions.get(key));
+    }
 
     @Override
-    public String name() { return versions.name(); }
+    public byte @Nullable [] get(Bytes key, long asOfMs) {
+        return packed(versions.get(key, asOfMs));
+    }
 
     @Override
-    public void init(StateStoreContext context, StateStore root) { versions.init(context, root); }
+    public byte @Nullable [] delete(Bytes key, long timestampMs) {
+        return packed(versions.delete(key, timestampMs));
+    }
+
+    private static byte @Nullable [] packed(@Nullable VersionedRecord<byte[]> version) {
+        return version == null
+                ? null
+                : ValueLayout.TIMESTAMPED.pack(version.value(), version.timestamp(), Row.NO_HEADERS);
+    }
 
     @Override
-    public void close() { versions.close(); }
+    public VersionedBytesStore readOnly(IsolationLevel isolation) {
+        return new VersionedByteStore(versions.readOnly(isolation));
+    }
 
     @Override
-    public boolean persistent() { return versions.persistent(); }
+    public String name() {
+        return versions.name();
+    }
 
     @Override
-    public boolean isOpen() { return versions.isOpen(); }
+    public void init(StateStoreContext context, StateStore root) {
+        versions.init(context, root);
+    }
 
     @Override
-    public <R> QueryResult<R> query(Query<R> query, PositionBound bound, QueryConfig config) { return versions.query(query, bound, config); }
+    public void close() {
+        versions.close();
+    }
 
     @Override
-    public Position getPosition() { return versions.getPosition(); }
+    public boolean persistent() {
+        return versions.persistent();
+    }
 
     @Override
-    public void put(Bytes key, byte[] value) { throw unversioned(); }
+    public boolean isOpen() {
+        return versions.isOpen();
+    }
 
     @Override
-    public byte[] putIfAbsent(Bytes key, byte[] value) { throw unversioned(); }
+    public <R> QueryResult<R> query(Query<R> query, PositionBound bound, QueryConfig config) {
+        return versions.query(query, bound, config);
+    }
 
     @Override
-    public void putAll(List<KeyValue<Bytes, byte[]>> entries) { throw unversioned(); }
+    public Position getPosition() {
+        return versions.getPosition();
+    }
 
     @Override
-    public byte[] delete(Bytes key) { throw unversioned(); }
+    public void put(Bytes key, byte[] value) {
+        throw unversioned();
+    }
 
     @Override
-    public KeyValueIterator<Bytes, byte[]> range(Bytes from, Bytes to) { throw unversioned(); }
+    public byte[] putIfAbsent(Bytes key, byte[] value) {
+        throw unversioned();
+    }
 
     @Override
-    public KeyValueIterator<Bytes, byte[]> all() { throw unversioned(); }
+    public void putAll(List<KeyValue<Bytes, byte[]>> entries) {
+        throw unversioned();
+    }
 
     @Override
-    public long approximateNumEntries() { throw unversioned(); }
+    public byte[] delete(Bytes key) {
+        throw unversioned();
+    }
+
+    @Override
+    public KeyValueIterator<Bytes, byte[]> range(Bytes from, Bytes to) {
+        throw unversioned();
+    }
+
+    @Override
+    public KeyValueIterator<Bytes, byte[]> all() {
+        throw unversioned();
+    }
+
+    @Override
+    public long approximateNumEntries() {
+        throw unversioned();
+    }
 
     private UnsupportedOperationException unversioned() {
         return new UnsupportedOperationException(
-                "Store %s is versioned: it is written with a timestamp and read by key. Build it with Stores.versionedKeyValueStoreBuilder.".formatted(name()));
+                "Store %s is versioned: it is written with a timestamp and read by key. Build it with Stores.versionedKeyValueStoreBuilder."
+                        .formatted(name()));
     }
 }

@@ -323,18 +323,23 @@ public class KafkaStreams implements AutoCloseable {
     }
 
     /** Finds the instance that has a key whose serializer looks at headers. */
-    public <K> KeyQueryMetadata queryMetadataForKey(String storeName, K key, Headers headers, Serializer<K> keySerializer) {
-        return hostsFor(storeName, key).ofKey(storeName, key, headers, Objects.requireNonNull(keySerializer, "keySerializer can't be null"));
+    public <K> KeyQueryMetadata queryMetadataForKey(
+            String storeName, K key, Headers headers, Serializer<K> keySerializer) {
+        return hostsFor(storeName, key)
+                .ofKey(storeName, key, headers, Objects.requireNonNull(keySerializer, "keySerializer can't be null"));
     }
 
     /** Finds the instance that has a key that was placed by this partitioner. */
-    public <K> KeyQueryMetadata queryMetadataForKey(String storeName, K key, StreamPartitioner<? super K, ?> partitioner) {
+    public <K> KeyQueryMetadata queryMetadataForKey(
+            String storeName, K key, StreamPartitioner<? super K, ?> partitioner) {
         return queryMetadataForKey(storeName, key, new RecordHeaders(), partitioner);
     }
 
     /** Finds the instance that has a key whose partitioner looks at headers. */
-    public <K> KeyQueryMetadata queryMetadataForKey(String storeName, K key, Headers headers, StreamPartitioner<? super K, ?> partitioner) {
-        return hostsFor(storeName, key).ofKey(storeName, key, headers, Objects.requireNonNull(partitioner, "partitioner can't be null"));
+    public <K> KeyQueryMetadata queryMetadataForKey(
+            String storeName, K key, Headers headers, StreamPartitioner<? super K, ?> partitioner) {
+        return hostsFor(storeName, key)
+                .ofKey(storeName, key, headers, Objects.requireNonNull(partitioner, "partitioner can't be null"));
     }
 
     /** Returns a read-only view of a store's local partitions. It follows them through rebalances. */
@@ -349,7 +354,9 @@ public class KafkaStreams implements AutoCloseable {
         if (queries.isKnown(request.getStoreName()) && !state.isRunningOrRebalancing()) {
             throw state.hasNotStarted()
                     ? notStarted()
-                    : new StreamsStoppedException("KafkaStreams has been stopped (%s). This instance can no longer serve queries.".formatted(state));
+                    : new StreamsStoppedException(
+                            "KafkaStreams has been stopped (%s). This instance can no longer serve queries."
+                                    .formatted(state));
         }
         return LocalQueries.query(request, queries);
     }
@@ -379,7 +386,10 @@ public class KafkaStreams implements AutoCloseable {
         }
         State state = state();
         if (!state.isRunningOrRebalancing()) {
-            throw new IllegalStateException(state.hasNotStarted() ? notStarted().getMessage() : "KafkaStreams has been stopped (%s).".formatted(state));
+            throw new IllegalStateException(
+                    state.hasNotStarted()
+                            ? notStarted().getMessage()
+                            : "KafkaStreams has been stopped (%s).".formatted(state));
         }
         return instance.clientInstanceIds(timeout);
     }
@@ -408,7 +418,8 @@ public class KafkaStreams implements AutoCloseable {
     private void requireNotStarted(String what) {
         State state = state();
         if (!state.hasNotStarted()) {
-            throw new IllegalStateException("Can only set %s before calling start(). Current state is: %s".formatted(what, state));
+            throw new IllegalStateException(
+                    "Can only set %s before calling start(). Current state is: %s".formatted(what, state));
         }
     }
 

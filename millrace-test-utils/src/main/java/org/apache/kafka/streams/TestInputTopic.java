@@ -20,7 +20,13 @@ public class TestInputTopic<K, V> {
     private final Duration autoAdvance;
     private Instant time;
 
-    TestInputTopic(Driver driver, String topic, Serializer<K> keySerializer, Serializer<V> valueSerializer, Instant start, Duration autoAdvance) {
+    TestInputTopic(
+            Driver driver,
+            String topic,
+            Serializer<K> keySerializer,
+            Serializer<V> valueSerializer,
+            Instant start,
+            Duration autoAdvance) {
         this.driver = driver;
         this.topic = Objects.requireNonNull(topic, "topicName cannot be null");
         this.keySerializer = Objects.requireNonNull(keySerializer, "keySerializer cannot be null");
@@ -37,7 +43,9 @@ public class TestInputTopic<K, V> {
     }
 
     /** Moves the time of later records forward. Neither stream time nor the wall clock moves. */
-    public void advanceTime(Duration advance) { time = time.plus(forward(advance, "advance")); }
+    public void advanceTime(Duration advance) {
+        time = time.plus(forward(advance, "advance"));
+    }
 
     /** Sends a record and processes it. */
     public void pipeInput(TestRecord<K, V> record) {
@@ -52,19 +60,29 @@ public class TestInputTopic<K, V> {
     }
 
     /** Sends a value with a null key. */
-    public void pipeInput(V value) { pipeInput(new TestRecord<>(value)); }
+    public void pipeInput(V value) {
+        pipeInput(new TestRecord<>(value));
+    }
 
     /** Sends a key and value at the topic's time. */
-    public void pipeInput(K key, V value) { pipeInput(new TestRecord<>(key, value)); }
+    public void pipeInput(K key, V value) {
+        pipeInput(new TestRecord<>(key, value));
+    }
 
     /** Sends a value with a null key at the given time. */
-    public void pipeInput(V value, Instant timestamp) { pipeInput(new TestRecord<K, V>(null, value, timestamp)); }
+    public void pipeInput(V value, Instant timestamp) {
+        pipeInput(new TestRecord<K, V>(null, value, timestamp));
+    }
 
     /** Sends a key and value at the given time. */
-    public void pipeInput(K key, V value, long timestampMs) { pipeInput(new TestRecord<>(key, value, null, timestampMs)); }
+    public void pipeInput(K key, V value, long timestampMs) {
+        pipeInput(new TestRecord<>(key, value, null, timestampMs));
+    }
 
     /** Sends a key and value at the given time. */
-    public void pipeInput(K key, V value, Instant timestamp) { pipeInput(new TestRecord<>(key, value, timestamp)); }
+    public void pipeInput(K key, V value, Instant timestamp) {
+        pipeInput(new TestRecord<>(key, value, timestamp));
+    }
 
     /** Sends the records one by one. */
     public void pipeRecordList(List<? extends TestRecord<K, V>> records) {
@@ -74,10 +92,14 @@ public class TestInputTopic<K, V> {
     }
 
     /** Sends the pairs one by one at the topic's time. */
-    public void pipeKeyValueList(List<KeyValue<K, V>> keyValues) { keyValues.forEach(pair -> pipeInput(pair.key, pair.value)); }
+    public void pipeKeyValueList(List<KeyValue<K, V>> keyValues) {
+        keyValues.forEach(pair -> pipeInput(pair.key, pair.value));
+    }
 
     /** Sends the values one by one with null keys, at the topic's time. */
-    public void pipeValueList(List<V> values) { values.forEach(value -> pipeInput(value)); }
+    public void pipeValueList(List<V> values) {
+        values.forEach(value -> pipeInput(value));
+    }
 
     /** Sends the pairs at evenly spaced times. The topic's own time does not move. */
     public void pipeKeyValueList(List<KeyValue<K, V>> keyValues, Instant startTimestamp, Duration advance) {
@@ -90,11 +112,16 @@ public class TestInputTopic<K, V> {
 
     /** Sends the values with null keys at evenly spaced times. The topic's own time does not move. */
     public void pipeValueList(List<V> values, Instant startTimestamp, Duration advance) {
-        pipeKeyValueList(values.stream().map(value -> new KeyValue<K, V>(null, value)).toList(), startTimestamp, advance);
+        pipeKeyValueList(
+                values.stream().map(value -> new KeyValue<K, V>(null, value)).toList(), startTimestamp, advance);
     }
 
     @Override
     public String toString() {
-        return "TestInputTopic[topic='%s', keySerializer=%s, valueSerializer=%s]".formatted(topic, keySerializer.getClass().getSimpleName(), valueSerializer.getClass().getSimpleName());
+        return "TestInputTopic[topic='%s', keySerializer=%s, valueSerializer=%s]"
+                .formatted(
+                        topic,
+                        keySerializer.getClass().getSimpleName(),
+                        valueSerializer.getClass().getSimpleName());
     }
 }

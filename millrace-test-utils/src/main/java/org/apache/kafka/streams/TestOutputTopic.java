@@ -31,7 +31,9 @@ public class TestOutputTopic<K, V> {
     }
 
     /** Takes the next record's value. */
-    public V readValue() { return readRecord().value(); }
+    public V readValue() {
+        return readRecord().value();
+    }
 
     /** Takes the next record's key and value. */
     public KeyValue<K, V> readKeyValue() {
@@ -52,7 +54,9 @@ public class TestOutputTopic<K, V> {
     }
 
     /** Takes all records. */
-    public List<TestRecord<K, V>> readRecordsToList() { return readAll(this::readRecord); }
+    public List<TestRecord<K, V>> readRecordsToList() {
+        return readAll(this::readRecord);
+    }
 
     /**
      * Takes all records, and returns each key's last value, which is null for a deleted key.
@@ -72,10 +76,14 @@ public class TestOutputTopic<K, V> {
     }
 
     /** Takes all records' keys and values. */
-    public List<KeyValue<K, V>> readKeyValuesToList() { return readAll(this::readKeyValue); }
+    public List<KeyValue<K, V>> readKeyValuesToList() {
+        return readAll(this::readKeyValue);
+    }
 
     /** Takes all records' values. */
-    public List<V> readValuesToList() { return readAll(this::readValue); }
+    public List<V> readValuesToList() {
+        return readAll(this::readValue);
+    }
 
     private <T> List<T> readAll(Supplier<T> next) {
         List<T> all = new ArrayList<>();
@@ -92,11 +100,17 @@ public class TestOutputTopic<K, V> {
     }
 
     /** Whether all records have been read. */
-    public final boolean isEmpty() { return getQueueSize() == 0; }
+    public final boolean isEmpty() {
+        return getQueueSize() == 0;
+    }
 
     @Override
     public String toString() {
         return "TestOutputTopic[topic='%s', keyDeserializer=%s, valueDeserializer=%s, size=%d]"
-                .formatted(topic, keyDeserializer.getClass().getSimpleName(), valueDeserializer.getClass().getSimpleName(), getQueueSize());
+                .formatted(
+                        topic,
+                        keyDeserializer.getClass().getSimpleName(),
+                        valueDeserializer.getClass().getSimpleName(),
+                        getQueueSize());
     }
 }

@@ -20,10 +20,16 @@ public class BuiltInDslStoreSuppliers {
         @Override
         public WindowBytesStoreSupplier windowStore(DslWindowParams params) {
             // Results that are emitted when their window closes take their timestamps from the store.
-            boolean emitsOnClose = params.emitStrategy() != null && params.emitStrategy().type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE;
+            boolean emitsOnClose = params.emitStrategy() != null
+                    && params.emitStrategy().type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE;
             DslStoreFormat format = Objects.requireNonNullElse(params.dslStoreFormat(), DslStoreFormat.TIMESTAMPED);
-            return BuiltInSupplier.window(params.name(), true, emitsOnClose && format == DslStoreFormat.PLAIN ? DslStoreFormat.TIMESTAMPED : format,
-                    params.retentionPeriod(), params.windowSize(), params.retainDuplicates());
+            return BuiltInSupplier.window(
+                    params.name(),
+                    true,
+                    emitsOnClose && format == DslStoreFormat.PLAIN ? DslStoreFormat.TIMESTAMPED : format,
+                    params.retentionPeriod(),
+                    params.windowSize(),
+                    params.retainDuplicates());
         }
 
         @Override
@@ -35,14 +41,19 @@ public class BuiltInDslStoreSuppliers {
     /** Stores on the heap, which keep any format. */
     public static class InMemoryDslStoreSuppliers implements DslStoreSuppliers {
         @Override
-        public KeyValueBytesStoreSupplier keyValueStore(DslKeyValueParams params) { return Stores.inMemoryKeyValueStore(params.name()); }
-
-        @Override
-        public WindowBytesStoreSupplier windowStore(DslWindowParams params) {
-            return Stores.inMemoryWindowStore(params.name(), params.retentionPeriod(), params.windowSize(), params.retainDuplicates());
+        public KeyValueBytesStoreSupplier keyValueStore(DslKeyValueParams params) {
+            return Stores.inMemoryKeyValueStore(params.name());
         }
 
         @Override
-        public SessionBytesStoreSupplier sessionStore(DslSessionParams params) { return Stores.inMemorySessionStore(params.name(), params.retentionPeriod()); }
+        public WindowBytesStoreSupplier windowStore(DslWindowParams params) {
+            return Stores.inMemoryWindowStore(
+                    params.name(), params.retentionPeriod(), params.windowSize(), params.retainDuplicates());
+        }
+
+        @Override
+        public SessionBytesStoreSupplier sessionStore(DslSessionParams params) {
+            return Stores.inMemorySessionStore(params.name(), params.retentionPeriod());
+        }
     }
 }

@@ -34,68 +34,112 @@ public class MockProcessorContext implements ProcessorContext {
     private Long recordTimestamp;
 
     /** With the default configuration, task 0_0 and no state directory. */
-    public MockProcessorContext() { this(new Properties()); }
+    public MockProcessorContext() {
+        this(new Properties());
+    }
 
     /** With task 0_0 and no state directory. */
-    public MockProcessorContext(Properties config) { this(config, new TaskId(0, 0), null); }
+    public MockProcessorContext(Properties config) {
+        this(config, new TaskId(0, 0), null);
+    }
 
     /** The state directory may be null if nothing asks for it. */
-    public MockProcessorContext(Properties config, TaskId taskId, File stateDir) { task = new MockTask(config, taskId, stateDir); }
+    public MockProcessorContext(Properties config, TaskId taskId, File stateDir) {
+        task = new MockTask(config, taskId, stateDir);
+    }
 
     @Override
-    public String applicationId() { return task.applicationId(); }
+    public String applicationId() {
+        return task.applicationId();
+    }
 
     @Override
-    public TaskId taskId() { return task.taskId(); }
+    public TaskId taskId() {
+        return task.taskId();
+    }
 
     @Override
-    public Map<String, Object> appConfigs() { return task.appConfigs(); }
+    public Map<String, Object> appConfigs() {
+        return task.appConfigs();
+    }
 
     @Override
-    public Map<String, Object> appConfigsWithPrefix(String prefix) { return task.appConfigsWithPrefix(prefix); }
+    public Map<String, Object> appConfigsWithPrefix(String prefix) {
+        return task.appConfigsWithPrefix(prefix);
+    }
 
     @Override
-    public Serde<?> keySerde() { return task.keySerde(); }
+    public Serde<?> keySerde() {
+        return task.keySerde();
+    }
 
     @Override
-    public Serde<?> valueSerde() { return task.valueSerde(); }
+    public Serde<?> valueSerde() {
+        return task.valueSerde();
+    }
 
     @Override
-    public StreamsMetrics metrics() { return task.metrics(); }
+    public StreamsMetrics metrics() {
+        return task.metrics();
+    }
 
     @Override
-    public long currentSystemTimeMs() { return task.systemTimeMs(); }
+    public long currentSystemTimeMs() {
+        return task.systemTimeMs();
+    }
 
     @Override
-    public long currentStreamTimeMs() { return task.streamTimeMs(); }
+    public long currentStreamTimeMs() {
+        return task.streamTimeMs();
+    }
 
-    public void setCurrentSystemTimeMs(long currentSystemTimeMs) { task.setSystemTimeMs(currentSystemTimeMs); }
+    public void setCurrentSystemTimeMs(long currentSystemTimeMs) {
+        task.setSystemTimeMs(currentSystemTimeMs);
+    }
 
-    public void setCurrentStreamTimeMs(long currentStreamTimeMs) { task.setStreamTimeMs(currentStreamTimeMs); }
+    public void setCurrentStreamTimeMs(long currentStreamTimeMs) {
+        task.setStreamTimeMs(currentStreamTimeMs);
+    }
 
     @Override
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The API leaves the store's type to the caller.
-    public <S extends StateStore> S getStateStore(String name) { return (S) task.store(name); }
+    public <S extends StateStore> S getStateStore(String name) {
+        return (S) task.store(name);
+    }
 
     @Override
-    public void commit() { committed = true; }
+    public void commit() {
+        committed = true;
+    }
 
     /** Whether a commit has been asked for since the last {@link #resetCommit}. */
-    public boolean committed() { return committed; }
+    public boolean committed() {
+        return committed;
+    }
 
-    public void resetCommit() { committed = false; }
+    public void resetCommit() {
+        committed = false;
+    }
 
     /** Forgets what has been forwarded. */
-    public void resetForwards() { forwards.clear(); }
+    public void resetForwards() {
+        forwards.clear();
+    }
 
     /** All that were scheduled, cancelled or not. None runs unless the test calls it. */
-    public List<CapturedPunctuator> scheduledPunctuators() { return new ArrayList<>(punctuators); }
+    public List<CapturedPunctuator> scheduledPunctuators() {
+        return new ArrayList<>(punctuators);
+    }
 
     @Override
-    public Cancellable schedule(Duration interval, PunctuationType type, Punctuator callback) throws IllegalArgumentException { return schedule(null, interval, type, callback); }
+    public Cancellable schedule(Duration interval, PunctuationType type, Punctuator callback)
+            throws IllegalArgumentException {
+        return schedule(null, interval, type, callback);
+    }
 
     @Override
-    public Cancellable schedule(Instant startTime, Duration interval, PunctuationType type, Punctuator callback) throws IllegalArgumentException {
+    public Cancellable schedule(Instant startTime, Duration interval, PunctuationType type, Punctuator callback)
+            throws IllegalArgumentException {
         long intervalMs = Durations.millis(interval, "interval");
         if (intervalMs < 1) {
             throw new IllegalArgumentException("The minimum supported scheduling interval is 1 millisecond.");
@@ -106,10 +150,14 @@ public class MockProcessorContext implements ProcessorContext {
     }
 
     @Override
-    public File stateDir() { return task.stateDirIfAny(); }
+    public File stateDir() {
+        return task.stateDirIfAny();
+    }
 
     @Override
-    public void register(StateStore store, StateRestoreCallback stateRestoreCallback) { task.add(store); }
+    public void register(StateStore store, StateRestoreCallback stateRestoreCallback) {
+        task.add(store);
+    }
 
     /** Describes the current record. */
     public void setRecordMetadata(String topic, int partition, long offset, Headers headers, long timestamp) {
@@ -120,33 +168,55 @@ public class MockProcessorContext implements ProcessorContext {
         this.recordTimestamp = timestamp;
     }
 
-    public void setTopic(String topic) { this.topic = topic; }
+    public void setTopic(String topic) {
+        this.topic = topic;
+    }
 
     @Override
-    public String topic() { return MockTask.required(topic, "Topic", "setRecordMetadata() or setTopic()"); }
+    public String topic() {
+        return MockTask.required(topic, "Topic", "setRecordMetadata() or setTopic()");
+    }
 
-    public void setPartition(int partition) { this.partition = partition; }
-
-    @Override
-    public int partition() { return MockTask.required(partition, "Partition", "setRecordMetadata() or setPartition()"); }
-
-    public void setOffset(long offset) { this.offset = offset; }
-
-    @Override
-    public long offset() { return MockTask.required(offset, "Offset", "setRecordMetadata() or setOffset()"); }
-
-    public void setHeaders(Headers headers) { this.headers = headers; }
+    public void setPartition(int partition) {
+        this.partition = partition;
+    }
 
     @Override
-    public Headers headers() { return headers; }
+    public int partition() {
+        return MockTask.required(partition, "Partition", "setRecordMetadata() or setPartition()");
+    }
 
-    public void setRecordTimestamp(long recordTimestamp) { this.recordTimestamp = recordTimestamp; }
+    public void setOffset(long offset) {
+        this.offset = offset;
+    }
 
     @Override
-    public long timestamp() { return MockTask.required(recordTimestamp, "Timestamp", "setRecordMetadata() or setRecordTimestamp()"); }
+    public long offset() {
+        return MockTask.required(offset, "Offset", "setRecordMetadata() or setOffset()");
+    }
+
+    public void setHeaders(Headers headers) {
+        this.headers = headers;
+    }
 
     @Override
-    public <K, V> void forward(K key, V value) { forward(key, value, To.all()); }
+    public Headers headers() {
+        return headers;
+    }
+
+    public void setRecordTimestamp(long recordTimestamp) {
+        this.recordTimestamp = recordTimestamp;
+    }
+
+    @Override
+    public long timestamp() {
+        return MockTask.required(recordTimestamp, "Timestamp", "setRecordMetadata() or setRecordTimestamp()");
+    }
+
+    @Override
+    public <K, V> void forward(K key, V value) {
+        forward(key, value, To.all());
+    }
 
     @Override
     public <K, V> void forward(K key, V value, To to) {
@@ -155,7 +225,9 @@ public class MockProcessorContext implements ProcessorContext {
     }
 
     /** What has been forwarded, in order. */
-    public List<CapturedForward> forwarded() { return new ArrayList<>(forwards); }
+    public List<CapturedForward> forwarded() {
+        return new ArrayList<>(forwards);
+    }
 
     /** What has been forwarded to that child or to all children, in order. */
     public List<CapturedForward> forwarded(String childName) {
@@ -180,17 +252,29 @@ public class MockProcessorContext implements ProcessorContext {
         }
 
         /** Null unless the schedule was given one. */
-        public Instant getStartTime() { return startTime; }
+        public Instant getStartTime() {
+            return startTime;
+        }
 
-        public long getIntervalMs() { return intervalMs; }
+        public long getIntervalMs() {
+            return intervalMs;
+        }
 
-        public PunctuationType getType() { return type; }
+        public PunctuationType getType() {
+            return type;
+        }
 
-        public Punctuator getPunctuator() { return punctuator; }
+        public Punctuator getPunctuator() {
+            return punctuator;
+        }
 
-        public void cancel() { cancelled = true; }
+        public void cancel() {
+            cancelled = true;
+        }
 
-        public boolean cancelled() { return cancelled; }
+        public boolean cancelled() {
+            return cancelled;
+        }
     }
 
     /** A call of {@code forward}. */
@@ -208,17 +292,28 @@ public class MockProcessorContext implements ProcessorContext {
         }
 
         /** Null if it went to all children. */
-        public String childName() { return childName; }
+        public String childName() {
+            return childName;
+        }
 
         /** -1 if neither the call nor the current record had one. */
-        public long timestamp() { return timestamp; }
+        public long timestamp() {
+            return timestamp;
+        }
 
         @SuppressWarnings("rawtypes") // The API's signature.
-        public KeyValue keyValue() { return keyValue; }
+        public KeyValue keyValue() {
+            return keyValue;
+        }
 
-        public Headers headers() { return headers; }
+        public Headers headers() {
+            return headers;
+        }
 
         @Override
-        public String toString() { return "CapturedForward{childName='" + childName + "', timestamp=" + timestamp + ", keyValue=" + keyValue + "}"; }
+        public String toString() {
+            return "CapturedForward{childName='" + childName + "', timestamp=" + timestamp + ", keyValue=" + keyValue
+                    + "}";
+        }
     }
 }
