@@ -25,6 +25,6 @@ final class AutomaticRepartitions {
         if (!named) {
             dsl.names.unnamedRepartition(repartition.topic());
         }
-        return dsl.reuse(byTopic.computeIfAbsent(repartition.topic(), topic -> repartition.addBelow(dsl, parent)));
+        return byTopic.computeIfAbsent(repartition.topic(), topic -> repartition.addBelow(dsl, parent));
     }
 }

@@ -12,6 +12,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.kafka.streams.state.StoreBuilder;
 
 /**
@@ -117,13 +118,19 @@ final class DslNode {
         return Optional.empty();
     }
 
+    /** This node and those above it, without looking beyond a barrier. */
+    Set<DslNode> upstreamUntil(Predicate<DslNode> barrier) {
+        Set<DslNode> seen = new HashSet<>();
+        find(node -> false, node -> barrier.test(node) ? Set.of() : node.parents, seen);
+        return seen;
+    }
+
     /** The names of the sources from which records reach this node without passing through a topic. */
     Set<String> sources() {
-        Set<String> sources = new HashSet<>();
-        find(
-                node -> node.has(Trait.SOURCE) && !sources.add(node.name),
-                node -> node.has(Trait.SOURCE) ? Set.of() : node.parents,
-                new HashSet<>());
-        return sources;
+        Predicate<DslNode> isSource = node -> node.has(Trait.SOURCE);
+        return upstreamUntil(isSource).stream()
+                .filter(isSource)
+                .map(node -> node.name)
+                .collect(Collectors.toSet());
     }
 }

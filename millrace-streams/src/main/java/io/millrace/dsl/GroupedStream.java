@@ -141,8 +141,8 @@ final class GroupedStream<K, V> implements KGroupedStream<K, V> {
         DslStore store = windowing.store(options);
         TableOutput output = new TableOutput(store.name());
         OperatorFactory<K, V, R, Change<A>> operator = windowing.operator(fold, output, store.name());
-        DslNode node = dsl.operator(nodeName, List.of(partitionedFor(options, repartitions)), operator)
-                .bringing(store);
+        DslNode parent = stream.rekeyed ? dsl.reuse(partitionedFor(options, repartitions)) : stream.node;
+        DslNode node = dsl.operator(nodeName, List.of(parent), operator).bringing(store);
         return windowing.table(dsl, node, options, output);
     }
 

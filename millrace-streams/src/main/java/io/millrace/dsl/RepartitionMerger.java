@@ -23,10 +23,15 @@ final class RepartitionMerger {
             } else if (node.writer instanceof Repartition<?, ?> repartition && repartition.automatic()) {
                 // Above a change of values the repartition's serdes would not fit.
                 node.findUpstream(above -> above.has(Trait.REKEYS) || above.has(Trait.CHANGES_VALUES))
-                        .map(repartitionsByCause::get)
-                        // One below another is there for a processor in between, which may have changed keys again.
-                        .filter(repartitions -> repartitions.stream().noneMatch(earlier -> leadsTo(earlier, node)))
-                        .ifPresent(repartitions -> repartitions.add(node));
+                        .ifPresent(cause -> {
+                            Set<DslNode> siblings = repartitionsByCause.get(cause);
+                            // One behind a sibling is there for a processor in between, which may have changed keys
+                            // again.
+                            if (siblings != null
+                                    && node.upstreamUntil(siblings::contains).contains(cause)) {
+                                siblings.add(node);
+                            }
+                        });
             }
         }
         moveBelowMerges(nodes, repartitionsByCause);
@@ -60,10 +65,8 @@ final class RepartitionMerger {
     }
 
     private static boolean isRekeyedBesides(DslNode cause, DslNode node) {
-        return !node.equals(cause)
-                && !node.has(Trait.SOURCE)
-                && (node.has(Trait.REKEYS)
-                        || node.parents.stream().anyMatch(parent -> isRekeyedBesides(cause, parent)));
+        return node.upstreamUntil(above -> above.equals(cause) || above.has(Trait.SOURCE)).stream()
+                .anyMatch(above -> above.has(Trait.REKEYS) && !above.equals(cause));
     }
 
     private static void replace(Dsl dsl, DslNode cause, Set<DslNode> replaced) {
