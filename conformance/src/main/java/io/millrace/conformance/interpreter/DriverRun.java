@@ -42,15 +42,16 @@ final class DriverRun {
 
     private final Scenario scenario;
     private final Path directory;
+    private final Map<String, String> driverSettings;
     private final Journal journal = new Journal();
     private final Properties properties = new Properties();
 private double drops;
 
-    DriverRun(Scenario scenario, Map<String, String> overrides, Path directory) {
+    DriverRun(Scenario scenario, Map<String, String> driverSettings, Path directory) {
         this.scenario = scenario;
         this.directory = directory;
         configure(scenario.settings());
-        properties.putAll(overrides);
+        this.driverSettings = driverSettings;
     }
 
     private void configure(Options settings) {
@@ -105,9 +106,10 @@ properties.put("__emit.interval.ms.kstreams.outer.join.spurious.results.fix__", 
             journal.begin("the build");
             Topology topology = build(nodes);
             topology.describe().toString().lines().forEach(line -> journal.add(Kind.DESCRIPTION, "describe()", line));
+            properties.putAll(driverSettings);
             Instant start = Instant.ofEpochMilli(scenario.settings().get(Option.START_MS));
             try (TopologyTestDriver driver = new TopologyTestDriver(topology, properties, start)) {
-                play(driver);
+                play(driver, new TopicReader(driver, journal, nodes));
                 journal.begin("the end");
                 journal.startInspecting();
                 for (UserCode code : nodes) {
@@ -143,8 +145,7 @@ properties.put("__emit.interval.ms.kstreams.outer.join.spurious.results.fix__", 
                 : builder.build(properties);
     }
 
-    private void play(TopologyTestDriver driver) {
-        TopicReader topics = new TopicReader(driver, journal);
+    private void play(TopologyTestDriver driver, TopicReader topics) {
         StringSerializer text = new StringSerializer();
         for (int i = 0; i < scenario.steps().size() && journal.outputs() < MAX_OUTPUTS; i++) {
             journal.begin("step " + i);

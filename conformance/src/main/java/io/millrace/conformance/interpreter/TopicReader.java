@@ -2,6 +2,10 @@ package io.millrace.conformance.interpreter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.HashMap;
+import io.millrace.conformance.scenario.Option;
+import io.millrace.conformance.scenario.Option.StoreKind;
+import io.millrace.conformance.scenario.Shape;
 import io.millrace.conformance.scenario.Trace.Kind;
 import java.util.HashSet;
 import java.util.List;
@@ -20,10 +24,17 @@ final class TopicReader {
     private final TopologyTestDriver driver;
     private final Journal journal;
     private final Set<List<String>> liveChangelogKeys = new HashSet<>();
+    private final Map<String, Retention> retentionByTopic = new HashMap<>();
 
-    TopicReader(TopologyTestDriver driver, Journal journal) {
+    TopicReader(TopologyTestDriver driver, Journal journal, List<UserCode> nodes) {
         this.driver = driver;
         this.journal = journal;
+        for (UserCode code : nodes) {
+            StoreKind kind = code.get(Option.STORE_KIND);
+            if (kind != StoreKind.KEY_VALUE && (code.node().shape() == Shape.STORE || code.get(Option.MATERIALIZED) == Option.Materialization.SUPPLIER)) {
+                retentionByTopic.put(DriverRun.APPLICATION_ID + "-" + code.node().storeName() + "-changelog", new Retention(kind, new StoreFactory(code).retention().toMillis()));
+            }
+        }
     }
 
     void readAll() {
@@ -32,7 +43,8 @@ final class TopicReader {
             List<TestRecord<byte[], byte[]>> records =
                     driver.createOutputTopic(topic, bytes, bytes).readRecordsToList();
             if (topic.endsWith("-changelog")) {
-                readChangelog(topic, records);
+                Retention retention = retentionByTopic.get(topic);
+ readChangelog(topic, retention == null ? records : retention.retained(records));
             } else {
                 Kind kind = topic.startsWith(DriverRun.APPLICATION_ID + "-") ? Kind.REPARTITION : Kind.OUTPUT;
                 records.forEach(record -> journal.add(kind, topic, text(record)));
