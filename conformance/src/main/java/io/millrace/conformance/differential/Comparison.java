@@ -30,7 +30,8 @@ public record Comparison(Function<Scenario, Trace> a, Function<Scenario, Trace> 
         Engine spilling = millrace.with(Map.of("millrace.state.heap.bytes", "1"));
         return new Comparison(
                 scenario -> millrace.run(scenario.onRocksDb()),
-                scenario -> spilling.run(scenario.onRocksDb()), Set.of(Kind.EVIDENCE));
+                scenario -> spilling.run(scenario.onRocksDb()),
+                Set.of(Kind.EVIDENCE));
     }
 
     /**
@@ -39,7 +40,8 @@ public record Comparison(Function<Scenario, Trace> a, Function<Scenario, Trace> 
      * restored from them, because a restart may renumber duplicates.
      */
     public static Comparison restarting(Engine millrace) {
-        return of(millrace, millrace.with(Map.of(RESTART_CONFIG, "true"))).ignoring(Set.of(Kind.CHANGELOG, Kind.EVIDENCE));
+        return of(millrace, millrace.with(Map.of(RESTART_CONFIG, "true")))
+                .ignoring(Set.of(Kind.CHANGELOG, Kind.EVIDENCE));
     }
 
     public Comparison ignoring(Set<Kind> more) {
@@ -55,9 +57,8 @@ public record Comparison(Function<Scenario, Trace> a, Function<Scenario, Trace> 
 
     Optional<Finding> check(Scenario scenario, Trace traceOfA) {
         Trace traceOfB = b.apply(scenario);
-Trace trusted = ignored.contains(Kind.EVIDENCE) ? traceOfA : JoinFaults.before(traceOfA, traceOfB);
-return Difference.first(trusted, traceOfB, ignored)
-                .map(difference -> new Finding(scenario, difference));
+        Trace trusted = ignored.contains(Kind.EVIDENCE) ? traceOfA : JoinFaults.before(traceOfA, traceOfB);
+        return Difference.first(trusted, traceOfB, ignored).map(difference -> new Finding(scenario, difference));
     }
 
     /** The smallest scenario found that still shows a difference of the same category. */

@@ -1,9 +1,9 @@
 package io.millrace.conformance.differential;
 
+import io.millrace.conformance.scenario.Trace;
 import io.millrace.conformance.scenario.Trace.Channel;
 import io.millrace.conformance.scenario.Trace.Kind;
 import io.millrace.conformance.scenario.Trace.Stage;
-import io.millrace.conformance.scenario.Trace;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -30,20 +30,22 @@ final class JoinFaults {
     }
 
     /**
-* The peer emits an unmatched record of a left or outer join some time after its window has closed, and one without a
-* key never if the join is optimized to a single store.
-*/
+     * The peer emits an unmatched record of a left or outer join some time after its window has closed, and one without a
+     * key never if the join is optimized to a single store.
+     */
     private static boolean holdsDueRecordsBack(Stage peer, Stage other) {
         return other.lines().keySet().stream()
                 .filter(channel -> channel.kind() == Kind.EVIDENCE && !channel.equals(Trace.DROPS))
-                .anyMatch(channel -> lines(peer, channel).size() < lines(other, channel).size());
+                .anyMatch(channel ->
+                        lines(peer, channel).size() < lines(other, channel).size());
     }
 
     /** In an inner foreign-key join, the peer drops an outdated deletion although no newer one may follow. */
     private static boolean dropsADeletion(Stage peer) {
         return peer.lines().containsKey(Trace.DROPS)
                 && peer.lines().keySet().stream()
-                        .filter(channel -> channel.name().toLowerCase(Locale.ROOT).contains("subscription-response"))
+                        .filter(channel ->
+                                channel.name().toLowerCase(Locale.ROOT).contains("subscription-response"))
                         .flatMap(channel -> lines(peer, channel).stream())
                         .anyMatch(NO_RIGHT_ROW.asPredicate());
     }

@@ -45,7 +45,7 @@ final class DriverRun {
     private final Map<String, String> driverSettings;
     private final Journal journal = new Journal();
     private final Properties properties = new Properties();
-private double drops;
+    private double drops;
 
     DriverRun(Scenario scenario, Map<String, String> driverSettings, Path directory) {
         this.scenario = scenario;
@@ -56,8 +56,8 @@ private double drops;
 
     private void configure(Options settings) {
         properties.put(Journal.CONFIG, journal);
-// Otherwise the peer looks for unmatched records of outer joins only once a second of the wall clock.
-properties.put("__emit.interval.ms.kstreams.outer.join.spurious.results.fix__", 0L);
+        // Otherwise the peer looks for unmatched records of outer joins only once a second of the wall clock.
+        properties.put("__emit.interval.ms.kstreams.outer.join.spurious.results.fix__", 0L);
         properties.put(TextSerde.SETTINGS_CONFIG, settings);
         properties.put(StreamsConfig.APPLICATION_ID_CONFIG, APPLICATION_ID);
         properties.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, "localhost:9092");
@@ -161,19 +161,24 @@ properties.put("__emit.interval.ms.kstreams.outer.join.spurious.results.fix__", 
                 driver.advanceWallClockTime(Duration.ofMillis(advance.byMs()));
             }
             topics.readAll();
-noteDrops(driver);
-}
-}
+            noteDrops(driver);
+        }
+    }
 
-private void noteDrops(TopologyTestDriver driver) {
-if (scenario.nodes().stream().anyMatch(node -> node.operator() == Operator.FOREIGN_KEY_JOIN && node.get(Option.JOIN) == Option.JoinKind.INNER)) {
-double before = drops;
-drops = driver.metrics().values().stream().filter(metric -> metric.metricName().name().equals("dropped-records-total")).mapToDouble(metric -> (Double) metric.metricValue()).sum();
-if (drops > before) {
-journal.add(Kind.EVIDENCE, Trace.DROPS.name(), "dropped");
-}
-}
-}
+    private void noteDrops(TopologyTestDriver driver) {
+        if (scenario.nodes().stream()
+                .anyMatch(node -> node.operator() == Operator.FOREIGN_KEY_JOIN
+                        && node.get(Option.JOIN) == Option.JoinKind.INNER)) {
+            double before = drops;
+            drops = driver.metrics().values().stream()
+                    .filter(metric -> metric.metricName().name().equals("dropped-records-total"))
+                    .mapToDouble(metric -> (Double) metric.metricValue())
+                    .sum();
+            if (drops > before) {
+                journal.add(Kind.EVIDENCE, Trace.DROPS.name(), "dropped");
+            }
+        }
+    }
 
     private void readPrintedFiles() throws IOException {
         for (Node node : scenario.nodes()) {

@@ -1,5 +1,7 @@
 package io.millrace.conformance.interpreter;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,8 +30,11 @@ public final class ObservingHandler
     @Override
     public DeserializationExceptionHandler.Response handleError(
             ErrorHandlerContext context, ConsumerRecord<byte[], byte[]> record, Exception failure) {
-        return DeserializationExceptionHandler.Response.resume(
-                observe("deserializing " + Text.exactly(record.key()), context, failure));
+        return DeserializationExceptionHandler.Response.resume(observe(
+                "deserializing " + Text.exactly(context.sourceRawKey()) + " : "
+                        + Text.exactly(context.sourceRawValue()),
+                context,
+                failure));
     }
 
     @Override
@@ -52,24 +57,21 @@ public final class ObservingHandler
                 observe("serializing " + origin + " for " + record.topic(), context, failure));
     }
 
+    // The peer forgets a source record's bytes once a sink has sent anything, so they count only before processing.
     private List<ProducerRecord<byte[], byte[]>> observe(String what, ErrorHandlerContext context, Exception failure) {
-        Objects.requireNonNull(journal, "The handler was not configured")
-                .observe(
-                        "handler",
-                        "%s in %s: %s; source %s/%d/%d @%d %s %s : %s"
-                                .formatted(
-                                        what,
-                                        context.processorNodeId(),
-                                        DriverRun.kindOf(failure),
-                                        context.topic(),
-                                        context.partition(),
-                                        context.offset(),
-                                        context.timestamp(),
-                                        Text.of(context.headers()),
-                                        Text.exactly(context.sourceRawKey()),
-                                        Text.exactly(context.sourceRawValue())));
+        String told = "%s in %s: %s; source %s/%d/%d @%d %s"
+                .formatted(
+                        what,
+                        context.processorNodeId(),
+                        DriverRun.kindOf(failure),
+                        context.topic(),
+                        context.partition(),
+                        context.offset(),
+                        context.timestamp(),
+                        Text.of(context.headers()));
+        Objects.requireNonNull(journal, "The handler was not configured").observe("handler", told);
         return deadLetterTopic == null
                 ? List.of()
-                : List.of(new ProducerRecord<>(deadLetterTopic, context.sourceRawKey(), context.sourceRawValue()));
+                : List.of(new ProducerRecord<>(deadLetterTopic, what.getBytes(UTF_8)));
     }
 }

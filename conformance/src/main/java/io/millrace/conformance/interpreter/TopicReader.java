@@ -2,11 +2,12 @@ package io.millrace.conformance.interpreter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.HashMap;
 import io.millrace.conformance.scenario.Option;
 import io.millrace.conformance.scenario.Option.StoreKind;
 import io.millrace.conformance.scenario.Shape;
+import io.millrace.conformance.scenario.Step;
 import io.millrace.conformance.scenario.Trace.Kind;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -31,8 +32,12 @@ final class TopicReader {
         this.journal = journal;
         for (UserCode code : nodes) {
             StoreKind kind = code.get(Option.STORE_KIND);
-            if (kind != StoreKind.KEY_VALUE && (code.node().shape() == Shape.STORE || code.get(Option.MATERIALIZED) == Option.Materialization.SUPPLIER)) {
-                retentionByTopic.put(DriverRun.APPLICATION_ID + "-" + code.node().storeName() + "-changelog", new Retention(kind, new StoreFactory(code).retention().toMillis()));
+            if (kind != StoreKind.KEY_VALUE
+                    && (code.node().shape() == Shape.STORE
+                            || code.get(Option.MATERIALIZED) == Option.Materialization.SUPPLIER)) {
+                retentionByTopic.put(
+                        DriverRun.APPLICATION_ID + "-" + code.node().storeName() + "-changelog",
+                        new Retention(kind, new StoreFactory(code).retention().toMillis()));
             }
         }
     }
@@ -44,7 +49,7 @@ final class TopicReader {
                     driver.createOutputTopic(topic, bytes, bytes).readRecordsToList();
             if (topic.endsWith("-changelog")) {
                 Retention retention = retentionByTopic.get(topic);
- readChangelog(topic, retention == null ? records : retention.retained(records));
+                readChangelog(topic, retention == null ? records : retention.retained(records));
             } else {
                 Kind kind = topic.startsWith(DriverRun.APPLICATION_ID + "-") ? Kind.REPARTITION : Kind.OUTPUT;
                 records.forEach(record -> journal.add(kind, topic, text(record)));
@@ -68,6 +73,11 @@ final class TopicReader {
     }
 
     private static String text(TestRecord<byte[], byte[]> record) {
+        // The peer forgets a source record's bytes once a sink has sent anything, so they count only before processing.
+        if (record.headers().lastHeader("__streams.errors.exception") != null
+                && !Text.of(record.value()).equals(Step.POISON)) {
+            return "dead letter @" + record.timestamp() + " " + Text.of(comparable(record.headers()));
+        }
         return Text.exactly(record.key()) + " : " + Text.exactly(record.value()) + " @" + record.timestamp() + " "
                 + Text.of(comparable(record.headers()));
     }

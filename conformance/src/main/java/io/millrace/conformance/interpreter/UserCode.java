@@ -1,14 +1,14 @@
 package io.millrace.conformance.interpreter;
 
-import io.millrace.conformance.scenario.Trace;
-import io.millrace.conformance.scenario.Operator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.conformance.scenario.Node;
+import io.millrace.conformance.scenario.Operator;
 import io.millrace.conformance.scenario.Option;
 import io.millrace.conformance.scenario.Option.SerdeKind;
 import io.millrace.conformance.scenario.Option.WindowKind;
 import io.millrace.conformance.scenario.Scenario;
+import io.millrace.conformance.scenario.Trace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -139,9 +139,9 @@ record UserCode(Scenario scenario, Node node, Journal journal) {
 
     @Nullable
     Object join(@Nullable Object key, @Nullable Object left, @Nullable Object right) {
-if (node.operator() == Operator.STREAM_JOIN  && (left == null || right == null)) {
-journal.add(Trace.Kind.EVIDENCE, node.name(), "unmatched");
-}
+        if (node.operator() == Operator.STREAM_JOIN && (left == null || right == null)) {
+            journal.add(Trace.Kind.EVIDENCE, node.name(), "unmatched");
+        }
         return returnsNull(diceOrFailure(left, right))
                 ? null
                 : shortened(prefix(key) + "(" + Text.of(left) + "&" + Text.of(right) + ")");

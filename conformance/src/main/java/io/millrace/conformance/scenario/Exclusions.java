@@ -29,8 +29,10 @@ public final class Exclusions {
                         readsHeaders(scenario) || node.get(Option.MATERIALIZED) == Option.Materialization.UNNAMED;
                     case AGGREGATE -> losesFinalResults(node);
                     // Once the joiner fails on an unmatched record, the peer fails on it again with every later input.
-case STREAM_JOIN -> (node.get(Option.THROWS) && node.get(Option.JOIN) != Option.JoinKind.INNER)
-|| (holdsBackNullRows(scenario.settings(), node) && node.get(Option.GRACE_MS) < LONG_GRACE_MS);
+                    case STREAM_JOIN ->
+                        (node.get(Option.THROWS) && node.get(Option.JOIN) != Option.JoinKind.INNER)
+                                || (holdsBackNullRows(scenario.settings(), node)
+                                        && node.get(Option.GRACE_MS) < LONG_GRACE_MS);
                     // The peer lets a processing handler skip a record that its production handler chose to fail on.
                     case TO, TO_DYNAMIC ->
                         node.get(Option.VALUE_SERDE) == SerdeKind.FRAGILE

@@ -59,7 +59,7 @@ public enum Feature {
     ERROR_HANDLERS(10),
 
     /** When the unmatched records of a left or outer join of streams leave. A run ends where the peer is late. */
-NULL_ROW_TIMING(50);
+    NULL_ROW_TIMING(50);
 
     /** The share of scenarios that may use the feature. Mixing few at a time keeps one fault from hiding the rest. */
     final int percent;

@@ -58,7 +58,25 @@ public record Scenario(Options settings, List<Node> nodes, List<Step> steps) {
                         // Reads decide what an LRU map evicts, and are not logged.
                         || node.get(Option.BACKEND) == Option.Backend.LRU
                         // A restart opens the printed file afresh.
-                        || node.operator() == Operator.PRINT);
+                        || node.operator() == Operator.PRINT
+                        || differsFromItsSourceTopic(node));
+    }
+
+    /** A store that is restored from its source topic gets that topic's bytes and timestamps, not those it was given. */
+    private boolean differsFromItsSourceTopic(Node node) {
+        boolean reused = node.operator() == Operator.TABLE
+                && List.of("all", "reuse.ktable.source.topics").contains(settings.get(Option.OPTIMIZATION));
+        boolean converts = node.get(Option.EXTRACTOR) != Option.Extractor.RECORD
+                || hasOddSerde(node.options())
+                || hasOddSerde(settings);
+        boolean poisoned =
+                steps.stream().anyMatch(step -> step instanceof Step.Send send && Step.POISON.equals(send.value()));
+        return (reused || node.operator() == Operator.READ_ONLY_STORE) && (converts || poisoned);
+    }
+
+    private static boolean hasOddSerde(Options options) {
+        return !List.of(Option.SerdeKind.INHERITED, Option.SerdeKind.PLAIN)
+                .containsAll(List.of(options.get(Option.KEY_SERDE), options.get(Option.VALUE_SERDE)));
     }
 
     @Override

@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Trace(List<Stage> stages, @Nullable String stackTrace) {
     /** Has a line if the step dropped a record, in a scenario with an inner foreign-key join. */
-public static final Channel DROPS = new Channel(Kind.EVIDENCE, "drops");
+    public static final Channel DROPS = new Channel(Kind.EVIDENCE, "drops");
 
-/** What can differ, with causes before their likely effects. */
+    /** What can differ, with causes before their likely effects. */
     public enum Kind {
         FAILURE,
         DESCRIPTION,
@@ -20,10 +20,10 @@ public static final Channel DROPS = new Channel(Kind.EVIDENCE, "drops");
         REPARTITION,
         OUTPUT,
         CHANGELOG,
-STORE,
-/** Never compared. It tells where a known fault of the peer has struck. */
-EVIDENCE
-}
+        STORE,
+        /** Never compared. It tells where a known fault of the peer has struck. */
+        EVIDENCE
+    }
 
     /** A topic, a store or a node. Order counts within a channel, and not between channels. */
     public record Channel(Kind kind, String name) implements Comparable<Channel> {
