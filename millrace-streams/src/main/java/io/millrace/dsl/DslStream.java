@@ -53,6 +53,7 @@ final class DslStream<K, V> implements KStream<K, V> {
     final boolean rekeyed;
 
     private final AutomaticRepartitions repartitions;
+    private @Nullable DslNode lastJoinRepartition;
 
     DslStream(Dsl dsl, DslNode node, @Nullable Serde<K> keySerde, @Nullable Serde<V> valueSerde, boolean rekeyed) {
         this.dsl = dsl;
@@ -70,7 +71,7 @@ final class DslStream<K, V> implements KStream<K, V> {
     /**
      * This stream with equal keys in one task: itself, or else what comes back from an automatic repartition.
      *
-     * @param base what the topic is named after; null for this stream's node
+     * @param base what the topic is named after; null to share the topic of an earlier join, or else use this stream's name
      * @param keys null to inherit this stream's serde, and likewise {@code values}
      */
     DslStream<K, V> partitionedByKey(@Nullable String base, @Nullable Serde<K> keys, @Nullable Serde<V> values) {
@@ -79,9 +80,13 @@ final class DslStream<K, V> implements KStream<K, V> {
         }
         Serde<K> topicKeys = keys == null ? keySerde : keys;
         Serde<V> topicValues = values == null ? valueSerde : values;
-        DslNode source =
-                repartitions.below(node, base == null ? node.name : base, base != null, topicKeys, topicValues);
-        return new DslStream<>(dsl, source, topicKeys, topicValues, false);
+        if (base == null && lastJoinRepartition != null) {
+            Repartition.skipNumbers(dsl.names);
+        } else {
+            lastJoinRepartition =
+                    repartitions.below(node, base == null ? node.name : base, base != null, topicKeys, topicValues);
+        }
+        return new DslStream<>(dsl, lastJoinRepartition, topicKeys, topicValues, false);
     }
 
     /** The same kind of records, from a step further down. */

@@ -50,6 +50,11 @@ record Repartition<K, V>(
                 true);
     }
 
+    /** Takes the numbers of a repartition that turns out not to be needed. */
+    static void skipNumbers(Names names) {
+        automatic(names, "", null, null);
+    }
+
     Repartition<K, V> requested(@Nullable StreamPartitioner<K, V> chosen, OptionalInt count) {
         return new Repartition<>(topic, sink, filter, source, keySerde, valueSerde, chosen, count, false);
     }
