@@ -65,10 +65,7 @@ final class KafkaWriter implements Writer {
             } catch (KafkaException e) {
                 disconnect(false);
                 throw e instanceof RetriableException
-                        ? new Setback(
-                                Setback.Kind.UNANSWERED,
-                                "The transaction coordinator did not answer. Exactly-once needs as many brokers as their transaction.state.log.replication.factor.",
-                                e)
+                        ? new Setback(Setback.Kind.UNANSWERED, "The transaction coordinator did not answer. Exactly-once needs as many brokers as their transaction.state.log.replication.factor.", e)
                         : Deliveries.transactionFailure(e);
             }
         }
@@ -102,8 +99,7 @@ final class KafkaWriter implements Writer {
     // The producer would say the same, but only after max.block.ms.
     private void requireTopic(String topic) {
         if (!missing.isEmpty() && missing.remove(topic)) {
-            boolean absent = Futures.await(
-                    cluster.describe(List.of(topic)).thenApply(Map::isEmpty).exceptionally(unknown -> false));
+            boolean absent = Futures.await(cluster.describe(List.of(topic)).thenApply(Map::isEmpty).exceptionally(unknown -> false));
             if (absent) {
                 throw deliveries.fail(Deliveries.missingTopic(topic, null));
             }

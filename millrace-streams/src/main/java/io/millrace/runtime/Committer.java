@@ -68,9 +68,7 @@ final class Committer {
 
         torn = true;
         for (RunningTask running : tasks) {
-            running.inputs().stream()
-                    .filter(offsets::containsKey)
-                    .forEach(input -> noteCommitted(running, input, Objects.requireNonNull(offsets.get(input))));
+            running.inputs().stream().filter(offsets::containsKey).forEach(input -> noteCommitted(running, input, Objects.requireNonNull(offsets.get(input))));
             running.confirm(checkpoints(running.stores, sealed, nowMs));
         }
         torn = false;
@@ -83,15 +81,13 @@ final class Committer {
         }
     }
 
-    private Map<TopicPartition, OffsetAndMetadata> offsetsToCommit(
-            List<RunningTask> tasks, Map<TopicPartition, OffsetAndMetadata> sealed) {
+    private Map<TopicPartition, OffsetAndMetadata> offsetsToCommit(List<RunningTask> tasks, Map<TopicPartition, OffsetAndMetadata> sealed) {
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
         for (RunningTask running : tasks) {
             for (TopicPartition input : running.inputs()) {
                 OffsetAndMetadata offset = sealed.get(input);
                 // Only its offsets let the group fence a transaction, and make the next owner wait for its outcome.
-                boolean wanted = writer.isInTransaction()
-                        || (running.task.hasUncommittedWork() && !Objects.equals(offset, running.committed.get(input)));
+                boolean wanted = writer.isInTransaction() || (running.task.hasUncommittedWork() && !Objects.equals(offset, running.committed.get(input)));
                 if (offset != null && wanted && reader.isSubscribed(input.topic())) {
                     offsets.put(input, offset);
                 }
@@ -107,8 +103,7 @@ final class Committer {
         }
     }
 
-    private Map<TopicPartition, Checkpoint> checkpoints(
-            OpenStores stores, Map<TopicPartition, OffsetAndMetadata> sealed, long nowMs) {
+    private Map<TopicPartition, Checkpoint> checkpoints(OpenStores stores, Map<TopicPartition, OffsetAndMetadata> sealed, long nowMs) {
         Map<TopicPartition, Checkpoint> reached = new HashMap<>();
         for (TopicPartition log : stores.logs.keySet()) {
             Checkpoint last = Objects.requireNonNull(stores.checkpoints.get(log));
@@ -125,10 +120,7 @@ final class Committer {
             Set<TopicPartition> partitions = Set.copyOf(purgeable.keySet());
             var unused = shared.admin.purge(Map.copyOf(purgeable)).whenComplete((done, failure) -> {
                 if (failure != null) {
-                    LOG.warn(
-                            "Processed records of {} were not deleted, and will be after a later commit. Cause: {}",
-                            partitions,
-                            failure.toString());
+                    LOG.warn("Processed records of {} were not deleted, and will be after a later commit. Cause: {}", partitions, failure.toString());
                 }
             });
             purgeable.clear();

@@ -49,10 +49,8 @@ final class RunningTask {
         Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
         for (TopicPartition input : inputs) {
             ready.bearings().committedAt(input).ifPresent(offset -> committed.put(input, offset));
-            OffsetAndMetadata start = ready.bearings()
-                    .committedAt(input)
-                    .orElseGet(() -> new OffsetAndMetadata(
-                            Objects.requireNonNull(ready.bearings().resets().get(input))));
+            OffsetAndMetadata start = ready.bearings().committedAt(input)
+                    .orElseGet(() -> new OffsetAndMetadata(Objects.requireNonNull(ready.bearings().resets().get(input))));
             reader.seek(input, start);
             positions.put(input, start.offset());
             if (committed.containsKey(input) || !shared.resets.moves(input)) {
@@ -121,9 +119,7 @@ final class RunningTask {
 
     /** Whether, at some moment since the last commit, it had processed all that the brokers had. */
     boolean hasCaughtUp() {
-        caughtUp = caughtUp
-                || (!task.hasRecords()
-                        && inputs.stream().allMatch(input -> reader.lag(input).orElse(1) <= 0));
+        caughtUp = caughtUp || (!task.hasRecords() && inputs.stream().allMatch(input -> reader.lag(input).orElse(1) <= 0));
         return caughtUp;
     }
 
@@ -152,11 +148,6 @@ final class RunningTask {
         Map<TopicPartition, Long> offsets = new HashMap<>();
         committed.forEach((input, offset) -> offsets.put(input, offset.offset()));
         long sinceMs = idleSinceMs;
-        return TaskView.of(
-                stores.id,
-                Set.copyOf(inputs),
-                offsets,
-                ends,
-                sinceMs == NOT_IDLE ? Optional.empty() : Optional.of(sinceMs));
+        return TaskView.of(stores.id, Set.copyOf(inputs), offsets, ends, sinceMs == NOT_IDLE ? Optional.empty() : Optional.of(sinceMs));
     }
 }
