@@ -81,7 +81,7 @@ class OwnStoresTest {
         return Stream.of(
                 (in, own) -> in.groupByKey().reduce(String::concat, Materialized.as(own.of(Stores.inMemoryKeyValueStore(STORE)))).toStream().to("out"),
                 (in, own) -> in.toTable(Materialized.as(own.of(Stores.persistentTimestampedKeyValueStore(STORE)))).toStream().to("out"),
-                (in, own) -> in.groupByKey().reduce(String::concat, Materialized.as(own.of(Stores.persistentKeyValueStore(STORE)))).toStream().to("out"),
+                (in, own) -> in.toTable(Materialized.as(own.of(Stores.persistentKeyValueStore(STORE)))).toStream().to("out"),
                 (in, own) -> in.groupByKey().reduce(String::concat, Materialized.as(own.of(Stores.persistentVersionedKeyValueStore(STORE, RETENTION)))).toStream().to("out"),
                 (in, own) -> emit(in.groupByKey().windowedBy(TimeWindows.ofSizeAndGrace(SIZE, SIZE))
                         .reduce(String::concat, Materialized.as(own.of(Stores.persistentTimestampedWindowStore(STORE, RETENTION, SIZE, false))))),
