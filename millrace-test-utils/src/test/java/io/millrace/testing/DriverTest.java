@@ -136,6 +136,22 @@ class DriverTest {
     }
 
     @Test
+    void aDeletionDoesNotOvertakeALaterPutOfAnExpiredWindow() {
+        Duration size = Duration.ofMillis(10);
+        var windows = Stores.windowStoreBuilder(Stores.inMemoryWindowStore(STORE, size, size, false), TEXT, TEXT);
+        Topology topology = withStore(windows, (store, record) -> {
+            store.put("k", "live", 100);
+            store.put("k", null, 0);
+            store.put("k", "expired", 0);
+        });
+        try (var driver = driver(topology, stateDir)) {
+            input(driver).pipeInput("k", "v");
+
+            assertThat(output(driver, "app-store-changelog").readValuesToList()).containsExactly("live", "expired");
+        }
+    }
+
+    @Test
     void storesWorkUnderAMockContext() {
         var context = new MockProcessorContext<Void, Void>();
         var store = Stores.timestampedWindowStoreBuilder(

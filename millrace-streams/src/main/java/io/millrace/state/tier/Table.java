@@ -1,6 +1,8 @@
 package io.millrace.state.tier;
 
-import io.millrace.state.Checkpoint;
+import org.apache.kafka.common.utils.Bytes;
+import  java.util.HashMap;
+import  io.millrace.state.Checkpoint;
 import io.millrace.state.EmitListener;
 import io.millrace.state.InputCursor;
 import io.millrace.state.RowIterator;
@@ -346,6 +348,19 @@ final class Table {
         }
         unloggedAtClock = null;
         Change.sortByLastWrite(sealed);
+        return layout.kind == StoreKind.WINDOW || layout.kind == StoreKind.SESSION ? withoutOvertakenDeletes(sealed) : sealed;
+    }
+
+    /** Writes to an expired row share no entry. Since deletions are sent last, an earlier one would overtake a put. */
+    private List<Change> withoutOvertakenDeletes(List<Change> sealed) {
+        long oldestMs = oldestTime(Reader.OWNER);
+        Map<Bytes, Change> lastPuts = new HashMap<>();
+        for (Change change : sealed) {
+            if (change.segment == null && change.entry.value != null) {
+                lastPuts.put(Bytes.wrap(layout.changelogKey(change.entry)), change);
+            }
+        }
+        sealed.removeIf(change -> change.entry.value == null && change.entry.time < oldestMs && lastPuts.getOrDefault(Bytes.wrap(layout.changelogKey(change.entry)), change).lastWrite > change.lastWrite);
         return sealed;
     }
 
