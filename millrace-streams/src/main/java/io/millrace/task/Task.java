@@ -19,6 +19,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.TopologyConfig;
+import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.errors.TopologyException;
 import org.apache.kafka.streams.processor.PunctuationType;
@@ -251,7 +252,7 @@ public final class Task implements AutoCloseable {
                     "Task " + id() + " failed in the middle of a record and cannot be committed.");
         }
         return atomically(() -> {
-            state.emitCached();
+            emitCached();
             Map<String, Long> entries = progress.snapshot();
             Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
             inputs.queues().forEach((partition, queue) -> {
@@ -262,6 +263,20 @@ public final class Task implements AutoCloseable {
             });
             return new Seal(offsets, state.seal());
         });
+    }
+
+    /** As in Kafka Streams, a record that fails on its way out of a cache is a failure of the store. */
+    private void emitCached() {
+        try {
+            state.emitCached();
+        } catch (Verdict verdict) {
+            RuntimeException failure = verdict.failure;
+            if (failure.getClass() != StreamsException.class) {
+                throw verdict;
+            }
+            throw new ProcessorStateException(
+                    "Failed to flush a store's cache. " + failure.getMessage(), failure.getCause());
+        }
     }
 
     /** Reports that the last seal is committed, and where that left the stores' logs. */

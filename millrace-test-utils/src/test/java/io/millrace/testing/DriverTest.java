@@ -9,6 +9,7 @@ import static io.millrace.testing.Rig.restarting;
 import static io.millrace.testing.Rig.withStore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.millrace.support.MillraceSettings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -53,7 +54,8 @@ class DriverTest {
             input(driver).pipeInput("b", "k");
 
             assertThat(output(driver, "out").readValuesToList()).containsExactly("a", "ab");
-            assertThat(output(driver, "app-store-repartition").readValuesToList()).containsExactly("a", "b");
+            assertThat(output(driver, "app-store-repartition").readValuesToList())
+                    .containsExactly("a", "b");
             assertThat(output(driver, "app-store-changelog").readValuesToList()).containsExactly("a", "ab");
         }
     }
@@ -73,8 +75,10 @@ class DriverTest {
 
     @Test
     void restartLosesAStoreWithoutAChangelog() {
-        var unlogged = Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(STORE), TEXT, TEXT).withLoggingDisabled();
-        try (var driver = restarting(withStore(unlogged, (store, record) -> store.put(record.key(), record.value())), stateDir)) {
+        var unlogged = Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(STORE), TEXT, TEXT)
+                .withLoggingDisabled();
+        try (var driver =
+                restarting(withStore(unlogged, (store, record) -> store.put(record.key(), record.value())), stateDir)) {
             input(driver).pipeInput("k", "v");
 
             assertThat(driver.getKeyValueStore(STORE).get("k")).isNull();
@@ -89,7 +93,8 @@ class DriverTest {
         Properties reuse = new Properties();
         reuse.put(StreamsConfig.TOPOLOGY_OPTIMIZATION_CONFIG, StreamsConfig.REUSE_KTABLE_SOURCE_TOPICS);
         try (var driver = restarting(builder.build(reuse), stateDir)) {
-            driver.createInputTopic("everywhere", TEXT.serializer(), TEXT.serializer()).pipeInput("g", "1");
+            driver.createInputTopic("everywhere", TEXT.serializer(), TEXT.serializer())
+                    .pipeInput("g", "1");
             input(driver).pipeInput("k", "2");
 
             assertThat(driver.producedTopicNames()).isEmpty();
@@ -101,9 +106,12 @@ class DriverTest {
     @Test
     void goesOnAfterARecordThatCannotBeReadOrProcessed() {
         StreamsBuilder builder = new StreamsBuilder();
-        builder.stream("in", Consumed.with(TEXT, Serdes.Integer())).mapValues(value -> "" + 6 / value).to("out");
+        builder.stream("in", Consumed.with(TEXT, Serdes.Integer()))
+                .mapValues(value -> "" + 6 / value)
+                .to("out");
         try (var driver = driver(builder.build(), stateDir)) {
-            var numbers = driver.createInputTopic("in", TEXT.serializer(), Serdes.Integer().serializer());
+            var numbers = driver.createInputTopic(
+                    "in", TEXT.serializer(), Serdes.Integer().serializer());
 
             assertThatThrownBy(() -> input(driver).pipeInput("k", "no number")).hasMessageContaining("offset 0");
             assertThatThrownBy(() -> numbers.pipeInput("k", 0)).hasRootCauseInstanceOf(ArithmeticException.class);
@@ -116,7 +124,8 @@ class DriverTest {
 
     @Test
     void driversOfOneApplicationKeepApartAndLeaveNothing() {
-        try (var one = driver(keysByValue(), stateDir, MillraceSettings.HEAP_BYTES, 0); var other = driver(keysByValue(), stateDir, MillraceSettings.HEAP_BYTES, 0)) {
+        try (var one = driver(keysByValue(), stateDir, MillraceSettings.HEAP_BYTES, 0);
+                var other = driver(keysByValue(), stateDir, MillraceSettings.HEAP_BYTES, 0)) {
             input(one).pipeInput("a", "k");
             input(other).pipeInput("b", "k");
 
@@ -155,7 +164,10 @@ class DriverTest {
     void storesWorkUnderAMockContext() {
         var context = new MockProcessorContext<Void, Void>();
         var store = Stores.timestampedWindowStoreBuilder(
-                        Stores.persistentTimestampedWindowStore(STORE, Duration.ofSeconds(1), Duration.ofMillis(10), false), TEXT, TEXT)
+                        Stores.persistentTimestampedWindowStore(
+                                STORE, Duration.ofSeconds(1), Duration.ofMillis(10), false),
+                        TEXT,
+                        TEXT)
                 .withCachingEnabled()
                 .build();
         store.init(context.getStateStoreContext(), store);

@@ -11,9 +11,10 @@ import static org.apache.kafka.streams.StoreQueryParameters.fromNameAndType;
 import static org.apache.kafka.streams.query.StateQueryRequest.inStore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.millrace.state.query.LocalQueries;
-import io.millrace.state.query.StoreSource.Role;
 import io.millrace.state.query.StoreSource;
+import io.millrace.state.query.StoreSource.Role;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -69,36 +70,53 @@ class LocalQueriesTest {
         IsolationLevel isolation = IsolationLevel.READ_UNCOMMITTED;
 
         @Override
-        public boolean isKnown(String store) { return store.equals(STORE); }
+        public boolean isKnown(String store) {
+            return store.equals(STORE);
+        }
 
         @Override
-        public List<LocalStore> open(String store) { return List.copyOf(partitions.values()); }
+        public List<LocalStore> open(String store) {
+            return List.copyOf(partitions.values());
+        }
 
         @Override
-        public IsolationLevel defaultIsolation() { return isolation; }
+        public IsolationLevel defaultIsolation() {
+            return isolation;
+        }
     }
 
     @AfterEach
-    void closeDrivers() { drivers.forEach(TopologyTestDriver::close); }
+    void closeDrivers() {
+        drivers.forEach(TopologyTestDriver::close);
+    }
 
     private TestInputTopic<String, String> host(int partition, Role role, Topology topology) {
         TopologyTestDriver driver = driver(topology, stateDir);
         drivers.add(driver);
-        instance.partitions.put(partition, new StoreSource.LocalStore(partition, role, driver.getAllStateStores().get(STORE)));
+        instance.partitions.put(
+                partition,
+                new StoreSource.LocalStore(
+                        partition, role, driver.getAllStateStores().get(STORE)));
         return input(driver);
     }
 
     private TestInputTopic<String, String> table(int partition, Role role) {
-        var builder = Stores.timestampedKeyValueStoreBuilder(Stores.persistentTimestampedKeyValueStore(STORE), TEXT, TEXT).withCachingEnabled();
+        var builder = Stores.timestampedKeyValueStoreBuilder(
+                        Stores.persistentTimestampedKeyValueStore(STORE), TEXT, TEXT)
+                .withCachingEnabled();
         return host(partition, role, withStore(builder, (store, record) -> {
             store.put(record.key(), ValueAndTimestamp.make(record.value(), record.timestamp()));
             afterPut.run();
         }));
     }
 
-    private static StoreQueryParameters<ReadOnlyKeyValueStore<String, String>> plain() { return fromNameAndType(STORE, QueryableStoreTypes.keyValueStore()); }
+    private static StoreQueryParameters<ReadOnlyKeyValueStore<String, String>> plain() {
+        return fromNameAndType(STORE, QueryableStoreTypes.keyValueStore());
+    }
 
-    private static StateQueryRequest<String> valueOf(String key) { return inStore(STORE).withQuery(KeyQuery.<String, String>withKey(key)); }
+    private static StateQueryRequest<String> valueOf(String key) {
+        return inStore(STORE).withQuery(KeyQuery.<String, String>withKey(key));
+    }
 
     @Test
     void aViewSpansActivePartitionsAndFollowsThemAway() {
@@ -109,14 +127,20 @@ class LocalQueriesTest {
 
         assertThat(values(view.all())).containsExactly("0", "1");
         assertThat(view.approximateNumEntries()).isEqualTo(2);
-        assertThat(LocalQueries.store(plain().enableStaleStores(), instance).get("c")).isEqualTo("2");
-        assertThat(values(LocalQueries.store(plain().withPartition(1), instance).all())).containsExactly("1");
+        assertThat(LocalQueries.store(plain().enableStaleStores(), instance).get("c"))
+                .isEqualTo("2");
+        assertThat(values(LocalQueries.store(plain().withPartition(1), instance).all()))
+                .containsExactly("1");
 
         instance.partitions.remove(1);
         assertThat(view.get("a")).isNull();
-        assertThatThrownBy(() -> LocalQueries.store(plain().withPartition(1), instance).get("a")).isInstanceOf(InvalidStateStorePartitionException.class);
+        assertThatThrownBy(() ->
+                        LocalQueries.store(plain().withPartition(1), instance).get("a"))
+                .isInstanceOf(InvalidStateStorePartitionException.class);
         instance.partitions.remove(0);
-        assertThatThrownBy(() -> view.get("b")).isInstanceOf(InvalidStateStoreException.class).hasMessageContaining("migrated");
+        assertThatThrownBy(() -> view.get("b"))
+                .isInstanceOf(InvalidStateStoreException.class)
+                .hasMessageContaining("migrated");
     }
 
     @Test
@@ -125,17 +149,25 @@ class LocalQueriesTest {
         table(1, Role.RESTORING).pipeInput("a", "old");
 
         assertThatThrownBy(() -> LocalQueries.store(plain(), instance).get("a")).hasMessageContaining("being restored");
-        assertThat(LocalQueries.store(plain().withPartition(0), instance).get("a")).isNull();
-        assertThat(LocalQueries.store(plain().enableStaleStores(), instance).get("a")).isEqualTo("old");
+        assertThat(LocalQueries.store(plain().withPartition(0), instance).get("a"))
+                .isNull();
+        assertThat(LocalQueries.store(plain().enableStaleStores(), instance).get("a"))
+                .isEqualTo("old");
     }
 
     @Test
     void aWrongNameOrTypeIsRefused() {
         table(0, Role.ACTIVE);
 
-        assertThatThrownBy(() -> LocalQueries.store(fromNameAndType("other", QueryableStoreTypes.keyValueStore()), instance)).isInstanceOf(UnknownStateStoreException.class);
-        assertThatThrownBy(() -> LocalQueries.store(fromNameAndType(STORE, QueryableStoreTypes.windowStore()), instance).all()).hasMessageContaining("does not accept");
-        assertThat(LocalQueries.query(inStore(STORE).withQuery(WindowRangeQuery.withKey("k")), instance).getOnlyPartitionResult().getFailureReason())
+        assertThatThrownBy(() ->
+                        LocalQueries.store(fromNameAndType("other", QueryableStoreTypes.keyValueStore()), instance))
+                .isInstanceOf(UnknownStateStoreException.class);
+        assertThatThrownBy(() -> LocalQueries.store(fromNameAndType(STORE, QueryableStoreTypes.windowStore()), instance)
+                        .all())
+                .hasMessageContaining("does not accept");
+        assertThat(LocalQueries.query(inStore(STORE).withQuery(WindowRangeQuery.withKey("k")), instance)
+                        .getOnlyPartitionResult()
+                        .getFailureReason())
                 .isEqualTo(FailureReason.UNKNOWN_QUERY_TYPE);
     }
 
@@ -144,10 +176,14 @@ class LocalQueriesTest {
         table(0, Role.ACTIVE).pipeInput("k", "v", 7);
         var type = new QueryableStoreType<TimestampedKeyValueStore<String, String>>() {
             @Override
-            public boolean accepts(StateStore store) { return store instanceof TimestampedKeyValueStore; }
+            public boolean accepts(StateStore store) {
+                return store instanceof TimestampedKeyValueStore;
+            }
 
             @Override
-            public TimestampedKeyValueStore<String, String> create(StateStoreProvider provider, String name) { return provider.stores(name, this).get(0); }
+            public TimestampedKeyValueStore<String, String> create(StateStoreProvider provider, String name) {
+                return provider.stores(name, this).get(0);
+            }
         };
 
         var store = LocalQueries.store(fromNameAndType(STORE, type), instance);
@@ -159,17 +195,34 @@ class LocalQueriesTest {
     @Test
     void windowAndSessionViewsDropWhatTheyDoNotShow() {
         Duration minute = Duration.ofMinutes(1);
-        host(0, Role.ACTIVE, withStore(Stores.timestampedWindowStoreWithHeadersBuilder(Stores.inMemoryWindowStore(STORE, minute, minute, false), TEXT, TEXT),
-                        (store, record) -> store.put("k", ValueTimestampHeaders.make("w", 7, record.headers()), 5)))
+        host(
+                        0,
+                        Role.ACTIVE,
+                        withStore(
+                                Stores.timestampedWindowStoreWithHeadersBuilder(
+                                        Stores.inMemoryWindowStore(STORE, minute, minute, false), TEXT, TEXT),
+                                (store, record) ->
+                                        store.put("k", ValueTimestampHeaders.make("w", 7, record.headers()), 5)))
                 .pipeInput("k", "v");
-        var windows = LocalQueries.store(fromNameAndType(STORE, QueryableStoreTypes.<String, String>timestampedWindowStore()), instance);
-        assertThat(values(windows.backwardFetch("k", Instant.EPOCH, Instant.ofEpochMilli(5)))).containsExactly(ValueAndTimestamp.make("w", 7));
+        var windows = LocalQueries.store(
+                fromNameAndType(STORE, QueryableStoreTypes.<String, String>timestampedWindowStore()), instance);
+        assertThat(values(windows.backwardFetch("k", Instant.EPOCH, Instant.ofEpochMilli(5))))
+                .containsExactly(ValueAndTimestamp.make("w", 7));
 
-        host(0, Role.ACTIVE, withStore(Stores.sessionStoreWithHeadersBuilder(Stores.inMemorySessionStore(STORE, minute), TEXT, TEXT),
-                        (store, record) -> store.put(new Windowed<>("k", new SessionWindow(1, 2)), AggregationWithHeaders.make("s", record.headers()))))
+        host(
+                        0,
+                        Role.ACTIVE,
+                        withStore(
+                                Stores.sessionStoreWithHeadersBuilder(
+                                        Stores.inMemorySessionStore(STORE, minute), TEXT, TEXT),
+                                (store, record) -> store.put(
+                                        new Windowed<>("k", new SessionWindow(1, 2)),
+                                        AggregationWithHeaders.make("s", record.headers()))))
                 .pipeInput("k", "v");
-        var sessions = LocalQueries.store(fromNameAndType(STORE, QueryableStoreTypes.<String, String>sessionStore()), instance);
-        assertThat(values(sessions.findSessions("k", Instant.EPOCH, Instant.ofEpochMilli(1)))).containsExactly("s");
+        var sessions = LocalQueries.store(
+                fromNameAndType(STORE, QueryableStoreTypes.<String, String>sessionStore()), instance);
+        assertThat(values(sessions.findSessions("k", Instant.EPOCH, Instant.ofEpochMilli(1))))
+                .containsExactly("s");
         assertThat(sessions.fetchSession("k", 1, 2)).isEqualTo("s");
     }
 
@@ -178,7 +231,13 @@ class LocalQueriesTest {
         table(0, Role.ACTIVE).pipeInput("k", "v");
         table(1, Role.STANDBY);
 
-        var results = LocalQueries.query(valueOf("k").withPartitions(Set.of(0, 1, 2)).requireActive().enableExecutionInfo(), instance).getPartitionResults();
+        var results = LocalQueries.query(
+                        valueOf("k")
+                                .withPartitions(Set.of(0, 1, 2))
+                                .requireActive()
+                                .enableExecutionInfo(),
+                        instance)
+                .getPartitionResults();
 
         assertThat(results.get(0).getResult()).isEqualTo("v");
         assertThat(results.get(0).getExecutionInfo()).isNotEmpty();
@@ -193,10 +252,16 @@ class LocalQueriesTest {
         var request = valueOf("k").withPositionBound(PositionBound.at(second));
 
         input.pipeInput("k", "first");
-        assertThat(LocalQueries.query(request, instance).getOnlyPartitionResult().getFailureReason()).isEqualTo(FailureReason.NOT_UP_TO_BOUND);
+        assertThat(LocalQueries.query(request, instance)
+                        .getOnlyPartitionResult()
+                        .getFailureReason())
+                .isEqualTo(FailureReason.NOT_UP_TO_BOUND);
 
         input.pipeInput("k", "second");
-        assertThat(LocalQueries.query(request, instance).getOnlyPartitionResult().getResult()).isEqualTo("second");
+        assertThat(LocalQueries.query(request, instance)
+                        .getOnlyPartitionResult()
+                        .getResult())
+                .isEqualTo("second");
         assertThat(LocalQueries.query(request, instance).getPosition()).isEqualTo(second);
     }
 
@@ -209,13 +274,25 @@ class LocalQueriesTest {
         var byDefault = LocalQueries.store(plain(), instance);
         List<Object> seen = new ArrayList<>();
         afterPut = () -> CompletableFuture.runAsync(() -> {
-            var result = LocalQueries.query(valueOf("k"), instance).getOnlyPartitionResult();
-            seen.addAll(List.of(view.get("k"), view.readOnly(READ_COMMITTED).get("k"), values(byDefault.all()), result.getResult(), result.getPosition()));
-        }).join();
+                    var result = LocalQueries.query(valueOf("k"), instance).getOnlyPartitionResult();
+                    seen.addAll(List.of(
+                            view.get("k"),
+                            view.readOnly(READ_COMMITTED).get("k"),
+                            values(byDefault.all()),
+                            result.getResult(),
+                            result.getPosition()));
+                })
+                .join();
 
         input.pipeInput("k", "open");
 
-        assertThat(seen).containsExactly("open", "committed", List.of("committed"), "committed", Position.emptyPosition().withComponent("in", 0, 0));
+        assertThat(seen)
+                .containsExactly(
+                        "open",
+                        "committed",
+                        List.of("committed"),
+                        "committed",
+                        Position.emptyPosition().withComponent("in", 0, 0));
         assertThat(byDefault.get("k")).isEqualTo("open");
     }
 

@@ -10,6 +10,7 @@ import static io.millrace.testing.Rig.values;
 import static io.millrace.testing.Rig.withStore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.utils.Bytes;
@@ -40,6 +42,9 @@ import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.StateStoreContext;
+import org.apache.kafka.streams.query.KeyQuery;
+import org.apache.kafka.streams.query.PositionBound;
+import org.apache.kafka.streams.query.QueryConfig;
 import org.apache.kafka.streams.state.HeadersBytesStore;
 import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueStore;
@@ -74,29 +79,64 @@ class OwnStoresTest {
     }
 
     record Wrapping(boolean enabled) {
-        <S extends StoreSupplier<?>> S of(S supplier) { return enabled ? wrap(supplier) : supplier; }
+        <S extends StoreSupplier<?>> S of(S supplier) {
+            return enabled ? wrap(supplier) : supplier;
+        }
     }
 
     static Stream<Application> applications() {
         return Stream.of(
-                (in, own) -> in.groupByKey().reduce(String::concat, Materialized.as(own.of(Stores.inMemoryKeyValueStore(STORE)))).toStream().to("out"),
-                (in, own) -> in.toTable(Materialized.as(own.of(Stores.persistentTimestampedKeyValueStore(STORE)))).toStream().to("out"),
-                (in, own) -> in.toTable(Materialized.as(own.of(Stores.persistentKeyValueStore(STORE)))).toStream().to("out"),
-                (in, own) -> in.groupByKey().reduce(String::concat, Materialized.as(own.of(Stores.persistentVersionedKeyValueStore(STORE, RETENTION)))).toStream().to("out"),
-                (in, own) -> emit(in.groupByKey().windowedBy(TimeWindows.ofSizeAndGrace(SIZE, SIZE))
-                        .reduce(String::concat, Materialized.as(own.of(Stores.persistentTimestampedWindowStore(STORE, RETENTION, SIZE, false))))),
-                (in, own) -> emit(in.groupByKey().windowedBy(TimeWindows.ofSizeAndGrace(SIZE, SIZE)).emitStrategy(EmitStrategy.onWindowClose())
-                        .reduce(String::concat, Materialized.as(own.of(Stores.inMemoryWindowStore(STORE, RETENTION, SIZE, false))))),
-                (in, own) -> emit(in.groupByKey().windowedBy(SlidingWindows.ofTimeDifferenceAndGrace(SIZE, SIZE))
-                        .reduce(String::concat, Materialized.as(own.of(Stores.inMemoryWindowStore(STORE, RETENTION, SIZE, false))))),
-                (in, own) -> emit(in.groupByKey().windowedBy(SessionWindows.ofInactivityGapAndGrace(SIZE, SIZE))
-                        .reduce(String::concat, Materialized.as(own.of(Stores.persistentSessionStore(STORE, RETENTION))))),
-                (in, own) -> in.join(in.mapValues(value -> value + "!"), String::concat, JoinWindows.ofTimeDifferenceAndGrace(SIZE.dividedBy(2), RETENTION.minus(SIZE)),
-                                StreamJoined.<String, String, String>with(own.of(Stores.inMemoryWindowStore(STORE, RETENTION, SIZE, true)), own.of(Stores.persistentWindowStore("other", RETENTION, SIZE, true))))
+                (in, own) -> in.groupByKey()
+                        .reduce(String::concat, Materialized.as(own.of(Stores.inMemoryKeyValueStore(STORE))))
+                        .toStream()
+                        .to("out"),
+                (in, own) -> in.toTable(Materialized.as(own.of(Stores.persistentTimestampedKeyValueStore(STORE))))
+                        .toStream()
+                        .to("out"),
+                (in, own) -> in.toTable(Materialized.as(own.of(Stores.persistentKeyValueStore(STORE))))
+                        .toStream()
+                        .to("out"),
+                (in, own) -> in.groupByKey()
+                        .reduce(
+                                String::concat,
+                                Materialized.as(own.of(Stores.persistentVersionedKeyValueStore(STORE, RETENTION))))
+                        .toStream()
+                        .to("out"),
+                (in, own) -> emit(in.groupByKey()
+                        .windowedBy(TimeWindows.ofSizeAndGrace(SIZE, SIZE))
+                        .reduce(
+                                String::concat,
+                                Materialized.as(own.of(
+                                        Stores.persistentTimestampedWindowStore(STORE, RETENTION, SIZE, false))))),
+                (in, own) -> emit(in.groupByKey()
+                        .windowedBy(TimeWindows.ofSizeAndGrace(SIZE, SIZE))
+                        .emitStrategy(EmitStrategy.onWindowClose())
+                        .reduce(
+                                String::concat,
+                                Materialized.as(own.of(Stores.inMemoryWindowStore(STORE, RETENTION, SIZE, false))))),
+                (in, own) -> emit(in.groupByKey()
+                        .windowedBy(SlidingWindows.ofTimeDifferenceAndGrace(SIZE, SIZE))
+                        .reduce(
+                                String::concat,
+                                Materialized.as(own.of(Stores.inMemoryWindowStore(STORE, RETENTION, SIZE, false))))),
+                (in, own) -> emit(in.groupByKey()
+                        .windowedBy(SessionWindows.ofInactivityGapAndGrace(SIZE, SIZE))
+                        .reduce(
+                                String::concat,
+                                Materialized.as(own.of(Stores.persistentSessionStore(STORE, RETENTION))))),
+                (in, own) -> in.join(
+                                in.mapValues(value -> value + "!"),
+                                String::concat,
+                                JoinWindows.ofTimeDifferenceAndGrace(SIZE.dividedBy(2), RETENTION.minus(SIZE)),
+                                StreamJoined.<String, String, String>with(
+                                        own.of(Stores.inMemoryWindowStore(STORE, RETENTION, SIZE, true)),
+                                        own.of(Stores.persistentWindowStore("other", RETENTION, SIZE, true))))
                         .to("out"));
     }
 
-    private static void emit(KTable<Windowed<String>, String> table) { table.toStream((key, value) -> key.toString()).to("out"); }
+    private static void emit(KTable<Windowed<String>, String> table) {
+        table.toStream((key, value) -> key.toString()).to("out");
+    }
 
     @ParameterizedTest
     @MethodSource("applications")
@@ -104,19 +144,32 @@ class OwnStoresTest {
         List<TestRecord<String, String>> expected = run(application, false, topology -> driver(topology, stateDir));
 
         assertThat(expected).isNotEmpty();
-        assertThat(run(application, true, topology -> driver(topology, stateDir))).isEqualTo(expected);
-        assertThat(run(application, true, topology -> restarting(topology, stateDir))).isEqualTo(expected);
-        assertThat(run(application, true, topology -> driver(topology, stateDir, StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0)))
-                .isEqualTo(run(application, false, topology -> driver(topology, stateDir, StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0)));
+        assertThat(run(application, true, topology -> driver(topology, stateDir)))
+                .isEqualTo(expected);
+        assertThat(run(application, true, topology -> restarting(topology, stateDir)))
+                .isEqualTo(expected);
+        assertThat(run(
+                        application,
+                        true,
+                        topology -> driver(topology, stateDir, StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0)))
+                .isEqualTo(run(
+                        application,
+                        false,
+                        topology -> driver(topology, stateDir, StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0)));
     }
 
-    private static List<TestRecord<String, String>> run(Application application, boolean wrapped, Function<Topology, TopologyTestDriver> start) {
+    private static List<TestRecord<String, String>> run(
+            Application application, boolean wrapped, Function<Topology, TopologyTestDriver> start) {
         StreamsBuilder builder = new StreamsBuilder();
         application.define(builder.stream("in"), new Wrapping(wrapped));
         Random random = new Random(1);
         try (var driver = start.apply(builder.build())) {
             for (int i = 0; i < 30; i++) {
-                input(driver).pipeInput("k" + random.nextInt(3), random.nextInt(8) == 0 ? null : "v" + i, 3L * i + random.nextInt(12));
+                input(driver)
+                        .pipeInput(
+                                "k" + random.nextInt(3),
+                                random.nextInt(8) == 0 ? null : "v" + i,
+                                3L * i + random.nextInt(12));
             }
             return output(driver, "out").readRecordsToList();
         }
@@ -125,26 +178,38 @@ class OwnStoresTest {
     @Test
     void aStoreIsGivenHeadersAndTimestampBeforeTheValueAndItsChangelogIsNot() {
         List<KeyValueStore<Bytes, byte[]>> made = new ArrayList<>();
-        var builder = Stores.timestampedKeyValueStoreWithHeadersBuilder(recording(Stores.inMemoryKeyValueStore(STORE), made), TEXT, TEXT);
+        var builder = Stores.timestampedKeyValueStoreWithHeadersBuilder(
+                recording(Stores.inMemoryKeyValueStore(STORE), made), TEXT, TEXT);
         Headers headers = new RecordHeaders().add("h", new byte[] {1}).add("n", null);
-        try (var driver = restarting(withStore(builder, (store, record) -> store.put(record.key(), ValueTimestampHeaders.make(record.value(), 100, headers))), stateDir)) {
+        try (var driver = restarting(
+                withStore(
+                        builder,
+                        (store, record) ->
+                                store.put(record.key(), ValueTimestampHeaders.make(record.value(), 100, headers))),
+                stateDir)) {
             input(driver).pipeInput("k", "v");
 
             byte[] restored = made.get(made.size() - 1).get(Bytes.wrap(new byte[] {'k'}));
-            assertThat(HexFormat.of().formatHex(restored)).isEqualTo("10" + "04" + "02680201" + "026e01" + "0000000000000064" + "76");
-            assertThat(driver.getTimestampedKeyValueStoreWithHeaders(STORE).get("k")).isEqualTo(ValueTimestampHeaders.make("v", 100, headers));
-            assertThat(output(driver, "app-store-changelog").readRecord()).isEqualTo(new TestRecord<>("k", "v", headers, 100L));
+            assertThat(HexFormat.of().formatHex(restored))
+                    .isEqualTo("10" + "04" + "02680201" + "026e01" + "0000000000000064" + "76");
+            assertThat(driver.getTimestampedKeyValueStoreWithHeaders(STORE).get("k"))
+                    .isEqualTo(ValueTimestampHeaders.make("v", 100, headers));
+            assertThat(output(driver, "app-store-changelog").readRecord())
+                    .isEqualTo(new TestRecord<>("k", "v", headers, 100L));
         }
         assertThat(made).hasSize(2).noneMatch(StateStore::isOpen);
     }
 
     @Test
     void cachingMergesTheChangelogRecordsOfOneCommit() {
-        var builder = Stores.keyValueStoreBuilder(wrap(Stores.inMemoryKeyValueStore(STORE)), TEXT, TEXT).withCachingEnabled();
-        try (var driver = driver(withStore(builder, (store, record) -> {
-            store.put("k", "first");
-            store.put("k", store.get("k") + " and last");
-        }), stateDir)) {
+        var builder = Stores.keyValueStoreBuilder(wrap(Stores.inMemoryKeyValueStore(STORE)), TEXT, TEXT)
+                .withCachingEnabled();
+        try (var driver = driver(
+                withStore(builder, (store, record) -> {
+                    store.put("k", "first");
+                    store.put("k", store.get("k") + " and last");
+                }),
+                stateDir)) {
             input(driver).pipeInput("k", "v");
 
             assertThat(output(driver, "app-store-changelog").readValuesToList()).containsExactly("first and last");
@@ -153,14 +218,62 @@ class OwnStoresTest {
 
     @Test
     void duplicatesGetDistinctChangelogKeysAcrossRestarts() {
-        var builder = Stores.windowStoreBuilder(wrap(Stores.inMemoryWindowStore(STORE, RETENTION, SIZE, true)), TEXT, TEXT);
-        try (var driver = restarting(withStore(builder, (store, record) -> store.put(record.key(), record.value(), 0)), stateDir)) {
+        var builder =
+                Stores.windowStoreBuilder(wrap(Stores.inMemoryWindowStore(STORE, RETENTION, SIZE, true)), TEXT, TEXT);
+        try (var driver = restarting(
+                withStore(builder, (store, record) -> store.put(record.key(), record.value(), 0)), stateDir)) {
             input(driver).pipeInput("k", "a");
             input(driver).pipeInput("k", "b");
 
-            assertThat(values(driver.<String, String>getWindowStore(STORE).all())).containsExactly("a", "b");
-            assertThat(output(driver, "app-store-changelog").readKeyValuesToMap()).hasSize(2);
+            assertThat(values(driver.<String, String>getWindowStore(STORE).all()))
+                    .containsExactly("a", "b");
+            assertThat(output(driver, "app-store-changelog").readKeyValuesToMap())
+                    .hasSize(2);
         }
+    }
+
+    @Test
+    void readCommittedIsRefusedByAStoreThatCannotHideItsWrites() {
+        KeyValueBytesStoreSupplier ours = Stores.inMemoryKeyValueStore(STORE);
+        KeyValueStore<Bytes, byte[]> inner = ours.get();
+        KeyValueStore<Bytes, byte[]> unisolated = proxy(
+                inner,
+                (self, method, arguments) ->
+                        method.getName().equals("readOnly") ? self : method.invoke(inner, arguments));
+        KeyValueBytesStoreSupplier supplier = proxy(
+                ours,
+                (self, method, arguments) ->
+                        method.getName().equals("get") ? unisolated : method.invoke(ours, arguments));
+        try (var driver = driver(
+                withStore(Stores.keyValueStoreBuilder(supplier, TEXT, TEXT), (store, record) -> store.put("k", "v")),
+                stateDir)) {
+            input(driver).pipeInput("k", "v");
+            KeyValueStore<String, String> store = driver.getKeyValueStore(STORE);
+
+            assertThat(store.readOnly(IsolationLevel.READ_UNCOMMITTED).get("k")).isEqualTo("v");
+            assertThatThrownBy(
+                            () -> store.readOnly(IsolationLevel.READ_COMMITTED).get("k"))
+                    .hasMessageContaining("cannot hide its uncommitted writes");
+        }
+    }
+
+    @Test
+    void readCommittedReachesAWrappedStore() {
+        List<Object> seen = new ArrayList<>();
+        var builder = Stores.keyValueStoreBuilder(wrap(Stores.inMemoryKeyValueStore(STORE)), TEXT, TEXT);
+        Topology topology = withStore(builder, (store, record) -> {
+            store.put("k", record.value());
+            var result = store.query(
+                    KeyQuery.withKey("k"),
+                    PositionBound.unbounded(),
+                    new QueryConfig(false, IsolationLevel.READ_COMMITTED));
+            seen.add(result.getResult() + " " + result.getPosition().getPartitionPositions("in"));
+        });
+        try (var driver = driver(topology, stateDir)) {
+            input(driver).pipeValueList(List.of("first", "second"));
+        }
+
+        assertThat(seen).containsExactly("null {}", "first {0=0}");
     }
 
     @Test
@@ -180,10 +293,12 @@ class OwnStoresTest {
             });
         });
 
-        assertThatThrownBy(() -> driver(withStore(hiding, (store, record) -> {}), stateDir)).hasMessageContaining("Pass init() the context itself");
+        assertThatThrownBy(() -> driver(withStore(hiding, (store, record) -> {}), stateDir))
+                .hasMessageContaining("Pass init() the context itself");
     }
 
-    private static KeyValueBytesStoreSupplier recording(KeyValueBytesStoreSupplier supplier, List<KeyValueStore<Bytes, byte[]>> made) {
+    private static KeyValueBytesStoreSupplier recording(
+            KeyValueBytesStoreSupplier supplier, List<KeyValueStore<Bytes, byte[]>> made) {
         return proxy(supplier, (self, method, arguments) -> {
             if (!method.getName().equals("get")) {
                 return method.invoke(supplier, arguments);
@@ -207,8 +322,19 @@ class OwnStoresTest {
 
     @SuppressWarnings("unchecked") // Callers ask for one of the API interfaces.
     private static <T> T proxy(T target, InvocationHandler handler) {
-        Class<?>[] api = Stream.of(StoreBuilder.class, StateStoreContext.class, KeyValueBytesStoreSupplier.class, VersionedBytesStoreSupplier.class, WindowBytesStoreSupplier.class,
-                        SessionBytesStoreSupplier.class, KeyValueStore.class, VersionedBytesStore.class, WindowStore.class, SessionStore.class, TimestampedBytesStore.class, HeadersBytesStore.class)
+        Class<?>[] api = Stream.of(
+                        StoreBuilder.class,
+                        StateStoreContext.class,
+                        KeyValueBytesStoreSupplier.class,
+                        VersionedBytesStoreSupplier.class,
+                        WindowBytesStoreSupplier.class,
+                        SessionBytesStoreSupplier.class,
+                        KeyValueStore.class,
+                        VersionedBytesStore.class,
+                        WindowStore.class,
+                        SessionStore.class,
+                        TimestampedBytesStore.class,
+                        HeadersBytesStore.class)
                 .filter(type -> type.isInstance(target))
                 .toArray(Class<?>[]::new);
         return (T) Proxy.newProxyInstance(OwnStoresTest.class.getClassLoader(), api, handler);

@@ -46,14 +46,18 @@ final class Rig {
     }
 
     /** Hands each record of the topic "in" to the step, along with the store. */
-    static <S extends StateStore> Topology withStore(StoreBuilder<S> store, BiConsumer<S, Record<String, String>> step) {
+    static <S extends StateStore> Topology withStore(
+            StoreBuilder<S> store, BiConsumer<S, Record<String, String>> step) {
         ProcessorSupplier<String, String, Void, Void> processors = () -> new ContextualProcessor<>() {
             @Override
             public void process(Record<String, String> record) {
                 step.accept(context().getStateStore(store.name()), record);
             }
         };
-        return new Topology().addSource("source", "in").addProcessor("step", processors, "source").addStateStore(store, "step");
+        return new Topology()
+                .addSource("source", "in")
+                .addProcessor("step", processors, "source")
+                .addStateStore(store, "step");
     }
 
     static TestInputTopic<String, String> input(TopologyTestDriver driver) {

@@ -1,8 +1,6 @@
 package io.millrace.state.tier;
 
-import org.apache.kafka.common.utils.Bytes;
-import  java.util.HashMap;
-import  io.millrace.state.Checkpoint;
+import io.millrace.state.Checkpoint;
 import io.millrace.state.EmitListener;
 import io.millrace.state.InputCursor;
 import io.millrace.state.RowIterator;
@@ -12,11 +10,13 @@ import io.millrace.state.StoreShape;
 import io.millrace.state.StoreSpec;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.query.Position;
 import org.jspecify.annotations.Nullable;
@@ -348,7 +348,9 @@ final class Table {
         }
         unloggedAtClock = null;
         Change.sortByLastWrite(sealed);
-        return layout.kind == StoreKind.WINDOW || layout.kind == StoreKind.SESSION ? withoutOvertakenDeletes(sealed) : sealed;
+        return layout.kind == StoreKind.WINDOW || layout.kind == StoreKind.SESSION
+                ? withoutOvertakenDeletes(sealed)
+                : sealed;
     }
 
     /** Writes to an expired row share no entry. Since deletions are sent last, an earlier one would overtake a put. */
@@ -360,7 +362,10 @@ final class Table {
                 lastPuts.put(Bytes.wrap(layout.changelogKey(change.entry)), change);
             }
         }
-        sealed.removeIf(change -> change.entry.value == null && change.entry.time < oldestMs && lastPuts.getOrDefault(Bytes.wrap(layout.changelogKey(change.entry)), change).lastWrite > change.lastWrite);
+        sealed.removeIf(change -> change.entry.value == null
+                && change.entry.time < oldestMs
+                && lastPuts.getOrDefault(Bytes.wrap(layout.changelogKey(change.entry)), change).lastWrite
+                        > change.lastWrite);
         return sealed;
     }
 

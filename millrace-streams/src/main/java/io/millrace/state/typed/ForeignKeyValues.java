@@ -18,19 +18,22 @@ final class ForeignKeyValues extends ForeignRows<KeyValueRows> implements KeyVal
     private final ReadOnlyKeyValueStore<Bytes, byte[]> reader;
 
     private ForeignKeyValues(
-            StoreAdapter adapter, KeyValueStore<Bytes, byte[]> store, ReadOnlyKeyValueStore<Bytes, byte[]> reader) {
-        super(adapter);
+            StoreAdapter adapter,
+            KeyValueStore<Bytes, byte[]> store,
+            ReadOnlyKeyValueStore<Bytes, byte[]> reader,
+            IsolationLevel isolation) {
+        super(adapter, isolation);
         this.store = store;
         this.reader = reader;
     }
 
     static KeyValueRows over(StoreAdapter adapter, KeyValueStore<Bytes, byte[]> store) {
-        return new ForeignKeyValues(adapter, store, store);
+        return new ForeignKeyValues(adapter, store, store, IsolationLevel.READ_UNCOMMITTED);
     }
 
     @Override
-    public KeyValueRows shared(IsolationLevel isolation) {
-        return new ForeignKeyValues(adapter, store, store.readOnly(isolation));
+    public KeyValueRows shared(IsolationLevel level) {
+        return new ForeignKeyValues(adapter, store, adapter.isolated(store.readOnly(level), level), level);
     }
 
     @Override

@@ -14,6 +14,7 @@ import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.query.Position;
@@ -23,8 +24,10 @@ import org.jspecify.annotations.Nullable;
 /** The rows of an application's own byte store. Reading it from other threads is as safe as that store makes it. */
 abstract class ForeignRows<R extends Rows<R>> implements Rows<R> {
     final StoreAdapter adapter;
+    final IsolationLevel isolation;
 
-    ForeignRows(StoreAdapter adapter) {
+    ForeignRows(StoreAdapter adapter, IsolationLevel isolation) {
+        this.isolation = isolation;
         this.adapter = adapter;
     }
 
@@ -40,7 +43,7 @@ abstract class ForeignRows<R extends Rows<R>> implements Rows<R> {
 
     @Override
     public final Position position() {
-        return adapter.position.copy();
+        return adapter.position(isolation);
     }
 
     @Override

@@ -18,19 +18,22 @@ final class ForeignSessions extends ForeignRows<SessionRows> implements SessionR
     private final ReadOnlySessionStore<Bytes, byte[]> reader;
 
     private ForeignSessions(
-            StoreAdapter adapter, SessionStore<Bytes, byte[]> store, ReadOnlySessionStore<Bytes, byte[]> reader) {
-        super(adapter);
+            StoreAdapter adapter,
+            SessionStore<Bytes, byte[]> store,
+            ReadOnlySessionStore<Bytes, byte[]> reader,
+            IsolationLevel isolation) {
+        super(adapter, isolation);
         this.store = store;
         this.reader = reader;
     }
 
     static SessionRows over(StoreAdapter adapter, SessionStore<Bytes, byte[]> store) {
-        return new ForeignSessions(adapter, store, store);
+        return new ForeignSessions(adapter, store, store, IsolationLevel.READ_UNCOMMITTED);
     }
 
     @Override
-    public SessionRows shared(IsolationLevel isolation) {
-        return new ForeignSessions(adapter, store, store.readOnly(isolation));
+    public SessionRows shared(IsolationLevel level) {
+        return new ForeignSessions(adapter, store, adapter.isolated(store.readOnly(level), level), level);
     }
 
     @Override

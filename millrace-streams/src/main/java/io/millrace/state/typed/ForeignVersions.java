@@ -19,12 +19,10 @@ final class ForeignVersions extends ForeignRows<VersionedRows> implements Versio
     private static final long NOT_REPLACED = -1;
 
     private final VersionedBytesStore store;
-    private final IsolationLevel isolation;
 
     private ForeignVersions(StoreAdapter adapter, VersionedBytesStore store, IsolationLevel isolation) {
-        super(adapter);
+        super(adapter, isolation);
         this.store = store;
-        this.isolation = isolation;
     }
 
     static VersionedRows over(StoreAdapter adapter, KeyValueStore<Bytes, byte[]> store) {
@@ -37,7 +35,7 @@ final class ForeignVersions extends ForeignRows<VersionedRows> implements Versio
 
     @Override
     public VersionedRows shared(IsolationLevel level) {
-        return new ForeignVersions(adapter, store.readOnly(level), level);
+        return new ForeignVersions(adapter, adapter.isolated(store.readOnly(level), level), level);
     }
 
     @Override

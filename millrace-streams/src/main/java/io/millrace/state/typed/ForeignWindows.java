@@ -18,19 +18,22 @@ final class ForeignWindows extends ForeignRows<WindowRows> implements WindowRows
     private final ReadOnlyWindowStore<Bytes, byte[]> reader;
 
     private ForeignWindows(
-            StoreAdapter adapter, WindowStore<Bytes, byte[]> store, ReadOnlyWindowStore<Bytes, byte[]> reader) {
-        super(adapter);
+            StoreAdapter adapter,
+            WindowStore<Bytes, byte[]> store,
+            ReadOnlyWindowStore<Bytes, byte[]> reader,
+            IsolationLevel isolation) {
+        super(adapter, isolation);
         this.store = store;
         this.reader = reader;
     }
 
     static WindowRows over(StoreAdapter adapter, WindowStore<Bytes, byte[]> store) {
-        return new ForeignWindows(adapter, store, store);
+        return new ForeignWindows(adapter, store, store, IsolationLevel.READ_UNCOMMITTED);
     }
 
     @Override
-    public WindowRows shared(IsolationLevel isolation) {
-        return new ForeignWindows(adapter, store, store.readOnly(isolation));
+    public WindowRows shared(IsolationLevel level) {
+        return new ForeignWindows(adapter, store, adapter.isolated(store.readOnly(level), level), level);
     }
 
     @Override

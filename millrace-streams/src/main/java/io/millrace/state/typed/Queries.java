@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.Iterator;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.query.FailureReason;
 import org.apache.kafka.streams.query.Position;
@@ -26,7 +27,15 @@ final class Queries {
         StateStore foreign = store.core.foreign;
         QueryResult<T> result;
         if (read != null) {
-            result = read(store, read, bound);
+            try {
+                result = read(store, read, bound);
+            } catch (InvalidStateStoreException e) {
+                throw e;
+            } catch (RuntimeException e) {
+                result = QueryResult.forFailure(
+                        FailureReason.STORE_EXCEPTION, "Store %s failed to answer: %s".formatted(store.name(), e));
+                result.setPosition(Position.emptyPosition());
+            }
         } else if (foreign != null) {
             result = foreign.query(query, bound, config);
         } else {
@@ -46,23 +55,18 @@ final class Queries {
         Position position = store.getPosition();
         int partition = store.core.opened().host().taskId().partition();
         QueryResult<T> result;
-        if (!reaches(position, bound, partition)) {
-            result = QueryResult.notUpToBound(position, bound, partition);
+        if (reaches(position, bound, partition)) {
+            Object answer;
+            Position before;
+            int reads = 0;
+            do {
+                before = position;
+                answer = read.get();
+                position = store.getPosition();
+            } while (!position.equals(before) && !(answer instanceof Iterator) && ++reads < MAX_READS);
+            result = QueryResult.forResult((T) answer);
         } else {
-            try {
-                Object answer;
-                Position before;
-                int reads = 0;
-                do {
-                    before = position;
-                    answer = read.get();
-                    position = store.getPosition();
-                } while (!position.equals(before) && !(answer instanceof Iterator) && ++reads < MAX_READS);
-                result = QueryResult.forResult((T) answer);
-            } catch (RuntimeException e) {
-                result = QueryResult.forFailure(
-                        FailureReason.STORE_EXCEPTION, "Store %s failed to answer: %s".formatted(store.name(), e));
-            }
+            result = QueryResult.notUpToBound(position, bound, partition);
         }
         result.setPosition(position);
         return result;

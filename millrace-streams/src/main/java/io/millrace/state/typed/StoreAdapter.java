@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.errors.StreamsException;
@@ -36,7 +37,8 @@ final class StoreAdapter {
 
     final StoreSpec spec;
     final ValueLayout layout;
-    final Position position = Position.emptyPosition();
+    private final Position position = Position.emptyPosition();
+    private volatile Position committedPosition = Position.emptyPosition();
     private final StateStore store;
     private final StoreHost host;
     private final long maxHeldBytes;
@@ -73,6 +75,20 @@ final class StoreAdapter {
     boolean emitTo(EmitListener receiver) {
         listener = receiver;
         return spec.caching();
+    }
+
+    Position position(IsolationLevel isolation) {
+        return (isolation == IsolationLevel.READ_COMMITTED ? committedPosition : position).copy();
+    }
+
+    /** Passes on the store's view for an isolation level. A store that offers only itself shows its uncommitted writes. */
+    <S> S isolated(S view, IsolationLevel isolation) {
+        if (isolation == IsolationLevel.READ_COMMITTED && view == store && !(host instanceof StandaloneHost)) {
+            throw new UnsupportedOperationException(
+                    "Store %s cannot hide its uncommitted writes. Query it with READ_UNCOMMITTED, or implement readOnly(IsolationLevel) in %s."
+                            .formatted(spec.name(), store.getClass().getName()));
+        }
+        return view;
     }
 
     boolean isOpen() {
@@ -234,12 +250,17 @@ final class StoreAdapter {
         }
 
         @Override
-        public void register(StateStore ignored, StateRestoreCallback callback, CommitCallback onCommit) {
+        public void register(StateStore ignored, StateRestoreCallback callback, @Nullable CommitCallback onCommit) {
             registered = true;
             host.register(
                     host instanceof StandaloneHost ? root : store,
                     (RecordRestoreCallback) records -> restore(records, callback),
-                    onCommit);
+                    () -> {
+                        committedPosition = position.copy();
+                        if (onCommit != null) {
+                            onCommit.onCommit();
+                        }
+                    });
         }
 
         @Override

@@ -7,6 +7,7 @@ import io.millrace.state.RowIterator;
 import io.millrace.state.Rows;
 import io.millrace.state.StoreCodec;
 import io.millrace.state.StoreKind;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -17,6 +18,7 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.KeyValue;
@@ -178,7 +180,8 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
         long timestampMs = takesTimestamps
                 ? form.timestampMs().applyAsLong(value)
                 : core.opened().input().timestamp();
-        return new Write(keyBytes, valueBytes, timestampMs, keepsHeaders ? headers.toArray() : Row.NO_HEADERS);
+        return new Write(
+                keyBytes, valueBytes, timestampMs, keepsHeaders ? detached(headers.toArray()) : Row.NO_HEADERS);
     }
 
     /** Where headers are kept, what the key's serializer adds is for the tombstone alone, and not for the input. */
@@ -212,7 +215,18 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
         if (!keepsHeaders) {
             return inputHeaders();
         }
-        return new RecordHeaders(row.headers());
+        return new RecordHeaders(detached(row.headers()));
+    }
+
+    /** User code that changed a header's value in place would otherwise change the stored row. */
+    private static Header[] detached(Header[] headers) {
+        Header[] copies = new Header[headers.length];
+        Arrays.setAll(
+                copies,
+                i -> new RecordHeader(
+                        headers[i].key(),
+                        headers[i].value() == null ? null : headers[i].value().clone()));
+        return copies;
     }
 
     final long timestampOf(Row row) {
