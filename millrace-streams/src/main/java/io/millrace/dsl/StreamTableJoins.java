@@ -48,10 +48,9 @@ final class StreamTableJoins {
         LookupJoin<K, V, G, T, VOut> join = new LookupJoin<>(
                 kind,
                 ((DslGlobalTable<G, T>) Objects.requireNonNull(globalTable, "globalTable cannot be null")).view(),
-                true,
                 Objects.requireNonNull(keySelector, "keySelector cannot be null"),
                 Objects.requireNonNull(joiner, "joiner cannot be null"));
-        DslNode node = add(kind, stream, stream.dsl.names.node(named, LEFT_JOIN), join.atOnce());
+        DslNode node = add(kind, stream, stream.dsl.names.node(named, LEFT_JOIN), join.global());
         return new DslStream<>(stream.dsl, node, stream.keySerde, null, stream.rekeyed);
     }
 
@@ -77,11 +76,7 @@ final class StreamTableJoins {
             String nodeName = dsl.names.node(name, kind == JoinKind.INNER ? "KSTREAM-JOIN-" : LEFT_JOIN);
             TableView<K, T> view = table.origin.view();
             LookupJoin<K, V, K, T, VOut> join = new LookupJoin<>(
-                    kind,
-                    view,
-                    false,
-                    (key, value) -> key,
-                    (key, sameKey, value, found) -> joiner.apply(key, value, found));
+                    kind, view, (key, value) -> key, (key, sameKey, value, found) -> joiner.apply(key, value, found));
             Serde<K> keys = keySerde == null ? stream.keySerde : keySerde;
 
             DslNode node;

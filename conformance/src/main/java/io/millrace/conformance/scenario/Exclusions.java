@@ -28,9 +28,9 @@ public final class Exclusions {
                     case GLOBAL_TABLE ->
                         readsHeaders(scenario) || node.get(Option.MATERIALIZED) == Option.Materialization.UNNAMED;
                     case AGGREGATE -> losesFinalResults(node);
-                    // Once the joiner fails on an unmatched record, the peer fails on it again with every later input.
+                    
                     case STREAM_JOIN ->
-                        (node.get(Option.THROWS) && node.get(Option.JOIN) != Option.JoinKind.INNER)
+                        isUndefinedOuterJoin(scenario, node)
                                 || (holdsBackNullRows(scenario.settings(), node)
                                         && node.get(Option.GRACE_MS) < LONG_GRACE_MS);
                     // The peer lets a processing handler skip a record that its production handler chose to fail on.
@@ -66,7 +66,14 @@ public final class Exclusions {
                 && !settings.get(Option.NULL_ROW_TIMING);
     }
 
-    private static boolean isUndefinedStore(Scenario scenario, Node store) {
+    private static boolean isUndefinedOuterJoin(Scenario scenario, Node join) {
+// Of unmatched records that leave together, the peer gives a key serializer's headers to the third and later ones.
+boolean writesHeaders = scenario.settings().get(Option.KEY_SERDE) == SerdeKind.WRITES_HEADERS || join.get(Option.KEY_SERDE) == SerdeKind.WRITES_HEADERS;
+// Once the joiner fails on an unmatched record, the peer fails on it again with every later input.
+return join.get(Option.JOIN) != Option.JoinKind.INNER && (writesHeaders || join.get(Option.THROWS));
+}
+
+private static boolean isUndefinedStore(Scenario scenario, Node store) {
         // The peer logs the evictions of an LRU map only if it is a plain store.
         if (store.get(Option.BACKEND) == Backend.LRU
                 && store.get(Option.LAYOUT) != Option.Layout.PLAIN

@@ -1,6 +1,5 @@
 package io.millrace.operator.join;
 
-import io.millrace.node.Operator;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
 import io.millrace.operator.BufferEntry;
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A row's key is a zero byte, the timestamp, the key and a sequence number; its value is a {@link BufferEntry}.
  */
-final class GraceBuffer<K, V> implements Operator<K, V> {
+final class GraceBuffer<K, V> {
     private static final int TIME_AT = 1;
     private static final int KEY_AT = TIME_AT + Long.BYTES;
 
@@ -58,10 +57,14 @@ final class GraceBuffer<K, V> implements Operator<K, V> {
         }
     }
 
-    @Override
-    public void accept(@Nullable K key, @Nullable V value, long timestampMs, Headers headers) {
+    /**
+     * Passes on whatever is due by this record's time.
+     *
+     * @return false if the record has nothing to wait for, since it has no key or its grace is over
+     */
+    boolean offer(@Nullable K key, @Nullable V value, long timestampMs, Headers headers) {
         clock.observe(timestampMs);
-        // A record without a key has nothing to wait for.
+
         boolean waits = key != null && timestampMs >= clock.closeTimeMs(graceMs);
         if (key != null && waits) {
             hold(codec.keyBytes(key, headers), codec.valueBytes(value, headers), timestampMs);
@@ -69,9 +72,7 @@ final class GraceBuffer<K, V> implements Operator<K, V> {
         if (oldestMs <= clock.closeTimeMs(graceMs)) {
             releaseDue();
         }
-        if (!waits) {
-            out.accept(key, value, timestampMs, headers);
-        }
+        return waits;
     }
 
     private void hold(byte[] key, byte @Nullable [] value, long timestampMs) {

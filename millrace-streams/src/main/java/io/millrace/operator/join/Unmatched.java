@@ -160,11 +160,6 @@ final class Unmatched<K, L, R, V> {
                     ? join.joiner().apply(key, leftCodec.value(value, headers), null)
                     : join.joiner().apply(key, null, rightCodec.value(value, headers));
             out.accept(key, result, timestampMs, headers);
-            if (!list.hasRemaining()) {
-                // Kafka Streams serializes the key here to delete its row, and what that adds to the headers shows in
-                // later results.
-                leftCodec.keyBytesAgain(key, keyBytes, headers);
-            }
         }
     }
 
