@@ -47,7 +47,8 @@ public final class KafkaClients implements Clients {
     @Override
     public GroupReader groupReader(String thread, int threadNumber, GroupMember member) {
         String id = thread + ClientNames.CONSUMER;
-        Map<String, Object> settings = tuning.mainConsumer(config.getMainConsumerConfigs(applicationId, id, threadNumber));
+        Map<String, Object> settings =
+                tuning.mainConsumer(config.getMainConsumerConfigs(applicationId, id, threadNumber));
         return new KafkaGroupReader(
                 member,
                 relay -> {
@@ -60,14 +61,18 @@ public final class KafkaClients implements Clients {
     @Override
     public LogReader restoreReader(String thread) {
         String id = thread + ClientNames.RESTORE_CONSUMER;
-        Map<String, Object> settings = tuning.consumer(config.getRestoreConsumerConfigs(id), StreamsConfig.RESTORE_CONSUMER_PREFIX);
+        Map<String, Object> settings =
+                tuning.consumer(config.getRestoreConsumerConfigs(id), StreamsConfig.RESTORE_CONSUMER_PREFIX);
         return new KafkaLogReader(() -> supplier.getRestoreConsumer(settings), consumer -> open.add(id, consumer));
     }
 
     @Override
     public LogReader globalReader() {
-        Map<String, Object> settings = tuning.consumer(config.getGlobalConsumerConfigs(clientId), StreamsConfig.GLOBAL_CONSUMER_PREFIX);
-        return new KafkaLogReader(() -> supplier.getGlobalConsumer(settings), consumer -> open.add(clientId + ClientNames.GLOBAL_CONSUMER, consumer));
+        Map<String, Object> settings =
+                tuning.consumer(config.getGlobalConsumerConfigs(clientId), StreamsConfig.GLOBAL_CONSUMER_PREFIX);
+        return new KafkaLogReader(
+                () -> supplier.getGlobalConsumer(settings),
+                consumer -> open.add(clientId + ClientNames.GLOBAL_CONSUMER, consumer));
     }
 
     @Override
@@ -78,12 +83,19 @@ public final class KafkaClients implements Clients {
         if (transactional) {
             settings.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, transactionalId(threadNumber));
         }
-        return new KafkaWriter(() -> supplier.getProducer(settings), producer -> open.add(id, producer), transactional, profile.missing(), cluster);
+        return new KafkaWriter(
+                () -> supplier.getProducer(settings),
+                producer -> open.add(id, producer),
+                transactional,
+                profile,
+                cluster);
     }
 
     @Override
     public CompletableFuture<Void> fence(Collection<Integer> threadNumbers) {
-        return Futures.of(admin.fenceProducers(threadNumbers.stream().map(this::transactionalId).toList()).all());
+        return Futures.of(admin.fenceProducers(
+                        threadNumbers.stream().map(this::transactionalId).toList())
+                .all());
     }
 
     private String transactionalId(int threadNumber) {

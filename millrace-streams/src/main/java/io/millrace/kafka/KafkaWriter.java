@@ -1,6 +1,7 @@
 package io.millrace.kafka;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,10 @@ final class KafkaWriter implements Writer {
     private final boolean transactional;
     private final Set<String> missing;
     private final ClusterAdmin cluster;
+    private final OversizeGuard guard;
+    /** Asked for again after each commit, since topics may grow. */
+    private final Map<String, Integer> partitionCounts = new HashMap<>();
+
     private @Nullable Connection connection;
     private Deliveries deliveries;
     private boolean inTransaction;
@@ -42,12 +47,13 @@ final class KafkaWriter implements Writer {
             Supplier<Producer<byte[], byte[]>> connect,
             Function<Producer<byte[], byte[]>, OpenClients.Entry> register,
             boolean transactional,
-            Set<String> missing,
+            WriteProfile profile,
             ClusterAdmin cluster) {
         this.connect = connect;
         this.register = register;
         this.transactional = transactional;
-        this.missing = new HashSet<>(missing);
+        this.missing = new HashSet<>(profile.missing());
+        this.guard = new OversizeGuard(profile);
         this.cluster = cluster;
         this.deliveries = new Deliveries(transactional);
     }
@@ -65,7 +71,10 @@ final class KafkaWriter implements Writer {
             } catch (KafkaException e) {
                 disconnect(false);
                 throw e instanceof RetriableException
-                        ? new Setback(Setback.Kind.UNANSWERED, "The transaction coordinator did not answer. Exactly-once needs as many brokers as their transaction.state.log.replication.factor.", e)
+                        ? new Setback(
+                                Setback.Kind.UNANSWERED,
+                                "The transaction coordinator did not answer. Exactly-once needs as many brokers as their transaction.state.log.replication.factor.",
+                                e)
                         : Deliveries.transactionFailure(e);
             }
         }
@@ -99,7 +108,8 @@ final class KafkaWriter implements Writer {
     // The producer would say the same, but only after max.block.ms.
     private void requireTopic(String topic) {
         if (!missing.isEmpty() && missing.remove(topic)) {
-            boolean absent = Futures.await(cluster.describe(List.of(topic)).thenApply(Map::isEmpty).exceptionally(unknown -> false));
+            boolean absent = Futures.await(
+                    cluster.describe(List.of(topic)).thenApply(Map::isEmpty).exceptionally(unknown -> false));
             if (absent) {
                 throw deliveries.fail(Deliveries.missingTopic(topic, null));
             }
@@ -109,6 +119,9 @@ final class KafkaWriter implements Writer {
     @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
     private void dispatch(ProducerRecord<byte[], byte[]> record, Callback callback) {
         try {
+            if (guard.mustFlushBefore(record)) {
+                producer().flush();
+            }
             begin();
             producer().send(record, callback);
         } catch (RuntimeException e) {
@@ -125,9 +138,15 @@ final class KafkaWriter implements Writer {
 
     @Override
     public int partitionCount(String topic) {
+        Integer known = partitionCounts.get(topic);
+        if (known != null) {
+            return known;
+        }
         requireTopic(topic);
         try {
-            return producer().partitionsFor(topic).size();
+            int count = producer().partitionsFor(topic).size();
+            partitionCounts.put(topic, count);
+            return count;
         } catch (RuntimeException e) {
             throw deliveries.fail(Deliveries.sendFailure(topic, e));
         }
@@ -152,6 +171,7 @@ final class KafkaWriter implements Writer {
 
     @Override
     public void flush() {
+        partitionCounts.clear();
         check();
         producer().flush();
         if (!deliveries.deadLetters.isEmpty()) {
@@ -168,6 +188,7 @@ final class KafkaWriter implements Writer {
 
     @Override
     public void commit(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata generation) {
+        partitionCounts.clear();
         check();
         try {
             begin();

@@ -13,9 +13,10 @@ import org.slf4j.LoggerFactory;
 
 /** Chooses the client settings that decide speed, where the user has not. {@code docs/runtime.md} gives the reasons. */
 final class Tuning {
+    static final int USUAL_BATCH_BYTES = 16 << 10;
+
     private static final Logger LOG = LoggerFactory.getLogger(Tuning.class);
     private static final int SIZED_BY_THE_SYSTEM = -1;
-    private static final int USUAL_BATCH_BYTES = 16 << 10;
     private static final int LARGE_BATCH_BYTES = 256 << 10;
     private static final int FETCH_BYTES = 16 << 20;
     private static final int POLL_RECORDS = 2_000;
@@ -45,7 +46,8 @@ final class Tuning {
         }
         settings.putIfAbsent(ConsumerConfig.RECEIVE_BUFFER_CONFIG, SIZED_BY_THE_SYSTEM);
         settings.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, FETCH_WAIT_MS);
-        if (!settings.containsKey(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG) && !settings.containsKey(ConsumerConfig.FETCH_MIN_BYTES_CONFIG)) {
+        if (!settings.containsKey(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG)
+                && !settings.containsKey(ConsumerConfig.FETCH_MIN_BYTES_CONFIG)) {
             settings.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, FETCH_BYTES);
         }
         return settings;
@@ -59,7 +61,10 @@ final class Tuning {
         settings.putIfAbsent(ProducerConfig.SEND_BUFFER_CONFIG, SIZED_BY_THE_SYSTEM);
         long wanted = number(settings, ProducerConfig.BATCH_SIZE_CONFIG, batchBytes(settings, profile));
         if (wanted > profile.maxBatchBytes() && settings.containsKey(ProducerConfig.BATCH_SIZE_CONFIG)) {
-            LOG.warn("batch.size is lowered from {} to {}, the most that one of the topics accepts.", wanted, profile.maxBatchBytes());
+            LOG.warn(
+                    "batch.size is lowered from {} to {}, the most that one of the topics accepts.",
+                    wanted,
+                    profile.maxBatchBytes());
         }
         settings.put(ProducerConfig.BATCH_SIZE_CONFIG, (int) Math.min(wanted, profile.maxBatchBytes()));
         return settings;
@@ -67,9 +72,12 @@ final class Tuning {
 
     // Each partition gets room for one batch that is filling and one that is on its way.
     private static long batchBytes(Map<String, Object> settings, WriteProfile profile) {
-        long share = number(settings, ProducerConfig.BUFFER_MEMORY_CONFIG, 32 << 20) / (2L * Math.max(1, profile.partitions()));
+        long share = number(settings, ProducerConfig.BUFFER_MEMORY_CONFIG, 32 << 20)
+                / (2L * Math.max(1, profile.partitions()));
         long request = number(settings, ProducerConfig.MAX_REQUEST_SIZE_CONFIG, LARGE_BATCH_BYTES);
-        return profile.complete() ? Math.max(USUAL_BATCH_BYTES, Math.min(Math.min(share, request), LARGE_BATCH_BYTES)) : USUAL_BATCH_BYTES;
+        return profile.complete()
+                ? Math.max(USUAL_BATCH_BYTES, Math.min(Math.min(share, request), LARGE_BATCH_BYTES))
+                : USUAL_BATCH_BYTES;
     }
 
     /** Producers are created only once the topics are known, but a bad value is refused at once. */
@@ -88,6 +96,8 @@ final class Tuning {
     }
 
     private static long number(Map<String, Object> settings, String name, long fallback) {
-        return ConfigDef.parseType(name, settings.get(name), ConfigDef.Type.LONG) instanceof Long value ? value : fallback;
+        return ConfigDef.parseType(name, settings.get(name), ConfigDef.Type.LONG) instanceof Long value
+                ? value
+                : fallback;
     }
 }

@@ -45,6 +45,9 @@ final class Committer {
      */
     boolean commit(List<RunningTask> tasks, long nowMs) {
         writer.check();
+        if (!shared.settings.exactlyOnce()) {
+            proveOwnership(tasks);
+        }
         torn = true;
         List<Seal> seals = tasks.stream().map(running -> running.task.seal()).toList();
         Map<TopicPartition, OffsetAndMetadata> sealed = new HashMap<>();
@@ -68,11 +71,31 @@ final class Committer {
 
         torn = true;
         for (RunningTask running : tasks) {
-            running.inputs().stream().filter(offsets::containsKey).forEach(input -> noteCommitted(running, input, Objects.requireNonNull(offsets.get(input))));
+            running.inputs().stream()
+                    .filter(offsets::containsKey)
+                    .forEach(input -> noteCommitted(running, input, Objects.requireNonNull(offsets.get(input))));
             running.confirm(checkpoints(running.stores, sealed, nowMs));
         }
         torn = false;
         return needed;
+    }
+
+    /**
+     * Nothing fences a changelog that is written without a transaction, so a thread that was expelled during a stall
+     * would overwrite its successor's rows with older ones. Committing an offset that is committed already shows first
+     * that the group still counts it as a member.
+     */
+    private void proveOwnership(List<RunningTask> tasks) {
+        for (RunningTask running : tasks) {
+            if (running.task.hasUncommittedWork() && !running.stores.logs.isEmpty()) {
+                for (TopicPartition input : running.inputs()) {
+                    if (reader.isSubscribed(input.topic())) {
+                        reader.commit(Map.of(input, running.resumesAt(input)));
+                        return;
+                    }
+                }
+            }
+        }
     }
 
     private void awaitSends() {
@@ -81,13 +104,15 @@ final class Committer {
         }
     }
 
-    private Map<TopicPartition, OffsetAndMetadata> offsetsToCommit(List<RunningTask> tasks, Map<TopicPartition, OffsetAndMetadata> sealed) {
+    private Map<TopicPartition, OffsetAndMetadata> offsetsToCommit(
+            List<RunningTask> tasks, Map<TopicPartition, OffsetAndMetadata> sealed) {
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
         for (RunningTask running : tasks) {
             for (TopicPartition input : running.inputs()) {
                 OffsetAndMetadata offset = sealed.get(input);
                 // Only its offsets let the group fence a transaction, and make the next owner wait for its outcome.
-                boolean wanted = writer.isInTransaction() || (running.task.hasUncommittedWork() && !Objects.equals(offset, running.committed.get(input)));
+                boolean wanted = writer.isInTransaction()
+                        || (running.task.hasUncommittedWork() && !Objects.equals(offset, running.committed.get(input)));
                 if (offset != null && wanted && reader.isSubscribed(input.topic())) {
                     offsets.put(input, offset);
                 }
@@ -103,7 +128,8 @@ final class Committer {
         }
     }
 
-    private Map<TopicPartition, Checkpoint> checkpoints(OpenStores stores, Map<TopicPartition, OffsetAndMetadata> sealed, long nowMs) {
+    private Map<TopicPartition, Checkpoint> checkpoints(
+            OpenStores stores, Map<TopicPartition, OffsetAndMetadata> sealed, long nowMs) {
         Map<TopicPartition, Checkpoint> reached = new HashMap<>();
         for (TopicPartition log : stores.logs.keySet()) {
             Checkpoint last = Objects.requireNonNull(stores.checkpoints.get(log));
@@ -120,7 +146,10 @@ final class Committer {
             Set<TopicPartition> partitions = Set.copyOf(purgeable.keySet());
             var unused = shared.admin.purge(Map.copyOf(purgeable)).whenComplete((done, failure) -> {
                 if (failure != null) {
-                    LOG.warn("Processed records of {} were not deleted, and will be after a later commit. Cause: {}", partitions, failure.toString());
+                    LOG.warn(
+                            "Processed records of {} were not deleted, and will be after a later commit. Cause: {}",
+                            partitions,
+                            failure.toString());
                 }
             });
             purgeable.clear();

@@ -26,12 +26,9 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.streams.errors.MissingSourceTopicException;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Keeps the global stores up to date, as a step function. Their offsets live only in their checkpoints. */
 final class GlobalWorker implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(GlobalWorker.class);
     private static final long MAX_COMMIT_MS = 1_000;
 
     private final Shared shared;
@@ -46,13 +43,11 @@ final class GlobalWorker implements AutoCloseable {
     private long askedAtMs;
     private long committedAtMs;
 
-    /** Every instance reads the same records, so each would send the same dead letters. */
+    /** The global task has no sinks, and sends no dead letters. */
     private static final class NoOutbox implements Outbox {
         @Override
         public void send(ProducerRecord<byte[], byte[]> record, @Nullable SendFailureHandler onFailure) {
-            LOG.warn(
-                    "A record for topic {} is not sent, because global stores have no dead-letter queue.",
-                    record.topic());
+            throw new IllegalStateException("A global store has no sinks.");
         }
 
         @Override

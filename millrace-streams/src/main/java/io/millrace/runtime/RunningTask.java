@@ -34,6 +34,7 @@ final class RunningTask {
     private final List<TopicPartition> inputs;
     private final GroupReader reader;
     private final Set<TopicPartition> paused = new HashSet<>();
+    private final Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
     private final Map<TopicPartition, Long> positions = new HashMap<>();
     private final Map<TopicPartition, Long> ends = new ConcurrentHashMap<>();
     private volatile long idleSinceMs = NOT_IDLE;
@@ -46,22 +47,25 @@ final class RunningTask {
         this.stores = ready.stores();
         this.inputs = List.copyOf(ready.inputs());
         this.reader = reader;
-        Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
+        Map<TopicPartition, OffsetAndMetadata> settled = new HashMap<>();
         for (TopicPartition input : inputs) {
             ready.bearings().committedAt(input).ifPresent(offset -> committed.put(input, offset));
-            OffsetAndMetadata start = ready.bearings().committedAt(input)
-                    .orElseGet(() -> new OffsetAndMetadata(Objects.requireNonNull(ready.bearings().resets().get(input))));
+            OffsetAndMetadata start = ready.bearings()
+                    .committedAt(input)
+                    .orElseGet(() -> new OffsetAndMetadata(
+                            Objects.requireNonNull(ready.bearings().resets().get(input))));
             reader.seek(input, start);
+            starts.put(input, start);
             positions.put(input, start.offset());
             if (committed.containsKey(input) || !shared.resets.moves(input)) {
-                starts.put(input, start);
+                settled.put(input, start);
             }
         }
-        this.task = Task.start(stores.stores, inputs, starts, outbox, nowMs);
+        this.task = Task.start(stores.stores, inputs, settled, outbox, nowMs);
         // To the task these look like progress, so it commits them.
-        positions.forEach((input, offset) -> {
-            if (!starts.containsKey(input)) {
-                task.add(input, List.of(), new OffsetAndMetadata(offset));
+        starts.forEach((input, start) -> {
+            if (!settled.containsKey(input)) {
+                task.add(input, List.of(), start);
             }
         });
         reader.resume(inputs);
@@ -70,6 +74,11 @@ final class RunningTask {
 
     List<TopicPartition> inputs() {
         return inputs;
+    }
+
+    /** Where the next owner would start, were this one to crash now. */
+    OffsetAndMetadata resumesAt(TopicPartition input) {
+        return Objects.requireNonNull(committed.getOrDefault(input, starts.get(input)));
     }
 
     void add(Fetched fetched) {
@@ -119,7 +128,9 @@ final class RunningTask {
 
     /** Whether, at some moment since the last commit, it had processed all that the brokers had. */
     boolean hasCaughtUp() {
-        caughtUp = caughtUp || (!task.hasRecords() && inputs.stream().allMatch(input -> reader.lag(input).orElse(1) <= 0));
+        caughtUp = caughtUp
+                || (!task.hasRecords()
+                        && inputs.stream().allMatch(input -> reader.lag(input).orElse(1) <= 0));
         return caughtUp;
     }
 
@@ -148,6 +159,11 @@ final class RunningTask {
         Map<TopicPartition, Long> offsets = new HashMap<>();
         committed.forEach((input, offset) -> offsets.put(input, offset.offset()));
         long sinceMs = idleSinceMs;
-        return TaskView.of(stores.id, Set.copyOf(inputs), offsets, ends, sinceMs == NOT_IDLE ? Optional.empty() : Optional.of(sinceMs));
+        return TaskView.of(
+                stores.id,
+                Set.copyOf(inputs),
+                offsets,
+                ends,
+                sinceMs == NOT_IDLE ? Optional.empty() : Optional.of(sinceMs));
     }
 }

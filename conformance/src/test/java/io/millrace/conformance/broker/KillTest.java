@@ -1,0 +1,97 @@
+package io.millrace.conformance.broker;
+
+import static io.millrace.conformance.broker.Scene.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.broker.Topics;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class KillTest {
+    private static final int WORDS = 200;
+
+    @RegisterExtension
+    final Scene scene = new Scene();
+
+    private final List<Process> processes = new ArrayList<>();
+    private int rounds;
+
+    @AfterEach
+    void endProcesses() throws InterruptedException {
+        for (Process process : processes) {
+            process.destroyForcibly().waitFor();
+        }
+    }
+
+    @Test
+    void totalsAreExactAfterAProcessIsKilledInATransactionAndRestarted() throws Exception {
+        // Without a cache every count is emitted, so a lost or doubled record shows. The transaction would outlast the test if the restart did not end it.
+        scene.settings.putAll(Map.of(
+                "processing.guarantee", "exactly_once_v2",
+                "statestore.cache.max.bytes", 0,
+                "commit.interval.ms", 1_000,
+                "producer.transaction.timeout.ms", 600_000,
+                "session.timeout.ms", 4_000));
+        scene.topics(4);
+        launch("a");
+        Process victim = launch("b");
+        eventually(() -> assertThat(Files.exists(scene.files("b").resolve("process"))).isTrue());
+        Properties identity = new Properties();
+        identity.load(new StringReader(Files.readString(scene.files("b").resolve("process"))));
+        String transaction = scene.id + "-" + identity.getProperty("id") + "-1";
+
+        eventually(() -> {
+            feed();
+            assertThat(scene.members()).isEqualTo(2);
+            assertThat(scene.latest()).hasSize(WORDS);
+            assertThat(Topics.await(Scene.BROKER.admin().listTransactions().all())).anyMatch(open -> open.transactionalId().equals(transaction) && open.state() == TransactionState.ONGOING);
+        });
+        assertThat(victim.destroyForcibly().waitFor()).isEqualTo(128 + 9);
+        feed();
+        launch("b");
+        feed();
+
+        scene.awaitTotals(WORDS, rounds);
+        List<String> everyCount = IntStream.rangeClosed(1, rounds).mapToObj(Integer::toString).toList();
+        assertThat(Scene.read(scene.out).stream().collect(Collectors.groupingBy(ConsumerRecord::key, Collectors.mapping(ConsumerRecord::value, Collectors.toList()))))
+                .allSatisfy((word, counts) -> assertThat(counts).isEqualTo(everyCount));
+    }
+
+    private void feed() {
+        scene.sendWords(WORDS, 2);
+        rounds += 2;
+    }
+
+    private Process launch(String disk) throws IOException {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-Xmx256m",
+                // A killed process leaves the native library that it unpacked.
+                "-Djava.io.tmpdir=" + Files.createDirectories(scene.disk(disk)),
+                "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+                "-cp",
+                System.getProperty("java.class.path"),
+                CountingProcess.class.getName(),
+                scene.in,
+                scene.out));
+        scene.properties(disk).forEach((name, value) -> command.add(name + "=" + value));
+        Process process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
+        processes.add(process);
+        return process;
+    }
+}

@@ -1,0 +1,199 @@
+package io.millrace.conformance.broker;
+
+import static io.millrace.conformance.broker.Scene.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.KafkaStreams.State;
+import org.apache.kafka.streams.StoreQueryParameters;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.processor.api.ContextualProcessor;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.QueryableStoreTypes;
+import org.apache.kafka.streams.state.TimestampedKeyValueStore;
+import org.apache.kafka.streams.state.ValueAndTimestamp;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RestoreTest {
+    @RegisterExtension
+    final Scene scene = new Scene();
+
+    private final String changelog = scene.id + "-counts-changelog";
+
+    private void countOnce(int partitions) {
+        scene.topics(partitions);
+        scene.sendWords(10, 3);
+        try (KafkaStreams first = scene.start(scene.counting(), "a")) {
+            scene.awaitTotals(10, 3);
+        }
+    }
+
+    private static String stored(KafkaStreams streams, String store, String key) {
+        return String.valueOf(streams.store(StoreQueryParameters.fromNameAndType(store, QueryableStoreTypes.<String, Object>keyValueStore())).get(key));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"at_least_once", "exactly_once_v2"})
+    void anEmptyDiskIsRebuiltAndAKeptOneIsNot(String guarantee) {
+        scene.settings.put("processing.guarantee", guarantee);
+        countOnce(2);
+        try (KafkaStreams same = scene.create(scene.counting(), "a")) {
+            Restores restores = Restores.of(same);
+            scene.sendWords(10, 1);
+            scene.awaitTotals(10, 4);
+            assertThat(restores.records).hasValue(0);
+        }
+        int logged = Scene.read(changelog).size();
+        KafkaStreams cleaned = scene.create(scene.counting(), "a");
+        cleaned.cleanUp();
+        Restores restores = Restores.of(cleaned);
+        scene.sendWords(10, 1);
+        scene.awaitTotals(10, 5);
+        assertThat(restores.records).hasValue(logged);
+        assertThat(restores.started).hasValue(2);
+        assertThat(restores.ended).hasValue(2);
+    }
+
+    @Test
+    void stateFromADeletedChangelogIsDropped() {
+        countOnce(1);
+        Scene.BROKER.topics().delete(List.of(changelog));
+        eventually(() -> assertThat(Scene.BROKER.topics().startingWith(changelog)).isEmpty());
+        Scene.BROKER.createTopic(changelog, 1);
+        Scene.send(IntStream.range(0, 40).mapToObj(i -> new ProducerRecord<>(changelog, "other" + i, "\0\0\0\0\0\0\0\7")).toList());
+
+        KafkaStreams streams = scene.start(scene.counting(), "a");
+        eventually(() -> assertThat(stored(streams, "counts", "other0")).isEqualTo("7"));
+        assertThat(stored(streams, "counts", "w0")).isEqualTo("null");
+    }
+
+    @Test
+    void restoreWaitsForAnOpenTransactionWhileOtherTasksRun() {
+        scene.settings.put("processing.guarantee", "exactly_once_v2");
+        countOnce(1);
+        try (Producer<String, String> zombie = Scene.producer(Map.of("transactional.id", scene.id + "-zombie"))) {
+            zombie.initTransactions();
+            zombie.beginTransaction();
+            assertThat(zombie.send(new ProducerRecord<>(changelog, "w0", "\0\0\0\0\0\0\0c"))).succeedsWithin(Duration.ofMinutes(1));
+            Scene.send(List.of(new ProducerRecord<>(changelog, "w1", "\0\0\0\0\0\0\0\7")));
+
+            KafkaStreams streams = scene.start(scene.counting(), "b");
+            Scene.send(scene.in, "w0", "w1");
+            eventually(() -> assertThat(scene.committed(scene.in)).isEqualTo(32));
+            assertThat(streams.state()).isEqualTo(State.REBALANCING);
+            zombie.abortTransaction();
+        }
+        eventually(() -> assertThat(scene.latest()).containsEntry("w0", "4").containsEntry("w1", "8"));
+    }
+
+    @Test
+    @SuppressWarnings("removal") // Only metadata without a generation lets an outsider commit for the group.
+    void aTaskWaitsForOffsetsThatAreUndecided() {
+        scene.topics(1);
+        Scene.send(scene.in, "done", "new");
+        try (Producer<String, String> earlier = Scene.producer(Map.of("transactional.id", scene.id + "-earlier"))) {
+            earlier.initTransactions();
+            earlier.beginTransaction();
+            earlier.sendOffsetsToTransaction(Map.of(new TopicPartition(scene.in, 0), new OffsetAndMetadata(1)), new ConsumerGroupMetadata(scene.id));
+            KafkaStreams streams = scene.start(scene.copy(), "a");
+            eventually(() -> assertThat(Scene.tasksOf(streams)).hasSize(1));
+            assertThat(Scene.values(scene.out)).isEmpty();
+            earlier.commitTransaction();
+        }
+        eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("new"));
+    }
+
+    @Test
+    void aSourceTableIsRestoredUpToItsCommittedOffset() {
+        scene.settings.put("topology.optimization", "all");
+        scene.topics(1);
+        Supplier<Topology> table = () -> {
+            StreamsBuilder builder = new StreamsBuilder();
+            builder.table(scene.in, Materialized.as("table")).toStream().to(scene.out);
+            return builder.build(scene.properties("a"));
+        };
+        Scene.send(scene.in, "a", "b");
+        try (KafkaStreams first = scene.start(table.get(), "a")) {
+            eventually(() -> assertThat(scene.committed(scene.in)).isEqualTo(2));
+        }
+        Scene.send(scene.in, "c");
+        KafkaStreams second = scene.create(table.get(), "b");
+        Restores restores = Restores.of(second);
+        eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("a", "b", "c"));
+        assertThat(restores.records).hasValue(2);
+        assertThat(stored(second, "table", "a")).isEqualTo("a");
+        assertThat(Scene.BROKER.topics().startingWith(scene.id + "-")).isEmpty();
+    }
+
+    @Test
+    void aGlobalTableIsLoadedByStartFollowsItsTopicAndKeepsItsPlace() {
+        Scene.BROKER.createTopic(scene.in, 3);
+        Scene.send(scene.in, "a", "b", "c", "d");
+        Supplier<Topology> global = () -> {
+            StreamsBuilder builder = new StreamsBuilder();
+            builder.globalTable(scene.in, Materialized.as("global"));
+            return builder.build();
+        };
+        try (KafkaStreams first = scene.create(global.get(), "a")) {
+            assertThat(Restores.of(first).records).hasValue(4);
+            assertThat(first.state()).isEqualTo(State.RUNNING);
+            assertThat(stored(first, "global", "d")).isEqualTo("d");
+            Scene.send(scene.in, "e");
+            eventually(() -> assertThat(stored(first, "global", "e")).isEqualTo("e"));
+        }
+        Scene.send(scene.in, "f");
+        KafkaStreams second = scene.create(global.get(), "a");
+        assertThat(Restores.of(second).records).hasValue(1);
+        assertThat(Stream.of("a", "e", "f").map(key -> stored(second, "global", key))).containsExactly("a", "e", "f");
+    }
+
+    @Test
+    void tasksStartOnlyOnceGlobalStoresAreLoaded() {
+        scene.topics(1);
+        String names = scene.id + ".names";
+        Scene.BROKER.createTopic(names, 2);
+        Scene.send(IntStream.range(0, 20_000).mapToObj(i -> new ProducerRecord<>(names, "k" + i, "name" + i)).toList());
+        Scene.send(scene.in, "k19999");
+        StreamsBuilder builder = new StreamsBuilder();
+        builder.globalTable(names, Materialized.as("names"));
+        builder.<String, String>stream(scene.in)
+                .process(() -> new ContextualProcessor<String, String, String, String>() {
+                    @Override
+                    public void process(Record<String, String> record) {
+                        TimestampedKeyValueStore<String, String> store = context().getStateStore("names");
+                        context().forward(record.withValue(ValueAndTimestamp.getValueOrNull(store.get(record.key()))));
+                    }
+                })
+                .to(scene.out);
+        scene.start(builder.build(), "a");
+        eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("name19999"));
+    }
+
+    @Test
+    void theFilesOfATaskThatMovedAwayAreDeleted() {
+        scene.settings.put("state.cleanup.delay.ms", 100);
+        countOnce(2);
+        assertThat(scene.files("a").toFile().list()).contains("1_0", "1_1");
+        KafkaStreams first = scene.start(scene.counting(), "a");
+        Scene.awaitTasks(scene.start(scene.counting(), "b"), 2);
+        Scene.awaitTasks(first, 2);
+        String kept = Scene.tasksOf(first).stream().filter(task -> task.subtopology() == 1).findFirst().orElseThrow().toString();
+        eventually(() -> assertThat(scene.files("a").toFile().list((directory, name) -> name.startsWith("1_"))).containsExactly(kept));
+    }
+}
