@@ -7,6 +7,8 @@ import io.millrace.operator.TableOutput;
 import io.millrace.operator.TableView;
 import io.millrace.operator.window.FixedWindowAggregate;
 import io.millrace.operator.window.WindowWriter;
+import io.millrace.state.Lifetime;
+import io.millrace.support.Durations;
 import java.util.OptionalLong;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.EmitStrategy;
@@ -27,7 +29,11 @@ record FixedWindowing<K, A>(Windows<?> windows, EmitStrategy emit) implements Wi
                                     + "Got size=[%d], grace=[%d], retention=[%d]")
                             .formatted(options.name(), windows.size(), windows.gracePeriodMs(), retentionMs));
         }
-        return options.windowStore(retentionMs, retentionMs, windows.size(), emit, false);
+        // For final results, Kafka Streams' own stores show each window for one more millisecond.
+        boolean longer = emit.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE && options.supplier() == null;
+        long shownMs = longer ? Durations.sum(retentionMs, 1) : 0;
+        return options.windowStore(
+                retentionMs, new Lifetime(shownMs, Math.max(shownMs, neededMs)), windows.size(), emit, false);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.millrace.dsl;
 
+import io.millrace.state.Lifetime;
 import io.millrace.state.typed.StoreBuilders;
 import java.time.Duration;
 import java.util.Objects;
@@ -135,8 +136,8 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
         });
     }
 
-    /** A store that caches only if every update is emitted. The caller has checked the retention. */
-    DslStore windowStore(long retentionMs, long keptMs, long sizeMs, EmitStrategy emit, boolean sliding) {
+    /** The caller has checked the retention. */
+    DslStore windowStore(long retentionMs, Lifetime lifetime, long sizeMs, EmitStrategy emit, boolean sliding) {
         DslStore store = store((suppliers, format) -> {
             WindowBytesStoreSupplier supplier = storeSupplier instanceof WindowBytesStoreSupplier chosen
                     ? chosen
@@ -148,16 +149,17 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
                             emit,
                             sliding,
                             format));
-            StoreBuilders<K, V> builders = new StoreBuilders<>(keySerde, valueSerde, keptMs);
+            StoreBuilders<K, V> builders = new StoreBuilders<>(keySerde, valueSerde, lifetime);
             return supplier instanceof HeadersBytesStoreSupplier
                     ? builders.windowWithHeaders(supplier)
                     : builders.timestampedWindow(supplier);
         });
-        return cachingUnlessFinal(store, emit);
+        // With final results of fixed windows, the cache has nothing to merge, but still decides what stays visible.
+        return sliding ? cachingUnlessFinal(store, emit) : store;
     }
 
     /** As {@link #windowStore}, for sessions. */
-    DslStore sessionStore(long retentionMs, long keptMs, EmitStrategy emit) {
+    DslStore sessionStore(long retentionMs, Lifetime lifetime, EmitStrategy emit) {
         DslStore store = store((suppliers, format) -> {
             SessionBytesStoreSupplier supplier = storeSupplier instanceof SessionBytesStoreSupplier chosen
                     ? chosen
@@ -166,7 +168,7 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
                             Duration.ofMillis(retentionMs),
                             emit,
                             format == DslStoreFormat.HEADERS ? format : DslStoreFormat.PLAIN));
-            StoreBuilders<K, V> builders = new StoreBuilders<>(keySerde, valueSerde, keptMs);
+            StoreBuilders<K, V> builders = new StoreBuilders<>(keySerde, valueSerde, lifetime);
             return supplier instanceof HeadersBytesStoreSupplier
                     ? builders.sessionWithHeaders(supplier)
                     : builders.session(supplier);

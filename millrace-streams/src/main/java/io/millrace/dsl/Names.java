@@ -46,8 +46,12 @@ final class Names {
     void unnamedStore(String store, boolean logged) {
         unnamedStores.add(store);
         if (logged) {
-            unnamedChangelogs.add(store + "-changelog");
+            unnamedChangelog(store);
         }
+    }
+
+    void unnamedChangelog(String store) {
+        unnamedChangelogs.add(store + "-changelog");
     }
 
     void unnamedRepartition(String topic) {

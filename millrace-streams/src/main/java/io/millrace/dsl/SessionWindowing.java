@@ -6,6 +6,7 @@ import io.millrace.operator.Fold;
 import io.millrace.operator.TableOutput;
 import io.millrace.operator.TableView;
 import io.millrace.operator.window.SessionAggregate;
+import io.millrace.state.Lifetime;
 import java.util.OptionalLong;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.EmitStrategy;
@@ -27,7 +28,7 @@ record SessionWindowing<K, A>(SessionWindows windows, Merger<? super K, A> merge
                                     + "Got gap=[%d], grace=[%d], retention=[%d]")
                             .formatted(options.name(), windows.inactivityGap(), windows.gracePeriodMs(), retentionMs));
         }
-        return options.sessionStore(retentionMs, SessionAggregate.keptMs(windows), emit);
+        return options.sessionStore(retentionMs, new Lifetime(0, SessionAggregate.keptMs(windows)), emit);
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.millrace.operator.TableOutput;
 import io.millrace.operator.TableView;
 import io.millrace.operator.window.SlidingAggregate;
 import io.millrace.operator.window.WindowWriter;
+import io.millrace.state.Lifetime;
 import java.util.OptionalLong;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.EmitStrategy;
@@ -28,7 +29,7 @@ record SlidingWindowing<K, A>(SlidingWindows windows, EmitStrategy emit) impleme
                                     options.name(), windows.timeDifferenceMs(), windows.gracePeriodMs(), retentionMs));
         }
         return options.windowStore(
-                retentionMs, SlidingAggregate.keptMs(windows), windows.timeDifferenceMs(), emit, true);
+                retentionMs, new Lifetime(0, SlidingAggregate.keptMs(windows)), windows.timeDifferenceMs(), emit, true);
     }
 
     @Override

@@ -7,10 +7,10 @@ import io.millrace.operator.suppress.Suppress;
 import io.millrace.support.Suppression;
 import io.millrace.support.SuppressionBuffer;
 import java.util.List;
+import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.errors.TopologyException;
 import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Suppressed;
-import org.apache.kafka.streams.state.StoreBuilder;
 import org.apache.kafka.streams.state.Stores;
 
 /** Holds a table's updates back. */
@@ -20,8 +20,12 @@ final class Suppressions {
     private Suppressions() {}
 
     static <K, V> KTable<K, V> suppress(DslTable<K, V> table, Suppressed<? super K> suppressed) {
-        if (table.versioned) {
-            throw new TopologyException("suppress() is only supported for non-versioned KTables");
+        // As in Kafka Streams, a table that is versioned only through its parents is refused when the topology is
+        // built.
+        if (table.versioned && table.queryableStoreName() != null) {
+            refuseVersions();
+        } else if (table.versioned) {
+            table.dsl.beforeWriting(Suppressions::refuseVersions);
         }
         Suppression<?> suppression = Suppression.of(suppressed);
         Dsl dsl = table.dsl;
@@ -30,12 +34,19 @@ final class Suppressions {
         long waitMs = suppression.untilWindowCloses() ? graceMs(table.node) : suppression.timeLimitMs();
         String storeName = given == null ? dsl.names.nextStore(PREFIX) : given + "-store";
         SuppressionBuffer buffer = suppression.buffer();
-        if (given == null) {
-            dsl.names.unnamedStore(storeName, buffer.loggingEnabled());
+        if (given == null && buffer.loggingEnabled()) {
+            dsl.names.unnamedChangelog(storeName);
         }
         // The store lends its serdes to the operator, which writes whole entries as its rows.
-        StoreBuilder<?> store =
-                Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore(storeName), table.keySerde, table.valueSerde);
+        DslStore store = new DslStore(
+                dsl,
+                storeName,
+                null,
+                (suppliers, format) -> format == DslStoreFormat.HEADERS
+                        ? Stores.timestampedKeyValueStoreWithHeadersBuilder(
+                                Stores.inMemoryKeyValueStore(storeName), table.keySerde, table.valueSerde)
+                        : Stores.keyValueStoreBuilder(
+                                Stores.inMemoryKeyValueStore(storeName), table.keySerde, table.valueSerde));
         OperatorFactory<K, Change<V>, K, Change<V>> operator =
                 (context, out) -> new Suppress<>(context, out, suppression, waitMs, storeName);
         DslNode node = dsl.operator(name, List.of(table.node), operator)
@@ -49,6 +60,10 @@ final class Suppressions {
         TableOrigin<K, V> origin = TableOrigin.derived(
                 new TableOutput(null), table.origin, () -> Suppress.view(storeName, table.origin.view()));
         return new DslTable<>(dsl, node, table.keySerde, table.valueSerde, origin, false, null);
+    }
+
+    private static void refuseVersions() {
+        throw new TopologyException("suppress() is only supported for non-versioned KTables");
     }
 
     /** The longest grace of the windowed aggregations that feed this step. Every way up must lead to one. */

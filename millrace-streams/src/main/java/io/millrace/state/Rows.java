@@ -23,11 +23,6 @@ public interface Rows<R extends Rows<R>> {
      */
     boolean emitTo(EmitListener listener);
 
-    /** Whether a listener is set and the cache has room, so that updates to one row are in fact merged. */
-    default boolean mergesUpdates() {
-        return false;
-    }
-
     /** Has the action run within each {@code put} that is refused because its time has expired. */
     default void onExpiredWrite(Runnable action) {}
 

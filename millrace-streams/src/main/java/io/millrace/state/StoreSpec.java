@@ -8,12 +8,10 @@ import org.apache.kafka.streams.DslStoreFormat;
  * @param format what is kept beside each value: nothing, its timestamp, or its timestamp and headers
  * @param caching whether updates to one row may be merged before they are emitted
  * @param logging whether writes go to the store's changelog, if the task has one for it
- * @param keptMs for how long an aggregation needs its windows or sessions. Where that exceeds the retention, expired
- *     rows are kept for it, and hidden from users.
  */
 public record StoreSpec(
-        String name, StoreShape shape, DslStoreFormat format, boolean caching, boolean logging, long keptMs) {
+        String name, StoreShape shape, DslStoreFormat format, boolean caching, boolean logging, Lifetime lifetime) {
     public StoreSpec(String name, StoreShape shape, DslStoreFormat format, boolean caching, boolean logging) {
-        this(name, shape, format, caching, logging, 0);
+        this(name, shape, format, caching, logging, Lifetime.RETENTION);
     }
 }

@@ -13,7 +13,7 @@ public interface WindowRows extends Rows<WindowRows> {
     /** One key's rows by start, and duplicates in the order in which they were put. */
     RowIterator fetch(byte[] key, long fromStartMs, long toStartMs, boolean forward);
 
-    /** As a forward {@link #fetch}, with the expired rows that are {@linkplain StoreSpec#keptMs kept}. */
+    /** As a forward {@link #fetch}, with the expired rows that are {@linkplain Lifetime#keptMs kept}. */
     default RowIterator recall(byte[] key, long fromStartMs, long toStartMs) {
         return fetch(key, fromStartMs, toStartMs, true);
     }

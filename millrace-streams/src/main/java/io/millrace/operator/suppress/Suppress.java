@@ -15,9 +15,15 @@ import io.millrace.state.StoreCodec;
 import io.millrace.support.Suppression;
 import io.millrace.support.SuppressionBuffer;
 import io.millrace.time.EventClock;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.state.ValueAndTimestamp;
@@ -29,6 +35,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
     private final Receiver<K, Change<V>> out;
     private final boolean finalResults;
     private final long waitMs;
+    private final boolean valuesOwnHeaders;
     private final SuppressionBuffer limits;
     private final StoreCodec<K, V> codec;
     private final UpdateBuffer buffer;
@@ -46,6 +53,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         this.out = out;
         this.finalResults = suppression.untilWindowCloses();
         this.waitMs = waitMs;
+        this.valuesOwnHeaders = store.rows().spec().format() == DslStoreFormat.HEADERS;
         this.limits = suppression.buffer();
         this.codec = store.codec();
         this.buffer = new UpdateBuffer(store.rows());
@@ -72,11 +80,13 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
                     @Override
                     public @Nullable ValueAndTimestamp<V> get(K key, Headers headers) {
                         Row row = rows.get(codec.keyBytes(key, headers));
-                        return row == null
-                                ? unsuppressed.get(key, headers)
-                                : ValueAndTimestamp.make(
-                                        codec.value(UpdateBuffer.entryOf(row).priorValue(), headers),
-                                        RowCodec.NO_TIMESTAMP);
+                        if (row == null) {
+                            return unsuppressed.get(key, headers);
+                        }
+                        BufferEntry entry = UpdateBuffer.entryOf(row);
+                        return ValueAndTimestamp.make(
+                                codec.value(entry.priorValue(), ValueOrigins.priorHeaders(row, entry)),
+                                RowCodec.NO_TIMESTAMP);
                     }
 
                     @Override
@@ -95,10 +105,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
             return;
         }
         clock.observe(timestampMs);
-        long timeMs = finalResults ? ((Windowed<?>) key).window().end() : timestampMs;
-        byte[] keyBytes = codec.keyBytes(key, headers);
-        byte[] newValue = codec.valueBytes(change.newValue(), headers);
-        buffer.put(keyBytes, codec.valueBytes(change.oldValue(), headers), newValue, timeMs, context.input());
+        hold(key, change, finalResults ? ((Windowed<?>) key).window().end() : timestampMs, headers);
         emitDue();
         if (isOverfull() && !limits.emitEarly()) {
             throw new StreamsException(
@@ -116,6 +123,34 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         }
     }
 
+    /** A key that is buffered already keeps its place, and the value that it had before it entered. */
+    private void hold(K key, Change<V> change, long timeMs, Headers headers) {
+        byte[] keyBytes = codec.keyBytes(key, headers);
+        Row row = buffer.get(keyBytes);
+        BufferEntry held = row == null ? null : UpdateBuffer.entryOf(row);
+        Headers oldHeaders = !valuesOwnHeaders
+                ? headers
+                : held == null
+                        ? new RecordHeaders()
+                        : new RecordHeaders(held.input().headers());
+        byte[] oldValue = codec.valueBytes(change.oldValue(), oldHeaders);
+        byte[] newValue = codec.valueBytes(change.newValue(), headers);
+        List<Header> origins = new ArrayList<>(0);
+        Header prior = valuesOwnHeaders && row != null && held != null ? ValueOrigins.ofPrior(row, held) : null;
+        if (prior != null) {
+            origins.add(prior);
+        }
+        if (valuesOwnHeaders && oldValue != null) {
+            origins.add(ValueOrigins.ofOld(
+                    oldHeaders,
+                    held == null ? RowCodec.NO_TIMESTAMP : held.input().timestamp()));
+        }
+        BufferEntry entry = held == null
+                ? new BufferEntry(context.input(), oldValue, oldValue, newValue, timeMs)
+                : new BufferEntry(context.input(), held.priorValue(), oldValue, newValue, held.bufferTimeMs());
+        buffer.put(keyBytes, entry, held, origins);
+    }
+
     private void emitDue() {
         while (buffer.size() > 0 && clock.isClosed(buffer.first().timeMs(), waitMs)) {
             emitFirst();
@@ -129,14 +164,19 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
     /** Forwards the update as if the input that made it had just arrived. */
     private void emitFirst() {
         UpdateBuffer.Place place = buffer.first();
-        BufferEntry entry = buffer.remove(place);
+        Row row = Objects.requireNonNull(buffer.get(place.key()));
+        BufferEntry entry = UpdateBuffer.entryOf(row);
+        Headers priorHeaders = ValueOrigins.priorHeaders(row, entry);
+        buffer.remove(place, entry);
         // A window that ends deleted was never shown, so there is nothing to retract.
         if (finalResults && entry.newValue() == null) {
             return;
         }
         Headers headers = entry.input().headers();
         K key = codec.key(place.key(), headers);
-        Change<V> change = new Change<>(codec.value(entry.newValue(), headers), codec.value(entry.oldValue(), headers));
+        // Downstream has seen none of the buffered values, so the one to retract is the one from before them.
+        Change<V> change =
+                new Change<>(codec.value(entry.newValue(), headers), codec.value(entry.priorValue(), priorHeaders));
         InputCursor input = context.input();
         InputCursor resume = input.copy();
         input.moveTo(entry.input());

@@ -1,14 +1,15 @@
 package io.millrace.operator.suppress;
 
 import io.millrace.operator.BufferEntry;
-import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import java.util.Arrays;
+import java.util.List;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
@@ -55,20 +56,24 @@ final class UpdateBuffer {
         return BufferEntry.fromBytes(Objects.requireNonNull(row.value()));
     }
 
-    /** A key that is buffered already keeps its place, and the value that it had before it entered. */
-    void put(byte[] key, byte @Nullable [] oldValue, byte @Nullable [] newValue, long timeMs, InputCursor input) {
-        Row row = rows.get(key);
-        BufferEntry entry;
-        if (row == null) {
-            entry = new BufferEntry(input, oldValue, oldValue, newValue, timeMs);
-            places.add(new Place(timeMs, key));
+    /** Good until the next change to the buffer. */
+    @Nullable
+    Row get(byte[] key) {
+        return rows.get(key);
+    }
+
+    /** {@code replaced} is the key's present entry, if it has one, whose buffer time the new one must have too. */
+    void put(byte[] key, BufferEntry entry, @Nullable BufferEntry replaced, List<Header> origins) {
+        if (replaced == null) {
+            places.add(new Place(entry.bufferTimeMs(), key));
         } else {
-            BufferEntry replaced = entryOf(row);
-            entry = new BufferEntry(input, replaced.priorValue(), oldValue, newValue, replaced.bufferTimeMs());
             bytes -= weight(key, replaced);
         }
         bytes += weight(key, entry);
-        rows.put(key, entry.toBytes(), NO_TIMESTAMP, VERSION);
+        Header[] headers = origins.isEmpty()
+                ? VERSION
+                : Stream.concat(Stream.of(VERSION), origins.stream()).toArray(Header[]::new);
+        rows.put(key, entry.toBytes(), NO_TIMESTAMP, headers);
     }
 
     /** Only for a buffer that is not empty. */
@@ -76,12 +81,10 @@ final class UpdateBuffer {
         return places.first();
     }
 
-    BufferEntry remove(Place place) {
-        BufferEntry entry = entryOf(Objects.requireNonNull(rows.get(place.key)));
+    void remove(Place place, BufferEntry entry) {
         places.remove(place);
         bytes -= weight(place.key, entry);
         rows.put(place.key, null, NO_TIMESTAMP, Row.NO_HEADERS);
-        return entry;
     }
 
     int size() {

@@ -77,7 +77,7 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
         // cache
         // does. Applications' results depend on both.
         this.reachMs = Math.max(
-                rows.spec().shape().retentionMs(), rows.mergesUpdates() ? keptMs(windows) : Durations.sum(waitMs, 1));
+                rows.spec().shape().retentionMs(), rows.spec().caching() ? keptMs(windows) : Durations.sum(waitMs, 1));
     }
 
     /** How long after its last record a session closes. */

@@ -125,7 +125,9 @@ public final class SlidingAggregate<K, V, A> implements Operator<K, V> {
             this.end = indexFrom(timestampMs + 1);
         }
 
-        // The order of the writes is that of the updates which applications see from Kafka Streams.
+        // The writes are those that applications see as updates from Kafka Streams, in that order. One is repeated
+        // where
+        // the previous record's right window is this record's left one.
         void apply() {
             Row left = isStored(leftStartMs) ? nearby.get(first) : null;
             if (timestampMs < sizeMs) {
@@ -140,11 +142,10 @@ public final class SlidingAggregate<K, V, A> implements Operator<K, V> {
             for (int i = end - 1; i >= first; i--) {
                 addTo(nearby.get(i).startMs(), nearby.get(i));
             }
-            Row before = left != null || first == 0 ? left : nearby.get(first - 1);
+            Row before = first == 0 ? left : nearby.get(first - 1);
             long previousMs = latestBefore(before);
             openRightWindowOf(previousMs);
-            // If the previous record has only just left, its right window is this record's left one.
-            if (left == null && (previousMs == NONE || previousMs + 1 != leftStartMs)) {
+            if (left == null) {
                 addTo(leftStartMs, previousMs >= leftStartMs ? before : null);
             }
             openOwnRightWindow();

@@ -1,5 +1,6 @@
 package io.millrace.state.tier;
 
+import io.millrace.state.Lifetime;
 import io.millrace.state.StoreKind;
 import io.millrace.state.StoreShape;
 import io.millrace.state.StoreSpec;
@@ -40,9 +41,13 @@ final class Layout {
     final boolean keepsHeaders;
     final int suffixLength;
 
+    /** Whether rows go only with their whole segment, as {@link Lifetime} describes. */
+    final boolean expiresAtCommit;
+
     private final StoreShape shape;
     private final long segmentMs;
     private final long keptMs;
+    private final long shownMs;
 
     /** Persistent sessions that end together are ordered by start and then by key. */
     private final boolean minorBeforeKey;
@@ -50,7 +55,9 @@ final class Layout {
     Layout(StoreSpec spec) {
         shape = spec.shape();
         kind = shape.kind();
-        keptMs = Math.max(shape.retentionMs(), spec.keptMs());
+        keptMs = Math.max(shape.retentionMs(), spec.lifetime().keptMs());
+        shownMs = Math.max(shape.retentionMs(), spec.lifetime().shownMs());
+        expiresAtCommit = spec.caching() && !spec.lifetime().equals(Lifetime.RETENTION);
         keepsHeaders = spec.format() == DslStoreFormat.HEADERS;
         minorBeforeKey = kind == StoreKind.SESSION && shape.persistent();
         segmentMs = shape.persistent() && shape.segmentMs() > 0
@@ -84,14 +91,17 @@ final class Layout {
     long oldestTime(EventClock clock) {
         return switch (kind) {
             case KEY_VALUE -> 0;
-            case WINDOW, SESSION -> clock.oldestRetainedMs(keptMs);
+            case WINDOW, SESSION ->
+                expiresAtCommit
+                        ? firstTimeOf(segmentOf(Math.max(0, clock.oldestRetainedMs(keptMs))))
+                        : clock.oldestRetainedMs(keptMs);
             case VERSIONED -> firstTimeOf(segmentOf(Math.max(0, clock.closeTimeMs(shape.retentionMs()))));
         };
     }
 
     /** Entries with an earlier time have expired, though an aggregation may still need them. */
     long oldestVisibleTime(EventClock clock) {
-        return keptMs > shape.retentionMs() ? clock.oldestRetainedMs(shape.retentionMs()) : oldestTime(clock);
+        return keptMs > shownMs && !expiresAtCommit ? clock.oldestRetainedMs(shownMs) : oldestTime(clock);
     }
 
     /** Its own inverse. Users see in-memory sessions that end together with the latest start first. */

@@ -8,6 +8,7 @@ import io.millrace.state.StoreKind;
 import io.millrace.state.StoreLog;
 import io.millrace.state.StoreShape;
 import io.millrace.state.StoreSpec;
+import io.millrace.time.EventClock;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -300,7 +301,7 @@ final class Table {
     @Nullable
     Entry restoreLocked(
             byte[] key, long time, long minor, byte @Nullable [] value, long timestampMs, Header[] headers) {
-        if (time < oldestTime(Reader.OWNER)) {
+        if (time < layout.oldestTime(current.clock)) {
             return null;
         }
         Segment segment = segments.getOrCreate(time);
@@ -412,10 +413,6 @@ final class Table {
         return true;
     }
 
-    boolean mergesUpdates() {
-        return held != null && task.backend.settings.cacheBytes() > 0;
-    }
-
     boolean holdsUpdates() {
         return held != null && !held.isEmpty();
     }
@@ -489,11 +486,15 @@ final class Table {
     }
 
     private long oldestVisibleTime(Reader reader) {
-        return layout.oldestVisibleTime(progress(reader).clock);
+        return layout.oldestVisibleTime(expiryClock(reader));
     }
 
     private long oldestTime(Reader reader) {
-        return layout.oldestTime(progress(reader).clock);
+        return layout.oldestTime(expiryClock(reader));
+    }
+
+    private EventClock expiryClock(Reader reader) {
+        return layout.expiresAtCommit ? confirmed.clock : progress(reader).clock;
     }
 
     private @Nullable Entry find(Segment segment, byte[] key, long time, long minor) {

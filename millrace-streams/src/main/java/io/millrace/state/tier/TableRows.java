@@ -37,11 +37,6 @@ abstract class TableRows<R extends Rows<R>> implements Rows<R> {
     }
 
     @Override
-    public final boolean mergesUpdates() {
-        return table.mergesUpdates();
-    }
-
-    @Override
     public final void onExpiredWrite(Runnable action) {
         table.onExpiredWrite(action);
     }

@@ -5,6 +5,7 @@ import static org.apache.kafka.streams.DslStoreFormat.PLAIN;
 import static org.apache.kafka.streams.DslStoreFormat.TIMESTAMPED;
 
 import io.millrace.state.KeyValueRows;
+import io.millrace.state.Lifetime;
 import io.millrace.state.Rows;
 import io.millrace.state.SessionRows;
 import io.millrace.state.StoreKind;
@@ -40,15 +41,15 @@ import org.jspecify.annotations.Nullable;
 public final class StoreBuilders<K, V> {
     private final @Nullable Serde<K> keySerde;
     private final @Nullable Serde<V> valueSerde;
-    private final long keptMs;
+    private final Lifetime lifetime;
 
     public StoreBuilders(@Nullable Serde<K> keySerde, @Nullable Serde<V> valueSerde) {
-        this(keySerde, valueSerde, 0);
+        this(keySerde, valueSerde, Lifetime.RETENTION);
     }
 
-    /** For an aggregation that needs its rows for a time of its own: see {@link StoreSpec#keptMs}. */
-    public StoreBuilders(@Nullable Serde<K> keySerde, @Nullable Serde<V> valueSerde, long keptMs) {
-        this.keptMs = keptMs;
+    /** For an aggregation that needs its rows for a time of its own. */
+    public StoreBuilders(@Nullable Serde<K> keySerde, @Nullable Serde<V> valueSerde, Lifetime lifetime) {
+        this.lifetime = lifetime;
         this.keySerde = keySerde;
         this.valueSerde = valueSerde;
     }
@@ -130,7 +131,7 @@ public final class StoreBuilders<K, V> {
             DslStoreFormat kept =
                     !builtIn.shape.persistent() || StoreViews.covers(builtIn.format, format) ? format : builtIn.format;
             return new TypedStoreBuilder<>(name, builtIn.shape, (caching, logging) -> {
-                StoreSpec spec = new StoreSpec(name, builtIn.shape, kept, caching, logging, keptMs);
+                StoreSpec spec = new StoreSpec(name, builtIn.shape, kept, caching, logging, lifetime);
                 return view.apply(
                         new StoreCore<>(
                                 spec,

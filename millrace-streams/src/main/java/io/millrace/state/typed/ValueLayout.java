@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The value bytes that applications' byte stores are given, as in Kafka Streams: the size of the header block and the
  * block, if headers are kept; then the timestamp, if that is kept; then the value. All lengths are zigzag varints.
  */
-record ValueLayout(boolean hasHeaders, boolean hasTimestamp) {
+public record ValueLayout(boolean hasHeaders, boolean hasTimestamp) {
     static final ValueLayout PLAIN = new ValueLayout(false, false);
     static final ValueLayout TIMESTAMPED = new ValueLayout(false, true);
     private static final int MAX_VARINT_BYTES = 5;
@@ -29,7 +29,7 @@ record ValueLayout(boolean hasHeaders, boolean hasTimestamp) {
         };
     }
 
-    byte @Nullable [] pack(byte @Nullable [] value, long timestampMs, Header[] headers) {
+    public byte @Nullable [] pack(byte @Nullable [] value, long timestampMs, Header[] headers) {
         if (value == null || !(hasHeaders || hasTimestamp)) {
             return value;
         }
@@ -44,7 +44,7 @@ record ValueLayout(boolean hasHeaders, boolean hasTimestamp) {
         return written(packed.put(value));
     }
 
-    Row unpack(byte[] key, long startMs, long endMs, byte[] packed) {
+    public Row unpack(byte[] key, long startMs, long endMs, byte[] packed) {
         ByteBuffer in = ByteBuffer.wrap(packed);
         Header[] headers = Row.NO_HEADERS;
         if (hasHeaders && getVarint(in) > 0) {
