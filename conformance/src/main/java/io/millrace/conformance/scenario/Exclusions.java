@@ -27,7 +27,8 @@ public final class Exclusions {
                     // The peer also fails to build a global table whose Materialized has no name.
                     case GLOBAL_TABLE ->
                         readsHeaders(scenario) || node.get(Option.MATERIALIZED) == Option.Materialization.UNNAMED;
-                    case AGGREGATE -> losesFinalResults(node);
+                    case AGGREGATE, COGROUP -> losesFinalResults(node) || expiresOpenSessions(node);
+                    case SUPPRESS -> showsSuppressedOldValues(scenario, node);
                     
                     case STREAM_JOIN ->
                         isUndefinedOuterJoin(scenario, node)
@@ -98,11 +99,31 @@ private static boolean isUndefinedStore(Scenario scenario, Node store) {
         return store.get(Option.EXTRA_RETENTION_MS) < LONG_RETENTION_MS;
     }
 
+    /** The peer expires a session a millisecond before it closes, and does not retract one that only its cache still had. */
+    private static boolean expiresOpenSessions(Node aggregation) {
+        return aggregation.get(Option.WINDOW) == Option.WindowKind.SESSION && aggregation.get(Option.GRACE_MS) < 100 && !isKeptLong(aggregation);
+    }
+
+    /**
+     * After a suppression the peer retracts a value that it never emitted, and a join of the suppressed table with itself
+     * does not find the row that is being emitted.
+     */
+    private static boolean showsSuppressedOldValues(Scenario scenario, Node table) {
+        return scenario.nodes().stream().filter(node -> node.inputs().contains(table.id())).anyMatch(node -> switch (node.operator()) {
+            case SUPPRESS, REGROUP, FOREIGN_KEY_JOIN, TABLE_FILTER, TABLE_FILTER_NOT -> true;
+            case TABLE_JOIN -> node.inputs().stream().allMatch(id -> id >= table.id()) || showsSuppressedOldValues(scenario, node);
+            case TABLE_MAP_VALUES, TRANSFORM_VALUES -> showsSuppressedOldValues(scenario, node);
+            default -> false;
+        });
+    }
+
     /** When time jumps, the peer lets a window expire before it has emitted it, unless windows are kept for long. */
     private static boolean losesFinalResults(Node aggregation) {
-        boolean kept = aggregation.get(Option.MATERIALIZED) != Option.Materialization.ABSENT
-                && aggregation.get(Option.EXTRA_RETENTION_MS) >= LONG_RETENTION_MS;
-        return aggregation.get(Option.EMIT_FINAL) && !kept;
+        return aggregation.get(Option.EMIT_FINAL) && !isKeptLong(aggregation);
+    }
+
+    private static boolean isKeptLong(Node aggregation) {
+        return aggregation.get(Option.MATERIALIZED) != Option.Materialization.ABSENT && aggregation.get(Option.EXTRA_RETENTION_MS) >= LONG_RETENTION_MS;
     }
 
     /**

@@ -162,10 +162,11 @@ final class OptionGenerator {
                 .with(Option.ADVANCE_MS, window == WindowKind.HOPPING ? dice.oneOf(3, 4, 5) : 5)
                 .with(Option.GRACE_MS, dice.oneOf(0, 0, 3, 10, 100))
                 .with(Option.EXTRA_RETENTION_MS, dice.oneOf(0, 0, 7, Exclusions.LONG_RETENTION_MS));
-        if (window == WindowKind.UNLIMITED || !dice.chance(Feature.EMIT_FINAL, 50)) {
+        boolean emitsFinal = window != WindowKind.UNLIMITED && dice.chance(Feature.EMIT_FINAL, 50);
+        if (!emitsFinal && (window != WindowKind.SESSION || dice.chance(40))) {
             return options;
         }
-        return options.with(Option.EMIT_FINAL, true)
+        return options.with(Option.EMIT_FINAL, emitsFinal)
                 .with(Option.MATERIALIZED, dice.oneOf(Materialization.UNNAMED, Materialization.NAMED))
                 .with(Option.EXTRA_RETENTION_MS, Exclusions.LONG_RETENTION_MS);
     }
