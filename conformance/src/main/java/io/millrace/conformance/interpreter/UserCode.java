@@ -147,6 +147,7 @@ record UserCode(Scenario scenario, Node node, Journal journal) {
                 : shortened(prefix(key) + "(" + Text.of(left) + "&" + Text.of(right) + ")");
     }
 
+    @SuppressWarnings("UnnecessaryStringBuilder") // An aggregator mutates it in place.
     Object initial() {
         return new StringBuilder("0");
     }

@@ -26,16 +26,13 @@ class DifferentialTest {
 
     @Test
     void spillingStateChangesNothing() {
-        assertNoDifference(Comparison.spilling(MILLRACE), "full,null_row_timing", 150, scenario -> true);
+        assertNoDifference(Comparison.spilling(MILLRACE), "full", 150, scenario -> true);
     }
 
     @Test
     void restartingAfterEveryRecordChangesNothing() {
         assertNoDifference(
-                Comparison.restarting(MILLRACE),
-                "full,null_row_timing",
-                200,
-                scenario -> !scenario.dependsOnUnloggedState());
+                Comparison.restarting(MILLRACE), "full", 200, scenario -> !scenario.dependsOnUnloggedState());
     }
 
     private static void assertNoDifference(
