@@ -26,13 +26,14 @@ import org.apache.kafka.streams.kstream.TableJoined;
 import org.apache.kafka.streams.kstream.ValueJoiner;
 import org.apache.kafka.streams.kstream.ValueMapperWithKey;
 import org.apache.kafka.streams.kstream.ValueTransformerWithKeySupplier;
+import org.apache.kafka.streams.kstream.internals.KTableImpl;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.StoreBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** A table: the step whose records are its {@link Change}s, and what is known about its rows. A null serde stands for the default. */
-final class DslTable<K, V> implements KTable<K, V> {
+final class DslTable<K, V> extends KTableImpl<K, Object, V> {
     private static final String FILTER = "KTABLE-FILTER-";
     private static final String MAP_VALUES = "KTABLE-MAPVALUES-";
 
@@ -276,6 +277,11 @@ final class DslTable<K, V> implements KTable<K, V> {
             TableJoined<K, KO> tableJoined,
             Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
         return ForeignKeyJoins.join(JoinKind.LEFT, this, other, foreignKeyExtractor, joiner, tableJoined, materialized);
+    }
+
+    @Override
+    public @Nullable Serde<K> keySerde() {
+        return keySerde;
     }
 
     @Override

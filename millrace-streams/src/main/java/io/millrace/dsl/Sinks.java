@@ -45,7 +45,7 @@ final class Sinks {
     /** Keeps all windows of a key in one partition. */
     private record WithoutWindow<K, V, T>(WindowedSerializer<T> keys) implements StreamPartitioner<K, V> {
         @Override
-        @SuppressWarnings("deprecation")
+        @SuppressWarnings("removal")
         public Optional<Set<Integer>> partitions(String topic, K key, V value, int partitionCount) {
             return partitions(topic, key, value, new RecordHeaders(), partitionCount);
         }

@@ -78,7 +78,7 @@ public final class WrappedOperators {
             return Objects.requireNonNull(operator, "A ProcessorWrapper must pass init() on to its processor.");
         }
 
-        public void close() {
+        void stop() {
             if (operator != null) {
                 operator.close();
             }
@@ -100,6 +100,11 @@ public final class WrappedOperators {
         public void process(Record<KIn, VIn> record) {
             operator().accept(record.key(), record.value(), record.timestamp(), record.headers());
         }
+
+        @Override
+        public void close() {
+            stop();
+        }
     }
 
     private static final class FixedKeyOperatorProcessor<K, VIn, VOut> extends Disguise<K, VIn, K, VOut>
@@ -116,6 +121,11 @@ public final class WrappedOperators {
         @Override
         public void process(FixedKeyRecord<K, VIn> record) {
             operator().accept(record.key(), record.value(), record.timestamp(), record.headers());
+        }
+
+        @Override
+        public void close() {
+            stop();
         }
     }
 }

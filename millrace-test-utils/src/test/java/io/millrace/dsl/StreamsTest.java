@@ -49,7 +49,8 @@ class StreamsTest {
 
     @Test
     void twoStreamsOfOneTopicBothGetEveryRecord() {
-        app.watch(app.stream("in").merge(app.stream("in").mapValues(value -> value + "2")));
+        app.watch(app.stream("in"));
+        app.watch(app.stream("in").mapValues(value -> value + "2"));
 
         app.send("k", "v");
 
