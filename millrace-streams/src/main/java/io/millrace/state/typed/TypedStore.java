@@ -283,5 +283,6 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
         return boundBytes(key.map(this::asKey).orElse(null));
     }
 
+    @SuppressWarnings("ArrayRecordComponent") // Never compared; the store takes the arrays over.
     record Write(byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {}
 }
