@@ -103,13 +103,7 @@ final class ForeignKeyJoins {
         DslTable<K, VOut> stored = DslTable.of(dsl, options.name("-result", OUTPUT), resolver, result.orNamed(OUTPUT));
         // As in Kafka Streams, a key serde that was given for the store goes no further.
         return new DslTable<>(
-                dsl,
-                stored.node,
-                left.keySerde,
-                stored.valueSerde,
-                stored.origin,
-                stored.versioned,
-                result.givenName());
+                dsl, stored.node, left.keySerde, stored.valueSerde, stored.origin, stored.versioned, result.name());
     }
 
     /** The way through one of the join's two topics. */
@@ -151,11 +145,7 @@ final class ForeignKeyJoins {
         }
 
         String topic(String suffix, String prefix) {
-            String topic = name(suffix, prefix) + "-topic";
-            if (name == null) {
-                dsl.names.unnamedRepartition(topic);
-            }
-            return topic;
+            return name(suffix, prefix) + "-topic";
         }
 
         Trip trip(String topic, String suffix) {
@@ -164,9 +154,7 @@ final class ForeignKeyJoins {
 
         DslStore store() {
             String store = name("-subscription-store", PREFIX + "STATE-STORE-");
-            if (name == null) {
-                dsl.names.unnamedStore(store, true);
-            }
+
             return new DslStore(
                     dsl,
                     store,

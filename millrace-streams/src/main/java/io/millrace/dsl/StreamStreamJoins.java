@@ -150,7 +150,6 @@ final class StreamStreamJoins {
                     : (storeName == null ? generated : storeName + suffix) + "-store";
             DslStore builder = store(
                     store,
-                    given != null,
                     (suppliers, format) -> Stores.timestampedWindowStoreWithHeadersBuilder(
                             given != null
                                     ? given
@@ -189,7 +188,6 @@ final class StreamStreamJoins {
                     : base + (kind == JoinKind.OUTER ? "-outer" : "-left") + "-shared-join-store";
             return store(
                     store,
-                    base != null,
                     (suppliers, format) -> Stores.keyValueStoreBuilder(
                             thisStoreSupplier == null || dslStoreSuppliers != null
                                     ? suppliers.keyValueStore(new DslKeyValueParams(store, DslStoreFormat.PLAIN))
@@ -200,8 +198,8 @@ final class StreamStreamJoins {
                             Serdes.ByteArray()));
         }
 
-        private DslStore store(String store, boolean named, DslStore.Recipe recipe) {
-            if (!named && storeName == null) {
+        private DslStore store(String store, DslStore.Recipe recipe) {
+            if (storeName == null) {
                 dsl.names.unnamedStore(store, loggingEnabled);
             }
             DslStore builder = new DslStore(dsl, store, dslStoreSuppliers, recipe);

@@ -34,6 +34,7 @@ public record Response<R>(
     }
 
     /** Back to the partition that asked, if the subscription named it. */
+    @SuppressWarnings("removal") // A lambda implements the deprecated method.
     public static <K, R> StreamPartitioner<K, Response<R>> toSubscriber() {
         return (topic, key, response, partitionCount) ->
                 response.partition() < 0 ? Optional.empty() : Optional.of(Set.of(response.partition()));
