@@ -166,7 +166,10 @@ class RowsModelTest {
         } else {
             ((SessionRows) store).put(key, address.minor(), address.time(), bytes(value), writes, headers);
         }
-        clockMs = Math.max(clockMs, address.time());
+        boolean nullMovesClock = scenario.persistent() ? !scenario.duplicates() : scenario.kind() != StoreKind.SESSION;
+        if (value != null || nullMovesClock) {
+            clockMs = Math.max(clockMs, address.time());
+        }
         if (scenario.duplicates()) {
             address = new Address(address.key(), address.time(), value == null ? -1 : writes);
         }
