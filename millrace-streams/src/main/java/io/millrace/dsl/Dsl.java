@@ -119,6 +119,9 @@ public final class Dsl {
         Object setting = properties == null ? null : properties.get(StreamsConfig.TOPOLOGY_OPTIMIZATION_CONFIG);
         optimizations =
                 setting == null ? Set.of() : StreamsConfig.verifyTopologyOptimizationConfigs(setting.toString());
+        if (setting != null) {
+            graph.noteSetting(StreamsConfig.TOPOLOGY_OPTIMIZATION_CONFIG);
+        }
 
         if (optimizes(StreamsConfig.MERGE_REPARTITION_TOPICS)) {
             RepartitionMerger.merge(this, List.copyOf(unwritten));

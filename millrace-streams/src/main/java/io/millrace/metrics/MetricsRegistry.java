@@ -14,14 +14,34 @@ import org.apache.kafka.common.metrics.stats.CumulativeCount;
 import org.apache.kafka.common.metrics.stats.Max;
 import org.apache.kafka.common.metrics.stats.Rate;
 import org.apache.kafka.common.metrics.stats.WindowedCount;
+import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.streams.StreamsMetrics;
+import org.jspecify.annotations.Nullable;
 
 /** Holds an instance's metrics, and lets processors add their own. */
 public final class MetricsRegistry implements StreamsMetrics {
-    private final Metrics metrics;
+    final Metrics metrics;
+    final Time time;
+    /** The metrics of the calling thread, if it is a processing thread. */
+    @SuppressWarnings("ThreadLocalUsage") // Each instance has threads of its own, which remove their entries.
+    final ThreadLocal<@Nullable ThreadMetrics> threads = new ThreadLocal<>();
 
     public MetricsRegistry(Metrics metrics) {
+        this(metrics, Time.SYSTEM);
+    }
+
+    /** The time must be that by which the metrics are read. */
+    public MetricsRegistry(Metrics metrics, Time time) {
         this.metrics = metrics;
+        this.time = time;
+    }
+
+    boolean records(RecordingLevel level) {
+        return level.shouldRecord(metrics.config().recordLevel().id);
+    }
+
+    static Map<String, String> threadTag() {
+        return Map.of("thread-id", Thread.currentThread().getName());
     }
 
     @Override
@@ -31,7 +51,7 @@ public final class MetricsRegistry implements StreamsMetrics {
 
     @Override
     public Sensor addLatencyRateTotalSensor(
-            String scope, String entity, String operation, RecordingLevel level, String... tags) {
+            String scope, String entity, String operation, RecordingLevel level, String @Nullable ... tags) {
         Sensor sensor = addRateTotalSensor(scope, entity, operation, level, tags);
         sensor.add(name(scope, entity, operation + "-latency-avg", tags), new Avg());
         sensor.add(name(scope, entity, operation + "-latency-max", tags), new Max());
@@ -40,10 +60,11 @@ public final class MetricsRegistry implements StreamsMetrics {
 
     @Override
     public Sensor addRateTotalSensor(
-            String scope, String entity, String operation, RecordingLevel level, String... tags) {
+            String scope, String entity, String operation, RecordingLevel level, String @Nullable ... tags) {
+        MetricName rate = name(scope, entity, operation + "-rate", tags);
         Sensor sensor = metrics.sensor(
                 "external.%s.entity.%s.s.%s".formatted(Thread.currentThread().getName(), entity, operation), level);
-        sensor.add(name(scope, entity, operation + "-rate", tags), new Rate(new WindowedCount()));
+        sensor.add(rate, new Rate(new WindowedCount()));
         sensor.add(name(scope, entity, operation + "-total", tags), new CumulativeCount());
         return sensor;
     }
@@ -63,13 +84,12 @@ public final class MetricsRegistry implements StreamsMetrics {
         metrics.removeSensor(Objects.requireNonNull(sensor, "Sensor is null").name());
     }
 
-    private static MetricName name(String scope, String entity, String metric, String... tags) {
+    private static MetricName name(String scope, String entity, String metric, String @Nullable [] given) {
+        String[] tags = given == null ? new String[0] : given;
         if (tags.length % 2 != 0) {
-            throw new IllegalArgumentException(
-                    "Tags are pairs of a name and a value, but " + tags.length + " were given.");
+            throw new IllegalArgumentException("Tags needs to be specified in key-value pairs");
         }
-        Map<String, String> all = new LinkedHashMap<>();
-        all.put("thread-id", Thread.currentThread().getName());
+        Map<String, String> all = new LinkedHashMap<>(threadTag());
         all.put(scope + "-id", entity);
         for (int i = 0; i < tags.length; i += 2) {
             all.put(tags[i], tags[i + 1]);

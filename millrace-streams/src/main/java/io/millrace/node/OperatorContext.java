@@ -1,5 +1,6 @@
 package io.millrace.node;
 
+import io.millrace.metrics.TaskMetrics;
 import io.millrace.state.InputCursor;
 import io.millrace.state.RowBacked;
 import io.millrace.state.Rows;
@@ -45,4 +46,6 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
 
     /** Counts the current record as dropped. The reason is a constant that completes "dropped because ...". */
     void dropped(String reason);
+
+    TaskMetrics meters();
 }

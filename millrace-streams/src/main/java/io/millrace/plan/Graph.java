@@ -37,16 +37,32 @@ public final class Graph {
     final List<Set<String>> copartitionedSources = new ArrayList<>();
     private final @Nullable TopologyConfig config;
     private final @Nullable ProcessorWrapper wrapper;
+    private final Set<String> settingsSeen = new HashSet<>();
 
     public Graph(@Nullable TopologyConfig config) {
         this.config = config;
         this.wrapper = config == null ? null : configuredWrapper(config);
+        if (wrapper != null) {
+            settingsSeen.add(StreamsConfig.PROCESSOR_WRAPPER_CLASS_CONFIG);
+        }
+        if (config != null && config.ensureExplicitInternalResourceNaming) {
+            settingsSeen.add(StreamsConfig.ENSURE_EXPLICIT_INTERNAL_RESOURCE_NAMING_CONFIG);
+        }
     }
 
     private static @Nullable ProcessorWrapper configuredWrapper(TopologyConfig config) {
         ProcessorWrapper wrapper = config.getConfiguredInstance(
                 StreamsConfig.PROCESSOR_WRAPPER_CLASS_CONFIG, ProcessorWrapper.class, config.originals());
         return wrapper instanceof org.apache.kafka.streams.processor.internals.NoOpProcessorWrapper ? null : wrapper;
+    }
+
+    /** The names of the settings with which it was built. */
+    public Set<String> settingsSeen() {
+        return Set.copyOf(settingsSeen);
+    }
+
+    public void noteSetting(String name) {
+        settingsSeen.add(name);
     }
 
     public @Nullable TopologyConfig config() {

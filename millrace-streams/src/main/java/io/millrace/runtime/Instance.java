@@ -2,6 +2,7 @@ package io.millrace.runtime;
 
 import io.millrace.kafka.Departure;
 import io.millrace.kafka.Futures;
+import io.millrace.metrics.ClientMetrics;
 import io.millrace.plan.Plan;
 import io.millrace.task.Closing;
 import java.time.Duration;
@@ -55,6 +56,7 @@ public final class Instance {
     private final Shared shared;
     private final Lifecycle lifecycle;
     private final Housekeeper housekeeper;
+    private final ClientMetrics meters;
     private final Supervisor supervisor = new Supervisor();
     /** Changed only under this object's lock, as is the state. */
     private final List<WorkerThread> workers = new CopyOnWriteArrayList<>();
@@ -64,10 +66,20 @@ public final class Instance {
     private volatile boolean globalStops;
     private volatile StreamsUncaughtExceptionHandler handler = failure -> StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
 
-    public Instance(Plan plan, StreamsConfig config, KafkaClientSupplier supplier, Time time) {
+    public Instance(Plan plan, String description, StreamsConfig config, KafkaClientSupplier supplier, Time time) {
         this.resources = new Resources(plan, config, supplier, time);
         this.shared = resources.shared();
         this.lifecycle = new Lifecycle(resources.clientId());
+        this.meters = new ClientMetrics(
+                shared.environment.metrics(),
+                config.getString(StreamsConfig.APPLICATION_ID_CONFIG),
+                resources.clientId(),
+                shared.processId,
+                description,
+                lifecycle::state,
+                () -> (int) workers.stream()
+                        .filter(worker -> worker.thread.isAlive() && !worker.isStopping())
+                        .count());
         this.housekeeper = new Housekeeper(resources.clientId(), shared, resources.directory());
         this.globalThread =
                 new InstanceThread(supervisor, resources.clientId() + "-GlobalStreamThread", this::runGlobal);
@@ -351,6 +363,7 @@ public final class Instance {
 
         @Override
         public boolean onFailure(Throwable failure) {
+            meters.threadFailed();
             // A replacement would take the static id back from the process that has it now.
             return respond(failure, !Futures.causedBy(failure, FencedInstanceIdException.class));
         }

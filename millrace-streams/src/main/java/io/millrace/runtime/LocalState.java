@@ -54,12 +54,14 @@ final class LocalState implements AutoCloseable {
                 claimed.remove(task);
             }
         }
+        stores.stores.meters().show();
         stores.role = StoreSource.Role.RESTORING;
         return stores;
     }
 
     /** Takes back stores that hold nothing uncommitted, and leaves them open for their next owner. */
     void park(OpenStores stores) {
+        stores.stores.meters().hide();
         if (open.containsKey(stores.id)) {
             stores.role = null;
             claimed.remove(stores.id);
@@ -79,6 +81,7 @@ final class LocalState implements AutoCloseable {
     }
 
     private void end(OpenStores stores, Runnable closing) {
+        stores.stores.meters().hide();
         stores.role = null;
         open.remove(stores.id);
         try {

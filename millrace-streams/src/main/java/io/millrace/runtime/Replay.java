@@ -48,6 +48,10 @@ final class Replay {
         return position;
     }
 
+    long remaining() {
+        return Math.max(0, span.end() - position);
+    }
+
     boolean isDone() {
         return position >= span.end();
     }

@@ -63,7 +63,12 @@ final class Resources implements AutoCloseable {
             Clients clients = new KafkaClients(config, supplier, clientId, directory.processId());
             closers.push(clients::close);
             TaskEnvironment environment = new TaskEnvironment(
-                    plan, config, backend, directory.path(), new MetricsRegistry(metrics), new ConcurrentHashMap<>());
+                    plan,
+                    config,
+                    backend,
+                    directory.path(),
+                    new MetricsRegistry(metrics, time),
+                    new ConcurrentHashMap<>());
             this.shared = new Shared(environment, clients, directory.processId(), time::milliseconds);
             closers.push(shared.state::close);
         } catch (RuntimeException e) {

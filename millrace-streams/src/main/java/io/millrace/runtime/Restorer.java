@@ -268,6 +268,13 @@ final class Restorer implements AutoCloseable {
         try {
             stores.stores.state().restore(replay.partition, records);
             replay.advance(records, fetched.next().offset());
+            stores.stores
+                    .meters()
+                    .restored(
+                            records.size(),
+                            task.replays.values().stream()
+                                    .mapToLong(Replay::remaining)
+                                    .sum());
             stores.confirm(Map.of(replay.partition, replay.checkpoint()));
         } catch (RuntimeException e) {
             // Rows that no checkpoint accounts for must not reach the next owner.

@@ -173,6 +173,7 @@ final class ThreadTasks {
                 long beforeMs = nowMs;
                 nowMs = shared.clock.getAsLong();
                 task.adaptBatch(processed, nowMs - beforeMs);
+                task.stores.stores.meters().worked(nowMs - beforeMs);
                 total += processed;
                 if (task.task.hasRecords()) {
                     turns.add(task);

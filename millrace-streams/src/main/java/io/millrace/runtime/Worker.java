@@ -7,6 +7,7 @@ import io.millrace.kafka.Futures;
 import io.millrace.kafka.GroupReader;
 import io.millrace.kafka.Setback;
 import io.millrace.kafka.Writer;
+import io.millrace.metrics.ThreadMetrics;
 import io.millrace.task.Closing;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,6 +22,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.TaskMetadata;
 import org.apache.kafka.streams.errors.TaskCorruptedException;
 import org.apache.kafka.streams.errors.TaskMigratedException;
@@ -39,6 +41,8 @@ final class Worker {
     private static final long SLICE_MS = 50;
     /** How often to look for an answer that the consumer's poll does not wait for. */
     private static final long GLANCE_MS = 5;
+
+    final ThreadMetrics meters;
 
     private final String name;
     private final int number;
@@ -61,6 +65,9 @@ final class Worker {
         this.number = number;
         this.shared = shared;
         this.onState = onState;
+        this.meters = new ThreadMetrics(
+                shared.environment.metrics(),
+                shared.environment.config().getLong(StreamsConfig.LOG_SUMMARY_INTERVAL_MS_CONFIG));
         this.membership = new Membership(shared, firstTicket, new Rebalances());
         this.reader = shared.clients.groupReader(name, number, membership);
         this.schedule = new CommitSchedule(shared.settings, shared.clock.getAsLong());
@@ -111,6 +118,7 @@ final class Worker {
         boolean busy = tasks.isBusy() && !shared.paused;
         poll(tasks, busy ? 0 : waitMs(tasks, startMs));
         long nowMs = shared.clock.getAsLong();
+        meters.polled(nowMs - startMs);
         if (!tasks.restorer().isEmpty()) {
             tasks.restore(nowMs, busy || fed ? 0 : GLANCE_MS);
             nowMs = shared.clock.getAsLong();
@@ -123,7 +131,9 @@ final class Worker {
         if (!shared.paused) {
             processed = tasks.process(nowMs, SLICE_MS);
             if (processed > 0) {
+                long beforeMs = nowMs;
                 nowMs = shared.clock.getAsLong();
+                meters.processed(processed, nowMs - beforeMs);
                 schedule.processed(nowMs);
             }
             nextPunctuationMs = tasks.punctuate(nowMs);
@@ -132,6 +142,7 @@ final class Worker {
         writer.check();
         commitIfDue(tasks, nowMs);
         tasks.purgeIfDue(nowMs);
+        meters.endTurn(shared.clock.getAsLong());
         return processed;
     }
 
@@ -151,6 +162,8 @@ final class Worker {
         try {
             List<Fetched> fetched = reader.poll(waitMs);
             fed = !fetched.isEmpty();
+            meters.fetched(
+                    fetched.stream().mapToInt(part -> part.records().size()).sum());
             fetched.forEach(tasks::add);
         } catch (LogTruncationException e) {
             LOG.warn("The brokers lost records of {}. Reading goes on from where the logs diverge.", e.partitions());
@@ -188,7 +201,9 @@ final class Worker {
         } else if (membership.isRebalancing()
                 ? schedule.isDueDespiteRebalance(nowMs)
                 : requested || schedule.isDue(nowMs, tasks::haveCaughtUp)) {
+            long beforeMs = shared.clock.getAsLong();
             if (tasks.commit(nowMs)) {
+                meters.committed(shared.clock.getAsLong() - beforeMs);
                 patience.succeeded();
             }
             schedule.restart(shared.clock.getAsLong());

@@ -133,12 +133,14 @@ final class WorkerThread {
                     () -> worker.close(Objects.requireNonNullElse(departure.get(), Departure.LEAVE_UNLESS_STATIC)),
                     null);
             state = ThreadState.DEAD;
+            worker.meters.end();
             owner.onEnd(this, replace);
         }
     }
 
     private @Nullable Throwable work() {
         try {
+            worker.meters.begin(shared.processId, () -> state, shared.clock.getAsLong());
             enter(ThreadState.STARTING);
             while (!isStopping()) {
                 worker.runOnce(shared.clock.getAsLong());

@@ -1,6 +1,8 @@
 package io.millrace.state;
 
+import io.millrace.metrics.TaskMetrics;
 import org.apache.kafka.streams.processor.StateStoreContext;
+import org.jspecify.annotations.Nullable;
 
 /** The context in which a task opens its stores. Under any other context a store keeps its rows on its own. */
 public interface StoreHost extends StateStoreContext {
@@ -16,4 +18,9 @@ public interface StoreHost extends StateStoreContext {
 
     /** Counts a write that a store refused because its time had expired. */
     void droppedExpired(String store);
+
+    /** Null if the store belongs to no task, or is the inner part of another. */
+    default @Nullable TaskMetrics meters() {
+        return null;
+    }
 }

@@ -23,4 +23,14 @@ public record StoreShape(
     public static StoreShape keyValue(boolean persistent) {
         return new StoreShape(StoreKind.KEY_VALUE, persistent, 0, 0, 0, false, UNBOUNDED);
     }
+
+    /** Names this kind of store in the tags of its metrics. */
+    public String metricsScope() {
+        return (persistent ? "rocksdb" : "in-memory")
+                + switch (kind) {
+                    case KEY_VALUE, VERSIONED -> maxRows == UNBOUNDED ? "" : "-lru";
+                    case WINDOW -> "-window";
+                    case SESSION -> "-session";
+                };
+    }
 }

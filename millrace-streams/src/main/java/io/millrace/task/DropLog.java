@@ -1,5 +1,6 @@
 package io.millrace.task;
 
+import io.millrace.metrics.Tally;
 import io.millrace.state.InputCursor;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -16,19 +17,22 @@ final class DropLog {
 
     private final TaskId task;
     private final InputCursor input;
+    private final Tally tally;
     /** Bounded by the topology: places are nodes and stores, and reasons are constants. */
     private final Map<Kind, Long> unreported = new LinkedHashMap<>();
 
     private long total;
     private long summarizedAtMs = -1;
 
-    DropLog(TaskId task, InputCursor input) {
+    DropLog(TaskId task, InputCursor input, Tally tally) {
+        this.tally = tally;
         this.task = task;
         this.input = input;
     }
 
     void dropped(String where, String reason) {
         total++;
+        tally.add(1);
         if (unreported.compute(new Kind(where, reason), (kind, count) -> count == null ? 0 : count + 1) == 0) {
             LOG.warn(
                     "Task {} dropped a record at {} because {}. topic=[{}] partition=[{}] offset=[{}]",

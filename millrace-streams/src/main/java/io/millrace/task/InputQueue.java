@@ -1,5 +1,6 @@
 package io.millrace.task;
 
+import io.millrace.metrics.SourceMetrics;
 import io.millrace.node.Receiver;
 import io.millrace.state.InputCursor;
 import io.millrace.time.EventClock;
@@ -28,6 +29,7 @@ final class InputQueue<K, V> {
     private final SourceReader<K, V> source;
     private final Receiver<K, V> out;
     private final InputCursor input;
+    private final SourceMetrics meters;
     private final Deque<ConsumerRecord<byte[], byte[]>> records = new ArrayDeque<>();
     private @Nullable OffsetAndMetadata position;
     private long partitionTimeMs = EventClock.UNKNOWN;
@@ -36,7 +38,13 @@ final class InputQueue<K, V> {
     private @Nullable V headValue;
     private long headTimestampMs = EventClock.UNKNOWN;
 
-    InputQueue(TopicPartition partition, SourceReader<K, V> source, Receiver<K, V> out, InputCursor input) {
+    InputQueue(
+            TopicPartition partition,
+            SourceReader<K, V> source,
+            Receiver<K, V> out,
+            InputCursor input,
+            SourceMetrics meters) {
+        this.meters = meters;
         this.partition = partition;
         this.source = source;
         this.out = out;
@@ -73,6 +81,7 @@ final class InputQueue<K, V> {
         while (!hasHead() && !records.isEmpty()) {
             ConsumerRecord<byte[], byte[]> record = records.getFirst();
             pointAt(record, record.timestamp());
+            meters.read(record);
             if (!tryRead(record)) {
                 records.removeFirst();
             }
@@ -105,6 +114,7 @@ final class InputQueue<K, V> {
         headTimestampMs = EventClock.UNKNOWN;
         partitionTimeMs = Math.max(partitionTimeMs, timestampMs);
         pointAt(record, timestampMs);
+        meters.processing(timestampMs);
         out.accept(headKey, headValue, timestampMs, record.headers());
     }
 

@@ -1,5 +1,6 @@
 package io.millrace.task;
 
+import io.millrace.metrics.Tally;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -23,10 +24,12 @@ final class Inputs {
     private final Deque<InputQueue<?, ?>> unread = new ArrayDeque<>();
 
     private final long maxIdleMs;
+    private final Tally enforced;
     /** Stays set if reading its head fails. */
     private @Nullable InputQueue<?, ?> reading;
 
-    Inputs(long maxIdleMs) {
+    Inputs(long maxIdleMs, Tally enforced) {
+        this.enforced = enforced;
         this.maxIdleMs = maxIdleMs;
     }
 
@@ -54,6 +57,14 @@ final class Inputs {
         return queue.add(records, next);
     }
 
+    long buffered() {
+        long total = 0;
+        for (InputQueue<?, ?> queue : queues.values()) {
+            total += queue.size();
+        }
+        return total;
+    }
+
     boolean hasRecords() {
         return !byHeadTime.isEmpty() || !unread.isEmpty();
     }
@@ -76,6 +87,9 @@ final class Inputs {
         }
         if (byHeadTime.isEmpty() || (byHeadTime.size() < queues.size() && mustWait(nowMs))) {
             return null;
+        }
+        if (enforced.isOn() && byHeadTime.size() < queues.size()) {
+            enforced.add(1);
         }
         InputQueue<?, ?> next = byHeadTime.remove();
         if (next.size() > 1) {

@@ -1,5 +1,7 @@
 package io.millrace.task;
 
+import io.millrace.metrics.Tally;
+import io.millrace.metrics.TaskMetrics;
 import io.millrace.node.Operator;
 import io.millrace.node.Receiver;
 import io.millrace.state.InputCursor;
@@ -14,12 +16,18 @@ final class Node<K, V> implements Receiver<K, V> {
     final String name;
     private final InputCursor input;
     private final Failures failures;
+    private final TaskMetrics meters;
+    /** Only a node without children has them. */
+    private final @Nullable Tally ages;
+
     private @Nullable Operator<K, V> operator;
 
-    Node(String name, InputCursor input, Failures failures) {
+    Node(String name, InputCursor input, Failures failures, TaskMetrics meters, boolean terminal) {
         this.name = name;
         this.input = input;
         this.failures = failures;
+        this.meters = meters;
+        this.ages = terminal ? meters.ages(name) : null;
     }
 
     /** Hands each record to all the nodes in turn. */
@@ -44,6 +52,9 @@ final class Node<K, V> implements Receiver<K, V> {
         if (running == null) {
             throw new IllegalStateException(
                     "Node " + name + " is not running. Forward from process() or a punctuator, not from init().");
+        }
+        if (ages != null) {
+            ages.add((double) (meters.batchStartMs - timestampMs));
         }
         long outerTimestampMs = input.timestamp();
         Headers outerHeaders = input.headers();

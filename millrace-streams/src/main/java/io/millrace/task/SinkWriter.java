@@ -1,7 +1,10 @@
 package io.millrace.task;
 
+import io.millrace.metrics.Traffic;
 import io.millrace.node.Operator;
 import io.millrace.plan.NodeSpec;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -22,6 +25,10 @@ final class SinkWriter<K, V> implements Operator<K, V> {
     private final TaskStores task;
     private final Outbox outbox;
     private final Failures failures;
+    /** Null if an extractor picks the topic. */
+    private final @Nullable Traffic traffic;
+    /** Bounded by the topics that exist, as a record for any other fails. */
+    private final Map<String, Traffic> trafficByTopic = new HashMap<>();
 
     SinkWriter(NodeSpec.Sink<K, V> spec, TaskStores task, Outbox outbox, Failures failures) {
         this.spec = spec;
@@ -31,6 +38,8 @@ final class SinkWriter<K, V> implements Operator<K, V> {
         this.task = task;
         this.outbox = outbox;
         this.failures = failures;
+        String topic = spec.topic();
+        this.traffic = topic == null ? null : task.meters.produced(spec.name(), topic);
     }
 
     @Override
@@ -92,10 +101,20 @@ final class SinkWriter<K, V> implements Operator<K, V> {
             }
             ProducerRecord<byte[], byte[]> record =
                     new ProducerRecord<>(topic, partition, timestampMs, keyBytes, valueBytes, headers);
+            trafficTo(topic).add(keyBytes, valueBytes, headers);
             outbox.send(record, failures.forSend(spec.name(), record));
         } catch (RuntimeException e) {
             throw new Verdict(e);
         }
+    }
+
+    private Traffic trafficTo(String topic) {
+        Traffic known = traffic == null ? trafficByTopic.get(topic) : traffic;
+        if (known == null) {
+            known = task.meters.produced(spec.name(), topic);
+            trafficByTopic.put(topic, known);
+        }
+        return known;
     }
 
     private StreamsException mismatch(

@@ -1,5 +1,6 @@
 package io.millrace.task;
 
+import io.millrace.metrics.TaskMetrics;
 import io.millrace.plan.NodeSpec;
 import io.millrace.state.Checkpoint;
 import io.millrace.state.TaskState;
@@ -41,6 +42,7 @@ public final class Task implements AutoCloseable {
     boolean commitRequested;
 
     private final TaskState state;
+    private final TaskMetrics meters;
     private final Failures failures;
     private final Inputs inputs;
     private final Wiring wiring;
@@ -53,11 +55,13 @@ public final class Task implements AutoCloseable {
     private Task(TaskStores stores, Outbox outbox, long nowMs) {
         this.stores = stores;
         this.state = stores.state();
+        this.meters = stores.meters;
         this.nowMs = nowMs;
         this.config = stores.environment.plan().config().getTaskConfig();
         this.failures = new Failures(this, config, outbox);
         boolean global = stores.id.equals(TaskEnvironment.GLOBAL_TASK);
-        this.inputs = new Inputs(global ? StreamsConfig.MAX_TASK_IDLE_MS_DISABLED : config.maxTaskIdleMs);
+        this.inputs =
+                new Inputs(global ? StreamsConfig.MAX_TASK_IDLE_MS_DISABLED : config.maxTaskIdleMs, meters.enforced);
         this.wiring = new Wiring(this, failures);
     }
 
@@ -106,7 +110,8 @@ public final class Task implements AutoCloseable {
                 partition,
                 new SourceReader<>(source, stores, config.timestampExtractor, failures),
                 wiring.<K, V>contextOf(source.name()).out(),
-                stores.input);
+                stores.input,
+                meters.source(source.name(), partition.topic()));
     }
 
     public TaskId id() {
@@ -156,6 +161,8 @@ public final class Task implements AutoCloseable {
      */
     public int process(long nowMs, int maxRecords) {
         this.nowMs = nowMs;
+        meters.batchStartMs = nowMs;
+        boolean detailed = meters.isDetailed();
         uncommitted |= inputs.hasUnread();
         int processed = 0;
         try {
@@ -167,7 +174,11 @@ public final class Task implements AutoCloseable {
                 intact = false;
                 uncommitted = true;
                 streamTimeMs = Math.max(streamTimeMs, next.headTimestampMs());
-                next.processHead();
+                if (detailed) {
+                    processMeasured(next);
+                } else {
+                    next.processHead();
+                }
                 if (onStreamTime.nextDueMs() <= streamTimeMs) {
                     onStreamTime.runDue(streamTimeMs);
                 }
@@ -183,9 +194,22 @@ public final class Task implements AutoCloseable {
         return processed;
     }
 
+    private void processMeasured(InputQueue<?, ?> queue) {
+        meters.lateness.add((double) (streamTimeMs - queue.headTimestampMs()));
+        long startNanos = System.nanoTime();
+        queue.processHead();
+        meters.records.add((double) (System.nanoTime() - startNanos));
+    }
+
+    private void publishMetrics() {
+        meters.publish(nowMs, inputs.buffered());
+    }
+
     /** Runs the wall-clock punctuation that is due. Returns whether there was any. */
     public boolean punctuate(long nowMs) {
         this.nowMs = nowMs;
+        meters.batchStartMs = nowMs;
+        publishMetrics();
         stores.drops.summarizeIfDue(nowMs);
         if (onWallClock.nextDueMs() > nowMs) {
             return false;
@@ -212,8 +236,10 @@ public final class Task implements AutoCloseable {
     void punctuate(String node, Punctuator punctuator, long timeMs) {
         uncommitted = true;
         leaveRecord(timeMs);
+        long startNanos = System.nanoTime();
         try {
             punctuator.punctuate(timeMs);
+            meters.punctuated(System.nanoTime() - startNanos);
         } catch (Exception e) {
             failures.inProcessing(node, null, e);
         }
@@ -269,6 +295,7 @@ public final class Task implements AutoCloseable {
     private void emitCached() {
         try {
             state.emitCached();
+            publishMetrics();
         } catch (Verdict verdict) {
             RuntimeException failure = verdict.failure;
             if (failure.getClass() != StreamsException.class) {

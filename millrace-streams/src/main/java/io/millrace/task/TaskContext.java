@@ -1,5 +1,6 @@
 package io.millrace.task;
 
+import io.millrace.metrics.TaskMetrics;
 import io.millrace.state.InputCursor;
 import io.millrace.support.DefaultSerdes;
 import java.io.File;
@@ -21,12 +22,14 @@ abstract class TaskContext {
     final TaskId id;
     final TaskEnvironment environment;
     final InputCursor input;
+    final TaskMetrics meters;
     final DefaultSerdes defaultSerdes;
 
     TaskContext(TaskId id, TaskEnvironment environment) {
         this.id = id;
         this.environment = environment;
         this.input = new InputCursor();
+        this.meters = new TaskMetrics(environment.metrics(), id);
         StreamsConfig config = environment.config();
         this.defaultSerdes = new DefaultSerdes(config::defaultKeySerde, config::defaultValueSerde);
     }
@@ -35,6 +38,7 @@ abstract class TaskContext {
         this.id = task.id;
         this.environment = task.environment;
         this.input = task.input;
+        this.meters = task.meters;
         this.defaultSerdes = task.defaultSerdes;
     }
 
@@ -76,6 +80,10 @@ abstract class TaskContext {
                             .formatted(id, directory),
                     e);
         }
+    }
+
+    public final TaskMetrics meters() {
+        return meters;
     }
 
     public final StreamsMetrics metrics() {

@@ -29,7 +29,7 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
     private TaskStores(TaskId id, Subtopology subtopology, TaskEnvironment environment) {
         super(id, environment);
         this.subtopology = subtopology;
-        this.drops = new DropLog(id, input);
+        this.drops = new DropLog(id, input, meters.drops);
         this.state = environment.backend().open(id, environment.directoryOf(id), subtopology.logs(), input);
     }
 
@@ -38,6 +38,7 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
         TaskStores opened = new TaskStores(id, subtopology, environment);
         try {
             subtopology.stores().forEach(opened::open);
+            opened.meters.show();
         } catch (RuntimeException e) {
             Closing.all(e, List.of(opened::close));
         }
@@ -103,6 +104,7 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
 
     @Override
     public void close() {
+        meters.hide();
         state.close();
     }
 }

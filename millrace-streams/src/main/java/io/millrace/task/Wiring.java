@@ -17,7 +17,12 @@ final class Wiring {
     Wiring(Task task, Failures failures) {
         this.task = task;
         this.planned = task.stores.subtopology.nodes();
-        planned.forEach(node -> nodes.add(new Node<>(node.spec().name(), task.stores.input, failures)));
+        planned.forEach(node -> nodes.add(new Node<>(
+                node.spec().name(),
+                task.stores.input,
+                failures,
+                task.stores.meters,
+                node.children().isEmpty())));
     }
 
     @SuppressWarnings("unchecked")

@@ -1,5 +1,6 @@
 package io.millrace.operator.suppress;
 
+import io.millrace.metrics.TaskMetrics;
 import io.millrace.node.Operator;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
@@ -40,6 +41,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
     private final StoreCodec<K, V> codec;
     private final UpdateBuffer buffer;
     private final EventClock clock;
+    private final TaskMetrics.Buffer meters;
 
     /** {@code waitMs} counts from a window's end for final results, and otherwise from a key's first buffered update. */
     public Suppress(
@@ -58,6 +60,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         this.codec = store.codec();
         this.buffer = new UpdateBuffer(store.rows());
         this.clock = context.clock(storeName);
+        this.meters = context.meters().buffer(context.nodeName(), storeName);
     }
 
     /** Shows a buffered key as it was before it entered the buffer, and any other as the parent has it. */
@@ -121,6 +124,8 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         while (isOverfull() && buffer.size() > 0) {
             emitFirst();
         }
+        meters.counts().add((double) buffer.size());
+        meters.sizes().add((double) buffer.bytes());
     }
 
     /** A key that is buffered already keeps its place, and the value that it had before it entered. */
@@ -177,6 +182,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         // Downstream has seen none of the buffered values, so the one to retract is the one from before them.
         Change<V> change =
                 new Change<>(codec.value(entry.newValue(), headers), codec.value(entry.priorValue(), priorHeaders));
+        meters.emits().add(1);
         InputCursor input = context.input();
         InputCursor resume = input.copy();
         input.moveTo(entry.input());

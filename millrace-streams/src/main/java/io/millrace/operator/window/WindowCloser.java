@@ -1,5 +1,6 @@
 package io.millrace.operator.window;
 
+import io.millrace.metrics.Tally;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
 import io.millrace.operator.Change;
@@ -108,6 +109,7 @@ final class WindowCloser<K, A> {
     private final EventClock clock;
     private final long waitMs;
     private final Index index;
+    private final Tally emits;
     private long emittedCloseTimeMs;
 
     /** No window that is still to be emitted is filed under an earlier time. */
@@ -127,6 +129,7 @@ final class WindowCloser<K, A> {
         this.clock = clock;
         this.waitMs = waitMs;
         this.index = index;
+        this.emits = context.meters().finalEmits(context.nodeName());
         this.emittedCloseTimeMs = context.progress(index.store());
         this.nextMs = Math.max(0, emittedCloseTimeMs - index.spanMs() + 1);
         if (emittedCloseTimeMs >= 0) {
@@ -160,14 +163,20 @@ final class WindowCloser<K, A> {
 
     private void emitUpTo(long lastClosedMs, Headers headers) {
         long horizonMs = lastClosedMs + Math.min(LOOK_AHEAD_MS, Long.MAX_VALUE - lastClosedMs);
+        long startNanos = emits.isOn() ? System.nanoTime() : 0;
+        long emitted = 0;
         try (RowIterator rows = index.between(nextMs, horizonMs)) {
             while (rows.hasNext() && index.filedAtMs(rows.peek()) <= lastClosedMs) {
                 Row row = rows.next();
+                emitted++;
                 Windowed<K> key = new Windowed<>(codec.key(row, headers), index.window(row));
                 Change<A> result = new Change<>(codec.value(row, headers), null);
                 out.accept(key, result, index.resultTimestampMs(row, codec), new RecordHeaders(headers));
             }
             nextMs = rows.hasNext() ? index.filedAtMs(rows.peek()) : horizonMs;
+        }
+        if (emits.isOn()) {
+            emits.add(emitted, (double) (System.nanoTime() - startNanos) / 1e6);
         }
     }
 }

@@ -55,6 +55,10 @@ final class DiskRows {
         return log != null;
     }
 
+    long property(String name) {
+        return database.isOpen() ? database.property(name) : 0;
+    }
+
     boolean isOpen() {
         return database.isOpen();
     }

@@ -62,6 +62,10 @@ final class HeldUpdates {
         }
     }
 
+    long bytes() {
+        return bytes;
+    }
+
     boolean isEmpty() {
         return held.isEmpty();
     }

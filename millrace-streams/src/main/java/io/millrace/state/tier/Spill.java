@@ -132,6 +132,10 @@ final class Spill {
         return Math.max(segment.rows, disk.approximateRows() + onlyInMemory);
     }
 
+    long property(String name) {
+        return disk.property(name);
+    }
+
     void countTail(long bytes) {
         tailBytes += bytes;
     }

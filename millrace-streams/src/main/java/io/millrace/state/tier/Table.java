@@ -417,6 +417,18 @@ final class Table {
         return held != null && !held.isEmpty();
     }
 
+    /** Other threads may see a figure that is slightly out of date. */
+    long heldBytes() {
+        HeldUpdates updates = held;
+        return updates == null || !open ? 0 : updates.bytes();
+    }
+
+    int openScans() {
+        synchronized (lock) {
+            return snapshots.size();
+        }
+    }
+
     void emitHeld() {
         if (held != null) {
             held.emit();

@@ -1,6 +1,7 @@
 package io.millrace.state.tier;
 
 import io.millrace.state.EmitListener;
+import io.millrace.state.Footprint;
 import io.millrace.state.Row;
 import io.millrace.state.Rows;
 import io.millrace.state.StoreSpec;
@@ -12,7 +13,7 @@ import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.query.Position;
 
 /** What all kinds of store share: a table, seen by one kind of reader. */
-abstract class TableRows<R extends Rows<R>> implements Rows<R> {
+abstract class TableRows<R extends Rows<R>> implements Rows<R>, Footprint {
     final Table table;
     final Reader reader;
 
@@ -54,6 +55,33 @@ abstract class TableRows<R extends Rows<R>> implements Rows<R> {
     @Override
     public final boolean isOpen() {
         return table.isOpen();
+    }
+
+    @Override
+    public final long rowsInMemory() {
+        synchronized (table.lock) {
+            return table.segments.oldestFirst().stream()
+                    .mapToLong(segment -> segment.rows)
+                    .sum();
+        }
+    }
+
+    @Override
+    public final long heldBytes() {
+        return table.heldBytes();
+    }
+
+    @Override
+    public final long openScans() {
+        return table.openScans();
+    }
+
+    // The database is closed only after the table, and the table under this lock.
+    @Override
+    public final long diskProperty(String name) {
+        synchronized (table.lock) {
+            return table.isOpen() && table.spills() ? table.spill().property(name) : 0;
+        }
     }
 
     final void requireOwner() {

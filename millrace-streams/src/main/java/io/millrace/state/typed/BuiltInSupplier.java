@@ -120,12 +120,7 @@ public abstract class BuiltInSupplier {
     }
 
     public final String metricsScope() {
-        return (shape.persistent() ? "rocksdb" : "in-memory")
-                + switch (shape.kind()) {
-                    case KEY_VALUE, VERSIONED -> shape.maxRows() == StoreShape.UNBOUNDED ? "" : "-lru";
-                    case WINDOW -> "-window";
-                    case SESSION -> "-session";
-                };
+        return shape.metricsScope();
     }
 
     /** In memory, rows expire one by one. */

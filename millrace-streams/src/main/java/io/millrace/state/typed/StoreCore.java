@@ -1,5 +1,6 @@
 package io.millrace.state.typed;
 
+import io.millrace.metrics.TaskMetrics;
 import io.millrace.state.InputCursor;
 import io.millrace.state.Rows;
 import io.millrace.state.StoreCodec;
@@ -49,6 +50,10 @@ final class StoreCore<K, V, R extends Rows<R>> {
                 spec.name(), host.serdeTopic(spec.name()), defaults.key(keySerde), defaults.value(valueSerde));
         R rows = opener.open(host, root);
         rows.onExpiredWrite(() -> host.droppedExpired(spec.name()));
+        TaskMetrics meters = host.meters();
+        if (meters != null) {
+            rows = MeteredRows.of(rows, spec, meters, host.input());
+        }
         opened = new Opened<>(rows, codec, host, host.input(), standalone);
         if (standalone) {
             // A mock context hands out the stores that have registered with it.

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigException;
-import org.apache.kafka.streams.GroupProtocol;
 import org.apache.kafka.streams.StreamsConfig;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -67,10 +66,6 @@ public final class ConfigRules {
         }
         if (config.getBoolean("enable.metrics.push")) {
             checkClientsCanPushMetrics(clients);
-        }
-        if (GroupProtocol.of(config.getString("group.protocol")) == GroupProtocol.STREAMS) {
-            LOG.warn("group.protocol is 'streams', but Millrace uses the classic protocol: the instances assign the"
-                    + " tasks, by their own settings, and the broker's settings for streams groups do not apply.");
         }
         Set<String> given = config.originals().keySet();
         OLDER_NAMES.forEach((name, older) -> {

@@ -6,6 +6,7 @@ import io.millrace.runtime.Instance;
 import io.millrace.runtime.Queries;
 import io.millrace.state.query.LocalQueries;
 import io.millrace.support.Durations;
+import io.millrace.support.config.UnusedSettings;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
@@ -169,7 +170,9 @@ public class KafkaStreams implements AutoCloseable {
 
     private KafkaStreams(Topology topology, StreamsConfig config, KafkaClientSupplier clientSupplier, Time time) {
         this.applicationConfigs = config;
-        this.instance = new Instance(topology.graph.plan(config), config, clientSupplier, time);
+        UnusedSettings.log(config, topology.graph.settingsSeen());
+        this.instance =
+                new Instance(topology.graph.plan(config), topology.describe().toString(), config, clientSupplier, time);
         this.clientId = instance.clientId();
         this.queries = instance.queries();
     }

@@ -1,0 +1,161 @@
+package io.millrace.metrics;
+
+import io.millrace.metrics.Board.Place;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.LongSupplier;
+import org.apache.kafka.common.metrics.Sensor.RecordingLevel;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
+
+/** The metrics of one task, with those of its topics, nodes and stores. They are shown while a thread has the task. */
+public final class TaskMetrics {
+    public final Tally drops;
+    public final Tally records;
+    public final Tally lateness;
+    public final Tally enforced;
+
+    /** The wall-clock time at which the current batch began, from which the age of its records is taken. */
+    public long batchStartMs;
+
+    final MetricsRegistry registry;
+    final Board board;
+
+    private final Place task;
+    private final boolean detailed;
+    private final Tally restored;
+    private final Tally punctuations;
+    private final Tally busy;
+    private final List<LongSupplier> caches = new CopyOnWriteArrayList<>();
+    private @Nullable ThreadMetrics thread;
+    private long busyMs;
+    private long publishedAtMs = -1;
+    private volatile long buffered;
+    private volatile long unrestored;
+
+    public TaskMetrics(MetricsRegistry registry, TaskId id) {
+        this.registry = registry;
+        this.board = new Board(registry);
+        this.task = new Place("stream-task-metrics", Map.of("task-id", id.toString()));
+        this.detailed = registry.records(RecordingLevel.DEBUG);
+        this.drops = board.tally(task, Meter.DROPS);
+        this.records = board.tally(task, Meter.TASK_RECORDS);
+        this.lateness = board.tally(task, Meter.LATENESS);
+        this.enforced = board.tally(task, Meter.ENFORCED);
+        this.restored = board.tally(task, Meter.RESTORED);
+        this.punctuations = board.tally(task, Meter.TASK_PUNCTUATIONS);
+        this.busy = board.tally(task, Meter.ratio("active-process"));
+        board.gauge(task, "active-buffer-count", "Records fetched and not yet processed", () -> (double) buffered);
+        board.gauge(task, "restore-remaining-records-total", "Offsets still to restore", () -> (double) unrestored);
+        board.gauge(task, "cache-size-bytes-total", "Bytes of updates that caches hold back", () ->
+                (double) caches.stream().mapToLong(LongSupplier::getAsLong).sum());
+    }
+
+    /** Shows the metrics under the calling thread's name. */
+    public void show() {
+        if (!board.isShown()) {
+            board.show(MetricsRegistry.threadTag());
+            thread = registry.threads.get();
+            if (thread != null) {
+                thread.tasksCreated.add(1);
+            }
+        }
+    }
+
+    public void hide() {
+        board.hide();
+        // Stores that fail to open or are left over are closed by whichever thread notices.
+        if (thread != null && thread.equals(registry.threads.get())) {
+            thread.tasksClosed.add(1);
+        }
+        thread = null;
+    }
+
+    /** Whether the recording level is DEBUG or finer. */
+    public boolean isDetailed() {
+        return detailed;
+    }
+
+    public SourceMetrics source(String node, String topic) {
+        return new SourceMetrics(
+                this, traffic(node, topic, Meter.CONSUMED), board.tally(node(node), Meter.SOURCE_RECORDS), ages(node));
+    }
+
+    public Traffic produced(String node, String topic) {
+        return traffic(node, topic, Meter.PRODUCED);
+    }
+
+    private Traffic traffic(String node, String topic, Meter meter) {
+        return new Traffic(
+                board.tally(node(node).with("stream-topic-metrics", "topic", topic), meter), topic, detailed);
+    }
+
+    /** For a node at which records enter or leave the task. */
+    public Tally ages(String node) {
+        return board.tally(node(node), Meter.NODE_AGES);
+    }
+
+    public Tally finalEmits(String node) {
+        return board.tally(node(node), Meter.FINAL_EMITS);
+    }
+
+    /** What a suppression records: each update that it lets out, and its buffer after each that it takes in. */
+    public record Buffer(Tally emits, Tally counts, Tally sizes) {}
+
+    /** Replaces the metrics of the plain store in which the buffer is kept. */
+    public Buffer buffer(String node, String store) {
+        board.remove(storePlace("in-memory", store));
+        Place place = storePlace("in-memory-suppression", store);
+        return new Buffer(
+                board.tally(node(node), Meter.SUPPRESSION_EMITS),
+                board.tally(place, Meter.BUFFER_COUNTS),
+                board.tally(place, Meter.BUFFER_SIZES));
+    }
+
+    /** The scope is what the store's supplier calls its {@code metricsScope}. */
+    public StoreMetrics store(String scope, String store) {
+        return new StoreMetrics(this, storePlace(scope, store));
+    }
+
+    /** Any thread may call the supplier. */
+    public void addCache(LongSupplier heldBytes) {
+        caches.add(heldBytes);
+    }
+
+    private Place node(String node) {
+        return task.with("stream-processor-node-metrics", "processor-node-id", node);
+    }
+
+    private Place storePlace(String scope, String store) {
+        return task.with("stream-state-metrics", scope + "-state-id", store);
+    }
+
+    public void restored(int count, long remainingOffsets) {
+        restored.add(count, count);
+        unrestored = remainingOffsets;
+        board.publish();
+    }
+
+    public void worked(long tookMs) {
+        busyMs += tookMs;
+    }
+
+    public void punctuated(long tookNanos) {
+        punctuations.add((double) tookNanos);
+        if (thread != null) {
+            thread.punctuated(tookNanos);
+        }
+    }
+
+    /** Lets readers see all that was added. */
+    public void publish(long nowMs, long bufferedRecords) {
+        if (publishedAtMs >= 0 && nowMs > publishedAtMs) {
+            busy.add(nowMs - publishedAtMs, (double) Math.min(busyMs, nowMs - publishedAtMs));
+            busyMs = 0;
+        }
+        publishedAtMs = nowMs;
+        buffered = bufferedRecords;
+        board.publish();
+    }
+}
