@@ -27,7 +27,7 @@ public final class Exclusions {
                     // The peer also fails to build a global table whose Materialized has no name.
                     case GLOBAL_TABLE ->
                         readsHeaders(scenario) || node.get(Option.MATERIALIZED) == Option.Materialization.UNNAMED;
-                    case AGGREGATE, COGROUP -> losesFinalResults(node) || expiresOpenSessions(node);
+                    case AGGREGATE, COGROUP -> losesFinalResults(node) || expiresOpenSessions(node) || sharesSlidingAggregates(node);
                     case SUPPRESS -> showsSuppressedOldValues(scenario, node);
                     
                     case STREAM_JOIN ->
@@ -111,10 +111,15 @@ private static boolean isUndefinedStore(Scenario scenario, Node store) {
     private static boolean showsSuppressedOldValues(Scenario scenario, Node table) {
         return scenario.nodes().stream().filter(node -> node.inputs().contains(table.id())).anyMatch(node -> switch (node.operator()) {
             case SUPPRESS, REGROUP, FOREIGN_KEY_JOIN, TABLE_FILTER, TABLE_FILTER_NOT -> true;
-            case TABLE_JOIN -> node.inputs().stream().allMatch(id -> id >= table.id()) || showsSuppressedOldValues(scenario, node);
+            case TABLE_JOIN, STREAM_TABLE_JOIN -> node.inputs().stream().allMatch(id -> id >= table.id()) || showsSuppressedOldValues(scenario, node);
             case TABLE_MAP_VALUES, TRANSFORM_VALUES -> showsSuppressedOldValues(scenario, node);
             default -> false;
         });
+    }
+
+    /** The peer starts a sliding window from a live aggregate, which the record may just have changed in place. */
+    private static boolean sharesSlidingAggregates(Node aggregation) {
+        return aggregation.get(Option.WINDOW) == Option.WindowKind.SLIDING && aggregation.get(Option.MUTATES);
     }
 
     /** When time jumps, the peer lets a window expire before it has emitted it, unless windows are kept for long. */

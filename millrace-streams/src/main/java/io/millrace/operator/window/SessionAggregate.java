@@ -20,6 +20,7 @@ import java.util.Set;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.kstream.Merger;
 import org.apache.kafka.streams.kstream.SessionWindows;
 import org.apache.kafka.streams.kstream.Window;
@@ -181,7 +182,9 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
     }
 
     private void forwardHeld(Row current, @Nullable Row previous) {
-        Headers headers = context.input().headers();
+        Headers headers = rows.spec().format() == DslStoreFormat.HEADERS
+                ? new RecordHeaders(current.headers())
+                : context.input().headers();
         K key = codec.key(current, headers);
         A value = codec.value(current, headers);
         A old = sendsOldValues ? codec.value(previous, headers) : null;
