@@ -87,7 +87,7 @@ class OwnStoresTest {
     static Stream<Application> applications() {
         return Stream.of(
                 (in, own) -> in.groupByKey()
-                        .reduce(String::concat, Materialized.as(own.of(Stores.inMemoryKeyValueStore(STORE))))
+                        .reduce(OwnStoresTest::concat, Materialized.as(own.of(Stores.inMemoryKeyValueStore(STORE))))
                         .toStream()
                         .to("out"),
                 (in, own) -> in.toTable(Materialized.as(own.of(Stores.persistentTimestampedKeyValueStore(STORE))))
@@ -98,40 +98,44 @@ class OwnStoresTest {
                         .to("out"),
                 (in, own) -> in.groupByKey()
                         .reduce(
-                                String::concat,
+                                OwnStoresTest::concat,
                                 Materialized.as(own.of(Stores.persistentVersionedKeyValueStore(STORE, RETENTION))))
                         .toStream()
                         .to("out"),
                 (in, own) -> emit(in.groupByKey()
                         .windowedBy(TimeWindows.ofSizeAndGrace(SIZE, SIZE))
                         .reduce(
-                                String::concat,
+                                OwnStoresTest::concat,
                                 Materialized.as(own.of(
                                         Stores.persistentTimestampedWindowStore(STORE, RETENTION, SIZE, false))))),
                 (in, own) -> emit(in.groupByKey()
                         .windowedBy(TimeWindows.ofSizeAndGrace(SIZE, SIZE))
                         .emitStrategy(EmitStrategy.onWindowClose())
                         .reduce(
-                                String::concat,
+                                OwnStoresTest::concat,
                                 Materialized.as(own.of(Stores.inMemoryWindowStore(STORE, RETENTION, SIZE, false))))),
                 (in, own) -> emit(in.groupByKey()
                         .windowedBy(SlidingWindows.ofTimeDifferenceAndGrace(SIZE, SIZE))
                         .reduce(
-                                String::concat,
+                                OwnStoresTest::concat,
                                 Materialized.as(own.of(Stores.inMemoryWindowStore(STORE, RETENTION, SIZE, false))))),
                 (in, own) -> emit(in.groupByKey()
                         .windowedBy(SessionWindows.ofInactivityGapAndGrace(SIZE, SIZE))
                         .reduce(
-                                String::concat,
+                                OwnStoresTest::concat,
                                 Materialized.as(own.of(Stores.persistentSessionStore(STORE, RETENTION))))),
                 (in, own) -> in.join(
                                 in.mapValues(value -> value + "!"),
-                                String::concat,
+                                OwnStoresTest::concat,
                                 JoinWindows.ofTimeDifferenceAndGrace(SIZE.dividedBy(2), RETENTION.minus(SIZE)),
                                 StreamJoined.<String, String, String>with(
                                         own.of(Stores.inMemoryWindowStore(STORE, RETENTION, SIZE, true)),
                                         own.of(Stores.persistentWindowStore("other", RETENTION, SIZE, true))))
                         .to("out"));
+    }
+
+    private static String concat(String first, String second) {
+        return first + second;
     }
 
     private static void emit(KTable<Windowed<String>, String> table) {
