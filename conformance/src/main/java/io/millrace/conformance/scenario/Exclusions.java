@@ -27,7 +27,7 @@ public final class Exclusions {
                     // The peer also fails to build a global table whose Materialized has no name.
                     case GLOBAL_TABLE ->
                         readsHeaders(scenario) || node.get(Option.MATERIALIZED) == Option.Materialization.UNNAMED;
-                    case AGGREGATE, COGROUP -> losesFinalResults(node) || expiresOpenSessions(node) || sharesSlidingAggregates(node);
+                    case AGGREGATE, COGROUP -> losesFinalResults(node) || expiresNeededWindows(node) || sharesSlidingAggregates(node);
                     case SUPPRESS -> showsSuppressedOldValues(scenario, node);
                     
                     case STREAM_JOIN ->
@@ -99,9 +99,9 @@ private static boolean isUndefinedStore(Scenario scenario, Node store) {
         return store.get(Option.EXTRA_RETENTION_MS) < LONG_RETENTION_MS;
     }
 
-    /** The peer expires a session a millisecond before it closes, and does not retract one that only its cache still had. */
-    private static boolean expiresOpenSessions(Node aggregation) {
-        return aggregation.get(Option.WINDOW) == Option.WindowKind.SESSION && aggregation.get(Option.GRACE_MS) < 100 && !isKeptLong(aggregation);
+    /** The peer expires sessions and sliding windows while it still needs them, and does not retract a session that only its cache still had. */
+    private static boolean expiresNeededWindows(Node aggregation) {
+        return (aggregation.get(Option.WINDOW) == Option.WindowKind.SESSION || aggregation.get(Option.WINDOW) == Option.WindowKind.SLIDING) && aggregation.get(Option.GRACE_MS) < 100 && !isKeptLong(aggregation);
     }
 
     /**

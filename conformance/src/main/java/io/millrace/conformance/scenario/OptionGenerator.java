@@ -163,7 +163,7 @@ final class OptionGenerator {
                 .with(Option.GRACE_MS, dice.oneOf(0, 0, 3, 10, 100))
                 .with(Option.EXTRA_RETENTION_MS, dice.oneOf(0, 0, 7, Exclusions.LONG_RETENTION_MS));
         boolean emitsFinal = window != WindowKind.UNLIMITED && dice.chance(Feature.EMIT_FINAL, 50);
-        if (!emitsFinal && (window != WindowKind.SESSION || dice.chance(40))) {
+        if (!emitsFinal && ((window != WindowKind.SESSION && window != WindowKind.SLIDING) || dice.chance(40))) {
             return options;
         }
         return options.with(Option.EMIT_FINAL, emitsFinal)

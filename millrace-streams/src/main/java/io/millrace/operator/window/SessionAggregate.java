@@ -182,8 +182,9 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
     }
 
     private void forwardHeld(Row current, @Nullable Row previous) {
+        // Where values have headers of their own, those go with the update, and a deletion has none.
         Headers headers = rows.spec().format() == DslStoreFormat.HEADERS
-                ? new RecordHeaders(current.headers())
+                ? new RecordHeaders(current.value() == null ? Row.NO_HEADERS : current.headers())
                 : context.input().headers();
         K key = codec.key(current, headers);
         A value = codec.value(current, headers);
