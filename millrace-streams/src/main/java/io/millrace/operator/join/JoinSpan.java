@@ -11,7 +11,7 @@ import io.millrace.time.EventClock;
 record JoinSpan(long beforeMs, long afterMs) {
     /** The same span as the records of this side see it. */
     JoinSpan seenFrom(Side side) {
-        return side == Side.LEFT ? this : new JoinSpan(afterMs, beforeMs);
+        return side == Side.LEFT ? this : new JoinSpan(/* beforeMs= */ afterMs, /* afterMs= */ beforeMs);
     }
 
     long firstMs(long timestampMs) {

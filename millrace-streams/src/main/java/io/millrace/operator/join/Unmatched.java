@@ -97,12 +97,12 @@ final class Unmatched<K, L, R, V> {
         waiting(side).fromMs = Math.min(waiting(side).fromMs, timestampMs);
     }
 
-    /** Forgets the records that have just found a partner, if they were waiting. */
-    void remove(Side side, K key, long timestampMs, long partnerMs, Headers headers) {
-        if (join.kind().keeps(side) && timestampMs >= waiting(side).fromMs) {
-            byte[] rowKey = rowKey(side, key, timestampMs, headers);
+    /** Forgets the partners that an input has just found, if they were waiting. */
+    void remove(Side side, K key, long partnerMs, long timestampMs, Headers headers) {
+        if (join.kind().keeps(side) && partnerMs >= waiting(side).fromMs) {
+            byte[] rowKey = rowKey(side, key, partnerMs, headers);
             if (rows.get(rowKey) != null) {
-                rows.put(rowKey, null, partnerMs, Row.NO_HEADERS);
+                rows.put(rowKey, null, timestampMs, Row.NO_HEADERS);
             }
         }
     }

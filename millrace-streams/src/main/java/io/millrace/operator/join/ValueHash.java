@@ -7,7 +7,7 @@ import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** The fingerprint by which a foreign-key join tells whether a left row has changed: MurmurHash3, x64, 128 bits. */
-public record ValueHash(long first, long second) {
+record ValueHash(long first, long second) {
     static final int BYTES = 2 * Long.BYTES;
 
     private static final long SEED = 104_729;

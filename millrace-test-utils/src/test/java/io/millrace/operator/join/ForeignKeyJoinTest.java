@@ -14,27 +14,28 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.kstream.TableJoined;
 import org.junit.jupiter.api.Test;
 
 class ForeignKeyJoinTest {
-    /** A value points at its first letter, unless that is {@code n}. */
-    private static final Function<String, String> POINTER =
-            value -> value.startsWith("n") ? null : value.substring(0, 1);
 
     private static final String HASH_OF_F1 = "6c97e18d1adb4962 9dacecb4a42754c1";
     private static final JoinRun INNER = JoinRun.of(builder -> table(builder, "a")
-            .join(table(builder, "b"), POINTER, PLUS, TableJoined.as("N"))
+            .join(table(builder, "b"), ForeignKeyJoinTest::pointer, PLUS, TableJoined.as("N"))
             .toStream());
 
     /** One input is several updates of the left row, all made before any response arrives. */
     private static final JoinRun BURSTS = JoinRun.of(builder -> stream(builder, "a")
             .flatMapValues(values -> List.of(values.split(",")))
             .toTable()
-            .join(table(builder, "b"), POINTER, PLUS)
+            .join(table(builder, "b"), ForeignKeyJoinTest::pointer, PLUS)
             .toStream());
+
+    /** A value points at its first letter, unless that is {@code n}. */
+    private static String pointer(String value) {
+        return value.startsWith("n") ? null : value.substring(0, 1);
+    }
 
     @Test
     void innerJoinFollowsThePointer() {
@@ -51,7 +52,7 @@ class ForeignKeyJoinTest {
     @Test
     void leftJoinKeepsRowsThatPointNowhere() {
         assertThat(JoinRun.of(builder -> table(builder, "a")
-                                .leftJoin(table(builder, "b"), POINTER, PLUS)
+                                .leftJoin(table(builder, "b"), ForeignKeyJoinTest::pointer, PLUS)
                                 .toStream())
                         .results("a:p=f@1 b:f=x@2 a:p=n@3 b:f=y@4 a:p=-@5"))
                 .containsExactly("p=f+null@1", "p=f+x@2", "p=n+null@3", "p=null@5");
@@ -91,9 +92,8 @@ class ForeignKeyJoinTest {
                 joined.compute(parts[0], (key, before) -> parts[1].equals("null") ? null : parts[1]);
             }
             left.values()
-                    .removeIf(value ->
-                            right.getOrDefault(POINTER.apply(value), "-").equals("-"));
-            left.replaceAll((key, value) -> PLUS.apply(value, right.get(POINTER.apply(value))));
+                    .removeIf(value -> right.getOrDefault(pointer(value), "-").equals("-"));
+            left.replaceAll((key, value) -> PLUS.apply(value, right.get(pointer(value))));
             assertThat(joined).as("seed %d", seed).isEqualTo(left);
         }
     }

@@ -7,6 +7,7 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -34,7 +35,7 @@ class WindowJoinTest {
 
     @Test
     void ordersWithItemsGetNoNullRow() {
-        assertThat(join(JoinKind.LEFT, JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(3000)))
+        assertThat(join(JoinKind.LEFT, JoinWindows.ofTimeDifferenceWithNoGrace(Duration.ofSeconds(3)))
                         .results("a:1=o@17000 a:2=o@17000 b:1=x@19000 b:1=y@19000 b:1=z@19000 b:2=x@19000 b:9=x@99000"))
                 .containsExactly("1=o+x@19000", "1=o+y@19000", "1=o+z@19000", "2=o+x@19000");
     }
