@@ -55,10 +55,6 @@ public final class StoreMetrics {
         task.board.gauge(place, "num-keys", "Rows in the store", count::getAsLong);
     }
 
-    public void declareOpenIterators(LongSupplier count) {
-        task.board.gauge(place, "num-open-iterators", "Open iterators for which rows are kept", count::getAsLong);
-    }
-
     public void declareRocksDb(ToLongFunction<String> properties) {
         for (String name : ROCKSDB_PROPERTIES) {
             String property = "rocksdb." + name;

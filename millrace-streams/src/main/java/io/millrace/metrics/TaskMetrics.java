@@ -43,11 +43,13 @@ public final class TaskMetrics {
         this.records = board.tally(task, Meter.TASK_RECORDS);
         this.lateness = board.tally(task, Meter.LATENESS);
         this.enforced = board.tally(task, Meter.ENFORCED);
-        this.restored = board.tally(task, Meter.RESTORED);
+        // The global task has a thread to itself and is loaded by processing, so it shows neither share nor restore.
+        Board assigned = id.subtopology() < 0 ? new Board(registry) : board;
+        this.restored = assigned.tally(task, Meter.RESTORED);
         this.punctuations = board.tally(task, Meter.TASK_PUNCTUATIONS);
-        this.busy = board.tally(task, Meter.ratio("active-process"));
+        this.busy = assigned.tally(task, Meter.ratio("active-process"));
         board.gauge(task, "active-buffer-count", "Records fetched and not yet processed", () -> (double) buffered);
-        board.gauge(task, "restore-remaining-records-total", "Offsets still to restore", () -> (double) unrestored);
+        assigned.gauge(task, "restore-remaining-records-total", "Offsets still to restore", () -> (double) unrestored);
         board.gauge(task, "cache-size-bytes-total", "Bytes of updates that caches hold back", () ->
                 (double) caches.stream().mapToLong(LongSupplier::getAsLong).sum());
     }

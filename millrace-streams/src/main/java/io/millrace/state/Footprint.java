@@ -7,9 +7,6 @@ public interface Footprint {
     /** The bytes of the updates that its cache has not emitted yet. */
     long heldBytes();
 
-    /** The open iterators for which it keeps old rows. */
-    long openScans();
-
     /** A numeric property of its RocksDB, or 0 while it has not needed one. */
     long diskProperty(String name);
 }

@@ -2,6 +2,7 @@ package io.millrace.support;
 
 import io.millrace.support.config.ConfigRules;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -48,6 +49,10 @@ public final class MillraceSettings {
         nativeBytes = own.getLong(NATIVE_BYTES);
         cacheBytes = config.getLong(ConfigRules.nameInUse(config, StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG));
         commitIntervalIsSet = config.originals().containsKey(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG);
+    }
+
+    public static Set<String> names() {
+        return DEFINITIONS.names();
     }
 
     /** Throws a {@link ConfigException} if a {@code millrace.*} setting is unknown or has a bad value. */

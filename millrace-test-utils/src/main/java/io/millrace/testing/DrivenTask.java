@@ -146,6 +146,7 @@ final class DrivenTask {
             try {
                 task.close();
             } finally {
+                task.stores().meters().hide();
                 task.stores().state().wipe();
             }
         }

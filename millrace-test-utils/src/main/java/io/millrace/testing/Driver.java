@@ -109,6 +109,10 @@ public final class Driver implements AutoCloseable {
         }
     }
 
+    public long nowMs() {
+        return nowMs;
+    }
+
     /** Moves the wall clock, and runs what was waiting for it. */
     public void advanceWallClock(long byMs) {
         requireOpen();

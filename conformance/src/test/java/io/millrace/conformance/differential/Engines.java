@@ -12,14 +12,21 @@ final class Engines {
     private Engines() {}
 
     static Engine peer() {
+        return Engine.load(peerClassPath());
+    }
+
+    static List<Path> peerClassPath() {
         Path directory = Path.of(Objects.requireNonNull(
                 System.getProperty("peer.directory"), "Run these tests through Maven, which sets peer.directory"));
-        return Engine.load(
-                List.of(directory.resolve("kafka-streams.jar"), directory.resolve("kafka-streams-test-utils.jar")));
+        return List.of(directory.resolve("kafka-streams.jar"), directory.resolve("kafka-streams-test-utils.jar"));
     }
 
     static Engine millrace() {
-        return Engine.load(List.of(origin(StreamsBuilder.class), origin(TopologyTestDriver.class)));
+        return Engine.load(millraceClassPath());
+    }
+
+    static List<Path> millraceClassPath() {
+        return List.of(origin(StreamsBuilder.class), origin(TopologyTestDriver.class));
     }
 
     private static Path origin(Class<?> type) {

@@ -423,12 +423,6 @@ final class Table {
         return updates == null || !open ? 0 : updates.bytes();
     }
 
-    int openScans() {
-        synchronized (lock) {
-            return snapshots.size();
-        }
-    }
-
     void emitHeld() {
         if (held != null) {
             held.emit();

@@ -71,11 +71,6 @@ abstract class TableRows<R extends Rows<R>> implements Rows<R>, Footprint {
         return table.heldBytes();
     }
 
-    @Override
-    public final long openScans() {
-        return table.openScans();
-    }
-
     // The database is closed only after the table, and the table under this lock.
     @Override
     public final long diskProperty(String name) {

@@ -49,7 +49,6 @@ final class MeteredRows implements InvocationHandler {
         operations.forEach(metrics::declareOperation);
         if (rows instanceof Footprint footprint) {
             task.addCache(footprint::heldBytes);
-            metrics.declareOpenIterators(footprint::openScans);
             if (spec.shape().persistent()) {
                 metrics.declareRocksDb(footprint::diskProperty);
             } else {

@@ -76,10 +76,11 @@ public class TopologyTestDriver implements Closeable {
                 Objects.requireNonNull(advance, "advance cannot be null").toMillis());
     }
 
-    /** A topic whose records have the current time unless they bring their own. */
+    /** A topic whose records have the time that the driver's wall clock shows now, unless they bring their own. */
     public final <K, V> TestInputTopic<K, V> createInputTopic(
             String topicName, Serializer<K> keySerializer, Serializer<V> valueSerializer) {
-        return createInputTopic(topicName, keySerializer, valueSerializer, Instant.now(), Duration.ZERO);
+        return createInputTopic(
+                topicName, keySerializer, valueSerializer, Instant.ofEpochMilli(driver.nowMs()), Duration.ZERO);
     }
 
     /** A topic whose time starts as given, and advances after each record that brings none of its own. */

@@ -1,0 +1,232 @@
+package io.millrace.metrics;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.function.Consumer;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.metrics.Metrics;
+import org.apache.kafka.common.metrics.Sensor;
+import org.apache.kafka.common.metrics.Sensor.RecordingLevel;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsMetrics;
+import org.apache.kafka.streams.TestInputTopic;
+import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.kstream.EmitStrategy;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.Produced;
+import org.apache.kafka.streams.kstream.Suppressed;
+import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.Stores;
+import org.apache.kafka.streams.test.TestRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class MetricsTest {
+    private static final String TASK = "task-metrics";
+    private static final String NODE = "processor-node-metrics";
+    private static final String STATE = "state-metrics";
+    private static final String TOPIC = "topic-metrics";
+
+    @TempDir
+    Path directory;
+
+    private final Properties settings = new Properties();
+    private final List<TopologyTestDriver> drivers = new ArrayList<>();
+    private TopologyTestDriver driver;
+    private TestInputTopic<String, String> in;
+
+    @AfterEach
+    void close() {
+        drivers.forEach(TopologyTestDriver::close);
+    }
+
+    private void start(String level, Consumer<KStream<String, String>> topology) {
+        StreamsBuilder builder = new StreamsBuilder();
+        topology.accept(builder.stream("in", Consumed.as("source")));
+        settings.put("metrics.recording.level", level);
+        settings.put("state.dir", directory.resolve(level).toString());
+        settings.put("default.key.serde", Serdes.StringSerde.class);
+        settings.put("default.value.serde", Serdes.StringSerde.class);
+        driver = new TopologyTestDriver(builder.build(), settings, Instant.ofEpochMilli(1_000));
+        drivers.add(driver);
+        in = driver.createInputTopic("in", new StringSerializer(), new StringSerializer());
+    }
+
+    private Object value(String group, String tagValue, String name) {
+        List<Object> found = new ArrayList<>();
+        driver.metrics().forEach((key, metric) -> {
+            if (key.group().equals("stream-" + group)
+                    && key.name().equals(name)
+                    && key.tags().containsValue(tagValue)) {
+                found.add(metric.metricValue());
+            }
+        });
+        assertThat(found).as(name).hasSize(1);
+        return found.get(0);
+    }
+
+    @Test
+    void topicsCountRecordsAndBytes() {
+        start("INFO", stream -> stream.to((key, value, context) -> "to-" + key));
+        in.pipeInput("a", "bb");
+        in.pipeInput("a", "bb");
+        in.pipeInput("b", "bbbb");
+
+        assertThat(value(TOPIC, "in", "records-consumed-total")).isEqualTo(3.0);
+        assertThat(value(TOPIC, "in", "bytes-consumed-total")).isEqualTo(25.0 + 25 + 27);
+        assertThat(value(TOPIC, "to-a", "records-produced-total")).isEqualTo(2.0);
+        assertThat(value(TOPIC, "to-b", "bytes-produced-total")).isEqualTo(29.0);
+    }
+
+    @Test
+    void headersCountAsBytesFromDebugOn() {
+        start("DEBUG", stream -> stream.to("out"));
+        in.pipeInput(new TestRecord<>("a", "bb", new RecordHeaders().add("hhh", new byte[10]), 1L));
+
+        assertThat(value(TOPIC, "in", "bytes-consumed-total")).isEqualTo(38.0);
+    }
+
+    @Test
+    void recordsAgeUntilTheyEnterAndLeave() {
+        start("INFO", stream -> stream.to("out", Produced.as("sink")));
+        in.pipeInput("a", "b", 900);
+        in.pipeInput("a", "b", 700);
+
+        for (String node : List.of("source", "sink")) {
+            assertThat(value(NODE, node, "record-e2e-latency-min")).isEqualTo(100.0);
+            assertThat(value(NODE, node, "record-e2e-latency-avg")).isEqualTo(200.0);
+            assertThat(value(NODE, node, "record-e2e-latency-max")).isEqualTo(300.0);
+        }
+    }
+
+    @Test
+    void recordsWithoutATimeAreAsOldAsTheirInputTopic() {
+        start("INFO", stream -> stream.to("out"));
+        driver.advanceWallClockTime(Duration.ofMillis(300));
+        in.pipeInput("a", "b");
+
+        assertThat(value(NODE, "source", "record-e2e-latency-max")).isEqualTo(300.0);
+    }
+
+    @Test
+    void theLevelDecidesWhatIsRecorded() {
+        for (String level : List.of("INFO", "DEBUG")) {
+            boolean debug = level.equals("DEBUG");
+            start(level, stream -> stream.groupByKey().count(Materialized.as("counts")));
+            in.pipeInput("a", "b", 50);
+            in.pipeInput(null, "b", 20);
+
+            assertThat(value(TASK, "0_0", "dropped-records-total")).isEqualTo(1.0);
+            assertThat(value(TASK, "0_0", "process-total")).isEqualTo(debug ? 2.0 : 0.0);
+            assertThat(value(NODE, "source", "process-total")).isEqualTo(debug ? 2.0 : 0.0);
+            assertThat(value(TASK, "0_0", "record-lateness-max")).isEqualTo(debug ? 30.0 : Double.NaN);
+            assertThat((double) value(STATE, "counts", "put-rate") > 0).isEqualTo(debug);
+        }
+    }
+
+    @Test
+    void eachStoreOperationHasItsOwnRate() {
+        start("DEBUG", stream -> stream.toTable(Materialized.as(Stores.inMemoryKeyValueStore("rows"))));
+        KeyValueStore<String, Object> store = driver.getKeyValueStore("rows");
+        in.pipeInput("a", "1");
+        in.pipeInput("b", "2");
+        assertThat(value(STATE, "rows", "num-keys")).isEqualTo(2L);
+
+        Map<String, Runnable> operations = Map.of(
+                "all", () -> store.all().close(),
+                "range", () -> store.range("a", "b").close(),
+                "prefix-scan",
+                        () -> store.prefixScan("a", new StringSerializer()).close(),
+                "delete", () -> in.pipeInput("a", (String) null));
+        operations.forEach((name, operation) -> {
+            assertThat(value(STATE, "rows", name + "-rate")).isEqualTo(0.0);
+            operation.run();
+            assertThat((double) value(STATE, "rows", name + "-rate")).isPositive();
+        });
+    }
+
+    @Test
+    void aStoreThatSpillsShowsItsRocksDb() {
+        settings.put("millrace.state.heap.bytes", "0");
+        start(
+                "INFO",
+                stream -> stream.toTable(Materialized.<String, String>as(Stores.persistentKeyValueStore("rows"))
+                        .withLoggingDisabled()));
+        in.pipeInput("a", "1");
+
+        assertThat((BigInteger) value(STATE, "rows", "estimate-num-keys")).isPositive();
+        assertThat(driver.metrics().values())
+                .allSatisfy(metric -> assertThat(metric.metricValue()).isNotNull());
+    }
+
+    @Test
+    void suppressionAndFinalResultsAreCounted() {
+        start("DEBUG", stream -> {
+            stream.groupByKey()
+                    .count()
+                    .suppress(Suppressed.<String>untilTimeLimit(
+                                    Duration.ofMillis(10), Suppressed.BufferConfig.unbounded())
+                            .withName("held"));
+            stream.groupByKey()
+                    .windowedBy(TimeWindows.ofSizeWithNoGrace(Duration.ofMillis(10)))
+                    .emitStrategy(EmitStrategy.onWindowClose())
+                    .count();
+        });
+        in.pipeInput("a", "1", 0);
+        in.pipeInput("b", "1", 1);
+        in.pipeInput("c", "1", 50);
+
+        assertThat(value(NODE, "held", "suppression-emit-total")).isEqualTo(2.0);
+        assertThat(value(STATE, "held-store", "suppression-buffer-count-max")).isEqualTo(2.0);
+        assertThat(value(NODE, "0_0", "window-aggregate-final-emit-total")).isEqualTo(2.0);
+    }
+
+    @Test
+    void metricsDisappearWithTheirTask() {
+        start("INFO", stream -> stream.groupByKey().count());
+        Map<MetricName, ? extends Metric> metrics = driver.metrics();
+        assertThat(metrics.keySet()).anyMatch(name -> name.tags().containsKey("task-id"));
+
+        driver.close();
+
+        assertThat(metrics.keySet()).noneMatch(name -> name.tags().containsKey("task-id"));
+    }
+
+    @Test
+    void usersSensorsAreNamedAfterScopeEntityAndThread() {
+        try (Metrics metrics = new Metrics()) {
+            StreamsMetrics registry = new MetricsRegistry(metrics);
+            String thread = Thread.currentThread().getName();
+            Sensor sensor = registry.addLatencyRateTotalSensor("shop", "till", "pay", RecordingLevel.INFO, "a", "b");
+            MetricName total = new MetricName(
+                    "pay-total", "stream-shop-metrics", "", Map.of("thread-id", thread, "shop-id", "till", "a", "b"));
+            sensor.record(7);
+
+            assertThat(sensor.name()).isEqualTo("external." + thread + ".entity.till.s.pay");
+            assertThat(metrics.metric(total).metricValue()).isEqualTo(1.0);
+            assertThat(registry.addRateTotalSensor("shop", "till", "pay", RecordingLevel.INFO, (String[]) null))
+                    .isSameAs(sensor);
+            assertThatThrownBy(() -> registry.addRateTotalSensor("shop", "till", "pay", RecordingLevel.INFO, "a"))
+                    .isInstanceOf(IllegalArgumentException.class);
+            registry.removeSensor(sensor);
+            assertThat(metrics.metrics()).doesNotContainKey(total);
+        }
+    }
+}
