@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings that an application may set to no effect. Each gets one line in the log when an instance is created. */
 public final class UnusedSettings {
-    /** @param onlyValue the one value that has no effect, or null if none has any */
+    /** With an {@code onlyValue}, the other values of the setting do work. */
     record Meaningless(String name, @Nullable String onlyValue, String reason) {}
 
     /** Works only if it is given to the code that builds the topology, which runs before there is an instance. */
@@ -40,7 +40,7 @@ public final class UnusedSettings {
 
     private UnusedSettings() {}
 
-    /** @param seenByBuilder the names of the settings with which the topology was built */
+    /** Logs the lines, given the names of the settings with which the topology was built. */
     public static void log(StreamsConfig config, Set<String> seenByBuilder) {
         warnings(config, seenByBuilder).forEach(ConfigRules.LOG::warn);
     }
