@@ -49,10 +49,10 @@ record Bearings(
     }
 
     /** A source topic that serves as a log counts only as far as it has been processed. */
-    LogSpan spanOf(TopicPartition log) {
+    LogSpan spanOf(TopicPartition log, OpenStores stores) {
         LogSpan span = Objects.requireNonNull(spans.get(log));
-        return committed.containsKey(log)
-                ? span.upTo(committedAt(log).map(OffsetAndMetadata::offset).orElse(0L))
-                : span;
+        return stores.writes(log)
+                ? span
+                : span.upTo(committedAt(log).map(OffsetAndMetadata::offset).orElse(0L));
     }
 }

@@ -133,8 +133,9 @@ final class Committer {
         Map<TopicPartition, Checkpoint> reached = new HashMap<>();
         for (TopicPartition log : stores.logs.keySet()) {
             Checkpoint last = Objects.requireNonNull(stores.checkpoints.get(log));
-            OffsetAndMetadata source = sealed.get(log);
-            long end = source == null ? writer.takeChangelogEnd(log) : source.offset();
+            long end = stores.writes(log)
+                    ? writer.takeChangelogEnd(log)
+                    : Objects.requireNonNull(sealed.get(log)).offset();
             reached.put(log, new Checkpoint(end < 0 ? last.nextOffset() : end, last.topicId(), nowMs));
         }
         return reached;

@@ -2,23 +2,28 @@ package io.millrace.runtime;
 
 import io.millrace.plan.Subtopology;
 import io.millrace.state.query.StoreSource;
-import io.millrace.task.Closing;
 import io.millrace.task.TaskEnvironment;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.processor.TaskId;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The one owner of all task state in a process. It lends each task's stores to one thread at a time, and keeps them open
  * while the task moves from one thread to another.
  */
-final class LocalState implements AutoCloseable {
+final class LocalState {
+    private static final Logger LOG = LoggerFactory.getLogger(LocalState.class);
+
     private final TaskEnvironment environment;
+    private final Executor closers;
     private final LongSupplier clock;
     private final long startedMs;
     private final Map<TaskId, OpenStores> open = new ConcurrentHashMap<>();
@@ -27,7 +32,9 @@ final class LocalState implements AutoCloseable {
 
     private final Map<TaskId, Long> closedAtMs = new ConcurrentHashMap<>();
 
-    LocalState(TaskEnvironment environment, LongSupplier clock) {
+    /** Parked stores are closed on {@code closers}, since that writes them to disk and would hold up running tasks. */
+    LocalState(TaskEnvironment environment, LongSupplier clock, Executor closers) {
+        this.closers = closers;
         this.environment = environment;
         this.clock = clock;
         this.startedMs = clock.getAsLong();
@@ -92,24 +99,28 @@ final class LocalState implements AutoCloseable {
         }
     }
 
-    /** Closes the parked stores that no thread of this process is about to take. */
+    /** Sets about closing the parked stores that no thread of this process is about to take. */
     void keepOnly(Set<TaskId> wanted) {
-        Closing.all(
-                null,
-                open.keySet().stream()
-                        .filter(task -> !wanted.contains(task))
-                        .<Runnable>map(task -> () -> closeIfParked(task))
-                        .toList());
+        for (TaskId task : open.keySet()) {
+            if (!wanted.contains(task) && claimed.add(task)) {
+                closers.execute(() -> closeClaimed(task));
+            }
+        }
     }
 
-    private void closeIfParked(TaskId task) {
-        if (claimed.add(task)) {
-            OpenStores stores = open.get(task);
-            if (stores == null) {
-                claimed.remove(task);
-            } else {
-                discard(stores);
-            }
+    private void closeClaimed(TaskId task) {
+        OpenStores stores = open.get(task);
+        if (stores == null) {
+            claimed.remove(task);
+            return;
+        }
+        try {
+            discard(stores);
+        } catch (RuntimeException e) {
+            LOG.error(
+                    "The stores of task {} could not be closed. What has a changelog will be restored from it.",
+                    task,
+                    e);
         }
     }
 
@@ -137,10 +148,5 @@ final class LocalState implements AutoCloseable {
                 }
             }
         }
-    }
-
-    @Override
-    public void close() {
-        keepOnly(Set.of());
     }
 }

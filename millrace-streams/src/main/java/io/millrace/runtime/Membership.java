@@ -127,7 +127,7 @@ final class Membership implements GroupMember {
             attempt(() -> listener.onAssigned(tasks));
         }
         if (!stale) {
-            attempt(() -> shared.state.keepOnly(decision.processTasks()));
+            shared.state.keepOnly(decision.processTasks());
         }
     }
 

@@ -2,6 +2,7 @@ package io.millrace.runtime;
 
 import io.millrace.plan.Subtopology;
 import io.millrace.state.Checkpoint;
+import io.millrace.state.StoreLog;
 import io.millrace.state.query.StoreSource;
 import io.millrace.task.TaskEnvironment;
 import io.millrace.task.TaskStores;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.processor.TaskId;
@@ -29,7 +31,13 @@ final class OpenStores {
     /** Null while no thread has it. */
     volatile StoreSource.@Nullable Role role;
 
+    private final Set<String> changelogs;
+
     OpenStores(TaskId id, Subtopology subtopology, TaskEnvironment environment) {
+        this.changelogs = subtopology.logs().values().stream()
+                .filter(StoreLog::written)
+                .map(StoreLog::topic)
+                .collect(Collectors.toSet());
         this.id = id;
         this.stores = TaskStores.open(id, subtopology, environment);
         this.checkpoints = new ConcurrentHashMap<>(stores.state().checkpoints());
@@ -46,6 +54,11 @@ final class OpenStores {
                     found.computeIfAbsent(partition, first -> new ArrayList<>()).add(store));
         });
         logs = found;
+    }
+
+    /** Whether the task writes this log. If not, the log is one of its inputs. */
+    boolean writes(TopicPartition log) {
+        return changelogs.contains(log.topic());
     }
 
     /** The logs that cannot bring the local state up to date, so that it must be rebuilt. */

@@ -15,10 +15,14 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.metrics.KafkaMetricsContext;
 import org.apache.kafka.common.metrics.MetricConfig;
 import org.apache.kafka.common.metrics.Metrics;
@@ -32,6 +36,8 @@ import org.apache.kafka.streams.errors.TopologyException;
 /** What an instance holds from its creation to its close: its directory, metrics, state backend and clients. */
 final class Resources implements AutoCloseable {
     private static final String JMX_PREFIX = "kafka.streams";
+    /** Closing a store mostly waits for the disk. Their queue holds each task at most once. */
+    private static final int STORE_CLOSERS = 4;
 
     private final StreamsConfig config;
     private final boolean keepsFiles;
@@ -63,17 +69,30 @@ final class Resources implements AutoCloseable {
             Clients clients = new KafkaClients(config, supplier, clientId, directory.processId());
             closers.push(clients::close);
             TaskEnvironment environment = new TaskEnvironment(
-                    plan,
-                    config,
-                    backend,
-                    directory.path(),
-                    new MetricsRegistry(metrics, time),
-                    new ConcurrentHashMap<>());
-            this.shared = new Shared(environment, clients, directory.processId(), time::milliseconds);
-            closers.push(shared.state::close);
+                    plan, config, backend, directory.path(), new MetricsRegistry(metrics, time), new ConcurrentHashMap<>());
+            ThreadPoolExecutor storeClosers = new ThreadPoolExecutor(
+                    STORE_CLOSERS,
+                    STORE_CLOSERS,
+                    1,
+                    TimeUnit.SECONDS,
+                    new LinkedBlockingQueue<>(),
+                    body -> new Thread(body, clientId + "-StoreCloser"));
+            storeClosers.allowCoreThreadTimeOut(true);
+            this.shared = new Shared(environment, clients, directory.processId(), time::milliseconds, storeClosers);
+            closers.push(() -> closeStores(storeClosers));
         } catch (RuntimeException e) {
             Closing.all(e, List.copyOf(closers));
             throw e;
+        }
+    }
+
+    private void closeStores(ThreadPoolExecutor storeClosers) {
+        shared.state.keepOnly(Set.of());
+        storeClosers.shutdown();
+        try {
+            storeClosers.awaitTermination(Long.MAX_VALUE, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
         }
     }
 

@@ -207,8 +207,8 @@ final class Restorer implements AutoCloseable {
 
     private void begin(Pending task, Bearings bearings, long nowMs) {
         OpenStores stores = task.stores();
-        Map<TopicPartition, LogSpan> spans =
-                stores.logs.keySet().stream().collect(Collectors.toMap(log -> log, bearings::spanOf));
+        Map<TopicPartition, LogSpan> spans = stores.logs.keySet().stream()
+                .collect(Collectors.toMap(log -> log, log -> bearings.spanOf(log, stores)));
         Set<TopicPartition> stale = stores.staleLogs(spans, nowMs);
         if (!stale.isEmpty()) {
             rebuild(task, stale);

@@ -37,7 +37,7 @@ final class RunningTask {
     private final Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
     private final Map<TopicPartition, Long> positions = new HashMap<>();
     private final Map<TopicPartition, Long> ends = new ConcurrentHashMap<>();
-    private volatile long idleSinceMs = NOT_IDLE;
+    private volatile long idleSinceMs;
     private int batch = 1;
     private boolean caughtUp;
     /** Processors may write to stores as they start. */
@@ -47,6 +47,7 @@ final class RunningTask {
         this.stores = ready.stores();
         this.inputs = List.copyOf(ready.inputs());
         this.reader = reader;
+        this.idleSinceMs = nowMs;
         Map<TopicPartition, OffsetAndMetadata> settled = new HashMap<>();
         for (TopicPartition input : inputs) {
             ready.bearings().committedAt(input).ifPresent(offset -> committed.put(input, offset));
@@ -98,8 +99,8 @@ final class RunningTask {
             return 0;
         }
         int processed = task.process(nowMs, batch);
-        boolean waits = processed == 0 && task.hasRecords();
-        if (waits != (idleSinceMs != NOT_IDLE)) {
+        boolean waits = processed == 0 || !task.hasRecords();
+        if (processed > 0 || idleSinceMs == NOT_IDLE) {
             idleSinceMs = waits ? nowMs : NOT_IDLE;
         }
         return processed;

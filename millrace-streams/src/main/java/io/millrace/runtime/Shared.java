@@ -8,6 +8,7 @@ import io.millrace.plan.Plan;
 import io.millrace.task.TaskEnvironment;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 import org.apache.kafka.streams.processor.StateRestoreListener;
 import org.jspecify.annotations.Nullable;
@@ -37,13 +38,13 @@ final class Shared {
     /** The latest assignment that any thread has heard of. */
     volatile @Nullable Decision decision;
 
-    Shared(TaskEnvironment environment, Clients clients, UUID processId, LongSupplier clock) {
+    Shared(TaskEnvironment environment, Clients clients, UUID processId, LongSupplier clock, Executor storeClosers) {
         this.environment = environment;
         this.plan = environment.plan();
         this.settings = Settings.of(environment.config());
         this.clients = clients;
         this.admin = clients.admin();
-        this.state = new LocalState(environment, clock);
+        this.state = new LocalState(environment, clock, storeClosers);
         this.topics = new TopicSetup(plan, environment.config(), admin);
         this.resets = new ResetPolicies(plan, environment.config(), admin);
         this.processId = processId;

@@ -113,7 +113,7 @@ class BadInputTest {
 
     @Test
     void anInstanceWaitsForAnUnreachableBrokerAndCanBeClosed() throws IOException {
-        try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"))) {
+        try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getByAddress(new byte[] {127, 0, 0, 1}))) {
             scene.settings.putAll(Map.of("bootstrap.servers", "127.0.0.1:" + silent.getLocalPort(), "processing.guarantee", "exactly_once_v2"));
             KafkaStreams streams = scene.start(scene.counting(), "a");
             silent.accept().close();

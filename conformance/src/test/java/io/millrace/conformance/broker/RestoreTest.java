@@ -71,6 +71,14 @@ class RestoreTest {
     }
 
     @Test
+    void aChangelogThatIsAlsoAnInputIsRestoredToItsEnd() {
+        countOnce(1);
+        Topology topology = scene.counting().addSource("audit", changelog);
+        KafkaStreams streams = scene.start(topology, "b");
+        eventually(() -> assertThat(stored(streams, "counts", "w0")).isEqualTo("3"));
+    }
+
+    @Test
     void stateFromADeletedChangelogIsDropped() {
         countOnce(1);
         Scene.BROKER.topics().delete(List.of(changelog));

@@ -48,7 +48,7 @@ final class Scene implements AfterEachCallback {
     static final LocalBroker BROKER = LocalBroker.start();
 
     private static final AtomicInteger SCENES = new AtomicInteger();
-    private static final Duration PATIENCE = Duration.ofSeconds(120);
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     static {
         Runtime.getRuntime().addShutdownHook(new Thread(BROKER::close));
