@@ -69,7 +69,12 @@ final class Resources implements AutoCloseable {
             Clients clients = new KafkaClients(config, supplier, clientId, directory.processId());
             closers.push(clients::close);
             TaskEnvironment environment = new TaskEnvironment(
-                    plan, config, backend, directory.path(), new MetricsRegistry(metrics, time), new ConcurrentHashMap<>());
+                    plan,
+                    config,
+                    backend,
+                    directory.path(),
+                    new MetricsRegistry(metrics, time),
+                    new ConcurrentHashMap<>());
             ThreadPoolExecutor storeClosers = new ThreadPoolExecutor(
                     STORE_CLOSERS,
                     STORE_CLOSERS,

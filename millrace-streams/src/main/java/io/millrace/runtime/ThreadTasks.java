@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -153,7 +154,7 @@ final class ThreadTasks {
     }
 
     /** Gives the tasks a batch each in turn, until none can go on, one wants a commit, or time is up. Returns the count of records. */
-    int process(long startMs, long sliceMs) {
+    int process(long startMs, long sliceMs, BooleanSupplier halted) {
         // Those who missed their turn last time are still at the front.
         Set<RunningTask> queued = turns.isEmpty() ? Set.of() : new HashSet<>(turns);
         for (RunningTask task : running) {
@@ -178,7 +179,7 @@ final class ThreadTasks {
                 if (task.task.hasRecords()) {
                     turns.add(task);
                 }
-                if (task.wantsCommit() || Math.abs(nowMs - startMs) >= sliceMs) {
+                if (task.wantsCommit() || halted.getAsBoolean() || Math.abs(nowMs - startMs) >= sliceMs) {
                     break;
                 }
             }

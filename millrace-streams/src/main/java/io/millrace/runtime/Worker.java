@@ -53,6 +53,7 @@ final class Worker {
     private final CommitSchedule schedule;
     private final Patience patience;
     private volatile @Nullable Session session;
+    private volatile boolean halted;
     private long nextPunctuationMs = Long.MAX_VALUE;
     private boolean fed;
     private boolean retired;
@@ -77,6 +78,11 @@ final class Worker {
     /** Until it has, {@link #runOnce} returns at once. */
     boolean hasBegun() {
         return session != null;
+    }
+
+    /** From any thread: cuts the current turn short after its batch. */
+    void halt() {
+        halted = true;
     }
 
     /** What the group's leader last decided. */
@@ -129,7 +135,7 @@ final class Worker {
         int processed = 0;
         nextPunctuationMs = Long.MAX_VALUE;
         if (!shared.paused) {
-            processed = tasks.process(nowMs, SLICE_MS);
+            processed = tasks.process(nowMs, SLICE_MS, () -> halted || shared.paused);
             if (processed > 0) {
                 long beforeMs = nowMs;
                 nowMs = shared.clock.getAsLong();

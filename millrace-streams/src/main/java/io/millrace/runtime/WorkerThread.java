@@ -78,11 +78,11 @@ final class WorkerThread {
         }
     }
 
-    /** Returns false if it had been told before. One that never ran is started, to close its consumer. */
-    boolean stop(Departure how) {
-        boolean first = departure.compareAndSet(null, how);
+    /** The first call decides how it departs. One that never ran is started, to close its consumer. */
+    void stop(Departure how) {
+        departure.compareAndSet(null, how);
+        worker.halt();
         start();
-        return first;
     }
 
     boolean isStopping() {

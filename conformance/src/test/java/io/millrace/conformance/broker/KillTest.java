@@ -53,10 +53,11 @@ class KillTest {
         identity.load(new StringReader(Files.readString(scene.files("b").resolve("process"))));
         String transaction = scene.id + "-" + identity.getProperty("id") + "-1";
 
+        eventually(() -> assertThat(scene.members()).isEqualTo(2));
+        feed();
+        scene.awaitTotals(WORDS, rounds);
         eventually(() -> {
             feed();
-            assertThat(scene.members()).isEqualTo(2);
-            assertThat(scene.latest()).hasSize(WORDS);
             assertThat(Topics.await(Scene.BROKER.admin().listTransactions().all())).anyMatch(open -> open.transactionalId().equals(transaction) && open.state() == TransactionState.ONGOING);
         });
         assertThat(victim.destroyForcibly().waitFor()).isEqualTo(128 + 9);

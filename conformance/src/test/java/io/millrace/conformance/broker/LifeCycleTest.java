@@ -127,7 +127,7 @@ class LifeCycleTest {
         streams.set(scene.create(copyAfter((key, value) -> streams.get().close()), "a"));
         streams.get().start();
         Scene.awaitState(streams.get(), State.NOT_RUNNING);
-        assertThat(scene.committed(scene.in)).isBetween(1L, 999L).isEqualTo(Scene.read(scene.out).size());
+        assertThat(scene.committed(scene.in)).isEqualTo(1).isEqualTo(Scene.read(scene.out).size());
     }
 
     @Test
