@@ -30,7 +30,9 @@ public final class Exclusions {
                     case AGGREGATE, COGROUP -> losesFinalResults(node) || expiresNeededWindows(node) || sharesSlidingAggregates(node);
                     case SUPPRESS -> showsSuppressedOldValues(scenario, node);
                     
-                    case STREAM_JOIN ->
+                    // A record on which the joiner fails stays in the peer's grace buffer.
+case STREAM_TABLE_JOIN -> node.get(Option.BUFFERED) && node.get(Option.THROWS);
+case STREAM_JOIN ->
                         isUndefinedOuterJoin(scenario, node)
                                 || (holdsBackNullRows(scenario.settings(), node)
                                         && node.get(Option.GRACE_MS) < LONG_GRACE_MS);
