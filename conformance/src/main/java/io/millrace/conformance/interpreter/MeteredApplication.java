@@ -58,6 +58,7 @@ public final class MeteredApplication implements Function<Map<String, String>, A
         return builder.build();
     }
 
+    @SuppressWarnings("NullAway.Init") // The engine calls init() before process().
     private static final class OwnSensors implements Processor<String, String, String, String> {
         private ProcessorContext<String, String> context;
         private Sensor sensor;
