@@ -1,5 +1,6 @@
 package io.millrace.conformance.scenario;
 
+import java.util.stream.Stream;
 import io.millrace.conformance.scenario.Option.Backend;
 import io.millrace.conformance.scenario.Option.SerdeKind;
 import io.millrace.conformance.scenario.Option.StoreKind;
@@ -27,7 +28,7 @@ public final class Exclusions {
                     // The peer also fails to build a global table whose Materialized has no name.
                     case GLOBAL_TABLE ->
                         readsHeaders(scenario) || node.get(Option.MATERIALIZED) == Option.Materialization.UNNAMED;
-                    case AGGREGATE, COGROUP -> losesFinalResults(node) || expiresNeededWindows(node) || sharesSlidingAggregates(node);
+                    case AGGREGATE, COGROUP -> losesFinalResults(node) || expiresNeededWindows(node) || sharesSlidingAggregates(node) || marksFinalResults(scenario, node);
                     case SUPPRESS -> showsSuppressedOldValues(scenario, node);
                     
                     // A record on which the joiner fails stays in the peer's grace buffer.
@@ -122,6 +123,13 @@ private static boolean isUndefinedStore(Scenario scenario, Node store) {
     /** The peer starts a sliding window from a live aggregate, which the record may just have changed in place. */
     private static boolean sharesSlidingAggregates(Node aggregation) {
         return aggregation.get(Option.WINDOW) == Option.WindowKind.SLIDING && aggregation.get(Option.MUTATES);
+    }
+
+    /** Final results carry the headers of the record that closed them: in the peer after its own write, in Millrace before. */
+    private static boolean marksFinalResults(Scenario scenario, Node aggregation) {
+        return aggregation.get(Option.EMIT_FINAL)
+                && Stream.of(scenario.settings(), aggregation.options())
+                        .anyMatch(options -> options.get(Option.KEY_SERDE) == SerdeKind.WRITES_HEADERS || options.get(Option.VALUE_SERDE) == SerdeKind.WRITES_HEADERS);
     }
 
     /** When time jumps, the peer lets a window expire before it has emitted it, unless windows are kept for long. */
