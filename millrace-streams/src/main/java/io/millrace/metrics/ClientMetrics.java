@@ -30,7 +30,7 @@ public final class ClientMetrics {
         board.gauge(client, "version", "The version of Millrace", () -> version);
         board.gauge(client, "application-id", "The application's id", () -> applicationId);
         board.gauge(client, "topology-description", "The topology that runs", () -> topology);
-        board.gauge(client, "state", "The instance's state", state);
+        board.gauge(client, "state", "The instance's state", () -> state.get().name());
         board.gauge(client, "alive-stream-threads", "Processing threads that run", aliveThreads::getAsInt);
         board.gauge(client, "failed-stream-threads", "Processing threads that failed", failedThreads::doubleValue);
         board.gauge(process, "recording-level", "0 for INFO, 1 for DEBUG, 2 for TRACE", () ->
