@@ -22,6 +22,7 @@
     <module>millrace-streams</module>
     <module>millrace-test-utils</module>
     <module>examples</module>
+    <module>conformance</module>
     <module>benchmarks</module>
   </modules>
 
