@@ -1,9 +1,9 @@
 package io.millrace.conformance.scenario;
 
-import java.util.stream.Stream;
 import io.millrace.conformance.scenario.Option.Backend;
 import io.millrace.conformance.scenario.Option.SerdeKind;
 import io.millrace.conformance.scenario.Option.StoreKind;
+import java.util.stream.Stream;
 
 /** Scenarios for which the peer is no practical oracle. Neither the generator nor the shrinker yields one. */
 public final class Exclusions {
@@ -28,12 +28,16 @@ public final class Exclusions {
                     // The peer also fails to build a global table whose Materialized has no name.
                     case GLOBAL_TABLE ->
                         readsHeaders(scenario) || node.get(Option.MATERIALIZED) == Option.Materialization.UNNAMED;
-                    case AGGREGATE, COGROUP -> losesFinalResults(node) || expiresNeededWindows(node) || sharesSlidingAggregates(node) || marksFinalResults(scenario, node);
+                    case AGGREGATE, COGROUP ->
+                        losesFinalResults(node)
+                                || expiresNeededWindows(node)
+                                || sharesSlidingAggregates(node)
+                                || marksFinalResults(scenario, node);
                     case SUPPRESS -> showsSuppressedOldValues(scenario, node);
-                    
+
                     // A record on which the joiner fails stays in the peer's grace buffer.
-case STREAM_TABLE_JOIN -> node.get(Option.BUFFERED) && node.get(Option.THROWS);
-case STREAM_JOIN ->
+                    case STREAM_TABLE_JOIN -> node.get(Option.BUFFERED) && node.get(Option.THROWS);
+                    case STREAM_JOIN ->
                         isUndefinedOuterJoin(scenario, node)
                                 || (holdsBackNullRows(scenario.settings(), node)
                                         && node.get(Option.GRACE_MS) < LONG_GRACE_MS);
@@ -50,12 +54,13 @@ case STREAM_JOIN ->
                 || scenario.nodes().stream().anyMatch(node -> node.get(Option.VALUE_SERDE) == SerdeKind.READS_HEADERS);
     }
 
-    /** A scan of the peer's cached session store on RocksDB visits every minute since 1970, which takes many seconds. */
+    /** A scan of the peer's cached sessions or final windows on RocksDB visits every minute since 1970, which takes many seconds. */
     private static boolean isTooSlow(Scenario scenario) {
         return scenario.settings().get(Option.START_MS) > Integer.MAX_VALUE
                 && scenario.nodes().stream()
                         .filter(scenario::isOnRocksDb)
                         .anyMatch(node -> node.get(Option.WINDOW) == Option.WindowKind.SESSION
+                                || node.get(Option.EMIT_FINAL)
                                 || (node.get(Option.STORE_KIND) == StoreKind.SESSION && node.get(Option.FLIP_CACHING)));
     }
 
@@ -71,13 +76,15 @@ case STREAM_JOIN ->
     }
 
     private static boolean isUndefinedOuterJoin(Scenario scenario, Node join) {
-// Of unmatched records that leave together, the peer gives a key serializer's headers to the third and later ones.
-boolean writesHeaders = scenario.settings().get(Option.KEY_SERDE) == SerdeKind.WRITES_HEADERS || join.get(Option.KEY_SERDE) == SerdeKind.WRITES_HEADERS;
-// Once the joiner fails on an unmatched record, the peer fails on it again with every later input.
-return join.get(Option.JOIN) != Option.JoinKind.INNER && (writesHeaders || join.get(Option.THROWS));
-}
+        // Of unmatched records that leave together, the peer gives a key serializer's headers to the third and later
+        // ones.
+        boolean writesHeaders = scenario.settings().get(Option.KEY_SERDE) == SerdeKind.WRITES_HEADERS
+                || join.get(Option.KEY_SERDE) == SerdeKind.WRITES_HEADERS;
+        // Once the joiner fails on an unmatched record, the peer fails on it again with every later input.
+        return join.get(Option.JOIN) != Option.JoinKind.INNER && (writesHeaders || join.get(Option.THROWS));
+    }
 
-private static boolean isUndefinedStore(Scenario scenario, Node store) {
+    private static boolean isUndefinedStore(Scenario scenario, Node store) {
         // The peer logs the evictions of an LRU map only if it is a plain store.
         if (store.get(Option.BACKEND) == Backend.LRU
                 && store.get(Option.LAYOUT) != Option.Layout.PLAIN
@@ -104,7 +111,10 @@ private static boolean isUndefinedStore(Scenario scenario, Node store) {
 
     /** The peer expires sessions and sliding windows while it still needs them, and does not retract a session that only its cache still had. */
     private static boolean expiresNeededWindows(Node aggregation) {
-        return (aggregation.get(Option.WINDOW) == Option.WindowKind.SESSION || aggregation.get(Option.WINDOW) == Option.WindowKind.SLIDING) && aggregation.get(Option.GRACE_MS) < 100 && !isKeptLong(aggregation);
+        return (aggregation.get(Option.WINDOW) == Option.WindowKind.SESSION
+                        || aggregation.get(Option.WINDOW) == Option.WindowKind.SLIDING)
+                && aggregation.get(Option.GRACE_MS) < 100
+                && !isKeptLong(aggregation);
     }
 
     /**
@@ -112,12 +122,16 @@ private static boolean isUndefinedStore(Scenario scenario, Node store) {
      * does not find the row that is being emitted.
      */
     private static boolean showsSuppressedOldValues(Scenario scenario, Node table) {
-        return scenario.nodes().stream().filter(node -> node.inputs().contains(table.id())).anyMatch(node -> switch (node.operator()) {
-            case SUPPRESS, REGROUP, FOREIGN_KEY_JOIN, TABLE_FILTER, TABLE_FILTER_NOT -> true;
-            case TABLE_JOIN, STREAM_TABLE_JOIN -> node.inputs().stream().allMatch(id -> id >= table.id()) || showsSuppressedOldValues(scenario, node);
-            case TABLE_MAP_VALUES, TRANSFORM_VALUES -> showsSuppressedOldValues(scenario, node);
-            default -> false;
-        });
+        return scenario.nodes().stream()
+                .filter(node -> node.inputs().contains(table.id()))
+                .anyMatch(node -> switch (node.operator()) {
+                    case SUPPRESS, REGROUP, FOREIGN_KEY_JOIN, TABLE_FILTER, TABLE_FILTER_NOT -> true;
+                    case TABLE_JOIN, STREAM_TABLE_JOIN ->
+                        node.inputs().stream().allMatch(id -> id >= table.id())
+                                || showsSuppressedOldValues(scenario, node);
+                    case TABLE_MAP_VALUES, TRANSFORM_VALUES -> showsSuppressedOldValues(scenario, node);
+                    default -> false;
+                });
     }
 
     /** The peer starts a sliding window from a live aggregate, which the record may just have changed in place. */
@@ -129,7 +143,8 @@ private static boolean isUndefinedStore(Scenario scenario, Node store) {
     private static boolean marksFinalResults(Scenario scenario, Node aggregation) {
         return aggregation.get(Option.EMIT_FINAL)
                 && Stream.of(scenario.settings(), aggregation.options())
-                        .anyMatch(options -> options.get(Option.KEY_SERDE) == SerdeKind.WRITES_HEADERS || options.get(Option.VALUE_SERDE) == SerdeKind.WRITES_HEADERS);
+                        .anyMatch(options -> options.get(Option.KEY_SERDE) == SerdeKind.WRITES_HEADERS
+                                || options.get(Option.VALUE_SERDE) == SerdeKind.WRITES_HEADERS);
     }
 
     /** When time jumps, the peer lets a window expire before it has emitted it, unless windows are kept for long. */
@@ -138,7 +153,8 @@ private static boolean isUndefinedStore(Scenario scenario, Node store) {
     }
 
     private static boolean isKeptLong(Node aggregation) {
-        return aggregation.get(Option.MATERIALIZED) != Option.Materialization.ABSENT && aggregation.get(Option.EXTRA_RETENTION_MS) >= LONG_RETENTION_MS;
+        return aggregation.get(Option.MATERIALIZED) != Option.Materialization.ABSENT
+                && aggregation.get(Option.EXTRA_RETENTION_MS) >= LONG_RETENTION_MS;
     }
 
     /**
