@@ -77,17 +77,18 @@ final class Planner {
         List<PlannedNode> nodes = new ArrayList<>();
         Set<String> storeNames = new LinkedHashSet<>();
         for (Vertex vertex : vertices) {
-            boolean oneToOne = !(vertex.spec instanceof NodeSpec.Step step)
-                    || step.factory().isOneToOne();
-            if (oneToOne
-                    && vertex.parents.stream()
-                            .allMatch(parent -> parent.children.size() == 1 && headerOwners.contains(parent))) {
+            boolean readsAlone = vertex.parents.stream()
+                    .allMatch(parent -> parent.children.size() == 1 && headerOwners.contains(parent));
+            if (readsAlone
+                    && (!(vertex.spec instanceof NodeSpec.Step step)
+                            || step.factory().isOneToOne())) {
                 headerOwners.add(vertex);
             }
             nodes.add(new PlannedNode(
                     spec(vertex),
                     vertex.children.stream().map(positions::get).toList(),
                     Set.copyOf(vertex.stores),
+                    readsAlone,
                     headerOwners.contains(vertex)));
             storeNames.addAll(vertex.stores);
         }

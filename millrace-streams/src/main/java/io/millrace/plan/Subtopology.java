@@ -53,6 +53,11 @@ public record Subtopology(int id, List<PlannedNode> nodes, List<PlannedStore> st
         return topics;
     }
 
+    /** Whether a sink chooses its topic for each record. */
+    public boolean picksTopics() {
+        return nodes.stream().anyMatch(node -> node.spec() instanceof NodeSpec.Sink<?, ?> sink && sink.topic() == null);
+    }
+
     /** What its stores are rebuilt from, by store name. */
     public Map<String, StoreLog> logs() {
         Map<String, StoreLog> logs = new LinkedHashMap<>();

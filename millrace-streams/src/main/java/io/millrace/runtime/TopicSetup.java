@@ -147,14 +147,12 @@ final class TopicSetup {
         if (!missing.isEmpty() && Futures.await(admin.mayCreateTopicsOnWrite())) {
             missing.clear();
         }
-        boolean dynamic = plan.whole().nodes().stream()
-                .anyMatch(node -> node.spec() instanceof NodeSpec.Sink<?, ?> sink && sink.topic() == null);
         return new WriteProfile(
                 limits.values().stream()
                         .mapToInt(ClusterAdmin.TopicLimits::maxBatchBytes)
                         .min()
                         .orElse(Integer.MAX_VALUE),
-                !dynamic && limits.size() == written.size(),
+                !plan.whole().picksTopics() && limits.size() == written.size(),
                 counts.values().stream().mapToInt(Integer::intValue).sum(),
                 missing);
     }

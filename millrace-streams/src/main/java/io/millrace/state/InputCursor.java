@@ -1,5 +1,6 @@
 package io.millrace.state;
 
+import java.util.Objects;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.RecordContext;
@@ -9,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The input that a task is working on. There is one per task, changed in place, so that a record costs no allocation.
  * The timestamp and headers follow the record from node to node; the rest stays that of the source record.
+ *
+ * <p>A cursor lives long, so the collector charges for each reference that is stored in it. Those that are unchanged are
+ * left alone.
  */
 public final class InputCursor implements RecordContext, RecordMetadata {
     private @Nullable String topic;
@@ -17,26 +21,49 @@ public final class InputCursor implements RecordContext, RecordMetadata {
     private byte @Nullable [] rawKey;
     private byte @Nullable [] rawValue;
     private long timestampMs;
-    private Headers headers = new RecordHeaders();
+    private boolean shared = true;
+    /** Null stands for empty ones that nobody has asked for yet. */
+    private @Nullable Headers headers;
 
     /** Points at a source record; the topic is null for work that no record caused. */
     public void moveTo(
             @Nullable String topic, int partition, long offset, byte @Nullable [] rawKey, byte @Nullable [] rawValue) {
-        this.topic = topic;
+        if (!Objects.equals(this.topic, topic)) {
+            this.topic = topic;
+        }
         this.partition = partition;
         this.offset = offset;
-        this.rawKey = rawKey;
-        this.rawValue = rawValue;
+        if (this.rawKey != rawKey || this.rawValue != rawValue) {
+            this.rawKey = rawKey;
+            this.rawValue = rawValue;
+        }
     }
 
     public void moveTo(InputCursor other) {
         moveTo(other.topic, other.partition, other.offset, other.rawKey, other.rawValue);
-        carry(other.timestampMs, other.headers);
+        carry(other.timestampMs, other.headers());
     }
 
+    /** Like {@code moveTo}, for a cursor that waits with a row: it does not keep alive headers that will stay empty. */
+    public void remember(InputCursor other) {
+        moveTo(other.topic, other.partition, other.offset, other.rawKey, other.rawValue);
+        timestampMs = other.timestampMs;
+        headers = !other.shared && other.headers().toArray().length == 0 ? null : other.headers;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Equal headers may still be changed separately.
     public void carry(long timestampMs, Headers headers) {
         this.timestampMs = timestampMs;
-        this.headers = headers;
+        if (this.headers != headers) {
+            this.headers = headers;
+        }
+    }
+
+    /** Says whether other nodes may yet change the current headers, and returns what was said before. */
+    public boolean share(boolean now) {
+        boolean before = shared;
+        shared = now;
+        return before;
     }
 
     /** A cursor that stays here, to come back to or to hand to user code. */
@@ -68,6 +95,9 @@ public final class InputCursor implements RecordContext, RecordMetadata {
 
     @Override
     public Headers headers() {
+        if (headers == null) {
+            headers = new RecordHeaders();
+        }
         return headers;
     }
 

@@ -54,6 +54,11 @@ final class Failures {
                 && config.getString(StreamsConfig.ERRORS_DEAD_LETTER_QUEUE_TOPIC_NAME_CONFIG) == null;
     }
 
+    /** Whether a handler may want the source bytes of a record that was read without trouble. */
+    boolean readSourceBytes() {
+        return !sendFailuresAreFatal || processing.getClass() != LogAndFailProcessingExceptionHandler.class;
+    }
+
     @SuppressWarnings("deprecation")
     private static boolean handlesProcessing(TaskId task, StreamsConfig config) {
         return !task.equals(TaskEnvironment.GLOBAL_TASK)

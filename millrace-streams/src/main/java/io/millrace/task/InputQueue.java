@@ -80,7 +80,6 @@ final class InputQueue<K, V> {
     boolean readHead() {
         while (!hasHead() && !records.isEmpty()) {
             ConsumerRecord<byte[], byte[]> record = records.getFirst();
-            pointAt(record, record.timestamp());
             meters.read(record);
             if (!tryRead(record)) {
                 records.removeFirst();
@@ -101,10 +100,15 @@ final class InputQueue<K, V> {
             headKey = source.key(record);
             headValue = source.value(record);
         } catch (Exception e) {
+            pointAt(record, record.timestamp(), true);
             source.skipOrFail(record, e);
             return false;
         }
         headTimestampMs = source.timestampMs(record, headKey, headValue, partitionTimeMs);
+        if (!hasHead()) {
+            pointAt(record, record.timestamp(), false);
+            source.dropUntimed();
+        }
         return hasHead();
     }
 
@@ -113,13 +117,18 @@ final class InputQueue<K, V> {
         long timestampMs = headTimestampMs;
         headTimestampMs = EventClock.UNKNOWN;
         partitionTimeMs = Math.max(partitionTimeMs, timestampMs);
-        pointAt(record, timestampMs);
+        pointAt(record, timestampMs, source.showsBytes);
         meters.processing(timestampMs);
         out.accept(headKey, headValue, timestampMs, record.headers());
     }
 
-    private void pointAt(ConsumerRecord<byte[], byte[]> record, long timestampMs) {
-        input.moveTo(record.topic(), record.partition(), record.offset(), record.key(), record.value());
+    private void pointAt(ConsumerRecord<byte[], byte[]> record, long timestampMs, boolean withBytes) {
+        input.moveTo(
+                record.topic(),
+                record.partition(),
+                record.offset(),
+                withBytes ? record.key() : null,
+                withBytes ? record.value() : null);
         input.carry(timestampMs, record.headers());
     }
 

@@ -25,8 +25,8 @@ final class Inputs {
 
     private final long maxIdleMs;
     private final Tally enforced;
-    /** Stays set if reading its head fails. */
-    private @Nullable InputQueue<?, ?> reading;
+    /** Stays set if reading the head of the first unread queue fails. */
+    private boolean reading;
 
     Inputs(long maxIdleMs, Tally enforced) {
         this.enforced = enforced;
@@ -77,12 +77,13 @@ final class Inputs {
     /** The queue whose head is to be processed now, or null if there is none or an earlier record may be on its way. */
     @Nullable
     InputQueue<?, ?> next(long nowMs) {
+        if (queues.size() == 1 && !unread.isEmpty()) {
+            return nextOfSole(unread.getFirst());
+        }
         while (!unread.isEmpty()) {
-            reading = unread.getFirst();
-            if (reading.readHead()) {
-                byHeadTime.add(reading);
+            if (readHead(unread.getFirst())) {
+                byHeadTime.add(unread.getFirst());
             }
-            reading = null;
             unread.removeFirst();
         }
         if (byHeadTime.isEmpty() || (byHeadTime.size() < queues.size() && mustWait(nowMs))) {
@@ -99,13 +100,29 @@ final class Inputs {
     }
 
     void dropUnreadable() {
-        if (reading != null) {
-            reading.dropUnread();
-            if (reading.size() == 0) {
-                unread.remove(reading);
+        if (reading) {
+            unread.getFirst().dropUnread();
+            if (unread.getFirst().size() == 0) {
+                unread.removeFirst();
             }
-            reading = null;
+            reading = false;
         }
+    }
+
+    private boolean readHead(InputQueue<?, ?> queue) {
+        reading = true;
+        boolean hasHead = queue.readHead();
+        reading = false;
+        return hasHead;
+    }
+
+    // Most tasks have one input, and nothing to merge.
+    private @Nullable InputQueue<?, ?> nextOfSole(InputQueue<?, ?> queue) {
+        boolean hasHead = readHead(queue);
+        if (queue.size() <= 1) {
+            unread.clear();
+        }
+        return hasHead ? queue : null;
     }
 
     private boolean mustWait(long nowMs) {

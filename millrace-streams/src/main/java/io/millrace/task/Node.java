@@ -4,6 +4,7 @@ import io.millrace.metrics.Tally;
 import io.millrace.metrics.TaskMetrics;
 import io.millrace.node.Operator;
 import io.millrace.node.Receiver;
+import io.millrace.plan.PlannedNode;
 import io.millrace.state.InputCursor;
 import java.util.List;
 import org.apache.kafka.common.header.Headers;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** One processor or sink in a running task: keeps the cursor on the record that it is given, and catches its failures. */
 final class Node<K, V> implements Receiver<K, V> {
     final String name;
+    private final boolean sharesHeaders;
     private final InputCursor input;
     private final Failures failures;
     private final TaskMetrics meters;
@@ -22,12 +24,13 @@ final class Node<K, V> implements Receiver<K, V> {
 
     private @Nullable Operator<K, V> operator;
 
-    Node(String name, InputCursor input, Failures failures, TaskMetrics meters, boolean terminal) {
-        this.name = name;
+    Node(PlannedNode planned, InputCursor input, Failures failures, TaskMetrics meters) {
+        this.name = planned.spec().name();
+        this.sharesHeaders = !planned.readsAlone();
         this.input = input;
         this.failures = failures;
         this.meters = meters;
-        this.ages = terminal ? meters.ages(name) : null;
+        this.ages = planned.children().isEmpty() ? meters.ages(name) : null;
     }
 
     /** Hands each record to all the nodes in turn. */
@@ -59,12 +62,14 @@ final class Node<K, V> implements Receiver<K, V> {
         long outerTimestampMs = input.timestamp();
         Headers outerHeaders = input.headers();
         input.carry(timestampMs, headers);
+        boolean outerShared = input.share(sharesHeaders);
         try {
             running.accept(key, value, timestampMs, headers);
         } catch (Exception e) {
             failures.inProcessing(name, new Record<>(key, value, Math.max(0, timestampMs), headers), e);
         } finally {
             input.carry(outerTimestampMs, outerHeaders);
+            input.share(outerShared);
         }
     }
 

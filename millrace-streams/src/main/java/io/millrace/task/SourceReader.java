@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the records of one source node: their key, value and time. */
 final class SourceReader<K, V> {
+    /** Whether user code may ask for a record's source bytes. If not, a cached update need not keep them alive. */
+    final boolean showsBytes;
+
     private final String name;
     private final Deserializer<K> keys;
     private final Deserializer<V> values;
@@ -28,6 +31,7 @@ final class SourceReader<K, V> {
         this.takesRecordTime = timestamps.getClass() == FailOnInvalidTimestamp.class;
         this.failures = failures;
         this.drops = task.drops;
+        this.showsBytes = failures.readSourceBytes() || task.subtopology.picksTopics();
     }
 
     @Nullable
@@ -50,9 +54,8 @@ final class SourceReader<K, V> {
         if (takesRecordTime && raw.timestamp() >= 0) {
             return raw.timestamp();
         }
-        long timestampMs;
         try {
-            timestampMs = timestamps.extract(
+            return timestamps.extract(
                     new ConsumerRecord<>(
                             raw.topic(),
                             raw.partition(),
@@ -74,9 +77,9 @@ final class SourceReader<K, V> {
                             .formatted(timestamps.getClass().getName(), raw.topic(), raw.partition(), raw.offset()),
                     e);
         }
-        if (timestampMs < 0) {
-            drops.dropped(name, "its extracted timestamp is negative");
-        }
-        return timestampMs;
+    }
+
+    void dropUntimed() {
+        drops.dropped(name, "its extracted timestamp is negative");
     }
 }

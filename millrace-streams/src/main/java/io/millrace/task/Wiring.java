@@ -17,12 +17,7 @@ final class Wiring {
     Wiring(Task task, Failures failures) {
         this.task = task;
         this.planned = task.stores.subtopology.nodes();
-        planned.forEach(node -> nodes.add(new Node<>(
-                node.spec().name(),
-                task.stores.input,
-                failures,
-                task.stores.meters,
-                node.children().isEmpty())));
+        planned.forEach(node -> nodes.add(new Node<>(node, task.stores.input, failures, task.stores.meters)));
     }
 
     @SuppressWarnings("unchecked")

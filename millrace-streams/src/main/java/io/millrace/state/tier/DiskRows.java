@@ -280,7 +280,7 @@ final class DiskRows {
             putSized(out, nameOf(header));
             putSized(out, header.value());
         }
-        return out.put(row.value).array();
+        return out.put(row.value()).array();
     }
 
     private Entry decode(byte[] stored, Entry address) {

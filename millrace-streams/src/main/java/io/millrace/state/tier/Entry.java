@@ -1,23 +1,31 @@
 package io.millrace.state.tier;
 
 import io.millrace.state.Row;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** A row in memory, addressed by key, time and minor as its {@link Layout} defines them. See {@link Table}. */
 final class Entry implements Row {
     /** This object, two array headers, and its share of the hash table and of a sorted index. */
-    static final int OVERHEAD_BYTES = 144;
+    static final int OVERHEAD_BYTES = 152;
 
     private static final int HEADER_OVERHEAD_BYTES = 96;
+
+    /** By length, what stands in for a value that is packed into the entry itself. */
+    private static final byte[][] PACKED =
+            IntStream.rangeClosed(0, Long.BYTES).mapToObj(byte[]::new).toArray(byte[][]::new);
 
     final Layout layout;
     final long time;
     final long minor;
     byte[] key;
 
-    /** Null if the row is known to be absent. */
+    /** Null if the row is known to be absent. Good for its length only: {@link #value()} has the bytes. */
     byte @Nullable [] value;
+
+    /** A count or a sum lives here, so that updating it follows no pointer and leaves nothing for the collector to trace. */
+    private long packed;
 
     long timestampMs = -1;
     Header[] headers = NO_HEADERS;
@@ -52,15 +60,32 @@ final class Entry implements Row {
     }
 
     Entry holding(byte @Nullable [] value, long timestampMs, Header[] headers) {
-        this.value = value;
+        setValue(value);
         this.timestampMs = timestampMs;
         this.headers = headers;
         return this;
     }
 
+    void setValue(byte @Nullable [] bytes) {
+        if (bytes == null || bytes.length > Long.BYTES) {
+            value = bytes;
+            return;
+        }
+        long bits = 0;
+        for (byte next : bytes) {
+            bits = bits << Byte.SIZE | (next & 0xFF);
+        }
+        packed = bits;
+        if (value != PACKED[bytes.length]) {
+            value = PACKED[bytes.length];
+        }
+    }
+
     /** The row as it is now, outside any index. */
     Entry copy() {
-        return new Entry(layout, key, time, minor).holding(value, timestampMs, headers);
+        Entry copy = new Entry(layout, key, time, minor).holding(value, timestampMs, headers);
+        copy.packed = packed;
+        return copy;
     }
 
     /** The row as it is now or as it was last confirmed, or null if it is absent then. */
@@ -110,7 +135,15 @@ final class Entry implements Row {
 
     @Override
     public byte @Nullable [] value() {
-        return value;
+        if (value == null || value.length > Long.BYTES) {
+            return value;
+        }
+        byte[] bytes = new byte[value.length];
+        long bits = packed;
+        for (int i = bytes.length - 1; i >= 0; i--, bits >>>= Byte.SIZE) {
+            bytes[i] = (byte) bits;
+        }
+        return bytes;
     }
 
     @Override

@@ -37,10 +37,9 @@ final class HeldUpdates {
             enlist(change);
         }
         if (change.input == null) {
-            change.input = input.copy();
-        } else {
-            change.input.moveTo(input);
+            change.input = new InputCursor();
         }
+        change.input.remember(input);
         int size = OVERHEAD_BYTES + change.entry.payloadBytes();
         bytes += size - change.heldBytes;
         change.heldBytes = size;

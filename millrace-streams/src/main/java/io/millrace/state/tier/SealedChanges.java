@@ -58,7 +58,7 @@ final class SealedChanges implements StateChanges {
                 // A versioned tombstone is a version. After later ones, a restore could reject it as too old.
                 if (deletes == (entry.value == null && entry.layout.kind != StoreKind.VERSIONED)) {
                     byte[] key = entry.layout.changelogKey(entry);
-                    changelog.accept(record(part.changelog, key, entry.value, entry.timestampMs, change.logHeaders));
+                    changelog.accept(record(part.changelog, key, entry.value(), entry.timestampMs, change.logHeaders));
                 }
             }
         }

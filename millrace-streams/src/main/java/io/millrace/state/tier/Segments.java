@@ -95,7 +95,7 @@ final class Segments {
         if (segment != null && (value == null) != (entry.value == null)) {
             segment.setPresent(entry, value != null);
         }
-        entry.value = value;
+        entry.setValue(value);
         entry.timestampMs = timestampMs;
         if (layout.keepsHeaders) {
             entry.headers = headers;

@@ -100,7 +100,7 @@ final class VersionedTable extends TableRows<VersionedRows> implements Versioned
         boolean splits = next != null && next.timestampMs <= timestampMs;
         long endMs = next == null ? Layout.LATEST : splits ? next.time : next.timestampMs;
         if (next != null && next.timestampMs < timestampMs) {
-            write(key, timestampMs, VERSION, next.value, next.timestampMs, restoring);
+            write(key, timestampMs, VERSION, next.value(), next.timestampMs, restoring);
         }
         if (value != null || splits) {
             write(key, endMs, VERSION, value, timestampMs, restoring);
