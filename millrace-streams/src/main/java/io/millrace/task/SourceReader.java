@@ -27,7 +27,10 @@ final class SourceReader<K, V> {
         this.keys = Failures.settle("key", "source", name, () -> task.defaultSerdes.keyDeserializer(spec.keys()));
         this.values =
                 Failures.settle("value", "source", name, () -> task.defaultSerdes.valueDeserializer(spec.values()));
-        this.timestamps = Objects.requireNonNullElse(spec.timestamps(), defaultTimestamps);
+        // Kafka Streams gives a global store the records' own time, whatever extractor its source names.
+        this.timestamps = task.id.equals(TaskEnvironment.GLOBAL_TASK)
+                ? (record, partitionTimeMs) -> Math.max(0, record.timestamp())
+                : Objects.requireNonNullElse(spec.timestamps(), defaultTimestamps);
         this.takesRecordTime = timestamps.getClass() == FailOnInvalidTimestamp.class;
         this.failures = failures;
         this.drops = task.drops;

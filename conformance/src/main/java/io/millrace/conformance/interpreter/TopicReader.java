@@ -60,7 +60,11 @@ final class TopicReader {
     /** Millrace coalesces writes per key and commit, so only the net effect of a step on each key is compared. */
     private void readChangelog(String topic, List<TestRecord<byte[], byte[]>> records) {
         Map<String, TestRecord<byte[], byte[]>> lastByKey = new TreeMap<>();
-        records.forEach(record -> lastByKey.put(Text.exactly(record.key()), record));
+        // A second tombstone in a row changes nothing.
+        records.forEach(record -> lastByKey.merge(
+                Text.exactly(record.key()),
+                record,
+                (earlier, later) -> earlier.value() == null && later.value() == null ? earlier : later));
         lastByKey.forEach((key, record) -> {
             if (record.value() != null) {
                 liveChangelogKeys.add(List.of(topic, key));

@@ -32,6 +32,7 @@ public final class Exclusions {
                         losesFinalResults(node)
                                 || expiresNeededWindows(node)
                                 || sharesSlidingAggregates(node)
+                                || failsHalfWay(node)
                                 || marksFinalResults(scenario, node);
                     case SUPPRESS -> showsSuppressedOldValues(scenario, node);
 
@@ -137,6 +138,15 @@ public final class Exclusions {
     /** The peer starts a sliding window from a live aggregate, which the record may just have changed in place. */
     private static boolean sharesSlidingAggregates(Node aggregation) {
         return aggregation.get(Option.WINDOW) == Option.WindowKind.SLIDING && aggregation.get(Option.MUTATES);
+    }
+
+    /**
+     * When user code fails on a record, the peer has already deleted the sessions that it would have merged, and has not
+     * yet emitted the windows that its time closes.
+     */
+    private static boolean failsHalfWay(Node aggregation) {
+        return aggregation.get(Option.THROWS)
+                && (aggregation.get(Option.WINDOW) == Option.WindowKind.SESSION || aggregation.get(Option.EMIT_FINAL));
     }
 
     /** Final results carry the headers of the record that closed them: in the peer after its own write, in Millrace before. */

@@ -75,8 +75,7 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
                 ? new WindowCloser<>(context, out, codec, clock, waitMs, new WindowCloser.ByEnd(rows))
                 : null;
         // In Kafka Streams a record that is out of order also joins a closed session if the store retains it or the
-        // cache
-        // does. Applications' results depend on both.
+        // cache does. Applications' results depend on both.
         this.reachMs = Math.max(
                 rows.spec().shape().retentionMs(), rows.spec().caching() ? keptMs(windows) : Durations.sum(waitMs, 1));
     }
@@ -146,7 +145,7 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
 
         // Any longer session is announced as replaced, even by one with the same bounds.
         for (int i = 0; startMs < endMs && i < neighbours.size(); i++) {
-            delete(key, keyBytes, neighbours.get(i), headers);
+            delete(keyBytes, neighbours.get(i), headers);
         }
         rows.put(writtenKey, startMs, endMs, valueBytes, timestampMs, codec.kept(written));
         if (forwardsWrites) {
@@ -166,7 +165,7 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
         }
     }
 
-    private void delete(K key, byte[] keyBytes, Row session, Headers headers) {
+    private void delete(byte[] keyBytes, Row session, Headers headers) {
         Header[] kept = codec.kept(codec.headersToWrite(null, headers));
         rows.put(
                 keyBytes,
@@ -177,7 +176,8 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
                 kept);
         if (forwardsWrites) {
             A old = sendsOldValues ? codec.value(session, headers) : null;
-            forward(key, session.startMs(), session.endMs(), null, old, new RecordHeaders());
+            // The key as the store has it, which differs from the record's if its serde loses detail.
+            forward(codec.key(session, headers), session.startMs(), session.endMs(), null, old, new RecordHeaders());
         }
     }
 

@@ -230,7 +230,9 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
     }
 
     final long timestampOf(Row row) {
-        return core.opened().rows().spec().format() == DslStoreFormat.PLAIN ? Form.NO_TIMESTAMP : row.timestampMs();
+        // In Kafka Streams a plain store loses a timestamp only when the row leaves its cache.
+        boolean lost = core.opened().rows().spec().format() == DslStoreFormat.PLAIN && !core.spec.caching();
+        return lost ? Form.NO_TIMESTAMP : row.timestampMs();
     }
 
     final @Nullable U read(@Nullable Row row) {

@@ -1,5 +1,6 @@
 package org.apache.kafka.streams.kstream;
 
+import io.millrace.support.HashCodes;
 import java.time.Instant;
 
 /** A span of event time, in milliseconds since the epoch. The subclass decides whether the end belongs to it. */
@@ -50,7 +51,7 @@ public abstract class Window {
 
     @Override
     public int hashCode() {
-        return 31 * Long.hashCode(startMs) + Long.hashCode(endMs);
+        return HashCodes.pair(startMs, endMs);
     }
 
     @Override

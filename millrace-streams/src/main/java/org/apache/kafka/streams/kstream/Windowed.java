@@ -1,5 +1,6 @@
 package org.apache.kafka.streams.kstream;
 
+import io.millrace.support.HashCodes;
 import java.util.Objects;
 
 /** The key of a windowed result: the record's own key and the window that it fell into. */
@@ -27,7 +28,7 @@ public class Windowed<K> {
 
     @Override
     public int hashCode() {
-        return 31 * window.hashCode() + Objects.hashCode(key);
+        return HashCodes.pair(window.hashCode(), Objects.hashCode(key));
     }
 
     @Override

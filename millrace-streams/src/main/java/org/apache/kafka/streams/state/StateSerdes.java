@@ -126,7 +126,7 @@ public final class StateSerdes<K, V> {
                                             data == null
                                                     ? "unknown"
                                                     : data.getClass().getName())
-                            + "Give the store a matching serde, or change default." + role + ".serde.",
+                            + "Change the default Serdes in StreamConfig or provide correct Serdes via method parameters.",
                     e);
         }
     }
