@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -73,23 +72,16 @@ final class Planner {
     private Subtopology freeze(int id, List<Vertex> vertices) {
         Map<Vertex, Integer> positions = new HashMap<>();
         vertices.forEach(vertex -> positions.put(vertex, positions.size()));
-        Set<Vertex> headerOwners = new HashSet<>();
+        HeaderUse headers = new HeaderUse(vertices);
         List<PlannedNode> nodes = new ArrayList<>();
         Set<String> storeNames = new LinkedHashSet<>();
         for (Vertex vertex : vertices) {
-            boolean readsAlone = vertex.parents.stream()
-                    .allMatch(parent -> parent.children.size() == 1 && headerOwners.contains(parent));
-            if (readsAlone
-                    && (!(vertex.spec instanceof NodeSpec.Step step)
-                            || step.factory().isOneToOne())) {
-                headerOwners.add(vertex);
-            }
             nodes.add(new PlannedNode(
                     spec(vertex),
                     vertex.children.stream().map(positions::get).toList(),
                     Set.copyOf(vertex.stores),
-                    readsAlone,
-                    headerOwners.contains(vertex)));
+                    headers.readsAlone(vertex),
+                    headers.owns(vertex)));
             storeNames.addAll(vertex.stores);
         }
         return new Subtopology(

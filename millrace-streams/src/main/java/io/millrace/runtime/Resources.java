@@ -62,12 +62,13 @@ final class Resources implements AutoCloseable {
                 ? config.getString(StreamsConfig.APPLICATION_ID_CONFIG) + "-" + directory.processId()
                 : chosenId;
         try {
+            // First, so that the admin client connects while the rest is set up.
+            Clients clients = new KafkaClients(config, supplier, clientId, directory.processId());
+            closers.push(clients::close);
             Metrics metrics = metrics(config, clientId, time);
             closers.push(metrics::close);
             StateBackend backend = new TieredBackend(StateSettings.from(config));
             closers.push(backend::close);
-            Clients clients = new KafkaClients(config, supplier, clientId, directory.processId());
-            closers.push(clients::close);
             TaskEnvironment environment = new TaskEnvironment(
                     plan,
                     config,
@@ -83,6 +84,9 @@ final class Resources implements AutoCloseable {
                     new LinkedBlockingQueue<>(),
                     body -> new Thread(body, clientId + "-StoreCloser"));
             storeClosers.allowCoreThreadTimeOut(true);
+            if (keepsFiles) {
+                storeClosers.execute(TieredBackend::loadRocksDb);
+            }
             this.shared = new Shared(environment, clients, directory.processId(), time::milliseconds, storeClosers);
             closers.push(() -> closeStores(storeClosers));
         } catch (RuntimeException e) {

@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.streams.processor.TaskId;
+import org.rocksdb.RocksDB;
 
 /** Local state with a memory tier in front of RocksDB. Safe for use by many threads. */
 public final class TieredBackend implements StateBackend {
@@ -23,6 +24,11 @@ public final class TieredBackend implements StateBackend {
 
     public TieredBackend(StateSettings settings) {
         this.settings = settings;
+    }
+
+    /** Unpacks RocksDB's native library ahead of need, which would otherwise stall the first task that writes to disk. */
+    public static void loadRocksDb() {
+        RocksDB.loadLibrary();
     }
 
     /** State with no disk, log, cache or budget, in which every write is committed at once. */
