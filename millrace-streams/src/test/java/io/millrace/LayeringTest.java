@@ -23,8 +23,19 @@ import org.junit.jupiter.api.Test;
 
 class LayeringTest {
     /** From the top down. The API types and their support lie below them all. */
-    private static final List<String> LAYERS =
-            List.of("runtime", "group", "kafka", "dsl", "operator", "task", "plan", "node", "state", "metrics", "time");
+    private static final List<String> LAYERS = List.of(
+            "runtime",
+            "guard",
+            "group",
+            "kafka",
+            "dsl",
+            "operator",
+            "task",
+            "plan",
+            "node",
+            "state",
+            "metrics",
+            "time");
 
     /** The API classes that must call the engine, with their nested classes. */
     private static final Set<String> ENTRY_CLASSES = Set.of(

@@ -27,6 +27,8 @@ final class DslStore implements StoreBuilder<StateStore>, DeferredStore {
     private final @Nullable DslStoreSuppliers chosen;
     private final @Nullable TopologyConfig topologyConfig;
     private final Recipe recipe;
+    private final Names names;
+    private Optional<String> layout = Optional.empty();
     private boolean caching;
     private boolean logging = true;
     private Map<String, String> logConfig = Map.of();
@@ -37,6 +39,23 @@ final class DslStore implements StoreBuilder<StateStore>, DeferredStore {
         this.chosen = chosen;
         this.topologyConfig = dsl.config();
         this.recipe = recipe;
+        this.names = dsl.names;
+    }
+
+    /** Says what the rows mean. The words are kept in Kafka and compared at the next start, so they must not change. */
+    DslStore holding(String rows) {
+        layout = Optional.of(rows);
+        return this;
+    }
+
+    @Override
+    public Optional<String> layout() {
+        return layout;
+    }
+
+    @Override
+    public boolean hasGeneratedName() {
+        return names.isUnnamed(name);
     }
 
     @Override

@@ -13,6 +13,7 @@ import java.util.OptionalLong;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.kstream.UnlimitedWindows;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.kstream.WindowedSerdes;
 import org.apache.kafka.streams.kstream.Windows;
@@ -33,7 +34,18 @@ record FixedWindowing<K, A>(Windows<?> windows, EmitStrategy emit) implements Wi
         boolean longer = emit.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE && options.supplier() == null;
         long shownMs = longer ? Durations.sum(retentionMs, 1) : 0;
         return options.windowStore(
-                retentionMs, new Lifetime(shownMs, Math.max(shownMs, neededMs)), windows.size(), emit, false);
+                        retentionMs, new Lifetime(shownMs, Math.max(shownMs, neededMs)), windows.size(), emit, false)
+                .holding(layout());
+    }
+
+    private String layout() {
+        String size = "windows of " + windows.size() + " ms";
+        if (windows instanceof UnlimitedWindows unlimited) {
+            return "an unlimited window from " + unlimited.startMs;
+        }
+        return windows instanceof TimeWindows time && time.advanceMs != time.sizeMs
+                ? size + " that advance by " + time.advanceMs + " ms"
+                : size;
     }
 
     @Override

@@ -54,6 +54,10 @@ final class Names {
         unnamedChangelogs.add(store + "-changelog");
     }
 
+    boolean isUnnamed(String store) {
+        return unnamedStores.contains(store) || unnamedChangelogs.contains(store + "-changelog");
+    }
+
     void unnamedRepartition(String topic) {
         unnamedRepartitions.add(topic);
     }

@@ -28,7 +28,8 @@ record SessionWindowing<K, A>(SessionWindows windows, Merger<? super K, A> merge
                                     + "Got gap=[%d], grace=[%d], retention=[%d]")
                             .formatted(options.name(), windows.inactivityGap(), windows.gracePeriodMs(), retentionMs));
         }
-        return options.sessionStore(retentionMs, new Lifetime(0, SessionAggregate.keptMs(windows)), emit);
+        return options.sessionStore(retentionMs, new Lifetime(0, SessionAggregate.keptMs(windows)), emit)
+                .holding("sessions with a gap of " + windows.inactivityGap() + " ms");
     }
 
     @Override

@@ -29,7 +29,12 @@ record SlidingWindowing<K, A>(SlidingWindows windows, EmitStrategy emit) impleme
                                     options.name(), windows.timeDifferenceMs(), windows.gracePeriodMs(), retentionMs));
         }
         return options.windowStore(
-                retentionMs, new Lifetime(0, SlidingAggregate.keptMs(windows)), windows.timeDifferenceMs(), emit, true);
+                        retentionMs,
+                        new Lifetime(0, SlidingAggregate.keptMs(windows)),
+                        windows.timeDifferenceMs(),
+                        emit,
+                        true)
+                .holding("sliding windows of " + windows.timeDifferenceMs() + " ms");
     }
 
     @Override

@@ -39,14 +39,15 @@ final class Suppressions {
         }
         // The store lends its serdes to the operator, which writes whole entries as its rows.
         DslStore store = new DslStore(
-                dsl,
-                storeName,
-                null,
-                (suppliers, format) -> format == DslStoreFormat.HEADERS
-                        ? Stores.timestampedKeyValueStoreWithHeadersBuilder(
-                                Stores.inMemoryKeyValueStore(storeName), table.keySerde, table.valueSerde)
-                        : Stores.keyValueStoreBuilder(
-                                Stores.inMemoryKeyValueStore(storeName), table.keySerde, table.valueSerde));
+                        dsl,
+                        storeName,
+                        null,
+                        (suppliers, format) -> format == DslStoreFormat.HEADERS
+                                ? Stores.timestampedKeyValueStoreWithHeadersBuilder(
+                                        Stores.inMemoryKeyValueStore(storeName), table.keySerde, table.valueSerde)
+                                : Stores.keyValueStoreBuilder(
+                                        Stores.inMemoryKeyValueStore(storeName), table.keySerde, table.valueSerde))
+                .holding("suppressed updates");
         OperatorFactory<K, Change<V>, K, Change<V>> operator =
                 (context, out) -> new Suppress<>(context, out, suppression, waitMs, storeName);
         DslNode node = dsl.operator(name, List.of(table.node), operator)

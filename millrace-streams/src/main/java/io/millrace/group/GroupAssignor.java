@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Connects the consumer's side of the classic group protocol to the {@link GroupMember} in its settings. */
 public final class GroupAssignor implements ConsumerPartitionAssignor, Configurable {
+    public static final String NAME = "millrace";
+
     private @Nullable GroupMember member;
 
     @Override
@@ -30,7 +32,7 @@ public final class GroupAssignor implements ConsumerPartitionAssignor, Configura
 
     @Override
     public String name() {
-        return "millrace";
+        return NAME;
     }
 
     @Override

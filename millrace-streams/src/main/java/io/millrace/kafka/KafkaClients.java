@@ -44,6 +44,10 @@ public final class KafkaClients implements Clients {
         return cluster;
     }
 
+    public Ledger ledger() {
+        return new KafkaLedger(admin, cluster, config, supplier, clientId + "-guard");
+    }
+
     @Override
     public GroupReader groupReader(String thread, int threadNumber, GroupMember member) {
         String id = thread + ClientNames.CONSUMER;

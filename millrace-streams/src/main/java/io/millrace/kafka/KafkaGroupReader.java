@@ -100,11 +100,8 @@ final class KafkaGroupReader implements GroupReader {
             return Fetched.of(consumer.poll(Duration.ofMillis(timeoutMs)));
         } catch (InconsistentGroupProtocolException e) {
             if (refusals++ % REFUSALS_PER_REPORT == 0) {
-                LOG.warn(
-                        "Group {} has members that are not Millrace, so this instance waits to join. A stopped Kafka Streams"
-                                + " instance lingers there for its session.timeout.ms, 45 s by default. If one is still"
-                                + " running, stop it, or choose another application.id.",
-                        consumer.groupMetadata().groupId());
+                LOG.warn(Ledger.FOREIGN_MEMBERS.formatted(
+                        consumer.groupMetadata().groupId()));
             }
             retryAtNanos = System.nanoTime() + REFUSED_RETRY_NANOS;
             return List.of();

@@ -2,6 +2,7 @@ package io.millrace.plan;
 
 import io.millrace.state.StoreLog;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.streams.state.StoreBuilder;
 import org.jspecify.annotations.Nullable;
 
@@ -11,9 +12,15 @@ import org.jspecify.annotations.Nullable;
  * @param log what it is rebuilt from, or null if it cannot be
  * @param serdeTopic the topic name that its serdes are given, whether or not that topic exists
  * @param changelogConfig the settings with which its changelog is created
+ * @param layout see {@link DeferredStore#layout}
  */
 public record PlannedStore(
-        StoreBuilder<?> builder, @Nullable StoreLog log, String serdeTopic, Map<String, String> changelogConfig) {
+        StoreBuilder<?> builder,
+        @Nullable StoreLog log,
+        String serdeTopic,
+        Map<String, String> changelogConfig,
+        Optional<String> layout,
+        boolean hasGeneratedName) {
     public String name() {
         return builder.name();
     }

@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.SortedMap;
@@ -133,15 +134,28 @@ final class Planner {
             // deletion.
             builder.withCachingDisabled();
         }
+        Optional<String> layout = added instanceof DeferredStore deferred ? deferred.layout() : Optional.empty();
+        boolean generated = added instanceof DeferredStore deferred && deferred.hasGeneratedName();
         String sourceTopic = graph.sourceTopicByStore.get(name);
         if (sourceTopic != null) {
             return new PlannedStore(
-                    builder, new StoreLog(fullName(sourceTopic), false), fullName(sourceTopic), Map.of());
+                    builder,
+                    new StoreLog(fullName(sourceTopic), false),
+                    fullName(sourceTopic),
+                    Map.of(),
+                    layout,
+                    generated);
         }
         String changelog = prefix + name + "-changelog";
         return builder.loggingEnabled()
-                ? new PlannedStore(builder, new StoreLog(changelog, true), changelog, topicConfigs.changelog(builder))
-                : new PlannedStore(builder, null, changelog, Map.of());
+                ? new PlannedStore(
+                        builder,
+                        new StoreLog(changelog, true),
+                        changelog,
+                        topicConfigs.changelog(builder),
+                        layout,
+                        generated)
+                : new PlannedStore(builder, null, changelog, Map.of(), layout, generated);
     }
 
     private List<List<NodeSpec.Source<?, ?>>> copartitioned() {

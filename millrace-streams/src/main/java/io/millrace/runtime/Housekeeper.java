@@ -5,7 +5,6 @@ import io.millrace.kafka.Futures;
 import io.millrace.kafka.WriteProfile;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -23,10 +22,12 @@ final class Housekeeper {
 
     private final Shared shared;
     private final StateDirectory directory;
+    private final Admission admission;
     private final ScheduledExecutorService executor;
     private int failedProbes;
 
-    Housekeeper(String clientId, Shared shared, StateDirectory directory) {
+    Housekeeper(String clientId, Shared shared, StateDirectory directory, Admission admission) {
+        this.admission = admission;
         this.shared = shared;
         this.directory = directory;
         this.executor = Executors.newSingleThreadScheduledExecutor(body -> {
@@ -42,14 +43,14 @@ final class Housekeeper {
         executor.execute(() -> prepare(formerThreads));
         executor.scheduleWithFixedDelay(
                 () -> attempt("reach the cluster", () -> probe(1)), WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
+        executor.scheduleWithFixedDelay(
+                () -> attempt("describe the state", admission::followUp), WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
         long cleanupMs = Math.max(MIN_CLEANUP_MS, shared.settings.cleanupDelayMs());
         executor.scheduleWithFixedDelay(
                 () -> attempt("delete obsolete state", this::cleanUp), cleanupMs, cleanupMs, TimeUnit.MILLISECONDS);
     }
 
-    // Whatever fails here fails again for the group's leader, which tells every instance.
     private void prepare(List<Integer> formerThreads) {
-        WriteProfile profile = WriteProfile.UNKNOWN;
         try {
             boolean reachable = false;
             while (!reachable) {
@@ -61,13 +62,23 @@ final class Housekeeper {
                         () -> Futures.await(shared.clients.fence(formerThreads)));
             }
             if (!shared.plan.subtopologies().isEmpty()) {
-                shared.topics.ensure(Map.of());
-                profile = shared.topics.profile();
+                admission.await();
             }
+            shared.profile.complete(profile());
+        } catch (InterruptException stopping) {
+            LOG.debug("Stopped before the topics were prepared.");
+        } catch (RuntimeException | Error e) {
+            shared.profile.completeExceptionally(e);
+        }
+    }
+
+    // Whatever fails here fails again for the group's leader, which tells every instance.
+    private WriteProfile profile() {
+        try {
+            return shared.plan.subtopologies().isEmpty() ? WriteProfile.UNKNOWN : shared.topics.profile();
         } catch (RuntimeException e) {
-            LOG.debug("The topics could not be prepared.", e);
-        } finally {
-            shared.profile.complete(profile);
+            LOG.debug("The limits of the topics could not be read.", e);
+            return WriteProfile.UNKNOWN;
         }
     }
 

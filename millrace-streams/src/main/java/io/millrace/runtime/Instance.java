@@ -80,7 +80,7 @@ public final class Instance {
                 () -> (int) workers.stream()
                         .filter(worker -> worker.thread.isAlive() && !worker.isStopping())
                         .count());
-        this.housekeeper = new Housekeeper(resources.clientId(), shared, resources.directory());
+        this.housekeeper = new Housekeeper(resources.clientId(), shared, resources.directory(), resources.admission());
         this.globalThread =
                 new InstanceThread(supervisor, resources.clientId() + "-GlobalStreamThread", this::runGlobal);
         try {
@@ -365,7 +365,8 @@ public final class Instance {
         public boolean onFailure(Throwable failure) {
             meters.threadFailed();
             // A replacement would take the static id back from the process that has it now.
-            return respond(failure, !Futures.causedBy(failure, FencedInstanceIdException.class));
+            boolean fenced = Futures.causedBy(failure, FencedInstanceIdException.class);
+            return respond(failure, !fenced && !shared.profile.isCompletedExceptionally());
         }
 
         @Override

@@ -1,6 +1,6 @@
 package io.millrace.runtime;
 
-import io.millrace.kafka.Clients;
+import io.millrace.guard.Guard;
 import io.millrace.kafka.KafkaClients;
 import io.millrace.metrics.MetricsRegistry;
 import io.millrace.plan.Plan;
@@ -44,6 +44,7 @@ final class Resources implements AutoCloseable {
     private final StateDirectory directory;
     private final String clientId;
     private final Shared shared;
+    private final Admission admission;
     /** Last opened first. */
     private final Deque<Runnable> closers = new ArrayDeque<>();
 
@@ -63,7 +64,7 @@ final class Resources implements AutoCloseable {
                 : chosenId;
         try {
             // First, so that the admin client connects while the rest is set up.
-            Clients clients = new KafkaClients(config, supplier, clientId, directory.processId());
+            KafkaClients clients = new KafkaClients(config, supplier, clientId, directory.processId());
             closers.push(clients::close);
             Metrics metrics = metrics(config, clientId, time);
             closers.push(metrics::close);
@@ -89,6 +90,7 @@ final class Resources implements AutoCloseable {
             }
             this.shared = new Shared(environment, clients, directory.processId(), time::milliseconds, storeClosers);
             closers.push(() -> closeStores(storeClosers));
+            this.admission = new Admission(shared, new Guard(plan, config, shared.admin, clients.ledger()), directory);
         } catch (RuntimeException e) {
             Closing.all(e, List.copyOf(closers));
             throw e;
@@ -135,6 +137,10 @@ final class Resources implements AutoCloseable {
 
     StateDirectory directory() {
         return directory;
+    }
+
+    Admission admission() {
+        return admission;
     }
 
     Shared shared() {

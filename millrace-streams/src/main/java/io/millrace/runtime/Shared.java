@@ -26,7 +26,7 @@ final class Shared {
     final UUID processId;
     final LongSupplier clock;
 
-    /** Completed once the internal topics have been seen to. */
+    /** Completed once the internal topics have been seen to, and exceptionally if the instance may not start. */
     final CompletableFuture<WriteProfile> profile = new CompletableFuture<>();
     /** Completed once the global stores have caught up. */
     final CompletableFuture<Void> globalsLoaded = new CompletableFuture<>();

@@ -102,7 +102,7 @@ final class Worker {
                 && shared.profile.isDone()
                 && shared.globalsLoaded.isDone()
                 && !shared.globalsLoaded.isCompletedExceptionally()) {
-            Writer writer = shared.clients.writer(name, number, shared.profile.join());
+            Writer writer = shared.clients.writer(name, number, Futures.await(shared.profile));
             session = new Session(writer, new ThreadTasks(shared, reader, writer, shared.clients.restoreReader(name)));
             reader.subscribe(shared.plan.whole().namedTopics(), shared.topics.patterns());
             schedule.restart(nowMs);

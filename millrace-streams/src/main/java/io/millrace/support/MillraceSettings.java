@@ -16,6 +16,7 @@ public final class MillraceSettings {
     public static final String PREFIX = "millrace.";
     public static final String HEAP_BYTES = "millrace.state.heap.bytes";
     public static final String NATIVE_BYTES = "millrace.state.native.bytes";
+    public static final String ACCEPT_LOSS = "millrace.accept.state.loss";
 
     private static final long MAX_HEAP_BYTES = Runtime.getRuntime().maxMemory();
 
@@ -36,10 +37,17 @@ public final class MillraceSettings {
                     Range.atLeast(1),
                     Importance.MEDIUM,
                     "The memory for RocksDB's block cache and memtables, for the whole process. The default is an"
-                            + " eighth of the maximum heap, and at least 64 MiB.");
+                            + " eighth of the maximum heap, and at least 64 MiB.")
+            .define(
+                    ACCEPT_LOSS,
+                    ConfigDef.Type.LIST,
+                    "",
+                    Importance.LOW,
+                    "The stores and repartition topics whose content a changed topology may give up.");
 
     private final long heapBytes;
     private final long nativeBytes;
+    private final Set<String> acceptedLosses;
     private final long cacheBytes;
     private final boolean commitIntervalIsSet;
 
@@ -47,6 +55,7 @@ public final class MillraceSettings {
         AbstractConfig own = parse(config);
         heapBytes = own.getLong(HEAP_BYTES);
         nativeBytes = own.getLong(NATIVE_BYTES);
+        acceptedLosses = Set.copyOf(own.getList(ACCEPT_LOSS));
         cacheBytes = config.getLong(ConfigRules.nameInUse(config, StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG));
         commitIntervalIsSet = config.originals().containsKey(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG);
     }
@@ -79,6 +88,11 @@ public final class MillraceSettings {
     /** The budget of RocksDB's block cache and memtables together, for the whole process. */
     public long nativeBytes() {
         return nativeBytes;
+    }
+
+    /** The names of the stores and repartition topics whose content may be given up. */
+    public Set<String> acceptedLosses() {
+        return acceptedLosses;
     }
 
     /** The value of {@code statestore.cache.max.bytes}, or of its older name if only that is set. */

@@ -6,7 +6,9 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record CommitMetadata(long partitionTimeMs, Map<String, Long> entries) {
     public static final CommitMetadata NONE = new CommitMetadata(EventClock.UNKNOWN, Map.of());
+
+    /**
+     * Holds the offset that it is committed with. Kafka Streams carries it along unchanged while the offset moves on,
+     * which shows who committed last.
+     */
+    static final String OWN_OFFSET = "~o1";
 
     private static final byte TIME_ONLY = 1;
     private static final byte WITH_ENTRIES = 2;
@@ -44,6 +52,19 @@ public record CommitMetadata(long partitionTimeMs, Map<String, Long> entries) {
         } catch (IllegalArgumentException | IndexOutOfBoundsException | BufferUnderflowException e) {
             return NONE;
         }
+    }
+
+    /** Whether Kafka Streams made this commit, rather than Millrace or a tool that moves offsets. */
+    public static boolean isFromKafkaStreams(OffsetAndMetadata commit) {
+        CommitMetadata metadata = decode(commit.metadata());
+        return !metadata.equals(NONE) && metadata.entries.getOrDefault(OWN_OFFSET, -1L) != commit.offset();
+    }
+
+    /** A commit of ours with this metadata. */
+    OffsetAndMetadata at(long offset, Optional<Integer> leaderEpoch) {
+        Map<String, Long> signed = new TreeMap<>(entries);
+        signed.put(OWN_OFFSET, offset);
+        return new OffsetAndMetadata(offset, leaderEpoch, new CommitMetadata(partitionTimeMs, signed).encode());
     }
 
     public String encode() {

@@ -135,12 +135,12 @@ final class InputQueue<K, V> {
     /** What to commit, or null if nothing is known of the partition yet. */
     @Nullable
     OffsetAndMetadata committable(Map<String, Long> progress) {
-        String metadata = new CommitMetadata(partitionTimeMs, progress).encode();
+        CommitMetadata metadata = new CommitMetadata(partitionTimeMs, progress);
         ConsumerRecord<byte[], byte[]> first = records.peekFirst();
         if (first != null) {
-            return new OffsetAndMetadata(first.offset(), first.leaderEpoch(), metadata);
+            return metadata.at(first.offset(), first.leaderEpoch());
         }
         // The position is past any transaction markers, which would otherwise show as lag for ever.
-        return position == null ? null : new OffsetAndMetadata(position.offset(), position.leaderEpoch(), metadata);
+        return position == null ? null : metadata.at(position.offset(), position.leaderEpoch());
     }
 }

@@ -48,6 +48,8 @@ final class Progress {
     Map<String, Long> snapshot() {
         Map<String, Long> snapshot = new TreeMap<>(entries);
         snapshot.keySet().removeIf(name -> name.startsWith(CLOCK_PREFIX));
+        // Keeps room for the value that each partition puts there.
+        snapshot.put(CommitMetadata.OWN_OFFSET, -1L);
         clocks.forEach((name, clock) -> {
             snapshot.put(name, clock.nowMs());
             if (CommitMetadata.sizeBytes(snapshot) > MAX_BYTES) {

@@ -13,20 +13,20 @@ import java.util.stream.Stream;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 
 /** Our files in a task's directory. Whatever else is there belongs to users' own stores. */
-final class LocalFiles {
+public final class LocalFiles {
     private static final String OURS = ".millrace";
 
     private LocalFiles() {}
 
-    static Path ours(Path taskDirectory) {
+    public static Path ours(Path taskDirectory) {
         return taskDirectory.resolve(OURS);
     }
 
-    static Path databaseOf(Path taskDirectory, String store) {
+    public static Path databaseOf(Path taskDirectory, String store) {
         return ours(taskDirectory).resolve(URLEncoder.encode(store, StandardCharsets.UTF_8) + ".db");
     }
 
-    static void createPrivate(Path directory) {
+    public static void createPrivate(Path directory) {
         try {
             if (directory.getFileSystem().supportedFileAttributeViews().contains("posix")) {
                 Files.createDirectories(
@@ -39,7 +39,7 @@ final class LocalFiles {
         }
     }
 
-    static void delete(Path tree) {
+    public static void delete(Path tree) {
         delete(tree, path -> true);
     }
 

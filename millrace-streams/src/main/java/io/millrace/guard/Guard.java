@@ -1,0 +1,277 @@
+package io.millrace.guard;
+
+import io.millrace.group.GroupAssignor;
+import io.millrace.kafka.ClusterAdmin;
+import io.millrace.kafka.Futures;
+import io.millrace.kafka.Ledger;
+import io.millrace.plan.InternalTopic;
+import io.millrace.plan.Plan;
+import io.millrace.support.MillraceSettings;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides whether an instance may start, and then describes its state for the next one. Its calls wait for the cluster,
+ * and one that throws a {@code RetriableException} may be repeated. For one thread.
+ */
+public final class Guard {
+    /** Named like a changelog, so that Apache's reset tool deletes it and the rights to internal topics cover it. */
+    static final String TOPIC_SUFFIX = "millrace-guard-changelog";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Guard.class);
+
+    /** For so long after a change, an instance of the version before may be one that a rolling deploy has yet to reach. */
+    private static final long ROLLING_MS = Duration.ofDays(1).toMillis();
+
+    private static final Duration VISIBILITY_PAUSE = Duration.ofMillis(25);
+
+    private final Plan plan;
+    private final String application;
+    private final String topic;
+    private final Set<String> accepted;
+    private final ClusterAdmin admin;
+    private final Ledger ledger;
+    private final Map<String, Holding> now;
+
+    /** What is to be described. Null until the instance is admitted, and if it leaves the description as it is. */
+    private @Nullable StateDescription admitted;
+
+    private StateDescription found = StateDescription.NONE;
+
+    public Guard(Plan plan, StreamsConfig config, ClusterAdmin admin, Ledger ledger) {
+        this.plan = plan;
+        this.application = config.getString(StreamsConfig.APPLICATION_ID_CONFIG);
+        this.topic = plan.topicPrefix() + TOPIC_SUFFIX;
+        this.accepted = new MillraceSettings(config).acceptedLosses();
+        this.admin = admin;
+        this.ledger = ledger;
+        this.now = Holdings.of(plan);
+    }
+
+    /**
+     * Compares the topology with what the application holds. It writes nothing, except to carry out an accepted loss.
+     *
+     * @return why the instance must wait and ask again, or empty if it may start
+     * @throws StreamsException if it would orphan or misread state
+     */
+    public Optional<String> admit(long nowMs) {
+        Set<String> topics = Futures.await(admin.topicNames());
+        if (now.isEmpty() && topics.stream().noneMatch(name -> Strays.mayBeInternal(name, plan.topicPrefix()))) {
+            return Optional.empty();
+        }
+        // Members are counted first: if there are none, nobody adds to what is surveyed afterwards.
+        Ledger.Members members = ledger.members();
+        if (!members.assignor().orElse(GroupAssignor.NAME).equals(GroupAssignor.NAME)) {
+            return Optional.of(Ledger.FOREIGN_MEMBERS.formatted(application));
+        }
+        Survey survey = new Survey(plan, now, read(topics), topics, application, admin, ledger);
+        found = survey.description;
+        List<Difference> differences = Difference.between(survey.held, now);
+        if (members.count() > 0 && survey.described && isStraggler(differences, nowMs)) {
+            LOG.warn("A newer version of {} has started. This instance runs the one before.", application);
+            return Optional.empty();
+        }
+
+        List<Difference> losses = differences.stream()
+                .filter(difference -> survey.hasContent(difference.earlier()))
+                .toList();
+        // A repartition topic has unread records for as long as instances write to it.
+        boolean earlierVersionRuns = members.count() > 0 && survey.described;
+        refuse(losses.stream()
+                .filter(loss -> !isAccepted(loss.earlier())
+                        && !(earlierVersionRuns && loss.earlier().isRepartition()))
+                .toList());
+        List<Holding> cleared = differences.stream()
+                .filter(difference -> difference.usurper() != null)
+                .filter(difference -> losses.contains(difference)
+                        || !(difference.earlier().isRepartition() || survey.wasRecreated(difference.earlier())))
+                .map(Difference::earlier)
+                .toList();
+        List<String> contested = differences.stream()
+                .map(Difference::earlier)
+                .filter(earlier -> cleared.contains(earlier) || (earlier.isRepartition() && !earlier.abandoned()))
+                .map(Holding::label)
+                .toList();
+        if (earlierVersionRuns && !contested.isEmpty()) {
+            return Optional.of(("This instance waits until all others of %s have stopped, because it cannot share"
+                            + " the %s with the version that they run.")
+                    .formatted(application, String.join(" or the ", contested)));
+        }
+
+        losses.forEach(loss -> LOG.warn(
+                "The content of the {} is given up, as {} allows.",
+                loss.earlier().label(),
+                MillraceSettings.ACCEPT_LOSS));
+        if (losses.isEmpty() && !accepted.isEmpty()) {
+            LOG.warn("{} is not needed. Remove it, or it will hide a later loss.", MillraceSettings.ACCEPT_LOSS);
+        }
+        cleared.forEach(earlier -> clear(earlier, survey));
+        admitted = describe(survey, cleared, nowMs);
+        return Optional.empty();
+    }
+
+    public boolean foundDescription() {
+        return !found.holdings().isEmpty();
+    }
+
+    private Optional<StateDescription> read(Set<String> topics) {
+        if (!topics.contains(topic)) {
+            return Optional.empty();
+        }
+        try {
+            return ledger.last(topic).flatMap(bytes -> {
+                Optional<StateDescription> description = StateDescription.decode(bytes);
+                if (description.isEmpty()) {
+                    LOG.warn("This release cannot read {}, so it checks only the names of internal topics.", topic);
+                }
+                return description;
+            });
+        } catch (AuthorizationException e) {
+            warnUnguarded(e);
+            return Optional.empty();
+        }
+    }
+
+    /** Whether this is the version that a rolling deploy is replacing, and misreads nothing of the newer one's. */
+    private boolean isStraggler(List<Difference> differences, long nowMs) {
+        return found.predecessor() == StateDescription.fingerprint(now.values())
+                && nowMs - found.changedAtMs() < ROLLING_MS
+                && differences.stream()
+                        .allMatch(difference -> difference.usurper() == null
+                                || difference.earlier().abandoned());
+    }
+
+    private boolean isAccepted(Holding holding) {
+        return accepted.contains(holding.name());
+    }
+
+    private void refuse(List<Difference> losses) {
+        if (losses.isEmpty()) {
+            return;
+        }
+        throw new StreamsException(("The application %s does not start, because its topology does not fit the state"
+                        + " that it has. Nothing has been changed.\n%s\nNaming a store renumbers the generated names"
+                        + " after it. To give the state up instead, set %s=%s")
+                .formatted(
+                        application,
+                        losses.stream()
+                                .map(loss -> "- The " + loss.earlier().label() + " " + loss.report())
+                                .collect(Collectors.joining("\n")),
+                        MillraceSettings.ACCEPT_LOSS,
+                        losses.stream().map(loss -> loss.earlier().name()).collect(Collectors.joining(","))));
+    }
+
+    // Its successor has another id, which makes every instance drop its local copy.
+    private void clear(Holding earlier, Survey survey) {
+        Holding usurper = now.getOrDefault(earlier.name(), earlier);
+        Optional<Uuid> doomed = survey.idOf(usurper);
+        if (doomed.isEmpty()) {
+            return;
+        }
+        try {
+            ledger.delete(doomed.get());
+        } catch (AuthorizationException e) {
+            throw new StreamsException(
+                    "The application may not delete %s, which the %s would misread. Delete that topic, and start again."
+                            .formatted(usurper.topic(), usurper.label()),
+                    e);
+        }
+        // The controller confirms a deletion before the brokers have heard of it.
+        while (doomed.equals(idOf(usurper.topic()))) {
+            LockSupport.parkNanos(VISIBILITY_PAUSE.toNanos());
+        }
+    }
+
+    private Optional<Uuid> idOf(String name) {
+        return Optional.ofNullable(Futures.await(admin.describe(List.of(name))).get(name))
+                .map(ClusterAdmin.TopicInfo::id);
+    }
+
+    private StateDescription describe(Survey survey, List<Holding> cleared, long nowMs) {
+        Map<String, Integer> generations = new HashMap<>();
+        found.holdings().forEach(holding -> generations.put(holding.name(), holding.generation()));
+        cleared.forEach(holding -> generations.put(holding.name(), holding.generation() + 1));
+        List<Holding> holdings = new ArrayList<>();
+        now.forEach((name, holding) -> holdings.add(holding.in(Uuid.ZERO_UUID, generations.getOrDefault(name, 0))));
+        survey.held.stream()
+                .filter(holding -> holding.ownsTopic() && !now.containsKey(holding.name()))
+                .forEach(holding -> holdings.add(holding.abandon()));
+        int before = StateDescription.fingerprint(found.holdings());
+        return before == StateDescription.fingerprint(holdings)
+                ? new StateDescription(holdings, found.predecessor(), found.changedAtMs(), survey.foreignCommits)
+                : new StateDescription(holdings, before, nowMs, survey.foreignCommits);
+    }
+
+    /**
+     * Describes the admitted topology, once its internal topics have been seen to, and brings local files into line.
+     *
+     * @param stateDirectory null unless this instance holds it, and no task has opened its files
+     */
+    public void record(@Nullable Path stateDirectory) {
+        StateDescription next = admitted;
+        if (next == null || next.holdings().isEmpty()) {
+            return;
+        }
+        Map<String, ClusterAdmin.TopicInfo> topics = Futures.await(admin.describe(next.holdings().stream()
+                .filter(Holding::ownsTopic)
+                .map(Holding::topic)
+                .toList()));
+        List<Holding> holdings = next.holdings().stream()
+                .map(holding -> Optional.ofNullable(topics.get(holding.topic()))
+                        .map(info -> holding.in(info.id(), holding.generation()))
+                        .orElse(holding))
+                .toList();
+        Uuid epoch;
+        try {
+            epoch = idOf(topic).orElseGet(this::createTopic);
+            if (!holdings.equals(found.holdings()) || !found.foreignCommits().containsAll(next.foreignCommits())) {
+                ledger.append(
+                        topic,
+                        new StateDescription(holdings, next.predecessor(), next.changedAtMs(), next.foreignCommits())
+                                .encode());
+            }
+        } catch (AuthorizationException | PolicyViolationException e) {
+            warnUnguarded(e);
+            return;
+        }
+        if (stateDirectory != null) {
+            new UnloggedStores(stateDirectory).align(epoch, holdings, plan);
+        }
+    }
+
+    private Uuid createTopic() {
+        Map<String, String> config = new HashMap<>(plan.repartitionConfig());
+        config.put(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT);
+        config.remove(TopicConfig.RETENTION_MS_CONFIG);
+        Futures.await(admin.create(List.of(new InternalTopic(topic, 1, config))));
+        return idOf(topic)
+                .orElseThrow(() -> new UnknownTopicOrPartitionException("The brokers do not yet know " + topic));
+    }
+
+    private void warnUnguarded(RuntimeException cause) {
+        LOG.warn(
+                "The application cannot use {}, so a redeploy is checked only against the names of its internal topics."
+                        + " Create it with one partition and cleanup.policy=compact, and let the application read and"
+                        + " write it. Cause: {}",
+                topic,
+                cause.toString());
+    }
+}

@@ -1,0 +1,115 @@
+package io.millrace.guard;
+
+import io.millrace.kafka.ClusterAdmin;
+import io.millrace.kafka.Futures;
+import io.millrace.kafka.Ledger;
+import io.millrace.plan.Plan;
+import io.millrace.task.CommitMetadata;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What an application holds in the cluster: by its description, or where that cannot be trusted, by its topics. */
+final class Survey {
+    private static final Logger LOG = LoggerFactory.getLogger(Survey.class);
+
+    /** As it was found, or {@link StateDescription#NONE}. */
+    final StateDescription description;
+
+    /** Whether there is a description, and Kafka Streams has not run the application since it was written. */
+    final boolean described;
+
+    final Set<Integer> foreignCommits = new HashSet<>();
+
+    /** Without those whose topics are gone. */
+    final List<Holding> held = new ArrayList<>();
+
+    private final Ledger ledger;
+    private final Map<TopicPartition, OffsetAndMetadata> commits;
+    private final Map<String, ClusterAdmin.TopicInfo> topics;
+
+    Survey(
+            Plan plan,
+            Map<String, Holding> now,
+            Optional<StateDescription> found,
+            Set<String> topicNames,
+            String group,
+            ClusterAdmin admin,
+            Ledger ledger) {
+        this.ledger = ledger;
+        this.commits = ledger.commitsOf(group);
+        commits.forEach((partition, commit) -> {
+            if (CommitMetadata.isFromKafkaStreams(commit)) {
+                foreignCommits.add((partition + "@" + commit.offset()).hashCode());
+            }
+        });
+        this.description = found.orElse(StateDescription.NONE);
+        this.described = found.isPresent() && description.foreignCommits().containsAll(foreignCommits);
+
+        List<Holding> candidates = new ArrayList<>(description.holdings());
+        if (!described) {
+            doubt(candidates, now);
+            Set<String> known = new HashSet<>(now.keySet());
+            candidates.forEach(holding -> known.add(holding.name()));
+            candidates.addAll(new Strays(plan, ledger, topicNames, commits.keySet()).besides(known));
+        }
+        Set<String> names = new HashSet<>(topicNames);
+        Set<String> wanted = new HashSet<>();
+        candidates.forEach(holding -> wanted.add(holding.topic()));
+        now.values().forEach(holding -> wanted.add(holding.topic()));
+        names.retainAll(wanted);
+        this.topics = Futures.await(admin.describe(names));
+        candidates.stream()
+                .filter(holding -> !holding.ownsTopic() || topics.containsKey(holding.topic()))
+                .forEach(held::add);
+    }
+
+    // Kafka Streams may have run any version of the application, so only what is no longer used can still be judged.
+    private static void doubt(List<Holding> candidates, Map<String, Holding> now) {
+        for (Difference difference : Difference.between(candidates, now)) {
+            if (difference.usurper() != null) {
+                LOG.warn(
+                        "Kafka Streams has run this application since Millrace did, and is taken to have run this"
+                                + " topology. If it has not: the {} {}",
+                        difference.earlier().label(),
+                        difference.report());
+            }
+        }
+        candidates.removeIf(holding -> now.containsKey(holding.name()) || !holding.ownsTopic());
+    }
+
+    Optional<Uuid> idOf(Holding holding) {
+        return Optional.ofNullable(holding.ownsTopic() ? topics.get(holding.topic()) : null)
+                .map(ClusterAdmin.TopicInfo::id);
+    }
+
+    /** Whether its topic is newer than the description. */
+    boolean wasRecreated(Holding holding) {
+        return !holding.topicId().equals(Uuid.ZERO_UUID)
+                && !idOf(holding).orElse(holding.topicId()).equals(holding.topicId());
+    }
+
+    /** Whether it has state or unread records. Other instances' files cannot be seen, and are taken to have some. */
+    boolean hasContent(Holding holding) {
+        ClusterAdmin.TopicInfo topic = topics.get(holding.topic());
+        if (topic == null || !holding.ownsTopic()) {
+            return !holding.ownsTopic();
+        }
+        Map<TopicPartition, Long> unread = new HashMap<>();
+        for (int number = 0; number < topic.partitions(); number++) {
+            TopicPartition partition = new TopicPartition(holding.topic(), number);
+            OffsetAndMetadata commit = commits.get(partition);
+            unread.put(partition, commit == null ? 0 : commit.offset());
+        }
+        return ledger.hasRecordsFrom(unread);
+    }
+}
