@@ -24,6 +24,7 @@
     <module>examples</module>
     <module>conformance</module>
     <module>benchmarks</module>
+    <module>soak-test</module>
   </modules>
 
   <properties>

@@ -1,4 +1,4 @@
-# Shared by ./demo and ./bench, which set $root to the top of the project before they source this file.
+# Shared by ./demo, ./bench and ./soak, which set $root to the top of the project before they source this file.
 
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 

@@ -19,6 +19,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "./bench",
         sortOptions = false,
+        footer = "%nSee also './bench recovery --help' and './bench assignor'.",
         description =
                 "Runs one compiled application on Millrace and on Apache Kafka Streams (the peer), Kafka to Kafka,"
                         + " checks every result, and prints the rates.")

@@ -1,10 +1,10 @@
 package io.millrace.bench;
 
 /** A run whose figures cannot be trusted. Its message is shown without a trace. */
-final class BenchException extends RuntimeException {
+public final class BenchException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    BenchException(String message) {
+    public BenchException(String message) {
         super(message);
     }
 }

@@ -3,13 +3,13 @@ package io.millrace.bench;
 import java.util.Locale;
 
 /** An implementation of the Kafka Streams API. */
-enum Engine {
+public enum Engine {
     MILLRACE,
     /** Apache Kafka Streams. */
     PEER;
 
     /** The application, its libraries and this engine, as {@code ./bench} resolved them. */
-    String classPath() {
+    public String classPath() {
         String classPath = System.getProperty("bench.classpath." + this);
         if (classPath == null) {
             throw new BenchException("No class path is set for " + this + ". Start the benchmark with ./bench.");

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.net.InetAddress;
@@ -22,6 +23,7 @@ import org.apache.kafka.common.utils.Time;
 /** A combined KRaft broker and controller in this JVM. */
 final class EmbeddedNode implements Node {
     private static final String HOST = "127.0.0.1";
+    private static final String SETTINGS_FILE = "server.properties";
     private static final String NEVER_MS = Long.toString(Duration.ofDays(365).toMillis());
 
     private final TemporaryDirectory directory;
@@ -48,15 +50,37 @@ final class EmbeddedNode implements Node {
         try {
             Properties settings = settings(broker, controller, directory.path().resolve("data"));
             settings.putAll(overrides);
-            format(settings, directory.path().resolve("server.properties"));
-            var server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
-            server.startup();
-            return new EmbeddedNode(directory, server, broker);
+            format(settings, directory.path().resolve(SETTINGS_FILE));
+            return serve(directory, settings, broker);
         } catch (Throwable e) {
             // After Ctrl-C this is an Error: one of the broker's classes adds a shutdown hook as it loads.
             directory.close();
             throw e;
         }
+    }
+
+    /** Takes over the files and ports of a node whose process was killed. */
+    static EmbeddedNode resume(Path directory, String bootstrapServers) throws IOException {
+        var settings = new Properties();
+        try (InputStream in = Files.newInputStream(directory.resolve(SETTINGS_FILE))) {
+            settings.load(in);
+        }
+        // This broker is not empty, so the deleters must not have their first run either.
+        settings.put("log.initial.task.delay.ms", settings.getProperty("log.retention.check.interval.ms"));
+        if (NEVER_MS.equals(settings.getProperty("log.cleaner.backoff.ms"))) {
+            settings.put("log.cleaner.enable", "false");
+        }
+        return serve(new TemporaryDirectory(directory), settings, bootstrapServers);
+    }
+
+    private static EmbeddedNode serve(TemporaryDirectory directory, Properties settings, String bootstrapServers) {
+        var server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
+        server.startup();
+        return new EmbeddedNode(directory, server, bootstrapServers);
+    }
+
+    Path directory() {
+        return directory.path();
     }
 
     private static Properties settings(String broker, String controller, Path data) {

@@ -20,67 +20,93 @@ import java.util.concurrent.TimeUnit;
  */
 final class ForkedNode implements Node {
     private static final String READY = "Serving at ";
+    private static final String RESUME = "--resume";
     private static final long STOP_SECONDS = 60;
 
-    private final Process process;
-    private final String bootstrapServers;
+    private record Child(Process process, String bootstrapServers, Path directory) {}
 
-    private ForkedNode(Process process, String bootstrapServers) {
-        this.process = process;
-        this.bootstrapServers = bootstrapServers;
+    private final List<String> jvmOptions;
+    private volatile Child child;
+    private boolean stopped;
+
+    private ForkedNode(List<String> jvmOptions, Child child) {
+        this.jvmOptions = jvmOptions;
+        this.child = child;
     }
 
-    static ForkedNode start(Map<String, String> overrides) throws IOException {
-        var command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx1g",
-                "-XX:+UseSerialGC",
-                "-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir"),
-                "-cp",
-                System.getProperty("java.class.path"),
-                ForkedNode.class.getName()));
-        overrides.forEach((name, value) -> command.add(name + "=" + value));
-        Process process = new ProcessBuilder(command)
+    static ForkedNode start(Map<String, String> overrides, List<String> jvmOptions) throws IOException {
+        var arguments = new ArrayList<String>();
+        overrides.forEach((name, value) -> arguments.add(name + "=" + value));
+        return new ForkedNode(jvmOptions, launch(jvmOptions, arguments));
+    }
+
+    synchronized void killAndRestart() throws IOException {
+        if (stopped) {
+            throw new IllegalStateException("The broker is closed.");
+        }
+        child.process().destroyForcibly().onExit().join();
+        child = launch(jvmOptions, List.of(RESUME, child.directory().toString(), child.bootstrapServers()));
+    }
+
+    private static Child launch(List<String> jvmOptions, List<String> arguments) throws IOException {
+        var options = new ArrayList<>(
+                List.of("-Xmx1g", "-XX:+UseSerialGC", "-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir")));
+        options.addAll(jvmOptions);
+        Process process = Jvm.command(options, System.getProperty("java.class.path"), ForkedNode.class, arguments)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         try (BufferedReader output = process.inputReader(UTF_8)) {
             return output.lines()
                     .filter(line -> line.startsWith(READY))
-                    .map(line -> new ForkedNode(process, line.substring(READY.length())))
+                    .map(line -> line.substring(READY.length()).split(" ", 2))
+                    .map(fields -> new Child(process, fields[0], Path.of(fields[1])))
                     .findFirst()
                     .orElseThrow(
                             () -> new IOException("The broker's process ended before it served. Its log says why."));
         }
     }
 
-    /** The child's entry point. Each argument is a broker setting, as {@code name=value}. */
+    /**
+     * The child's entry point. The arguments are broker settings, as {@code name=value}, or else {@code --resume} with a
+     * killed node's directory and address.
+     */
     public static void main(String[] arguments) throws IOException {
+        // A signal that arrives during start-up waits for the node, so that its files are still removed.
+        var started = new CompletableFuture<EmbeddedNode>();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> started.join().stop()));
+        try {
+            started.complete(serve(arguments));
+        } catch (Throwable e) {
+            System.err.println("The broker did not start: " + e);
+            Runtime.getRuntime().halt(1);
+        }
+        System.out.println(
+                READY + started.join().bootstrapServers() + " " + started.join().directory());
+        System.in.transferTo(OutputStream.nullOutputStream());
+        System.exit(0);
+    }
+
+    private static EmbeddedNode serve(String[] arguments) throws IOException {
+        if (arguments.length > 0 && arguments[0].equals(RESUME)) {
+            return EmbeddedNode.resume(Path.of(arguments[1]), arguments[2]);
+        }
         var overrides = new HashMap<String, String>();
         for (String argument : arguments) {
             String[] setting = argument.split("=", 2);
             overrides.put(setting[0], setting[1]);
         }
-        // A signal that arrives during start-up waits for the node, so that its files are still removed.
-        var started = new CompletableFuture<Node>();
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> started.join().stop()));
-        try {
-            started.complete(EmbeddedNode.start(overrides));
-        } catch (Throwable e) {
-            System.err.println("The broker did not start: " + e);
-            Runtime.getRuntime().halt(1);
-        }
-        System.out.println(READY + started.join().bootstrapServers());
-        System.in.transferTo(OutputStream.nullOutputStream());
-        System.exit(0);
+        return EmbeddedNode.start(overrides);
     }
 
     @Override
     public String bootstrapServers() {
-        return bootstrapServers;
+        return child.bootstrapServers();
     }
 
     @Override
-    public void stop() {
+    public synchronized void stop() {
+        stopped = true;
+        Process process = child.process();
         try {
             process.getOutputStream().close();
             process.waitFor(STOP_SECONDS, TimeUnit.SECONDS);
@@ -89,7 +115,9 @@ final class ForkedNode implements Node {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
-            process.destroyForcibly();
+            process.destroyForcibly().onExit().join();
+            // A child that was killed has left its files.
+            new TemporaryDirectory(child.directory()).close();
         }
     }
 }

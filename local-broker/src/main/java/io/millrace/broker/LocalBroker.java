@@ -3,6 +3,7 @@ package io.millrace.broker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -43,8 +44,25 @@ public final class LocalBroker implements AutoCloseable {
 
     /** As {@link #fork()}, with broker settings that replace or add to the usual ones. */
     public static LocalBroker fork(Map<String, String> settings) {
+        return fork(settings, List.of());
+    }
+
+    /** As {@link #fork(Map)}, with options for the broker's JVM. */
+    public static LocalBroker fork(Map<String, String> settings, List<String> jvmOptions) {
         try {
-            return new LocalBroker(ForkedNode.start(settings));
+            return new LocalBroker(ForkedNode.start(settings, jvmOptions));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Kills a forked broker's process, and returns once a new one serves the same data on the same port. */
+    public void killAndRestart() {
+        if (!(node instanceof ForkedNode forked)) {
+            throw new IllegalStateException("A broker in this JVM cannot be killed. Start it with fork().");
+        }
+        try {
+            forked.killAndRestart();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

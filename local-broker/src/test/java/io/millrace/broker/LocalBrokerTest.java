@@ -47,14 +47,24 @@ class LocalBrokerTest {
     }
 
     @Test
-    void forkedBrokerEndsAndLeavesNoFiles() {
+    void forkedBrokerKeepsItsRecordsWhenKilledAndLeavesNoFiles() {
         Path data;
-        try (var broker = LocalBroker.fork()) {
+        try (var broker =
+                LocalBroker.fork(Map.of("broker.session.timeout.ms", "2000"), List.of("-XX:TieredStopAtLevel=1"))) {
             data = dataDirectory(broker);
             broker.createTopic("events", 3);
 
+            Map<String, Object> settings = Map.of("bootstrap.servers", broker.bootstrapServers());
+            try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+                var unused = producer.send(new ProducerRecord<>("events", 0, 1_000L, "key", "old"));
+            }
+            List<ProcessHandle> before = ProcessHandle.current().children().toList();
+
+            broker.killAndRestart();
+
             assertThat(broker.topics().endOffsets(List.of("events"))).hasSize(3);
-            assertThat(ProcessHandle.current().children()).hasSize(1);
+            assertThat(firstRecord(broker, "events").value()).isEqualTo("old");
+            assertThat(ProcessHandle.current().children()).hasSize(1).doesNotContainAnyElementsOf(before);
         }
         assertThat(ProcessHandle.current().children()).isEmpty();
         assertThat(data.getParent()).doesNotExist();

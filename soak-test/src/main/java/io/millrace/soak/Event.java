@@ -1,0 +1,33 @@
+package io.millrace.soak;
+
+import java.util.random.RandomGenerator;
+
+/** An input record. Ids count up from 0. An event goes into its customer's basket, and a checkout then empties that. */
+record Event(int id, int customer, boolean checkout, long timestampMs) {
+    static final int CUSTOMERS = 200;
+    static final long SPACING_MS = 5;
+
+    /** One in ten is from any earlier time, so that windows which have left memory are read again. */
+    static Event draw(int id, RandomGenerator random) {
+        long place = random.nextInt(10) == 0 ? random.nextInt(id + 1) : id;
+        return new Event(id, random.nextInt(CUSTOMERS), random.nextInt(12) == 0, place * SPACING_MS);
+    }
+
+    static Event parse(String text) {
+        String[] fields = text.split(",", -1);
+        return new Event(
+                Integer.parseInt(fields[0]),
+                Integer.parseInt(fields[1]),
+                Boolean.parseBoolean(fields[2]),
+                Long.parseLong(fields[3]));
+    }
+
+    /** The input's key. A customer keeps to one shop, so the repartition leaves their events in order. */
+    String shop() {
+        return "shop-" + customer % 23;
+    }
+
+    String text() {
+        return id + "," + customer + "," + checkout + "," + timestampMs;
+    }
+}

@@ -1,0 +1,67 @@
+package io.millrace.soak;
+
+import io.millrace.broker.TemporaryDirectory;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** The command line of {@code ./soak}. */
+@Command(
+        name = "./soak",
+        sortOptions = false,
+        description =
+                "Runs an application in three processes on a real broker, kills and pauses them, restarts the broker,"
+                        + " deletes, corrupts and fills their disks, and checks every update against a plain computation.")
+public final class SoakCommand implements Callable<Integer> {
+    @Option(
+            names = "--guarantee",
+            paramLabel = "NAME",
+            description = "exactly_once_v2 or at_least_once (default: ${DEFAULT-VALUE}).")
+    Guarantee guarantee = Guarantee.EXACTLY_ONCE_V2;
+
+    @Option(names = "--faults", paramLabel = "N", description = "How many faults (default: ${DEFAULT-VALUE}).")
+    int faults = 50;
+
+    @Option(
+            names = "--seed",
+            paramLabel = "N",
+            description = "Draws the input and the faults (default: ${DEFAULT-VALUE}).")
+    long seed = 1;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    private final CommandLine commandLine = new CommandLine(this).setCaseInsensitiveEnumValuesAllowed(true);
+
+    public static void main(String[] arguments) {
+        System.exit(new SoakCommand().commandLine.execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (faults < 0) {
+            throw new ParameterException(commandLine, "--faults must not be negative.");
+        }
+        var logs = TemporaryDirectory.create("millrace-soak-logs-");
+        System.out.printf(
+                "%d faults under %s, seed %d. Unless it passes, logs stay in %s%n",
+                faults, guarantee, seed, logs.path());
+        try {
+            Soak.Outcome outcome = Soak.run(guarantee, seed, faults, logs.path());
+            System.out.printf(
+                    "Passed: %,d events gave %,d updates, with none lost and %,d repeated. %d processes stopped with an error about their disk.%n",
+                    outcome.events(), outcome.updates(), outcome.repeatedUpdates(), outcome.stops());
+        } catch (SoakFailure e) {
+            System.out.printf("%nFailed: %s%n", e.getMessage());
+            return CommandLine.ExitCode.SOFTWARE;
+        }
+        logs.close();
+        return CommandLine.ExitCode.OK;
+    }
+}
