@@ -1,43 +1,59 @@
 package io.millrace.group;
 
+import java.io.DataInputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Set;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
-import org.apache.kafka.streams.processor.TaskId;
 
 /**
  * What a thread tells the leader when it joins.
  *
  * @param ticket differs on every join. The broker starts no rebalance for a member that says what it said before, and
  *     hands a restarted static member the answer that its predecessor got.
- * @param endpoint the process's {@code application.server}, or empty
- * @param promised the tasks that the last rebalance meant for this thread, whether or not it has them yet
- * @param local the tasks of which the process has state
  * @param shutdown whether the process asks all others to stop
  */
-public record Application(
-        long ticket, UUID process, String endpoint, Set<TaskId> promised, Set<TaskId> local, boolean shutdown) {
+public record Application(long ticket, Run run, Holdings holdings, boolean shutdown) {
     public ByteBuffer encode() {
         return Wire.encode(out -> {
             out.writeLong(ticket);
-            out.writeLong(process.getMostSignificantBits());
-            out.writeLong(process.getLeastSignificantBits());
-            out.writeUTF(endpoint);
-            Wire.writeTasks(out, promised);
-            Wire.writeTasks(out, local);
+            out.writeLong(run.process().getMostSignificantBits());
+            out.writeLong(run.process().getLeastSignificantBits());
+            out.writeLong(run.startedMs());
+            out.writeLong(run.nonce());
+            out.writeUTF(run.endpoint());
+            out.writeUTF(run.rack());
+            Wire.writeNumber(out, run.tags().size());
+            for (Map.Entry<String, String> tag : new TreeMap<>(run.tags()).entrySet()) {
+                out.writeUTF(tag.getKey());
+                out.writeUTF(tag.getValue());
+            }
+            holdings.write(out);
             out.writeBoolean(shutdown);
         });
     }
 
     static Application decode(ByteBuffer message) {
         return Wire.decode(
-                message,
-                in -> new Application(
-                        in.readLong(),
-                        new UUID(in.readLong(), in.readLong()),
-                        in.readUTF(),
-                        Wire.readTasks(in),
-                        Wire.readTasks(in),
-                        in.readBoolean()));
+                message, in -> new Application(in.readLong(), readRun(in), Holdings.read(in), in.readBoolean()));
+    }
+
+    private static Run readRun(DataInputStream in) throws IOException {
+        return new Run(
+                new UUID(in.readLong(), in.readLong()),
+                in.readLong(),
+                in.readLong(),
+                in.readUTF(),
+                in.readUTF(),
+                readTags(in));
+    }
+
+    private static Map<String, String> readTags(DataInputStream in) throws IOException {
+        Map<String, String> tags = new TreeMap<>();
+        for (int count = Wire.readCount(in); count > 0; count--) {
+            tags.put(in.readUTF(), in.readUTF());
+        }
+        return tags;
     }
 }

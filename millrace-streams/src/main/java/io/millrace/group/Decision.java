@@ -1,12 +1,16 @@
 package io.millrace.group;
 
+import java.io.DataInputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.streams.errors.MissingSourceTopicException;
 import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.errors.TaskAssignmentException;
 import org.apache.kafka.streams.errors.TopologyException;
 import org.apache.kafka.streams.processor.TaskId;
 
@@ -16,18 +20,29 @@ import org.apache.kafka.streams.processor.TaskId;
  * @param ticket that of the application which this answers
  * @param detail explains an outcome other than {@code ASSIGNED}
  * @param tasks those meant for the thread. It gets their partitions only once their last owner has let go.
- * @param processTasks those meant for any thread of its process
- * @param endpoints the tasks of every process that has an {@code application.server}
+ * @param standbys those whose logs it is to follow
+ * @param share what is meant for all threads of its process
+ * @param copied whether a later run has the same process id, so that this one must take another
+ * @param followUpAtMs when the thread is to ask for another rebalance, or {@link #NEVER}
  * @param partitionCounts of the topics that tasks read
+ * @param endpoints encoded {@link Endpoints} for one thread of each process, and empty for the others
  */
 public record Decision(
         long ticket,
         Outcome outcome,
         String detail,
         Set<TaskId> tasks,
-        Set<TaskId> processTasks,
-        Map<String, Set<TaskId>> endpoints,
-        Map<String, Integer> partitionCounts) {
+        Set<TaskId> standbys,
+        Share share,
+        boolean copied,
+        long followUpAtMs,
+        Map<String, Integer> partitionCounts,
+        ByteBuffer endpoints) {
+    public static final long NEVER = Long.MAX_VALUE;
+
+    /** What holds before the first rebalance. */
+    public static final Decision NONE = without(0, Outcome.ASSIGNED, "");
+
     private static final int MAX_DETAIL_CHARS = 8_000;
 
     /** Sent by name. */
@@ -39,6 +54,7 @@ public record Decision(
         SHUTDOWN_COMPLETE,
         MISSING_SOURCE,
         BAD_TOPOLOGY,
+        BAD_ASSIGNMENT,
         FAILED
     }
 
@@ -49,8 +65,11 @@ public record Decision(
                 detail.substring(0, Math.min(detail.length(), MAX_DETAIL_CHARS)),
                 Set.of(),
                 Set.of(),
+                Share.NONE,
+                false,
+                NEVER,
                 Map.of(),
-                Map.of());
+                ByteBuffer.allocate(0));
     }
 
     /** What kept the leader from assigning, if anything. */
@@ -59,6 +78,7 @@ public record Decision(
             case ASSIGNED, SHUTDOWN, SHUTDOWN_COMPLETE -> Optional.empty();
             case MISSING_SOURCE -> Optional.of(new MissingSourceTopicException(detail));
             case BAD_TOPOLOGY -> Optional.of(new TopologyException(detail));
+            case BAD_ASSIGNMENT -> Optional.of(new TaskAssignmentException(detail));
             case FAILED -> Optional.of(new StreamsException(detail));
         };
     }
@@ -69,36 +89,41 @@ public record Decision(
             out.writeUTF(outcome.name());
             out.writeUTF(detail);
             Wire.writeTasks(out, tasks);
-            Wire.writeTasks(out, processTasks);
-            out.writeInt(endpoints.size());
-            for (Map.Entry<String, Set<TaskId>> endpoint : endpoints.entrySet()) {
-                out.writeUTF(endpoint.getKey());
-                Wire.writeTasks(out, endpoint.getValue());
-            }
-            out.writeInt(partitionCounts.size());
+            Wire.writeTasks(out, standbys);
+            share.write(out);
+            out.writeBoolean(copied);
+            out.writeLong(followUpAtMs);
+            Wire.writeNumber(out, partitionCounts.size());
             for (Map.Entry<String, Integer> topic : partitionCounts.entrySet()) {
                 out.writeUTF(topic.getKey());
-                out.writeInt(topic.getValue());
+                Wire.writeNumber(out, topic.getValue());
             }
+            Wire.writeNumber(out, endpoints.remaining());
+            Channels.newChannel(out).write(endpoints.duplicate());
         });
     }
 
     public static Decision decode(ByteBuffer message) {
-        return Wire.decode(message, in -> {
-            long ticket = in.readLong();
-            Outcome outcome = Outcome.valueOf(in.readUTF());
-            String detail = in.readUTF();
-            Set<TaskId> tasks = Wire.readTasks(in);
-            Set<TaskId> processTasks = Wire.readTasks(in);
-            Map<String, Set<TaskId>> endpoints = new TreeMap<>();
-            for (int count = in.readInt(); count > 0; count--) {
-                endpoints.put(in.readUTF(), Wire.readTasks(in));
-            }
-            Map<String, Integer> partitionCounts = new TreeMap<>();
-            for (int count = in.readInt(); count > 0; count--) {
-                partitionCounts.put(in.readUTF(), in.readInt());
-            }
-            return new Decision(ticket, outcome, detail, tasks, processTasks, endpoints, partitionCounts);
-        });
+        return Wire.decode(
+                message,
+                in -> new Decision(
+                        in.readLong(),
+                        Outcome.valueOf(in.readUTF()),
+                        in.readUTF(),
+                        Wire.readTasks(in),
+                        Wire.readTasks(in),
+                        Share.read(in),
+                        in.readBoolean(),
+                        in.readLong(),
+                        readCounts(in),
+                        ByteBuffer.wrap(in.readNBytes(Wire.readCount(in)))));
+    }
+
+    private static Map<String, Integer> readCounts(DataInputStream in) throws IOException {
+        Map<String, Integer> counts = new TreeMap<>();
+        for (int count = Wire.readCount(in); count > 0; count--) {
+            counts.put(in.readUTF(), Wire.readCount(in));
+        }
+        return counts;
     }
 }

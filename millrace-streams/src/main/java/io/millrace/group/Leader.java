@@ -1,39 +1,56 @@
 package io.millrace.group;
 
 import io.millrace.kafka.GroupMember;
-import io.millrace.plan.Layout;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.UUID;
+import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.MissingSourceTopicException;
 import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.errors.TaskAssignmentException;
 import org.apache.kafka.streams.errors.TopologyException;
 import org.apache.kafka.streams.processor.TaskId;
+import org.apache.kafka.streams.processor.assignment.AssignmentConfigs;
+import org.apache.kafka.streams.processor.assignment.ProcessId;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Answers the claims of all members. A task that must move is first given to nobody, so that its owner commits and lets go. */
+/** Answers the claims of all members. It keeps nothing from one rebalance to the next. */
 public final class Leader {
+    private static final Logger LOG = LoggerFactory.getLogger(Leader.class);
     private static final String TOPOLOGY_PREFIX = "Invalid topology: ";
+    /** The brokers keep all messages of a rebalance in one record, and by default accept none larger than this. */
+    private static final long USUAL_RECORD_BYTES = 1 << 20;
 
-    private Leader() {}
+    private final AssignmentConfigs configs;
+    private final @Nullable Delegate delegate;
+
+    public Leader(StreamsConfig config) {
+        this.configs = AssignmentConfigs.of(config);
+        this.delegate = Delegate.of(config);
+    }
 
     /**
      * Decides one rebalance.
      *
-     * @param layout makes sure of the topics. If it throws a {@link RetriableException} so does this, and the members join again.
+     * @param workload makes sure of the topics. If it throws a {@code RetriableException} so does this, and the members join again.
      */
-    public static Map<String, GroupMember.Grant> assign(
-            Map<String, GroupMember.Claim> claims, Supplier<Layout> layout) {
+    public Map<String, GroupMember.Grant> assign(
+            Map<String, GroupMember.Claim> claims, Supplier<Workload> workload, long nowMs) {
         SortedMap<String, Application> applications = new TreeMap<>();
         claims.forEach((id, claim) -> applications.put(id, Application.decode(claim.data())));
         if (applications.values().stream().anyMatch(Application::shutdown)) {
@@ -41,7 +58,15 @@ public final class Leader {
             return refuse(applications, complete ? Decision.Outcome.SHUTDOWN_COMPLETE : Decision.Outcome.SHUTDOWN, "");
         }
         try {
-            return grant(claims, applications, layout.get().tasks());
+            Workload work = workload.get();
+            Situation situation = new Situation(participants(claims, applications, work), work, configs);
+            Map<String, GroupMember.Grant> grants = delegate == null
+                    ? Grants.of(situation, Transition.towards(Target.of(situation), situation), Map.of())
+                    : delegate.assign(situation, claims, nowMs);
+            warnIfLarge(claims, grants);
+            return grants;
+        } catch (TaskAssignmentException e) {
+            return refuse(applications, Decision.Outcome.BAD_ASSIGNMENT, String.valueOf(e.getMessage()));
         } catch (MissingSourceTopicException e) {
             return refuse(applications, Decision.Outcome.MISSING_SOURCE, String.valueOf(e.getMessage()));
         } catch (TopologyException e) {
@@ -65,60 +90,42 @@ public final class Leader {
         return grants;
     }
 
-    private static Map<String, GroupMember.Grant> grant(
-            Map<String, GroupMember.Claim> claims,
-            SortedMap<String, Application> applications,
-            SortedMap<TaskId, Set<TopicPartition>> tasks) {
+    private static List<Participant> participants(
+            Map<String, GroupMember.Claim> claims, Map<String, Application> applications, Workload workload) {
         Map<TopicPartition, TaskId> taskOf = new HashMap<>();
-        Map<String, Integer> partitionCounts = new TreeMap<>();
-        tasks.forEach((task, partitions) -> partitions.forEach(partition -> {
-            taskOf.put(partition, task);
-            partitionCounts.merge(partition.topic(), partition.partition() + 1, Math::max);
-        }));
-        Map<TaskId, Set<String>> owners = new HashMap<>();
-        List<Placement.Member> members = new ArrayList<>();
+        workload.jobs().forEach((task, job) -> job.inputs().forEach(input -> taskOf.put(input, task)));
+        Map<Run, SortedMap<String, Participant.Member>> runs = new HashMap<>();
+        Map<UUID, Run> latest = new HashMap<>();
         applications.forEach((id, application) -> {
             Set<TaskId> owned = Objects.requireNonNull(claims.get(id)).owned().stream()
                     .map(taskOf::get)
                     .filter(Objects::nonNull)
                     .collect(Collectors.toSet());
-            owned.forEach(task ->
-                    owners.computeIfAbsent(task, first -> new HashSet<>()).add(id));
-            members.add(new Placement.Member(
-                    id, application.process(), owned, application.promised(), application.local()));
+            Run run = application.run();
+            runs.computeIfAbsent(run, first -> new TreeMap<>()).put(id, new Participant.Member(application, owned));
+            latest.merge(run.process(), run, BinaryOperator.maxBy(Run.OLDEST_FIRST));
         });
-        Map<String, Set<TaskId>> placed = Placement.of(tasks.keySet(), members);
+        List<Participant> participants = new ArrayList<>();
+        runs.forEach((run, members) -> {
+            boolean copied = !run.equals(latest.get(run.process()));
+            UUID id = copied ? new UUID(run.nonce(), run.startedMs()) : run.process();
+            participants.add(new Participant(new ProcessId(id), run, copied, members));
+        });
+        participants.sort(Comparator.comparing(participant -> participant.id));
+        return participants;
+    }
 
-        Map<UUID, Set<TaskId>> byProcess = new HashMap<>();
-        Map<String, Set<TaskId>> endpoints = new TreeMap<>();
-        applications.forEach((id, application) -> {
-            Set<TaskId> own = placed.getOrDefault(id, Set.of());
-            byProcess
-                    .computeIfAbsent(application.process(), process -> new TreeSet<>())
-                    .addAll(own);
-            if (!application.endpoint().isEmpty()) {
-                endpoints
-                        .computeIfAbsent(application.endpoint(), endpoint -> new TreeSet<>())
-                        .addAll(own);
-            }
-        });
-        Map<String, GroupMember.Grant> grants = new HashMap<>();
-        applications.forEach((id, application) -> {
-            Set<TaskId> own = placed.getOrDefault(id, Set.of());
-            List<TopicPartition> partitions = own.stream()
-                    .filter(task -> owners.getOrDefault(task, Set.of()).stream().allMatch(id::equals))
-                    .flatMap(task -> tasks.getOrDefault(task, Set.of()).stream())
-                    .toList();
-            Decision decision = new Decision(
-                    application.ticket(),
-                    Decision.Outcome.ASSIGNED,
-                    "",
-                    own,
-                    byProcess.getOrDefault(application.process(), Set.of()),
-                    endpoints,
-                    partitionCounts);
-            grants.put(id, new GroupMember.Grant(partitions, decision.encode()));
-        });
-        return grants;
+    private static void warnIfLarge(Map<String, GroupMember.Claim> claims, Map<String, GroupMember.Grant> grants) {
+        long bytes = Stream.concat(
+                        claims.values().stream().map(GroupMember.Claim::data),
+                        grants.values().stream().map(GroupMember.Grant::data))
+                .mapToLong(ByteBuffer::remaining)
+                .sum();
+        if (bytes > USUAL_RECORD_BYTES) {
+            LOG.warn(
+                    "The group's messages take {} bytes. If rebalances fail, raise max.message.bytes of __consumer_offsets above that,"
+                            + " or run fewer processes with more threads each.",
+                    bytes);
+        }
     }
 }

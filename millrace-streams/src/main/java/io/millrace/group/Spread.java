@@ -1,79 +1,108 @@
 package io.millrace.group;
 
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.apache.kafka.streams.processor.TaskId;
 
 /**
- * Spreads tasks over weighted bins. Each task first goes to the bin that pulls it most. Then as few as possible move,
- * until every bin is within one task of its share of each sub-topology and, as far as that allows, of the whole.
+ * Spreads tasks over weighted bins. Each task first goes to the bin that expects it, or else pulls it most. Then as few
+ * as possible move, until every bin is within one task of its share of each family and, as far as that allows, of the whole.
  */
 final class Spread {
-    /** A process or a thread. The higher its pull on a task, the more it costs to run that task elsewhere. */
-    record Bin(int weight, Map<TaskId, Integer> pull) {
+    /**
+     * A process or a thread.
+     *
+     * @param pull the higher it is for a task, the more it costs to put that task elsewhere
+     * @param expected the tasks that are on their way to it
+     */
+    record Bin(int weight, Map<TaskId, Integer> pull, Set<TaskId> expected) {
         int pullOn(TaskId task) {
             return pull.getOrDefault(task, 0);
         }
+
+        private int claimOn(TaskId task) {
+            return expected.contains(task) ? Integer.MAX_VALUE : pullOn(task);
+        }
     }
 
-    /** The tasks of one sub-topology, or of all, and who has them. */
-    private final class Tally {
-        final int size;
-        final List<Set<TaskId>> held = new ArrayList<>();
+    private record Held(int pull, TaskId task) {
+        static final Comparator<Held> CHEAPEST_FIRST =
+                Comparator.comparingInt(Held::pull).thenComparing(Held::task);
+    }
 
-        Tally(int size) {
-            this.size = size;
-            bins.forEach(bin -> held.add(new TreeSet<>()));
+    private record Wish(int bin, Held held) {}
+
+    /** The tasks of one family, or all, and who has them. */
+    private final class Tally {
+        /** How far each bin is above its share, where one task counts {@code totalWeight}. */
+        final long[] surplus;
+
+        private final Map<Integer, NavigableSet<Held>> held = new HashMap<>();
+
+        Tally(long size) {
+            this.surplus = bins.stream().mapToLong(bin -> -size * bin.weight()).toArray();
         }
 
-        /** How far a bin is above its share, where one task counts {@code totalWeight}. */
-        long surplus(int bin) {
-            return held.get(bin).size() * totalWeight
-                    - (long) size * bins.get(bin).weight();
+        NavigableSet<Held> in(int bin) {
+            return held.computeIfAbsent(bin, first -> new TreeSet<>(Held.CHEAPEST_FIRST));
+        }
+
+        boolean allowsMove(int from, int to) {
+            return surplus[from] > 0 && surplus[to] < 0;
         }
 
         boolean wantsMove(int from, int to) {
-            return surplus(from) > 0
-                    && surplus(to) < 0
-                    && (surplus(from) >= totalWeight || surplus(to) <= -totalWeight);
+            return allowsMove(from, to) && (surplus[from] >= totalWeight || surplus[to] <= -totalWeight);
         }
     }
 
     private final List<Bin> bins;
+    private final ToIntFunction<TaskId> family;
     private final long totalWeight;
     private final Tally all;
-    private final Map<Integer, Tally> bySubtopology = new TreeMap<>();
+    private final Map<Integer, Tally> byFamily = new TreeMap<>();
+    private final Map<TaskId, Integer> places = new HashMap<>();
 
-    private Spread(Set<TaskId> tasks, List<Bin> bins) {
+    private Spread(Set<TaskId> tasks, List<Bin> bins, ToIntFunction<TaskId> family) {
         this.bins = bins;
+        this.family = family;
         this.totalWeight = bins.stream().mapToLong(Bin::weight).sum();
         this.all = new Tally(tasks.size());
         tasks.stream()
-                .collect(Collectors.groupingBy(TaskId::subtopology, Collectors.counting()))
-                .forEach((id, count) -> bySubtopology.put(id, new Tally(count.intValue())));
+                .collect(Collectors.groupingBy(family::applyAsInt, Collectors.counting()))
+                .forEach((id, count) -> byFamily.put(id, new Tally(count)));
     }
 
     /** The tasks of each bin, in the order of the bins. */
-    static List<Set<TaskId>> of(Set<TaskId> tasks, List<Bin> bins) {
-        Spread spread = new Spread(tasks, bins);
+    static List<Set<TaskId>> of(Set<TaskId> tasks, List<Bin> bins, ToIntFunction<TaskId> family) {
+        if (bins.size() == 1) {
+            return List.of(new TreeSet<>(tasks));
+        }
+        Spread spread = new Spread(tasks, bins, family);
         spread.place(new TreeSet<>(tasks));
-        spread.bySubtopology.values().forEach(spread::level);
+        List<Wish> wishes = spread.wishes();
+        wishes.forEach(wish -> spread.grant(wish, spread.tallyOf(wish.held().task())));
+        spread.byFamily.values().forEach(spread::level);
+        wishes.forEach(wish -> spread.grant(wish, spread.all));
         boolean moved = true;
         while (moved) {
             moved = spread.levelTotals();
         }
-        return spread.all.held;
+        List<Set<TaskId>> result = new ArrayList<>();
+        bins.forEach(bin -> result.add(new TreeSet<>()));
+        spread.places.forEach((task, bin) -> result.get(bin).add(task));
+        return result;
     }
 
     private void place(SortedSet<TaskId> tasks) {
@@ -84,7 +113,7 @@ final class Spread {
                         task,
                         bin,
                         (first, second) ->
-                                bins.get(second).pullOn(task) > bins.get(first).pullOn(task) ? second : first);
+                                bins.get(second).claimOn(task) > bins.get(first).claimOn(task) ? second : first);
             }
         }
         for (TaskId task : tasks) {
@@ -100,9 +129,36 @@ final class Spread {
         }
     }
 
+    /** The tasks that a bin pulls but does not have, the strongest pull first. */
+    private List<Wish> wishes() {
+        List<Wish> wishes = new ArrayList<>();
+        for (int bin = 0; bin < bins.size(); bin++) {
+            for (Map.Entry<TaskId, Integer> pull : bins.get(bin).pull().entrySet()) {
+                if (places.getOrDefault(pull.getKey(), bin) != bin) {
+                    wishes.add(new Wish(bin, new Held(pull.getValue(), pull.getKey())));
+                }
+            }
+        }
+        wishes.sort(Comparator.comparing(Wish::held, Held.CHEAPEST_FIRST.reversed()));
+        return wishes;
+    }
+
+    /** Makes the move if the tally needs one like it, and the task is among the cheapest that its bin could give up. */
+    private void grant(Wish wish, Tally tally) {
+        TaskId task = wish.held().task();
+        int from = Objects.requireNonNull(places.get(task));
+        if (tally.wantsMove(from, wish.bin())
+                && tallyOf(task).allowsMove(from, wish.bin())
+                && bins.get(from).pullOn(task) == tally.in(from).first().pull()) {
+            move(task, from, wish.bin());
+        }
+    }
+
     private void level(Tally tally) {
-        while (tally.wantsMove(extreme(tally, 1), extreme(tally, -1))) {
-            move(tally.held.get(extreme(tally, 1)), extreme(tally, 1), extreme(tally, -1));
+        for (int from = extreme(tally, 1), to = extreme(tally, -1);
+                tally.wantsMove(from, to);
+                from = extreme(tally, 1), to = extreme(tally, -1)) {
+            move(tally.in(from).first().task(), from, to);
         }
     }
 
@@ -110,51 +166,51 @@ final class Spread {
         boolean moved = false;
         for (int from = 0; from < bins.size(); from++) {
             for (int to = 0; to < bins.size(); to++) {
-                if (all.wantsMove(from, to)) {
-                    List<TaskId> spare = new ArrayList<>();
-                    for (Tally tally : bySubtopology.values()) {
-                        if (tally.surplus(from) > 0 && tally.surplus(to) < 0) {
-                            spare.addAll(tally.held.get(from));
-                        }
-                    }
-                    if (!spare.isEmpty()) {
-                        move(spare, from, to);
-                        moved = true;
-                    }
-                }
+                moved |= all.wantsMove(from, to) && moveSpare(from, to);
             }
         }
         return moved;
     }
 
+    private boolean moveSpare(int from, int to) {
+        for (Held held : all.in(from)) {
+            if (tallyOf(held.task()).allowsMove(from, to)) {
+                move(held.task(), from, to);
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** The fullest bin for a sign of 1, and the emptiest for -1. The totals break ties. */
     private int extreme(Tally tally, int sign) {
         int best = 0;
-        for (int bin = 1; bin < bins.size(); bin++) {
-            long difference = tally.surplus(bin) - tally.surplus(best);
-            if (sign * (difference != 0 ? difference : all.surplus(bin) - all.surplus(best)) > 0) {
+        for (int bin = 1; bin < tally.surplus.length; bin++) {
+            long difference = tally.surplus[bin] - tally.surplus[best];
+            if (sign * (difference != 0 ? difference : all.surplus[bin] - all.surplus[best]) > 0) {
                 best = bin;
             }
         }
         return best;
     }
 
-    private void move(Collection<TaskId> candidates, int from, int to) {
-        TaskId task = Collections.min(
-                candidates,
-                Comparator.comparingInt(candidate ->
-                        2 * bins.get(from).pullOn(candidate) - bins.get(to).pullOn(candidate)));
-        all.held.get(from).remove(task);
-        tallyOf(task).held.get(from).remove(task);
+    private void move(TaskId task, int from, int to) {
+        for (Tally tally : List.of(all, tallyOf(task))) {
+            tally.in(from).remove(new Held(bins.get(from).pullOn(task), task));
+            tally.surplus[from] -= totalWeight;
+        }
         put(task, to);
     }
 
     private void put(TaskId task, int bin) {
-        all.held.get(bin).add(task);
-        tallyOf(task).held.get(bin).add(task);
+        places.put(task, bin);
+        for (Tally tally : List.of(all, tallyOf(task))) {
+            tally.in(bin).add(new Held(bins.get(bin).pullOn(task), task));
+            tally.surplus[bin] += totalWeight;
+        }
     }
 
     private Tally tallyOf(TaskId task) {
-        return Objects.requireNonNull(bySubtopology.get(task.subtopology()));
+        return Objects.requireNonNull(byFamily.get(family.applyAsInt(task)));
     }
 }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeSet;
 import org.apache.kafka.streams.errors.TaskAssignmentException;
 import org.apache.kafka.streams.processor.TaskId;
@@ -18,6 +19,7 @@ import org.apache.kafka.streams.processor.TaskId;
  */
 final class Wire {
     private static final byte VERSION = 1;
+    private static final int MORE = 0x80;
 
     interface Encoder {
         void write(DataOutputStream out) throws IOException;
@@ -58,18 +60,49 @@ final class Wire {
         }
     }
 
-    static void writeTasks(DataOutputStream out, Set<TaskId> tasks) throws IOException {
-        out.writeInt(tasks.size());
-        for (TaskId task : tasks) {
-            out.writeInt(task.subtopology());
-            out.writeInt(task.partition());
+    /** Seven bits a byte, lowest first. The number must not be negative. */
+    static void writeNumber(DataOutputStream out, long number) throws IOException {
+        long rest = number;
+        for (; rest >= MORE; rest >>>= 7) {
+            out.writeByte((int) (rest | MORE));
+        }
+        out.writeByte((int) rest);
+    }
+
+    static long readNumber(DataInputStream in) throws IOException {
+        long number = 0;
+        for (int shift = 0; ; shift += 7) {
+            int next = in.readUnsignedByte();
+            number |= (long) (next % MORE) << shift;
+            if (next < MORE) {
+                return number;
+            }
         }
     }
 
-    static Set<TaskId> readTasks(DataInputStream in) throws IOException {
-        Set<TaskId> tasks = new TreeSet<>();
-        for (int count = in.readInt(); count > 0; count--) {
-            tasks.add(new TaskId(in.readInt(), in.readInt()));
+    static int readCount(DataInputStream in) throws IOException {
+        return Math.toIntExact(readNumber(in));
+    }
+
+    /** In order, each as its distance from the one before: two or three bytes a task. */
+    static void writeTasks(DataOutputStream out, Set<TaskId> tasks) throws IOException {
+        writeNumber(out, tasks.size());
+        TaskId last = new TaskId(0, 0);
+        for (TaskId task : new TreeSet<>(tasks)) {
+            int step = task.subtopology() - last.subtopology();
+            writeNumber(out, step);
+            writeNumber(out, step == 0 ? task.partition() - last.partition() : task.partition());
+            last = task;
+        }
+    }
+
+    static SortedSet<TaskId> readTasks(DataInputStream in) throws IOException {
+        SortedSet<TaskId> tasks = new TreeSet<>();
+        TaskId last = new TaskId(0, 0);
+        for (int count = readCount(in); count > 0; count--) {
+            int step = readCount(in);
+            last = new TaskId(last.subtopology() + step, readCount(in) + (step == 0 ? last.partition() : 0));
+            tasks.add(last);
         }
         return tasks;
     }

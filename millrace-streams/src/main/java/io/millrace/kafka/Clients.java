@@ -3,6 +3,7 @@ package io.millrace.kafka;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.MetricName;
@@ -12,6 +13,10 @@ import org.apache.kafka.streams.ClientInstanceIds;
 public interface Clients extends AutoCloseable {
     ClusterAdmin admin();
 
+    /**
+     * If the process's id outlasts it, the member is static: it takes the place of an earlier one with that id and thread
+     * number, whose calls then throw {@code FencedInstanceIdException}. It still leaves the group as it closes.
+     */
     GroupReader groupReader(String thread, int threadNumber, GroupMember member);
 
     LogReader restoreReader(String thread);
@@ -23,6 +28,12 @@ public interface Clients extends AutoCloseable {
 
     /** Aborts the open transactions of this process's threads with these numbers. */
     CompletableFuture<Void> fence(Collection<Integer> threadNumbers);
+
+    /** Removes this process's threads with these numbers from the group, if they are in it under ids that Millrace chose. */
+    CompletableFuture<Void> evict(Collection<Integer> threadNumbers);
+
+    /** The members and transactions of readers and writers that are opened from now on are named after this id. */
+    void rename(UUID processId);
 
     /** The metrics of all clients that are open. */
     Map<MetricName, Metric> metrics();

@@ -38,6 +38,12 @@ public interface ClusterAdmin {
     /** Succeeds also if someone else has just created them. */
     CompletableFuture<Void> create(Collection<InternalTopic> topics);
 
+    /** Raises topics to these partition counts. Succeeds also if someone else has just done so. */
+    CompletableFuture<Void> grow(Map<String, Integer> partitionCounts);
+
+    /** The racks of each partition's replicas. Leaves out the partitions whose brokers name none. */
+    CompletableFuture<Map<TopicPartition, Set<String>>> racks(Collection<String> topics);
+
     CompletableFuture<Map<TopicPartition, Long>> startOffsets(Collection<TopicPartition> partitions);
 
     /** The high watermarks, or under {@code READ_COMMITTED} the last stable offsets. */

@@ -3,35 +3,53 @@ package io.millrace.kafka;
 import io.millrace.support.config.ConfigRules;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.MemberToRemove;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupResult;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.MetricName;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.apache.kafka.streams.ClientInstanceIds;
 import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.StreamsConfig;
 
 /** Connects an instance to a real cluster, through the application's {@link KafkaClientSupplier}. */
 public final class KafkaClients implements Clients {
+    /** A member that cannot be removed goes at its session's time-out. */
+    private static final int REMOVAL_TIMEOUT_MS = 5_000;
+
     private final StreamsConfig config;
     private final KafkaClientSupplier supplier;
     private final String clientId;
     private final String applicationId;
-    private final UUID processId;
+    private final boolean namesMembers;
     private final Tuning tuning;
     private final Admin admin;
     private final ClusterAdmin cluster;
     private final OpenClients open;
+    private volatile UUID processId;
 
-    public KafkaClients(StreamsConfig config, KafkaClientSupplier supplier, String clientId, UUID processId) {
+    /** @param lasting whether the next run of the process will have the same id */
+    public KafkaClients(
+            StreamsConfig config, KafkaClientSupplier supplier, String clientId, UUID processId, boolean lasting) {
         this.config = config;
         this.supplier = supplier;
         this.clientId = clientId;
         this.applicationId = config.getString(StreamsConfig.APPLICATION_ID_CONFIG);
         this.processId = processId;
+        this.namesMembers = lasting
+                && config.getMainConsumerConfigs(applicationId, clientId, 0)
+                                .get(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG)
+                        == null;
         this.tuning = new Tuning(config);
         tuning.checkProducer();
         this.admin = supplier.getAdmin(config.getAdminConfigs(clientId + ClientNames.ADMIN));
@@ -53,8 +71,13 @@ public final class KafkaClients implements Clients {
         String id = thread + ClientNames.CONSUMER;
         Map<String, Object> settings =
                 tuning.mainConsumer(config.getMainConsumerConfigs(applicationId, id, threadNumber));
+        String name = memberName(threadNumber);
+        if (namesMembers) {
+            settings.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, name);
+        }
         return new KafkaGroupReader(
                 member,
+                namesMembers ? () -> remove(List.of(name)) : null,
                 relay -> {
                     settings.put(GroupMember.SETTING, relay);
                     return supplier.getConsumer(settings);
@@ -100,6 +123,34 @@ public final class KafkaClients implements Clients {
         return Futures.of(admin.fenceProducers(
                         threadNumbers.stream().map(this::transactionalId).toList())
                 .all());
+    }
+
+    @Override
+    public CompletableFuture<Void> evict(Collection<Integer> threadNumbers) {
+        return namesMembers
+                ? remove(threadNumbers.stream().map(this::memberName).toList())
+                : CompletableFuture.completedFuture(null);
+    }
+
+    private CompletableFuture<Void> remove(List<String> names) {
+        List<MemberToRemove> members = names.stream().map(MemberToRemove::new).toList();
+        RemoveMembersFromConsumerGroupOptions options = new RemoveMembersFromConsumerGroupOptions(members);
+        options.timeoutMs(REMOVAL_TIMEOUT_MS);
+        RemoveMembersFromConsumerGroupResult result = admin.removeMembersFromConsumerGroup(applicationId, options);
+        return Futures.gather(
+                        members.stream().collect(Collectors.toMap(member -> member, result::memberResult)),
+                        absent -> absent instanceof UnknownMemberIdException
+                                || absent instanceof GroupIdNotFoundException)
+                .thenAccept(removed -> {});
+    }
+
+    @Override
+    public void rename(UUID processId) {
+        this.processId = processId;
+    }
+
+    private String memberName(int threadNumber) {
+        return "millrace-" + processId + "-" + threadNumber;
     }
 
     private String transactionalId(int threadNumber) {

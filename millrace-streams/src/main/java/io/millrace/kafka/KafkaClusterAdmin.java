@@ -4,6 +4,7 @@ import io.millrace.plan.InternalTopic;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,15 +19,18 @@ import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicExistsException;
@@ -117,6 +121,28 @@ final class KafkaClusterAdmin implements ClusterAdmin {
                 .toList();
         return Futures.gather(admin.createTopics(wanted).values(), TopicExistsException.class::isInstance)
                 .thenAccept(created -> {});
+    }
+
+    @Override
+    public CompletableFuture<Void> grow(Map<String, Integer> partitionCounts) {
+        Map<String, NewPartitions> request = new HashMap<>();
+        partitionCounts.forEach((topic, count) -> request.put(topic, NewPartitions.increaseTo(count)));
+        return Futures.gather(admin.createPartitions(request).values(), InvalidPartitionsException.class::isInstance)
+                .thenAccept(grown -> {});
+    }
+
+    @Override
+    public CompletableFuture<Map<TopicPartition, Set<String>>> racks(Collection<String> topics) {
+        return Futures.of(admin.describeTopics(topics).allTopicNames()).thenApply(found -> {
+            Map<TopicPartition, Set<String>> racks = new HashMap<>();
+            found.forEach((name, topic) -> topic.partitions()
+                    .forEach(partition -> partition.replicas().stream()
+                            .filter(Node::hasRack)
+                            .forEach(broker -> racks.computeIfAbsent(
+                                            new TopicPartition(name, partition.partition()), first -> new HashSet<>())
+                                    .add(broker.rack()))));
+            return racks;
+        });
     }
 
     @Override

@@ -8,9 +8,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,6 +24,7 @@ import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.InconsistentGroupProtocolException;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.RetriableException;
@@ -47,14 +50,21 @@ final class KafkaGroupReader implements GroupReader {
     private final Consumer<byte[], byte[]> consumer;
     private final Relay relay;
     private final OpenClients.Entry entry;
+    private final @Nullable Supplier<CompletableFuture<Void>> removal;
+    /** Whether it has asked to join, and has not been answered. */
+    private boolean joining;
+
     private boolean byPattern;
     private int refusals;
     private long retryAtNanos = System.nanoTime();
 
+    /** @param removal takes the member out of the group by its name; null unless it is static by Millrace's choice */
     KafkaGroupReader(
             GroupMember member,
+            @Nullable Supplier<CompletableFuture<Void>> removal,
             Function<GroupMember, Consumer<byte[], byte[]>> connect,
             Function<Consumer<byte[], byte[]>, OpenClients.Entry> register) {
+        this.removal = removal;
         this.relay = new Relay(member);
         this.consumer = connect.apply(relay);
         this.entry = register.apply(consumer);
@@ -98,7 +108,11 @@ final class KafkaGroupReader implements GroupReader {
         }
         try {
             return Fetched.of(consumer.poll(Duration.ofMillis(timeoutMs)));
+        } catch (FencedInstanceIdException e) {
+            joining = false;
+            throw e;
         } catch (InconsistentGroupProtocolException e) {
+            joining = false;
             if (refusals++ % REFUSALS_PER_REPORT == 0) {
                 LOG.warn(Ledger.FOREIGN_MEMBERS.formatted(
                         consumer.groupMetadata().groupId()));
@@ -160,10 +174,20 @@ final class KafkaGroupReader implements GroupReader {
         consumer.close(CloseOptions.timeout(entry.closeTimeout())
                 .withGroupMembershipOperation(
                         switch (departure) {
-                            case LEAVE_UNLESS_STATIC -> GroupMembershipOperation.DEFAULT;
+                            case LEAVE_UNLESS_STATIC ->
+                                removal == null
+                                        ? GroupMembershipOperation.DEFAULT
+                                        : GroupMembershipOperation.LEAVE_GROUP;
                             case LEAVE -> GroupMembershipOperation.LEAVE_GROUP;
                             case STAY -> GroupMembershipOperation.REMAIN_IN_GROUP;
                         }));
+        // A static member learns the id with which it could leave only when its first join is answered.
+        if (removal != null
+                && joining
+                && departure != Departure.STAY
+                && !entry.closeTimeout().isZero()) {
+            Futures.await(removal.get());
+        }
     }
 
     /** Holds a grant back until the consumer has taken its partitions on, since only then can they be paused. */
@@ -177,6 +201,7 @@ final class KafkaGroupReader implements GroupReader {
 
         @Override
         public ByteBuffer claim() {
+            joining = true;
             return member.claim();
         }
 
@@ -213,6 +238,7 @@ final class KafkaGroupReader implements GroupReader {
         @Override
         public void onPartitionsAssigned(Collection<TopicPartition> added) {
             refusals = 0;
+            joining = false;
             consumer.pause(added);
             // Without a position the consumer would look for one, and hold up every poll while a transaction is
             // undecided.

@@ -22,6 +22,7 @@ final class Tuning {
     private static final int POLL_RECORDS = 2_000;
     private static final int FETCH_WAIT_MS = 100;
     private static final int HEARTBEAT_MS = 500;
+    private static final int METADATA_AGE_MS = 5_000;
     private static final int LINGER_MS = 10;
 
     private final StreamsConfig config;
@@ -34,6 +35,7 @@ final class Tuning {
         Map<String, Object> settings = consumer(given, StreamsConfig.MAIN_CONSUMER_PREFIX);
         long sessionMs = number(settings, ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, Integer.MAX_VALUE);
         settings.putIfAbsent(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, (int) Math.min(HEARTBEAT_MS, sessionMs / 3));
+        settings.putIfAbsent(ConsumerConfig.METADATA_MAX_AGE_CONFIG, METADATA_AGE_MS);
         // Each source may have a policy of its own, so the runtime applies them.
         settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
         return settings;

@@ -13,11 +13,11 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * What Kafka holds for some tasks that are about to start. The committed offsets are read first and the ends of the logs
+ * What Kafka holds for some tasks that are about to start, or for standbys. The committed offsets are read first and the ends of the logs
  * afterwards, so the logs hold all the state that belongs to those offsets.
  *
  * @param committed without the partitions for which a transaction is still undecided
- * @param resets where to start in the partitions that have no commit
+ * @param resets where to start in the partitions that have no commit; empty for standbys
  */
 record Bearings(
         Map<TopicPartition, Optional<OffsetAndMetadata>> committed,
@@ -26,13 +26,15 @@ record Bearings(
         long askedAtMs) {
 
     static CompletableFuture<Bearings> take(
-            Shared shared, Set<TopicPartition> inputs, Set<TopicPartition> logs, long nowMs) {
+            Shared shared, Set<TopicPartition> inputs, Set<TopicPartition> logs, boolean toRun, long nowMs) {
         ClusterAdmin admin = shared.admin;
         CompletableFuture<Map<String, ClusterAdmin.TopicInfo>> described =
                 admin.describe(logs.stream().map(TopicPartition::topic).collect(Collectors.toSet()));
-        return admin.stableOffsets(inputs).thenCompose(committed -> {
+        CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> offsets =
+                inputs.isEmpty() ? CompletableFuture.completedFuture(Map.of()) : admin.stableOffsets(inputs);
+        return offsets.thenCompose(committed -> {
             List<TopicPartition> fresh = committed.entrySet().stream()
-                    .filter(entry -> entry.getValue().isEmpty())
+                    .filter(entry -> toRun && entry.getValue().isEmpty())
                     .map(Map.Entry::getKey)
                     .toList();
             // The high watermark, since the last stable offset hides what was committed behind an open transaction.

@@ -45,6 +45,7 @@ final class Committer {
      */
     boolean commit(List<RunningTask> tasks, long nowMs) {
         writer.check();
+        shared.growth.requireNone(tasks);
         if (!shared.settings.exactlyOnce()) {
             proveOwnership(tasks);
         }

@@ -36,6 +36,7 @@ final class GlobalWorker implements AutoCloseable {
     private final Patience patience;
     private final IsolationLevel isolation;
     private final Map<TopicPartition, Replay> replays = new HashMap<>();
+    private final Map<TopicPartition, Long> resumeAt = new HashMap<>();
     private @Nullable CompletableFuture<Map<TopicPartition, LogSpan>> spans;
     private @Nullable OpenStores stores;
     private @Nullable Task task;
@@ -140,6 +141,14 @@ final class GlobalWorker implements AutoCloseable {
         }
         long nowMs = shared.clock.getAsLong();
         for (Fetched fetched : polled) {
+            Replay replay = Objects.requireNonNull(replays.get(fetched.partition()));
+            if (replay.phase() == Replay.Phase.RECOUNTING) {
+                replay.recount(fetched);
+                if (replay.isDone()) {
+                    reader.read(replay.partition, Objects.requireNonNull(resumeAt.remove(replay.partition)));
+                }
+                continue;
+            }
             global.add(fetched.partition(), fetched.records(), fetched.next());
             while (global.hasRecords()) {
                 global.process(nowMs, Integer.MAX_VALUE);
@@ -147,10 +156,18 @@ final class GlobalWorker implements AutoCloseable {
                     commit(global, nowMs);
                 }
             }
-            Replay replay = replays.get(fetched.partition());
-            if (replay != null && !replay.isDone()) {
-                replay.advance(replay.within(fetched.records()), fetched.next().offset());
+            if (replay.phase() == Replay.Phase.LOADING) {
+                replay.advance(replay.within(fetched.records()), fetched.next().offset(), nowMs);
+                if (replay.phase() == Replay.Phase.RECOUNTING) {
+                    resumeAt.put(replay.partition, fetched.next().offset());
+                    reader.read(replay.partition, replay.position());
+                }
             }
+        }
+        if (replays.values().stream().anyMatch(replay -> replay.phase() == Replay.Phase.STALE)) {
+            stale = true;
+            closeStores();
+            return;
         }
         global.punctuate(nowMs);
         if (global.isCommitRequested()
@@ -177,7 +194,12 @@ final class GlobalWorker implements AutoCloseable {
             Checkpoint loaded = replay.checkpoint();
             reached.put(
                     partition,
-                    new Checkpoint(offset.offset(), loaded.topicId(), replay.isDone() ? nowMs : loaded.caughtUpAtMs()));
+                    replay.phase() == Replay.Phase.RECOUNTING
+                            ? loaded
+                            : new Checkpoint(
+                                    offset.offset(),
+                                    loaded.topicId(),
+                                    replay.isDone() ? nowMs : loaded.caughtUpAtMs()));
         });
         global.confirm(reached);
         committedAtMs = nowMs;

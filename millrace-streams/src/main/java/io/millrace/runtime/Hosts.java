@@ -1,6 +1,7 @@
 package io.millrace.runtime;
 
 import io.millrace.group.Decision;
+import io.millrace.group.Endpoints;
 import io.millrace.plan.Plan;
 import io.millrace.plan.PlannedStore;
 import io.millrace.plan.Subtopology;
@@ -8,7 +9,6 @@ import io.millrace.support.KeyPartitions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +16,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Headers;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** Which instance has which partitions, by the latest assignment. Only those with an {@code application.server} show. */
 public final class Hosts {
     private final Plan plan;
-    private final Map<String, Set<TaskId>> endpoints;
+    private final Map<String, Endpoints.Hosted> endpoints;
     private final Map<String, Integer> partitionCounts;
     private final String ownEndpoint;
 
@@ -52,40 +54,50 @@ public final class Hosts {
         }
     }
 
-    Hosts(Plan plan, @Nullable Decision decision, String ownEndpoint) {
+    Hosts(Plan plan, @Nullable Decision decision, Endpoints endpoints, String ownEndpoint) {
         this.plan = plan;
-        this.endpoints = decision == null ? Map.of() : decision.endpoints();
+        this.endpoints = endpoints.byAddress();
         this.partitionCounts = decision == null ? Map.of() : decision.partitionCounts();
         this.ownEndpoint = ownEndpoint;
     }
 
     public Collection<StreamsMetadata> all() {
         List<StreamsMetadata> all = new ArrayList<>();
-        endpoints.forEach((endpoint, tasks) -> {
-            Set<String> stores = new TreeSet<>(storesOf(plan.global()));
-            Set<TopicPartition> partitions = new HashSet<>();
-            for (TaskId task : tasks) {
-                Subtopology subtopology = plan.subtopology(task.subtopology());
-                stores.addAll(storesOf(subtopology));
-                inputsOf(subtopology).forEach((topic, count) -> {
-                    if (task.partition() < count) {
-                        partitions.add(new TopicPartition(topic, task.partition()));
-                    }
-                });
-            }
-            all.add(new View(
-                    HostInfo.buildFromEndpoint(endpoint),
-                    Set.copyOf(stores),
-                    Set.copyOf(partitions),
-                    Set.of(),
-                    Set.of()));
-        });
+        endpoints.forEach((endpoint, hosted) -> all.add(new View(
+                HostInfo.buildFromEndpoint(endpoint),
+                Stream.concat(storesOf(plan.global()).stream(), storesOf(hosted.active()))
+                        .collect(Collectors.toUnmodifiableSet()),
+                partitionsOf(hosted.active()),
+                storesOf(hosted.standbys()).collect(Collectors.toUnmodifiableSet()),
+                partitionsOf(hosted.standbys()))));
         return Collections.unmodifiableList(all);
+    }
+
+    private Stream<String> storesOf(Set<TaskId> tasks) {
+        return tasks.stream().flatMap(task -> storesOf(plan.subtopology(task.subtopology())).stream());
+    }
+
+    private static List<String> storesOf(Subtopology subtopology) {
+        return subtopology.stores().stream().map(PlannedStore::name).toList();
+    }
+
+    private Set<TopicPartition> partitionsOf(Set<TaskId> tasks) {
+        return tasks.stream()
+                .flatMap(task -> partitionsOf(plan, task, partitionCounts).stream())
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    static Set<TopicPartition> partitionsOf(Plan plan, TaskId task, Map<String, Integer> partitionCounts) {
+        return inputsOf(plan, plan.subtopology(task.subtopology()), partitionCounts).entrySet().stream()
+                .filter(topic -> task.partition() < topic.getValue())
+                .map(topic -> new TopicPartition(topic.getKey(), task.partition()))
+                .collect(Collectors.toSet());
     }
 
     public Collection<StreamsMetadata> withStore(String store) {
         return all().stream()
-                .filter(host -> host.stateStoreNames().contains(store))
+                .filter(host -> host.stateStoreNames().contains(store)
+                        || host.standbyStateStoreNames().contains(store))
                 .toList();
     }
 
@@ -121,15 +133,22 @@ public final class Hosts {
             return KeyQueryMetadata.NOT_AVAILABLE;
         }
         return ownerOf(store)
-                .flatMap(owner -> inputsOf(owner).entrySet().stream()
+                .flatMap(owner -> inputsOf(plan, owner, partitionCounts).entrySet().stream()
                         .max(Map.Entry.comparingByValue())
                         .map(widest -> new TaskId(owner.id(), partitioner.apply(widest.getKey(), widest.getValue()))))
-                .flatMap(task -> endpoints.entrySet().stream()
-                        .filter(endpoint -> endpoint.getValue().contains(task))
+                .flatMap(task -> hostsWith(task, Endpoints.Hosted::active)
                         .findFirst()
-                        .map(endpoint -> new KeyQueryMetadata(
-                                HostInfo.buildFromEndpoint(endpoint.getKey()), Set.of(), task.partition())))
+                        .map(host -> new KeyQueryMetadata(
+                                host,
+                                hostsWith(task, Endpoints.Hosted::standbys).collect(Collectors.toSet()),
+                                task.partition())))
                 .orElse(null);
+    }
+
+    private Stream<HostInfo> hostsWith(TaskId task, Function<Endpoints.Hosted, Set<TaskId>> role) {
+        return endpoints.entrySet().stream()
+                .filter(endpoint -> role.apply(endpoint.getValue()).contains(task))
+                .map(endpoint -> HostInfo.buildFromEndpoint(endpoint.getKey()));
     }
 
     /** The topics that feed a store; none if there is no such store. */
@@ -137,7 +156,7 @@ public final class Hosts {
         Set<String> topics = new TreeSet<>();
         ownerOf(store).ifPresent(owner -> {
             topics.addAll(owner.namedTopics());
-            topics.addAll(inputsOf(owner).keySet());
+            topics.addAll(inputsOf(plan, owner, partitionCounts).keySet());
         });
         Optional.ofNullable(plan.global().logs().get(store)).ifPresent(log -> topics.add(log.topic()));
         return topics;
@@ -149,16 +168,13 @@ public final class Hosts {
                 .findFirst();
     }
 
-    private Map<String, Integer> inputsOf(Subtopology subtopology) {
+    /** The topics that a sub-topology reads, with their partition counts. */
+    static Map<String, Integer> inputsOf(Plan plan, Subtopology subtopology, Map<String, Integer> partitionCounts) {
         Map<String, Integer> inputs = new TreeMap<>(partitionCounts);
         Set<String> named = subtopology.namedTopics();
         inputs.keySet()
                 .removeIf(topic ->
                         !named.contains(topic) && (subtopology.sourceOf(topic).isEmpty() || plan.isInternal(topic)));
         return inputs;
-    }
-
-    private static List<String> storesOf(Subtopology subtopology) {
-        return subtopology.stores().stream().map(PlannedStore::name).toList();
     }
 }

@@ -18,6 +18,7 @@ final class Housekeeper {
     private static final Logger LOG = LoggerFactory.getLogger(Housekeeper.class);
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(5);
     private static final long WATCH_MS = 30_000;
+    private static final long STALL_CHECK_MS = 500;
     private static final long MIN_CLEANUP_MS = 100;
 
     private final Shared shared;
@@ -45,6 +46,7 @@ final class Housekeeper {
                 () -> attempt("reach the cluster", () -> probe(1)), WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
         executor.scheduleWithFixedDelay(
                 () -> attempt("describe the state", admission::followUp), WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
+        executor.scheduleWithFixedDelay(this::evictStalled, STALL_CHECK_MS, STALL_CHECK_MS, TimeUnit.MILLISECONDS);
         long cleanupMs = Math.max(MIN_CLEANUP_MS, shared.settings.cleanupDelayMs());
         executor.scheduleWithFixedDelay(
                 () -> attempt("delete obsolete state", this::cleanUp), cleanupMs, cleanupMs, TimeUnit.MILLISECONDS);
@@ -55,6 +57,11 @@ final class Housekeeper {
             boolean reachable = false;
             while (!reachable) {
                 reachable = probe(WATCH_MS / PROBE_TIMEOUT.toMillis());
+            }
+            if (!formerThreads.isEmpty()) {
+                attempt(
+                        "remove the members of an earlier run",
+                        () -> Futures.await(shared.clients.evict(formerThreads)));
             }
             if (shared.settings.exactlyOnce() && !formerThreads.isEmpty()) {
                 attempt(
@@ -98,11 +105,25 @@ final class Housekeeper {
         return false;
     }
 
+    // The consumer of a static member only falls silent, which would leave its tasks waiting for the session's time-out
+    // too.
+    private void evictStalled() {
+        long nowMs = shared.clock.getAsLong();
+        shared.polledAtMs.forEach((thread, atMs) -> {
+            if (nowMs - atMs > shared.group.maxPollIntervalMs() && shared.polledAtMs.remove(thread, atMs)) {
+                attempt(
+                        "remove a stalled thread from the group",
+                        () -> Futures.await(shared.clients.evict(List.of(thread))));
+            }
+        });
+    }
+
     private void cleanUp() {
         Decision decision = shared.decision;
         if (decision != null && decision.outcome() == Decision.Outcome.ASSIGNED && directory.isHeld()) {
             shared.state.deleteClosedSince(
-                    shared.clock.getAsLong() - shared.settings.cleanupDelayMs(), decision.processTasks());
+                    shared.clock.getAsLong() - shared.settings.cleanupDelayMs(),
+                    decision.share().all());
         }
     }
 

@@ -36,6 +36,7 @@ import org.apache.kafka.streams.ThreadMetadata;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.apache.kafka.streams.processor.StandbyUpdateListener;
 import org.apache.kafka.streams.processor.StateRestoreListener;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -74,7 +75,7 @@ public final class Instance {
                 shared.environment.metrics(),
                 config.getString(StreamsConfig.APPLICATION_ID_CONFIG),
                 resources.clientId(),
-                shared.processId,
+                shared.identity.current(),
                 description,
                 lifecycle::state,
                 () -> (int) workers.stream()
@@ -109,7 +110,7 @@ public final class Instance {
     }
 
     public Hosts hosts() {
-        return new Hosts(shared.plan, shared.decision, shared.settings.endpoint());
+        return new Hosts(shared.plan, shared.decision, shared.endpoints, shared.settings.endpoint());
     }
 
     public void setStateListener(KafkaStreams.@Nullable StateListener listener) {
@@ -122,6 +123,10 @@ public final class Instance {
 
     public void setRestoreListener(@Nullable StateRestoreListener listener) {
         shared.restoreListener = listener;
+    }
+
+    public void setStandbyListener(@Nullable StandbyUpdateListener listener) {
+        shared.standbyListener = listener;
     }
 
     public void setPaused(boolean paused) {

@@ -6,6 +6,7 @@ import io.millrace.task.TaskEnvironment;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
@@ -42,7 +43,7 @@ final class LocalState {
 
     /** Lends a task's stores, or returns null while another thread still has them. */
     @Nullable
-    OpenStores acquire(TaskId task) {
+    OpenStores acquire(TaskId task, StoreSource.Role role) {
         Subtopology subtopology = environment.plan().subtopology(task.subtopology());
         if (subtopology.stores().isEmpty()) {
             return new OpenStores(task, subtopology, environment);
@@ -55,6 +56,7 @@ final class LocalState {
             if (stores == null) {
                 stores = new OpenStores(task, subtopology, environment);
                 open.put(task, stores);
+                noteOf(task).delete();
             }
         } finally {
             if (stores == null) {
@@ -62,7 +64,7 @@ final class LocalState {
             }
         }
         stores.stores.meters().show();
-        stores.role = StoreSource.Role.RESTORING;
+        stores.role = role;
         return stores;
     }
 
@@ -79,20 +81,23 @@ final class LocalState {
 
     /** Takes stores back and closes them. What was not confirmed is lost. */
     void discard(OpenStores stores) {
-        end(stores, stores.stores::close);
+        end(stores, stores.lastingPosition(), stores.stores::close);
     }
 
     /** Takes stores back, closes them, and deletes what came from these logs. */
     void wipe(OpenStores stores, Set<TopicPartition> logs) {
-        end(stores, () -> stores.stores.state().wipe(logs));
+        end(stores, 0, () -> stores.stores.state().wipe(logs));
     }
 
-    private void end(OpenStores stores, Runnable closing) {
+    private void end(OpenStores stores, long position, Runnable closing) {
         stores.stores.meters().hide();
         stores.role = null;
-        open.remove(stores.id);
+        boolean shared = open.remove(stores.id) != null;
         try {
             closing.run();
+            if (shared) {
+                noteOf(stores.id).write(position);
+            }
         } finally {
             closedAtMs.put(stores.id, clock.getAsLong());
             claimed.remove(stores.id);
@@ -128,11 +133,33 @@ final class LocalState {
         return open.values();
     }
 
-    /** The tasks of which there is state here, in memory or on disk. */
-    Set<TaskId> known() {
+    boolean isWarm(TaskId task) {
+        OpenStores stores = open.get(task);
+        return stores != null && stores.warm;
+    }
+
+    /**
+     * The position of each task of which there is state here, in memory or on disk.
+     *
+     * @param own the tasks of the thread that asks. Those that another thread has are left for it to report.
+     */
+    Map<TaskId, Long> positions(Set<TaskId> own) {
         Set<TaskId> tasks = StateDirectory.tasksIn(environment.stateDirectory());
         tasks.addAll(open.keySet());
-        return tasks;
+        Map<TaskId, Long> positions = new TreeMap<>();
+        for (TaskId task : tasks) {
+            OpenStores stores = open.get(task);
+            if (stores == null) {
+                positions.put(task, noteOf(task).read());
+            } else if (stores.role == null || own.contains(task)) {
+                positions.put(task, stores.position());
+            }
+        }
+        return positions;
+    }
+
+    private PositionNote noteOf(TaskId task) {
+        return new PositionNote(environment.directoryOf(task));
     }
 
     /** Deletes the files of tasks that have not been open since a given time, and are not about to be. */

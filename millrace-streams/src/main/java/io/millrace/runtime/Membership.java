@@ -2,7 +2,9 @@ package io.millrace.runtime;
 
 import io.millrace.group.Application;
 import io.millrace.group.Decision;
-import io.millrace.group.Leader;
+import io.millrace.group.Endpoints;
+import io.millrace.group.Holdings;
+import io.millrace.group.Run;
 import io.millrace.kafka.GroupMember;
 import io.millrace.kafka.GroupReader;
 import io.millrace.kafka.Setback;
@@ -10,11 +12,13 @@ import io.millrace.plan.Subtopology;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.errors.TopologyException;
 import org.apache.kafka.streams.processor.TaskId;
@@ -28,25 +32,49 @@ final class Membership implements GroupMember {
 
         void onAssigned(Map<TaskId, Set<TopicPartition>> tasks);
 
+        /** @param promoted the tasks that the process is to run */
+        void onStandbys(Map<TaskId, Set<TopicPartition>> standbys, Set<TaskId> promoted);
+
         /** Drops all tasks without a commit. */
         void onLost();
     }
 
+    /** How long a warm-up that is ready waits for the others of its process, so that one rebalance moves them all. */
+    private static final long BATCH_MS = 5_000;
+
     private final Shared shared;
     private final Listener listener;
+    private final Run run;
     private long ticket;
+    private Decision decision = Decision.NONE;
     private Set<TaskId> promised = Set.of();
-    private Decision.Outcome outcome = Decision.Outcome.ASSIGNED;
+    private Set<TaskId> reportedReady = Set.of();
+    private long rejoinAtMs = Decision.NEVER;
     private @Nullable RuntimeException failure;
     private boolean rebalancing = true;
     private boolean complete;
-    private boolean stale;
 
     /** The first ticket must differ from those of earlier runs. */
     Membership(Shared shared, long firstTicket, Listener listener) {
         this.shared = shared;
         this.ticket = firstTicket;
         this.listener = listener;
+        this.run = shared.identity.run(shared.identity.current(), firstTicket);
+    }
+
+    /** Whether the process has taken another id since this member was made. */
+    boolean isOutdated() {
+        return !run.process().equals(shared.identity.current());
+    }
+
+    /** Another process has this member's id. */
+    void giveUpIdentity() {
+        shared.identity.giveUp(run.process(), ticket);
+    }
+
+    /** The member that takes this one's place. */
+    Membership successor() {
+        return new Membership(shared, ticket + 1, listener);
     }
 
     boolean isRebalancing() {
@@ -59,14 +87,21 @@ final class Membership implements GroupMember {
     }
 
     Decision.Outcome outcome() {
-        return outcome;
+        return decision.outcome();
     }
 
     /** Throws what went wrong during the last poll, and follows up what it left open. */
     void afterPoll(GroupReader reader) {
-        if (stale) {
-            stale = false;
-            reader.rejoin("the leader has not yet heard from this run of the process");
+        if (decision.copied()) {
+            giveUpIdentity();
+        }
+        long nowMs = shared.clock.getAsLong();
+        if (!rebalancing) {
+            noticeWarmUps(nowMs);
+        }
+        if (nowMs >= rejoinAtMs) {
+            rejoinAtMs = Decision.NEVER;
+            reader.rejoin("the last assignment needs a follow-up");
         }
         RuntimeException kept = failure;
         failure = null;
@@ -75,22 +110,38 @@ final class Membership implements GroupMember {
         }
     }
 
+    private void noticeWarmUps(long nowMs) {
+        Set<TaskId> awaited = decision.share().awaited();
+        if (!awaited.isEmpty()
+                && awaited.stream()
+                        .anyMatch(task -> decision.standbys().contains(task)
+                                && !reportedReady.contains(task)
+                                && shared.state.isWarm(task))) {
+            rejoinAtMs =
+                    Math.min(rejoinAtMs, awaited.stream().allMatch(shared.state::isWarm) ? nowMs : nowMs + BATCH_MS);
+        }
+    }
+
     @Override
     public ByteBuffer claim() {
         rebalancing = true;
-        return new Application(
-                        ++ticket,
-                        shared.processId,
-                        shared.settings.endpoint(),
-                        promised,
-                        shared.state.known(),
-                        shared.announcesShutdown)
-                .encode();
+        rejoinAtMs = Decision.NEVER;
+        Set<TaskId> own = new HashSet<>(promised);
+        own.addAll(decision.standbys());
+        Map<TaskId, Long> positions = shared.state.positions(own);
+        reportedReady = positions.keySet().stream().filter(shared.state::isWarm).collect(Collectors.toSet());
+        Set<TaskId> incoming = new HashSet<>(decision.standbys());
+        incoming.retainAll(decision.share().incoming());
+        Holdings holdings = new Holdings(promised, decision.standbys(), incoming, reportedReady, positions);
+        return new Application(++ticket, run, holdings, shared.announcesShutdown).encode();
     }
 
     @Override
     public Map<String, Grant> assign(Map<String, Claim> claims, Map<String, Integer> partitionCounts) {
-        return Leader.assign(claims, () -> shared.topics.ensure(partitionCounts));
+        return shared.leader.assign(
+                claims,
+                () -> new ClusterWorkload(shared.plan, shared.topics.ensure(partitionCounts), shared.admin),
+                shared.clock.getAsLong());
     }
 
     @Override
@@ -109,26 +160,34 @@ final class Membership implements GroupMember {
 
     @Override
     public void onGranted(Grant grant) {
+        Decision heard = Decision.decode(grant.data());
+        if (heard.ticket() != ticket) {
+            // Meant for an earlier run. Its partitions stay ours and paused, until the leader has seen this one.
+            complete = false;
+            rejoinAtMs = 0;
+            return;
+        }
         rebalancing = false;
         Map<TaskId, Set<TopicPartition>> tasks = tasksOf(grant.partitions());
-        Decision decision = Decision.decode(grant.data());
-        stale = decision.ticket() != ticket;
-        promised = decision.tasks();
-        complete = !stale
-                && decision.outcome() == Decision.Outcome.ASSIGNED
-                && tasks.keySet().containsAll(promised);
-        if (!stale) {
-            outcome = decision.outcome();
-            shared.decision = decision;
-            decision.failure().ifPresent(this::keep);
+        decision = heard;
+        promised = heard.tasks();
+        rejoinAtMs = heard.followUpAtMs();
+        complete =
+                heard.outcome() == Decision.Outcome.ASSIGNED && tasks.keySet().containsAll(promised);
+        shared.decision = heard;
+        if (heard.endpoints().hasRemaining()) {
+            shared.endpoints = Endpoints.decode(heard.endpoints());
         }
+        heard.failure().ifPresent(this::keep);
+        Map<TaskId, Set<TopicPartition>> standbys = new TreeMap<>();
+        heard.standbys()
+                .forEach(task -> standbys.put(task, Hosts.partitionsOf(shared.plan, task, heard.partitionCounts())));
+        attempt(() -> listener.onStandbys(standbys, heard.share().active()));
         // If the commit fails, the tasks are dropped and the second attempt has nothing left to commit.
         if (!attempt(() -> listener.onAssigned(tasks))) {
             attempt(() -> listener.onAssigned(tasks));
         }
-        if (!stale) {
-            shared.state.keepOnly(decision.processTasks());
-        }
+        shared.state.keepOnly(heard.share().all());
     }
 
     private Map<TaskId, Set<TopicPartition>> tasksOf(List<TopicPartition> partitions) {
@@ -165,7 +224,7 @@ final class Membership implements GroupMember {
 
     // A setback must not hide a failure that is fatal.
     private void keep(RuntimeException cause) {
-        if (failure == null || failure instanceof Setback) {
+        if (failure == null || failure instanceof Setback || failure instanceof InputGrowth.Noticed) {
             failure = cause;
         }
     }

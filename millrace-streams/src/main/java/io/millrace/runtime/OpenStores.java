@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,6 +32,9 @@ final class OpenStores {
     /** Null while no thread has it. */
     volatile StoreSource.@Nullable Role role;
 
+    /** Whether a task runs on it, or could within moments. */
+    volatile boolean warm;
+
     private final Set<String> changelogs;
 
     OpenStores(TaskId id, Subtopology subtopology, TaskEnvironment environment) {
@@ -45,15 +49,38 @@ final class OpenStores {
 
     /** Settles which partitions a task with these inputs is rebuilt from. */
     void readsFrom(Set<TopicPartition> inputs) {
+        logs = logsOf(id, stores.subtopology(), inputs);
+    }
+
+    static Map<TopicPartition, List<String>> logsOf(TaskId id, Subtopology subtopology, Set<TopicPartition> inputs) {
         Map<TopicPartition, List<String>> found = new LinkedHashMap<>();
-        stores.subtopology().logs().forEach((store, log) -> {
+        subtopology.logs().forEach((store, log) -> {
             Stream<TopicPartition> partitions = log.written()
                     ? Stream.of(new TopicPartition(log.topic(), id.partition()))
                     : inputs.stream().filter(input -> input.topic().equals(log.topic()));
             partitions.forEach(partition ->
                     found.computeIfAbsent(partition, first -> new ArrayList<>()).add(store));
         });
-        logs = found;
+        return found;
+    }
+
+    /** The sum of the offsets that it has reached. */
+    long position() {
+        return checkpoints.values().stream().mapToLong(Checkpoint::nextOffset).sum();
+    }
+
+    /** What is left of that once it is closed. */
+    long lastingPosition() {
+        Set<String> fleeting = new HashSet<>();
+        stores.subtopology().logs().forEach((name, log) -> {
+            if (!Objects.requireNonNull(stores.stores().get(name)).persistent()) {
+                fleeting.add(log.topic());
+            }
+        });
+        return checkpoints.entrySet().stream()
+                .filter(log -> !fleeting.contains(log.getKey().topic()))
+                .mapToLong(log -> log.getValue().nextOffset())
+                .sum();
     }
 
     /** Whether the task writes this log. If not, the log is one of its inputs. */

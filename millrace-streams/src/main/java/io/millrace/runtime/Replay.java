@@ -1,5 +1,6 @@
 package io.millrace.runtime;
 
+import io.millrace.kafka.Fetched;
 import io.millrace.state.Checkpoint;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -11,20 +12,40 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One log partition on its way into a task's stores: how far it has come, and what the application's listener is told. */
+/**
+ * One log partition on its way into a task's stores: how far it has come, and what the application's listener is told.
+ *
+ * <p>A replay that outlasts {@code delete.retention.ms} may have read a row whose tombstone was gone by the time it got
+ * there. The log cleaner removes such a row before its tombstone. So if the log has gaps, it is read once more, and if it
+ * still has as many records as were read, none is stale.
+ */
 final class Replay {
     private static final Logger LOG = LoggerFactory.getLogger(Replay.class);
+
+    enum Phase {
+        LOADING,
+        /** The log must be read again from {@link #position}, and given to {@link #recount}. */
+        RECOUNTING,
+        DONE,
+        /** The stores must be rebuilt. */
+        STALE
+    }
 
     final TopicPartition partition;
     private final LogSpan span;
     private final List<String> stores;
     private final @Nullable StateRestoreListener listener;
-    private final long spanReadAtMs;
+    private final long first;
+    private final boolean fromNothing;
     /** Deletions up to this time are in the stores, or concern rows that are not. */
-    private final long caughtUpAtMs;
+    private long caughtUpAtMs;
+    /** What that time becomes once it is done. */
+    private long goalMs;
 
+    private Phase phase = Phase.LOADING;
     private long position;
     private long restored;
+    private long recounted;
 
     Replay(
             TopicPartition partition,
@@ -37,11 +58,15 @@ final class Replay {
         this.span = span;
         this.stores = target.logs.getOrDefault(partition, List.of());
         this.listener = listener;
-        this.spanReadAtMs = spanReadAtMs;
-        this.caughtUpAtMs = from == null ? spanReadAtMs : from.caughtUpAtMs();
+        this.goalMs = spanReadAtMs;
+        this.fromNothing = from == null || from.nextOffset() == 0;
+        this.caughtUpAtMs = from == null || fromNothing ? spanReadAtMs : from.caughtUpAtMs();
         this.position = from == null ? Math.min(span.start(), span.end()) : from.nextOffset();
         tell((to, store) -> to.onRestoreStart(partition, store, position, span.end()));
-        endIfDone();
+        this.first = position;
+        if (position >= span.end()) {
+            end();
+        }
     }
 
     long position() {
@@ -52,8 +77,16 @@ final class Replay {
         return Math.max(0, span.end() - position);
     }
 
+    long restored() {
+        return restored;
+    }
+
+    Phase phase() {
+        return phase;
+    }
+
     boolean isDone() {
-        return position >= span.end();
+        return phase == Phase.DONE;
     }
 
     /** Leaves out what was written after the span was read. */
@@ -66,23 +99,51 @@ final class Replay {
     }
 
     /** Reports that these records are in the stores, and all others before the offset. */
-    void advance(List<ConsumerRecord<byte[], byte[]>> records, long nextOffset) {
+    void advance(List<ConsumerRecord<byte[], byte[]>> records, long nextOffset, long nowMs) {
         position = Math.min(nextOffset, span.end());
         restored += records.size();
         if (!records.isEmpty()) {
             tell((to, store) -> to.onBatchRestored(
                     partition, store, records.get(records.size() - 1).offset(), records.size()));
         }
-        endIfDone();
+        if (position < span.end()) {
+            return;
+        }
+        if (nowMs - caughtUpAtMs <= span.tombstoneLifeMs() || restored == span.end() - first) {
+            end();
+        } else if (fromNothing) {
+            LOG.warn(
+                    "Restoring {} took longer than its delete.retention.ms, so it is read again to make sure that no deletion was missed.",
+                    partition);
+            phase = Phase.RECOUNTING;
+            position = first;
+            goalMs = nowMs;
+        } else {
+            giveUp();
+        }
     }
 
+    void recount(Fetched fetched) {
+        recounted += within(fetched.records()).size();
+        position = Math.min(fetched.next().offset(), span.end());
+        if (position == span.end() && recounted == restored) {
+            end();
+        } else if (position == span.end()) {
+            giveUp();
+        }
+    }
+
+    private void giveUp() {
+        LOG.warn(
+                "The state from {} is rebuilt, because it may have missed deletions. If this recurs, raise the topic's delete.retention.ms.",
+                partition);
+        phase = Phase.STALE;
+    }
+
+    /** State in doubt stays short of the end, so that whoever finds it rebuilds it. */
     Checkpoint checkpoint() {
-        return new Checkpoint(position, span.topicId(), isDone() ? spanReadAtMs : caughtUpAtMs);
-    }
-
-    /** Whether the log may have lost a tombstone for a row that had already been read. */
-    boolean outlivedTombstones(long nowMs) {
-        return nowMs - caughtUpAtMs > span.tombstoneLifeMs();
+        return new Checkpoint(
+                phase == Phase.LOADING || isDone() ? position : span.end() - 1, span.topicId(), caughtUpAtMs);
     }
 
     void suspend() {
@@ -91,13 +152,10 @@ final class Replay {
         }
     }
 
-    private void endIfDone() {
-        if (isDone()) {
-            if (restored > 0) {
-                LOG.info("Restored {} records from {}.", restored, partition);
-            }
-            tell((to, store) -> to.onRestoreEnd(partition, store, restored));
-        }
+    private void end() {
+        phase = Phase.DONE;
+        caughtUpAtMs = goalMs;
+        tell((to, store) -> to.onRestoreEnd(partition, store, restored));
     }
 
     private void tell(BiConsumer<StateRestoreListener, String> news) {
@@ -105,7 +163,9 @@ final class Replay {
             try {
                 stores.forEach(store -> news.accept(listener, store));
             } catch (RuntimeException e) {
-                throw new StreamsException("The StateRestoreListener failed on %s.".formatted(partition), e);
+                throw listener instanceof StandbyNews
+                        ? e
+                        : new StreamsException("The StateRestoreListener failed on %s.".formatted(partition), e);
             }
         }
     }

@@ -64,7 +64,7 @@ final class Resources implements AutoCloseable {
                 : chosenId;
         try {
             // First, so that the admin client connects while the rest is set up.
-            KafkaClients clients = new KafkaClients(config, supplier, clientId, directory.processId());
+            KafkaClients clients = new KafkaClients(config, supplier, clientId, directory.processId(), directory.isHeld());
             closers.push(clients::close);
             Metrics metrics = metrics(config, clientId, time);
             closers.push(metrics::close);
@@ -91,6 +91,7 @@ final class Resources implements AutoCloseable {
             this.shared = new Shared(environment, clients, directory.processId(), time::milliseconds, storeClosers);
             closers.push(() -> closeStores(storeClosers));
             this.admission = new Admission(shared, new Guard(plan, config, shared.admin, clients.ledger()), directory);
+            shared.identity.keepWith(directory::rename);
         } catch (RuntimeException e) {
             Closing.all(e, List.copyOf(closers));
             throw e;

@@ -3,6 +3,8 @@ package io.millrace.runtime;
 import io.millrace.kafka.Fetched;
 import io.millrace.kafka.Futures;
 import io.millrace.kafka.LogReader;
+import io.millrace.state.Checkpoint;
+import io.millrace.state.query.StoreSource;
 import io.millrace.task.Closing;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,18 +19,23 @@ import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.streams.processor.StateRestoreListener;
 import org.apache.kafka.streams.processor.TaskId;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes a thread's new tasks to the point where they can run: it gets their stores, takes their {@link Bearings}, and
+ * Takes a thread's new tasks, or its standbys, to the point where they could run: it gets their stores, takes their {@link Bearings}, and
  * replays their logs. It works in short steps and never waits for an answer, so running tasks go on in between.
  */
 final class Restorer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Restorer.class);
     private static final long OPENING_SLICE_MS = 50;
+    private static final long READING_SLICE_MS = 20;
+    /** State that gets near an end no older than this is warm, however fast its log grows. */
+    private static final long WARM_WITHIN_MS = 5_000;
+
     private static final long FIRST_RETRY_MS = 50;
     private static final long LAST_RETRY_MS = 1_000;
     private static final long REPORT_MS = 30_000;
@@ -42,13 +49,18 @@ final class Restorer implements AutoCloseable {
         final Set<TopicPartition> inputs;
         final Map<TopicPartition, Replay> replays = new HashMap<>();
 
+        final @Nullable StateRestoreListener listener;
+        /** Whether its stores come straight from a standby's last round. */
+        boolean following;
+
         @Nullable
         OpenStores stores;
 
         @Nullable
         Bearings bearings;
 
-        Pending(TaskId id, Set<TopicPartition> inputs) {
+        Pending(TaskId id, Set<TopicPartition> inputs, @Nullable StateRestoreListener listener) {
+            this.listener = listener;
             this.id = id;
             this.inputs = inputs;
         }
@@ -62,20 +74,31 @@ final class Restorer implements AutoCloseable {
 
     private final Shared shared;
     private final LogReader reader;
+    private final StoreSource.Role role;
     private final Runnable onMissingTopic;
     private final Patience patience;
     private final Map<TaskId, Pending> tasks = new LinkedHashMap<>();
     private final Map<TopicPartition, Pending> reading = new HashMap<>();
     private @Nullable Question question;
+    private boolean aside;
     private long askAtMs;
     private long retryMs = FIRST_RETRY_MS;
     private long progressAtMs;
 
-    Restorer(Shared shared, LogReader reader, Runnable onMissingTopic) {
+    Restorer(Shared shared, LogReader reader, StoreSource.Role role, Runnable onMissingTopic) {
+        this.role = role;
         this.shared = shared;
         this.reader = reader;
         this.onMissingTopic = onMissingTopic;
-        this.patience = new Patience(shared.settings.taskTimeoutMs());
+        this.patience = new Patience(isForStandbys() ? Long.MAX_VALUE : shared.settings.taskTimeoutMs());
+    }
+
+    private boolean isForStandbys() {
+        return role == StoreSource.Role.STANDBY;
+    }
+
+    boolean has(TaskId id) {
+        return tasks.containsKey(id);
     }
 
     boolean isEmpty() {
@@ -86,8 +109,16 @@ final class Restorer implements AutoCloseable {
         return !reading.isEmpty();
     }
 
-    void add(TaskId id, Set<TopicPartition> inputs) {
-        tasks.put(id, new Pending(id, inputs));
+    /** Takes the stores too, if the caller has them. */
+    void add(
+            TaskId id,
+            Set<TopicPartition> inputs,
+            @Nullable OpenStores stores,
+            @Nullable StateRestoreListener listener) {
+        Pending task = new Pending(id, inputs, listener);
+        task.stores = stores;
+        task.following = stores != null;
+        tasks.put(id, task);
         progressAtMs = shared.clock.getAsLong();
     }
 
@@ -106,8 +137,21 @@ final class Restorer implements AutoCloseable {
         }
     }
 
+    /** Leaves the reader to another restorer until the next step. */
+    void standAside() {
+        if (!aside) {
+            aside = true;
+            reading.keySet().forEach(reader::stop);
+        }
+    }
+
     /** Does a bounded amount of work, and waits for records no longer than it is told. */
     void step(long nowMs, long waitMs) {
+        if (aside) {
+            aside = false;
+            reading.forEach((log, task) -> reader.read(
+                    log, Objects.requireNonNull(task.replays.get(log)).position()));
+        }
         openStores(nowMs);
         if (question != null && question.answer().isDone()) {
             hear(question, nowMs);
@@ -115,10 +159,11 @@ final class Restorer implements AutoCloseable {
         if (question == null && nowMs >= askAtMs) {
             ask(nowMs);
         }
-        if (isReading()) {
-            read(nowMs, waitMs);
+        boolean more = isReading() && read(nowMs, waitMs);
+        while (more && isReading() && Math.abs(shared.clock.getAsLong() - nowMs) < READING_SLICE_MS) {
+            more = read(nowMs, 0);
         }
-        if (nowMs - progressAtMs >= REPORT_MS) {
+        if (!isForStandbys() && nowMs - progressAtMs >= REPORT_MS) {
             progressAtMs = nowMs;
             LOG.warn(
                     "Tasks {} are waiting to start. Their brokers are unreachable, a stalled thread still has their stores, or an "
@@ -143,7 +188,7 @@ final class Restorer implements AutoCloseable {
     private void openStores(long nowMs) {
         for (Pending task : tasks.values()) {
             if (task.stores == null) {
-                task.stores = shared.state.acquire(task.id);
+                task.stores = shared.state.acquire(task.id, role);
                 if (task.stores != null) {
                     task.stores.readsFrom(task.inputs);
                     progressAtMs = nowMs;
@@ -160,13 +205,20 @@ final class Restorer implements AutoCloseable {
                 .filter(task -> task.stores != null && task.bearings == null)
                 .toList();
         if (!asking.isEmpty()) {
-            Set<TopicPartition> inputs =
-                    asking.stream().flatMap(task -> task.inputs.stream()).collect(Collectors.toSet());
+            Set<TopicPartition> inputs = asking.stream()
+                    .flatMap(task -> offsetsNeededBy(task).stream())
+                    .collect(Collectors.toSet());
             Set<TopicPartition> logs = asking.stream()
                     .flatMap(task -> task.stores().logs.keySet().stream())
                     .collect(Collectors.toSet());
-            question = new Question(asking, Bearings.take(shared, inputs, logs, nowMs));
+            question = new Question(asking, Bearings.take(shared, inputs, logs, !isForStandbys(), nowMs));
         }
+    }
+
+    private Set<TopicPartition> offsetsNeededBy(Pending task) {
+        return isForStandbys()
+                ? task.inputs.stream().filter(task.stores().logs::containsKey).collect(Collectors.toSet())
+                : task.inputs;
     }
 
     private void hear(Question asked, long nowMs) {
@@ -191,7 +243,7 @@ final class Restorer implements AutoCloseable {
         patience.succeeded();
         Map<Boolean, List<Pending>> decided = waiting.stream()
                 .collect(Collectors.partitioningBy(
-                        task -> bearings.committed().keySet().containsAll(task.inputs)));
+                        task -> bearings.committed().keySet().containsAll(offsetsNeededBy(task))));
         decided.getOrDefault(true, List.of()).forEach(task -> begin(task, bearings, nowMs));
         if (decided.getOrDefault(false, List.of()).isEmpty()) {
             retryMs = FIRST_RETRY_MS;
@@ -209,7 +261,8 @@ final class Restorer implements AutoCloseable {
         OpenStores stores = task.stores();
         Map<TopicPartition, LogSpan> spans = stores.logs.keySet().stream()
                 .collect(Collectors.toMap(log -> log, log -> bearings.spanOf(log, stores)));
-        Set<TopicPartition> stale = stores.staleLogs(spans, nowMs);
+        // A standby has not been away. If it is slow, its replay finds out whether it can have missed anything.
+        Set<TopicPartition> stale = stores.staleLogs(spans, task.following ? 0 : nowMs);
         if (!stale.isEmpty()) {
             rebuild(task, stale);
             return;
@@ -217,18 +270,37 @@ final class Restorer implements AutoCloseable {
         task.bearings = bearings;
         progressAtMs = nowMs;
         spans.forEach((log, span) -> {
-            Replay replay = new Replay(log, span, bearings.askedAtMs(), stores, shared.restoreListener);
-            stores.confirm(Map.of(log, replay.checkpoint()));
+            Replay replay = new Replay(log, span, bearings.askedAtMs(), stores, task.listener);
+            Checkpoint last = stores.checkpoints.get(log);
+            // A confirmation flushes users' own stores, which an idle standby should not do in every round.
+            if (!task.following
+                    || last == null
+                    || nowMs - last.caughtUpAtMs() > Math.min(REPORT_MS, span.tombstoneLifeMs() / 4)) {
+                stores.confirm(Map.of(log, replay.checkpoint()));
+            }
             if (!replay.isDone()) {
                 task.replays.put(log, replay);
                 reading.put(log, task);
                 reader.read(log, replay.position());
             }
         });
+        judgeWarmth(task, nowMs);
+    }
+
+    private void judgeWarmth(Pending task, long nowMs) {
+        boolean near = remainingOf(task) <= shared.group.acceptableLag();
+        boolean recent = nowMs - Objects.requireNonNull(task.bearings).askedAtMs() <= WARM_WITHIN_MS;
+        if (near == recent) {
+            task.stores().warm = near;
+        }
+    }
+
+    private static long remainingOf(Pending task) {
+        return task.replays.values().stream().mapToLong(Replay::remaining).sum();
     }
 
     private void rebuild(Pending task, Set<TopicPartition> logs) {
-        tasks.put(task.id, new Pending(task.id, task.inputs));
+        tasks.put(task.id, new Pending(task.id, task.inputs, task.listener));
         try {
             stopReading(task);
         } finally {
@@ -236,11 +308,14 @@ final class Restorer implements AutoCloseable {
         }
     }
 
-    private void read(long nowMs, long waitMs) {
+    /** Returns whether records came. */
+    private boolean read(long nowMs, long waitMs) {
+        boolean fed = false;
         try {
             for (Fetched fetched : reader.poll(waitMs)) {
                 Pending task = reading.get(fetched.partition());
                 if (task != null) {
+                    fed |= !fetched.records().isEmpty();
                     apply(task, Objects.requireNonNull(task.replays.get(fetched.partition())), fetched, nowMs);
                 }
             }
@@ -256,6 +331,7 @@ final class Restorer implements AutoCloseable {
                 }
             }
         }
+        return fed;
     }
 
     private void apply(Pending task, Replay replay, Fetched fetched, long nowMs) {
@@ -264,32 +340,34 @@ final class Restorer implements AutoCloseable {
         }
         progressAtMs = nowMs;
         OpenStores stores = task.stores();
-        List<ConsumerRecord<byte[], byte[]>> records = replay.within(fetched.records());
+        Replay.Phase before = replay.phase();
         try {
-            stores.stores.state().restore(replay.partition, records);
-            replay.advance(records, fetched.next().offset());
-            stores.stores
-                    .meters()
-                    .restored(
-                            records.size(),
-                            task.replays.values().stream()
-                                    .mapToLong(Replay::remaining)
-                                    .sum());
+            if (before == Replay.Phase.RECOUNTING) {
+                replay.recount(fetched);
+            } else {
+                List<ConsumerRecord<byte[], byte[]>> records = replay.within(fetched.records());
+                stores.stores.state().restore(replay.partition, records);
+                replay.advance(records, fetched.next().offset(), shared.clock.getAsLong());
+                stores.stores.meters().restored(records.size(), remainingOf(task));
+            }
             stores.confirm(Map.of(replay.partition, replay.checkpoint()));
         } catch (RuntimeException e) {
             // Rows that no checkpoint accounts for must not reach the next owner.
             tasks.remove(task.id);
             Closing.all(e, List.of(() -> stopReading(task), () -> shared.state.discard(stores)));
         }
+        judgeWarmth(task, nowMs);
         if (replay.isDone()) {
             task.replays.remove(replay.partition);
             reading.remove(replay.partition);
             reader.stop(replay.partition);
-            if (replay.outlivedTombstones(nowMs)) {
-                LOG.warn(
-                        "Restoring {} took longer than its delete.retention.ms, so deleted rows may be back. Raise that setting.",
-                        replay.partition);
+            if (!task.following && replay.restored() > 0) {
+                LOG.info("Restored {} records from {}.", replay.restored(), replay.partition);
             }
+        } else if (replay.phase() == Replay.Phase.STALE) {
+            rebuild(task, Set.of(replay.partition));
+        } else if (replay.phase() != before) {
+            reader.read(replay.partition, replay.position());
         }
     }
 

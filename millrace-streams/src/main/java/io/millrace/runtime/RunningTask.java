@@ -28,6 +28,8 @@ final class RunningTask {
 
     final Task task;
     final OpenStores stores;
+    /** How many tasks its sub-topology had when it started. */
+    final int siblings;
     /** The last offset in Kafka, for the inputs that have one. */
     final Map<TopicPartition, OffsetAndMetadata> committed = new ConcurrentHashMap<>();
 
@@ -47,6 +49,13 @@ final class RunningTask {
         this.stores = ready.stores();
         this.inputs = List.copyOf(ready.inputs());
         this.reader = reader;
+        this.siblings = Hosts.inputsOf(
+                        shared.plan,
+                        stores.stores.subtopology(),
+                        Objects.requireNonNull(shared.decision).partitionCounts())
+                .values()
+                .stream()
+                .reduce(0, Math::max);
         this.idleSinceMs = nowMs;
         Map<TopicPartition, OffsetAndMetadata> settled = new HashMap<>();
         for (TopicPartition input : inputs) {
@@ -71,6 +80,7 @@ final class RunningTask {
         });
         reader.resume(inputs);
         stores.role = StoreSource.Role.ACTIVE;
+        stores.warm = true;
     }
 
     List<TopicPartition> inputs() {

@@ -1,15 +1,20 @@
 package io.millrace.runtime;
 
 import io.millrace.group.Decision;
+import io.millrace.group.Endpoints;
+import io.millrace.group.Leader;
 import io.millrace.kafka.Clients;
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.WriteProfile;
 import io.millrace.plan.Plan;
 import io.millrace.task.TaskEnvironment;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
+import org.apache.kafka.streams.processor.StandbyUpdateListener;
 import org.apache.kafka.streams.processor.StateRestoreListener;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +28,10 @@ final class Shared {
     final LocalState state;
     final TopicSetup topics;
     final ResetPolicies resets;
-    final UUID processId;
+    final GroupSettings group;
+    final Identity identity;
+    final Leader leader;
+    final InputGrowth growth;
     final LongSupplier clock;
 
     /** Completed once the internal topics have been seen to, and exceptionally if the instance may not start. */
@@ -32,11 +40,16 @@ final class Shared {
     final CompletableFuture<Void> globalsLoaded = new CompletableFuture<>();
 
     volatile @Nullable StateRestoreListener restoreListener;
+    volatile @Nullable StandbyUpdateListener standbyListener;
     volatile boolean paused;
     /** Whether this process asks all others to stop. */
     volatile boolean announcesShutdown;
     /** The latest assignment that any thread has heard of. */
     volatile @Nullable Decision decision;
+
+    volatile Endpoints endpoints = Endpoints.NONE;
+    /** When each thread that is in the group last polled, by its number. */
+    final Map<Integer, Long> polledAtMs = new ConcurrentHashMap<>();
 
     Shared(TaskEnvironment environment, Clients clients, UUID processId, LongSupplier clock, Executor storeClosers) {
         this.environment = environment;
@@ -47,7 +60,10 @@ final class Shared {
         this.state = new LocalState(environment, clock, storeClosers);
         this.topics = new TopicSetup(plan, environment.config(), admin);
         this.resets = new ResetPolicies(plan, environment.config(), admin);
-        this.processId = processId;
+        this.group = GroupSettings.of(environment.config());
+        this.identity = new Identity(processId, clients, group, settings.endpoint(), clock.getAsLong());
+        this.leader = new Leader(environment.config());
+        this.growth = new InputGrowth(plan, admin);
         this.clock = clock;
         if (plan.global().nodes().isEmpty()) {
             globalsLoaded.complete(null);

@@ -1,6 +1,5 @@
 package io.millrace.runtime;
 
-import io.millrace.support.config.ConfigRules;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.channels.FileChannel;
@@ -56,19 +55,17 @@ final class StateDirectory implements AutoCloseable {
 
     /**
      * Takes the directory if the application has files to keep. One that has none may share {@code state.dir} with other
-     * instances, or run without it; under exactly-once it takes the directory if it can, for the sake of a lasting id.
+     * instances, or run without it; it takes the directory if it can, for the sake of a lasting id.
      */
     static StateDirectory open(StreamsConfig config, boolean keepsFiles) {
         StateDirectory directory = new StateDirectory(config);
-        if (keepsFiles || ConfigRules.isExactlyOnce(config)) {
-            try {
-                directory.lock();
-                directory.readProcessFile();
-            } catch (StreamsException e) {
-                directory.close();
-                if (keepsFiles) {
-                    throw e;
-                }
+        try {
+            directory.lock();
+            directory.readProcessFile();
+        } catch (StreamsException e) {
+            directory.close();
+            if (keepsFiles) {
+                throw e;
             }
         }
         return directory;
@@ -78,7 +75,7 @@ final class StateDirectory implements AutoCloseable {
         return path;
     }
 
-    UUID processId() {
+    synchronized UUID processId() {
         return processId;
     }
 
@@ -94,18 +91,29 @@ final class StateDirectory implements AutoCloseable {
     synchronized void noteThread(int number) {
         if (number > highestThread && lock != null) {
             highestThread = number;
-            Path next = path.resolve("process.next");
-            try {
-                Files.writeString(
-                        next,
-                        "version=%s\nid=%s\nthreads=%s\n".formatted(VERSION, processId, number),
-                        StandardOpenOption.CREATE,
-                        StandardOpenOption.TRUNCATE_EXISTING,
-                        StandardOpenOption.SYNC);
-                Files.move(next, path.resolve("process"), StandardCopyOption.ATOMIC_MOVE);
-            } catch (IOException e) {
-                throw unusable(e);
-            }
+            writeProcessFile();
+        }
+    }
+
+    synchronized void rename(UUID id) {
+        processId = id;
+        if (lock != null) {
+            writeProcessFile();
+        }
+    }
+
+    private synchronized void writeProcessFile() {
+        Path next = path.resolve("process.next");
+        try {
+            Files.writeString(
+                    next,
+                    "version=%s\nid=%s\nthreads=%s\n".formatted(VERSION, processId, highestThread),
+                    StandardOpenOption.CREATE,
+                    StandardOpenOption.TRUNCATE_EXISTING,
+                    StandardOpenOption.SYNC);
+            Files.move(next, path.resolve("process"), StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw unusable(e);
         }
     }
 

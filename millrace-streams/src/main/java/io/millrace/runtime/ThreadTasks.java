@@ -4,6 +4,7 @@ import io.millrace.kafka.Fetched;
 import io.millrace.kafka.GroupReader;
 import io.millrace.kafka.LogReader;
 import io.millrace.kafka.Writer;
+import io.millrace.state.query.StoreSource;
 import io.millrace.task.Closing;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -32,6 +33,7 @@ final class ThreadTasks {
     private final GroupReader reader;
     private final Writer writer;
     private final Restorer restorer;
+    private final Standbys standbys;
     private final Map<TaskId, Set<TopicPartition>> assigned = new TreeMap<>();
     private final List<RunningTask> running = new ArrayList<>();
     private final Map<TopicPartition, RunningTask> byInput = new HashMap<>();
@@ -43,12 +45,18 @@ final class ThreadTasks {
         this.shared = shared;
         this.reader = reader;
         this.writer = writer;
-        this.restorer = new Restorer(shared, logs, () -> reader.rejoin("a changelog is missing"));
+        this.restorer =
+                new Restorer(shared, logs, StoreSource.Role.RESTORING, () -> reader.rejoin("a changelog is missing"));
+        this.standbys = new Standbys(shared, logs);
         this.committer = new Committer(shared, reader, writer, shared.clock.getAsLong());
     }
 
     Restorer restorer() {
         return restorer;
+    }
+
+    Standbys standbys() {
+        return standbys;
     }
 
     /** For any thread. */
@@ -62,7 +70,7 @@ final class ThreadTasks {
         tasks.forEach((id, inputs) -> {
             if (assigned.putIfAbsent(id, inputs) == null) {
                 reader.pause(inputs);
-                restorer.add(id, inputs);
+                restorer.add(id, inputs, null, shared.restoreListener);
             }
         });
         publish();
@@ -127,6 +135,7 @@ final class ThreadTasks {
 
     /** Moves the restoring tasks on, and starts those that have caught up. */
     void restore(long nowMs, long waitMs) {
+        standbys.standAside();
         restorer.step(nowMs, waitMs);
         for (Restorer.Ready ready = restorer.takeReady(); ready != null; ready = restorer.takeReady()) {
             RunningTask task = null;

@@ -76,6 +76,7 @@ final class TopicSetup {
         List<InternalTopic> absent = layout.internalTopics().values().stream()
                 .filter(topic -> !counts.containsKey(topic.name()))
                 .toList();
+        new InputGrowth(plan, admin).growChangelogs(layout, counts);
         verify(layout, counts);
         if (!absent.isEmpty()) {
             verify(layout, create(absent));

@@ -20,7 +20,9 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.TaskMetadata;
@@ -48,10 +50,10 @@ final class Worker {
     private final int number;
     private final Shared shared;
     private final Consumer<ThreadState> onState;
-    private final Membership membership;
-    private final GroupReader reader;
     private final CommitSchedule schedule;
     private final Patience patience;
+    private Membership membership;
+    private GroupReader reader;
     private volatile @Nullable Session session;
     private volatile boolean halted;
     private long nextPunctuationMs = Long.MAX_VALUE;
@@ -96,8 +98,17 @@ final class Worker {
         return current == null ? Set.of() : current.tasks().describe();
     }
 
+    /** For any thread. */
+    Set<TaskMetadata> describeStandbys() {
+        Session current = session;
+        return current == null ? Set.of() : current.tasks().standbys().describe();
+    }
+
     /** Takes one turn and returns how many records it processed. What it throws is fatal to the thread. */
     int runOnce(long nowMs) {
+        if (membership.isOutdated()) {
+            reconnect();
+        }
         if (session == null
                 && shared.profile.isDone()
                 && shared.globalsLoaded.isDone()
@@ -119,6 +130,22 @@ final class Worker {
         }
     }
 
+    /** Leaves the group, to join it again under the process's new id. */
+    private void reconnect() {
+        onState.accept(ThreadState.PARTITIONS_REVOKED);
+        for (Runnable step : List.<Runnable>of(this::retire, () -> close(Departure.LEAVE_UNLESS_STATIC))) {
+            try {
+                step.run();
+            } catch (KafkaException e) {
+                LOG.info("{} gives up its work since the last commit. Cause: {}", name, e.toString());
+            }
+        }
+        session = null;
+        retired = false;
+        membership = membership.successor();
+        reader = shared.clients.groupReader(name, number, membership);
+    }
+
     private int turn(Writer writer, ThreadTasks tasks, long startMs) {
         writer.open();
         boolean busy = tasks.isBusy() && !shared.paused;
@@ -127,6 +154,9 @@ final class Worker {
         meters.polled(nowMs - startMs);
         if (!tasks.restorer().isEmpty()) {
             tasks.restore(nowMs, busy || fed ? 0 : GLANCE_MS);
+            nowMs = shared.clock.getAsLong();
+        } else if (!shared.paused && tasks.standbys().restMs(nowMs) == 0) {
+            tasks.standbys().step(nowMs, busy || fed ? 0 : GLANCE_MS);
             nowMs = shared.clock.getAsLong();
         }
         if (membership.isComplete() && tasks.restorer().isEmpty()) {
@@ -153,10 +183,14 @@ final class Worker {
     }
 
     private long waitMs(ThreadTasks tasks, long nowMs) {
-        if (tasks.restorer().isReading()) {
+        boolean follows = !shared.paused && tasks.restorer().isEmpty();
+        if (tasks.restorer().isReading() || (follows && tasks.standbys().isReading())) {
             return 0;
         }
         long waitMs = Math.min(shared.settings.pollMs(), Math.max(0, nextPunctuationMs - nowMs));
+        if (follows) {
+            waitMs = Math.min(waitMs, Math.max(GLANCE_MS, tasks.standbys().restMs(nowMs)));
+        }
         if (membership.isRebalancing() || !tasks.restorer().isEmpty()) {
             return Math.min(waitMs, GLANCE_MS);
         }
@@ -183,6 +217,7 @@ final class Worker {
                     e.offsetOutOfRangePartitions());
             reset(e.partitions());
         } finally {
+            shared.polledAtMs.put(number, shared.clock.getAsLong());
             membership.afterPoll(reader);
         }
     }
@@ -218,6 +253,20 @@ final class Worker {
 
     /** Returns if the thread can go on. */
     private void recover(ThreadTasks tasks, RuntimeException failure) {
+        if (!shared.group.named() && Futures.causedBy(failure, FencedInstanceIdException.class)) {
+            tasks.drop(Set.of());
+            membership.giveUpIdentity();
+            return;
+        }
+        if (failure instanceof InputGrowth.Noticed) {
+            LOG.warn(
+                    "{} {} drops its work since the last commit, and asks for a new assignment.",
+                    failure.getMessage(),
+                    name);
+            tasks.drop(Set.of()).values().forEach(reader::pause);
+            reader.rejoin("an input has gained partitions");
+            return;
+        }
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof Setback setback) {
                 recover(tasks, setback);
@@ -291,12 +340,14 @@ final class Worker {
                     List.of(
                             () -> tasks.release(task -> tasks.areIntact()),
                             () -> tasks.drop(Set.of()),
+                            () -> tasks.standbys().assign(Map.of(), Set.of()),
                             () -> reader.pause(inputs)));
         }
     }
 
     /** Follows {@link #retire}. */
     void close(Departure departure) {
+        shared.polledAtMs.remove(number);
         Session current = session;
         List<Runnable> steps = new ArrayList<>();
         if (current != null) {
@@ -329,6 +380,16 @@ final class Worker {
                 onState.accept(ThreadState.PARTITIONS_ASSIGNED);
                 patience.succeeded();
                 tasks().assign(tasks);
+            }
+        }
+
+        @Override
+        public void onStandbys(Map<TaskId, Set<TopicPartition>> standbys, Set<TaskId> promoted) {
+            if (!retired) {
+                if (!standbys.isEmpty()) {
+                    LOG.info("{} has the standbys {}.", name, standbys.keySet());
+                }
+                tasks().standbys().assign(standbys, promoted);
             }
         }
 

@@ -99,7 +99,7 @@ final class WorkerThread {
                 name,
                 state.name(),
                 worker.describeTasks(),
-                Set.of(),
+                worker.describeStandbys(),
                 name + ClientNames.CONSUMER,
                 name + ClientNames.RESTORE_CONSUMER,
                 Set.of(name + ClientNames.PRODUCER),
@@ -140,7 +140,7 @@ final class WorkerThread {
 
     private @Nullable Throwable work() {
         try {
-            worker.meters.begin(shared.processId, () -> state, shared.clock.getAsLong());
+            worker.meters.begin(shared.identity.current(), () -> state, shared.clock.getAsLong());
             enter(ThreadState.STARTING);
             while (!isStopping()) {
                 worker.runOnce(shared.clock.getAsLong());

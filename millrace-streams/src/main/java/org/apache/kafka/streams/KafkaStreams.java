@@ -221,6 +221,7 @@ public class KafkaStreams implements AutoCloseable {
     /** Sets the listener for the updates of standby tasks, before the start. An instance without any never calls it. */
     public void setStandbyUpdateListener(StandbyUpdateListener listener) {
         requireNotStarted("StandbyUpdateListener");
+        instance.setStandbyListener(listener);
     }
 
     /** Returns the metrics of this instance and of the clients that it has open now. */

@@ -1,0 +1,66 @@
+package io.millrace.group;
+
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.kafka.streams.processor.TaskId;
+
+/**
+ * The tasks and the state that a thread has, or all threads of a process.
+ *
+ * @param promised the tasks that the last rebalance meant it to run, whether or not it has them yet
+ * @param standbys those whose logs it follows
+ * @param incoming the standbys that it is warming up in order to run them
+ * @param ready the tasks that it runs, or could within moments. The leader takes its word for that.
+ * @param positions for each task of which it has state, the sum of the offsets reached in the task's logs
+ */
+public record Holdings(
+        Set<TaskId> promised,
+        Set<TaskId> standbys,
+        Set<TaskId> incoming,
+        Set<TaskId> ready,
+        Map<TaskId, Long> positions) {
+    public static final Holdings NONE = new Holdings(Set.of(), Set.of(), Set.of(), Set.of(), Map.of());
+
+    /** The position of files that were in use when their process died: unknown, but no more than a tail behind. */
+    public static final long INTERRUPTED = -1;
+
+    static Holdings union(Collection<Holdings> parts) {
+        Holdings all =
+                new Holdings(new HashSet<>(), new HashSet<>(), new HashSet<>(), new HashSet<>(), new HashMap<>());
+        for (Holdings part : parts) {
+            all.promised.addAll(part.promised);
+            all.standbys.addAll(part.standbys);
+            all.incoming.addAll(part.incoming);
+            all.ready.addAll(part.ready);
+            part.positions.forEach((task, position) -> all.positions.merge(task, position, Math::max));
+        }
+        return all;
+    }
+
+    void write(DataOutputStream out) throws IOException {
+        Wire.writeTasks(out, promised);
+        Wire.writeTasks(out, standbys);
+        Wire.writeTasks(out, incoming);
+        Wire.writeTasks(out, ready);
+        Wire.writeTasks(out, positions.keySet());
+        for (long position : new TreeMap<>(positions).values()) {
+            Wire.writeNumber(out, position - INTERRUPTED);
+        }
+    }
+
+    static Holdings read(DataInputStream in) throws IOException {
+        Holdings holdings = new Holdings(
+                Wire.readTasks(in), Wire.readTasks(in), Wire.readTasks(in), Wire.readTasks(in), new TreeMap<>());
+        for (TaskId task : Wire.readTasks(in)) {
+            holdings.positions.put(task, Wire.readNumber(in) + INTERRUPTED);
+        }
+        return holdings;
+    }
+}

@@ -1,0 +1,143 @@
+package io.millrace.runtime;
+
+import io.millrace.kafka.ClusterAdmin;
+import io.millrace.kafka.Futures;
+import io.millrace.kafka.Setback;
+import io.millrace.plan.InternalTopic;
+import io.millrace.plan.Layout;
+import io.millrace.plan.Plan;
+import io.millrace.state.StoreLog;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What happens to state when an input gains partitions. Keys then arrive in other partitions than before, so the state of
+ * tasks that read it is in the wrong place. Its calls wait for the cluster.
+ */
+final class InputGrowth {
+    /** The work since the last commit may have met keys that have moved, and must wait for the leader's verdict. */
+    static final class Noticed extends StreamsException {
+        private static final long serialVersionUID = 1L;
+
+        Noticed(String topic) {
+            super("The topic %s has gained partitions.".formatted(topic));
+        }
+    }
+
+    private final Plan plan;
+    private final ClusterAdmin admin;
+
+    InputGrowth(Plan plan, ClusterAdmin admin) {
+        this.plan = plan;
+        this.admin = admin;
+    }
+
+    /** Called before a commit: the answer is then newer than every record that the commit covers. */
+    void requireNone(List<RunningTask> tasks) {
+        Map<String, Integer> limits = new HashMap<>();
+        for (RunningTask running : tasks) {
+            if (running.task.hasUncommittedWork()
+                    && !running.stores.stores.subtopology().stores().isEmpty()) {
+                running.inputs().stream()
+                        .map(TopicPartition::topic)
+                        .filter(topic -> !plan.repartitionTopics().containsKey(topic))
+                        .forEach(topic -> limits.merge(topic, running.siblings, Math::min));
+            }
+        }
+        if (limits.isEmpty()) {
+            return;
+        }
+        try {
+            Futures.await(admin.describe(limits.keySet())).forEach((name, topic) -> {
+                if (topic.partitions() > limits.getOrDefault(name, Integer.MAX_VALUE)) {
+                    throw new Noticed(name);
+                }
+            });
+        } catch (RetriableException e) {
+            throw new Setback(
+                    Setback.Kind.UNANSWERED,
+                    "The partitions of %s could not be looked up.".formatted(limits.keySet()),
+                    e);
+        }
+    }
+
+    /**
+     * Gives changelogs the partitions that new tasks need, or refuses if keys would leave their state. They would not if
+     * there is no state yet, or if the new tasks are for a topic that has never been read.
+     *
+     * @param counts of the topics that exist; it is brought up to date
+     */
+    void growChangelogs(Layout layout, Map<String, Integer> counts) {
+        Map<String, Integer> grown = new TreeMap<>();
+        plan.subtopologies().forEach((id, subtopology) -> {
+            for (StoreLog log : subtopology.logs().values()) {
+                InternalTopic wanted = layout.internalTopics().get(log.topic());
+                Integer actual = counts.get(log.topic());
+                if (log.written() && wanted != null && actual != null && actual < wanted.partitions()) {
+                    requireKeysToStay(layout, id, log.topic(), actual, wanted.partitions());
+                    grown.put(log.topic(), wanted.partitions());
+                }
+            }
+        });
+        if (grown.isEmpty()) {
+            return;
+        }
+        try {
+            Futures.await(admin.grow(grown));
+        } catch (RetriableException e) {
+            throw e;
+        } catch (ApiException e) {
+            throw new StreamsException(
+                    "Cannot raise the partition counts to %s: %s Add them yourself, or give the application the right to alter its topics."
+                            .formatted(grown, e.getMessage()),
+                    e);
+        }
+        LoggerFactory.getLogger(InputGrowth.class)
+                .info("The input has gained partitions, so the changelogs grow to {}.", grown);
+        counts.putAll(grown);
+    }
+
+    private void requireKeysToStay(Layout layout, int subtopology, String changelog, int actual, int wanted) {
+        List<TopicPartition> logs = IntStream.range(0, actual)
+                .mapToObj(partition -> new TopicPartition(changelog, partition))
+                .toList();
+        if (Futures.await(admin.startOffsets(logs))
+                .equals(Futures.await(admin.endOffsets(logs, IsolationLevel.READ_UNCOMMITTED)))) {
+            return;
+        }
+        List<TopicPartition> inputs = layout.tasks().entrySet().stream()
+                .filter(task -> task.getKey().subtopology() == subtopology)
+                .flatMap(task -> task.getValue().stream())
+                .toList();
+        Set<String> wider = inputs.stream()
+                .filter(input -> input.partition() >= actual)
+                .map(TopicPartition::topic)
+                .collect(Collectors.toCollection(TreeSet::new));
+        // Without any commit, as after a reset of the offsets, nothing says which topic the state came from.
+        Map<TopicPartition, ? extends Optional<?>> committed = Futures.await(admin.stableOffsets(inputs));
+        Set<String> read = inputs.stream()
+                .filter(input -> !Optional.empty().equals(committed.get(input)))
+                .map(TopicPartition::topic)
+                .collect(Collectors.toSet());
+        if (read.isEmpty() || wider.stream().anyMatch(read::contains)) {
+            throw new StreamsException(
+                    ("The internal topic %s has %d partitions, but the application needs %d, because %s gained partitions. Keys now "
+                                    + "arrive in other partitions than their state is in, so results would be wrong. Reset the application "
+                                    + "or use a new application.id. If the state does not depend on where keys arrive, add the partitions to %s yourself.")
+                            .formatted(changelog, actual, wanted, wider, changelog));
+        }
+    }
+}
