@@ -4,8 +4,10 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.IntSupplier;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.MetricName;
+import org.apache.kafka.common.metrics.Measurable;
 import org.apache.kafka.common.metrics.Metrics;
 import org.apache.kafka.common.metrics.Sensor;
 import org.apache.kafka.common.metrics.Sensor.RecordingLevel;
@@ -34,6 +36,21 @@ public final class MetricsRegistry implements StreamsMetrics {
     public MetricsRegistry(Metrics metrics, Time time) {
         this.metrics = metrics;
         this.time = time;
+    }
+
+    /** Shows how many sampled keys two joined topics hold in different partitions. Any thread may call the supplier. */
+    public void addKeysApart(String topic, String otherTopic, IntSupplier keys) {
+        Map<String, String> tags = new LinkedHashMap<>(threadTag());
+        tags.put("topic", topic);
+        tags.put("other-topic", otherTopic);
+        Measurable value = (config, nowMs) -> keys.getAsInt();
+        metrics.addMetric(
+                new MetricName(
+                        "mispartitioned-keys",
+                        "stream-join-metrics",
+                        "Sampled keys that two joined topics hold in different partitions",
+                        tags),
+                value);
     }
 
     boolean records(RecordingLevel level) {

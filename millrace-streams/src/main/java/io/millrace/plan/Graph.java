@@ -53,7 +53,10 @@ public final class Graph {
     private static @Nullable ProcessorWrapper configuredWrapper(TopologyConfig config) {
         ProcessorWrapper wrapper = config.getConfiguredInstance(
                 StreamsConfig.PROCESSOR_WRAPPER_CLASS_CONFIG, ProcessorWrapper.class, config.originals());
-        return wrapper instanceof org.apache.kafka.streams.processor.internals.NoOpProcessorWrapper ? null : wrapper;
+        return wrapper == null
+                        || wrapper.getClass() == org.apache.kafka.streams.processor.internals.NoOpProcessorWrapper.class
+                ? null
+                : wrapper;
     }
 
     /** The names of the settings with which it was built. */

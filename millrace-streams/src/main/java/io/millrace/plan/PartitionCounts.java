@@ -109,18 +109,35 @@ final class PartitionCounts {
     private void align(SortedSet<String> joined) {
         SortedMap<String, Integer> fixed = new TreeMap<>();
         joined.stream().filter(this::isFixed).forEach(topic -> fixed.put(topic, of(topic)));
-        if (Set.copyOf(fixed.values()).size() > 1) {
-            throw new TopologyException(
-                    ("Joined topics must have equally many partitions, but these have %s, so equal keys would not meet. "
-                                    + "Call repartition() on one side before the join, or recreate a topic with the other's count. "
-                                    + "An internal topic is recreated after the application is reset.")
-                            .formatted(fixed));
-        }
+        requireEqual(fixed);
         (fixed.isEmpty() ? joined : fixed.keySet())
                 .stream()
                         .mapToInt(this::of)
                         .max()
                         .ifPresent(count -> joined.forEach(topic -> counts.put(topic, count)));
+    }
+
+    /** Refuses joined repartition topics for which the topology itself asks for different counts. */
+    static void checkRequested(Plan plan) {
+        for (List<NodeSpec.Source<?, ?>> joined : plan.copartitioned()) {
+            SortedMap<String, Integer> requested = new TreeMap<>();
+            joined.stream()
+                    .flatMap(source -> source.topics().stream())
+                    .forEach(topic -> plan.repartitionTopics()
+                            .getOrDefault(topic, OptionalInt.empty())
+                            .ifPresent(count -> requested.put(topic, count)));
+            requireEqual(requested);
+        }
+    }
+
+    private static void requireEqual(SortedMap<String, Integer> joined) {
+        if (Set.copyOf(joined.values()).size() > 1) {
+            throw new TopologyException(
+                    ("Following topics do not have the same number of partitions: [%s]. They are joined, so equal keys would not meet. "
+                                    + "Call repartition() on one side before the join, or recreate a topic with the other's count. "
+                                    + "An internal topic is recreated after the application is reset.")
+                            .formatted(joined));
+        }
     }
 
     private boolean isFixed(String topic) {

@@ -131,7 +131,7 @@ final class Failures {
         }
         return new StreamsException(
                 ("ClassCastException invoking processor: %s. It was given a key of type %s and a value of type %s. "
-                                + "Check that the serdes upstream, or default.key.serde and default.value.serde, make the types that it expects.")
+                                + "Check that the Serdes upstream, or default.key.serde and default.value.serde, make the types that it expects.")
                         .formatted(node, typeOf(record.key()), typeOf(record.value())),
                 cause);
     }

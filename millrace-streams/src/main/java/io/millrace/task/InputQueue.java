@@ -30,6 +30,7 @@ final class InputQueue<K, V> {
     private final Receiver<K, V> out;
     private final InputCursor input;
     private final SourceMetrics meters;
+    private final @Nullable KeySample joinedKeys;
     private final Deque<ConsumerRecord<byte[], byte[]>> records = new ArrayDeque<>();
     private @Nullable OffsetAndMetadata position;
     private long partitionTimeMs = EventClock.UNKNOWN;
@@ -43,7 +44,9 @@ final class InputQueue<K, V> {
             SourceReader<K, V> source,
             Receiver<K, V> out,
             InputCursor input,
-            SourceMetrics meters) {
+            SourceMetrics meters,
+            @Nullable KeySample joinedKeys) {
+        this.joinedKeys = joinedKeys;
         this.meters = meters;
         this.partition = partition;
         this.source = source;
@@ -59,6 +62,9 @@ final class InputQueue<K, V> {
     /** Returns whether the partition's position moved. */
     boolean add(List<ConsumerRecord<byte[], byte[]>> fetched, OffsetAndMetadata next) {
         records.addAll(fetched);
+        if (joinedKeys != null) {
+            joinedKeys.offer(fetched);
+        }
         boolean moved = position == null || position.offset() != next.offset();
         position = next;
         return moved;

@@ -114,6 +114,14 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public <SK, SV, R extends Rows<R>> RowBacked<SK, SV, R> rowStore(String name) {
+        StateStore store = getStateStore(name);
+        if (!(store instanceof RowBacked)) {
+            throw new StreamsException(
+                    ("Operator %s cannot work on store %s, which is a %s. A ProcessorWrapper may wrap the builder of a DSL store, "
+                                    + "but build() must return the store that the original builder made. "
+                                    + "To intercept reads and writes, give the operator a store supplier through Materialized, StreamJoined or dsl.store.suppliers.class.")
+                            .formatted(nodeName(), name, store.getClass().getName()));
+        }
         return getStateStore(name);
     }
 

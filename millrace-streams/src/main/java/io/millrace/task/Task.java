@@ -111,7 +111,8 @@ public final class Task implements AutoCloseable {
                 new SourceReader<>(source, stores, config.timestampExtractor, failures),
                 wiring.<K, V>contextOf(source.name()).out(),
                 stores.input,
-                meters.source(source.name(), partition.topic()));
+                meters.source(source.name(), partition.topic()),
+                stores.environment.partitioning().sampleOf(source.name()));
     }
 
     public TaskId id() {
@@ -211,6 +212,7 @@ public final class Task implements AutoCloseable {
         meters.batchStartMs = nowMs;
         publishMetrics();
         stores.drops.summarizeIfDue(nowMs);
+        stores.environment.partitioning().checkIfDue(nowMs);
         if (onWallClock.nextDueMs() > nowMs) {
             return false;
         }

@@ -21,9 +21,20 @@ public record TaskEnvironment(
         StateBackend backend,
         Path stateDirectory,
         MetricsRegistry metrics,
-        Map<String, StateStore> globalStores) {
+        Map<String, StateStore> globalStores,
+        PartitioningWatch partitioning) {
     /** The id of the task that fills the global stores. */
     public static final TaskId GLOBAL_TASK = new TaskId(-1, -1);
+
+    public TaskEnvironment(
+            Plan plan,
+            StreamsConfig config,
+            StateBackend backend,
+            Path stateDirectory,
+            MetricsRegistry metrics,
+            Map<String, StateStore> globalStores) {
+        this(plan, config, backend, stateDirectory, metrics, globalStores, new PartitioningWatch(plan, metrics));
+    }
 
     public Path directoryOf(TaskId task) {
         return stateDirectory.resolve(task.equals(GLOBAL_TASK) ? "global" : task.toString());

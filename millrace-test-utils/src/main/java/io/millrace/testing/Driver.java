@@ -23,6 +23,7 @@ import org.apache.kafka.common.metrics.MetricConfig;
 import org.apache.kafka.common.metrics.Metrics;
 import org.apache.kafka.common.metrics.Sensor;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.TopologyException;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.TaskId;
 import org.jspecify.annotations.Nullable;
@@ -92,11 +93,23 @@ public final class Driver implements AutoCloseable {
         }
     }
 
+    private RuntimeException unknown(String topic) {
+        // No legal topic name has a backslash, bracket or star, so such a name was meant as a pattern.
+        for (String name : environment.plan().whole().namedTopics()) {
+            if (!name.matches("[\\w.-]+") && topic.matches(name)) {
+                return new TopologyException(
+                        "Topology add source of type String for topic: %s cannot contain regex pattern for input record topic: %s and hence cannot process the message."
+                                .formatted(name, topic));
+            }
+        }
+        return new IllegalArgumentException("Unknown topic: " + topic);
+    }
+
     /** Processes a record, and all that it causes. */
     public void pipe(String topic, long timestampMs, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
         requireOpen();
         if (!main.reads(topic) && !global.reads(topic)) {
-            throw new IllegalArgumentException("Unknown topic: " + topic);
+            throw unknown(topic);
         }
         append(topic, timestampMs, key, value, headers);
         drain();

@@ -1,7 +1,9 @@
 package io.millrace.dsl;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.lang.reflect.Proxy;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -20,6 +22,8 @@ import org.apache.kafka.streams.processor.api.ProcessorWrapper;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.processor.api.WrappedFixedKeyProcessorSupplier;
 import org.apache.kafka.streams.processor.api.WrappedProcessorSupplier;
+import org.apache.kafka.streams.processor.internals.NoOpProcessorWrapper;
+import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.StoreBuilder;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -46,6 +50,44 @@ class WrapperTest {
 
             assertThat(driver.getKeyValueStore("all").get("k")).isEqualTo("v!");
             assertThat(app.seen).containsExactly("map keeps keys", "reduce got v!");
+        }
+    }
+
+    @Test
+    void aWrapperThatSwapsAnOperatorsStoreIsToldWhatToDo() {
+        app.settings.put(StreamsConfig.PROCESSOR_WRAPPER_CLASS_CONFIG, Swapping.class);
+        StreamsBuilder builder = new StreamsBuilder(new TopologyConfig(new StreamsConfig(app.settings)));
+        builder.<String, String>stream("in").groupByKey().reduce(String::concat, Materialized.as("all"));
+
+        assertThatThrownBy(() -> new TopologyTestDriver(builder.build(), app.settings).close())
+                .hasStackTraceContaining("cannot work on store all")
+                .hasStackTraceContaining("give the operator a store supplier");
+    }
+
+    /** Makes each store builder build a proxy of its store. */
+    public static final class Swapping extends NoOpProcessorWrapper {
+        @Override
+        public <KIn, VIn, KOut, VOut> WrappedProcessorSupplier<KIn, VIn, KOut, VOut> wrapProcessorSupplier(
+                String name, ProcessorSupplier<KIn, VIn, KOut, VOut> supplier) {
+            return new WrappedProcessorSupplier<>() {
+                @Override
+                public Set<StoreBuilder<?>> stores() {
+                    return Set.of((StoreBuilder<?>) proxy(
+                            StoreBuilder.class, supplier.stores().iterator().next()));
+                }
+
+                @Override
+                public Processor<KIn, VIn, KOut, VOut> get() {
+                    return supplier.get();
+                }
+            };
+        }
+
+        private static Object proxy(Class<?> type, Object target) {
+            return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                Object result = method.invoke(target, arguments);
+                return method.getName().equals("build") ? proxy(KeyValueStore.class, result) : result;
+            });
         }
     }
 

@@ -60,18 +60,17 @@ final class TopicReader {
     /** Millrace coalesces writes per key and commit, so only the net effect of a step on each key is compared. */
     private void readChangelog(String topic, List<TestRecord<byte[], byte[]>> records) {
         Map<String, TestRecord<byte[], byte[]>> lastByKey = new TreeMap<>();
-        // A second tombstone in a row changes nothing.
-        records.forEach(record -> lastByKey.merge(
-                Text.exactly(record.key()),
-                record,
-                (earlier, later) -> earlier.value() == null && later.value() == null ? earlier : later));
+        records.forEach(record -> lastByKey.put(Text.exactly(record.key()), record));
         lastByKey.forEach((key, record) -> {
             if (record.value() != null) {
                 liveChangelogKeys.add(List.of(topic, key));
                 journal.add(Kind.CHANGELOG, topic, text(record));
             } else if (liveChangelogKeys.remove(List.of(topic, key))) {
                 // No restore reads a tombstone's headers, and the peer's own stores disagree on them.
-                journal.add(Kind.CHANGELOG, topic, key + " : null @" + record.timestamp());
+                // Its time, which depends on which of several deletions is logged, counts only in a store that keeps
+                // time.
+                String time = retentionByTopic.containsKey(topic) ? " @" + record.timestamp() : "";
+                journal.add(Kind.CHANGELOG, topic, key + " : null" + time);
             }
         });
     }

@@ -3,6 +3,7 @@ package io.millrace.conformance.broker;
 import static io.millrace.conformance.broker.Scene.BROKER;
 import static io.millrace.conformance.broker.Scene.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,7 +43,10 @@ class JoinsTest {
         send(other, i -> "k" + i, i -> i % 3 == 1 ? null : "r", 5);
         send(other, i -> "closing" + i, i -> "r", 1000);
         start(builder.<String, String>stream(scene.in)
-                .outerJoin(builder.<String, String>stream(other), PLUS, JoinWindows.ofTimeDifferenceWithNoGrace(Duration.ofMillis(10))));
+                .outerJoin(
+                        builder.<String, String>stream(other),
+                        PLUS,
+                        JoinWindows.ofTimeDifferenceWithNoGrace(Duration.ofMillis(10))));
         awaitResults(i -> List.of("null+r", "l+null", "l+r").get(i % 3));
         assertThat(Scene.read(scene.out)).hasSize(KEYS);
     }
@@ -58,15 +62,28 @@ class JoinsTest {
     }
 
     @Test
+    void streamDoesNotMeetARowFromItsFuture() {
+        topics(3, 3);
+        send(other, i -> "k" + i, i -> "row", 300);
+        send(scene.in, i -> "k" + i, i -> "l", 200);
+        start(builder.<String, String>stream(scene.in).leftJoin(builder.<String, String>table(other), PLUS));
+        awaitResults(i -> "l+null");
+    }
+
+    @Test
     void rekeyedStreamWaitsForAVersionedTable() {
         topics(2, 3);
         send(other, i -> "k" + i, i -> "row", 0);
         send(other, i -> "k" + i, i -> "later row", 20);
         send(scene.in, i -> "x" + i, i -> "k" + i, 10);
-        var versions = Materialized.<String, String>as(Stores.persistentVersionedKeyValueStore("versions", Duration.ofHours(1)));
+        var versions = Materialized.<String, String>as(
+                Stores.persistentVersionedKeyValueStore("versions", Duration.ofHours(1)));
         start(builder.<String, String>stream(scene.in)
                 .selectKey((key, value) -> value)
-                .join(builder.table(other, versions), PLUS, Joined.<String, String, String>as("wait").withGracePeriod(Duration.ofMillis(100))));
+                .join(
+                        builder.table(other, versions),
+                        PLUS,
+                        Joined.<String, String, String>as("wait").withGracePeriod(Duration.ofMillis(100))));
         eventually(() -> assertThat(scene.committed(other)).isEqualTo(2 * KEYS));
         assertThat(scene.latest()).isEmpty();
 
@@ -79,7 +96,8 @@ class JoinsTest {
         topics(3, 2);
         send(other, i -> "g" + i, i -> "row" + i, 0);
         send(scene.in, i -> "k" + i, i -> "g" + i % 7, 0);
-        start(builder.<String, String>stream(scene.in).join(builder.<String, String>globalTable(other), (key, value) -> value, PLUS));
+        start(builder.<String, String>stream(scene.in)
+                .join(builder.<String, String>globalTable(other), (key, value) -> value, PLUS));
         awaitResults(i -> "g" + i % 7 + "+row" + i % 7);
     }
 
@@ -88,7 +106,9 @@ class JoinsTest {
         topics(3, 3);
         send(scene.in, i -> "k" + i, i -> "l", 0);
         send(other, i -> "k" + i, i -> i % 2 == 0 ? "r" : null, 0);
-        start(builder.<String, String>table(scene.in).leftJoin(builder.<String, String>table(other), PLUS).toStream());
+        start(builder.<String, String>table(scene.in)
+                .leftJoin(builder.<String, String>table(other), PLUS)
+                .toStream());
         awaitResults(i -> i % 2 == 0 ? "l+r" : "l+null");
     }
 
@@ -98,11 +118,14 @@ class JoinsTest {
         scene.settings.put("statestore.cache.max.bytes", 0);
         send(other, i -> "f" + i, i -> "row" + i, 0);
         send(scene.in, i -> "k" + i, i -> "f" + i % 7, 0);
-        start(builder.<String, String>table(scene.in).join(builder.<String, String>table(other), value -> value.split(" ", -1)[0], PLUS).toStream());
+        start(builder.<String, String>table(scene.in)
+                .join(builder.<String, String>table(other), value -> value.split(" ", -1)[0], PLUS)
+                .toStream());
         awaitResults(i -> "f" + i % 7 + "+row" + i % 7);
 
         // Sent together, so that rows change again before the response to their first change.
-        List<ProducerRecord<String, String>> changes = new ArrayList<>(records(scene.in, i -> "k" + i, i -> "absent", 1));
+        List<ProducerRecord<String, String>> changes =
+                new ArrayList<>(records(scene.in, i -> "k" + i, i -> "absent", 1));
         changes.addAll(records(scene.in, i -> "k" + i, i -> i % 2 == 0 ? "absent still" : "f" + i, 2));
         Scene.send(changes);
         awaitResults(i -> i % 2 == 0 ? null : "f" + i + "+row" + i);
@@ -117,8 +140,11 @@ class JoinsTest {
         Scene.send(records(topic, keys, values, atMs));
     }
 
-    private List<ProducerRecord<String, String>> records(String topic, IntFunction<String> keys, IntFunction<String> values, long atMs) {
-        return IntStream.range(0, KEYS).mapToObj(i -> new ProducerRecord<>(topic, null, nowMs + atMs, keys.apply(i), values.apply(i))).toList();
+    private List<ProducerRecord<String, String>> records(
+            String topic, IntFunction<String> keys, IntFunction<String> values, long atMs) {
+        return IntStream.range(0, KEYS)
+                .mapToObj(i -> new ProducerRecord<>(topic, null, nowMs + atMs, keys.apply(i), values.apply(i)))
+                .toList();
     }
 
     private void start(KStream<String, String> joined) {
@@ -127,7 +153,8 @@ class JoinsTest {
         scene.settings.put("processing.guarantee", "exactly_once_v2");
         Topology topology = builder.build();
         List<KafkaStreams> instances = List.of(scene.start(topology, "a"), scene.start(topology, "b"));
-        eventually(() -> assertThat(instances).allSatisfy(instance -> assertThat(Scene.tasksOf(instance)).isNotEmpty()));
+        eventually(() -> assertThat(instances)
+                .allSatisfy(instance -> assertThat(Scene.tasksOf(instance)).isNotEmpty()));
     }
 
     private void awaitResults(IntFunction<String> values) {

@@ -84,6 +84,15 @@ class WindowsTest {
         refused(() -> UnlimitedWindows.of().startOn(Instant.MAX), "start");
     }
 
+    @Test
+    void hashCodesAreThoseThatKafkaStreamsGives() {
+        var minute = new TimeWindow(1_700_000_000_000L, 1_700_000_060_000L);
+        assertThat(minute.hashCode()).isEqualTo(-1_614_038_036);
+        assertThat(new Windowed<>(9, minute).hashCode()).isEqualTo(-1_614_038_027);
+        assertThat(new Windowed<>(-9, minute).hashCode()).isEqualTo(-9);
+        assertThat(new SessionWindow(7, 1_000).hashCode()).isEqualTo(1_007);
+    }
+
     private static void refused(Runnable call, String cause) {
         assertThatThrownBy(call::run)
                 .isInstanceOf(IllegalArgumentException.class)
