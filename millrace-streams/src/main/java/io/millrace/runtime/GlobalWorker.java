@@ -115,7 +115,7 @@ final class GlobalWorker implements AutoCloseable {
         }
         Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
         found.forEach((partition, span) -> {
-            Replay replay = new Replay(partition, span, askedAtMs, opened, shared.restoreListener);
+            Replay replay = opened.replay(partition, span, askedAtMs, shared.restoreListener);
             replays.put(partition, replay);
             starts.put(partition, new OffsetAndMetadata(replay.position()));
             reader.read(partition, replay.position());

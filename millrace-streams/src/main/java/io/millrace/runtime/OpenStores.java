@@ -18,6 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.processor.StateRestoreListener;
 import org.apache.kafka.streams.processor.TaskId;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -99,6 +100,10 @@ final class OpenStores {
                     stale.add(partition);
                 }));
         return stale;
+    }
+
+    Replay replay(TopicPartition log, LogSpan span, long spanReadAtMs, @Nullable StateRestoreListener listener) {
+        return new Replay(log, span, spanReadAtMs, checkpoints.get(log), logs.getOrDefault(log, List.of()), listener);
     }
 
     void confirm(Map<TopicPartition, Checkpoint> reached) {

@@ -51,12 +51,12 @@ final class Replay {
             TopicPartition partition,
             LogSpan span,
             long spanReadAtMs,
-            OpenStores target,
+            @Nullable Checkpoint from,
+            List<String> stores,
             @Nullable StateRestoreListener listener) {
-        Checkpoint from = target.checkpoints.get(partition);
         this.partition = partition;
         this.span = span;
-        this.stores = target.logs.getOrDefault(partition, List.of());
+        this.stores = stores;
         this.listener = listener;
         this.goalMs = spanReadAtMs;
         this.fromNothing = from == null || from.nextOffset() == 0;

@@ -270,7 +270,7 @@ final class Restorer implements AutoCloseable {
         task.bearings = bearings;
         progressAtMs = nowMs;
         spans.forEach((log, span) -> {
-            Replay replay = new Replay(log, span, bearings.askedAtMs(), stores, task.listener);
+            Replay replay = stores.replay(log, span, bearings.askedAtMs(), task.listener);
             Checkpoint last = stores.checkpoints.get(log);
             // A confirmation flushes users' own stores, which an idle standby should not do in every round.
             if (!task.following

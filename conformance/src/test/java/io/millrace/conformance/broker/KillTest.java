@@ -38,17 +38,19 @@ class KillTest {
 
     @Test
     void totalsAreExactAfterAProcessIsKilledInATransactionAndRestarted() throws Exception {
-        // Without a cache every count is emitted, so a lost or doubled record shows. The transaction would outlast the test if the restart did not end it.
+        // Without a cache every count is emitted, so a lost or doubled record shows. The transaction and the session
+        // would outlast the test if the restart did not end them.
         scene.settings.putAll(Map.of(
                 "processing.guarantee", "exactly_once_v2",
                 "statestore.cache.max.bytes", 0,
                 "commit.interval.ms", 1_000,
                 "producer.transaction.timeout.ms", 600_000,
-                "session.timeout.ms", 4_000));
+                "session.timeout.ms", 600_000));
         scene.topics(4);
         launch("a");
         Process victim = launch("b");
-        eventually(() -> assertThat(Files.exists(scene.files("b").resolve("process"))).isTrue());
+        eventually(() ->
+                assertThat(Files.exists(scene.files("b").resolve("process"))).isTrue());
         Properties identity = new Properties();
         identity.load(new StringReader(Files.readString(scene.files("b").resolve("process"))));
         String transaction = scene.id + "-" + identity.getProperty("id") + "-1";
@@ -58,7 +60,9 @@ class KillTest {
         scene.awaitTotals(WORDS, rounds);
         eventually(() -> {
             feed();
-            assertThat(Topics.await(Scene.BROKER.admin().listTransactions().all())).anyMatch(open -> open.transactionalId().equals(transaction) && open.state() == TransactionState.ONGOING);
+            assertThat(Topics.await(Scene.BROKER.admin().listTransactions().all()))
+                    .anyMatch(open ->
+                            open.transactionalId().equals(transaction) && open.state() == TransactionState.ONGOING);
         });
         assertThat(victim.destroyForcibly().waitFor()).isEqualTo(128 + 9);
         feed();
@@ -66,8 +70,11 @@ class KillTest {
         feed();
 
         scene.awaitTotals(WORDS, rounds);
-        List<String> everyCount = IntStream.rangeClosed(1, rounds).mapToObj(Integer::toString).toList();
-        assertThat(Scene.read(scene.out).stream().collect(Collectors.groupingBy(ConsumerRecord::key, Collectors.mapping(ConsumerRecord::value, Collectors.toList()))))
+        List<String> everyCount =
+                IntStream.rangeClosed(1, rounds).mapToObj(Integer::toString).toList();
+        assertThat(Scene.read(scene.out).stream()
+                        .collect(Collectors.groupingBy(
+                                ConsumerRecord::key, Collectors.mapping(ConsumerRecord::value, Collectors.toList()))))
                 .allSatisfy((word, counts) -> assertThat(counts).isEqualTo(everyCount));
     }
 
@@ -91,7 +98,10 @@ class KillTest {
                 scene.in,
                 scene.out));
         scene.properties(disk).forEach((name, value) -> command.add(name + "=" + value));
-        Process process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
+        Process process = new ProcessBuilder(command)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .start();
         processes.add(process);
         return process;
     }

@@ -45,7 +45,9 @@ class RestoreTest {
     }
 
     private static String stored(KafkaStreams streams, String store, String key) {
-        return String.valueOf(streams.store(StoreQueryParameters.fromNameAndType(store, QueryableStoreTypes.<String, Object>keyValueStore())).get(key));
+        return String.valueOf(streams.store(StoreQueryParameters.fromNameAndType(
+                        store, QueryableStoreTypes.<String, Object>keyValueStore()))
+                .get(key));
     }
 
     @ParameterizedTest
@@ -82,9 +84,12 @@ class RestoreTest {
     void stateFromADeletedChangelogIsDropped() {
         countOnce(1);
         Scene.BROKER.topics().delete(List.of(changelog));
-        eventually(() -> assertThat(Scene.BROKER.topics().startingWith(changelog)).isEmpty());
+        eventually(
+                () -> assertThat(Scene.BROKER.topics().startingWith(changelog)).isEmpty());
         Scene.BROKER.createTopic(changelog, 1);
-        Scene.send(IntStream.range(0, 40).mapToObj(i -> new ProducerRecord<>(changelog, "other" + i, "\0\0\0\0\0\0\0\7")).toList());
+        Scene.send(IntStream.range(0, 40)
+                .mapToObj(i -> new ProducerRecord<>(changelog, "other" + i, "\0\0\0\0\0\0\0\7"))
+                .toList());
 
         KafkaStreams streams = scene.start(scene.counting(), "a");
         eventually(() -> assertThat(stored(streams, "counts", "other0")).isEqualTo("7"));
@@ -98,7 +103,8 @@ class RestoreTest {
         try (Producer<String, String> zombie = Scene.producer(Map.of("transactional.id", scene.id + "-zombie"))) {
             zombie.initTransactions();
             zombie.beginTransaction();
-            assertThat(zombie.send(new ProducerRecord<>(changelog, "w0", "\0\0\0\0\0\0\0c"))).succeedsWithin(Duration.ofMinutes(1));
+            assertThat(zombie.send(new ProducerRecord<>(changelog, "w0", "\0\0\0\0\0\0\0c")))
+                    .succeedsWithin(Duration.ofMinutes(1));
             Scene.send(List.of(new ProducerRecord<>(changelog, "w1", "\0\0\0\0\0\0\0\7")));
 
             KafkaStreams streams = scene.start(scene.counting(), "b");
@@ -118,13 +124,30 @@ class RestoreTest {
         try (Producer<String, String> earlier = Scene.producer(Map.of("transactional.id", scene.id + "-earlier"))) {
             earlier.initTransactions();
             earlier.beginTransaction();
-            earlier.sendOffsetsToTransaction(Map.of(new TopicPartition(scene.in, 0), new OffsetAndMetadata(1)), new ConsumerGroupMetadata(scene.id));
+            earlier.sendOffsetsToTransaction(
+                    Map.of(new TopicPartition(scene.in, 0), new OffsetAndMetadata(1)),
+                    new ConsumerGroupMetadata(scene.id));
             KafkaStreams streams = scene.start(scene.copy(), "a");
             eventually(() -> assertThat(Scene.tasksOf(streams)).hasSize(1));
             assertThat(Scene.values(scene.out)).isEmpty();
             earlier.commitTransaction();
         }
         eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("new"));
+    }
+
+    @Test
+    void aRestoreThatOutlastsItsTombstonesIsCheckedAndEnds() {
+        scene.settings.putAll(Map.of("processing.guarantee", "exactly_once_v2", "topic.delete.retention.ms", "0"));
+        scene.topics(1);
+        scene.sendWords(20, 1);
+        try (KafkaStreams first = scene.start(scene.counting(), "a")) {
+            Scene.awaitTasks(first, 2);
+            scene.awaitTotals(20, 1);
+        }
+        Restores restores = Restores.of(scene.create(scene.counting(), "b"));
+        scene.sendWords(20, 1);
+        scene.awaitTotals(20, 2);
+        assertThat(restores.records).hasValue(20);
     }
 
     @Test
@@ -168,7 +191,8 @@ class RestoreTest {
         Scene.send(scene.in, "f");
         KafkaStreams second = scene.create(global.get(), "a");
         assertThat(Restores.of(second).records).hasValue(1);
-        assertThat(Stream.of("a", "e", "f").map(key -> stored(second, "global", key))).containsExactly("a", "e", "f");
+        assertThat(Stream.of("a", "e", "f").map(key -> stored(second, "global", key)))
+                .containsExactly("a", "e", "f");
     }
 
     @Test
@@ -176,7 +200,9 @@ class RestoreTest {
         scene.topics(1);
         String names = scene.id + ".names";
         Scene.BROKER.createTopic(names, 2);
-        Scene.send(IntStream.range(0, 20_000).mapToObj(i -> new ProducerRecord<>(names, "k" + i, "name" + i)).toList());
+        Scene.send(IntStream.range(0, 20_000)
+                .mapToObj(i -> new ProducerRecord<>(names, "k" + i, "name" + i))
+                .toList());
         Scene.send(scene.in, "k19999");
         StreamsBuilder builder = new StreamsBuilder();
         builder.globalTable(names, Materialized.as("names"));
@@ -184,7 +210,8 @@ class RestoreTest {
                 .process(() -> new ContextualProcessor<String, String, String, String>() {
                     @Override
                     public void process(Record<String, String> record) {
-                        TimestampedKeyValueStore<String, String> store = context().getStateStore("names");
+                        TimestampedKeyValueStore<String, String> store =
+                                context().getStateStore("names");
                         context().forward(record.withValue(ValueAndTimestamp.getValueOrNull(store.get(record.key()))));
                     }
                 })
@@ -201,7 +228,12 @@ class RestoreTest {
         KafkaStreams first = scene.start(scene.counting(), "a");
         Scene.awaitTasks(scene.start(scene.counting(), "b"), 2);
         Scene.awaitTasks(first, 2);
-        String kept = Scene.tasksOf(first).stream().filter(task -> task.subtopology() == 1).findFirst().orElseThrow().toString();
-        eventually(() -> assertThat(scene.files("a").toFile().list((directory, name) -> name.startsWith("1_"))).containsExactly(kept));
+        String kept = Scene.tasksOf(first).stream()
+                .filter(task -> task.subtopology() == 1)
+                .findFirst()
+                .orElseThrow()
+                .toString();
+        eventually(() -> assertThat(scene.files("a").toFile().list((directory, name) -> name.startsWith("1_")))
+                .containsExactly(kept));
     }
 }
