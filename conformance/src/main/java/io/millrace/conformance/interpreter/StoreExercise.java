@@ -238,7 +238,15 @@ final class StoreExercise {
 
     private String write(VersionedKeyValueStore<Object, Object> versions) {
         long versionMs = nearbyMs();
-        return dice.nextInt(6) == 0
+        boolean deletes = dice.nextInt(6) == 0;
+        // The peer forgets a deletion that has the timestamp of the latest version.
+        if ((deletes || value == null) && key != null) {
+            var latest = versions.get(key);
+            if (latest != null && latest.timestamp() == versionMs) {
+                versionMs++;
+            }
+        }
+        return deletes
                 ? told("delete", key, versionMs) + Text.of(versions.delete(key, versionMs))
                 : told("put", key, value, versionMs) + versions.put(key, value, versionMs);
     }

@@ -48,9 +48,12 @@ final class Subscriber<K, L, F> implements Operator<K, Change<L>> {
             context.dropped("its foreign key is null");
             return;
         }
+        // A left join serializes the old key even if there is no new one, which shows in the headers that this adds.
         boolean moved = from != null
-                && (to == null
-                        || !Arrays.equals(foreignKeys.keyBytes(to, headers), foreignKeys.keyBytes(from, headers)));
+                && ((inner && to == null)
+                        || !Arrays.equals(
+                                to == null ? null : foreignKeys.keyBytes(to, headers),
+                                foreignKeys.keyBytes(from, headers)));
         ValueHash hash = ValueHash.of(hashed, change.newValue(), headers);
         if (inner && to == null) {
             send(from, Instruction.LEAVE_AND_ANSWER, hash, key, timestampMs, context.derive(headers));

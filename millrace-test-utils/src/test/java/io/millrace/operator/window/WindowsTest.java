@@ -115,6 +115,18 @@ class WindowsTest {
     }
 
     @Test
+    void aSkippedFailureStillEmitsTheWindowsThatItsTimeCloses() {
+        WindowRun run = WindowRun.of(in -> in.groupByKey()
+                        .windowedBy(TimeWindows.ofSizeWithNoGrace(ms(10)))
+                        .emitStrategy(EmitStrategy.onWindowClose())
+                        .aggregate(() -> "", (key, value, text) -> text + Integer.parseInt(value)))
+                .with(
+                        StreamsConfig.PROCESSING_EXCEPTION_HANDLER_CLASS_CONFIG,
+                        LogAndContinueProcessingExceptionHandler.class.getName());
+        assertThat(run.updates("a=1@0 a=bad@20")).containsExactly("a[0,10]=1");
+    }
+
+    @Test
     void aSkippedFailureLeavesTheSessionsThatItWouldHaveMerged() {
         WindowRun run = WindowRun.of(in -> in.groupByKey()
                         .windowedBy(SessionWindows.ofInactivityGapWithNoGrace(ms(10)))
