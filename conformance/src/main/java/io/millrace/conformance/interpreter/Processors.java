@@ -156,6 +156,9 @@ final class Processors {
 
     /** What both kinds of processor do. */
     private final class Work {
+        /** What a punctuator forwards can come back through a repartition topic and move stream time on, for ever. */
+        private static final int MAX_PUNCTUATIONS = 100;
+
         private int records;
         private int punctuations;
         private @Nullable Cancellable schedule;
@@ -174,7 +177,7 @@ final class Processors {
                 Object key = code.anyKey(code.dice(nowMs, null));
                 forward.accept(
                         new Record<>(key, exercise(context, key, "P" + nowMs, nowMs, new RecordHeaders()), nowMs));
-                if (++punctuations == 3 && code.get(Option.CANCELS)) {
+                if (++punctuations == (code.get(Option.CANCELS) ? 3 : MAX_PUNCTUATIONS)) {
                     Objects.requireNonNull(schedule).cancel();
                 }
             };
