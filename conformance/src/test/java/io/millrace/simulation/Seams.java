@@ -1,0 +1,22 @@
+package io.millrace.simulation;
+
+import io.millrace.kafka.ClusterAdmin;
+import io.millrace.kafka.Writer;
+import io.millrace.state.TaskState;
+
+/** Where a test may wrap parts of the engine, to plant a fault in it. */
+interface Seams {
+    Seams UNTOUCHED = new Seams() {};
+
+    default Writer wrap(Writer writer) {
+        return writer;
+    }
+
+    default ClusterAdmin wrap(ClusterAdmin admin) {
+        return admin;
+    }
+
+    default TaskState wrap(TaskState state) {
+        return state;
+    }
+}

@@ -1,0 +1,57 @@
+package io.millrace.simulation;
+
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The command that runs a range of seeds. */
+@Command(name = "simulate", mixinStandardHelpOptions = true, description = "Runs the runtime through simulated faults.")
+public final class Simulate implements Callable<Integer> {
+    @Option(names = "--seeds", paramLabel = "FROM..TO", description = "Seeds up to but without TO, or one seed.")
+    String seeds = "0..1000";
+
+    @Option(names = "--storage", description = "In place of the one that each seed draws: ${COMPLETION-CANDIDATES}.")
+    Setup.Storage storage;
+
+    @Option(names = "--trace", description = "Print the whole trace of each seed.")
+    boolean trace;
+
+    @Option(names = "--show", paramLabel = "N", description = "Print the end of the trace for the first N failures.")
+    int shown = 1;
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Simulate()).execute(arguments));
+    }
+
+    @Override
+    public Integer call() {
+        String[] bounds = seeds.split("\\.\\.", 2);
+        long from = Long.parseLong(bounds[0]);
+        long to = bounds.length == 1 ? from + 1 : Long.parseLong(bounds[1]);
+        long startNanos = System.nanoTime();
+        Map<String, Integer> tally = new TreeMap<>();
+        int failures = 0;
+        for (long seed = from; seed < to; seed++) {
+            Simulation.Result result =
+                    Simulation.run(seed, setup -> storage == null ? setup : setup.with(storage), Seams.UNTOUCHED);
+            result.tally().forEach((what, count) -> tally.merge(what, count, Integer::sum));
+            failures += result.failure().isPresent() ? 1 : 0;
+            if (trace) {
+                System.out.println(result.report(Integer.MAX_VALUE));
+            } else if (result.failure().isPresent()) {
+                String report = result.report(Simulation.SHOWN_LINES);
+                System.out.println(
+                        failures <= shown ? report : report.lines().findFirst().orElseThrow());
+            }
+        }
+        tally.forEach((what, count) -> System.out.printf("%9d %s%n", count, what));
+        System.out.printf(
+                "%d of %d seeds failed, in %d s.%n",
+                failures, to - from, TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNanos));
+        return failures == 0 ? 0 : 1;
+    }
+}

@@ -1,0 +1,109 @@
+package io.millrace.simulation;
+
+import io.millrace.plan.Plan;
+import io.millrace.simulation.cluster.FakeCluster;
+import io.millrace.simulation.cluster.Timeline;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.TreeMap;
+import org.apache.kafka.streams.Plans;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TopologyConfig;
+
+/** What the processes of one run have in common. */
+final class World implements AutoCloseable {
+    private static final Path MEMORY_DISK = Path.of("/dev/shm");
+
+    final Timeline time;
+    final Setup setup;
+    final Seams seams;
+    final FakeCluster cluster;
+    final StreamsConfig config;
+    final Plan plan;
+    final List<String> inputTopics;
+    final Oracle oracle;
+    /** How often each thing happened that a run is meant to bring about. */
+    final Map<String, Integer> tally = new TreeMap<>();
+
+    private final Path root;
+    private int directories;
+    private boolean calm;
+    private String failure;
+
+    World(Timeline time, Setup setup, Seams seams) {
+        this.time = time;
+        this.setup = setup;
+        this.seams = seams;
+        this.cluster = new FakeCluster(time);
+        this.config = new StreamsConfig(setup.allSettings(), false) {};
+        StreamsBuilder builder = new StreamsBuilder(new TopologyConfig(config));
+        List<Expectation> expectations = setup.workload().build(builder);
+        Properties optimization = new Properties();
+        optimization.putAll(setup.settings());
+        this.plan = Plans.of(builder.build(optimization), config);
+        this.inputTopics = plan.whole().namedTopics().stream().sorted().toList();
+        this.oracle = new Oracle(this, expectations);
+        cluster.watch(oracle);
+        try {
+            this.root = Files.createTempDirectory(
+                    Files.isWritable(MEMORY_DISK) ? MEMORY_DISK : Path.of(System.getProperty("java.io.tmpdir")),
+                    "millrace-simulation");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** It is made only if a store needs it. */
+    Path newDirectory() {
+        return root.resolve(Integer.toString(++directories));
+    }
+
+    boolean strikes(Fault fault, int oneIn) {
+        return !calm && setup.has(fault) && time.oneIn(oneIn);
+    }
+
+    boolean isCalm() {
+        return calm;
+    }
+
+    void calmDown() {
+        time.note("", "the faults stop");
+        calm = true;
+    }
+
+    void count(Object what) {
+        tally.merge(what.toString(), 1, Integer::sum);
+    }
+
+    /** Ends the run. It does not throw, since the engine might catch that. */
+    void fail(String why) {
+        if (!time.isStopped()) {
+            failure = why;
+            time.note("FAILED", "%s", why);
+            time.stop();
+        }
+    }
+
+    Optional<String> failure() {
+        return Optional.ofNullable(failure);
+    }
+
+    @Override
+    public void close() {
+        List<Path> files = Disk.filesOf(root);
+        try {
+            for (int i = files.size() - 1; i >= 0; i--) {
+                Files.delete(files.get(i));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package io.millrace.simulation.cluster;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.PartitionInfo;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** The topics and coordinators of a cluster. Topics are created only on request, and no acknowledged record is ever lost. */
+public final class FakeCluster {
+    static final Comparator<TopicPartition> BY_NAME =
+            Comparator.comparing(TopicPartition::topic).thenComparingInt(TopicPartition::partition);
+
+    private static final long EXPIRY_CHECK_MS = 100;
+
+    record Topic(Uuid id, Map<String, String> config, List<Log> logs) {
+        boolean isCompacted() {
+            return config.getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "").contains("compact");
+        }
+
+        long tombstoneLifeMs() {
+            return isCompacted()
+                    ? number(
+                            config,
+                            TopicConfig.DELETE_RETENTION_MS_CONFIG,
+                            Duration.ofDays(1).toMillis())
+                    : Long.MAX_VALUE;
+        }
+    }
+
+    final Timeline time;
+    final Map<String, Topic> topics = new TreeMap<>();
+    Witness witness = new Witness() {};
+    private final Map<String, Group> groups = new TreeMap<>();
+    private final Map<String, TransactionalId> transactionalIds = new LinkedHashMap<>();
+    private int maxMarkerDelayMs;
+
+    public FakeCluster(Timeline time) {
+        this.time = time;
+        time.every(EXPIRY_CHECK_MS, () -> {
+            groups.values().forEach(Group::expire);
+            transactionalIds.values().forEach(TransactionalId::expire);
+        });
+    }
+
+    public void watch(Witness witness) {
+        this.witness = witness;
+    }
+
+    public void delayMarkers(int maxMs) {
+        maxMarkerDelayMs = maxMs;
+    }
+
+    long markerDelayMs() {
+        return time.oneIn(3) ? time.between(0, maxMarkerDelayMs) : 0;
+    }
+
+    /** Does nothing if it exists. */
+    public void createTopic(String name, int partitions, Map<String, String> config) {
+        if (!topics.containsKey(name)) {
+            topics.put(name, new Topic(new Uuid(1, topics.size()), config, new ArrayList<>()));
+            grow(name, partitions);
+        }
+    }
+
+    void grow(String topic, int partitions) {
+        List<Log> logs = topics.get(topic).logs();
+        while (logs.size() < partitions) {
+            logs.add(new Log(new TopicPartition(topic, logs.size()), time));
+        }
+    }
+
+    public int partitionCount(String topic) {
+        return topics.containsKey(topic) ? topics.get(topic).logs().size() : 0;
+    }
+
+    List<PartitionInfo> partitionsOf(String topic) {
+        return IntStream.range(0, partitionCount(topic))
+                .mapToObj(partition -> new PartitionInfo(topic, partition, null, new Node[0], new Node[0]))
+                .toList();
+    }
+
+    public Log log(TopicPartition partition) {
+        if (partition.partition() >= partitionCount(partition.topic())) {
+            throw new UnknownTopicOrPartitionException(partition.toString());
+        }
+        return topics.get(partition.topic()).logs().get(partition.partition());
+    }
+
+    public void compact() {
+        topics.values().stream()
+                .filter(Topic::isCompacted)
+                .forEach(topic -> topic.logs().forEach(log -> log.compact(topic.tombstoneLifeMs())));
+    }
+
+    Group group(String id) {
+        return groups.computeIfAbsent(id, first -> new Group(this));
+    }
+
+    public Offsets offsets(String group) {
+        return group(group).offsets;
+    }
+
+    public int generation(String group) {
+        return group(group).generation();
+    }
+
+    TransactionalId transactionalId(String name) {
+        return transactionalIds.computeIfAbsent(name, first -> new TransactionalId(this));
+    }
+
+    static String threadOf(Map<String, Object> settings) {
+        String id = (String) settings.get(ProducerConfig.CLIENT_ID_CONFIG);
+        return id.substring(0, id.lastIndexOf('-'));
+    }
+
+    static long number(Map<String, ?> settings, String name, long usual) {
+        return settings.get(name) == null
+                ? usual
+                : Long.parseLong(settings.get(name).toString());
+    }
+}

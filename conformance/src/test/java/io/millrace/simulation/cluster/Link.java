@@ -1,0 +1,40 @@
+package io.millrace.simulation.cluster;
+
+import org.apache.kafka.common.errors.TimeoutException;
+
+/** What lies between one process and the cluster. All that can go wrong with a call is decided here. */
+public interface Link {
+    Link SOUND = new Link() {};
+
+    /** What becomes of a request. The caller cannot tell the two losses apart. */
+    enum Fate {
+        ANSWERED,
+        REQUEST_LOST,
+        REPLY_LOST
+    }
+
+    /** Passed as a client call begins or ends. It may let time go by, or never return. */
+    default void pass(String call) {}
+
+    default Fate fateOf(String request) {
+        return Fate.ANSWERED;
+    }
+
+    /** Whether the clients' background threads run, which send records and heartbeats. */
+    default boolean isRunning() {
+        return true;
+    }
+
+    /** Makes a request, and throws {@link TimeoutException} if it or its reply is lost. */
+    default void request(String name, Runnable atBroker) {
+        pass(name);
+        Fate fate = fateOf(name);
+        if (fate != Fate.REQUEST_LOST) {
+            atBroker.run();
+        }
+        pass("the reply to " + name);
+        if (fate != Fate.ANSWERED) {
+            throw new TimeoutException("No answer to " + name);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package io.millrace.simulation.cluster;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/** The committed offsets of one group. */
+public final class Offsets {
+    private final Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
+    private final Map<Transaction, Map<TopicPartition, OffsetAndMetadata>> unmarked = new LinkedHashMap<>();
+
+    Offsets() {}
+
+    /** How far the partition is committed for good, even if a marker has yet to say so. */
+    public long decided(TopicPartition partition) {
+        OffsetAndMetadata offset = committed.get(partition);
+        return offset == null ? 0 : offset.offset();
+    }
+
+    boolean isStable(TopicPartition partition) {
+        return unmarked.values().stream().noneMatch(offsets -> offsets.containsKey(partition));
+    }
+
+    Optional<OffsetAndMetadata> of(TopicPartition partition) {
+        return Optional.ofNullable(committed.get(partition));
+    }
+
+    void commit(Map<TopicPartition, OffsetAndMetadata> offsets) {
+        committed.putAll(offsets);
+    }
+
+    void add(Transaction transaction, Map<TopicPartition, OffsetAndMetadata> offsets) {
+        transaction.groups.add(this);
+        unmarked.computeIfAbsent(transaction, first -> new HashMap<>()).putAll(offsets);
+    }
+
+    void decide(Transaction transaction) {
+        if (transaction.isCommitted()) {
+            commit(unmarked.get(transaction));
+        }
+    }
+
+    void mark(Transaction transaction) {
+        unmarked.remove(transaction);
+    }
+}

@@ -1,0 +1,2 @@
+/** Runs the real runtime through the faults that a seed draws, and checks what it commits. See {@code docs/testing.md}. */
+package io.millrace.simulation;
