@@ -27,6 +27,8 @@ final class DslNode {
         REKEYS,
         CHANGES_VALUES,
         MERGES,
+        /** Moves a table's rows between groups. */
+        REGROUPS,
 
         /** A left or outer join, to which a record with a null key matters. Repartitions above it keep such records. */
         TAKES_NULL_KEYS

@@ -204,9 +204,10 @@ final class DslTable<K, V> extends KTableImpl<K, Object, V> {
         Grouping<KR, VR> grouping = new Grouping<>(grouped);
         origin.sendOldValues(true);
         DslNode select = dsl.operator(
-                dsl.names.node(grouping.name(), "KTABLE-SELECT-"),
-                List.of(node),
-                TableOperators.<K, V, KR, VR>regroup(selector, versioned));
+                        dsl.names.node(grouping.name(), "KTABLE-SELECT-"),
+                        List.of(node),
+                        TableOperators.<K, V, KR, VR>regroup(selector, versioned))
+                .with(DslNode.Trait.REGROUPS);
         return new GroupedTable<>(dsl, select, grouping);
     }
 

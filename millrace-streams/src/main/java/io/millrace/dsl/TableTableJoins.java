@@ -60,6 +60,8 @@ final class TableTableJoins {
             merge.bringing(store.keyValueStore());
         }
 
+        dsl.beforeWriting(() ->
+                merge.findDownstream(below -> below.has(DslNode.Trait.REGROUPS)).ifPresent(below -> output.regroup()));
         TableOrigin<K, VOut> origin = new TableOrigin<>() {
             @Override
             public TableView<K, VOut> view() {

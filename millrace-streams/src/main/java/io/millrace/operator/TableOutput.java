@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class TableOutput {
     private @Nullable String store;
     private boolean sendsOldValues;
+    private boolean regrouped;
 
     /** The store is null for a table that, so far, only passes its updates on. */
     public TableOutput(@Nullable String store) {
@@ -34,5 +35,14 @@ public final class TableOutput {
 
     public void sendOldValues() {
         sendsOldValues = true;
+    }
+
+    /** Whether old values are subtracted further down, so that each must be exactly the new value before it. */
+    public boolean isRegrouped() {
+        return regrouped && sendsOldValues;
+    }
+
+    public void regroup() {
+        regrouped = true;
     }
 }

@@ -23,6 +23,14 @@ public interface Rows<R extends Rows<R>> {
      */
     boolean emitTo(EmitListener listener);
 
+    /** Whether there are updates that have not been {@linkplain #emitTo announced} yet. */
+    default boolean holdsUpdates() {
+        return false;
+    }
+
+    /** While set, the writing thread's {@code get} finds each row as it was last announced. */
+    default void hideHeldUpdates(boolean hidden) {}
+
     /** Has the action run within each {@code put} that is refused because its time has expired. */
     default void onExpiredWrite(Runnable action) {}
 

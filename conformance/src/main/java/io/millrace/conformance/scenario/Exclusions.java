@@ -34,6 +34,7 @@ public final class Exclusions {
                                 || sharesSlidingAggregates(node)
                                 || failsHalfWay(node)
                                 || marksFinalResults(scenario, node);
+                    case TABLE_JOIN -> joinsHeldUpdates(scenario, node);
                     case SUPPRESS -> showsSuppressedOldValues(scenario, node);
 
                     // A record on which the joiner fails stays in the peer's grace buffer.
@@ -133,6 +134,27 @@ public final class Exclusions {
                     case TABLE_MAP_VALUES, TRANSFORM_VALUES -> showsSuppressedOldValues(scenario, node);
                     default -> false;
                 });
+    }
+
+    /**
+     * Where one record leaves an update in the caches of both tables, the peer takes each as already joined: it retracts
+     * results that it never emitted, and an inner join misses the deletion of both rows.
+     */
+    private static boolean joinsHeldUpdates(Scenario scenario, Node join) {
+        Node left = scenario.input(join, 0);
+        Node right = scenario.input(join, 1);
+        return scenario.settings().get(Option.CACHE)
+                && left.id() != right.id()
+                && sourcesOf(scenario, left)
+                        .anyMatch(source -> sourcesOf(scenario, right).anyMatch(source::equals));
+    }
+
+    private static Stream<Integer> sourcesOf(Scenario scenario, Node node) {
+        return node.inputs().isEmpty()
+                ? Stream.of(node.id())
+                : node.inputs().stream()
+                        .flatMap(id -> sourcesOf(scenario, scenario.node(id)))
+                        .distinct();
     }
 
     /** The peer starts a sliding window from a live aggregate, which the record may just have changed in place. */

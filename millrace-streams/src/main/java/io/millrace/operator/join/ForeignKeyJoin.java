@@ -64,7 +64,7 @@ public record ForeignKeyJoin<K, L, F, R, V>(
 
     public OperatorFactory<F, byte[], K, Response<R>> answerSubscriptions() {
         return (context, out) -> new Operator<>() {
-            private final TableView.Lookup<F, R> rows = rightTable.open(context);
+            private final EmittedView<F, R> rows = new EmittedView<>(rightTable, context);
             private final StoreCodec<K, L> primaryKeys = primaryKeyCodec(context);
 
             @Override

@@ -3,7 +3,6 @@ package io.millrace.operator.join;
 import io.millrace.node.Operator;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
-import io.millrace.operator.TableView;
 import io.millrace.state.StoreCodec;
 import java.util.Objects;
 import org.apache.kafka.common.header.Headers;
@@ -19,14 +18,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class Resolver<K, L, R, V> implements Operator<K, Response<R>> {
     private final ForeignKeyJoin<K, L, ?, R, V> join;
-    private final TableView.Lookup<K, L> rows;
+    private final EmittedView<K, L> rows;
     private final StoreCodec<K, L> hashed;
     private final OperatorContext<K, V> context;
     private final Receiver<K, V> out;
 
     Resolver(ForeignKeyJoin<K, L, ?, R, V> join, OperatorContext<K, V> context, Receiver<K, V> out) {
         this.join = join;
-        this.rows = join.leftTable().open(context);
+        this.rows = new EmittedView<>(join.leftTable(), context);
         this.hashed = join.hashCodec(context);
         this.context = context;
         this.out = out;

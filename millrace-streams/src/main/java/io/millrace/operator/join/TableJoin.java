@@ -54,7 +54,7 @@ public record TableJoin<K, L, R, V>(
     private <T, O> OperatorFactory<K, Change<T>, K, Change<V>> side(
             Side side, TableView<K, O> otherTable, BiFunction<@Nullable T, @Nullable O, @Nullable V> result) {
         return OperatorFactory.oneToOne((context, out) -> new Operator<K, Change<T>>() {
-            private final Lookup<K, O> others = otherTable.open(context);
+            private final EmittedView<K, O> others = new EmittedView<>(otherTable, context);
 
             @Override
             public void accept(@Nullable K key, @Nullable Change<T> update, long timestampMs, Headers headers) {
@@ -63,13 +63,26 @@ public record TableJoin<K, L, R, V>(
                     context.dropped("a versioned table already has a later update");
                     return;
                 }
-                ValueAndTimestamp<O> row = others.get(Objects.requireNonNull(key), headers);
-                if (row == null && (!kind.keeps(side) || (change.newValue() == null && change.oldValue() == null))) {
+                K rowKey = Objects.requireNonNull(key);
+                // The latest row spares downstream a result that is about to be replaced, but the replacement then
+                // comes
+                // twice, and a regrouping would count both.
+                ValueAndTimestamp<O> row =
+                        output.isRegrouped() ? others.get(rowKey, headers) : others.latest(rowKey, headers);
+                boolean mayMissDeletion = kind == JoinKind.INNER && row == null && change.newValue() == null;
+                ValueAndTimestamp<O> joinedSoFar =
+                        !output.isRegrouped() && (output.sendsOldValues() || mayMissDeletion) && others.isBehind()
+                                ? others.get(rowKey, headers)
+                                : row;
+                if (row == null
+                        && joinedSoFar == null
+                        && (!kind.keeps(side) || (change.newValue() == null && change.oldValue() == null))) {
                     return;
                 }
-                O other = ValueAndTimestamp.getValueOrNull(row);
-                V newValue = result.apply(change.newValue(), other);
-                V oldValue = output.sendsOldValues() ? result.apply(change.oldValue(), other) : null;
+                V newValue = result.apply(change.newValue(), ValueAndTimestamp.getValueOrNull(row));
+                V oldValue = output.sendsOldValues()
+                        ? result.apply(change.oldValue(), ValueAndTimestamp.getValueOrNull(joinedSoFar))
+                        : null;
                 out.accept(
                         key,
                         new Change<>(newValue, oldValue),

@@ -56,6 +56,9 @@ final class Table {
     final Progress current = new Progress();
     final Progress confirmed = new Progress();
 
+    /** Concerns the owner alone. */
+    boolean hidesHeldUpdates;
+
     private final TieredTaskState task;
     private final TaskMemory memory;
     private final @Nullable Spill spill;
@@ -121,6 +124,13 @@ final class Table {
             if (reader == Reader.OWNER) {
                 adopt(segment, entry);
             }
+        }
+        if (reader == Reader.OWNER
+                && hidesHeldUpdates
+                && entry != null
+                && entry.change != null
+                && entry.change.isHeld()) {
+            return entry.change.emitted;
         }
         Entry row = entry == null ? null : entry.image(reader.confirmedOnly());
         return row == null || reader == Reader.OWNER ? row : row.copy();

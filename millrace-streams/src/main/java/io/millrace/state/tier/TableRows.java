@@ -38,6 +38,16 @@ abstract class TableRows<R extends Rows<R>> implements Rows<R>, Footprint {
     }
 
     @Override
+    public final boolean holdsUpdates() {
+        return table.heldBytes() > 0;
+    }
+
+    @Override
+    public final void hideHeldUpdates(boolean hidden) {
+        table.hidesHeldUpdates = hidden;
+    }
+
+    @Override
     public final void onExpiredWrite(Runnable action) {
         table.onExpiredWrite(action);
     }
