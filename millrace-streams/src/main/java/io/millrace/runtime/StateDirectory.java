@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -163,17 +164,21 @@ final class StateDirectory implements AutoCloseable {
         }
         try {
             Properties fields = new Properties();
-            fields.load(new StringReader(Files.readString(file)));
+            fields.load(new StringReader(Files.readString(file, StandardCharsets.ISO_8859_1)));
             if (!VERSION.equals(fields.getProperty("version"))) {
-                throw new IOException("its version is not " + VERSION);
+                throw new IllegalArgumentException("its version is not " + VERSION);
             }
-            processId = UUID.fromString(fields.getProperty("id", ""));
+            UUID id = UUID.fromString(fields.getProperty("id", ""));
             highestThread = Integer.parseInt(fields.getProperty("threads", ""));
-        } catch (IOException | IllegalArgumentException e) {
-            throw new ProcessorStateException(
-                    "%s is damaged, or was written by a later release of Millrace. Delete %s, and the state will be rebuilt from Kafka."
-                            .formatted(file, path),
-                    e);
+            processId = id;
+        } catch (IllegalArgumentException e) {
+            // The id only saves time at a restart. Stores carry their own versions and checkpoints.
+            LoggerFactory.getLogger(StateDirectory.class)
+                    .warn(
+                            "{} is damaged, or from a later release. This process takes a new id and keeps its state.",
+                            file);
+        } catch (IOException e) {
+            throw unusable(e);
         }
     }
 

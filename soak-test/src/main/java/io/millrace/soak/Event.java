@@ -5,7 +5,7 @@ import java.util.random.RandomGenerator;
 /** An input record. Ids count up from 0. An event goes into its customer's basket, and a checkout then empties that. */
 record Event(int id, int customer, boolean checkout, long timestampMs) {
     static final int CUSTOMERS = 200;
-    static final long SPACING_MS = 5;
+    static final long SPACING_MS = 10;
 
     /** One in ten is from any earlier time, so that windows which have left memory are read again. */
     static Event draw(int id, RandomGenerator random) {

@@ -75,10 +75,16 @@ final class Host {
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
+                // Starting JVMs is most of what a soak costs.
+                "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:-BytecodeVerificationRemote",
                 "-XX:ErrorFile=" + logs.resolve(name + "-crash-%p.log"),
                 "-Djava.library.path=" + directory,
                 "-Djava.io.tmpdir=" + directory,
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+                // These two log every retry.
+                "-Dorg.slf4j.simpleLogger.log.org.apache.kafka.clients.NetworkClient=error",
+                "-Dorg.slf4j.simpleLogger.log.org.apache.kafka.clients.producer.internals.Sender=error",
                 "-Dorg.slf4j.simpleLogger.log.io.millrace=info");
         this.command = Jvm.command(
                         options,

@@ -53,6 +53,8 @@ public final class ShopProcess {
         settings.put("num.standby.replicas", 1);
         settings.put("session.timeout.ms", (int) SESSION_TIMEOUT.toMillis());
         settings.put("producer.transaction.timeout.ms", 5_000);
+        // A fault then nearly always finds uncommitted work, and the broker has few transactions to write.
+        settings.put("commit.interval.ms", 500);
         // Every update is emitted, and so can be checked.
         settings.put("statestore.cache.max.bytes", 0);
         // Light input would otherwise never reach the disk that the faults strike.
