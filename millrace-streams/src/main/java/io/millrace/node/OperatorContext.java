@@ -10,6 +10,8 @@ import java.util.function.Supplier;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.processor.api.FixedKeyProcessorContext;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
 
 /** A node's view of its task: all that users' processors get, and the shortcuts that built-in operators take. */
 public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyProcessorContext<K, V> {
@@ -46,6 +48,16 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
 
     /** Counts the current record as dropped. The reason is a constant that completes "dropped because ...". */
     void dropped(String reason);
+
+    /**
+     * Puts the failure of a record that waited in a store to the application's handler, so that the input which made it
+     * due is neither blamed nor lost. Returns only if the stored record is to be skipped.
+     *
+     * @param origin as much as is known of where the record came from
+     * @param keyBytes with {@code valueBytes}, what a dead letter holds
+     */
+    void failed(
+            InputCursor origin, Record<?, ?> record, byte[] keyBytes, byte @Nullable [] valueBytes, Exception cause);
 
     TaskMetrics meters();
 }

@@ -4,6 +4,7 @@ import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
 import io.millrace.plan.PlannedNode;
 import io.millrace.state.Guarded;
+import io.millrace.state.InputCursor;
 import io.millrace.state.RowBacked;
 import io.millrace.state.Rows;
 import io.millrace.support.Durations;
@@ -199,6 +200,20 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     @Override
     public <T> T shared(String name, Class<T> type, Supplier<T> first) {
         return type.cast(task.shared.computeIfAbsent(name, absent -> first.get()));
+    }
+
+    @Override
+    public void failed(
+            InputCursor origin, Record<?, ?> record, byte[] keyBytes, byte @Nullable [] valueBytes, Exception cause) {
+        InputCursor input = input();
+        InputCursor resume = input.copy();
+        input.moveTo(origin.topic(), origin.partition(), origin.offset(), keyBytes, valueBytes);
+        input.carry(record.timestamp(), record.headers());
+        try {
+            task.failures.inProcessing(nodeName(), record, cause);
+        } finally {
+            input.moveTo(resume);
+        }
     }
 
     @Override

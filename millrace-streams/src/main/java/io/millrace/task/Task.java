@@ -43,7 +43,7 @@ public final class Task implements AutoCloseable {
 
     private final TaskState state;
     private final TaskMetrics meters;
-    private final Failures failures;
+    final Failures failures;
     private final Inputs inputs;
     private final Wiring wiring;
     private final TopologyConfig.TaskConfig config;

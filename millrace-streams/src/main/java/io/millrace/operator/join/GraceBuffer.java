@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,7 @@ final class GraceBuffer<K, V> {
     private final StoreCodec<K, V> codec;
     private final long graceMs;
     private final EventClock clock;
+    private final OperatorContext<?, ?> context;
     private final InputCursor input;
     private final Receiver<K, V> out;
     private long oldestMs = Long.MAX_VALUE;
@@ -41,6 +43,7 @@ final class GraceBuffer<K, V> {
         this.codec = codec;
         this.graceMs = graceMs;
         this.clock = context.clock(storeName);
+        this.context = context;
         this.input = context.input();
         this.out = out;
         resume();
@@ -104,10 +107,17 @@ final class GraceBuffer<K, V> {
         write(rowKey, null);
         InputCursor current = input.copy();
         input.moveTo(entry.input());
+        Headers headers = input.headers();
+        byte[] keyBytes = Arrays.copyOfRange(rowKey, KEY_AT, rowKey.length - Integer.BYTES);
+        K key = null;
+        V value = null;
         try {
-            Headers headers = input.headers();
-            K key = codec.key(Arrays.copyOfRange(rowKey, KEY_AT, rowKey.length - Integer.BYTES), headers);
-            out.accept(key, codec.value(entry.newValue(), headers), timestampMs, headers);
+            key = codec.key(keyBytes, headers);
+            value = codec.value(entry.newValue(), headers);
+            out.accept(key, value, timestampMs, headers);
+        } catch (Exception e) {
+            context.failed(
+                    entry.input(), new Record<>(key, value, timestampMs, headers), keyBytes, entry.newValue(), e);
         } finally {
             input.moveTo(current);
         }

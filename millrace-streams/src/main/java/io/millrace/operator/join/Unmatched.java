@@ -2,6 +2,7 @@ package io.millrace.operator.join;
 
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
+import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
@@ -14,6 +15,7 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,7 @@ final class Unmatched<K, L, R, V> {
     private static final byte[] EMPTY_LIST = {1, 0, 0, 0, 0};
 
     private final WindowJoin<K, L, R, V> join;
+    private final OperatorContext<K, V> context;
     private final KeyValueRows rows;
     private final StoreCodec<K, L> leftCodec;
     private final StoreCodec<K, R> rightCodec;
@@ -53,6 +56,7 @@ final class Unmatched<K, L, R, V> {
         DefaultSerdes defaults = context.defaultSerdes();
         Serde<K> keySerde = defaults.key(join.keySerde());
         this.join = join;
+        this.context = context;
         this.rows = store.rows();
         this.leftCodec = new StoreCodec<>(storeName, topic, keySerde, defaults.value(join.leftSerde()));
         this.rightCodec = new StoreCodec<>(storeName, topic, keySerde, defaults.value(join.rightSerde()));
@@ -155,11 +159,18 @@ final class Unmatched<K, L, R, V> {
             byte[] value = new byte[list.getInt() - 1];
             Side side = Side.of(list.get());
             list.get(value);
-            K key = leftCodec.key(keyBytes, headers);
-            V result = side == Side.LEFT
-                    ? join.joiner().apply(key, leftCodec.value(value, headers), null)
-                    : join.joiner().apply(key, null, rightCodec.value(value, headers));
-            out.accept(key, result, timestampMs, headers);
+            K key = null;
+            L leftValue = null;
+            R rightValue = null;
+            try {
+                key = leftCodec.key(keyBytes, headers);
+                leftValue = side == Side.LEFT ? leftCodec.value(value, headers) : null;
+                rightValue = side == Side.RIGHT ? rightCodec.value(value, headers) : null;
+                out.accept(key, join.joiner().apply(key, leftValue, rightValue), timestampMs, headers);
+            } catch (Exception e) {
+                Record<?, ?> record = new Record<>(key, side == Side.LEFT ? leftValue : rightValue, timestampMs);
+                context.failed(new InputCursor(), record, keyBytes, value, e);
+            }
         }
     }
 

@@ -5,6 +5,7 @@ import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
 import io.millrace.operator.Change;
 import io.millrace.operator.RowCodec;
+import io.millrace.state.InputCursor;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import io.millrace.state.SessionRows;
@@ -16,6 +17,7 @@ import org.apache.kafka.streams.kstream.Window;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.kstream.internals.SessionWindow;
 import org.apache.kafka.streams.kstream.internals.TimeWindow;
+import org.apache.kafka.streams.processor.api.Record;
 
 /**
  * Emits each window's final result once event time has closed it, for every kind of window.
@@ -169,14 +171,23 @@ final class WindowCloser<K, A> {
             while (rows.hasNext() && index.filedAtMs(rows.peek()) <= lastClosedMs) {
                 Row row = rows.next();
                 emitted++;
-                Windowed<K> key = new Windowed<>(codec.key(row, headers), index.window(row));
-                Change<A> result = new Change<>(codec.value(row, headers), null);
-                out.accept(key, result, index.resultTimestampMs(row, codec), new RecordHeaders(headers));
+                emit(row, headers);
             }
             nextMs = rows.hasNext() ? index.filedAtMs(rows.peek()) : horizonMs;
         }
         if (emits.isOn()) {
             emits.add(emitted, (double) (System.nanoTime() - startNanos) / 1e6);
+        }
+    }
+
+    private void emit(Row row, Headers headers) {
+        long timestampMs = index.resultTimestampMs(row, codec);
+        try {
+            Windowed<K> key = new Windowed<>(codec.key(row, headers), index.window(row));
+            out.accept(key, new Change<>(codec.value(row, headers), null), timestampMs, new RecordHeaders(headers));
+        } catch (Exception e) {
+            // Left to the input, a skipped failure would come again with every record, after the results before it.
+            context.failed(new InputCursor(), new Record<>(null, null, timestampMs), row.key(), row.value(), e);
         }
     }
 }
