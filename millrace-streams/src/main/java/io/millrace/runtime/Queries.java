@@ -1,11 +1,14 @@
 package io.millrace.runtime;
 
+import io.millrace.group.Decision;
 import io.millrace.kafka.Futures;
 import io.millrace.plan.PlannedStore;
 import io.millrace.state.Checkpoint;
 import io.millrace.state.query.StoreSource;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,12 +24,14 @@ import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.TaskId;
 
 /** The stores that are open in an instance, for readers on any thread. */
 public final class Queries implements StoreSource {
     private final Shared shared;
     private final Supplier<KafkaStreams.State> state;
     private final Set<String> names;
+    private final Map<String, Set<Integer>> subtopologiesByStore = new HashMap<>();
     private final IsolationLevel isolation;
 
     Queries(Shared shared, Supplier<KafkaStreams.State> state) {
@@ -35,6 +40,13 @@ public final class Queries implements StoreSource {
         this.names = Stream.concat(shared.plan.whole().stores().stream(), shared.plan.global().stores().stream())
                 .map(PlannedStore::name)
                 .collect(Collectors.toUnmodifiableSet());
+        shared.plan
+                .subtopologies()
+                .forEach((id, subtopology) -> subtopology
+                        .stores()
+                        .forEach(store -> subtopologiesByStore
+                                .computeIfAbsent(store.name(), first -> new HashSet<>())
+                                .add(id)));
         this.isolation = shared.environment.config().defaultInteractiveQueryIsolationLevel();
     }
 
@@ -63,6 +75,19 @@ public final class Queries implements StoreSource {
         }
         found.sort(Comparator.comparingInt(LocalStore::partition));
         return found;
+    }
+
+    @Override
+    public Set<Integer> assigned(String store) {
+        Decision decision = shared.decision;
+        Set<Integer> holders = subtopologiesByStore.getOrDefault(store, Set.of());
+        Set<Integer> partitions = new HashSet<>();
+        for (TaskId task : decision == null ? Set.<TaskId>of() : decision.share().active()) {
+            if (holders.contains(task.subtopology())) {
+                partitions.add(task.partition());
+            }
+        }
+        return partitions;
     }
 
     @Override

@@ -15,10 +15,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.state.query.LocalQueries;
 import io.millrace.state.query.StoreSource;
 import io.millrace.state.query.StoreSource.Role;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -44,6 +47,7 @@ import org.apache.kafka.streams.query.PositionBound;
 import org.apache.kafka.streams.query.StateQueryRequest;
 import org.apache.kafka.streams.query.WindowRangeQuery;
 import org.apache.kafka.streams.state.AggregationWithHeaders;
+import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.QueryableStoreType;
 import org.apache.kafka.streams.state.QueryableStoreTypes;
 import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
@@ -67,6 +71,7 @@ class LocalQueriesTest {
 
     private static final class Instance implements StoreSource {
         final Map<Integer, LocalStore> partitions = new TreeMap<>();
+        final Set<Integer> assigned = new HashSet<>();
         IsolationLevel isolation = IsolationLevel.READ_UNCOMMITTED;
 
         @Override
@@ -77,6 +82,11 @@ class LocalQueriesTest {
         @Override
         public List<LocalStore> open(String store) {
             return List.copyOf(partitions.values());
+        }
+
+        @Override
+        public Set<Integer> assigned(String store) {
+            return assigned;
         }
 
         @Override
@@ -116,6 +126,41 @@ class LocalQueriesTest {
 
     private static StateQueryRequest<String> valueOf(String key) {
         return inStore(STORE).withQuery(KeyQuery.<String, String>withKey(key));
+    }
+
+    @Test
+    void aPartitionThatIsAssignedButNotYetOpenIsNotTakenForEmpty() {
+        table(0, Role.ACTIVE).pipeInput("b", "0");
+        instance.assigned.addAll(Set.of(0, 1));
+
+        assertThatThrownBy(() -> LocalQueries.store(plain(), instance).get("a"))
+                .isExactlyInstanceOf(InvalidStateStoreException.class)
+                .hasMessageContaining("partition 1 is being restored or moved");
+        assertThat(LocalQueries.store(plain().withPartition(0), instance).get("b"))
+                .isEqualTo("0");
+        assertThat(LocalQueries.store(plain().enableStaleStores(), instance).get("b"))
+                .isEqualTo("0");
+
+        table(1, Role.ACTIVE).pipeInput("a", "1");
+        assertThat(LocalQueries.store(plain(), instance).get("a")).isEqualTo("1");
+    }
+
+    @Test
+    void readCommittedIsRefusedByAnApplicationsStoreThatOffersOnlyItself() {
+        var store = (StateStore) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {KeyValueStore.class},
+                (self, method, arguments) -> switch (method.getName()) {
+                    case "isOpen" -> true;
+                    case "get" -> "uncommitted";
+                    default -> InvocationHandler.invokeDefault(self, method, arguments);
+                });
+        instance.partitions.put(0, new StoreSource.LocalStore(0, Role.ACTIVE, store));
+        ReadOnlyKeyValueStore<String, String> view = LocalQueries.store(plain(), instance);
+
+        assertThat(view.get("k")).isEqualTo("uncommitted");
+        assertThatThrownBy(() -> view.readOnly(IsolationLevel.READ_COMMITTED).get("k"))
+                .hasMessageContaining("cannot hide its uncommitted writes");
     }
 
     @Test

@@ -5,6 +5,8 @@ import io.millrace.state.query.StoreSource.LocalStore;
 import io.millrace.state.query.StoreSource.Role;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.errors.InvalidStateStorePartitionException;
@@ -23,10 +25,17 @@ record Partitions(StoreSource source, @Nullable Integer partition, boolean stale
     @Override
     public <T> List<T> stores(String name, QueryableStoreType<T> type) {
         List<T> stores = new ArrayList<>();
+        Set<Integer> missing = new TreeSet<>(stale ? Set.of() : source.assigned(name));
         for (LocalStore local : source.open(name)) {
             boolean wanted = local.role() == Role.GLOBAL || partition == null || partition == local.partition();
             if (wanted && (stale || local.role() != Role.STANDBY)) {
                 stores.add(readable(name, local, type));
+                missing.remove(local.partition());
+            }
+        }
+        for (int awaited : missing) {
+            if (partition == null || partition == awaited) {
+                throw unavailable(name, awaited);
             }
         }
         if (!stores.isEmpty()) {
@@ -48,16 +57,20 @@ record Partitions(StoreSource source, @Nullable Integer partition, boolean stale
                     "Cannot get state store %s because the queryable store type [%s] does not accept the actual store type [%s]."
                             .formatted(name, type.getClass(), store.getClass()));
         }
-        // Leaving such a partition out would report its keys as absent.
         if (!store.isOpen() || (local.role() == Role.RESTORING && !stale)) {
-            throw new InvalidStateStoreException(
-                    "Cannot get state store %s because its partition %d is being restored or moved. Retry shortly, or enable stale stores."
-                            .formatted(name, local.partition()));
+            throw unavailable(name, local.partition());
         }
         StateStore shared = store instanceof Guarded guarded ? guarded.forReaders(defaultIsolationLevel()) : store;
         return type instanceof BuiltInStoreType<T> builtIn
                 ? builtIn.narrow(shared, defaultIsolationLevel())
                 : (T) shared;
+    }
+
+    /** Leaving the partition out would report its keys as absent. */
+    private static InvalidStateStoreException unavailable(String name, int partition) {
+        return new InvalidStateStoreException(
+                "Cannot get state store %s because its partition %d is being restored or moved. Retry shortly, or enable stale stores."
+                        .formatted(name, partition));
     }
 
     @Override

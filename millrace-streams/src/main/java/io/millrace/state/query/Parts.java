@@ -25,9 +25,18 @@ record Parts<S, V>(
     }
 
     List<S> current() {
-        return stores.get().stream()
-                .map(store -> isolate.apply(store, isolation))
-                .toList();
+        return stores.get().stream().map(this::isolated).toList();
+    }
+
+    /** An application's store that offers only itself shows its uncommitted writes. */
+    private S isolated(S store) {
+        S view = isolate.apply(store, isolation);
+        if (isolation == IsolationLevel.READ_COMMITTED && view == store) {
+            throw new UnsupportedOperationException(
+                    "%s cannot hide its uncommitted writes. Query it with READ_UNCOMMITTED, or implement its readOnly(IsolationLevel)."
+                            .formatted(store.getClass().getName()));
+        }
+        return view;
     }
 
     /** The value from the first partition that has one. */

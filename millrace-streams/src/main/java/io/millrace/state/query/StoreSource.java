@@ -1,6 +1,7 @@
 package io.millrace.state.query;
 
 import java.util.List;
+import java.util.Set;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.processor.StateStore;
@@ -15,6 +16,9 @@ public interface StoreSource {
      * may throw an {@link InvalidStateStoreException} if the instance cannot serve queries.
      */
     List<LocalStore> open(String store);
+
+    /** The partitions of the store that the group has given this instance, whether or not they are open yet. */
+    Set<Integer> assigned(String store);
 
     /** The isolation level of queries that name none. */
     IsolationLevel defaultIsolation();
