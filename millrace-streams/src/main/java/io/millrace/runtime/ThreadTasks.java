@@ -89,9 +89,13 @@ final class ThreadTasks {
                 .toList();
         if (!closing.isEmpty()) {
             committer.commit(List.copyOf(running), shared.clock.getAsLong());
+            closing.forEach(task -> task.task.close());
+            // Processors may write to their stores as they close, and parked stores must hold nothing uncommitted.
+            if (hasWork()) {
+                committer.commit(List.copyOf(running), shared.clock.getAsLong());
+            }
         }
         for (RunningTask task : closing) {
-            task.task.close();
             forget(task);
             shared.state.park(task.stores);
         }

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * Only confirmed data reaches the disk, so there is no rollback: after a failed commit, close and restore again.
  */
 public interface TaskState extends AutoCloseable {
-    /** Rows that are named after a registered store with this suffix hold its data, and are rebuilt whenever it is. */
-    String REGISTERED_ROWS_SUFFIX = ".bytes";
+    /** Rows that are named after a registered store with this suffix hold its data, and are rebuilt whenever it is. No store with a changelog can have such a name. */
+    String REGISTERED_ROWS_SUFFIX = "#bytes";
 
     KeyValueRows openKeyValue(StoreSpec spec);
 
@@ -33,6 +33,12 @@ public interface TaskState extends AutoCloseable {
 
     /** Takes on a store that keeps its own data: it is restored through the callback, and committed with the task. */
     void register(StateStore store, @Nullable StateRestoreCallback restore, @Nullable CommitCallback onCommit);
+
+    /**
+     * Takes on an application's store that has left registering to the stores within it. It is flushed ahead of each
+     * seal, so that what it then writes to them is part of that commit, and closed with them.
+     */
+    void enclose(StateStore store);
 
     /** Queues a changelog record of a registered store for the next seal. Nothing happens if it has no changelog. */
     void log(String store, byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers);
@@ -57,6 +63,9 @@ public interface TaskState extends AutoCloseable {
      * Writes to disk now and then, and frees memory if the budget needs it.
      */
     void confirm(Map<TopicPartition, Checkpoint> checkpoints);
+
+    /** Whether anything was written since the last {@link #confirm}. */
+    boolean hasUncommittedWrites();
 
     /** Whether this task holds memory that the budget needs back and that only a commit can free. Cheap. */
     boolean needsCommit();

@@ -319,12 +319,13 @@ public final class Task implements AutoCloseable {
         return stores.drops.total();
     }
 
-    /** Closes the processors. The stores stay open. */
+    /** Closes the processors. The stores stay open, and what the processors have now written to them can still be committed. */
     @Override
     public void close() {
         stores.drops.summarize();
         leaveRecord(nowMs);
         wiring.close(null);
+        uncommitted |= state.hasUncommittedWrites();
     }
 
     private void leaveRecord(long timestampMs) {

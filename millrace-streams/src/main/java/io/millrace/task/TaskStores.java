@@ -2,6 +2,7 @@ package io.millrace.task;
 
 import io.millrace.plan.PlannedStore;
 import io.millrace.plan.Subtopology;
+import io.millrace.state.Guarded;
 import io.millrace.state.StoreHost;
 import io.millrace.state.TaskState;
 import io.millrace.support.MillraceSettings;
@@ -55,6 +56,9 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
                             .formatted(planned.name()),
                     e,
                     id);
+        }
+        if (!(store instanceof Guarded)) {
+            state.enclose(store);
         }
         stores.put(planned.name(), store);
     }

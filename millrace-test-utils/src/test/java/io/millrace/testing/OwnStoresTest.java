@@ -301,6 +301,51 @@ class OwnStoresTest {
                 .hasMessageContaining("Pass init() the context itself");
     }
 
+    @Test
+    void aWrapperAroundABuiltStoreIsFlushedIntoTheCommitAndClosed() {
+        List<StateStore> open = new ArrayList<>();
+        var builder = Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore(STORE), TEXT, TEXT);
+        StoreBuilder<KeyValueStore<String, String>> buffering = proxy(builder, (self, method, arguments) -> {
+            if (!method.getName().equals("build")) {
+                return method.invoke(builder, arguments);
+            }
+            KeyValueStore<String, String> store = builder.build();
+            open.add(store);
+            List<Object[]> puts = new ArrayList<>();
+            return proxy(store, (outer, call, given) -> {
+                switch (call.getName()) {
+                    case "put" -> puts.add(given);
+                    case "commit" -> {
+                        puts.forEach(put -> store.put((String) put[0], (String) put[1]));
+                        puts.clear();
+                    }
+                    case "close" -> open.remove(store);
+                    default -> {
+                        return call.invoke(store, given);
+                    }
+                }
+                return null;
+            });
+        });
+        try (var driver = restarting(withStore(buffering, (store, record) -> store.put("k", "v")), stateDir)) {
+            input(driver).pipeInput("k", "v");
+
+            assertThat(driver.getKeyValueStore(STORE).get("k")).isEqualTo("v");
+        }
+        assertThat(open).isEmpty();
+    }
+
+    @Test
+    void aStoreThatIsNotNamedAsItsSupplierIsRefused() {
+        KeyValueBytesStoreSupplier inner = Stores.inMemoryKeyValueStore("inner");
+        KeyValueBytesStoreSupplier supplier = proxy(
+                inner,
+                (self, method, arguments) -> method.getName().equals("name") ? STORE : method.invoke(inner, arguments));
+        Topology topology = withStore(Stores.keyValueStoreBuilder(supplier, TEXT, TEXT), (store, record) -> {});
+
+        assertThatThrownBy(() -> driver(topology, stateDir)).hasMessageContainingAll(STORE, "inner", "same name()");
+    }
+
     private static KeyValueBytesStoreSupplier recording(
             KeyValueBytesStoreSupplier supplier, List<KeyValueStore<Bytes, byte[]>> made) {
         return proxy(supplier, (self, method, arguments) -> {

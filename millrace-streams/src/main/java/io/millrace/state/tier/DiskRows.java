@@ -3,6 +3,7 @@ package io.millrace.state.tier;
 import io.millrace.state.Row;
 import io.millrace.state.StoreLog;
 import io.millrace.state.StoreSpec;
+import io.millrace.state.TaskState;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -44,7 +45,8 @@ final class DiskRows {
     private long firstSegment = Long.MIN_VALUE;
 
     DiskRows(Path directory, StoreSpec spec, Layout layout, @Nullable StoreLog log, StateSettings settings) {
-        this.database = new Database(directory, spec.name(), settings, log != null);
+        this.database = new Database(
+                directory, spec.name().replace(TaskState.REGISTERED_ROWS_SUFFIX, ""), settings, log != null);
         this.spec = spec;
         this.layout = layout;
         this.log = log;

@@ -62,6 +62,7 @@ final class RegisteredStores {
     private final @Nullable Path directory;
     private final boolean exactlyOnce;
     private final Map<String, Registered> stores = new LinkedHashMap<>();
+    private final List<StateStore> enclosing = new ArrayList<>();
     private final Map<String, Progress> saved = new HashMap<>();
 
     /** Must come before the stores open their files. */
@@ -99,6 +100,12 @@ final class RegisteredStores {
         if (exactlyOnce) {
             save(true);
         }
+    }
+
+    /** Returns false if the store has registered itself, and so is looked after already. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean enclose(StateStore store) {
+        return stores.values().stream().noneMatch(registered -> registered.store == store) && enclosing.add(store);
     }
 
     boolean hasSavedCheckpoint(String name) {
@@ -142,7 +149,8 @@ final class RegisteredStores {
         }
     }
 
-    void commit(Map<TopicPartition, Checkpoint> checkpoints) {
+    /** @param settle runs when the stores have committed, and before their checkpoints are saved */
+    void commit(Map<TopicPartition, Checkpoint> checkpoints, Runnable settle) {
         boolean moved = false;
         for (Registered registered : stores.values()) {
             Map<Integer, Checkpoint> own = new HashMap<>(registered.progress.checkpoints);
@@ -154,6 +162,9 @@ final class RegisteredStores {
             commit(registered, own);
             moved |= registered.keepsCheckpoint() && !own.equals(registered.progress.checkpoints);
             registered.progress.checkpoints.putAll(own);
+        }
+        if (!stores.isEmpty()) {
+            settle.run();
         }
         if (moved && !exactlyOnce) {
             save(false);
@@ -181,7 +192,9 @@ final class RegisteredStores {
 
     /** Closes the stores, and vouches for their files if nothing has happened since the last commit. */
     void close(boolean committed, boolean delete) {
-        Attempts.all(stores.values(), registered -> registered.store.close());
+        List<StateStore> all = new ArrayList<>(enclosing);
+        stores.values().forEach(registered -> all.add(registered.store));
+        Attempts.all(all, StateStore::close);
         if (delete && directory != null) {
             deleteFiles(directory);
         } else if (exactlyOnce && committed) {

@@ -162,6 +162,13 @@ final class TieredTaskState implements TaskState {
     }
 
     @Override
+    public void enclose(StateStore store) {
+        if (registered.enclose(store)) {
+            onEmitCached(store.name(), () -> store.commit(Map.of()), () -> false);
+        }
+    }
+
+    @Override
     public void log(String store, byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
         registeredUncommitted = true;
         StoreLog log = logs.get(store);
@@ -280,17 +287,33 @@ final class TieredTaskState implements TaskState {
         }
         synchronized (memory) {
             confirmLocked(checkpoints);
-            if (spillFailure != null) {
-                throw spillFailure;
-            }
+            writeIfDueLocked();
+        }
+        registered.commit(checkpoints, this::confirmRegisteredRows);
+        memory.rebalance();
+    }
+
+    /** A registered store may write its buffers to our rows as it commits. Its checkpoint must not get ahead of them. */
+    private void confirmRegisteredRows() {
+        synchronized (memory) {
             for (TableRows<?> store : stores) {
-                if (store.table.spills() && !closed) {
-                    store.table.spill().writeIfDue(store.table.confirmed);
+                if (store.spec().name().endsWith(REGISTERED_ROWS_SUFFIX)) {
+                    store.table.confirmLocked(Map.of());
                 }
             }
+            writeIfDueLocked();
         }
-        registered.commit(checkpoints);
-        memory.rebalance();
+    }
+
+    private void writeIfDueLocked() {
+        if (spillFailure != null) {
+            throw spillFailure;
+        }
+        for (TableRows<?> store : stores) {
+            if (store.table.spills() && !closed) {
+                store.table.spill().writeIfDue(store.table.confirmed);
+            }
+        }
     }
 
     private void confirmLocked(Map<TopicPartition, Checkpoint> checkpoints) {
@@ -310,6 +333,15 @@ final class TieredTaskState implements TaskState {
             }
         } else {
             memory.keepWithinBudget();
+        }
+    }
+
+    @Override
+    public boolean hasUncommittedWrites() {
+        synchronized (memory) {
+            return registeredUncommitted
+                    || registeredHoldUpdates()
+                    || stores.stream().anyMatch(store -> store.table.hasChangesLocked());
         }
     }
 
@@ -369,10 +401,7 @@ final class TieredTaskState implements TaskState {
                 return;
             }
             closed = true;
-            committed = !restoring
-                    && !registeredUncommitted
-                    && !registeredHoldUpdates()
-                    && stores.stream().noneMatch(store -> store.table.hasChangesLocked());
+            committed = !restoring && !hasUncommittedWrites();
         }
         List<Runnable> steps = new ArrayList<>();
         steps.add(() -> registered.close(committed, deletesRegistered));

@@ -58,6 +58,12 @@ final class StoreAdapter {
     }
 
     static StoreAdapter open(StateStore store, StoreSpec spec, StoreHost host, StateStore root) {
+        if (!(host instanceof StandaloneHost) && !spec.name().equals(store.name())) {
+            // It would register under a name that has no changelog, and come back empty from every restore.
+            throw new StreamsException(
+                    "The supplier of store %s made a store named %s. Have both return the same name()."
+                            .formatted(spec.name(), store.name()));
+        }
         StoreAdapter adapter = new StoreAdapter(store, spec, host);
         Context context = adapter.new Context(root);
         store.init(context, root);
