@@ -17,9 +17,11 @@ final class LruTable extends KeyValueTable {
 
     @Override
     public @Nullable Row get(byte[] key) {
-        Entry entry = table.get(key, 0, 0, reader);
-        touch(entry);
-        return entry;
+        synchronized (table.lock) {
+            Entry entry = table.getLocked(key, 0, 0, reader);
+            touch(entry);
+            return table.handOutLocked(entry, reader);
+        }
     }
 
     @Override
@@ -41,8 +43,7 @@ final class LruTable extends KeyValueTable {
     }
 
     private void shrinkTo(int rows) {
-        while (eldestFirst.size() > Math.max(0, rows)) {
-            Entry eldest = eldestFirst.iterator().next();
+        for (Entry eldest = eldestBeyond(rows); eldest != null; eldest = eldestBeyond(rows)) {
             // An eviction is not an update, but the row's last update is still owed downstream.
             if (eldest.change != null && eldest.change.isHeld()) {
                 table.emitHeld();
@@ -50,6 +51,14 @@ final class LruTable extends KeyValueTable {
             synchronized (table.lock) {
                 touch(table.putLocked(eldest.key, 0, 0, null, table.input.timestamp(), Row.NO_HEADERS, false));
             }
+        }
+    }
+
+    private @Nullable Entry eldestBeyond(int rows) {
+        synchronized (table.lock) {
+            return eldestFirst.size() > Math.max(0, rows)
+                    ? eldestFirst.iterator().next()
+                    : null;
         }
     }
 

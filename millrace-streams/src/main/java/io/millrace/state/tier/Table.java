@@ -68,6 +68,9 @@ final class Table {
     private Runnable onExpiredWrite = () -> {};
     private long writes;
 
+    /** The id of the thread that wrote last. An application may lend the owner's view to others, as wrapped stores do. */
+    private long writer = -1;
+
     /** A row that came and went unlogged. Its deletion is logged after all if a restored clock would miss its time. */
     private @Nullable Change unloggedAtClock;
 
@@ -100,12 +103,12 @@ final class Table {
         }
     }
 
-    /** The owner gets the live entry, and others a copy. */
+    /** The writing thread gets the live entry, and others a copy. */
     @Nullable
     Entry get(byte[] key, long time, long minor, Reader reader) {
         Entry row;
         synchronized (lock) {
-            row = getLocked(key, time, minor, reader);
+            row = handOutLocked(getLocked(key, time, minor, reader), reader);
         }
         afterRead(reader);
         return row;
@@ -132,8 +135,17 @@ final class Table {
                 && entry.change.isHeld()) {
             return entry.change.emitted;
         }
-        Entry row = entry == null ? null : entry.image(reader.confirmedOnly());
-        return row == null || reader == Reader.OWNER ? row : row.copy();
+        return entry == null ? null : entry.image(reader.confirmedOnly());
+    }
+
+    /** Makes a row of {@link #getLocked} safe to read outside the lock. */
+    @Nullable
+    Entry handOutLocked(@Nullable Entry row, Reader reader) {
+        return row == null
+                        || (reader == Reader.OWNER
+                                && writer == Thread.currentThread().getId())
+                ? row
+                : row.copy();
     }
 
     RowIterator scan(Query query, Reader reader) {
@@ -229,6 +241,7 @@ final class Table {
             unloggedAtClock = change;
         }
         change.lastWrite = ++writes;
+        writer = Thread.currentThread().getId();
         if (change.logHeaders != headers) {
             change.logHeaders = headers;
         }
@@ -324,6 +337,7 @@ final class Table {
             throw new IllegalStateException(
                     "Store '%s' is being restored over uncommitted writes".formatted(spec.name()));
         }
+        writer = -1;
         segments.countClean(segment, -entry.heapBytes());
         segments.set(segment, entry, value, timestampMs, headers);
         settle(segment, entry);

@@ -39,7 +39,7 @@ final class VersionedTable extends TableRows<VersionedRows> implements Versioned
     public @Nullable Row get(byte[] key, long asOfMs) {
         Entry found;
         synchronized (table.lock) {
-            found = table.getLocked(key, Layout.LATEST, VERSION, reader);
+            found = table.handOutLocked(table.getLocked(key, Layout.LATEST, VERSION, reader), reader);
             if (found == null || found.timestampMs > asOfMs) {
                 found = isBeyondHistory(asOfMs) ? null : firstEndingAfter(key, asOfMs);
             }

@@ -29,8 +29,8 @@ final class WindowTable extends TableRows<WindowRows> implements WindowRows {
             return table.get(key, startMs, 0, reader);
         }
         synchronized (table.lock) {
-            Row last = table.getLocked(key, startMs, table.progress(reader).sequence, reader);
-            return spec().shape().persistent() ? last : null;
+            Entry last = table.getLocked(key, startMs, table.progress(reader).sequence, reader);
+            return spec().shape().persistent() ? table.handOutLocked(last, reader) : null;
         }
     }
 

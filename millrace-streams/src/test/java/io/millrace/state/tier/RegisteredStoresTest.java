@@ -5,6 +5,9 @@ import static io.millrace.state.tier.Rig.bytes;
 import static io.millrace.state.tier.Rig.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.state.KeyValueRows;
+import io.millrace.state.Row;
+import io.millrace.state.StoreKind;
 import io.millrace.state.StoreShape;
 import io.millrace.state.StoreSpec;
 import io.millrace.state.TaskState;
@@ -15,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.StreamsConfig;
@@ -153,12 +157,7 @@ class RegisteredStoresTest {
 
     @Test
     void rowsBehindARegisteredStoreAreKeptAndRebuiltWithIt() {
-        StoreSpec spec = new StoreSpec(
-                Rig.STORE + TaskState.REGISTERED_ROWS_SUFFIX,
-                StoreShape.keyValue(true),
-                DslStoreFormat.PLAIN,
-                false,
-                false);
+        StoreSpec spec = unlogged(Rig.STORE + TaskState.REGISTERED_ROWS_SUFFIX);
         try (Rig rig = new Rig(directory, Rig.AMPLE)) {
             rig.state.openKeyValue(spec).put(bytes("k"), bytes("v"), 0, NO_HEADERS);
             rig.state.register(new UsersStore(true), null, null);
@@ -171,6 +170,54 @@ class RegisteredStoresTest {
             rig.open();
             assertThat(rig.state.openKeyValue(spec).get(bytes("k"))).isNull();
         }
+    }
+
+    @Test
+    void whatAStoreWritesToItsRowsAsItCommitsIsCoveredByItsCheckpoint() {
+        StoreSpec spec = unlogged(Rig.STORE + TaskState.REGISTERED_ROWS_SUFFIX);
+        try (Rig rig = new Rig(directory, Rig.AMPLE)) {
+            KeyValueRows rows = rig.state.openKeyValue(spec);
+            rig.state.register(new UsersStore(true), null, () -> rows.put(bytes("k"), bytes("v"), 0, NO_HEADERS));
+            log(rig, "k", "v");
+            rig.commit();
+            rig.reopen();
+
+            assertThat(Rig.valueOf(rig.state.openKeyValue(spec).get(bytes("k"))))
+                    .isEqualTo("v");
+        }
+    }
+
+    @Test
+    void anUnloggedStoreIsNotTakenForTheRowsOfAnotherWithALikeName() {
+        StoreSpec spec = unlogged(Rig.STORE + ".bytes");
+        try (Rig rig = new Rig(directory, Rig.AMPLE)) {
+            rig.state.openKeyValue(spec).put(bytes("k"), bytes("v"), 0, NO_HEADERS);
+            rig.commit();
+            rig.reopen();
+
+            assertThat(Rig.valueOf(rig.state.openKeyValue(spec).get(bytes("k"))))
+                    .isEqualTo("v");
+        }
+    }
+
+    @Test
+    void aRowThatAnotherThreadReadsThroughTheOwnersViewNeverChanges() {
+        try (Rig rig = new Rig(directory, Rig.AMPLE)) {
+            StoreShape lru = new StoreShape(StoreKind.KEY_VALUE, false, 0, 0, 0, false, 10);
+            for (StoreSpec spec : List.of(unlogged("plain"), Rig.spec(lru))) {
+                KeyValueRows rows = rig.state.openKeyValue(spec);
+                rows.put(bytes("k"), bytes("first"), 0, NO_HEADERS);
+                Row read = CompletableFuture.supplyAsync(() -> rows.get(bytes("k")), task -> new Thread(task).start())
+                        .join();
+                rows.put(bytes("k"), bytes("2nd"), 0, NO_HEADERS);
+
+                assertThat(Rig.valueOf(read)).isEqualTo("first");
+            }
+        }
+    }
+
+    private static StoreSpec unlogged(String name) {
+        return new StoreSpec(name, StoreShape.keyValue(true), DslStoreFormat.PLAIN, false, false);
     }
 
     private static void log(Rig rig, String key, String value) {
