@@ -129,6 +129,8 @@ public final class Dsl {
         rewrites.forEach(Runnable::run);
         rewrites.clear();
         write();
+        Object applicationId = properties == null ? null : properties.get(StreamsConfig.APPLICATION_ID_CONFIG);
+        graph.checkRequestedPartitions(applicationId == null ? "" : applicationId + "-");
         TopologyConfig config = config();
         if (config != null && config.ensureExplicitInternalResourceNaming) {
             names.requireExplicit();

@@ -14,6 +14,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.TopologyConfig;
 import org.apache.kafka.streams.TopologyDescription;
@@ -274,6 +276,22 @@ public final class Graph {
     /** Requires the topics of these source nodes to have equally many partitions. */
     public void copartition(Set<String> sourceNodes) {
         copartitionedSources.add(Set.copyOf(sourceNodes));
+    }
+
+    /** Refuses joined repartition topics that ask for different partition counts, and names them with the prefix. */
+    public void checkRequestedPartitions(String topicPrefix) {
+        for (Set<String> joined : copartitionedSources) {
+            SortedMap<String, Integer> requested = new TreeMap<>();
+            for (Vertex vertex : vertices.values()) {
+                if (joined.contains(vertex.name()) && vertex.spec instanceof NodeSpec.Source<?, ?> source) {
+                    source.topics()
+                            .forEach(topic -> repartitionTopics
+                                    .getOrDefault(topic, OptionalInt.empty())
+                                    .ifPresent(count -> requested.put(topicPrefix + topic, count)));
+                }
+            }
+            PartitionCounts.requireEqual(requested);
+        }
     }
 
     public TopologyDescription describe() {

@@ -117,20 +117,7 @@ final class PartitionCounts {
                         .ifPresent(count -> joined.forEach(topic -> counts.put(topic, count)));
     }
 
-    /** Refuses joined repartition topics for which the topology itself asks for different counts. */
-    static void checkRequested(Plan plan) {
-        for (List<NodeSpec.Source<?, ?>> joined : plan.copartitioned()) {
-            SortedMap<String, Integer> requested = new TreeMap<>();
-            joined.stream()
-                    .flatMap(source -> source.topics().stream())
-                    .forEach(topic -> plan.repartitionTopics()
-                            .getOrDefault(topic, OptionalInt.empty())
-                            .ifPresent(count -> requested.put(topic, count)));
-            requireEqual(requested);
-        }
-    }
-
-    private static void requireEqual(SortedMap<String, Integer> joined) {
+    static void requireEqual(SortedMap<String, Integer> joined) {
         if (Set.copyOf(joined.values()).size() > 1) {
             throw new TopologyException(
                     ("Following topics do not have the same number of partitions: [%s]. They are joined, so equal keys would not meet. "

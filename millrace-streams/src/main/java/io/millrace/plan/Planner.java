@@ -59,7 +59,7 @@ final class Planner {
         graph.repartitionTopics.forEach((topic, partitions) -> repartitionTopics.put(fullName(topic), partitions));
         Collection<Vertex> all = graph.vertices.values();
 
-        Plan plan = new Plan(
+        return new Plan(
                 prefix,
                 Collections.unmodifiableSortedMap(subtopologies),
                 freeze(GLOBAL_ID, all.stream().filter(vertex -> vertex.global).toList()),
@@ -68,8 +68,6 @@ final class Planner {
                 topicConfigs.repartition(),
                 copartitioned(),
                 topologyConfig);
-        PartitionCounts.checkRequested(plan);
-        return plan;
     }
 
     private Subtopology freeze(int id, List<Vertex> vertices) {

@@ -120,20 +120,20 @@ final class Failures {
                     ? "Exception caught while punctuating processor '%s' of task %s.".formatted(node, task)
                     : "Exception caught in process. taskId=%s, processor=%s, topic=%s, partition=%d, offset=%d"
                             .formatted(task, node, input.topic(), input.partition(), input.offset());
-            throw new Verdict(new StreamsException(message, withAdvice(node, record, cause), task));
+            if (record != null && cause instanceof ClassCastException) {
+                String advice = castAdvice(node, record);
+                throw new Verdict(
+                        new StreamsException(message + ". " + advice, new StreamsException(advice, cause), task));
+            }
+            throw new Verdict(new StreamsException(message, cause, task));
         }
         drops.dropped(node, "its processing failed");
     }
 
-    private static Exception withAdvice(String node, @Nullable Record<?, ?> record, Exception cause) {
-        if (record == null || !(cause instanceof ClassCastException)) {
-            return cause;
-        }
-        return new StreamsException(
-                ("ClassCastException invoking processor: %s. It was given a key of type %s and a value of type %s. "
-                                + "Check that the Serdes upstream, or default.key.serde and default.value.serde, make the types that it expects.")
-                        .formatted(node, typeOf(record.key()), typeOf(record.value())),
-                cause);
+    private static String castAdvice(String node, Record<?, ?> record) {
+        return ("ClassCastException invoking processor: %s. It was given a key of type %s and a value of type %s. "
+                        + "Check that the Serdes upstream, or default.key.serde and default.value.serde, make the types that it expects.")
+                .formatted(node, typeOf(record.key()), typeOf(record.value()));
     }
 
     static String typeOf(@Nullable Object data) {

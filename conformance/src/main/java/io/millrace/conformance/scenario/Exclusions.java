@@ -36,6 +36,7 @@ public final class Exclusions {
                                 || marksFinalResults(scenario, node);
                     case TABLE_JOIN -> joinsHeldUpdates(scenario, node);
                     case SUPPRESS -> showsSuppressedOldValues(scenario, node);
+                    case TRANSFORM_VALUES -> failsInALookup(scenario, node);
 
                     // A record on which the joiner fails stays in the peer's grace buffer.
                     case STREAM_TABLE_JOIN -> node.get(Option.BUFFERED) && node.get(Option.THROWS);
@@ -169,6 +170,16 @@ public final class Exclusions {
     private static boolean failsHalfWay(Node aggregation) {
         return aggregation.get(Option.THROWS)
                 && (aggregation.get(Option.WINDOW) == Option.WindowKind.SESSION || aggregation.get(Option.EMIT_FINAL));
+    }
+
+    /** If a transformer fails while a join looks a row up, the peer tells the handler of no source record. */
+    private static boolean failsInALookup(Scenario scenario, Node transform) {
+        return transform.get(Option.THROWS)
+                && scenario.settings().get(Option.HANDLERS) != Option.Handlers.DEFAULT
+                && scenario.nodes().stream().anyMatch(node -> switch (node.operator()) {
+                    case STREAM_TABLE_JOIN, TABLE_JOIN, FOREIGN_KEY_JOIN -> node.id() > transform.id();
+                    default -> false;
+                });
     }
 
     /** Final results carry the headers of the record that closed them: in the peer after its own write, in Millrace before. */
