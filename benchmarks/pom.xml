@@ -16,7 +16,7 @@
   </properties>
 
   <dependencies>
-    <!-- The compiler sees only Apache's jar. Each measured JVM gets one of these two. -->
+    <!-- Apache's jar comes first, so the API is compiled against it. Each measured JVM gets one of these two. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-streams</artifactId>
@@ -26,7 +26,6 @@
     <dependency>
       <groupId>io.millrace</groupId>
       <artifactId>millrace-streams</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>

@@ -1,6 +1,6 @@
 package io.millrace.runtime;
 
-import io.millrace.group.Decision;
+import io.millrace.group.Share;
 import io.millrace.kafka.Clients;
 import io.millrace.kafka.Departure;
 import io.millrace.kafka.Futures;
@@ -91,10 +91,9 @@ public final class SteppedInstance {
     /** Evicts the threads that have stalled, and deletes the files of tasks that have moved away. */
     public void keepHouse() {
         long nowMs = shared.clock.getAsLong();
-        Decision decision = shared.decision;
-        if (decision != null && decision.outcome() == Decision.Outcome.ASSIGNED) {
-            shared.state.deleteClosedSince(
-                    nowMs - shared.settings.cleanupDelayMs(), decision.share().all());
+        Share share = shared.share;
+        if (share != null) {
+            shared.state.deleteClosedSince(nowMs - shared.settings.cleanupDelayMs(), share.all());
         }
         shared.polledAtMs.forEach((thread, atMs) -> {
             if (nowMs - atMs > shared.group.maxPollIntervalMs() && shared.polledAtMs.remove(thread, atMs)) {

@@ -21,11 +21,12 @@ import org.apache.kafka.streams.processor.TaskId;
  * @param detail explains an outcome other than {@code ASSIGNED}
  * @param tasks those meant for the thread. It gets their partitions only once their last owner has let go.
  * @param standbys those whose logs it is to follow
- * @param share what is meant for all threads of its process
+ * @param share what is meant for its process: all of it for one thread, and for the others only which of their last
+ *     tasks stay
  * @param copied whether a later run has the same process id, so that this one must take another
  * @param followUpAtMs when the thread is to ask for another rebalance, or {@link #NEVER}
  * @param partitionCounts of the topics that tasks read
- * @param endpoints encoded {@link Endpoints} for one thread of each process, and empty for the others
+ * @param endpoints encoded {@link Endpoints} for that one thread, and empty for the others
  */
 public record Decision(
         long ticket,
@@ -70,6 +71,11 @@ public record Decision(
                 NEVER,
                 Map.of(),
                 ByteBuffer.allocate(0));
+    }
+
+    /** Whether this is the one answer to a process that has its whole share, and the endpoints. */
+    public boolean isForProcess() {
+        return endpoints.hasRemaining();
     }
 
     /** What kept the leader from assigning, if anything. */

@@ -89,7 +89,7 @@ final class Grants {
                     "",
                     active.get(thread),
                     standbys.get(thread),
-                    share,
+                    thread == 0 ? share : share.among(application.holdings().tasks()),
                     participant.copied,
                     thread == 0 ? followUpAtMs : Decision.NEVER,
                     partitionCounts,

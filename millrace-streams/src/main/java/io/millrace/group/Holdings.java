@@ -31,6 +31,13 @@ public record Holdings(
     /** The position of files that were in use when their process died: unknown, but no more than a tail behind. */
     public static final long INTERRUPTED = -1;
 
+    /** Those that were meant for it, in either role. */
+    public Set<TaskId> tasks() {
+        Set<TaskId> tasks = new HashSet<>(promised);
+        tasks.addAll(standbys);
+        return tasks;
+    }
+
     static Holdings union(Collection<Holdings> parts) {
         Holdings all =
                 new Holdings(new HashSet<>(), new HashSet<>(), new HashSet<>(), new HashSet<>(), new HashMap<>());

@@ -5,6 +5,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.apache.kafka.streams.processor.TaskId;
 
 /**
@@ -26,6 +27,15 @@ public record Share(Set<TaskId> active, Set<TaskId> standbys, Set<TaskId> awaite
         Set<TaskId> all = new TreeSet<>(active);
         all.addAll(standbys);
         return all;
+    }
+
+    /** Leaves out the tasks and standbys that are not among these. */
+    Share among(Set<TaskId> tasks) {
+        return new Share(
+                tasks.stream().filter(active::contains).collect(Collectors.toSet()),
+                tasks.stream().filter(standbys::contains).collect(Collectors.toSet()),
+                awaited,
+                incoming);
     }
 
     void write(DataOutputStream out) throws IOException {

@@ -84,14 +84,18 @@ final class Wire {
         return Math.toIntExact(readNumber(in));
     }
 
-    /** In order, each as its distance from the one before: two or three bytes a task. */
+    /** In order, each as its distance from the one before: one to three bytes a task. */
     static void writeTasks(DataOutputStream out, Set<TaskId> tasks) throws IOException {
         writeNumber(out, tasks.size());
         TaskId last = new TaskId(0, 0);
         for (TaskId task : new TreeSet<>(tasks)) {
             int step = task.subtopology() - last.subtopology();
-            writeNumber(out, step);
-            writeNumber(out, step == 0 ? task.partition() - last.partition() : task.partition());
+            if (step == 0) {
+                writeNumber(out, 2L * (task.partition() - last.partition()));
+            } else {
+                writeNumber(out, 2L * step + 1);
+                writeNumber(out, task.partition());
+            }
             last = task;
         }
     }
@@ -100,8 +104,10 @@ final class Wire {
         SortedSet<TaskId> tasks = new TreeSet<>();
         TaskId last = new TaskId(0, 0);
         for (int count = readCount(in); count > 0; count--) {
-            int step = readCount(in);
-            last = new TaskId(last.subtopology() + step, readCount(in) + (step == 0 ? last.partition() : 0));
+            int code = readCount(in);
+            last = code % 2 == 0
+                    ? new TaskId(last.subtopology(), last.partition() + code / 2)
+                    : new TaskId(last.subtopology() + code / 2, readCount(in));
             tasks.add(last);
         }
         return tasks;

@@ -1,6 +1,6 @@
 package io.millrace.runtime;
 
-import io.millrace.group.Decision;
+import io.millrace.group.Share;
 import io.millrace.kafka.Futures;
 import io.millrace.kafka.WriteProfile;
 import java.time.Duration;
@@ -119,11 +119,9 @@ final class Housekeeper {
     }
 
     private void cleanUp() {
-        Decision decision = shared.decision;
-        if (decision != null && decision.outcome() == Decision.Outcome.ASSIGNED && directory.isHeld()) {
-            shared.state.deleteClosedSince(
-                    shared.clock.getAsLong() - shared.settings.cleanupDelayMs(),
-                    decision.share().all());
+        Share share = shared.share;
+        if (share != null && directory.isHeld()) {
+            shared.state.deleteClosedSince(shared.clock.getAsLong() - shared.settings.cleanupDelayMs(), share.all());
         }
     }
 

@@ -6,7 +6,9 @@ import io.millrace.kafka.Setback;
 import io.millrace.plan.InternalTopic;
 import io.millrace.plan.Layout;
 import io.millrace.plan.Plan;
+import io.millrace.plan.Subtopology;
 import io.millrace.state.StoreLog;
+import io.millrace.task.CommitMetadata;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -80,7 +82,8 @@ final class InputGrowth {
      *
      * @param counts of the topics that exist; it is brought up to date
      */
-    void growChangelogs(Layout layout, Map<String, Integer> counts) {
+    void accommodate(Layout layout, Map<String, Integer> counts) {
+        compareWithCommits(layout, counts);
         Map<String, Integer> grown = new TreeMap<>();
         plan.subtopologies().forEach((id, subtopology) -> {
             for (StoreLog log : subtopology.logs().values()) {
@@ -108,6 +111,41 @@ final class InputGrowth {
         LoggerFactory.getLogger(InputGrowth.class)
                 .info("The input has gained partitions, so the changelogs grow to {}.", grown);
         counts.putAll(grown);
+    }
+
+    /** Whether it has lasting state without a changelog, so that only its commits can tell how many tasks it had. */
+    static boolean needsTaskCount(Subtopology subtopology) {
+        return subtopology.stores().stream()
+                .anyMatch(store -> store.log() == null
+                        ? Resources.isPersistent(store)
+                        : !store.log().written());
+    }
+
+    private void compareWithCommits(Layout layout, Map<String, Integer> counts) {
+        Set<Integer> exposed = plan.subtopologies().values().stream()
+                .filter(InputGrowth::needsTaskCount)
+                .map(Subtopology::id)
+                .collect(Collectors.toSet());
+        List<TopicPartition> inputs = layout.tasks().entrySet().stream()
+                .filter(task -> exposed.contains(task.getKey().subtopology()))
+                .flatMap(task -> task.getValue().stream())
+                .filter(input -> !plan.repartitionTopics().containsKey(input.topic()))
+                .toList();
+        if (inputs.isEmpty()) {
+            return;
+        }
+        Futures.await(admin.stableOffsets(inputs)).forEach((input, commit) -> {
+            int now = counts.getOrDefault(input.topic(), 0);
+            long before = commit.map(offset ->
+                            CommitMetadata.decode(offset.metadata()).entries().get(CommitMetadata.TASK_COUNT))
+                    .orElse((long) now);
+            if (before < now) {
+                throw new StreamsException(
+                        ("The topic %s has gained partitions: it has %d, and the state from it was built in %d. Keys now arrive in "
+                                        + "other partitions than their state is in, so results would be wrong. Reset the application or use a new application.id.")
+                                .formatted(input.topic(), now, before));
+            }
+        });
     }
 
     private void requireKeysToStay(Layout layout, int subtopology, String changelog, int actual, int wanted) {

@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.processor.TaskId;
 import org.jspecify.annotations.Nullable;
@@ -106,8 +107,13 @@ final class LocalState {
 
     /** Sets about closing the parked stores that no thread of this process is about to take. */
     void keepOnly(Set<TaskId> wanted) {
+        closeParked(task -> !wanted.contains(task));
+    }
+
+    /** Sets about closing those of the parked stores that are not wanted any more. */
+    void closeParked(Predicate<TaskId> unwanted) {
         for (TaskId task : open.keySet()) {
-            if (!wanted.contains(task) && claimed.add(task)) {
+            if (unwanted.test(task) && claimed.add(task)) {
                 closers.execute(() -> closeClaimed(task));
             }
         }

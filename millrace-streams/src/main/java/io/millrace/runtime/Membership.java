@@ -169,13 +169,17 @@ final class Membership implements GroupMember {
         }
         rebalancing = false;
         Map<TaskId, Set<TopicPartition>> tasks = tasksOf(grant.partitions());
+        Set<TaskId> before = new HashSet<>(promised);
+        before.addAll(decision.standbys());
+        Set<TaskId> kept = heard.share().all();
         decision = heard;
         promised = heard.tasks();
         rejoinAtMs = heard.followUpAtMs();
         complete =
                 heard.outcome() == Decision.Outcome.ASSIGNED && tasks.keySet().containsAll(promised);
         shared.decision = heard;
-        if (heard.endpoints().hasRemaining()) {
+        if (heard.isForProcess()) {
+            shared.share = heard.share();
             shared.endpoints = Endpoints.decode(heard.endpoints());
         }
         heard.failure().ifPresent(this::keep);
@@ -187,7 +191,7 @@ final class Membership implements GroupMember {
         if (!attempt(() -> listener.onAssigned(tasks))) {
             attempt(() -> listener.onAssigned(tasks));
         }
-        shared.state.keepOnly(heard.share().all());
+        shared.state.closeParked(task -> !kept.contains(task) && (heard.isForProcess() || before.contains(task)));
     }
 
     private Map<TaskId, Set<TopicPartition>> tasksOf(List<TopicPartition> partitions) {

@@ -64,7 +64,8 @@ final class Resources implements AutoCloseable {
                 : chosenId;
         try {
             // First, so that the admin client connects while the rest is set up.
-            KafkaClients clients = new KafkaClients(config, supplier, clientId, directory.processId(), directory.isHeld());
+            KafkaClients clients =
+                    new KafkaClients(config, supplier, clientId, directory.processId(), directory.isHeld());
             closers.push(clients::close);
             Metrics metrics = metrics(config, clientId, time);
             closers.push(metrics::close);
@@ -108,7 +109,7 @@ final class Resources implements AutoCloseable {
         }
     }
 
-    private static boolean isPersistent(PlannedStore store) {
+    static boolean isPersistent(PlannedStore store) {
         return store.builder() instanceof ShapedStoreBuilder<?> ours
                 ? ours.shape().persistent()
                 : store.builder().build().persistent();

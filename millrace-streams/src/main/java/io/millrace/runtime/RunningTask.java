@@ -4,6 +4,7 @@ import io.millrace.kafka.Fetched;
 import io.millrace.kafka.GroupReader;
 import io.millrace.state.Checkpoint;
 import io.millrace.state.query.StoreSource;
+import io.millrace.task.CommitMetadata;
 import io.millrace.task.Outbox;
 import io.millrace.task.Task;
 import java.util.HashMap;
@@ -72,6 +73,9 @@ final class RunningTask {
             }
         }
         this.task = Task.start(stores.stores, inputs, settled, outbox, nowMs);
+        if (InputGrowth.needsTaskCount(stores.stores.subtopology())) {
+            task.commitWith(CommitMetadata.TASK_COUNT, siblings);
+        }
         // To the task these look like progress, so it commits them.
         starts.forEach((input, start) -> {
             if (!settled.containsKey(input)) {

@@ -3,6 +3,7 @@ package io.millrace.runtime;
 import io.millrace.group.Decision;
 import io.millrace.group.Endpoints;
 import io.millrace.group.Leader;
+import io.millrace.group.Share;
 import io.millrace.kafka.Clients;
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.WriteProfile;
@@ -47,6 +48,7 @@ final class Shared {
     /** The latest assignment that any thread has heard of. */
     volatile @Nullable Decision decision;
 
+    volatile @Nullable Share share;
     volatile Endpoints endpoints = Endpoints.NONE;
     /** When each thread that is in the group last polled, by its number. */
     final Map<Integer, Long> polledAtMs = new ConcurrentHashMap<>();

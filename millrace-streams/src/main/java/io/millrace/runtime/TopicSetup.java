@@ -76,7 +76,7 @@ final class TopicSetup {
         List<InternalTopic> absent = layout.internalTopics().values().stream()
                 .filter(topic -> !counts.containsKey(topic.name()))
                 .toList();
-        new InputGrowth(plan, admin).growChangelogs(layout, counts);
+        new InputGrowth(plan, admin).accommodate(layout, counts);
         verify(layout, counts);
         if (!absent.isEmpty()) {
             verify(layout, create(absent));

@@ -25,6 +25,9 @@ public record CommitMetadata(long partitionTimeMs, Map<String, Long> entries) {
      */
     static final String OWN_OFFSET = "~o1";
 
+    /** Holds how many tasks the sub-topology had, if it has state that no changelog's partition count speaks for. */
+    public static final String TASK_COUNT = "~p1";
+
     private static final byte TIME_ONLY = 1;
     private static final byte WITH_ENTRIES = 2;
 

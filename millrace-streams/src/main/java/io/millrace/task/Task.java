@@ -262,6 +262,11 @@ public final class Task implements AutoCloseable {
         return state.needsCommit();
     }
 
+    /** Adds a figure to all that the task commits from now on. */
+    public void commitWith(String name, long value) {
+        progress.set(name, value);
+    }
+
     /** Whether no record is half processed, so that the work so far may be committed even though a call has failed. */
     public boolean isIntact() {
         return intact;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.broker.Topics;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -75,6 +76,23 @@ class GrowthTest {
         assertThat(scene.failureOf(countingByKey())).hasMessageContaining("partitions");
         assertThat(Scene.values(scene.out)).containsExactly("1");
         assertThat(scene.committed(scene.in)).isEqualTo(1);
+    }
+
+    @Test
+    void aTableThatIsRestoredFromItsSourceIsNotStartedOnMorePartitions() {
+        scene.settings.put("topology.optimization", "all");
+        scene.topics(1);
+        Supplier<Topology> table = () -> {
+            StreamsBuilder builder = new StreamsBuilder();
+            builder.table(scene.in, Materialized.as("table"));
+            return builder.build(scene.properties("a"));
+        };
+        Scene.send(scene.in, "x");
+        KafkaStreams first = scene.start(table.get(), "a");
+        eventually(() -> assertThat(scene.committed(scene.in)).isEqualTo(1));
+        first.close();
+        growInput(2);
+        assertThat(scene.failureOf(table.get())).hasMessageContaining("it has 2, and the state from it was built in 1");
     }
 
     @Test

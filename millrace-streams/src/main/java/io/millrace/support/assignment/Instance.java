@@ -1,5 +1,6 @@
 package io.millrace.support.assignment;
 
+import java.util.Map;
 import org.apache.kafka.streams.processor.TaskId;
 import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment;
 import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
@@ -10,15 +11,18 @@ final class Instance {
     final KafkaStreamsState state;
     final KafkaStreamsAssignment assignment;
     final int threads;
+    /** A view, which follows the assignment. */
+    private final Map<TaskId, AssignedTask> tasks;
 
     Instance(KafkaStreamsState state, KafkaStreamsAssignment assignment) {
         this.state = state;
         this.assignment = assignment;
+        this.tasks = assignment.tasks();
         this.threads = state.numProcessingThreads();
     }
 
     int taskCount() {
-        return assignment.tasks().size();
+        return tasks.size();
     }
 
     /** Tasks of either role for each thread. */
@@ -27,7 +31,7 @@ final class Instance {
     }
 
     boolean holds(TaskId task, AssignedTask.Type role) {
-        AssignedTask held = assignment.tasks().get(task);
+        AssignedTask held = tasks.get(task);
         return held != null && held.type() == role;
     }
 }

@@ -1,23 +1,25 @@
 package io.millrace.support.assignment;
 
-import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.streams.processor.TaskId;
 import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
 import org.apache.kafka.streams.processor.assignment.TaskInfo;
 import org.apache.kafka.streams.processor.assignment.TaskTopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Tops up the standbys of each task that has a changelog. Tags come first, then existing state, then load. */
 public final class StandbyTasks {
     private final Placement placement;
     private final int replicas;
     private final List<TaskId> tasks;
-    private final Map<List<Instance>, Integer> tasksInCommon = new HashMap<>();
+    private final Map<Instance, Map<Instance, Integer>> tasksInCommon = new HashMap<>();
+
+    /** One instance for each combination of tags. */
+    private final Map<Map<String, String>, Instance> kinds = new HashMap<>();
 
     private StandbyTasks(Placement placement) {
         this.placement = placement;
@@ -29,13 +31,14 @@ public final class StandbyTasks {
                 .map(TaskInfo::id)
                 .sorted()
                 .toList();
+        placement.instances.forEach(instance -> kinds.putIfAbsent(instance.state.clientTags(), instance));
     }
 
     public static void assign(Placement placement) {
         var standbys = new StandbyTasks(placement);
         // All copies that exist get their chance before new ones use up the room.
         standbys.keepExistingCopies();
-        standbys.tasks.forEach(task -> standbys.fill(task, instance -> true));
+        standbys.tasks.forEach(task -> standbys.fill(task, placement.instances));
     }
 
     private void keepExistingCopies() {
@@ -45,56 +48,66 @@ public final class StandbyTasks {
         for (TaskId task : tasks) {
             fill(
                     task,
-                    instance -> hasState(instance, task) && instance.taskCount() * threads < copies * instance.threads);
+                    withState(task).stream()
+                            .filter(instance -> instance.taskCount() * threads < copies * instance.threads)
+                            .toList());
         }
     }
 
-    private void fill(TaskId task, Predicate<Instance> acceptable) {
+    private void fill(TaskId task, List<Instance> candidates) {
         for (int count = placement.holders(task, AssignedTask.Type.STANDBY).size(); count < replicas; count++) {
             List<Instance> holders = placement.holders(task);
-            Optional<Instance> best = mostUnlike(holders).stream()
-                    .filter(acceptable)
-                    .min(Comparator.comparingDouble(Instance::load)
-                            .thenComparing(instance -> !hasState(instance, task))
-                            // Two instances that back up only each other would lose everything together.
-                            .thenComparingInt(instance -> tasksInCommon(instance, holders)));
-            if (best.isEmpty()) {
+            Instance best = best(task, candidates, holders);
+            if (best == null) {
                 return;
             }
             for (Instance holder : holders) {
-                tasksInCommon.merge(List.of(holder, best.get()), 1, Integer::sum);
-                tasksInCommon.merge(List.of(best.get(), holder), 1, Integer::sum);
+                partnersOf(holder).merge(best, 1, Integer::sum);
+                partnersOf(best).merge(holder, 1, Integer::sum);
             }
-            placement.add(task, AssignedTask.Type.STANDBY, best.get());
+            placement.add(task, AssignedTask.Type.STANDBY, best);
         }
     }
 
-    private List<Instance> mostUnlike(List<Instance> holders) {
-        List<Instance> best = new ArrayList<>();
-        int mostNewValues = 0;
-        for (Instance candidate : placement.instances) {
-            int newValues = holders.contains(candidate) ? -1 : placement.newTagValues(candidate, holders);
-            if (newValues > mostNewValues) {
-                mostNewValues = newValues;
-                best.clear();
-            }
-            if (newValues == mostNewValues) {
-                best.add(candidate);
+    /** The least loaded of the candidates that no other instance surpasses in being unlike the holders. */
+    private @Nullable Instance best(TaskId task, List<Instance> candidates, List<Instance> holders) {
+        Map<Map<String, String>, Integer> newValues = new HashMap<>();
+        kinds.forEach((tags, kind) -> newValues.put(tags, placement.newTagValues(kind, holders)));
+        int mostNewValues = Collections.max(newValues.values());
+        boolean allAlike = Collections.min(newValues.values()) == mostNewValues;
+        List<Map<Instance, Integer>> partners =
+                holders.stream().map(this::partnersOf).toList();
+        List<Instance> former = withState(task);
+        Instance best = null;
+        int bestRank = 0;
+        for (Instance candidate : candidates) {
+            int order = best == null
+                    ? -1
+                    : Long.compare(
+                            (long) candidate.taskCount() * best.threads, (long) best.taskCount() * candidate.threads);
+            if (order <= 0
+                    && !holders.contains(candidate)
+                    && (allAlike || placement.newTagValues(candidate, holders) == mostNewValues)) {
+                // Two instances that back up only each other would lose everything together.
+                int rank = former.contains(candidate) ? -Integer.MAX_VALUE : 0;
+                for (Map<Instance, Integer> shared : partners) {
+                    rank += shared.getOrDefault(candidate, 0);
+                }
+                if (order < 0 || rank < bestRank) {
+                    best = candidate;
+                    bestRank = rank;
+                }
             }
         }
         return best;
     }
 
-    private boolean hasState(Instance instance, TaskId task) {
-        return placement.previousStandbys(task).contains(instance)
-                || placement.previousOwners(task).contains(instance);
+    private Map<Instance, Integer> partnersOf(Instance instance) {
+        return tasksInCommon.computeIfAbsent(instance, first -> new HashMap<>());
     }
 
-    private int tasksInCommon(Instance candidate, List<Instance> holders) {
-        int count = 0;
-        for (Instance holder : holders) {
-            count += tasksInCommon.getOrDefault(List.of(candidate, holder), 0);
-        }
-        return count;
+    private List<Instance> withState(TaskId task) {
+        return Stream.concat(placement.previousStandbys(task).stream(), placement.previousOwners(task).stream())
+                .toList();
     }
 }

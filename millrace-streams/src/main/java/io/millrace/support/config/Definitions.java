@@ -394,7 +394,7 @@ public final class Definitions {
                 600_000L,
                 atLeast(60_000L),
                 LOW,
-                "The longest time between rebalances while copies of state are catching up.");
+                "Passed on to a TaskAssignor. The built-in assignment does not probe.");
         def.define(
                 "task.assignor.class",
                 STRING,

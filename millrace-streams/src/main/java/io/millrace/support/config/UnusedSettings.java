@@ -26,6 +26,10 @@ public final class UnusedSettings {
                     "Millrace uses the classic protocol: the instances assign the tasks, by their own settings, and"
                             + " the broker's settings for streams groups do not apply."),
             new Meaningless(
+                    "probing.rebalance.interval.ms",
+                    null,
+                    "A process asks for a rebalance as soon as its warm-ups are ready. A TaskAssignor of your own can still read the value."),
+            new Meaningless(
                     "topology.description.push.enabled",
                     null,
                     "Only members of a streams-protocol group describe their topology to the broker."));

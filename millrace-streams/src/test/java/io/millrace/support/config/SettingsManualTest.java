@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.config.ConfigDef;
@@ -64,7 +65,9 @@ class SettingsManualTest {
         assertThat(UnusedSettings.warnings(config(Map.of("group.protocol", "classic")), Set.of()))
                 .isEmpty();
         for (UnusedSettings.Meaningless setting : UnusedSettings.MEANINGLESS) {
-            String value = setting.onlyValue() == null ? "true" : setting.onlyValue();
+            String value = Objects.requireNonNullElse(
+                    setting.onlyValue(),
+                    String.valueOf(StreamsConfig.configDef().defaultValues().get(setting.name())));
             assertThat(UnusedSettings.warnings(config(Map.of(setting.name(), value)), Set.of()))
                     .singleElement()
                     .asString()

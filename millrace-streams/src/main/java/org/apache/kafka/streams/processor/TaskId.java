@@ -82,7 +82,8 @@ public class TaskId implements Comparable<TaskId> {
 
     @Override
     public int hashCode() {
-        return Objects.hash(subtopology, partition, topologyName);
+        // The factor exceeds any likely partition count, so that the tasks of one application do not collide.
+        return subtopology * 1_000_003 + partition + Objects.hashCode(topologyName);
     }
 
     @Override
