@@ -129,8 +129,7 @@ public final class Dsl {
         rewrites.forEach(Runnable::run);
         rewrites.clear();
         write();
-        Object applicationId = properties == null ? null : properties.get(StreamsConfig.APPLICATION_ID_CONFIG);
-        graph.checkRequestedPartitions(applicationId == null ? "" : applicationId + "-");
+        graph.checkRequestedPartitions();
         TopologyConfig config = config();
         if (config != null && config.ensureExplicitInternalResourceNaming) {
             names.requireExplicit();

@@ -278,8 +278,8 @@ public final class Graph {
         copartitionedSources.add(Set.copyOf(sourceNodes));
     }
 
-    /** Refuses joined repartition topics that ask for different partition counts, and names them with the prefix. */
-    public void checkRequestedPartitions(String topicPrefix) {
+    /** Refuses joined repartition topics that ask for different partition counts. */
+    public void checkRequestedPartitions() {
         for (Set<String> joined : copartitionedSources) {
             SortedMap<String, Integer> requested = new TreeMap<>();
             for (Vertex vertex : vertices.values()) {
@@ -287,7 +287,7 @@ public final class Graph {
                     source.topics()
                             .forEach(topic -> repartitionTopics
                                     .getOrDefault(topic, OptionalInt.empty())
-                                    .ifPresent(count -> requested.put(topicPrefix + topic, count)));
+                                    .ifPresent(count -> requested.put(topic, count)));
                 }
             }
             PartitionCounts.requireEqual(requested);
