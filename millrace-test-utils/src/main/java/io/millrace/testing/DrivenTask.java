@@ -90,12 +90,18 @@ final class DrivenTask {
 
     /** Processes and commits one record. Returns whether there was one that did not have to wait. */
     boolean step(long nowMs) {
+        return step(nowMs, true);
+    }
+
+    boolean step(long nowMs, boolean commits) {
         if (!running().hasRecords()) {
             return false;
         }
         try {
             boolean processed = running().process(nowMs, 1) > 0;
-            commit(nowMs);
+            if (commits) {
+                commit(nowMs);
+            }
             return processed;
         } finally {
             running().skipFailure();

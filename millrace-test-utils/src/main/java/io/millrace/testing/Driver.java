@@ -36,12 +36,14 @@ public final class Driver implements AutoCloseable {
     private static final TaskId MAIN_TASK = new TaskId(0, 0);
 
     private final boolean restarts;
+    private final int recordsPerCommit;
     private final MemoryTopics topics;
     private final Metrics metrics;
     private final TaskEnvironment environment;
     private final DrivenTask global;
     private final DrivenTask main;
     private long nowMs;
+    private long piped;
     private boolean closed;
 
     /** @param planner freezes the topology under a configuration */
@@ -50,6 +52,7 @@ public final class Driver implements AutoCloseable {
         Plan plan = planner.apply(config);
         this.nowMs = nowMs;
         this.restarts = Boolean.parseBoolean(String.valueOf(properties.get(TestConfigs.RESTART_AFTER_EACH_RECORD)));
+        this.recordsPerCommit = Integer.parseInt(Objects.toString(properties.get(TestConfigs.RECORDS_PER_COMMIT), "1"));
         this.topics = new MemoryTopics(plan.whole(), restarts);
         this.metrics = new Metrics(new MetricConfig()
                 .recordLevel(
@@ -112,8 +115,9 @@ public final class Driver implements AutoCloseable {
             throw unknown(topic);
         }
         append(topic, timestampMs, key, value, headers);
-        drain();
-        if (restarts) {
+        boolean commits = ++piped % recordsPerCommit == 0;
+        drain(commits);
+        if (restarts && commits) {
             // What the test itself has put into a store is committed too.
             main.commit(nowMs);
             stop();
@@ -135,13 +139,13 @@ public final class Driver implements AutoCloseable {
         nowMs += byMs;
         global.punctuate(nowMs);
         main.punctuate(nowMs);
-        drain();
+        drain(true);
     }
 
-    private void drain() {
+    private void drain(boolean commits) {
         do {
             deliver(true);
-        } while (main.step(nowMs));
+        } while (main.step(nowMs, commits));
         deliver(true);
     }
 

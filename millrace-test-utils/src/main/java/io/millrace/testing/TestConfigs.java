@@ -9,6 +9,9 @@ public final class TestConfigs {
     /** Has a driver lose its tasks and local state after each record, and recover as a new instance would. */
     static final String RESTART_AFTER_EACH_RECORD = "millrace.test.restart.after.each.record";
 
+    /** Has a driver commit, and restart if it does, only after so many records or when its wall clock is advanced. */
+    static final String RECORDS_PER_COMMIT = "millrace.test.records.per.commit";
+
     private TestConfigs() {}
 
     /** The application id is a default, like the bootstrap servers, to which nothing connects. */
