@@ -31,6 +31,9 @@ public interface Rows<R extends Rows<R>> {
     /** While set, the writing thread's {@code get} finds each row as it was last announced. */
     default void hideHeldUpdates(boolean hidden) {}
 
+    /** While set, a held update that is read by key is emitted before its row is next written, so that none supersedes it. */
+    default void pinHeldUpdates(boolean pinned) {}
+
     /** Has the action run within each {@code put} that is refused because its time has expired. */
     default void onExpiredWrite(Runnable action) {}
 

@@ -47,6 +47,10 @@ class RareCommitsTest {
             TimeWindows.ofSizeAndGrace(SIZE, GRACE).advanceBy(SIZE.dividedBy(2));
     private static final SlidingWindows SLIDING = SlidingWindows.ofTimeDifferenceAndGrace(SIZE, GRACE);
     private static final SessionWindows SESSIONS = SessionWindows.ofInactivityGapAndGrace(SIZE.dividedBy(3), GRACE);
+    /** No record is late for these. A late one may extend a session that has already been let through as final. */
+    private static final SessionWindows PATIENT_SESSIONS =
+            SessionWindows.ofInactivityGapAndGrace(SIZE.dividedBy(3), Duration.ofMinutes(1));
+
     private static final JoinWindows NEAR = JoinWindows.ofTimeDifferenceAndGrace(SIZE, GRACE);
 
     @TempDir
@@ -128,7 +132,7 @@ class RareCommitsTest {
                 named(
                         "suppressed sessions",
                         (a, b) -> a.groupByKey(Grouped.with(TEXT, TEXT))
-                                .windowedBy(SESSIONS)
+                                .windowedBy(PATIENT_SESSIONS)
                                 .count()
                                 .suppress(Suppressed.untilWindowCloses(BufferConfig.unbounded()))
                                 .toStream()),
@@ -155,6 +159,26 @@ class RareCommitsTest {
                         "outer tables",
                         (a, b) -> table(a, "a")
                                 .outerJoin(table(b, "b"), RareCommitsTest::pair, Materialized.as("both"))
+                                .toStream()),
+                named(
+                        "joined views",
+                        (a, b) -> table(a, "a")
+                                .filter((key, value) -> value.hashCode() % 3 != 0)
+                                .join(
+                                        table(b, "b").filter((key, value) -> value.hashCode() % 2 == 0),
+                                        RareCommitsTest::pair)
+                                .toStream()),
+                named(
+                        "three tables",
+                        (a, b) -> table(a, "a")
+                                .join(table(b, "b"), RareCommitsTest::pair)
+                                .outerJoin(table(a.merge(b), "c"), RareCommitsTest::pair)
+                                .toStream()),
+                named(
+                        "half cached",
+                        (a, b) -> a.toTable(Materialized.<String, String>as(Stores.inMemoryKeyValueStore("a"))
+                                        .withCachingDisabled())
+                                .join(table(b, "b"), RareCommitsTest::pair)
                                 .toStream()),
                 named(
                         "regrouped join",

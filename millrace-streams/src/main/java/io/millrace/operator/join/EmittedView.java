@@ -49,9 +49,15 @@ final class EmittedView<K, V> {
         }
     }
 
+    /** A held update that this finds is sure to be emitted, so the join also hears of whatever replaces it. */
     @Nullable
     ValueAndTimestamp<V> latest(K key, Headers headers) {
-        return latest.get(key, headers);
+        pinHeldUpdates(true);
+        try {
+            return latest.get(key, headers);
+        } finally {
+            pinHeldUpdates(false);
+        }
     }
 
     void close() {
@@ -61,6 +67,12 @@ final class EmittedView<K, V> {
     private void hideHeldUpdates(boolean hidden) {
         for (int i = 0; i < stores.size(); i++) {
             stores.get(i).hideHeldUpdates(hidden);
+        }
+    }
+
+    private void pinHeldUpdates(boolean pinned) {
+        for (int i = 0; i < stores.size(); i++) {
+            stores.get(i).pinHeldUpdates(pinned);
         }
     }
 }

@@ -37,6 +37,7 @@ final class Change {
 
     int heldSlot;
     int heldBytes;
+    boolean pinned;
 
     Change(Entry entry, @Nullable Segment segment) {
         this.entry = entry;

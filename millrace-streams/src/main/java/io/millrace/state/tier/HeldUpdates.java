@@ -18,6 +18,7 @@ final class HeldUpdates {
     private final TieredBackend backend;
     private List<Change> held = new ArrayList<>();
     private long bytes;
+    private int pins;
     private boolean hasShare;
     private boolean emitting;
 
@@ -48,7 +49,22 @@ final class HeldUpdates {
                 + Entry.bytesOf(input.headers().toArray());
     }
 
+    void pin(Change change) {
+        if (change.isHeld() && !change.pinned) {
+            change.pinned = true;
+            pins++;
+        }
+    }
+
+    boolean hasPins() {
+        return pins > 0;
+    }
+
     void drop(Change change) {
+        if (change.pinned) {
+            change.pinned = false;
+            pins--;
+        }
         bytes -= change.heldBytes;
         change.heldBytes = 0;
         // While it is being emitted, a change is in no list.

@@ -28,6 +28,7 @@ class KeyValueTable extends TableRows<KeyValueRows> implements KeyValueRows {
     @Override
     public void put(byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
         requireOwner();
+        table.beforeWrite(key, 0, 0);
         synchronized (table.lock) {
             table.putLocked(key, 0, 0, value, timestampMs, headers, true);
         }

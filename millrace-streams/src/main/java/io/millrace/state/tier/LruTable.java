@@ -26,6 +26,7 @@ final class LruTable extends KeyValueTable {
 
     @Override
     public void put(byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        table.beforeWrite(key, 0, 0);
         if (value != null && table.get(key, 0, 0, reader) == null) {
             shrinkTo(spec().shape().maxRows() - 1);
         }

@@ -66,6 +66,7 @@ final class Table {
     private List<Change> changes = new ArrayList<>();
     private @Nullable HeldUpdates held;
     private Runnable onExpiredWrite = () -> {};
+    private boolean pinsHeldUpdates;
     private long writes;
 
     /** The id of the thread that wrote last. An application may lend the owner's view to others, as wrapped stores do. */
@@ -135,6 +136,9 @@ final class Table {
                 && entry.change.isHeld()) {
             return entry.change.emitted;
         }
+        if (reader == Reader.OWNER && pinsHeldUpdates && held != null && entry != null && entry.change != null) {
+            held.pin(entry.change);
+        }
         return entry == null ? null : entry.image(reader.confirmedOnly());
     }
 
@@ -176,6 +180,7 @@ final class Table {
 
     /** Writes a window or session, unless its time has expired. It is logged and emitted either way. */
     void putTimed(byte[] key, long time, long minor, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        beforeWrite(key, time, minor);
         boolean expired;
         synchronized (lock) {
             requireOpen();
@@ -300,6 +305,25 @@ final class Table {
         } else if (spill != null && !entry.unwritten) {
             entry.unwritten = true;
             segment.unwritten.add(entry);
+        }
+    }
+
+    void pinHeldUpdates(boolean pinned) {
+        pinsHeldUpdates = pinned;
+    }
+
+    /** Emits the cache if the write would replace a pinned update. All of it goes, so that updates stay in order. */
+    void beforeWrite(byte[] key, long time, long minor) {
+        if (held == null || !held.hasPins()) {
+            return;
+        }
+        Entry entry;
+        synchronized (lock) {
+            Segment segment = segments.at(time);
+            entry = segment == null ? null : find(segment, key, time, minor);
+        }
+        if (entry != null && entry.change != null && entry.change.pinned) {
+            held.emit();
         }
     }
 

@@ -48,6 +48,11 @@ abstract class TableRows<R extends Rows<R>> implements Rows<R>, Footprint {
     }
 
     @Override
+    public final void pinHeldUpdates(boolean pinned) {
+        table.pinHeldUpdates(pinned);
+    }
+
+    @Override
     public final void onExpiredWrite(Runnable action) {
         table.onExpiredWrite(action);
     }
