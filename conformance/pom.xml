@@ -120,6 +120,8 @@
           <systemPropertyVariables>
             <peer.directory>${peer.directory}</peer.directory>
             <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
+            <!-- MigrationTest reads what an instance says while it waits for its group. -->
+            <org.slf4j.simpleLogger.log.io.millrace.runtime.Admission>warn</org.slf4j.simpleLogger.log.io.millrace.runtime.Admission>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -49,7 +49,8 @@ final class EmbeddedNode implements Node {
         var directory = TemporaryDirectory.create("millrace-broker-");
         try {
             Properties settings = settings(broker, controller, directory.path().resolve("data"));
-            settings.putAll(overrides);
+            overrides.forEach((name, value) -> settings.merge(
+                    name, value, (usual, given) -> name.equals("listeners") ? usual + "," + given : given));
             format(settings, directory.path().resolve(SETTINGS_FILE));
             return serve(directory, settings, broker);
         } catch (Throwable e) {

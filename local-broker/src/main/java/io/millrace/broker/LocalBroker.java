@@ -28,7 +28,7 @@ public final class LocalBroker implements AutoCloseable {
         return start(Map.of());
     }
 
-    /** As {@link #start()}, with broker settings that replace or add to the usual ones. */
+    /** As {@link #start()}, with broker settings that replace or add to the usual ones. Listeners are added. */
     public static LocalBroker start(Map<String, String> settings) {
         try {
             return new LocalBroker(EmbeddedNode.start(settings));

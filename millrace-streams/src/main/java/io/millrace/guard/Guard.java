@@ -49,7 +49,7 @@ public final class Guard {
     private final Set<String> accepted;
     private final ClusterAdmin admin;
     private final Ledger ledger;
-    private final Map<String, Holding> now;
+    private Map<String, Holding> now = Map.of();
 
     /** What is to be described. Null until the instance is admitted, and if it leaves the description as it is. */
     private @Nullable StateDescription admitted;
@@ -63,7 +63,6 @@ public final class Guard {
         this.accepted = new MillraceSettings(config).acceptedLosses();
         this.admin = admin;
         this.ledger = ledger;
-        this.now = Holdings.of(plan);
     }
 
     /**
@@ -74,6 +73,7 @@ public final class Guard {
      */
     public Optional<String> admit(long nowMs) {
         Set<String> topics = Futures.await(admin.topicNames());
+        now = Holdings.of(plan, inputPartitions(topics));
         if (now.isEmpty() && topics.stream().noneMatch(name -> Strays.mayBeInternal(name, plan.topicPrefix()))) {
             return Optional.empty();
         }
@@ -126,6 +126,17 @@ public final class Guard {
         cleared.forEach(earlier -> clear(earlier, survey));
         admitted = describe(survey, cleared, nowMs);
         return Optional.empty();
+    }
+
+    private Map<String, Integer> inputPartitions(Set<String> topics) {
+        List<String> inputs = plan.subtopologies().values().stream()
+                .filter(part -> !part.stores().isEmpty())
+                .flatMap(part -> part.namedTopics().stream())
+                .filter(input -> topics.contains(input) && !plan.isInternal(input))
+                .toList();
+        Map<String, Integer> counts = new HashMap<>();
+        Futures.await(admin.describe(inputs)).forEach((name, input) -> counts.put(name, input.partitions()));
+        return counts;
     }
 
     public boolean foundDescription() {

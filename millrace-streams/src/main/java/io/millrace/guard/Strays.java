@@ -72,6 +72,7 @@ final class Strays {
                             false,
                             new Holding.Lineage(Set.of(), 0, Set.of()),
                             0,
+                            0,
                             false));
                 }
             }

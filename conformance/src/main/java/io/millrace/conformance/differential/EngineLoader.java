@@ -12,10 +12,10 @@ import java.util.stream.Stream;
  * Loads one engine and its own copy of the interpreter. All else, such as the Kafka clients, RocksDB's native library
  * and the scenarios, is shared through the parent.
  */
-final class EngineLoader extends URLClassLoader {
+public final class EngineLoader extends URLClassLoader {
     static final String INTERPRETER_PACKAGE = "io.millrace.conformance.interpreter.";
 
-    EngineLoader(List<Path> classPath) {
+    public EngineLoader(List<Path> classPath) {
         super(urls(classPath), EngineLoader.class.getClassLoader());
     }
 

@@ -1,5 +1,6 @@
 package io.millrace.conformance.broker;
 
+import org.apache.kafka.clients.admin.NewPartitions;
 import static io.millrace.conformance.broker.Scene.BROKER;
 import static io.millrace.conformance.broker.Scene.awaitState;
 import static io.millrace.conformance.broker.Scene.eventually;
@@ -182,6 +183,19 @@ class RedeployTest {
         StreamsBuilder builder = new StreamsBuilder();
         builder.stream(other).foreach((key, value) -> {});
         assertThat(run(loggedAndUnlogged(builder), 1)).isEqualTo("11 11");
+    }
+
+    @Test
+    void anInputThatGainedPartitionsUnderAStoreWithoutAChangelogIsRefused() {
+        Topology unlogged = topology(in -> emit(in.groupByKey()
+                .count(Materialized.<String, Long, KeyValueStore<Bytes, byte[]>>as("unlogged").withLoggingDisabled())));
+        run(unlogged, 1);
+        Topics.await(BROKER.admin().createPartitions(Map.of(scene.in, NewPartitions.increaseTo(2))).all());
+        eventually(() -> assertThat(BROKER.topics().endOffsets(List.of(scene.in))).hasSize(2));
+
+        assertThat(scene.failureOf(unlogged)).hasMessageContaining("spread over 1 partitions, but its input has 2");
+        scene.settings.put(ACCEPT, "unlogged");
+        assertThat(run(unlogged, 1)).isEqualTo("1");
     }
 
     @Test

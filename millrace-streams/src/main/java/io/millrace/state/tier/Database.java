@@ -16,6 +16,7 @@ import org.rocksdb.BuiltinComparator;
 import org.rocksdb.CompactionStyle;
 import org.rocksdb.CompressionType;
 import org.rocksdb.FlushOptions;
+import org.rocksdb.IndexType;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
@@ -34,6 +35,10 @@ import org.rocksdb.WriteOptions;
  */
 final class Database {
     private static final long MEMTABLE_BYTES = 16L << 20;
+
+    /** For each file that a flush or compaction reads or writes. These buffers are outside the native budget. */
+    private static final long FILE_BUFFER_BYTES = 128L << 10;
+
     private static final int BLOOM_BITS_PER_KEY = 10;
 
     interface BatchFiller {
@@ -184,11 +189,16 @@ final class Database {
                         .setBlockCache(budget.cache)
                         .setCacheIndexAndFilterBlocks(true)
                         .setCacheIndexAndFilterBlocksWithHighPriority(true)
+                        // A whole index of a large file would push all else out of the cache, and be read for each row.
+                        .setIndexType(IndexType.kTwoLevelIndexSearch)
+                        .setPartitionFilters(true)
                         .setFilterPolicy(own(new BloomFilter(BLOOM_BITS_PER_KEY))))
                 .setWriteBufferManager(budget.memtables)
                 .setWriteBufferSize(MEMTABLE_BYTES)
                 .setArenaBlockSize(NativeBudget.ARENA_BYTES)
                 .setMaxWriteBufferNumber(3)
+                .setCompactionReadaheadSize(FILE_BUFFER_BYTES)
+                .setWritableFileMaxBufferSize(FILE_BUFFER_BYTES)
                 .setCompressionType(CompressionType.NO_COMPRESSION)
                 .setCompactionStyle(CompactionStyle.UNIVERSAL)
                 .setInfoLogLevel(InfoLogLevel.ERROR_LEVEL)

@@ -1,0 +1,157 @@
+package io.millrace.guard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.plan.Graph;
+import java.lang.reflect.Field;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.kstream.JoinWindows;
+import org.apache.kafka.streams.kstream.KGroupedStream;
+import org.apache.kafka.streams.kstream.KTable;
+import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.SessionWindows;
+import org.apache.kafka.streams.kstream.SlidingWindows;
+import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.state.Stores;
+import org.apache.kafka.streams.state.WindowStore;
+import org.junit.jupiter.api.Test;
+
+class DifferenceTest {
+    private static final String FIRST_STORE = "KSTREAM-AGGREGATE-STATE-STORE-0000000001";
+    private static final Duration MINUTE = Duration.ofMinutes(1);
+    private static final Duration HOUR = Duration.ofHours(1);
+
+    @Test
+    void everyChangeOfKindSizeAdvanceOrGapIsFound() {
+        List<Function<KGroupedStream<Object, Object>, KTable<?, Long>>> kinds = List.of(
+                in -> in.count(Materialized.as("s")),
+                in -> in.windowedBy(TimeWindows.ofSizeWithNoGrace(MINUTE)).count(Materialized.as("s")),
+                in -> in.windowedBy(TimeWindows.ofSizeWithNoGrace(HOUR)).count(Materialized.as("s")),
+                in -> in.windowedBy(TimeWindows.ofSizeWithNoGrace(HOUR).advanceBy(MINUTE)).count(Materialized.as("s")),
+                in -> in.windowedBy(SlidingWindows.ofTimeDifferenceWithNoGrace(MINUTE)).count(Materialized.as("s")),
+                in -> in.windowedBy(SessionWindows.ofInactivityGapWithNoGrace(MINUTE)).count(Materialized.as("s")),
+                in -> in.windowedBy(SessionWindows.ofInactivityGapWithNoGrace(HOUR)).count(Materialized.as("s")));
+        for (var before : kinds) {
+            for (var after : kinds) {
+                assertThat(reports(
+                                builder -> before.apply(builder.stream("in").groupByKey()),
+                                builder -> after.apply(builder.stream("in").groupByKey())))
+                        .hasSize(before.equals(after) ? 0 : 1)
+                        .allMatch(report -> report.contains("would be read as"));
+            }
+        }
+    }
+
+    @Test
+    void aNewCountThatTakesTheNameOfAnOldOneIsFound() {
+        assertThat(reports(builder -> count(builder, "a"), builder -> count(builder, "b", "a")))
+                .singleElement()
+                .asString()
+                .contains("seems to be called", "Materialized.as(\"" + FIRST_STORE + "\")");
+    }
+
+    @Test
+    void countsThatSwapTheirNamesAreFound() {
+        assertThat(reports(builder -> count(builder, "a", "b"), builder -> count(builder, "b", "a")))
+                .hasSize(2);
+    }
+
+    @Test
+    void countsOfOneInputAreToldApartByWhereTheirResultsGo() {
+        assertThat(reports(builder -> countInto(builder, "x"), builder -> countInto(builder, "y", "x")))
+                .hasSize(1);
+        assertThat(reports(builder -> countInto(builder, "x"), builder -> countInto(builder, "x", "y")))
+                .isEmpty();
+        assertThat(reports(builder -> countInto(builder, "x"), builder -> countInto(builder, "y")))
+                .isEmpty();
+    }
+
+    @Test
+    void anotherInputIsFoundUnlessTheStoreIsGivenItsName() {
+        assertThat(reports(builder -> count(builder, "a"), builder -> count(builder, "b")))
+                .hasSize(1);
+        assertThat(reports(
+                        builder -> count(builder, "a"),
+                        builder -> builder.stream("b").groupByKey().count(Materialized.as(FIRST_STORE))))
+                .isEmpty();
+    }
+
+    @Test
+    void graceRetentionStoreTypesAndJoinWindowsMayChange() {
+        assertThat(reports(
+                        builder -> {
+                            builder.stream("a")
+                                    .groupByKey()
+                                    .windowedBy(TimeWindows.ofSizeWithNoGrace(MINUTE))
+                                    .count(Materialized.as("s"));
+                            builder.table("t", Materialized.as("table"));
+                            join(builder, MINUTE);
+                        },
+                        builder -> {
+                            builder.stream("a")
+                                    .groupByKey()
+                                    .windowedBy(TimeWindows.ofSizeAndGrace(MINUTE, MINUTE))
+                                    .count(Materialized.<Object, Long, WindowStore<Bytes, byte[]>>as("s")
+                                            .withRetention(HOUR)
+                                            .withStoreType(Materialized.StoreType.IN_MEMORY));
+                            builder.table("t", Materialized.as(Stores.persistentVersionedKeyValueStore("table", HOUR)));
+                            join(builder, HOUR);
+                        }))
+                .isEmpty();
+    }
+
+    @Test
+    void aDescriptionIsReadBackAndOneThatIsCutOrOfAnotherVersionIsNot() {
+        List<Holding> holdings = List.copyOf(holdings(builder -> join(builder, HOUR)).values());
+        StateDescription description = new StateDescription(holdings, 7, 8, Set.of(9));
+        byte[] bytes = description.encode();
+
+        assertThat(StateDescription.decode(bytes)).contains(description);
+        assertThat(StateDescription.decode(Arrays.copyOf(bytes, bytes.length / 2))).isEmpty();
+        bytes[0]++;
+        assertThat(StateDescription.decode(bytes)).isEmpty();
+    }
+
+    private static void count(StreamsBuilder builder, String... inputs) {
+        List.of(inputs).forEach(input -> builder.stream(input).groupByKey().count());
+    }
+
+    private static void countInto(StreamsBuilder builder, String... outputs) {
+        KGroupedStream<Object, Object> grouped = builder.stream("in").groupByKey();
+        List.of(outputs).forEach(output -> grouped.count().toStream().to(output));
+    }
+
+    private static void join(StreamsBuilder builder, Duration span) {
+        builder.stream("left")
+                .outerJoin(builder.stream("right"), (left, right) -> left, JoinWindows.ofTimeDifferenceWithNoGrace(span));
+    }
+
+    private static List<String> reports(Consumer<StreamsBuilder> before, Consumer<StreamsBuilder> after) {
+        return Difference.between(holdings(before).values(), holdings(after)).stream()
+                .map(Difference::report)
+                .toList();
+    }
+
+    private static Map<String, Holding> holdings(Consumer<StreamsBuilder> steps) {
+        StreamsBuilder builder = new StreamsBuilder();
+        steps.accept(builder);
+        StreamsConfig config = new StreamsConfig(Map.of("application.id", "app", "bootstrap.servers", "unused:1"));
+        try {
+            Field graph = Topology.class.getDeclaredField("graph");
+            graph.setAccessible(true);
+            return Holdings.of(((Graph) graph.get(builder.build())).plan(config), Map.of());
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("A topology no longer has a graph.", e);
+        }
+    }
+}
