@@ -38,7 +38,7 @@ public final class KafkaClients implements Clients {
     private final OpenClients open;
     private volatile UUID processId;
 
-    /** @param lasting whether the next run of the process will have the same id */
+    /** The id is {@code lasting} if the next run of the process will have the same one. */
     public KafkaClients(
             StreamsConfig config, KafkaClientSupplier supplier, String clientId, UUID processId, boolean lasting) {
         this.config = config;

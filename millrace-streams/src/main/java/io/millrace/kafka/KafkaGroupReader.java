@@ -58,7 +58,7 @@ final class KafkaGroupReader implements GroupReader {
     private int refusals;
     private long retryAtNanos = System.nanoTime();
 
-    /** @param removal takes the member out of the group by its name; null unless it is static by Millrace's choice */
+    /** The removal takes the member out of the group by its name. It is null unless Millrace chose that name. */
     KafkaGroupReader(
             GroupMember member,
             @Nullable Supplier<CompletableFuture<Void>> removal,

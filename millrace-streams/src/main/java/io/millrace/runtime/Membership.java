@@ -32,7 +32,7 @@ final class Membership implements GroupMember {
 
         void onAssigned(Map<TaskId, Set<TopicPartition>> tasks);
 
-        /** @param promoted the tasks that the process is to run */
+        /** The promoted tasks include all former standbys that the process is now to run. */
         void onStandbys(Map<TaskId, Set<TopicPartition>> standbys, Set<TaskId> promoted);
 
         /** Drops all tasks without a commit. */
