@@ -27,8 +27,8 @@ final class DslNode {
         REKEYS,
         CHANGES_VALUES,
         MERGES,
-        /** Moves a table's rows between groups. */
-        REGROUPS,
+        /** Acts on the content of a table's old values, and not only on whether there was one. */
+        READS_OLD_VALUES,
 
         /** A left or outer join, to which a record with a null key matters. Repartitions above it keep such records. */
         TAKES_NULL_KEYS

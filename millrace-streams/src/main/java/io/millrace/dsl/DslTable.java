@@ -93,6 +93,7 @@ final class DslTable<K, V> extends KTableImpl<K, Object, V> {
             Predicate<? super K, ? super V> predicate, Named named, Materialization<K, V, ?> store) {
         Derivation<K, V, V> filter = Derivation.filter(requireNonNull(predicate, "predicate can't be null"), versioned);
         DslTable<K, V> table = derive(dsl.names.node(named, FILTER), filter, store.passingOn(keySerde, valueSerde));
+        table.node.with(DslNode.Trait.READS_OLD_VALUES);
         // Where old values come for free, they spare the deletions of rows that never passed.
         if (origin.sendOldValues(false)) {
             table.origin.sendOldValues(false);
@@ -207,7 +208,7 @@ final class DslTable<K, V> extends KTableImpl<K, Object, V> {
                         dsl.names.node(grouping.name(), "KTABLE-SELECT-"),
                         List.of(node),
                         TableOperators.<K, V, KR, VR>regroup(selector, versioned))
-                .with(DslNode.Trait.REGROUPS);
+                .with(DslNode.Trait.READS_OLD_VALUES);
         return new GroupedTable<>(dsl, select, grouping);
     }
 

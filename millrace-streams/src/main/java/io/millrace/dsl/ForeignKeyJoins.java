@@ -68,7 +68,8 @@ final class ForeignKeyJoins {
                 left.valueSerde,
                 right.keySerde);
 
-        DslNode subscriber = dsl.operator(subscriberName, List.of(left.node), join.subscribe());
+        DslNode subscriber = dsl.operator(subscriberName, List.of(left.node), join.subscribe())
+                .with(Trait.READS_OLD_VALUES);
         DslNode subscribed = subscriptions.addBelow(
                 dsl, List.of(subscriber), right.keySerde, Serdes.ByteArray(), options.toRightRow());
         dsl.copartition(List.of(right.node, subscribed));

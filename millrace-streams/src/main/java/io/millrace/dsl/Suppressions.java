@@ -51,6 +51,7 @@ final class Suppressions {
         OperatorFactory<K, Change<V>, K, Change<V>> operator =
                 (context, out) -> new Suppress<>(context, out, suppression, waitMs, storeName);
         DslNode node = dsl.operator(name, List.of(table.node), operator)
+                .with(DslNode.Trait.READS_OLD_VALUES)
                 .bringing(
                         buffer.loggingEnabled()
                                 ? store.withLoggingEnabled(buffer.topicConfig())

@@ -60,8 +60,8 @@ final class TableTableJoins {
             merge.bringing(store.keyValueStore());
         }
 
-        dsl.beforeWriting(() ->
-                merge.findDownstream(below -> below.has(DslNode.Trait.REGROUPS)).ifPresent(below -> output.regroup()));
+        dsl.beforeWriting(() -> merge.findDownstream(below -> below.has(DslNode.Trait.READS_OLD_VALUES))
+                .ifPresent(below -> output.requireExactOldValues()));
         TableOrigin<K, VOut> origin = new TableOrigin<>() {
             @Override
             public TableView<K, VOut> view() {

@@ -79,11 +79,6 @@ public record BufferEntry(
         return new BufferEntry(input, priorValue, oldValue, take(bytes, bytes.getInt()), bytes.getLong());
     }
 
-    /** An entry's buffer time, read without decoding the rest. */
-    public static long bufferTimeMs(byte[] entry) {
-        return ByteBuffer.wrap(entry).getLong(entry.length - Long.BYTES);
-    }
-
     private static int length(byte @Nullable [] field) {
         return field == null ? 0 : field.length;
     }

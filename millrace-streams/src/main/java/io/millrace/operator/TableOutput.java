@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class TableOutput {
     private @Nullable String store;
     private boolean sendsOldValues;
-    private boolean regrouped;
+    private boolean exactOldValues;
 
     /** The store is null for a table that, so far, only passes its updates on. */
     public TableOutput(@Nullable String store) {
@@ -37,12 +37,12 @@ public final class TableOutput {
         sendsOldValues = true;
     }
 
-    /** Whether old values are subtracted further down, so that each must be exactly the new value before it. */
-    public boolean isRegrouped() {
-        return regrouped && sendsOldValues;
+    /** Whether the content of old values counts further down, so that each must be exactly the new value before it. */
+    public boolean needsExactOldValues() {
+        return exactOldValues;
     }
 
-    public void regroup() {
-        regrouped = true;
+    public void requireExactOldValues() {
+        exactOldValues = true;
     }
 }

@@ -27,12 +27,15 @@ import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.metrics.Metrics;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.Plans;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.KTable;
+import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.processor.TaskId;
+import org.apache.kafka.streams.state.KeyValueStore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -57,16 +60,23 @@ class JoinsBetweenCommitsTest {
     }
 
     @Test
-    void filteredJoinThatIsJoinedAgainLosesNoDeletion() {
-        check(
-                (a, b) -> a.join(b, PLUS::apply)
-                        .filter((key, value) -> value.equals("x+x"))
-                        .leftJoin(b.mapValues(value -> value), (row, right) -> row),
-                (a, b) -> {
-                    Map<String, String> rows = joined(a, b, false, false);
-                    rows.values().removeIf(value -> !value.equals("x+x"));
-                    return rows;
-                });
+    void joinThatIsJoinedAgainLosesNoDeletion() {
+        for (boolean keepsLeft : List.of(false, true)) {
+            BinaryOperator<KTable<String, String>> join =
+                    (a, b) -> keepsLeft ? a.leftJoin(b, PLUS::apply) : a.join(b, PLUS::apply);
+            check(
+                    (a, b) -> join.apply(a, b).leftJoin(b, (row, right) -> row),
+                    (a, b) -> joined(a, b, keepsLeft, false));
+            check(
+                    (a, b) -> join.apply(a, b)
+                            .filter((key, value) -> value.equals("x+x"))
+                            .leftJoin(b, (row, right) -> row),
+                    (a, b) -> {
+                        Map<String, String> rows = joined(a, b, keepsLeft, false);
+                        rows.values().removeIf(value -> !value.equals("x+x"));
+                        return rows;
+                    });
+        }
     }
 
     @Test
@@ -100,8 +110,20 @@ class JoinsBetweenCommitsTest {
     }
 
     private void check(BinaryOperator<KTable<String, String>> join, BinaryOperator<Map<String, String>> model) {
+        check(join, model, Materialized.as("left"));
+        check(
+                join,
+                model,
+                Materialized.<String, String, KeyValueStore<Bytes, byte[]>>as("left")
+                        .withCachingDisabled());
+    }
+
+    private void check(
+            BinaryOperator<KTable<String, String>> join,
+            BinaryOperator<Map<String, String>> model,
+            Materialized<String, String, KeyValueStore<Bytes, byte[]>> left) {
         StreamsBuilder builder = new StreamsBuilder();
-        join.apply(builder.table("a"), builder.table("b")).toStream().to("out");
+        join.apply(builder.table("a", left), builder.table("b")).toStream().to("out");
         StreamsConfig config = TestConfigs.forDriver(Map.of(
                 StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.StringSerde.class,
                 StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.StringSerde.class));
@@ -112,7 +134,7 @@ class JoinsBetweenCommitsTest {
                     new TaskEnvironment(plan, config, backend, directory, new MetricsRegistry(metrics), Map.of());
             Run run = new Run(environment);
             try {
-                for (int round = 0; round < 300; round++) {
+                for (int round = 0; round < 200; round++) {
                     run.play();
                     assertThat(run.table("out"))
                             .as("round %d", round)

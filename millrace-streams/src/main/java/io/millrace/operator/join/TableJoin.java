@@ -56,6 +56,13 @@ public record TableJoin<K, L, R, V>(
         return OperatorFactory.oneToOne((context, out) -> new Operator<K, Change<T>>() {
             private final EmittedView<K, O> others = new EmittedView<>(otherTable, context);
 
+            // The other table's latest row spares downstream a result that is about to be replaced, but makes old
+            // values
+            // wrong. Joins further down ask only whether there was a row, which here depends on it only in an inner
+            // join.
+            private final boolean exact =
+                    output.sendsOldValues() && (kind == JoinKind.INNER || output.needsExactOldValues());
+
             @Override
             public void accept(@Nullable K key, @Nullable Change<T> update, long timestampMs, Headers headers) {
                 Change<T> change = Objects.requireNonNull(update);
@@ -64,30 +71,30 @@ public record TableJoin<K, L, R, V>(
                     return;
                 }
                 K rowKey = Objects.requireNonNull(key);
-                // The latest row spares downstream a result that is about to be replaced, but the replacement then
-                // comes
-                // twice, and a regrouping would count both.
-                ValueAndTimestamp<O> row =
-                        output.isRegrouped() ? others.get(rowKey, headers) : others.latest(rowKey, headers);
-                boolean mayMissDeletion = kind == JoinKind.INNER && row == null && change.newValue() == null;
-                ValueAndTimestamp<O> joinedSoFar =
-                        !output.isRegrouped() && (output.sendsOldValues() || mayMissDeletion) && others.isBehind()
-                                ? others.get(rowKey, headers)
-                                : row;
-                if (row == null
-                        && joinedSoFar == null
-                        && (!kind.keeps(side) || (change.newValue() == null && change.oldValue() == null))) {
+                ValueAndTimestamp<O> row = exact ? others.get(rowKey, headers) : others.latest(rowKey, headers);
+                if (row == null && !mattersAlone(rowKey, change, headers)) {
                     return;
                 }
-                V newValue = result.apply(change.newValue(), ValueAndTimestamp.getValueOrNull(row));
-                V oldValue = output.sendsOldValues()
-                        ? result.apply(change.oldValue(), ValueAndTimestamp.getValueOrNull(joinedSoFar))
-                        : null;
+                O other = ValueAndTimestamp.getValueOrNull(row);
+                V newValue = result.apply(change.newValue(), other);
+                V oldValue = output.sendsOldValues() ? result.apply(change.oldValue(), other) : null;
                 out.accept(
                         key,
                         new Change<>(newValue, oldValue),
                         Math.max(timestampMs, timestampMs(row)),
                         context.derive(headers));
+            }
+
+            private boolean mattersAlone(K key, Change<T> change, Headers headers) {
+                if (kind.keeps(side)) {
+                    return change.newValue() != null || change.oldValue() != null;
+                }
+                // Of two deletions that are both held, each would leave the result to the other.
+                return kind == JoinKind.INNER
+                        && !exact
+                        && change.newValue() == null
+                        && others.isBehind()
+                        && others.get(key, headers) != null;
             }
 
             @Override
