@@ -37,10 +37,14 @@ class DifferenceTest {
                 in -> in.count(Materialized.as("s")),
                 in -> in.windowedBy(TimeWindows.ofSizeWithNoGrace(MINUTE)).count(Materialized.as("s")),
                 in -> in.windowedBy(TimeWindows.ofSizeWithNoGrace(HOUR)).count(Materialized.as("s")),
-                in -> in.windowedBy(TimeWindows.ofSizeWithNoGrace(HOUR).advanceBy(MINUTE)).count(Materialized.as("s")),
-                in -> in.windowedBy(SlidingWindows.ofTimeDifferenceWithNoGrace(MINUTE)).count(Materialized.as("s")),
-                in -> in.windowedBy(SessionWindows.ofInactivityGapWithNoGrace(MINUTE)).count(Materialized.as("s")),
-                in -> in.windowedBy(SessionWindows.ofInactivityGapWithNoGrace(HOUR)).count(Materialized.as("s")));
+                in -> in.windowedBy(TimeWindows.ofSizeWithNoGrace(HOUR).advanceBy(MINUTE))
+                        .count(Materialized.as("s")),
+                in -> in.windowedBy(SlidingWindows.ofTimeDifferenceWithNoGrace(MINUTE))
+                        .count(Materialized.as("s")),
+                in -> in.windowedBy(SessionWindows.ofInactivityGapWithNoGrace(MINUTE))
+                        .count(Materialized.as("s")),
+                in -> in.windowedBy(SessionWindows.ofInactivityGapWithNoGrace(HOUR))
+                        .count(Materialized.as("s")));
         for (var before : kinds) {
             for (var after : kinds) {
                 assertThat(reports(
@@ -112,12 +116,14 @@ class DifferenceTest {
 
     @Test
     void aDescriptionIsReadBackAndOneThatIsCutOrOfAnotherVersionIsNot() {
-        List<Holding> holdings = List.copyOf(holdings(builder -> join(builder, HOUR)).values());
+        List<Holding> holdings =
+                List.copyOf(holdings(builder -> join(builder, HOUR)).values());
         StateDescription description = new StateDescription(holdings, 7, 8, Set.of(9));
         byte[] bytes = description.encode();
 
         assertThat(StateDescription.decode(bytes)).contains(description);
-        assertThat(StateDescription.decode(Arrays.copyOf(bytes, bytes.length / 2))).isEmpty();
+        assertThat(StateDescription.decode(Arrays.copyOf(bytes, bytes.length / 2)))
+                .isEmpty();
         bytes[0]++;
         assertThat(StateDescription.decode(bytes)).isEmpty();
     }
@@ -133,7 +139,8 @@ class DifferenceTest {
 
     private static void join(StreamsBuilder builder, Duration span) {
         builder.stream("left")
-                .outerJoin(builder.stream("right"), (left, right) -> left, JoinWindows.ofTimeDifferenceWithNoGrace(span));
+                .outerJoin(
+                        builder.stream("right"), (left, right) -> left, JoinWindows.ofTimeDifferenceWithNoGrace(span));
     }
 
     private static List<String> reports(Consumer<StreamsBuilder> before, Consumer<StreamsBuilder> after) {

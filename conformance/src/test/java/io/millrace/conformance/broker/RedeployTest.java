@@ -1,6 +1,5 @@
 package io.millrace.conformance.broker;
 
-import org.apache.kafka.clients.admin.NewPartitions;
 import static io.millrace.conformance.broker.Scene.BROKER;
 import static io.millrace.conformance.broker.Scene.awaitState;
 import static io.millrace.conformance.broker.Scene.eventually;
@@ -13,6 +12,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -188,10 +188,14 @@ class RedeployTest {
     @Test
     void anInputThatGainedPartitionsUnderAStoreWithoutAChangelogIsRefused() {
         Topology unlogged = topology(in -> emit(in.groupByKey()
-                .count(Materialized.<String, Long, KeyValueStore<Bytes, byte[]>>as("unlogged").withLoggingDisabled())));
+                .count(Materialized.<String, Long, KeyValueStore<Bytes, byte[]>>as("unlogged")
+                        .withLoggingDisabled())));
         run(unlogged, 1);
-        Topics.await(BROKER.admin().createPartitions(Map.of(scene.in, NewPartitions.increaseTo(2))).all());
-        eventually(() -> assertThat(BROKER.topics().endOffsets(List.of(scene.in))).hasSize(2));
+        Topics.await(BROKER.admin()
+                .createPartitions(Map.of(scene.in, NewPartitions.increaseTo(2)))
+                .all());
+        eventually(
+                () -> assertThat(BROKER.topics().endOffsets(List.of(scene.in))).hasSize(2));
 
         assertThat(scene.failureOf(unlogged)).hasMessageContaining("spread over 1 partitions, but its input has 2");
         scene.settings.put(ACCEPT, "unlogged");

@@ -117,7 +117,9 @@ public final class MemoryProcess {
     }
 
     private static byte[] key(int row) {
-        return ByteBuffer.allocate(Long.BYTES).putLong(row * 0x9E3779B97F4A7C15L).array();
+        return ByteBuffer.allocate(Long.BYTES)
+                .putLong(row * 0x9E3779B97F4A7C15L)
+                .array();
     }
 
     private static byte[] value(int row) {

@@ -1,0 +1,266 @@
+package io.millrace.conformance.broker;
+
+import static io.millrace.conformance.broker.Scene.BROKER;
+import static io.millrace.conformance.broker.Scene.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.broker.Topics;
+import io.millrace.conformance.differential.EngineLoader;
+import io.millrace.conformance.interpreter.EveryStore;
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.TimeWindows;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Swaps the engine under one compiled application. */
+class MigrationTest {
+    private static final ClassLoader MILLRACE = MigrationTest.class.getClassLoader();
+    private static final ClassLoader PEER =
+            new EngineLoader(List.of(Path.of(System.getProperty("peer.directory"), "kafka-streams.jar")));
+    private static final int EVENTS_PER_STAGE = 60;
+
+    @RegisterExtension
+    final Scene scene = new Scene();
+
+    private final List<Closeable> running = new ArrayList<>();
+    private final Random random = new Random(4);
+    private final PrintStream usualErrors = System.err;
+    private long nowMs = 1_000_000;
+
+    @AfterEach
+    void stop() throws IOException {
+        System.setErr(usualErrors);
+        for (Closeable application : running) {
+            application.close();
+        }
+    }
+
+    @Test
+    void everyKindOfStoreGoesFromKafkaStreamsToMillraceAndBackWithTheResultsOfOneRun() throws Exception {
+        String peerOnly = scene.id + "peer";
+        String millraceOnly = scene.id + "millrace";
+        for (String topic : List.of(".events", ".table", ".global")) {
+            BROKER.createTopic(scene.id + topic, 2);
+        }
+        List.of(scene.id, peerOnly, millraceOnly).forEach(id -> BROKER.createTopic(id + ".out", 1));
+
+        feedGlobal(1);
+        feed(1);
+        Closeable peer = start(PEER, scene.id);
+        awaitIdle(scene.id);
+
+        feedGlobal(2);
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        System.setErr(new PrintStream(log, true, UTF_8));
+        Closeable millrace = start(MILLRACE, scene.id);
+        eventually(() -> assertThat(log.toString(UTF_8))
+                .contains("Group " + scene.id + " has members that are not Millrace", "session.timeout.ms"));
+        System.setErr(usualErrors);
+        peer.close();
+        feed(2);
+        awaitIdle(scene.id);
+        millrace.close();
+
+        feedGlobal(3);
+        feed(3);
+        closeAllWindows();
+        start(PEER, scene.id);
+        start(PEER, peerOnly);
+        start(MILLRACE, millraceOnly);
+        List.of(scene.id, peerOnly, millraceOnly).forEach(this::awaitIdle);
+
+        Map<String, List<String>> uninterrupted = results(peerOnly);
+        assertThat(uninterrupted.keySet().stream()
+                        .map(key -> key.substring(0, key.indexOf('/')))
+                        .distinct())
+                .hasSize(15);
+        assertThat(results(millraceOnly)).containsExactlyInAnyOrderEntriesOf(uninterrupted);
+        assertThat(results(scene.id)).containsExactlyInAnyOrderEntriesOf(uninterrupted);
+        Map<String, String> ours = internalTopics(millraceOnly);
+        assertThat(ours.remove("millrace-guard-changelog")).contains("cleanup.policy=compact");
+        assertThat(ours).containsExactlyInAnyOrderEntriesOf(internalTopics(peerOnly));
+    }
+
+    @Test
+    void aDescriptionIsNotHeldAgainstATopologyThatKafkaStreamsHasRunSince() throws Exception {
+        BROKER.createTopic(scene.id + ".events", 2);
+        BROKER.createTopic(scene.id + ".table", 2);
+        BROKER.createTopic(scene.id + ".global", 2);
+        BROKER.createTopic(scene.out, 1);
+        feed(1);
+        try (KafkaStreams earlier = scene.start(finalCountsOf(Duration.ofMinutes(1)), "a")) {
+            eventually(() -> assertThat(scene.committed(scene.id + ".events")).isEqualTo(EVENTS_PER_STAGE));
+            assertThat(earlier.state()).isEqualTo(KafkaStreams.State.RUNNING);
+        }
+
+        feed(2);
+        Closeable peer = start(PEER, scene.id);
+        awaitIdle(scene.id);
+        peer.close();
+        feed(3);
+        Closeable millrace = start(MILLRACE, scene.id);
+        awaitIdle(scene.id);
+        millrace.close();
+
+        // The new description counts again.
+        assertThat(scene.failureOf(finalCountsOf(Duration.ofMinutes(1))))
+                .hasMessageContaining("store 'final' holds windows of 10000 ms");
+    }
+
+    private Topology finalCountsOf(Duration size) {
+        StreamsBuilder builder = new StreamsBuilder();
+        builder.stream(scene.id + ".events")
+                .groupByKey()
+                .windowedBy(TimeWindows.ofSizeWithNoGrace(size))
+                .count(Materialized.as("final"));
+        return builder.build();
+    }
+
+    @SuppressWarnings("unchecked")
+    private Closeable start(ClassLoader engine, String id) throws ReflectiveOperationException {
+        Properties settings = scene.properties("a");
+        settings.putAll(Map.of(
+                "application.id",
+                id,
+                EveryStore.INPUTS,
+                scene.id,
+                "commit.interval.ms",
+                200,
+                // Every update is a result, and none depends on the wall clock.
+                "statestore.cache.max.bytes",
+                0,
+                "__emit.interval.ms.kstreams.outer.join.spurious.results.fix__",
+                0L,
+                "__emit.interval.ms.kstreams.windowed.aggregation__",
+                0L));
+        // Only the first instance lingers while another waits.
+        if (running.isEmpty()) {
+            settings.putAll(Map.of("session.timeout.ms", 5_000, "heartbeat.interval.ms", 500));
+        }
+        Thread thread = Thread.currentThread();
+        ClassLoader outer = thread.getContextClassLoader();
+        thread.setContextClassLoader(engine);
+        try {
+            var application = (BiFunction<Properties, Consumer<Throwable>, Closeable>)
+                    engine.loadClass(EveryStore.class.getName())
+                            .getConstructor()
+                            .newInstance();
+            Closeable started = application.apply(settings, scene.failures::add);
+            running.add(started);
+            return started;
+        } finally {
+            thread.setContextClassLoader(outer);
+        }
+    }
+
+    private void feedGlobal(int stage) {
+        Scene.send(scene.id + ".global", "row" + stage);
+    }
+
+    /** Events refer to the rows of their own stage and of earlier ones. */
+    private void feed(int stage) {
+        List<ProducerRecord<String, String>> records = new ArrayList<>();
+        for (int row = 1; row <= stage; row += 2) {
+            records.add(new ProducerRecord<>(scene.id + ".table", null, nowMs, "row" + row, "since " + stage));
+        }
+        records.add(new ProducerRecord<>(scene.id + ".table", null, nowMs, "row" + stage, "new"));
+        for (int event = 0; event < EVENTS_PER_STAGE; event++) {
+            nowMs += 1 + random.nextInt(1_000);
+            String value = (random.nextBoolean() ? "L" : "R") + nowMs + ":row" + (1 + random.nextInt(stage));
+            records.add(new ProducerRecord<>(scene.id + ".events", null, nowMs, "key" + random.nextInt(9), value));
+        }
+        Scene.send(records);
+    }
+
+    private void closeAllWindows() {
+        Scene.send(IntStream.range(0, 8)
+                .mapToObj(i -> new ProducerRecord<>(
+                        scene.id + ".events",
+                        i % 2,
+                        nowMs + 60_000 + i,
+                        "end" + i % 2,
+                        (i < 4 ? "L" : "R") + i + ":row1"))
+                .toList());
+    }
+
+    private void awaitIdle(String id) {
+        // Each look takes several requests, which compete with the applications for the processors.
+        Awaitility.await()
+                .atMost(Duration.ofMinutes(4))
+                .pollInterval(Duration.ofMillis(500))
+                .untilAsserted(() -> {
+                    if (scene.failures.isEmpty()) {
+                        List<String> inputs = new ArrayList<>(BROKER.topics().startingWith(id + "-"));
+                        inputs.removeIf(topic -> topic.endsWith("-changelog"));
+                        inputs.addAll(List.of(scene.id + ".events", scene.id + ".table"));
+                        assertThat(BROKER.topics().uncommitted(id, inputs))
+                                .as(id)
+                                .isZero();
+                    }
+                });
+        assertThat(scene.failures).isEmpty();
+    }
+
+    private static Map<String, List<String>> results(String id) {
+        Map<String, List<String>> results = new TreeMap<>();
+        Scene.read(id + ".out").forEach(record -> {
+            List<String> values = results.computeIfAbsent(record.key(), key -> new ArrayList<>());
+            if (record.key().startsWith(EveryStore.EVENTUAL)) {
+                values.clear();
+            }
+            values.add(record.value());
+        });
+        // The engines give up waiting for a partner at different moments.
+        results.forEach((key, values) -> {
+            if (key.startsWith("outer/")) {
+                values.sort(null);
+            }
+        });
+        return results;
+    }
+
+    /** Partition counts and settings, by the part of the name that follows the application's id. */
+    private static Map<String, String> internalTopics(String id) {
+        List<String> names = BROKER.topics().startingWith(id + "-");
+        Map<ConfigResource, Config> configs = Topics.await(BROKER.admin()
+                .describeConfigs(names.stream()
+                        .map(name -> new ConfigResource(ConfigResource.Type.TOPIC, name))
+                        .toList())
+                .all());
+        Map<String, String> topics = new TreeMap<>();
+        Topics.await(BROKER.admin().describeTopics(names).allTopicNames()).forEach((name, topic) -> {
+            List<String> settings = configs.get(new ConfigResource(ConfigResource.Type.TOPIC, name)).entries().stream()
+                    .filter(entry -> entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG)
+                    .map(entry -> entry.name() + "=" + entry.value())
+                    .sorted()
+                    .toList();
+            topics.put(name.substring(id.length() + 1), topic.partitions().size() + " partitions, " + settings);
+        });
+        return topics;
+    }
+}
