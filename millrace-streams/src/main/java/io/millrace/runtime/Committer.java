@@ -1,6 +1,7 @@
 package io.millrace.runtime;
 
 import io.millrace.kafka.GroupReader;
+import io.millrace.kafka.Setback;
 import io.millrace.kafka.Writer;
 import io.millrace.state.Checkpoint;
 import io.millrace.task.Seal;
@@ -17,12 +18,15 @@ import org.slf4j.LoggerFactory;
 /** Commits the tasks of one thread together, and afterwards trims the repartition topics that they have read. */
 final class Committer {
     private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
+    /** Well below any session time-out, and above what a small commit takes. */
+    private static final long PROOF_LIFE_MS = 250;
 
     private final Shared shared;
     private final GroupReader reader;
     private final Writer writer;
     private final Map<TopicPartition, Long> purgeable = new HashMap<>();
     private long purgedAtMs;
+    private long provedAtMs;
     private boolean torn;
 
     Committer(Shared shared, GroupReader reader, Writer writer, long nowMs) {
@@ -56,8 +60,10 @@ final class Committer {
 
         // Without a transaction, a crash between any two of these steps repeats work but loses none.
         awaitSends();
+        renewOwnership(tasks);
         seals.forEach(seal -> seal.changes().forEachPut(writer::sendChangelog));
         awaitSends();
+        renewOwnership(tasks);
         seals.forEach(seal -> seal.changes().forEachDelete(writer::sendChangelog));
         awaitSends();
         torn = false;
@@ -87,6 +93,7 @@ final class Committer {
      * that the group still counts it as a member.
      */
     private void proveOwnership(List<RunningTask> tasks) {
+        provedAtMs = shared.clock.getAsLong();
         for (RunningTask running : tasks) {
             if (running.task.hasUncommittedWork() && !running.stores.logs.isEmpty()) {
                 for (TopicPartition input : running.inputs()) {
@@ -95,6 +102,19 @@ final class Committer {
                         return;
                     }
                 }
+            }
+        }
+    }
+
+    /** The wait for sends is the longest part of a commit, and so where a stall most likely falls. */
+    private void renewOwnership(List<RunningTask> tasks) {
+        if (!shared.settings.exactlyOnce() && Math.abs(shared.clock.getAsLong() - provedAtMs) > PROOF_LIFE_MS) {
+            try {
+                proveOwnership(tasks);
+            } catch (Setback e) {
+                // The changes have left the stores, so no later commit could make up for this one.
+                throw new Setback(
+                        Setback.Kind.ABORTED, "The group did not confirm that the tasks are still this thread's.", e);
             }
         }
     }
