@@ -30,15 +30,17 @@ public final class Disk {
     /** The rows of one task as they are in its logs, and how far they reach. */
     record Image(
             Map<TopicPartition, Map<Bytes, ConsumerRecord<byte[], byte[]>>> rows,
-            Map<TopicPartition, Checkpoint> checkpoints) {
+            Map<TopicPartition, Checkpoint> checkpoints,
+            Map<String, Long> timeLimitsMs) {
         Image() {
-            this(new LinkedHashMap<>(), new HashMap<>());
+            this(new LinkedHashMap<>(), new HashMap<>(), new HashMap<>());
         }
 
         Image copy() {
             Image copy = new Image();
             rows.forEach((log, ofLog) -> copy.rows.put(log, new LinkedHashMap<>(ofLog)));
             copy.checkpoints.putAll(checkpoints);
+            copy.timeLimitsMs.putAll(timeLimitsMs);
             return copy;
         }
 

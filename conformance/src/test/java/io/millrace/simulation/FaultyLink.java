@@ -6,11 +6,11 @@ import io.millrace.simulation.cluster.Timeline;
 /** Lets the faults strike one process at its client calls. */
 final class FaultyLink implements Link {
     /** Calls that are part of a commit are few, and are where a fault does most harm. */
-    private static final int COMMIT_RARITY = 120;
+    private static final int COMMIT_RARITY = 80;
 
-    private static final int OTHER_RARITY = 800;
+    private static final int OTHER_RARITY = 500;
     private static final int LOSS_RARITY = 40;
-    private static final int MAX_STALL_MS = 2 * Setup.MAX_POLL_MS + Setup.SESSION_TIMEOUT_MS;
+    private static final int MAX_STALL_MS = 2 * Setup.MAX_POLL_MS;
 
     private final World world;
     private final Timeline time;

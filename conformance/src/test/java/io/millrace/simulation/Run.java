@@ -201,7 +201,7 @@ final class Run {
                 if (processed > 0) {
                     time.note(thread, "processes %d records", processed);
                 }
-                after(time.between(1, processed > 0 ? 20 : 60), () -> turn(worker, thread, number));
+                after(time.between(1, processed > 0 ? 20 : 80), () -> turn(worker, thread, number));
                 return;
             } catch (RuntimeException e) {
                 if (!(diskHasFailed && Futures.causedBy(e, ProcessorStateException.class)) || !link.isAlive()) {

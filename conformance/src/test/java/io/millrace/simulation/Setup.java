@@ -22,8 +22,8 @@ record Setup(
         boolean lastingIds,
         Set<Fault> faults,
         Map<String, Object> settings) {
-    static final int SESSION_TIMEOUT_MS = 600;
-    static final int MAX_POLL_MS = 1_000;
+    static final int SESSION_TIMEOUT_MS = 400;
+    static final int MAX_POLL_MS = 700;
 
     /** Opening RocksDB takes longer than all the rest of a run. */
     private static final int ROCKSDB_ONE_IN = 100;
@@ -44,8 +44,8 @@ record Setup(
         draw.accept("statestore.uncommitted.max.bytes", List.of(300, -1, -1));
         draw.accept("buffered.records.per.partition", List.of(1, 1_000));
         draw.accept("max.poll.records", List.of(2, 10, 100));
-        draw.accept("producer.transaction.timeout.ms", List.of(700, 2_000));
-        draw.accept("topic.delete.retention.ms", List.of(800, 86_400_000));
+        draw.accept("producer.transaction.timeout.ms", List.of(500, 1_500));
+        draw.accept("topic.delete.retention.ms", List.of(500, 86_400_000));
         draw.accept("state.cleanup.delay.ms", List.of(500, 600_000));
         draw.accept("topology.optimization", List.of("none", "all"));
         draw.accept("num.standby.replicas", List.of(0, 0, 1, 2));

@@ -1,5 +1,7 @@
 package io.millrace.simulation;
 
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
@@ -11,6 +13,8 @@ import picocli.CommandLine.Option;
 /** The command that runs a range of seeds. */
 @Command(name = "simulate", mixinStandardHelpOptions = true, description = "Runs the runtime through simulated faults.")
 public final class Simulate implements Callable<Integer> {
+    private static final int PROGRESS_SEEDS = 1_000;
+
     @Option(names = "--seeds", paramLabel = "FROM..TO", description = "Seeds up to but without TO, or one seed.")
     String seeds = "0..1000";
 
@@ -32,13 +36,18 @@ public final class Simulate implements Callable<Integer> {
         String[] bounds = seeds.split("\\.\\.", 2);
         long from = Long.parseLong(bounds[0]);
         long to = bounds.length == 1 ? from + 1 : Long.parseLong(bounds[1]);
-        long startNanos = System.nanoTime();
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         Map<String, Integer> tally = new TreeMap<>();
         int failures = 0;
         for (long seed = from; seed < to; seed++) {
             Simulation.Result result =
                     Simulation.run(seed, setup -> storage == null ? setup : setup.with(storage), Seams.UNTOUCHED);
             result.tally().forEach((what, count) -> tally.merge(what, count, Integer::sum));
+            if ((seed - from + 1) % PROGRESS_SEEDS == 0) {
+                System.out.printf(
+                        "Up to seed %d after %d s.%n",
+                        seed, TimeUnit.NANOSECONDS.toSeconds(threads.getCurrentThreadCpuTime()));
+            }
             failures += result.failure().isPresent() ? 1 : 0;
             if (trace) {
                 System.out.println(result.report(Integer.MAX_VALUE));
@@ -50,8 +59,8 @@ public final class Simulate implements Callable<Integer> {
         }
         tally.forEach((what, count) -> System.out.printf("%9d %s%n", count, what));
         System.out.printf(
-                "%d of %d seeds failed, in %d s.%n",
-                failures, to - from, TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNanos));
+                "%d of %d seeds failed, in %d s of processor time.%n",
+                failures, to - from, TimeUnit.NANOSECONDS.toSeconds(threads.getCurrentThreadCpuTime()));
         return failures == 0 ? 0 : 1;
     }
 }

@@ -15,10 +15,11 @@ import org.apache.kafka.common.TopicPartition;
 /** One seed's run: input and faults for a few seconds, then calm, in which all work must get done. */
 final class Simulation {
     static final int SHOWN_LINES = 60;
+    static final String OVERWRITTEN = "changelog overwritten without a transaction";
 
-    private static final int STORM_MS = 5_000;
-    private static final int RECORDS = 50;
-    private static final String KEYS = "abcdef";
+    private static final int STORM_MS = 3_000;
+    private static final int RECORDS = 30;
+    private static final String KEYS = "abcd";
     /** Far more than all the time-outs together. */
     private static final int PATIENCE_MS = 60_000;
 
@@ -55,7 +56,10 @@ final class Simulation {
 
     static Result run(long seed, UnaryOperator<Setup> adjustment, Seams seams) {
         Timeline time = new Timeline(seed);
-        Setup setup = adjustment.apply(Setup.draw(time));
+        return run(seed, time, adjustment.apply(Setup.draw(time)), seams);
+    }
+
+    static Result run(long seed, Timeline time, Setup setup, Seams seams) {
         try (World world = new World(time, setup, seams);
                 Fleet fleet = new Fleet(world)) {
             new Simulation(world, fleet).play();
@@ -84,7 +88,7 @@ final class Simulation {
         settle();
         world.oracle.onAllProcessed();
         if (world.oracle.stateWasOverwritten()) {
-            world.count("changelog overwritten without a transaction");
+            world.count(OVERWRITTEN);
         }
         if (fleet.runs().stream().anyMatch(run -> run.standbyTasks() > 0)) {
             world.count("ended with standbys");
@@ -95,7 +99,7 @@ final class Simulation {
     private void send(String topic, char letter, boolean deletes) {
         String key = Character.toString(letter);
         String value = deletes ? null : "v" + ++sent;
-        eventTimeMs += time.between(1, 200);
+        eventTimeMs += time.between(1, 300);
         TopicPartition partition = new TopicPartition(topic, Event.partitionOf(key, world.setup.partitions()));
         long offset = world.cluster
                 .log(partition)

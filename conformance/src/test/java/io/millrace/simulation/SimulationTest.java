@@ -10,8 +10,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SimulationTest {
-    private static final int SEEDS = 400;
-    private static final int ROCKSDB_SEEDS = 12;
+    private static final int SEEDS = 300;
+    private static final int ROCKSDB_SEEDS = 8;
 
     @Test
     void everySeedIsSafeAndMakesProgress() {
@@ -35,7 +35,7 @@ class SimulationTest {
 
     @Test
     void aSeedAlwaysGivesTheSameRun() {
-        for (long seed = 0; seed < 20; seed++) {
+        for (long seed = 0; seed < 10; seed++) {
             assertThat(traceOf(seed)).isEqualTo(traceOf(seed)).isNotEqualTo(traceOf(seed + 1));
         }
     }

@@ -63,6 +63,7 @@ final class WatchedState {
     public Map<TopicPartition, Checkpoint> checkpoints() {
         if (!loaded) {
             loaded = true;
+            state.limitRestoredTime(confirmed.timeLimitsMs());
             confirmed
                     .rows()
                     .forEach((log, rows) -> state.restore(
@@ -83,6 +84,11 @@ final class WatchedState {
                 found.forEachRemaining(row -> world.oracle.onKept(log, row.key(), row.value(), Long.MAX_VALUE));
             }
         }
+    }
+
+    public void limitRestoredTime(Map<String, Long> timesMs) {
+        confirmed.timeLimitsMs().putAll(timesMs);
+        state.limitRestoredTime(timesMs);
     }
 
     public void restore(TopicPartition log, List<ConsumerRecord<byte[], byte[]>> records) {

@@ -216,7 +216,7 @@ final class Restorer implements AutoCloseable {
     }
 
     private Set<TopicPartition> offsetsNeededBy(Pending task) {
-        return isForStandbys()
+        return isForStandbys() && shared.settings.exactlyOnce()
                 ? task.inputs.stream().filter(task.stores().logs::containsKey).collect(Collectors.toSet())
                 : task.inputs;
     }
@@ -269,6 +269,11 @@ final class Restorer implements AutoCloseable {
         }
         task.bearings = bearings;
         progressAtMs = nowMs;
+        if (!shared.settings.exactlyOnce()) {
+            stores.stores.limitRestoredTime(task.inputs.stream()
+                    .flatMap(input -> bearings.committedAt(input).stream())
+                    .toList());
+        }
         spans.forEach((log, span) -> {
             Replay replay = stores.replay(log, span, bearings.askedAtMs(), task.listener);
             Checkpoint last = stores.checkpoints.get(log);

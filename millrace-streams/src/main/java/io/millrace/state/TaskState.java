@@ -49,6 +49,12 @@ public interface TaskState extends AutoCloseable {
     /** Where the local state stands. A partition without an entry must be read from its beginning. */
     Map<TopicPartition, Checkpoint> checkpoints();
 
+    /**
+     * Keeps restored records from moving the clocks of these stores past these times. Without transactions a log may be
+     * ahead of the committed input, and must not expire rows that the rest of the input will need again.
+     */
+    void limitRestoredTime(Map<String, Long> timesMs);
+
     /** Applies records of one log partition, in order. Follow it with {@link #confirm}. */
     void restore(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records);
 

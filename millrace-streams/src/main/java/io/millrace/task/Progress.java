@@ -32,16 +32,23 @@ final class Progress {
     }
 
     EventClock clock(String name) {
+        return clocks.computeIfAbsent(entryOf(name), entry -> {
+            EventClock clock = new EventClock();
+            clock.observe(get(entry));
+            return clock;
+        });
+    }
+
+    long committedTimeMs(String clock, long otherwiseMs) {
+        return entries.getOrDefault(entryOf(clock), otherwiseMs);
+    }
+
+    private static String entryOf(String clock) {
         byte[] digest = ByteBuffer.allocate(Long.BYTES)
-                .putLong(UUID.nameUUIDFromBytes(name.getBytes(StandardCharsets.UTF_8))
+                .putLong(UUID.nameUUIDFromBytes(clock.getBytes(StandardCharsets.UTF_8))
                         .getLeastSignificantBits())
                 .array();
-        return clocks.computeIfAbsent(
-                CLOCK_PREFIX + Base64.getEncoder().encodeToString(digest).substring(2, 10), entry -> {
-                    EventClock clock = new EventClock();
-                    clock.observe(get(entry));
-                    return clock;
-                });
+        return CLOCK_PREFIX + Base64.getEncoder().encodeToString(digest).substring(2, 10);
     }
 
     /** Clocks that do not fit are left out. Those start afresh after a restart, as all do in Kafka Streams. */

@@ -6,10 +6,13 @@ import io.millrace.state.Guarded;
 import io.millrace.state.StoreHost;
 import io.millrace.state.TaskState;
 import io.millrace.support.MillraceSettings;
+import io.millrace.time.EventClock;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.processor.CommitCallback;
@@ -61,6 +64,22 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
             state.enclose(store);
         }
         stores.put(planned.name(), store);
+    }
+
+    /** Has a restore expire no more than had expired at these commits: by a store's own operator, or else by stream time. */
+    public void limitRestoredTime(List<OffsetAndMetadata> committed) {
+        Progress progress = new Progress();
+        long streamTimeMs = EventClock.UNKNOWN;
+        for (OffsetAndMetadata offset : committed) {
+            CommitMetadata metadata = CommitMetadata.decode(offset.metadata());
+            progress.resume(metadata.entries());
+            streamTimeMs = Math.max(streamTimeMs, metadata.partitionTimeMs());
+        }
+        Map<String, Long> timesMs = new HashMap<>();
+        for (String store : stores.keySet()) {
+            timesMs.put(store, progress.committedTimeMs(store, streamTimeMs));
+        }
+        state.limitRestoredTime(timesMs);
     }
 
     public Subtopology subtopology() {

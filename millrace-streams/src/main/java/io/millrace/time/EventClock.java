@@ -6,9 +6,15 @@ public final class EventClock {
     public static final long UNKNOWN = -1;
 
     private long nowMs = UNKNOWN;
+    private long limitMs = Long.MAX_VALUE;
+
+    /** Until another limit is set, later times count as this one. */
+    public void limitTo(long timestampMs) {
+        limitMs = timestampMs;
+    }
 
     public void observe(long timestampMs) {
-        nowMs = Math.max(nowMs, timestampMs);
+        nowMs = Math.max(nowMs, Math.min(timestampMs, limitMs));
     }
 
     public long nowMs() {

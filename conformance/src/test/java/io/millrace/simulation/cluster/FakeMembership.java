@@ -22,6 +22,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.Cluster;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.RetriableException;
 
@@ -213,7 +214,12 @@ final class FakeMembership {
         if (member == null) {
             throw new CommitFailedException();
         }
-        link.request("an offset commit", () -> group.commit(thread, metadata, offsets, null));
+        try {
+            link.request("an offset commit", () -> group.commit(thread, metadata, offsets, null));
+        } catch (FencedInstanceIdException e) {
+            // A heartbeat that is fenced first makes the consumer forget its member id, and leaves the news to a poll.
+            throw cluster.time.oneIn(2) ? e : new CommitFailedException();
+        }
     }
 
     void close(CloseOptions.GroupMembershipOperation operation) {

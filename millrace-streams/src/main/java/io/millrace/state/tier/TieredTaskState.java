@@ -12,6 +12,7 @@ import io.millrace.state.StoreSpec;
 import io.millrace.state.TaskState;
 import io.millrace.state.VersionedRows;
 import io.millrace.state.WindowRows;
+import io.millrace.time.EventClock;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -57,6 +58,7 @@ final class TieredTaskState implements TaskState {
 
     private final List<BooleanSupplier> registeredCaches = new ArrayList<>();
 
+    private Map<String, Long> restoredTimeLimitsMs = Map.of();
     private long queuedBytes;
     private boolean registeredUncommitted;
 
@@ -228,17 +230,29 @@ final class TieredTaskState implements TaskState {
             restoring = true;
             for (TableRows<?> store : stores) {
                 if (store.table.isRestoredFrom(partition)) {
-                    store.table.requireOpen();
-                    for (ConsumerRecord<byte[], byte[]> record : records) {
-                        if (record.key() != null) {
-                            store.restoreLocked(record);
-                            store.table.countInLog(record.key().length + Entry.length(record.value()));
-                        }
-                    }
+                    restoreLocked(store, records);
                 }
             }
         }
         registered.restore(partition, records);
+    }
+
+    private void restoreLocked(TableRows<?> store, List<ConsumerRecord<byte[], byte[]>> records) {
+        store.table.requireOpen();
+        EventClock clock = store.table.current.clock;
+        clock.limitTo(restoredTimeLimitsMs.getOrDefault(store.spec().name(), Long.MAX_VALUE));
+        for (ConsumerRecord<byte[], byte[]> record : records) {
+            if (record.key() != null) {
+                store.restoreLocked(record);
+                store.table.countInLog(record.key().length + Entry.length(record.value()));
+            }
+        }
+        clock.limitTo(Long.MAX_VALUE);
+    }
+
+    @Override
+    public void limitRestoredTime(Map<String, Long> timesMs) {
+        restoredTimeLimitsMs = timesMs;
     }
 
     /** Goes round again if an update was written to a store whose turn had passed. */
