@@ -182,6 +182,7 @@ final class Database {
 
     private Handles open() throws RocksDBException {
         LocalFiles.createPrivate(directory);
+        Manifests.check(directory);
         NativeBudget budget = NativeBudget.acquire(settings.nativeBytes());
         releases.push(budget::release);
         Options options = own(new Options())

@@ -18,11 +18,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -113,6 +115,33 @@ class LocalFilesTest {
             for (Path file : filesIn(root)) {
                 if (file.getFileName().toString().contains(name)) {
                     Files.writeString(file, "damaged ".repeat(20));
+                }
+            }
+            rig.open();
+            KeyValueRows store = rig.state.openKeyValue(LOGGED);
+
+            assertThat(rig.state.checkpoints()).isEmpty();
+            rig.restore();
+            assertThat(get(store)).isEqualTo("v");
+        }
+    }
+
+    @Test
+    @Timeout(value = 5, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aManifestOnWhichRocksDbWouldHangIsRebuilt() throws IOException {
+        try (Rig rig = new Rig(root, Rig.AMPLE)) {
+            put(rig.state.openKeyValue(LOGGED), "v");
+            rig.commit();
+            rig.state.close();
+            for (Path file : filesIn(root)) {
+                if (file.getFileName().toString().startsWith("MANIFEST")) {
+                    byte[] bytes = Files.readAllBytes(file);
+                    int secondRecord = 7 + Byte.toUnsignedInt(bytes[4]);
+                    assertThat(bytes[secondRecord + 6])
+                            .as("the type of a whole record")
+                            .isEqualTo((byte) 1);
+                    bytes[secondRecord + 6] = 5;
+                    Files.write(file, bytes);
                 }
             }
             rig.open();
