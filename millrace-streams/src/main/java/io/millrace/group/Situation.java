@@ -244,7 +244,6 @@ final class Situation implements ApplicationState {
             this.id = id;
             this.job = job;
             this.partitions = Stream.concat(job.inputs().stream(), job.logs().stream())
-                    .distinct()
                     .map(partition -> new PartitionView(
                             partition,
                             job.inputs().contains(partition),

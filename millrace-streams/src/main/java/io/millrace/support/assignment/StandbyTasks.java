@@ -1,9 +1,13 @@
 package io.millrace.support.assignment;
 
+import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.processor.TaskId;
 import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
@@ -21,6 +25,9 @@ public final class StandbyTasks {
     /** One instance for each combination of tags. */
     private final Map<Map<String, String>, Instance> kinds = new HashMap<>();
 
+    private final Comparator<Instance> leastLoadedFirst;
+    private final Set<Instance> byLoad;
+
     private StandbyTasks(Placement placement) {
         this.placement = placement;
         this.replicas =
@@ -31,6 +38,10 @@ public final class StandbyTasks {
                 .map(TaskInfo::id)
                 .sorted()
                 .toList();
+        this.leastLoadedFirst =
+                Comparator.comparingDouble(Instance::load).thenComparing(instance -> instance.state.processId());
+        this.byLoad = new TreeSet<>(leastLoadedFirst);
+        byLoad.addAll(placement.instances);
         placement.instances.forEach(instance -> kinds.putIfAbsent(instance.state.clientTags(), instance));
     }
 
@@ -38,7 +49,7 @@ public final class StandbyTasks {
         var standbys = new StandbyTasks(placement);
         // All copies that exist get their chance before new ones use up the room.
         standbys.keepExistingCopies();
-        standbys.tasks.forEach(task -> standbys.fill(task, placement.instances));
+        standbys.tasks.forEach(task -> standbys.fill(task, standbys.byLoad));
     }
 
     private void keepExistingCopies() {
@@ -50,11 +61,12 @@ public final class StandbyTasks {
                     task,
                     withState(task).stream()
                             .filter(instance -> instance.taskCount() * threads < copies * instance.threads)
+                            .sorted(leastLoadedFirst)
                             .toList());
         }
     }
 
-    private void fill(TaskId task, List<Instance> candidates) {
+    private void fill(TaskId task, Collection<Instance> candidates) {
         for (int count = placement.holders(task, AssignedTask.Type.STANDBY).size(); count < replicas; count++) {
             List<Instance> holders = placement.holders(task);
             Instance best = best(task, candidates, holders);
@@ -65,12 +77,14 @@ public final class StandbyTasks {
                 partnersOf(holder).merge(best, 1, Integer::sum);
                 partnersOf(best).merge(holder, 1, Integer::sum);
             }
+            byLoad.remove(best);
             placement.add(task, AssignedTask.Type.STANDBY, best);
+            byLoad.add(best);
         }
     }
 
-    /** The least loaded of the candidates that no other instance surpasses in being unlike the holders. */
-    private @Nullable Instance best(TaskId task, List<Instance> candidates, List<Instance> holders) {
+    /** The least loaded of the candidates, which are in that order, that no instance surpasses in being unlike the holders. */
+    private @Nullable Instance best(TaskId task, Collection<Instance> candidates, List<Instance> holders) {
         Map<Map<String, String>, Integer> newValues = new HashMap<>();
         kinds.forEach((tags, kind) -> newValues.put(tags, placement.newTagValues(kind, holders)));
         int mostNewValues = Collections.max(newValues.values());
@@ -81,22 +95,21 @@ public final class StandbyTasks {
         Instance best = null;
         int bestRank = 0;
         for (Instance candidate : candidates) {
-            int order = best == null
-                    ? -1
-                    : Long.compare(
-                            (long) candidate.taskCount() * best.threads, (long) best.taskCount() * candidate.threads);
-            if (order <= 0
-                    && !holders.contains(candidate)
-                    && (allAlike || placement.newTagValues(candidate, holders) == mostNewValues)) {
-                // Two instances that back up only each other would lose everything together.
-                int rank = former.contains(candidate) ? -Integer.MAX_VALUE : 0;
-                for (Map<Instance, Integer> shared : partners) {
-                    rank += shared.getOrDefault(candidate, 0);
-                }
-                if (order < 0 || rank < bestRank) {
-                    best = candidate;
-                    bestRank = rank;
-                }
+            if (holders.contains(candidate)
+                    || (!allAlike && placement.newTagValues(candidate, holders) < mostNewValues)) {
+                continue;
+            }
+            if (best != null && (candidate.load() > best.load() || (bestRank == 0 && former.isEmpty()))) {
+                break;
+            }
+            // Two instances that back up only each other would lose everything together.
+            int rank = former.contains(candidate) ? -Integer.MAX_VALUE : 0;
+            for (Map<Instance, Integer> shared : partners) {
+                rank += shared.getOrDefault(candidate, 0);
+            }
+            if (best == null || rank < bestRank) {
+                best = candidate;
+                bestRank = rank;
             }
         }
         return best;
