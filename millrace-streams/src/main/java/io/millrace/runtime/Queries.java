@@ -82,7 +82,8 @@ public final class Queries implements StoreSource {
         Decision decision = shared.decision;
         Set<Integer> holders = subtopologiesByStore.getOrDefault(store, Set.of());
         Set<Integer> partitions = new HashSet<>();
-        for (TaskId task : decision == null ? Set.<TaskId>of() : decision.share().active()) {
+        for (TaskId task :
+                decision == null ? Set.<TaskId>of() : decision.share().active()) {
             if (holders.contains(task.subtopology())) {
                 partitions.add(task.partition());
             }

@@ -10,14 +10,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.kstream.JoinWindows;
 import org.apache.kafka.streams.kstream.KGroupedStream;
-import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.SessionWindows;
 import org.apache.kafka.streams.kstream.SlidingWindows;
@@ -33,7 +31,7 @@ class DifferenceTest {
 
     @Test
     void everyChangeOfKindSizeAdvanceOrGapIsFound() {
-        List<Function<KGroupedStream<Object, Object>, KTable<?, Long>>> kinds = List.of(
+        List<Consumer<KGroupedStream<Object, Object>>> kinds = List.of(
                 in -> in.count(Materialized.as("s")),
                 in -> in.windowedBy(TimeWindows.ofSizeWithNoGrace(MINUTE)).count(Materialized.as("s")),
                 in -> in.windowedBy(TimeWindows.ofSizeWithNoGrace(HOUR)).count(Materialized.as("s")),
@@ -48,8 +46,8 @@ class DifferenceTest {
         for (var before : kinds) {
             for (var after : kinds) {
                 assertThat(reports(
-                                builder -> before.apply(builder.stream("in").groupByKey()),
-                                builder -> after.apply(builder.stream("in").groupByKey())))
+                                builder -> before.accept(builder.stream("in").groupByKey()),
+                                builder -> after.accept(builder.stream("in").groupByKey())))
                         .hasSize(before.equals(after) ? 0 : 1)
                         .allMatch(report -> report.contains("would be read as"));
             }

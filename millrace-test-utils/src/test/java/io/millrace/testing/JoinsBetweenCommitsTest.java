@@ -42,6 +42,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** The test driver commits after each record. Here caches hold many updates, and internal topics lag, as in production. */
 class JoinsBetweenCommitsTest {
     private static final List<String> KEYS = List.of("x", "y", "z");
+
+    @SuppressWarnings("UnnecessaryLambda") // It is combined and passed around as a value.
     private static final BinaryOperator<String> PLUS = (left, right) -> left + "+" + right;
 
     @TempDir

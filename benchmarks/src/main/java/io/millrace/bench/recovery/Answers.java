@@ -15,7 +15,7 @@ final class Answers {
     }
 
     void add(int number, long count) {
-        long due = number / keys + 1;
+        long due = number / keys + 1L;
         if (count < due || (exactlyOnce && count > due)) {
             throw new BenchException(
                     "Record %d was answered with a count of %d, not %d.".formatted(number, count, due));

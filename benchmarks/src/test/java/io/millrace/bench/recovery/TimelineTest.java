@@ -10,7 +10,7 @@ class TimelineTest {
     @Test
     void aStallRunsFromTheLastAnswerOfOneInstanceToTheFirstOfTheNext() {
         var timeline = new Timeline();
-        timeline.answered(0, "old", SECONDS.toNanos(0));
+        timeline.answered(0, "old", 0);
         timeline.answered(0, "old", SECONDS.toNanos(99));
         timeline.answered(1, "old", SECONDS.toNanos(99));
         timeline.mark(SECONDS.toNanos(100));

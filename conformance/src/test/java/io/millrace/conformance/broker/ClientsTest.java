@@ -1,6 +1,5 @@
 package io.millrace.conformance.broker;
 
-import static io.millrace.conformance.broker.Scene.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -105,7 +104,9 @@ class ClientsTest {
         Scene.awaitState(streams, State.RUNNING);
         ClientInstanceIds ids = streams.clientInstanceIds(Duration.ZERO);
         assertThat(ids.consumerInstanceIds()).isEmpty();
-        assertThatThrownBy(ids::adminInstanceId).isInstanceOf(IllegalStateException.class).hasMessageContaining("enable.metrics.push");
+        assertThatThrownBy(ids::adminInstanceId)
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("enable.metrics.push");
     }
 
     @Test
@@ -115,7 +116,8 @@ class ClientsTest {
         try (LocalBroker own = LocalBroker.start()) {
             own.createTopic(scene.in, 1);
             own.createTopic(scene.out, 1);
-            scene.settings.putAll(Map.of("bootstrap.servers", own.bootstrapServers(), "default.api.timeout.ms", 3_600_000));
+            scene.settings.putAll(
+                    Map.of("bootstrap.servers", own.bootstrapServers(), "default.api.timeout.ms", 3_600_000));
             patient = scene.start(Ticker.between(scene.in, scene.out), "a");
             scene.settings.putAll(Map.of(
                     "application.id", scene.id + "-impatient",
@@ -131,6 +133,10 @@ class ClientsTest {
         patient.close();
         assertThat(patient.state()).isEqualTo(State.NOT_RUNNING);
         Scene.awaitState(impatient, State.ERROR);
-        assertThat(scene.failures).singleElement().satisfies(failure -> assertThat(failure).hasMessageContaining("task.timeout.ms").hasCauseInstanceOf(TimeoutException.class));
+        assertThat(scene.failures)
+                .singleElement()
+                .satisfies(failure -> assertThat(failure)
+                        .hasMessageContaining("task.timeout.ms")
+                        .hasCauseInstanceOf(TimeoutException.class));
     }
 }

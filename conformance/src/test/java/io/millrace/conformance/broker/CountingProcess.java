@@ -15,7 +15,10 @@ public final class CountingProcess {
     /** Takes the input topic, the output topic, and settings as name=value. */
     public static void main(String[] args) throws IOException {
         Properties settings = new Properties();
-        Stream.of(args).skip(2).map(setting -> setting.split("=", 2)).forEach(setting -> settings.put(setting[0], setting[1]));
+        Stream.of(args)
+                .skip(2)
+                .map(setting -> setting.split("=", 2))
+                .forEach(setting -> settings.put(setting[0], setting[1]));
         try (KafkaStreams streams = new KafkaStreams(counting(args[0], args[1]), settings)) {
             streams.start();
             System.in.readAllBytes();

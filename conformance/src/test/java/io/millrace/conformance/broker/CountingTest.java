@@ -35,7 +35,10 @@ class CountingTest {
         scene.sendWords(100, 50);
         Scene.awaitTasks(first, 4);
         Scene.awaitTasks(second, 4);
-        assertThat(second.metadataForLocalThreads()).allSatisfy(thread -> assertThat(thread.activeTasks()).extracting(task -> task.taskId().subtopology()).containsExactlyInAnyOrder(0, 1));
+        assertThat(second.metadataForLocalThreads())
+                .allSatisfy(thread -> assertThat(thread.activeTasks())
+                        .extracting(task -> task.taskId().subtopology())
+                        .containsExactlyInAnyOrder(0, 1));
         scene.awaitTotals(100, 100);
 
         scene.sendWords(100, 50);
@@ -59,11 +62,15 @@ class CountingTest {
         Restores restores = Restores.of(streams);
         scene.awaitTotals(20, 2);
 
-        assertThat(streams.addStreamThread()).hasValueSatisfying(name -> assertThat(name).endsWith("-StreamThread-2"));
-        eventually(() -> assertThat(streams.metadataForLocalThreads()).extracting(thread -> thread.activeTasks().size()).containsExactly(4, 4));
+        assertThat(streams.addStreamThread())
+                .hasValueSatisfying(name -> assertThat(name).endsWith("-StreamThread-2"));
+        eventually(() -> assertThat(streams.metadataForLocalThreads())
+                .extracting(thread -> thread.activeTasks().size())
+                .containsExactly(4, 4));
         scene.sendWords(20, 1);
         scene.awaitTotals(20, 3);
-        assertThat(streams.removeStreamThread()).hasValueSatisfying(name -> assertThat(name).endsWith("-StreamThread-1"));
+        assertThat(streams.removeStreamThread())
+                .hasValueSatisfying(name -> assertThat(name).endsWith("-StreamThread-1"));
         scene.sendWords(20, 1);
         scene.awaitTotals(20, 4);
         assertThat(restores.records).hasValue(0);
@@ -89,7 +96,8 @@ class CountingTest {
                 .peek((key, word) -> {
                     if (seen.incrementAndGet() == 150) {
                         String id = Thread.currentThread().getName().replace("-StreamThread", "");
-                        Topics.await(Scene.BROKER.admin().fenceProducers(List.of(id)).all());
+                        Topics.await(
+                                Scene.BROKER.admin().fenceProducers(List.of(id)).all());
                     }
                 })
                 .groupBy((key, word) -> word)
@@ -153,7 +161,8 @@ class CountingTest {
         scene.sendWords(5, 4);
         scene.start(scene.counting(), "a");
         scene.awaitTotals(5, 4);
-        eventually(() -> assertThat(Scene.read(scene.id + "-counts-repartition")).isEmpty());
+        eventually(
+                () -> assertThat(Scene.read(scene.id + "-counts-repartition")).isEmpty());
         assertThat(Scene.read(scene.in)).hasSize(20);
     }
 
@@ -176,6 +185,8 @@ class CountingTest {
         KafkaStreams streams = scene.start(scene.counting(), "a");
         Scene.awaitState(streams, State.RUNNING);
         streams.close();
-        assertThat(Topics.await(Scene.BROKER.admin().listConsumerGroupOffsets(scene.id).partitionsToOffsetAndMetadata())).isEmpty();
+        assertThat(Topics.await(
+                        Scene.BROKER.admin().listConsumerGroupOffsets(scene.id).partitionsToOffsetAndMetadata()))
+                .isEmpty();
     }
 }

@@ -28,8 +28,10 @@ class FailedSendTest {
     /** Skips what cannot be sent, and leaves a note in the topic of dead letters. */
     public static final class Skip implements ProductionExceptionHandler {
         @Override
-        public Response handleError(ErrorHandlerContext context, ProducerRecord<byte[], byte[]> record, Exception cause) {
-            return Response.resume(List.of(new ProducerRecord<>(record.topic() + ".dead", ("offset " + context.offset()).getBytes(StandardCharsets.UTF_8))));
+        public Response handleError(
+                ErrorHandlerContext context, ProducerRecord<byte[], byte[]> record, Exception cause) {
+            return Response.resume(List.of(new ProducerRecord<>(
+                    record.topic() + ".dead", ("offset " + context.offset()).getBytes(StandardCharsets.UTF_8))));
         }
 
         @Override
@@ -63,7 +65,9 @@ class FailedSendTest {
                         },
                         "source")
                 .addSink("sink", scene.out, "careless");
-        assertThat(scene.failureOf(topology)).hasMessageContainingAll(scene.out, "max.message.bytes").hasRootCauseInstanceOf(RecordTooLargeException.class);
+        assertThat(scene.failureOf(topology))
+                .hasMessageContainingAll(scene.out, "max.message.bytes")
+                .hasRootCauseInstanceOf(RecordTooLargeException.class);
         assertThat(scene.committed(scene.in)).isZero();
     }
 
@@ -80,9 +84,11 @@ class FailedSendTest {
 
     @Test
     void itCannotBeSkippedInATransaction() {
-        scene.settings.putAll(Map.of("production.exception.handler", Skip.class, "processing.guarantee", "exactly_once_v2"));
+        scene.settings.putAll(
+                Map.of("production.exception.handler", Skip.class, "processing.guarantee", "exactly_once_v2"));
         Scene.send(scene.in, LARGE);
-        assertThat(scene.failureOf(scene.copy())).hasMessageContaining("cannot commit a transaction in which a send has failed");
+        assertThat(scene.failureOf(scene.copy()))
+                .hasMessageContaining("cannot commit a transaction in which a send has failed");
         assertThat(scene.committed(scene.in)).isZero();
     }
 

@@ -52,8 +52,11 @@ class LifeCycleTest {
         streams.setStateListener((next, last) -> states.add(next));
         streams.start();
         Scene.awaitState(streams, State.RUNNING);
-        assertThat(streams.metrics().keySet()).extracting(MetricName::group).contains("consumer-metrics", "producer-metrics", "admin-client-metrics");
-        assertThat(ManagementFactory.getPlatformMBeanServer().queryNames(new ObjectName("kafka.streams:*"), null)).isNotEmpty();
+        assertThat(streams.metrics().keySet())
+                .extracting(MetricName::group)
+                .contains("consumer-metrics", "producer-metrics", "admin-client-metrics");
+        assertThat(ManagementFactory.getPlatformMBeanServer().queryNames(new ObjectName("kafka.streams:*"), null))
+                .isNotEmpty();
         assertThatThrownBy(streams::start).isInstanceOf(IllegalStateException.class);
         assertThatThrownBy(streams::cleanUp).isInstanceOf(IllegalStateException.class);
         assertThatThrownBy(() -> streams.setStateListener(null)).isInstanceOf(IllegalStateException.class);
@@ -62,7 +65,8 @@ class LifeCycleTest {
         assertThat(states).containsExactly(State.REBALANCING, State.RUNNING, State.PENDING_SHUTDOWN, State.NOT_RUNNING);
         assertThat(scene.members()).isZero();
         assertThat(streams.addStreamThread()).isEmpty();
-        eventually(() -> assertThat(Thread.getAllStackTraces().keySet()).noneMatch(thread -> thread.getName().contains(scene.id + "-client")));
+        eventually(() -> assertThat(Thread.getAllStackTraces().keySet())
+                .noneMatch(thread -> thread.getName().contains(scene.id + "-client")));
     }
 
     @Test
@@ -86,8 +90,12 @@ class LifeCycleTest {
         scene.settings.put("application.server", "second:2");
         KafkaStreams second = scene.start(scene.copy(), "a");
         Scene.awaitState(second, State.RUNNING);
-        assertThat(second.metadataForAllStreamsClients()).extracting(StreamsMetadata::host).containsExactly("second");
-        assertThat(second.close(CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP))).isTrue();
+        assertThat(second.metadataForAllStreamsClients())
+                .extracting(StreamsMetadata::host)
+                .containsExactly("second");
+        assertThat(second.close(
+                        CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)))
+                .isTrue();
         assertThat(scene.members()).isZero();
     }
 
@@ -102,7 +110,8 @@ class LifeCycleTest {
             }
         });
         streams.start();
-        eventually(() -> assertThat(states).containsExactly(State.REBALANCING, State.RUNNING, State.PENDING_SHUTDOWN, State.NOT_RUNNING));
+        eventually(() -> assertThat(states)
+                .containsExactly(State.REBALANCING, State.RUNNING, State.PENDING_SHUTDOWN, State.NOT_RUNNING));
     }
 
     @Test
@@ -127,7 +136,9 @@ class LifeCycleTest {
         streams.set(scene.create(copyAfter((key, value) -> streams.get().close()), "a"));
         streams.get().start();
         Scene.awaitState(streams.get(), State.NOT_RUNNING);
-        assertThat(scene.committed(scene.in)).isEqualTo(1).isEqualTo(Scene.read(scene.out).size());
+        assertThat(scene.committed(scene.in))
+                .isEqualTo(1)
+                .isEqualTo(Scene.read(scene.out).size());
     }
 
     @Test
@@ -138,7 +149,10 @@ class LifeCycleTest {
         streams.setStateListener((next, last) -> states.add(next));
         streams.start();
         eventually(() -> assertThat(states).endsWith(State.PENDING_ERROR, State.ERROR));
-        assertThat(scene.failures).singleElement().satisfies(failure -> assertThat(failure).isInstanceOf(StreamsException.class).hasRootCauseMessage("once"));
+        assertThat(scene.failures)
+                .singleElement()
+                .satisfies(failure ->
+                        assertThat(failure).isInstanceOf(StreamsException.class).hasRootCauseMessage("once"));
         assertThat(scene.committed(scene.in)).isZero();
     }
 
@@ -177,7 +191,9 @@ class LifeCycleTest {
         KafkaStreams streams = scene.create(scene.copy(), "a");
         streams.pause();
         streams.start();
-        eventually(() -> assertThat(streams.metrics().values()).anyMatch(metric -> metric.metricName().name().equals("records-consumed-total") && metric.metricValue().equals(1.0)));
+        eventually(() -> assertThat(streams.metrics().values())
+                .anyMatch(metric -> metric.metricName().name().equals("records-consumed-total")
+                        && metric.metricValue().equals(1.0)));
         assertThat(Scene.values(scene.out)).isEmpty();
         streams.resume();
         eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("a"));

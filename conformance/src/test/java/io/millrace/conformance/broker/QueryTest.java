@@ -43,15 +43,25 @@ class QueryTest {
         hosts.values().forEach(streams -> Scene.awaitTasks(streams, 4));
 
         KafkaStreams any = hosts.get("a");
-        assertThat(any.streamsMetadataForStore("counts")).hasSize(2).allSatisfy(host -> assertThat(host.topicPartitions()).hasSize(4));
-        assertThat(any.queryMetadataForKey("other", "w0", new StringSerializer())).isNull();
+        assertThat(any.streamsMetadataForStore("counts"))
+                .hasSize(2)
+                .allSatisfy(host -> assertThat(host.topicPartitions()).hasSize(4));
+        assertThat(any.queryMetadataForKey("other", "w0", new StringSerializer()))
+                .isNull();
         for (String word : Scene.totals(20, 3).keySet()) {
             KeyQueryMetadata place = any.queryMetadataForKey("counts", word, new StringSerializer());
             KafkaStreams owner = hosts.get(place.activeHost().host());
-            eventually(() -> assertThat(owner.store(COUNTS.withPartition(place.partition())).get(word)).isEqualTo(3));
-            assertThat(owner.query(StateQueryRequest.inStore("counts").withQuery(KeyQuery.<String, Long>withKey(word))).getOnlyPartitionResult().getResult()).isEqualTo(3);
+            eventually(() -> assertThat(
+                            owner.store(COUNTS.withPartition(place.partition())).get(word))
+                    .isEqualTo(3));
+            assertThat(owner.query(StateQueryRequest.inStore("counts").withQuery(KeyQuery.<String, Long>withKey(word)))
+                            .getOnlyPartitionResult()
+                            .getResult())
+                    .isEqualTo(3);
         }
-        assertThat(any.allLocalStorePartitionLags().get("counts")).hasSize(2).allSatisfy((partition, lag) -> assertThat(lag.offsetLag()).isZero());
+        assertThat(any.allLocalStorePartitionLags().get("counts"))
+                .hasSize(2)
+                .allSatisfy((partition, lag) -> assertThat(lag.offsetLag()).isZero());
     }
 
     @Test
@@ -65,7 +75,9 @@ class QueryTest {
         Scene.awaitTasks(streams, 2);
         ReadOnlyKeyValueStore<String, Long> view = streams.store(COUNTS);
         assertThat(view.get("w0")).isNull();
-        assertThatThrownBy(() -> streams.store(StoreQueryParameters.fromNameAndType("other", QueryableStoreTypes.keyValueStore()))).isInstanceOf(UnknownStateStoreException.class);
+        assertThatThrownBy(() -> streams.store(
+                        StoreQueryParameters.fromNameAndType("other", QueryableStoreTypes.keyValueStore())))
+                .isInstanceOf(UnknownStateStoreException.class);
         streams.close();
         assertThatThrownBy(() -> view.get("w0")).isInstanceOf(InvalidStateStoreException.class);
         assertThatThrownBy(() -> streams.query(request)).isInstanceOf(StreamsStoppedException.class);

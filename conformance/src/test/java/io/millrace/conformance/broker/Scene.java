@@ -67,10 +67,18 @@ final class Scene implements AfterEachCallback {
     final List<Throwable> failures = new CopyOnWriteArrayList<>();
 
     private final List<KafkaStreams> instances = new ArrayList<>();
-    private final Path root = Path.of("target", "state", UUID.randomUUID().toString()).toAbsolutePath();
+    private final Path root =
+            Path.of("target", "state", UUID.randomUUID().toString()).toAbsolutePath();
 
     static void eventually(ThrowingRunnable assertion) {
-        Awaitility.await().atMost(PATIENCE).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(25)).pollInSameThread().ignoreExceptionsMatching(e -> e instanceof InvalidStateStoreException || e instanceof GroupIdNotFoundException).untilAsserted(assertion);
+        Awaitility.await()
+                .atMost(PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(25))
+                .pollInSameThread()
+                .ignoreExceptionsMatching(
+                        e -> e instanceof InvalidStateStoreException || e instanceof GroupIdNotFoundException)
+                .untilAsserted(assertion);
     }
 
     static void awaitState(KafkaStreams streams, State state) {
@@ -140,16 +148,22 @@ final class Scene implements AfterEachCallback {
 
     /** Sends the words w0, w1 and so on, each equally often. */
     void sendWords(int words, int times) {
-        send(IntStream.range(0, words * times).mapToObj(i -> new ProducerRecord<>(in, "k" + i, "w" + i % words)).toList());
+        send(IntStream.range(0, words * times)
+                .mapToObj(i -> new ProducerRecord<>(in, "k" + i, "w" + i % words))
+                .toList());
     }
 
     static Map<String, String> totals(int words, int times) {
-        return IntStream.range(0, words).boxed().collect(Collectors.toMap(word -> "w" + word, word -> Integer.toString(times)));
+        return IntStream.range(0, words)
+                .boxed()
+                .collect(Collectors.toMap(word -> "w" + word, word -> Integer.toString(times)));
     }
 
     /** Sends each value under itself as its key. */
     static void send(String topic, String... values) {
-        send(Stream.of(values).map(value -> new ProducerRecord<>(topic, value, value)).toList());
+        send(Stream.of(values)
+                .map(value -> new ProducerRecord<>(topic, value, value))
+                .toList());
     }
 
     static void send(List<ProducerRecord<String, String>> records) {
@@ -169,9 +183,21 @@ final class Scene implements AfterEachCallback {
 
     /** All that is committed to a topic so far. */
     static List<ConsumerRecord<String, String>> read(String topic) {
-        Map<String, Object> settings = Map.of("bootstrap.servers", BROKER.bootstrapServers(), "isolation.level", "read_committed", "auto.offset.reset", "earliest", "fetch.max.wait.ms", 10, "enable.metrics.push", false);
+        Map<String, Object> settings = Map.of(
+                "bootstrap.servers",
+                BROKER.bootstrapServers(),
+                "isolation.level",
+                "read_committed",
+                "auto.offset.reset",
+                "earliest",
+                "fetch.max.wait.ms",
+                10,
+                "enable.metrics.push",
+                false);
         try (var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
-            consumer.assign(consumer.partitionsFor(topic).stream().map(info -> new TopicPartition(topic, info.partition())).toList());
+            consumer.assign(consumer.partitionsFor(topic).stream()
+                    .map(info -> new TopicPartition(topic, info.partition()))
+                    .toList());
             Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
             List<ConsumerRecord<String, String>> records = new ArrayList<>();
             while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
@@ -197,18 +223,26 @@ final class Scene implements AfterEachCallback {
 
     /** The sum of the group's committed offsets in a topic. */
     long committed(String topic) {
-        return Topics.await(BROKER.admin().listConsumerGroupOffsets(id).partitionsToOffsetAndMetadata()).entrySet().stream()
+        return Topics.await(BROKER.admin().listConsumerGroupOffsets(id).partitionsToOffsetAndMetadata())
+                .entrySet()
+                .stream()
                 .filter(entry -> entry.getKey().topic().equals(topic))
                 .mapToLong(entry -> entry.getValue().offset())
                 .sum();
     }
 
     int members() {
-        return Topics.await(BROKER.admin().describeConsumerGroups(List.of(id)).all()).get(id).members().size();
+        return Topics.await(BROKER.admin().describeConsumerGroups(List.of(id)).all())
+                .get(id)
+                .members()
+                .size();
     }
 
     static List<TaskId> tasksOf(KafkaStreams streams) {
-        return streams.metadataForLocalThreads().stream().flatMap(thread -> thread.activeTasks().stream()).map(TaskMetadata::taskId).toList();
+        return streams.metadataForLocalThreads().stream()
+                .flatMap(thread -> thread.activeTasks().stream())
+                .map(TaskMetadata::taskId)
+                .toList();
     }
 
     static void awaitTasks(KafkaStreams streams, int count) {
@@ -223,7 +257,8 @@ final class Scene implements AfterEachCallback {
         instances.forEach(streams -> assertThat(streams.close(PATIENCE)).isTrue());
         if (Files.exists(root)) {
             try (Stream<Path> files = Files.walk(root)) {
-                files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
+                files.sorted(Comparator.reverseOrder())
+                        .forEach(file -> file.toFile().delete());
             }
         }
     }

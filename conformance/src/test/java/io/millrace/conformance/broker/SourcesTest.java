@@ -33,7 +33,8 @@ class SourcesTest {
         Scene.BROKER.createTopic(scene.in + "1", 1);
         Scene.send(scene.in + "1", "first");
         StreamsBuilder builder = new StreamsBuilder();
-        builder.stream(Pattern.compile(scene.id + "\\.IN\\d", Pattern.CASE_INSENSITIVE)).to(scene.out);
+        builder.stream(Pattern.compile(scene.id + "\\.IN\\d", Pattern.CASE_INSENSITIVE))
+                .to(scene.out);
         KafkaStreams streams = scene.start(builder.build(), "a");
         eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("first"));
 
@@ -56,19 +57,24 @@ class SourcesTest {
         long nowMs = System.currentTimeMillis();
         for (String name : List.of("early", "late", "recent")) {
             Scene.BROKER.createTopic(scene.in + name, 1);
-            Scene.send(List.of(new ProducerRecord<>(scene.in + name, 0, 1_000L, "k", name + "-old"), new ProducerRecord<>(scene.in + name, 0, nowMs, "k", name + "-now")));
+            Scene.send(List.of(
+                    new ProducerRecord<>(scene.in + name, 0, 1_000L, "k", name + "-old"),
+                    new ProducerRecord<>(scene.in + name, 0, nowMs, "k", name + "-now")));
         }
         StreamsBuilder builder = new StreamsBuilder();
-        builder.stream(scene.in + "early", Consumed.with(AutoOffsetReset.earliest())).to(scene.out);
+        builder.stream(scene.in + "early", Consumed.with(AutoOffsetReset.earliest()))
+                .to(scene.out);
         builder.stream(scene.in + "late").to(scene.out);
-        builder.stream(scene.in + "recent", Consumed.with(AutoOffsetReset.byDuration(Duration.ofDays(1)))).to(scene.out);
+        builder.stream(scene.in + "recent", Consumed.with(AutoOffsetReset.byDuration(Duration.ofDays(1))))
+                .to(scene.out);
         Topology topology = builder.build();
         try (KafkaStreams first = scene.start(topology, "a")) {
             Scene.awaitState(first, State.RUNNING);
         }
         Scene.send(scene.in + "late", "while-stopped");
         scene.start(topology, "a");
-        eventually(() -> assertThat(Scene.values(scene.out)).containsExactlyInAnyOrder("early-old", "early-now", "recent-now", "while-stopped"));
+        eventually(() -> assertThat(Scene.values(scene.out))
+                .containsExactlyInAnyOrder("early-old", "early-now", "recent-now", "while-stopped"));
     }
 
     @Test
@@ -83,8 +89,14 @@ class SourcesTest {
         scene.topics(1);
         Scene.send(scene.in, "gone", "gone", "kept");
         TopicPartition input = new TopicPartition(scene.in, 0);
-        Topics.await(Scene.BROKER.admin().alterConsumerGroupOffsets(scene.id, Map.of(input, new OffsetAndMetadata(1))).all());
-        Topics.await(Scene.BROKER.admin().deleteRecords(Map.of(input, RecordsToDelete.beforeOffset(2))).all());
+        Topics.await(Scene.BROKER
+                .admin()
+                .alterConsumerGroupOffsets(scene.id, Map.of(input, new OffsetAndMetadata(1)))
+                .all());
+        Topics.await(Scene.BROKER
+                .admin()
+                .deleteRecords(Map.of(input, RecordsToDelete.beforeOffset(2)))
+                .all());
         scene.start(scene.copy(), "a");
         eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("kept"));
     }
@@ -94,8 +106,12 @@ class SourcesTest {
         scene.topics(1);
         String other = scene.id + ".other";
         Scene.BROKER.createTopic(other, 1);
-        List<String> times = IntStream.range(0, 20_000).mapToObj(Integer::toString).toList();
-        Scene.send(times.stream().map(time -> new ProducerRecord<>(time.hashCode() % 3 == 0 ? other : scene.in, 0, Long.valueOf(time), "k", time)).toList());
+        List<String> times =
+                IntStream.range(0, 20_000).mapToObj(Integer::toString).toList();
+        Scene.send(times.stream()
+                .map(time -> new ProducerRecord<>(
+                        time.hashCode() % 3 == 0 ? other : scene.in, 0, Long.valueOf(time), "k", time))
+                .toList());
         StreamsBuilder builder = new StreamsBuilder();
         builder.stream(List.of(scene.in, other)).to(scene.out);
         scene.start(builder.build(), "a");

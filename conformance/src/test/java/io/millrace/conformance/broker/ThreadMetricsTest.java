@@ -30,7 +30,8 @@ class ThreadMetricsTest {
 
     private static double sum(KafkaStreams streams, String group, String name) {
         return streams.metrics().values().stream()
-                .filter(metric -> metric.metricName().group().equals(group) && metric.metricName().name().equals(name))
+                .filter(metric -> metric.metricName().group().equals(group)
+                        && metric.metricName().name().equals(name))
                 .mapToDouble(metric -> ((Number) metric.metricValue()).doubleValue())
                 .sum();
     }
@@ -55,12 +56,15 @@ class ThreadMetricsTest {
         scene.settings.put("metrics.recording.level", "DEBUG");
         Scene.send(scene.in, "a", "b", "c");
         KafkaStreams first = scene.start(count(), "a");
-        eventually(() -> assertThat(sum(first, "stream-thread-metrics", "process-total")).isEqualTo(3));
+        eventually(() ->
+                assertThat(sum(first, "stream-thread-metrics", "process-total")).isEqualTo(3));
         first.close();
 
         KafkaStreams second = scene.start(count(), "b");
 
-        eventually(() -> assertThat(sum(second, "stream-task-metrics", "restore-total")).isEqualTo(3));
-        eventually(() -> assertThat(sum(second, "stream-task-metrics", "restore-remaining-records-total")).isZero());
+        eventually(() ->
+                assertThat(sum(second, "stream-task-metrics", "restore-total")).isEqualTo(3));
+        eventually(() -> assertThat(sum(second, "stream-task-metrics", "restore-remaining-records-total"))
+                .isZero());
     }
 }

@@ -50,7 +50,9 @@ class JmxMetricsTest {
                     Map.of("bootstrap.servers", broker.bootstrapServers()),
                     new StringSerializer(),
                     new StringSerializer())) {
-                List.of("in", "in", "global").forEach(topic -> producer.send(new ProducerRecord<>(topic, "a", "bb")));
+                for (String topic : List.of("in", "in", "global")) {
+                    producer.send(new ProducerRecord<>(topic, "a", "bb")).get();
+                }
             }
             ours = run(Engines.millraceClassPath(), "metered-ours", broker);
             assertThat(read("metered-ours")).isEmpty();
@@ -60,21 +62,35 @@ class JmxMetricsTest {
         List<Name> missing = new ArrayList<>(peer.keySet());
         missing.removeAll(ours.keySet());
         // The peer files the global store's cache under a task without a name.
-        missing.removeIf(name -> name.name().equals("cache-size-bytes-total") && !name.tags().containsKey("task-id"));
+        missing.removeIf(name ->
+                name.name().equals("cache-size-bytes-total") && !name.tags().containsKey("task-id"));
         List<Predicate<Name>> omissions = omissions();
-        assertThat(missing).filteredOn(name -> omissions.stream().noneMatch(rule -> rule.test(name))).isEmpty();
+        assertThat(missing)
+                .filteredOn(name -> omissions.stream().noneMatch(rule -> rule.test(name)))
+                .isEmpty();
         assertThat(omissions).allMatch(rule -> missing.stream().anyMatch(rule));
         assertThat(ours.keySet())
-                .filteredOn(name -> !peer.containsKey(name) && !"-1_-1".equals(name.tags().get("task-id")))
+                .filteredOn(name ->
+                        !peer.containsKey(name) && !"-1_-1".equals(name.tags().get("task-id")))
                 .isEmpty();
 
         Set<String> equal = Set.of(
-                "state", "client-state", "thread-state", "recording-level", "alive-stream-threads",
-                "failed-stream-threads", "topology-description", "task-created-total", "process-total", "call-total");
+                "state",
+                "client-state",
+                "thread-state",
+                "recording-level",
+                "alive-stream-threads",
+                "failed-stream-threads",
+                "topology-description",
+                "task-created-total",
+                "process-total",
+                "call-total");
         ours.forEach((name, value) -> {
             Object theirs = peer.get(name);
             if (theirs != null && !"-1_-1".equals(name.tags().get("task-id"))) {
-                assertThat(value.getClass().getName()).as("%s", name).isEqualTo(theirs.getClass().getName());
+                assertThat(value.getClass().getName())
+                        .as("%s", name)
+                        .isEqualTo(theirs.getClass().getName());
                 if (name.group().equals(TOPIC) || equal.contains(name.name())) {
                     assertThat(value).as("%s", name).hasToString(theirs.toString());
                 }
@@ -94,12 +110,18 @@ class JmxMetricsTest {
                             .getConstructor()
                             .newInstance();
             AutoCloseable running = application.apply(Map.of(
-                    "bootstrap.servers", broker.bootstrapServers(),
-                    "application.id", id,
-                    "client.id", id,
-                    "state.dir", directory.toString(),
-                    "commit.interval.ms", "100",
-                    "metrics.recording.level", "DEBUG"));
+                    "bootstrap.servers",
+                    broker.bootstrapServers(),
+                    "application.id",
+                    id,
+                    "client.id",
+                    id,
+                    "state.dir",
+                    directory.toString(),
+                    "commit.interval.ms",
+                    "100",
+                    "metrics.recording.level",
+                    "DEBUG"));
             try (running) {
                 await().atMost(Duration.ofMinutes(2))
                         .ignoreExceptionsInstanceOf(JMException.class)
@@ -113,7 +135,8 @@ class JmxMetricsTest {
 
     private static double total(String id, String group, String name) throws JMException {
         return read(id).entrySet().stream()
-                .filter(entry -> entry.getKey().group().equals(group) && entry.getKey().name().equals(name))
+                .filter(entry -> entry.getKey().group().equals(group)
+                        && entry.getKey().name().equals(name))
                 .mapToDouble(entry -> (Double) entry.getValue())
                 .sum();
     }
@@ -127,7 +150,8 @@ class JmxMetricsTest {
                 tags.replaceAll((tag, value) -> tag.equals("process-id") ? "" : value.replace(id, ""));
                 String group = tags.remove("type");
                 for (MBeanAttributeInfo attribute : JMX.getMBeanInfo(bean).getAttributes()) {
-                    metrics.put(new Name(group, attribute.getName(), tags), JMX.getAttribute(bean, attribute.getName()));
+                    metrics.put(
+                            new Name(group, attribute.getName(), tags), JMX.getAttribute(bean, attribute.getName()));
                 }
             }
         }
