@@ -1,0 +1,153 @@
+package io.millrace.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.kafka.ClusterAdmin;
+import io.millrace.kafka.Writer;
+import io.millrace.simulation.cluster.Partial;
+import io.millrace.state.StateChanges;
+import io.millrace.state.TaskState;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+
+/** Each test breaks one rule of the engine from outside. Some seed must fail for it, and pass without it. */
+class PlantedFaultsTest {
+    private static final int MAX_SEEDS = 3_000;
+
+    @Test
+    void writingLocalStateBeforeTheCommitIsConfirmed() {
+        Seams planted = new Seams() {
+            @Override
+            public TaskState wrap(TaskState state) {
+                return Partial.over(TaskState.class, state, new ConfirmsAsItSeals(state));
+            }
+        };
+        assertThat(firstFailure(planted, setup -> setup.with(Setup.Storage.ROCKSDB)))
+                .startsWith("local state is ahead");
+    }
+
+    @Test
+    void committingOffsetsBeforeTheSendsAreAcknowledged() {
+        Seams planted = new Seams() {
+            @Override
+            public Writer wrap(Writer writer) {
+                return Partial.over(Writer.class, writer, new NeverWaits());
+            }
+        };
+        assertThat(firstFailure(planted, UnaryOperator.identity())).contains("has lost");
+    }
+
+    @Test
+    void restoringOnlyToTheLastStableOffset() {
+        Seams planted = new Seams() {
+            @Override
+            public ClusterAdmin wrap(ClusterAdmin admin) {
+                return Partial.over(ClusterAdmin.class, admin, new StopsAtTheStableOffset(admin));
+            }
+        };
+        assertThat(firstFailure(planted, UnaryOperator.identity())).contains("lacks");
+    }
+
+    @Test
+    void committingATransactionWithoutTheGroupsGeneration() {
+        Seams planted = new Seams() {
+            @Override
+            public Writer wrap(Writer writer) {
+                return Partial.over(Writer.class, writer, new CommitsAsNobody(writer));
+            }
+        };
+        assertThat(firstFailure(planted, UnaryOperator.identity())).contains("which belongs to");
+    }
+
+    @Test
+    void trustingTombstonesToStayForEver() {
+        Seams planted = new Seams() {
+            @Override
+            public ClusterAdmin wrap(ClusterAdmin admin) {
+                return Partial.over(ClusterAdmin.class, admin, new KnowsNoLimits());
+            }
+        };
+        // Few seeds draw all that this takes: deletions, old files, and a cleaner that is quick.
+        Setup exposed = new Setup(
+                Workload.BASKETS,
+                true,
+                Setup.Storage.DISK_MODEL,
+                1,
+                1,
+                true,
+                EnumSet.of(Fault.CRASH, Fault.STALE_DISK, Fault.COMPACTION),
+                Map.of("topic.delete.retention.ms", 200));
+        assertThat(firstFailure(planted, drawn -> exposed)).contains("should not have");
+    }
+
+    private static String firstFailure(Seams planted, UnaryOperator<Setup> adjustment) {
+        for (long seed = 0; seed < MAX_SEEDS; seed++) {
+            Optional<String> failure = Simulation.run(seed, adjustment, planted).failure();
+            if (failure.isPresent()) {
+                assertThat(Simulation.run(seed, adjustment, Seams.UNTOUCHED).failure())
+                        .isEmpty();
+                return failure.get();
+            }
+        }
+        throw new AssertionError("No seed found the planted fault.");
+    }
+
+    record ConfirmsAsItSeals(TaskState state) {
+        public StateChanges seal() {
+            StateChanges changes = state.seal();
+            List<ProducerRecord<byte[], byte[]>> puts = new ArrayList<>();
+            List<ProducerRecord<byte[], byte[]>> deletes = new ArrayList<>();
+            changes.forEachPut(puts::add);
+            changes.forEachDelete(deletes::add);
+            state.confirm(Map.of());
+            return new StateChanges() {
+                @Override
+                public void forEachPut(Consumer<ProducerRecord<byte[], byte[]>> changelog) {
+                    puts.forEach(changelog);
+                }
+
+                @Override
+                public void forEachDelete(Consumer<ProducerRecord<byte[], byte[]>> changelog) {
+                    deletes.forEach(changelog);
+                }
+            };
+        }
+    }
+
+    record NeverWaits() {
+        public void flush() {}
+    }
+
+    record StopsAtTheStableOffset(ClusterAdmin admin) {
+        public CompletableFuture<Map<TopicPartition, Long>> endOffsets(
+                Collection<TopicPartition> partitions, IsolationLevel asked) {
+            return admin.endOffsets(partitions, IsolationLevel.READ_COMMITTED);
+        }
+    }
+
+    record CommitsAsNobody(Writer writer) {
+        @SuppressWarnings("removal") // It is to be removed because it fences nothing.
+        public void commit(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata generation) {
+            writer.commit(offsets, new ConsumerGroupMetadata(generation.groupId()));
+        }
+    }
+
+    record KnowsNoLimits() {
+        public CompletableFuture<Map<String, ClusterAdmin.TopicLimits>> limits(Collection<String> topics) {
+            return CompletableFuture.completedFuture(Map.of());
+        }
+    }
+}
