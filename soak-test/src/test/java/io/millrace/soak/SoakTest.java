@@ -1,0 +1,27 @@
+package io.millrace.soak;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+class SoakTest {
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void nothingIsLostOrDoubledUnderEachKindOfFault(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path logs)
+            throws Exception {
+        long seed = 1;
+        int faults = Fault.Kind.values().length;
+        assertThat(Fault.plan(seed, faults)).extracting(Fault::kind).containsExactlyInAnyOrder(Fault.Kind.values());
+
+        Soak.Outcome outcome = Soak.run(Guarantee.EXACTLY_ONCE_V2, seed, faults, logs);
+
+        assertThat(outcome.events()).isGreaterThan(Event.CUSTOMERS);
+        assertThat(outcome.repeatedUpdates()).isZero();
+        assertThat(ProcessHandle.current().children()).isEmpty();
+    }
+}
