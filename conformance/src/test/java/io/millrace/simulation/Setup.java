@@ -45,7 +45,7 @@ record Setup(
         draw.accept("buffered.records.per.partition", List.of(1, 1_000));
         draw.accept("max.poll.records", List.of(2, 10, 100));
         draw.accept("producer.transaction.timeout.ms", List.of(500, 1_500));
-        draw.accept("topic.delete.retention.ms", List.of(500, 86_400_000));
+        draw.accept("topic.delete.retention.ms", List.of(300, 86_400_000));
         draw.accept("state.cleanup.delay.ms", List.of(500, 600_000));
         draw.accept("topology.optimization", List.of("none", "all"));
         draw.accept("num.standby.replicas", List.of(0, 0, 1, 2));

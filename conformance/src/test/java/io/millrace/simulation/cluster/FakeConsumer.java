@@ -111,7 +111,13 @@ final class FakeConsumer {
                 cursor.position = next;
             }
         });
-        return new ConsumerRecords<>(records, positions);
+        return new ConsumerRecords<>(records, positions) {
+            // Its own copy has another order in each JVM, and a seed would not always give the same run.
+            @Override
+            public Map<TopicPartition, OffsetAndMetadata> nextOffsets() {
+                return positions;
+            }
+        };
     }
 
     public void seek(TopicPartition partition, long offset) {

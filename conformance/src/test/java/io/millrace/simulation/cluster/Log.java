@@ -22,13 +22,12 @@ public final class Log {
     private static final class Slot {
         final ConsumerRecord<byte[], byte[]> record;
         final Transaction transaction;
-        final long appendedAtMs;
+        long firstCleanedMs = Long.MAX_VALUE;
         boolean compacted;
 
-        Slot(ConsumerRecord<byte[], byte[]> record, Transaction transaction, long appendedAtMs) {
+        Slot(ConsumerRecord<byte[], byte[]> record, Transaction transaction) {
             this.record = record;
             this.transaction = transaction;
-            this.appendedAtMs = appendedAtMs;
         }
 
         boolean isCommitted() {
@@ -72,7 +71,7 @@ public final class Log {
         if (transaction != null) {
             unmarked.putIfAbsent(transaction, offset);
         }
-        slots.add(new Slot(asRead(record, partition, offset, time.nowMs()), transaction, time.nowMs()));
+        slots.add(new Slot(asRead(record, partition, offset, time.nowMs()), transaction));
         return offset;
     }
 
@@ -110,7 +109,7 @@ public final class Log {
 
     void mark(Transaction transaction) {
         if (unmarked.remove(transaction) != null) {
-            slots.add(new Slot(null, transaction, time.nowMs()));
+            slots.add(new Slot(null, transaction));
         }
     }
 
@@ -146,9 +145,11 @@ public final class Log {
         Set<Bytes> seen = new HashSet<>();
         for (int offset = (int) end(IsolationLevel.READ_COMMITTED) - 1; offset >= 0; offset--) {
             Slot slot = slots.get(offset);
+            // A tombstone's time runs from the cleaning that removes what it deletes.
+            slot.firstCleanedMs = Math.min(slot.firstCleanedMs, time.nowMs());
             slot.compacted |= !slot.isCommitted()
                     || !seen.add(Bytes.wrap(slot.record.key()))
-                    || (slot.record.value() == null && time.nowMs() - slot.appendedAtMs > tombstoneLifeMs);
+                    || (slot.record.value() == null && time.nowMs() - slot.firstCleanedMs > tombstoneLifeMs);
         }
     }
 }
