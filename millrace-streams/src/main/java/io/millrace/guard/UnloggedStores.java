@@ -2,6 +2,7 @@ package io.millrace.guard;
 
 import io.millrace.plan.Plan;
 import io.millrace.state.tier.LocalFiles;
+import io.millrace.support.FileTrees;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -74,7 +75,7 @@ final class UnloggedStores {
         if (!next.getProperty("epoch").equals(last.getProperty("epoch"))) {
             LoggerFactory.getLogger(UnloggedStores.class)
                     .warn("The application has been reset, so the state of its tasks in {} is deleted.", directory);
-            tasks.forEach(task -> LocalFiles.delete(directory.resolve(task.toString())));
+            tasks.forEach(task -> FileTrees.delete(directory.resolve(task.toString())));
             return;
         }
         for (String key : last.stringPropertyNames()) {
@@ -89,7 +90,7 @@ final class UnloggedStores {
                             int to = Integer.parseInt(next.getProperty(SUBTOPOLOGY + store));
                             move(files, store, new TaskId(to, task.partition()));
                         } else {
-                            LocalFiles.delete(files);
+                            FileTrees.delete(files);
                         }
                     }
                 }
@@ -101,7 +102,7 @@ final class UnloggedStores {
         Path target = filesOf(store, task);
         if (!target.equals(files)) {
             LocalFiles.createPrivate(LocalFiles.ours(directory.resolve(task.toString())));
-            LocalFiles.delete(target);
+            FileTrees.delete(target);
             Files.move(files, target, StandardCopyOption.ATOMIC_MOVE);
         }
     }

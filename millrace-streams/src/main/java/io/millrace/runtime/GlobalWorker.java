@@ -4,7 +4,7 @@ import io.millrace.kafka.Fetched;
 import io.millrace.kafka.Futures;
 import io.millrace.kafka.LogReader;
 import io.millrace.state.Checkpoint;
-import io.millrace.task.Closing;
+import io.millrace.support.Closing;
 import io.millrace.task.Outbox;
 import io.millrace.task.Task;
 import io.millrace.task.TaskEnvironment;

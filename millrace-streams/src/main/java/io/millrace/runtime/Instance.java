@@ -4,7 +4,7 @@ import io.millrace.kafka.Departure;
 import io.millrace.kafka.Futures;
 import io.millrace.metrics.ClientMetrics;
 import io.millrace.plan.Plan;
-import io.millrace.task.Closing;
+import io.millrace.support.Closing;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;

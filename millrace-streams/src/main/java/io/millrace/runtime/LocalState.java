@@ -2,6 +2,7 @@ package io.millrace.runtime;
 
 import io.millrace.plan.Subtopology;
 import io.millrace.state.query.StoreSource;
+import io.millrace.support.FileTrees;
 import io.millrace.task.TaskEnvironment;
 import java.util.Collection;
 import java.util.Map;
@@ -174,7 +175,7 @@ final class LocalState {
             if (!wanted.contains(task) && claimed.add(task)) {
                 try {
                     if (!open.containsKey(task) && closedAtMs.getOrDefault(task, startedMs) <= timeMs) {
-                        StateDirectory.delete(environment.directoryOf(task));
+                        FileTrees.delete(environment.directoryOf(task));
                     }
                 } finally {
                     claimed.remove(task);

@@ -9,7 +9,7 @@ import io.millrace.state.ShapedStoreBuilder;
 import io.millrace.state.StateBackend;
 import io.millrace.state.tier.StateSettings;
 import io.millrace.state.tier.TieredBackend;
-import io.millrace.task.Closing;
+import io.millrace.support.Closing;
 import io.millrace.task.TaskEnvironment;
 import java.util.ArrayDeque;
 import java.util.Deque;

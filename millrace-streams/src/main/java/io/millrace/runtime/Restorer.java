@@ -5,7 +5,7 @@ import io.millrace.kafka.Futures;
 import io.millrace.kafka.LogReader;
 import io.millrace.state.Checkpoint;
 import io.millrace.state.query.StoreSource;
-import io.millrace.task.Closing;
+import io.millrace.support.Closing;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.millrace.runtime;
 
 import io.millrace.kafka.LogReader;
 import io.millrace.state.query.StoreSource;
-import io.millrace.task.Closing;
+import io.millrace.support.Closing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

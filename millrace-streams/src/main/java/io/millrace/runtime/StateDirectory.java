@@ -1,5 +1,6 @@
 package io.millrace.runtime;
 
+import io.millrace.support.FileTrees;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.channels.FileChannel;
@@ -10,8 +11,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
@@ -198,8 +197,8 @@ final class StateDirectory implements AutoCloseable {
 
     void deleteUntouchedSince(long timeMs) {
         if (isHeld()) {
-            deleteState(directory ->
-                    walk(directory).stream().allMatch(file -> file.toFile().lastModified() < timeMs));
+            deleteState(directory -> FileTrees.list(directory).stream()
+                    .allMatch(file -> file.toFile().lastModified() < timeMs));
         }
     }
 
@@ -207,9 +206,9 @@ final class StateDirectory implements AutoCloseable {
         tasksIn(path).stream()
                 .map(task -> path.resolve(task.toString()))
                 .filter(obsolete)
-                .forEach(StateDirectory::delete);
+                .forEach(FileTrees::delete);
         if (Files.exists(path.resolve(GLOBAL)) && obsolete.test(path.resolve(GLOBAL))) {
-            delete(path.resolve(GLOBAL));
+            FileTrees.delete(path.resolve(GLOBAL));
         }
     }
 
@@ -218,25 +217,6 @@ final class StateDirectory implements AutoCloseable {
                 .filter(TASK.asMatchPredicate())
                 .map(TaskId::parse)
                 .collect(Collectors.toCollection(TreeSet::new));
-    }
-
-    static void delete(Path directory) {
-        try {
-            for (Path file : walk(directory)) {
-                Files.delete(file);
-            }
-        } catch (IOException e) {
-            throw new ProcessorStateException("Cannot delete %s. Check its permissions.".formatted(directory), e);
-        }
-    }
-
-    /** Children before their parents. */
-    private static List<Path> walk(Path directory) {
-        try (Stream<Path> files = Files.walk(directory)) {
-            return files.sorted(Comparator.reverseOrder()).toList();
-        } catch (IOException e) {
-            throw new ProcessorStateException("Cannot read %s. Check its permissions.".formatted(directory), e);
-        }
     }
 
     private LockException inUse() {

@@ -5,7 +5,7 @@ import io.millrace.kafka.GroupReader;
 import io.millrace.kafka.LogReader;
 import io.millrace.kafka.Writer;
 import io.millrace.state.query.StoreSource;
-import io.millrace.task.Closing;
+import io.millrace.support.Closing;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -8,7 +8,7 @@ import io.millrace.kafka.GroupReader;
 import io.millrace.kafka.Setback;
 import io.millrace.kafka.Writer;
 import io.millrace.metrics.ThreadMetrics;
-import io.millrace.task.Closing;
+import io.millrace.support.Closing;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -5,6 +5,7 @@ import io.millrace.plan.Subtopology;
 import io.millrace.state.Guarded;
 import io.millrace.state.StoreHost;
 import io.millrace.state.TaskState;
+import io.millrace.support.Closing;
 import io.millrace.support.MillraceSettings;
 import io.millrace.time.EventClock;
 import java.util.Collections;

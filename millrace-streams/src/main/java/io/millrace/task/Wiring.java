@@ -3,6 +3,7 @@ package io.millrace.task;
 import io.millrace.node.OperatorFactory;
 import io.millrace.plan.NodeSpec;
 import io.millrace.plan.PlannedNode;
+import io.millrace.support.Closing;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.streams.errors.StreamsException;

@@ -5,6 +5,7 @@ import io.millrace.plan.Plan;
 import io.millrace.state.StateBackend;
 import io.millrace.state.tier.StateSettings;
 import io.millrace.state.tier.TieredBackend;
+import io.millrace.support.FileTrees;
 import io.millrace.task.TaskEnvironment;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -222,7 +223,7 @@ public final class Driver implements AutoCloseable {
                 backend) {
             stop();
         } finally {
-            DriverDirectory.delete(environment.stateDirectory());
+            FileTrees.delete(environment.stateDirectory());
         }
     }
 }

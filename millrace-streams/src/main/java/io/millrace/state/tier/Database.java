@@ -1,5 +1,7 @@
 package io.millrace.state.tier;
 
+import io.millrace.support.Closing;
+import io.millrace.support.FileTrees;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -160,7 +162,7 @@ final class Database {
             release();
         }
         if (deletes) {
-            LocalFiles.delete(directory);
+            FileTrees.delete(directory);
             damaged = false;
         }
     }
@@ -227,7 +229,7 @@ final class Database {
     private void release() {
         handles = null;
         try {
-            Attempts.all(releases, Runnable::run);
+            Closing.each(releases, Runnable::run);
         } finally {
             releases.clear();
         }

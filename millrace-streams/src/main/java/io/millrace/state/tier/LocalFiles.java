@@ -1,15 +1,12 @@
 package io.millrace.state.tier;
 
+import io.millrace.support.FileTrees;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Comparator;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 
 /** Our files in a task's directory. Whatever else is there belongs to users' own stores. */
@@ -39,26 +36,8 @@ public final class LocalFiles {
         }
     }
 
-    public static void delete(Path tree) {
-        delete(tree, path -> true);
-    }
-
     static void deleteUsersFiles(Path taskDirectory) {
-        delete(taskDirectory, path -> !path.equals(taskDirectory) && !path.startsWith(ours(taskDirectory)));
-    }
-
-    private static void delete(Path tree, Predicate<Path> doomed) {
-        if (!Files.exists(tree)) {
-            return;
-        }
-        try (Stream<Path> paths = Files.walk(tree)) {
-            for (Path path :
-                    paths.filter(doomed).sorted(Comparator.reverseOrder()).toList()) {
-                Files.deleteIfExists(path);
-            }
-        } catch (IOException | UncheckedIOException e) {
-            throw failure(tree, e);
-        }
+        FileTrees.delete(taskDirectory, path -> !path.equals(taskDirectory) && !path.startsWith(ours(taskDirectory)));
     }
 
     static ProcessorStateException failure(Path path, Exception cause) {

@@ -7,6 +7,8 @@ import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import io.millrace.state.Checkpoint;
 import io.millrace.state.RecordRestoreCallback;
 import io.millrace.state.StoreLog;
+import io.millrace.support.Closing;
+import io.millrace.support.FileTrees;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -194,7 +196,7 @@ final class RegisteredStores {
     void close(boolean committed, boolean delete) {
         List<StateStore> all = new ArrayList<>(enclosing);
         stores.values().forEach(registered -> all.add(registered.store));
-        Attempts.all(all, StateStore::close);
+        Closing.each(all, StateStore::close);
         if (delete && directory != null) {
             deleteFiles(directory);
         } else if (exactlyOnce && committed) {
@@ -208,7 +210,7 @@ final class RegisteredStores {
 
     private static void deleteFiles(Path directory) {
         LocalFiles.deleteUsersFiles(directory);
-        LocalFiles.delete(file(directory));
+        FileTrees.delete(file(directory));
     }
 
     /** Returns whether the stores' files can be trusted. */

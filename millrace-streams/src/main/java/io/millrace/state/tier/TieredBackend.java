@@ -4,6 +4,7 @@ import io.millrace.state.InputCursor;
 import io.millrace.state.StateBackend;
 import io.millrace.state.StoreLog;
 import io.millrace.state.TaskState;
+import io.millrace.support.Closing;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
@@ -47,6 +48,6 @@ public final class TieredBackend implements StateBackend {
     /** Closes the tasks that their owners have left open. */
     @Override
     public void close() {
-        Attempts.all(tasks, TieredTaskState::close);
+        Closing.each(tasks, TieredTaskState::close);
     }
 }

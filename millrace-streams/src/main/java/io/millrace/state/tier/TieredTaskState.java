@@ -12,6 +12,8 @@ import io.millrace.state.StoreSpec;
 import io.millrace.state.TaskState;
 import io.millrace.state.VersionedRows;
 import io.millrace.state.WindowRows;
+import io.millrace.support.Closing;
+import io.millrace.support.FileTrees;
 import io.millrace.time.EventClock;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -119,7 +121,7 @@ final class TieredTaskState implements TaskState {
                     "Task %s cannot open store '%s' twice, or as another kind than its own".formatted(id, spec.name()));
         }
         if (directory != null && backsStoreThatIsRebuilt(spec.name())) {
-            LocalFiles.delete(LocalFiles.databaseOf(directory, spec.name()));
+            FileTrees.delete(LocalFiles.databaseOf(directory, spec.name()));
         }
         StoreLog log = logs.get(spec.name());
         Table table = new Table(
@@ -397,7 +399,7 @@ final class TieredTaskState implements TaskState {
     public void wipe() {
         close(table -> true, true);
         if (directory != null) {
-            LocalFiles.delete(directory);
+            FileTrees.delete(directory);
         }
     }
 
@@ -438,7 +440,7 @@ final class TieredTaskState implements TaskState {
             }
         }
         try {
-            Attempts.all(steps, Runnable::run);
+            Closing.each(steps, Runnable::run);
         } finally {
             synchronized (memory) {
                 memory.leave();

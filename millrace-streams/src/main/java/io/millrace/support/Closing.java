@@ -1,6 +1,7 @@
-package io.millrace.task;
+package io.millrace.support;
 
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Closes several things, so that one failure leaves none of the others open. */
@@ -9,10 +10,19 @@ public final class Closing {
 
     /** Runs every step, then throws the earlier failure if there was one, or else the first of its own. */
     public static void all(@Nullable RuntimeException earlier, List<Runnable> steps) {
+        each(earlier, steps, Runnable::run);
+    }
+
+    /** Acts on every item, then throws the first failure with the later ones suppressed. */
+    public static <T> void each(Iterable<T> items, Consumer<T> action) {
+        each(null, items, action);
+    }
+
+    private static <T> void each(@Nullable RuntimeException earlier, Iterable<T> items, Consumer<T> action) {
         RuntimeException first = earlier;
-        for (Runnable step : steps) {
+        for (T item : items) {
             try {
-                step.run();
+                action.accept(item);
             } catch (RuntimeException e) {
                 if (first == null) {
                     first = e;

@@ -1,0 +1,45 @@
+package io.millrace.support;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.kafka.streams.errors.ProcessorStateException;
+
+/** Lists and deletes what lies under a path in the state directory. A tree that does not exist is empty. */
+public final class FileTrees {
+    private FileTrees() {}
+
+    /** Children before their parents, and the root last. */
+    public static List<Path> list(Path tree) {
+        if (!Files.exists(tree)) {
+            return List.of();
+        }
+        try (Stream<Path> paths = Files.walk(tree)) {
+            return paths.sorted(Comparator.reverseOrder()).toList();
+        } catch (IOException | UncheckedIOException e) {
+            throw new ProcessorStateException("Cannot read %s. Check its permissions.".formatted(tree), e);
+        }
+    }
+
+    public static void delete(Path tree) {
+        delete(tree, path -> true);
+    }
+
+    /** A directory may be doomed only if all that it holds is. */
+    public static void delete(Path tree, Predicate<Path> doomed) {
+        try {
+            for (Path path : list(tree)) {
+                if (doomed.test(path)) {
+                    Files.deleteIfExists(path);
+                }
+            }
+        } catch (IOException e) {
+            throw new ProcessorStateException("Cannot delete %s. Check that state.dir is writable.".formatted(tree), e);
+        }
+    }
+}
