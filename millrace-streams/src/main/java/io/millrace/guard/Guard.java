@@ -33,9 +33,6 @@ import org.slf4j.LoggerFactory;
  * and one that throws a {@code RetriableException} may be repeated. For one thread.
  */
 public final class Guard {
-    /** Named like a changelog, so that Apache's reset tool deletes it and the rights to internal topics cover it. */
-    static final String TOPIC_SUFFIX = "millrace-guard-changelog";
-
     private static final Logger LOG = LoggerFactory.getLogger(Guard.class);
 
     /** For so long after a change, an instance of the version before may be one that a rolling deploy has yet to reach. */
@@ -59,7 +56,7 @@ public final class Guard {
     public Guard(Plan plan, StreamsConfig config, ClusterAdmin admin, Ledger ledger) {
         this.plan = plan;
         this.application = config.getString(StreamsConfig.APPLICATION_ID_CONFIG);
-        this.topic = plan.topicPrefix() + TOPIC_SUFFIX;
+        this.topic = plan.topicPrefix() + Plan.GUARD_TOPIC_SUFFIX;
         this.accepted = new MillraceSettings(config).acceptedLosses();
         this.admin = admin;
         this.ledger = ledger;

@@ -59,7 +59,7 @@ final class Strays {
         List<Holding> strays = new ArrayList<>();
         for (String topic : topics.stream().sorted().toList()) {
             Matcher parts = INTERNAL.matcher(topic.startsWith(prefix) ? topic.substring(prefix.length()) : "");
-            if (parts.matches() && !isUsed(topic) && !topic.endsWith(Guard.TOPIC_SUFFIX)) {
+            if (parts.matches() && !isUsed(topic) && !topic.endsWith(Plan.GUARD_TOPIC_SUFFIX)) {
                 boolean store = topic.endsWith(CHANGELOG);
                 String name = store ? parts.group(1) : topic;
                 if (!known.contains(name) && isOurs(topic, parts.group(1))) {
@@ -108,7 +108,7 @@ final class Strays {
             String other = plan.topicPrefix() + base.substring(0, dash);
             try {
                 Map<TopicPartition, ?> commits = ledger.commitsOf(other);
-                if (!commits.isEmpty() || topics.contains(other + "-" + Guard.TOPIC_SUFFIX)) {
+                if (!commits.isEmpty() || topics.contains(other + "-" + Plan.GUARD_TOPIC_SUFFIX)) {
                     return Optional.of(other);
                 }
             } catch (AuthorizationException e) {

@@ -28,6 +28,8 @@ public record Plan(
         Map<String, String> repartitionConfig,
         List<List<NodeSpec.Source<?, ?>>> copartitioned,
         TopologyConfig config) {
+    /** Named like a changelog, so that Apache's reset tool deletes it and the rights to internal topics cover it. */
+    public static final String GUARD_TOPIC_SUFFIX = "millrace-guard-changelog";
 
     public Subtopology subtopology(int id) {
         return Objects.requireNonNull(subtopologies.get(id), () -> "The topology has no sub-topology " + id);
@@ -35,6 +37,8 @@ public record Plan(
 
     /** Whether the application creates this topic for itself. */
     public boolean isInternal(String topic) {
-        return repartitionTopics.containsKey(topic) || whole.logs().containsValue(new StoreLog(topic, true));
+        return repartitionTopics.containsKey(topic)
+                || topic.equals(topicPrefix + GUARD_TOPIC_SUFFIX)
+                || whole.logs().containsValue(new StoreLog(topic, true));
     }
 }

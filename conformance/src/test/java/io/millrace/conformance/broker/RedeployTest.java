@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -65,6 +66,22 @@ class RedeployTest {
         assertThat(internalTopics()).isEqualTo(before);
         assertThat(run(topology(in -> emit(filtered(in).groupByKey().count(Materialized.as(FIRST_STORE)))), 5))
                 .isEqualTo("105");
+    }
+
+    @Test
+    void aPatternDoesNotReadTheDescription() {
+        StreamsBuilder builder = new StreamsBuilder();
+        emit(builder.<String, String>stream(Pattern.compile(scene.in + "|" + scene.id + "-.*-changelog"))
+                .groupByKey()
+                .count());
+        assertThat(run(builder.build(), 3)).isEqualTo("3");
+
+        KafkaStreams streams = scene.start(builder.build(), "a");
+        awaitState(streams, State.RUNNING);
+        assertThat(streams.metadataForLocalThreads().stream()
+                        .flatMap(thread -> thread.activeTasks().stream())
+                        .flatMap(task -> task.topicPartitions().stream()))
+                .containsExactly(new TopicPartition(scene.in, 0));
     }
 
     @Test
