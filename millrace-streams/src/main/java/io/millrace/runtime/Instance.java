@@ -201,10 +201,13 @@ public final class Instance {
 
     private WorkerThread addWorker() {
         Set<Integer> taken = workers.stream().map(worker -> worker.number).collect(Collectors.toSet());
-        int number = IntStream.iterate(1, next -> next + 1)
+        return addWorker(IntStream.iterate(1, next -> next + 1)
                 .filter(next -> !taken.contains(next))
                 .findFirst()
-                .orElseThrow();
+                .orElseThrow());
+    }
+
+    private WorkerThread addWorker(int number) {
         resources.directory().noteThread(number);
         WorkerThread worker = new WorkerThread(clientId(), number, shared, supervisor);
         workers.add(worker);
@@ -394,7 +397,8 @@ public final class Instance {
                 synchronized (Instance.this) {
                     workers.remove(thread);
                     if (replace && !thread.isStopping()) {
-                        addWorker().start();
+                        // The number names its static member and its transactions, which the replacement takes over.
+                        addWorker(thread.number).start();
                     }
                 }
                 onStateChange();

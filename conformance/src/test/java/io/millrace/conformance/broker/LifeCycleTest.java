@@ -170,6 +170,23 @@ class LifeCycleTest {
     }
 
     @Test
+    void aReplacedThreadKeepsItsNumberAlthoughALowerOneIsFree() {
+        scene.settings.put("num.stream.threads", 2);
+        scene.topics(1);
+        KafkaStreams streams = scene.create(failingOnce(), "a");
+        scene.respond(streams, StreamThreadExceptionResponse.REPLACE_THREAD);
+        streams.start();
+        Scene.awaitState(streams, State.RUNNING);
+        assertThat(streams.removeStreamThread().orElseThrow()).endsWith("StreamThread-1");
+        Scene.send(scene.in, "a");
+        eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("a"));
+        assertThat(scene.failures).hasSize(1);
+        assertThat(streams.metadataForLocalThreads())
+                .singleElement()
+                .satisfies(thread -> assertThat(thread.threadName()).endsWith("StreamThread-2"));
+    }
+
+    @Test
     void oneInstanceCanStopAllOthers() {
         scene.topics(2);
         KafkaStreams healthy = scene.start(scene.copy(), "a");
