@@ -1,6 +1,6 @@
 package io.millrace.runtime;
 
-import io.millrace.group.Decision;
+import io.millrace.group.Share;
 import io.millrace.kafka.Futures;
 import io.millrace.plan.PlannedStore;
 import io.millrace.state.Checkpoint;
@@ -79,11 +79,10 @@ public final class Queries implements StoreSource {
 
     @Override
     public Set<Integer> assigned(String store) {
-        Decision decision = shared.decision;
+        Share share = shared.share;
         Set<Integer> holders = subtopologiesByStore.getOrDefault(store, Set.of());
         Set<Integer> partitions = new HashSet<>();
-        for (TaskId task :
-                decision == null ? Set.<TaskId>of() : decision.share().active()) {
+        for (TaskId task : share == null ? Set.<TaskId>of() : share.active()) {
             if (holders.contains(task.subtopology())) {
                 partitions.add(task.partition());
             }

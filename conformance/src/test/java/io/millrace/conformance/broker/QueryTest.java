@@ -8,18 +8,25 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.KeyQueryMetadata;
 import org.apache.kafka.streams.StoreQueryParameters;
+import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.errors.StreamsNotStartedException;
 import org.apache.kafka.streams.errors.StreamsStoppedException;
 import org.apache.kafka.streams.errors.UnknownStateStoreException;
+import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.query.KeyQuery;
 import org.apache.kafka.streams.query.StateQueryRequest;
+import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
+import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.QueryableStoreTypes;
 import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
+import org.apache.kafka.streams.state.Stores;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -62,6 +69,49 @@ class QueryTest {
         assertThat(any.allLocalStorePartitionLags().get("counts"))
                 .hasSize(2)
                 .allSatisfy((partition, lag) -> assertThat(lag.offsetLag()).isZero());
+    }
+
+    @Test
+    void aStoreIsNotReadWhileAnotherThreadStillOpensItsPartition() {
+        scene.settings.put("num.stream.threads", 2);
+        scene.topics(2);
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        KeyValueBytesStoreSupplier usual = Stores.inMemoryKeyValueStore("slow");
+        StreamsBuilder builder = new StreamsBuilder();
+        builder.table(scene.in, Materialized.<String, String>as(new KeyValueBytesStoreSupplier() {
+            @Override
+            public String name() {
+                return usual.name();
+            }
+
+            @Override
+            public KeyValueStore<Bytes, byte[]> get() {
+                if (Thread.currentThread().getName().endsWith("StreamThread-2")) {
+                    released.join();
+                }
+                return usual.get();
+            }
+
+            @Override
+            public String metricsScope() {
+                return usual.metricsScope();
+            }
+        }));
+        KafkaStreams streams = scene.create(builder.build(), "a");
+        StoreQueryParameters<ReadOnlyKeyValueStore<String, String>> slow =
+                StoreQueryParameters.fromNameAndType("slow", QueryableStoreTypes.keyValueStore());
+        try {
+            streams.start();
+            Scene.eventually(() -> assertThat(Scene.tasksOf(streams)).hasSize(2));
+            Scene.eventually(() -> assertThat(streams.metadataForLocalThreads())
+                    .anyMatch(thread -> thread.threadState().equals("RUNNING")
+                            && !thread.activeTasks().isEmpty()));
+            assertThatThrownBy(() -> streams.store(slow).get("a")).isInstanceOf(InvalidStateStoreException.class);
+        } finally {
+            released.complete(null);
+        }
+        Scene.awaitState(streams, KafkaStreams.State.RUNNING);
+        assertThat(streams.store(slow).get("a")).isNull();
     }
 
     @Test
