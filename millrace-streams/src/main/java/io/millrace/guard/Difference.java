@@ -97,13 +97,6 @@ record Difference(Holding earlier, @Nullable Holding usurper, String report) {
                             ? "Keep reuse.ktable.source.topics in topology.optimization."
                             : "Keep its logging disabled."));
         }
-        if (earlier.partitions() > 0
-                && now.partitions() > earlier.partitions()
-                && now.lineage().inputs().equals(earlier.lineage().inputs())) {
-            return Optional.of(("is spread over %d partitions, but its input has %d now, so keys arrive in other"
-                            + " partitions than their state is in. Reset the application, or use a new application.id.")
-                    .formatted(earlier.partitions(), now.partitions()));
-        }
         if (!earlier.isOriginal() || !now.isOriginal()) {
             return Optional.empty();
         }

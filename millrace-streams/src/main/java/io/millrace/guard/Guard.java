@@ -70,7 +70,7 @@ public final class Guard {
      */
     public Optional<String> admit(long nowMs) {
         Set<String> topics = Futures.await(admin.topicNames());
-        now = Holdings.of(plan, inputPartitions(topics));
+        now = Holdings.of(plan);
         if (now.isEmpty() && topics.stream().noneMatch(name -> Strays.mayBeInternal(name, plan.topicPrefix()))) {
             return Optional.empty();
         }
@@ -123,17 +123,6 @@ public final class Guard {
         cleared.forEach(earlier -> clear(earlier, survey));
         admitted = describe(survey, cleared, nowMs);
         return Optional.empty();
-    }
-
-    private Map<String, Integer> inputPartitions(Set<String> topics) {
-        List<String> inputs = plan.subtopologies().values().stream()
-                .filter(part -> !part.stores().isEmpty())
-                .flatMap(part -> part.namedTopics().stream())
-                .filter(input -> topics.contains(input) && !plan.isInternal(input))
-                .toList();
-        Map<String, Integer> counts = new HashMap<>();
-        Futures.await(admin.describe(inputs)).forEach((name, input) -> counts.put(name, input.partitions()));
-        return counts;
     }
 
     public boolean foundDescription() {

@@ -11,8 +11,6 @@ import org.apache.kafka.common.Uuid;
  * @param topicId zero if it is not known
  * @param layout what its keys and values mean, in words; {@link #ANY_LAYOUT} for a store of the user's own making
  * @param generated whether the name depends on the place in the topology, and so says nothing of the content
- * @param partitions for a store that no changelog ties to a number of tasks, the most that a user's topic in its
- *     sub-topology has; else 0
  * @param generation how often its content has been given up on purpose
  * @param abandoned whether it has left the topology, while its topic has stayed
  */
@@ -24,7 +22,6 @@ record Holding(
         String layout,
         boolean generated,
         Lineage lineage,
-        int partitions,
         int generation,
         boolean abandoned) {
     static final String ANY_LAYOUT = "";
@@ -83,11 +80,11 @@ record Holding(
     }
 
     Holding in(Uuid id, int nextGeneration) {
-        return new Holding(name, backing, topic, id, layout, generated, lineage, partitions, nextGeneration, abandoned);
+        return new Holding(name, backing, topic, id, layout, generated, lineage, nextGeneration, abandoned);
     }
 
     Holding abandon() {
-        return new Holding(name, backing, topic, topicId, layout, generated, lineage, partitions, generation, true);
+        return new Holding(name, backing, topic, topicId, layout, generated, lineage, generation, true);
     }
 
     String label() {

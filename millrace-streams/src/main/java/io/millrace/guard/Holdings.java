@@ -29,13 +29,11 @@ final class Holdings {
     static final String REPARTITIONED = "repartitioned records";
 
     private final Plan plan;
-    private final Map<String, Integer> partitionCounts;
     private final List<PlannedNode> nodes;
     private final Map<Integer, List<Integer>> children = new HashMap<>();
     private final Map<Integer, List<Integer>> parents = new HashMap<>();
 
-    private Holdings(Plan plan, Map<String, Integer> partitionCounts) {
-        this.partitionCounts = partitionCounts;
+    private Holdings(Plan plan) {
         this.plan = plan;
         this.nodes = plan.whole().nodes();
         for (int node = 0; node < nodes.size(); node++) {
@@ -50,9 +48,9 @@ final class Holdings {
         }
     }
 
-    /** By name. The partition counts are those of the user's input topics. */
-    static SortedMap<String, Holding> of(Plan plan, Map<String, Integer> partitionCounts) {
-        Holdings holdings = new Holdings(plan, partitionCounts);
+    /** By name. */
+    static SortedMap<String, Holding> of(Plan plan) {
+        Holdings holdings = new Holdings(plan);
         SortedMap<String, Holding> found = new TreeMap<>();
         plan.whole().stores().forEach(store -> found.put(store.name(), holdings.store(store)));
         plan.repartitionTopics().keySet().forEach(topic -> found.put(topic, holdings.repartition(topic)));
@@ -93,18 +91,8 @@ final class Holdings {
                 store.layout().orElse(shape == null ? Holding.ANY_LAYOUT : layoutOf(shape)),
                 store.hasGeneratedName(),
                 lineage(writer),
-                backing == Backing.SOURCE_TOPIC || backing == Backing.LOCAL_FILES ? partitionsAround(store) : 0,
                 0,
                 false);
-    }
-
-    private int partitionsAround(PlannedStore store) {
-        return plan.subtopologies().values().stream()
-                .filter(subtopology -> subtopology.stores().contains(store))
-                .flatMap(subtopology -> subtopology.namedTopics().stream())
-                .mapToInt(topic -> partitionCounts.getOrDefault(topic, 0))
-                .max()
-                .orElse(0);
     }
 
     // A row with duplicates is a record under its own timestamp, whatever the size of the windows that look for it.
@@ -126,7 +114,6 @@ final class Holdings {
                 REPARTITIONED,
                 NUMBER.matcher(topic).find(plan.topicPrefix().length()),
                 lineage(readersOf(topic)),
-                0,
                 0,
                 false);
     }

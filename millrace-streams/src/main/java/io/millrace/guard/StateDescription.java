@@ -70,7 +70,6 @@ record StateDescription(List<Holding> holdings, int predecessor, long changedAtM
         write(holding.lineage().inputs(), out);
         out.writeInt(holding.lineage().steps());
         write(holding.lineage().outputs(), out);
-        out.writeInt(holding.partitions());
         out.writeInt(holding.generation());
         out.writeBoolean(holding.abandoned());
     }
@@ -105,7 +104,6 @@ record StateDescription(List<Holding> holdings, int predecessor, long changedAtM
                         in.readUTF(),
                         in.readBoolean(),
                         new Holding.Lineage(names(in), in.readInt(), names(in)),
-                        in.readInt(),
                         in.readInt(),
                         in.readBoolean()));
             }

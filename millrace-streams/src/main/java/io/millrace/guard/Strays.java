@@ -72,7 +72,6 @@ final class Strays {
                             false,
                             new Holding.Lineage(Set.of(), 0, Set.of()),
                             0,
-                            0,
                             false));
                 }
             }

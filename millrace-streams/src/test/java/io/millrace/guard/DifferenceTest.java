@@ -154,7 +154,7 @@ class DifferenceTest {
         try {
             Field graph = Topology.class.getDeclaredField("graph");
             graph.setAccessible(true);
-            return Holdings.of(((Graph) graph.get(builder.build())).plan(config), Map.of());
+            return Holdings.of(((Graph) graph.get(builder.build())).plan(config));
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("A topology no longer has a graph.", e);
         }

@@ -214,9 +214,7 @@ class RedeployTest {
         eventually(
                 () -> assertThat(BROKER.topics().endOffsets(List.of(scene.in))).hasSize(2));
 
-        assertThat(scene.failureOf(unlogged)).hasMessageContaining("spread over 1 partitions, but its input has 2");
-        scene.settings.put(ACCEPT, "unlogged");
-        assertThat(run(unlogged, 1)).isEqualTo("1");
+        assertThat(scene.failureOf(unlogged)).hasMessageContaining("it has 2, and the state from it was built in 1");
     }
 
     @Test

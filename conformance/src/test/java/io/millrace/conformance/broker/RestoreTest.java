@@ -169,7 +169,8 @@ class RestoreTest {
         eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("a", "b", "c"));
         assertThat(restores.records).hasValue(2);
         assertThat(stored(second, "table", "a")).isEqualTo("a");
-        assertThat(Scene.BROKER.topics().startingWith(scene.id + "-")).isEmpty();
+        assertThat(Scene.BROKER.topics().startingWith(scene.id + "-"))
+                .containsExactly(scene.id + "-millrace-guard-changelog");
     }
 
     @Test
