@@ -35,7 +35,7 @@ class RacesTest {
 
         Simulation.Result result = Simulation.run(1, time, setup, stalling);
 
-        assertThat(time.trace()).anyMatch(line -> line.endsWith("has its offsets refused"));
+        assertThat(time.trace()).anyMatch(line -> line.contains("finds that it has lost"));
         assertThat(result.tally()).doesNotContainKey(Simulation.OVERWRITTEN);
         assertThat(result.failure()).isEmpty();
     }

@@ -23,6 +23,7 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.CommitFailedException;
@@ -193,6 +194,20 @@ abstract class ClusterContract {
         assertThatThrownBy(() -> stalled.consumer.commitSync(Map.of(log, new OffsetAndMetadata(7))))
                 .isInstanceOf(CommitFailedException.class);
         polling.add(stalled);
+        until(() -> !stalled.calls.isEmpty());
+        assertThat(stalled.calls).startsWith("lost [0, 1]");
+    }
+
+    @Test
+    void aStaticMemberThatMissesAPollGivesUpItsPartitionsBeforeItsSessionEnds() {
+        createTopic(id, 2, Map.of());
+        Map<String, Object> named = Map.of(
+                ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, "same", ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, 1_000);
+        Member stalled = joined(new Member("a", named), log, second);
+        stalled.calls.clear();
+
+        IntStream.range(0, 100).forEach(moment -> waitAMoment());
+
         until(() -> !stalled.calls.isEmpty());
         assertThat(stalled.calls).startsWith("lost [0, 1]");
     }

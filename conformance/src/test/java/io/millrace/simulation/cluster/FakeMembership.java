@@ -89,7 +89,18 @@ final class FakeMembership {
         return !closed && link.isRunning() && cluster.time.nowMs() - polledAtMs <= maxPollMs;
     }
 
+    /** A consumer that has not been polled in time gives up its generation, even if it is static and stays in the group. */
+    private boolean hasMissedAPoll() {
+        return member != null && !member.joining && cluster.time.nowMs() - polledAtMs > maxPollMs;
+    }
+
     void poll() {
+        if (hasMissedAPoll()) {
+            if (instanceId.isEmpty()) {
+                group.remove(member, "it missed a poll");
+            }
+            loseAll();
+        }
         polledAtMs = cluster.time.nowMs();
         // A sync response that has arrived is taken on, whatever the coordinator has done since.
         if (member != null && member.synced != null) {
@@ -211,7 +222,7 @@ final class FakeMembership {
         if (rebalancing) {
             throw new RebalanceInProgressException();
         }
-        if (member == null) {
+        if (member == null || hasMissedAPoll()) {
             throw new CommitFailedException();
         }
         try {
