@@ -11,6 +11,15 @@ final class Spill {
     /** How much changelog a store replays after a crash, give or take a commit. */
     static final long MAX_TAIL_BYTES = 64L << 20;
 
+    /** A shorter tail is replayed in about the time that a flush takes. */
+    static final long MIN_TAIL_BYTES = 4L << 20;
+
+    /** A store is calm, and can spare the time to shorten its tail, if that would take this many commits like the last. */
+    private static final int CALM_COMMITS = 64;
+
+    /** Loading more would hold up a restart. Rows are then read as they are needed, until a long tail is next flushed. */
+    private static final long MAX_LOADED_AT_OPEN_BYTES = 16L << 20;
+
     /** A longer run is read from the disk page by page instead of being kept. */
     private static final int MAX_LOADED_RUN_ROWS = 4096;
 
@@ -24,6 +33,8 @@ final class Spill {
 
     /** The changelog that the files do not reflect. Memtables do not count as files. */
     private long tailBytes;
+
+    private boolean calm;
 
     Spill(Segments segments, DiskRows disk, TaskMemory memory) {
         this.segments = segments;
@@ -40,7 +51,9 @@ final class Spill {
                 segments.getOrCreate(layout.firstTimeOf(id)).complete = false;
             }
             segments.dropBefore(layout.oldestTime(progress.clock));
-            reload();
+            if (disk.isOpen() && disk.approximateHeapBytes() <= MAX_LOADED_AT_OPEN_BYTES) {
+                reload();
+            }
             return progress;
         } catch (UnreadableStoreException e) {
             segments.clear();
@@ -140,13 +153,23 @@ final class Spill {
         tailBytes += bytes;
     }
 
+    /** Counts what one commit of the task's own writes has logged. */
+    void countCommit(long bytes) {
+        countTail(bytes);
+        calm = tailBytes >= Math.max(MIN_TAIL_BYTES, CALM_COMMITS * bytes);
+    }
+
     /** Writes after a commit if nothing else could bring the rows back, or if replaying them would take too long. */
     void writeIfDue(Progress confirmed) {
-        if (tailBytes >= MAX_TAIL_BYTES) {
+        boolean overdue = tailBytes >= MAX_TAIL_BYTES;
+        if (overdue || calm) {
             write(confirmed);
             disk.flush();
             tailBytes = 0;
-            reload();
+            calm = false;
+            if (overdue) {
+                reload();
+            }
         } else if (!disk.isRestorable() && tailBytes > 0) {
             write(confirmed);
             tailBytes = 0;

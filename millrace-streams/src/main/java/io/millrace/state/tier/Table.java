@@ -420,9 +420,13 @@ final class Table {
 
     void confirmLocked(Map<TopicPartition, Checkpoint> checkpoints) {
         if (!changes.isEmpty()) {
+            long loggedBytes = 0;
             for (Change change : changes) {
-                countInLog(change.entry.payloadBytes());
+                loggedBytes += RECORD_OVERHEAD_BYTES + change.entry.payloadBytes();
                 endChange(change);
+            }
+            if (spill != null) {
+                spill.countCommit(loggedBytes);
             }
             changes = new ArrayList<>();
         }

@@ -105,6 +105,20 @@ class LocalFilesTest {
         }
     }
 
+    @Test
+    void aShortTailIsWrittenOnceCommitsHaveBecomeSmall() {
+        try (Rig rig = new Rig(root.resolve("task"), Rig.AMPLE)) {
+            KeyValueRows store = rig.state.openKeyValue(LOGGED);
+            store.put(bytes("backlog"), new byte[(int) Spill.MIN_TAIL_BYTES], 0, NO_HEADERS);
+            rig.commit();
+            assertThat(rig.directory).doesNotExist();
+
+            put(store, "calm");
+            rig.commit();
+            assertThat(rig.directory).exists();
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {".sst", "CURRENT", "MANIFEST"})
     void damagedFilesAreRebuilt(String name) throws IOException {
