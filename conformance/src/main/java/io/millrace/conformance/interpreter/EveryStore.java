@@ -144,7 +144,7 @@ public final class EveryStore implements BiFunction<Properties, Consumer<Throwab
                 (VersionedKeyValueStore<String, String> store, Record<String, String> record) -> {
                     store.put(record.key(), record.value(), record.timestamp());
                     VersionedRecord<String> old = store.get(record.key(), record.timestamp() - 3 * SPAN.toMillis());
-                    return old == null ? null : old.value() + "@" + old.timestamp();
+                    return old == null ? "none" : old.value() + "@" + old.timestamp();
                 });
         visit(
                 events,
@@ -156,7 +156,7 @@ public final class EveryStore implements BiFunction<Properties, Consumer<Throwab
                             new RecordHeaders().add("seen", record.value().getBytes(StandardCharsets.UTF_8));
                     store.put(record.key(), ValueTimestampHeaders.make("row", record.timestamp(), headers));
                     return before == null
-                            ? null
+                            ? "none"
                             : new String(before.headers().lastHeader("seen").value(), StandardCharsets.UTF_8) + "@"
                                     + before.timestamp();
                 });
