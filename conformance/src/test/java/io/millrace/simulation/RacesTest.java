@@ -13,6 +13,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Races that seeds have found, each brought about on purpose. */
 class RacesTest {
@@ -63,6 +65,14 @@ class RacesTest {
 
         assertThat(commits).hasValueGreaterThan(4);
         assertThat(result.failure()).isEmpty();
+    }
+
+    // In these runs a member misses a generation in which another has its partitions, and then has them revoked.
+    @ParameterizedTest
+    @ValueSource(longs = {21970, 24306, 25802})
+    void aMemberThatMissedAGenerationCommitsNothingOnRevocation(long seed) {
+        assertThat(Simulation.run(seed, setup -> setup, Seams.UNTOUCHED).failure())
+                .isEmpty();
     }
 
     static final class FailsAfterEverySecondChangelog {

@@ -77,6 +77,7 @@ public final class KafkaClients implements Clients {
         }
         return new KafkaGroupReader(
                 member,
+                ConfigRules.isExactlyOnce(config),
                 namesMembers ? () -> remove(List.of(name)) : null,
                 relay -> {
                     settings.put(GroupMember.SETTING, relay);

@@ -61,11 +61,12 @@ final class KafkaGroupReader implements GroupReader {
     /** The removal takes the member out of the group by its name. It is null unless Millrace chose that name. */
     KafkaGroupReader(
             GroupMember member,
+            boolean transactional,
             @Nullable Supplier<CompletableFuture<Void>> removal,
             Function<GroupMember, Consumer<byte[], byte[]>> connect,
             Function<Consumer<byte[], byte[]>, OpenClients.Entry> register) {
         this.removal = removal;
-        this.relay = new Relay(member);
+        this.relay = new Relay(member, transactional);
         this.consumer = connect.apply(relay);
         this.entry = register.apply(consumer);
     }
@@ -193,9 +194,13 @@ final class KafkaGroupReader implements GroupReader {
     /** Holds a grant back until the consumer has taken its partitions on, since only then can they be paused. */
     private final class Relay implements GroupMember, ConsumerRebalanceListener {
         private final GroupMember member;
+        private final boolean transactional;
         private @Nullable Grant grant;
+        /** The last generation whose assignment arrived, or 0 while the member holds nothing. */
+        private int granted;
 
-        Relay(GroupMember member) {
+        Relay(GroupMember member, boolean transactional) {
+            this.transactional = transactional;
             this.member = member;
         }
 
@@ -217,6 +222,7 @@ final class KafkaGroupReader implements GroupReader {
 
         @Override
         public void onLost() {
+            granted = 0;
             member.onLost();
         }
 
@@ -227,7 +233,21 @@ final class KafkaGroupReader implements GroupReader {
 
         @Override
         public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-            onRevoked(partitions);
+            if (!dropIfOvertaken()) {
+                onRevoked(partitions);
+            }
+        }
+
+        /**
+         * In a generation that this member missed, another may have had its partitions. The broker would not notice: it
+         * checks a transaction's generation, which is now current again, and not who owns what.
+         */
+        private boolean dropIfOvertaken() {
+            boolean overtaken = transactional && granted > 0 && generation().generationId() > granted + 1;
+            if (overtaken) {
+                onLost();
+            }
+            return overtaken;
         }
 
         @Override
@@ -239,6 +259,8 @@ final class KafkaGroupReader implements GroupReader {
         public void onPartitionsAssigned(Collection<TopicPartition> added) {
             refusals = 0;
             joining = false;
+            dropIfOvertaken();
+            granted = generation().generationId();
             consumer.pause(added);
             // Without a position the consumer would look for one, and hold up every poll while a transaction is
             // undecided.

@@ -134,11 +134,10 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         byte[] keyBytes = codec.keyBytes(key, headers);
         Row row = buffer.get(keyBytes);
         BufferEntry held = row == null ? null : UpdateBuffer.entryOf(row);
-        Headers oldHeaders = !valuesOwnHeaders
-                ? headers
-                : held == null
-                        ? new RecordHeaders()
-                        : new RecordHeaders(held.input().headers());
+        // A buffered deletion has no value whose headers and timestamp the old one could inherit.
+        InputCursor oldInput = held == null || held.newValue() == null ? null : held.input();
+        Headers oldHeaders =
+                !valuesOwnHeaders ? headers : new RecordHeaders(oldInput == null ? null : oldInput.headers());
         byte[] oldValue = codec.valueBytes(change.oldValue(), oldHeaders);
         byte[] newValue = codec.valueBytes(change.newValue(), headers);
         List<Header> origins = new ArrayList<>(0);
@@ -147,9 +146,8 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
             origins.add(prior);
         }
         if (valuesOwnHeaders && oldValue != null) {
-            origins.add(ValueOrigins.ofOld(
-                    oldHeaders,
-                    held == null ? RowCodec.NO_TIMESTAMP : held.input().timestamp()));
+            origins.add(
+                    ValueOrigins.ofOld(oldHeaders, oldInput == null ? RowCodec.NO_TIMESTAMP : oldInput.timestamp()));
         }
         BufferEntry entry = held == null
                 ? new BufferEntry(context.input(), oldValue, oldValue, newValue, timeMs)
