@@ -80,7 +80,8 @@ final class EmbeddedNode implements Node {
         return new EmbeddedNode(directory, server, bootstrapServers);
     }
 
-    Path directory() {
+    @Override
+    public Path directory() {
         return directory.path();
     }
 

@@ -104,6 +104,11 @@ final class ForkedNode implements Node {
     }
 
     @Override
+    public Path directory() {
+        return child.directory();
+    }
+
+    @Override
     public synchronized void stop() {
         stopped = true;
         Process process = child.process();

@@ -2,9 +2,12 @@ package io.millrace.broker;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 
@@ -65,6 +68,19 @@ public final class LocalBroker implements AutoCloseable {
             forked.killAndRestart();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Copies the broker's logs as they are, for Kafka's {@code DumpLogSegments}. The target must not exist. */
+    public void copyFilesTo(Path target) throws IOException {
+        Path source = node.directory();
+        try (Stream<Path> files = Files.walk(source)) {
+            for (Path file : files.toList()) {
+                // Indexes are large sparse files, and can be rebuilt.
+                if (Files.isDirectory(file) || file.toString().endsWith(".log")) {
+                    Files.copy(file, target.resolve(source.relativize(file)));
+                }
+            }
         }
     }
 

@@ -29,14 +29,14 @@ record Fault(Kind kind, int host, long seed, boolean overlapped) {
         }
     }
 
-    /** Deals the kinds like cards, so that each round of six has them all. */
-    static List<Fault> plan(long seed, int count) {
+    /** Deals the kinds like cards, so that each round has them all. */
+    static List<Fault> plan(long seed, int count, List<Kind> kinds) {
         var random = new Random(seed);
         var deck = new ArrayList<Kind>();
         var plan = new ArrayList<Fault>();
         while (plan.size() < count) {
             if (deck.isEmpty()) {
-                deck.addAll(List.of(Kind.values()));
+                deck.addAll(kinds);
                 Collections.shuffle(deck, random);
             }
             plan.add(new Fault(deck.remove(0), random.nextInt(HOSTS), random.nextLong(), random.nextInt(3) == 0));

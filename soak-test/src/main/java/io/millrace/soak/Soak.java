@@ -35,13 +35,17 @@ final class Soak {
     }
 
     /** @throws SoakFailure if the application broke a promise */
-    static Outcome run(Guarantee guarantee, long seed, int faults, Path logs) throws IOException, InterruptedException {
+    static Outcome run(Guarantee guarantee, long seed, List<Fault> plan, Path logs)
+            throws IOException, InterruptedException {
         try (var site = new Site(guarantee, logs)) {
             site.start();
             try (var traffic = new Traffic(site.broker.bootstrapServers(), seed)) {
                 var soak = new Soak(site, traffic, guarantee);
-                soak.endure(Fault.plan(seed, faults));
+                soak.endure(plan);
                 return soak.finish();
+            } catch (SoakFailure e) {
+                site.broker.copyFilesTo(logs.resolve("broker"));
+                throw e;
             }
         }
     }

@@ -2,6 +2,7 @@ package io.millrace.soak;
 
 import io.millrace.broker.TemporaryDirectory;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -24,6 +25,13 @@ public final class SoakCommand implements Callable<Integer> {
 
     @Option(names = "--faults", paramLabel = "N", description = "How many faults (default: ${DEFAULT-VALUE}).")
     int faults = 50;
+
+    @Option(
+            names = "--kinds",
+            split = ",",
+            paramLabel = "KIND",
+            description = "Which faults (default: all of ${COMPLETION-CANDIDATES}).")
+    List<Fault.Kind> kinds = List.of(Fault.Kind.values());
 
     @Option(
             names = "--seed",
@@ -50,10 +58,10 @@ public final class SoakCommand implements Callable<Integer> {
         }
         var logs = TemporaryDirectory.create("millrace-soak-logs-");
         System.out.printf(
-                "%d faults under %s, seed %d. Unless it passes, logs stay in %s%n",
+                "%d faults under %s, seed %d. Unless it passes, logs and the broker's files stay in %s%n",
                 faults, guarantee, seed, logs.path());
         try {
-            Soak.Outcome outcome = Soak.run(guarantee, seed, faults, logs.path());
+            Soak.Outcome outcome = Soak.run(guarantee, seed, Fault.plan(seed, faults, kinds), logs.path());
             System.out.printf(
                     "Passed: %,d events gave %,d updates, with none lost and %,d repeated. %d processes stopped with an error about their disk.%n",
                     outcome.events(), outcome.updates(), outcome.repeatedUpdates(), outcome.stops());

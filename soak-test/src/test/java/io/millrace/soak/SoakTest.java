@@ -3,6 +3,7 @@ package io.millrace.soak;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -14,10 +15,10 @@ class SoakTest {
     @EnabledOnOs(OS.LINUX)
     void nothingIsLostUnderEachKindOfFault(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path logs) throws Exception {
         long seed = 1;
-        int faults = Fault.Kind.values().length;
-        assertThat(Fault.plan(seed, faults)).extracting(Fault::kind).containsExactlyInAnyOrder(Fault.Kind.values());
+        List<Fault> plan = Fault.plan(seed, Fault.Kind.values().length, List.of(Fault.Kind.values()));
+        assertThat(plan).extracting(Fault::kind).containsExactlyInAnyOrder(Fault.Kind.values());
 
-        Soak.Outcome outcome = Soak.run(Guarantee.AT_LEAST_ONCE, seed, faults, logs);
+        Soak.Outcome outcome = Soak.run(Guarantee.AT_LEAST_ONCE, seed, plan, logs);
 
         assertThat(outcome.events()).isGreaterThan(Event.CUSTOMERS);
         assertThat(ProcessHandle.current().children()).isEmpty();
