@@ -7,6 +7,7 @@ import io.millrace.state.Rows;
 import io.millrace.support.DefaultSerdes;
 import io.millrace.time.EventClock;
 import java.util.function.Supplier;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.processor.api.FixedKeyProcessorContext;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -37,6 +38,17 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
 
     /** A clock that is committed with the task's offsets, so that a restart reopens no closed window. */
     EventClock clock(String name);
+
+    /**
+     * For an operator that holds records back until its clock lets them go. The action runs between records, whenever
+     * the clock has moved without one, and before any store expires a row by the new time.
+     *
+     * @param holdMs how far the timestamp of a record that is still held can be behind the clock
+     */
+    void onTimeAdvance(EventClock clock, long holdMs, Runnable action);
+
+    /** Sends a record that is no result, such as a late one, with the task's output and in its transaction. */
+    void sendAside(ProducerRecord<byte[], byte[]> record);
 
     /** A figure that is committed with the task's offsets under this very name, or -1 if there is none yet. */
     long progress(String name);

@@ -12,4 +12,9 @@ public interface DeferredStore {
     Optional<String> layout();
 
     boolean hasGeneratedName();
+
+    /** Whether it is a key-value store in which records wait for event time to pass. */
+    default boolean waitsForTime() {
+        return false;
+    }
 }

@@ -34,11 +34,13 @@ final class RunningTask {
     /** The last offset in Kafka, for the inputs that have one. */
     final Map<TopicPartition, OffsetAndMetadata> committed = new ConcurrentHashMap<>();
 
+    /** How far each input has been fetched. */
+    final Map<TopicPartition, Long> positions = new ConcurrentHashMap<>();
+
     private final List<TopicPartition> inputs;
     private final GroupReader reader;
     private final Set<TopicPartition> paused = new HashSet<>();
     private final Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
-    private final Map<TopicPartition, Long> positions = new HashMap<>();
     private final Map<TopicPartition, Long> ends = new ConcurrentHashMap<>();
     private volatile long idleSinceMs;
     private int batch = 1;

@@ -17,6 +17,7 @@ import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 import org.apache.kafka.streams.processor.StandbyUpdateListener;
 import org.apache.kafka.streams.processor.StateRestoreListener;
+import org.apache.kafka.streams.processor.TaskId;
 import org.jspecify.annotations.Nullable;
 
 /** What the threads of one instance have in common. It starts no thread, so a simulation can build one around a fake log. */
@@ -50,6 +51,14 @@ final class Shared {
 
     volatile @Nullable Share share;
     volatile Endpoints endpoints = Endpoints.NONE;
+    /** The tasks that run, for readers on any thread. */
+    final Map<TaskId, RunningTask> running = new ConcurrentHashMap<>();
+
+    /** What last made a thread fail. */
+    volatile @Nullable Throwable lastFailure;
+
+    volatile long lastFailureAtMs;
+
     /** When each thread that is in the group last polled, by its number. */
     final Map<Integer, Long> polledAtMs = new ConcurrentHashMap<>();
 

@@ -133,6 +133,7 @@ final class ThreadTasks {
 
     private void forget(RunningTask task) {
         running.remove(task);
+        shared.running.remove(task.stores.id, task);
         turns.remove(task);
         task.inputs().forEach(byInput::remove);
     }
@@ -151,6 +152,7 @@ final class ThreadTasks {
                 }
             }
             running.add(task);
+            shared.running.put(task.stores.id, task);
             for (TopicPartition input : task.inputs()) {
                 byInput.put(input, task);
             }

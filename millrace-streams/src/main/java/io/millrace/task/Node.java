@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 /** One processor or sink in a running task: keeps the cursor on the record that it is given, and catches its failures. */
 final class Node<K, V> implements Receiver<K, V> {
     final String name;
+
+    /** Other threads read it without a lock, and may see an old value. */
+    long received;
+
     private final boolean sharesHeaders;
     private final InputCursor input;
     private final Failures failures;
@@ -56,6 +60,7 @@ final class Node<K, V> implements Receiver<K, V> {
             throw new IllegalStateException(
                     "Node " + name + " is not running. Forward from process() or a punctuator, not from init().");
         }
+        received++;
         if (ages != null) {
             ages.add((double) (meters.batchStartMs - timestampMs));
         }

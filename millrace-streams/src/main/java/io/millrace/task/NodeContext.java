@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.errors.StreamsException;
@@ -185,6 +186,20 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     @Override
     public EventClock clock(String name) {
         return task.progress.clock(name);
+    }
+
+    @Override
+    public void onTimeAdvance(EventClock clock, long holdMs, Runnable action) {
+        task.timekeeper.onAdvance(nodeName(), clock, holdMs, action);
+    }
+
+    @Override
+    public void sendAside(ProducerRecord<byte[], byte[]> record) {
+        try {
+            task.outbox.send(record, task.failures.forSend(nodeName(), record));
+        } catch (RuntimeException e) {
+            throw new Verdict(e);
+        }
     }
 
     @Override

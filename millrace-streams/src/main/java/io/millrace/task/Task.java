@@ -36,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 public final class Task implements AutoCloseable {
     final TaskStores stores;
     final Progress progress = new Progress();
+    final Timekeeper timekeeper = new Timekeeper();
+    final Outbox outbox;
     final Map<String, Object> shared = new HashMap<>();
     long nowMs;
     long streamTimeMs = EventClock.UNKNOWN;
@@ -54,6 +56,7 @@ public final class Task implements AutoCloseable {
 
     private Task(TaskStores stores, Outbox outbox, long nowMs) {
         this.stores = stores;
+        this.outbox = outbox;
         this.state = stores.state();
         this.meters = stores.meters;
         this.nowMs = nowMs;
@@ -318,6 +321,11 @@ public final class Task implements AutoCloseable {
         state.confirm(checkpoints);
         uncommitted = false;
         commitRequested = false;
+    }
+
+    /** How many records each node has been given. For any thread. */
+    public Map<String, Long> received() {
+        return wiring.received();
     }
 
     public long droppedRecords() {

@@ -6,6 +6,8 @@ import io.millrace.plan.PlannedNode;
 import io.millrace.support.Closing;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +54,10 @@ final class Wiring {
     private NodeContext<Object, Object> contextOf(PlannedNode node) {
         return new NodeContext<>(
                 task, node, node.children().stream().map(nodes::get).toList());
+    }
+
+    Map<String, Long> received() {
+        return nodes.stream().collect(Collectors.toMap(node -> node.name, node -> node.received));
     }
 
     /** Parents close first, so that what they forward on closing still finds its way. */

@@ -17,6 +17,11 @@ public final class EventClock {
         nowMs = Math.max(nowMs, Math.min(timestampMs, limitMs));
     }
 
+    /** Moves on to a time that is known to have been reached, whatever the limit. */
+    public void advanceTo(long timestampMs) {
+        nowMs = Math.max(nowMs, timestampMs);
+    }
+
     public long nowMs() {
         return nowMs;
     }
