@@ -17,6 +17,8 @@ import java.util.Properties;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import kafka.tools.StorageTool;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 
@@ -71,7 +73,29 @@ final class EmbeddedNode implements Node {
         if (NEVER_MS.equals(settings.getProperty("log.cleaner.backoff.ms"))) {
             settings.put("log.cleaner.enable", "false");
         }
+        unregister(settings);
         return serve(new TemporaryDirectory(directory), settings, bootstrapServers);
+    }
+
+    /**
+     * Tells the controller alone that the killed broker is gone, as a controller in a process of its own would have
+     * noticed. Otherwise the new broker coordinates transactions while the old one is being fenced, and Kafka 4.4.0 then
+     * drops their markers: it takes a partition without a leader for a deleted one.
+     */
+    private static void unregister(Properties settings) {
+        String address = settings.getProperty("controller.quorum.voters").substring("1@".length());
+        var alone = new Properties();
+        alone.putAll(settings);
+        alone.put("process.roles", "controller");
+        alone.put("listeners", "CONTROLLER://" + address);
+        var controller = new KafkaRaftServer(KafkaConfig.fromProps(alone, false), Time.SYSTEM);
+        controller.startup();
+        try (Admin admin = Admin.create(Map.of(AdminClientConfig.BOOTSTRAP_CONTROLLERS_CONFIG, address))) {
+            Topics.await(admin.unregisterBroker(1).all());
+        } finally {
+            controller.shutdown();
+            controller.awaitShutdown();
+        }
     }
 
     private static EmbeddedNode serve(TemporaryDirectory directory, Properties settings, String bootstrapServers) {

@@ -49,8 +49,7 @@ class LocalBrokerTest {
     @Test
     void forkedBrokerKeepsItsRecordsWhenKilledAndLeavesNoFiles() {
         Path data;
-        try (var broker =
-                LocalBroker.fork(Map.of("broker.session.timeout.ms", "2000"), List.of("-XX:TieredStopAtLevel=1"))) {
+        try (var broker = LocalBroker.fork(Map.of(), List.of("-XX:TieredStopAtLevel=1"))) {
             data = dataDirectory(broker);
             broker.createTopic("events", 3);
 

@@ -14,9 +14,7 @@ import org.rocksdb.util.Environment;
 
 /** The processes and files of a soak. They are gone when it is closed, or when this JVM is told to end. */
 final class Site implements AutoCloseable {
-    final LocalBroker broker = LocalBroker.fork(
-            // A restarted broker is let in only once the session of its killed process has expired.
-            Map.of("broker.session.timeout.ms", "2000"), List.of("-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"));
+    final LocalBroker broker = LocalBroker.fork(Map.of(), List.of("-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"));
 
     final List<Host> hosts;
     private final TemporaryDirectory directory = TemporaryDirectory.create("millrace-soak-");

@@ -72,7 +72,7 @@ final class Traffic implements AutoCloseable {
         clock.shutdown();
         clock.awaitTermination(1, TimeUnit.MINUTES);
         for (int customer = 0; customer < Event.CUSTOMERS; customer++) {
-            send(new Event(sent(), customer, true, sent() * Event.SPACING_MS));
+            send(new Event(sent(), customer, true, Event.timeAt(sent())));
         }
     }
 

@@ -13,14 +13,16 @@ import org.junit.jupiter.api.io.TempDir;
 class SoakTest {
     @Test
     @EnabledOnOs(OS.LINUX)
-    void nothingIsLostUnderEachKindOfFault(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path logs) throws Exception {
+    void nothingIsLostOrDoubledUnderEachKindOfFault(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path logs)
+            throws Exception {
         long seed = 1;
         List<Fault> plan = Fault.plan(seed, Fault.Kind.values().length, List.of(Fault.Kind.values()));
         assertThat(plan).extracting(Fault::kind).containsExactlyInAnyOrder(Fault.Kind.values());
 
-        Soak.Outcome outcome = Soak.run(Guarantee.AT_LEAST_ONCE, seed, plan, logs);
+        Soak.Outcome outcome = Soak.run(Guarantee.EXACTLY_ONCE_V2, seed, plan, logs);
 
         assertThat(outcome.events()).isGreaterThan(Event.CUSTOMERS);
+        assertThat(outcome.repeatedUpdates()).isZero();
         assertThat(ProcessHandle.current().children()).isEmpty();
     }
 }
