@@ -21,6 +21,7 @@
     <module>local-broker</module>
     <module>millrace-streams</module>
     <module>millrace-test-utils</module>
+    <module>millrace-console</module>
     <module>examples</module>
     <module>conformance</module>
     <module>benchmarks</module>
@@ -47,6 +48,11 @@
       <dependency>
         <groupId>io.millrace</groupId>
         <artifactId>millrace-test-utils</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

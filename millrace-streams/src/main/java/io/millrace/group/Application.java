@@ -13,8 +13,13 @@ import java.util.UUID;
  * @param ticket differs on every join. The broker starts no rebalance for a member that says what it said before, and
  *     hands a restarted static member the answer that its predecessor got.
  * @param shutdown whether the process asks all others to stop
+ * @param console the address of the process's console, or empty
  */
-public record Application(long ticket, Run run, Holdings holdings, boolean shutdown) {
+public record Application(long ticket, Run run, Holdings holdings, boolean shutdown, String console) {
+    public Application(long ticket, Run run, Holdings holdings, boolean shutdown) {
+        this(ticket, run, holdings, shutdown, "");
+    }
+
     public ByteBuffer encode() {
         return Wire.encode(out -> {
             out.writeLong(ticket);
@@ -31,12 +36,14 @@ public record Application(long ticket, Run run, Holdings holdings, boolean shutd
             }
             holdings.write(out);
             out.writeBoolean(shutdown);
+            out.writeUTF(console);
         });
     }
 
     static Application decode(ByteBuffer message) {
         return Wire.decode(
-                message, in -> new Application(in.readLong(), readRun(in), Holdings.read(in), in.readBoolean()));
+                message,
+                in -> new Application(in.readLong(), readRun(in), Holdings.read(in), in.readBoolean(), in.readUTF()));
     }
 
     private static Run readRun(DataInputStream in) throws IOException {

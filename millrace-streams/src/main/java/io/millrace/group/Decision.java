@@ -73,6 +73,11 @@ public record Decision(
                 ByteBuffer.allocate(0));
     }
 
+    Decision with(ByteBuffer otherEndpoints) {
+        return new Decision(
+                ticket, outcome, detail, tasks, standbys, share, copied, followUpAtMs, partitionCounts, otherEndpoints);
+    }
+
     /** Whether this is the one answer to a process that has its whole share, and the endpoints. */
     public boolean isForProcess() {
         return endpoints.hasRemaining();

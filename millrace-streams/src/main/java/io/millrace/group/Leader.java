@@ -63,6 +63,7 @@ public final class Leader {
             Map<String, GroupMember.Grant> grants = delegate == null
                     ? Grants.of(situation, Transition.towards(Target.of(situation), situation), Map.of())
                     : delegate.assign(situation, claims, nowMs);
+            grants = Consoles.announce(applications, grants);
             warnIfLarge(claims, grants);
             return grants;
         } catch (TaskAssignmentException e) {

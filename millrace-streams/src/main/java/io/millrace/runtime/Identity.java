@@ -13,6 +13,9 @@ import org.slf4j.LoggerFactory;
  * the same id takes both over. That is right after a crash. If the first is still alive, it takes a new id.
  */
 final class Identity {
+    /** The address of its console, or empty. Set before any thread starts. */
+    volatile String console = "";
+
     private final Clients clients;
     private final GroupSettings settings;
     private final String endpoint;

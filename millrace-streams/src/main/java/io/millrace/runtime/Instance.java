@@ -1,5 +1,7 @@
 package io.millrace.runtime;
 
+import io.millrace.group.Endpoints;
+import io.millrace.group.Share;
 import io.millrace.kafka.Departure;
 import io.millrace.kafka.Futures;
 import io.millrace.metrics.ClientMetrics;
@@ -63,11 +65,19 @@ public final class Instance {
     private final List<WorkerThread> workers = new CopyOnWriteArrayList<>();
 
     private final @Nullable GlobalWorker global;
+    private final @Nullable Attachment console;
     private final Thread globalThread;
     private volatile boolean globalStops;
     private volatile StreamsUncaughtExceptionHandler handler = failure -> StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
 
-    public Instance(Plan plan, String description, StreamsConfig config, KafkaClientSupplier supplier, Time time) {
+    public Instance(
+            KafkaStreams owner,
+            Plan plan,
+            String description,
+            StreamsConfig config,
+            KafkaClientSupplier supplier,
+            Time time) {
+        Optional<Attachment.Provider> consoles = Attachment.providerFor(config);
         this.resources = new Resources(plan, config, supplier, time);
         this.shared = resources.shared();
         this.lifecycle = new Lifecycle(resources.clientId());
@@ -90,10 +100,16 @@ public final class Instance {
             while (workers.size() < threads) {
                 addWorker();
             }
+            this.console =
+                    consoles.map(provider -> provider.open(owner, this, config)).orElse(null);
         } catch (RuntimeException e) {
             shutDown(State.PENDING_SHUTDOWN, Departure.LEAVE_UNLESS_STATIC);
             lifecycle.awaitEnd(Long.MAX_VALUE);
             throw e;
+        }
+        if (console != null) {
+            shared.identity.console = console.address();
+            console.serve();
         }
     }
 
@@ -111,6 +127,17 @@ public final class Instance {
 
     public Hosts hosts() {
         return new Hosts(shared.plan, shared.decision, shared.endpoints, shared.settings.endpoint());
+    }
+
+    /** The tasks at each console of the group, this instance's too, by the latest assignment. */
+    public Map<String, Endpoints.Hosted> consoles() {
+        return shared.endpoints.byConsole();
+    }
+
+    /** Whether it runs all its tasks, and the group waits for none of its warm-ups. */
+    public boolean isSettled() {
+        Share share = shared.share;
+        return state() == State.RUNNING && (share == null || share.awaited().isEmpty());
     }
 
     public void setStateListener(KafkaStreams.@Nullable StateListener listener) {
@@ -242,11 +269,23 @@ public final class Instance {
 
     /** Returns whether the instance has stopped. Its own threads, listeners and handlers only set the close going. */
     public boolean close(long timeoutMs, Departure departure) {
-        if (state().hasCompletedShutdown()) {
+        boolean stopped = state().hasCompletedShutdown();
+        shutDown(State.PENDING_SHUTDOWN, departure);
+        State now = state();
+        if (now == State.PENDING_ERROR || now == State.ERROR) {
+            // A console outlasts a failure, to show it.
+            closeConsole();
+        }
+        if (stopped) {
             return true;
         }
-        shutDown(State.PENDING_SHUTDOWN, departure);
         return !InstanceThread.isCurrentOf(supervisor) && !lifecycle.isInListener() && lifecycle.awaitEnd(timeoutMs);
+    }
+
+    private void closeConsole() {
+        if (console != null) {
+            console.close();
+        }
     }
 
     private void shutDown(State pending, Departure departure) {
@@ -278,6 +317,9 @@ public final class Instance {
         } catch (InterruptedException | RuntimeException e) {
             LOG.error("{} could not release all that it held.", clientId(), e);
         } finally {
+            if (end == State.NOT_RUNNING) {
+                closeConsole();
+            }
             lifecycle.moveTo(end);
             lifecycle.tell();
         }
@@ -330,6 +372,8 @@ public final class Instance {
             LOG.warn("{} failed while the instance was stopping: {}", thread, failure.toString());
             return false;
         }
+        shared.lastFailureAtMs = shared.clock.getAsLong();
+        shared.lastFailure = failure;
         StreamThreadExceptionResponse response = StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
         try {
             response = Objects.requireNonNull(handler.handle(failure), "The uncaught-exception handler returned null.");

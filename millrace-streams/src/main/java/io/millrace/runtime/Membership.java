@@ -133,7 +133,7 @@ final class Membership implements GroupMember {
         Set<TaskId> incoming = new HashSet<>(decision.standbys());
         incoming.retainAll(decision.share().incoming());
         Holdings holdings = new Holdings(promised, decision.standbys(), incoming, reportedReady, positions);
-        return new Application(++ticket, run, holdings, shared.announcesShutdown).encode();
+        return new Application(++ticket, run, holdings, shared.announcesShutdown, shared.identity.console).encode();
     }
 
     @Override

@@ -20,7 +20,7 @@ public final class MillraceSettings {
 
     private static final long MAX_HEAP_BYTES = Runtime.getRuntime().maxMemory();
 
-    private static final ConfigDef DEFINITIONS = new ConfigDef()
+    private static final ConfigDef DEFINITIONS = ConsoleSettings.addTo(new ConfigDef())
             .define(
                     HEAP_BYTES,
                     ConfigDef.Type.LONG,
@@ -77,7 +77,7 @@ public final class MillraceSettings {
             throw new ConfigException("Millrace has no setting named %s. Correct or remove it. Its settings are %s."
                     .formatted(String.join(" or ", unknown), String.join(", ", new TreeSet<>(DEFINITIONS.names()))));
         }
-        return new AbstractConfig(DEFINITIONS, given, false);
+        return new AbstractConfig(DEFINITIONS, ConsoleSettings.withPortAsText(given), false);
     }
 
     /** The budget of the memory tier, for the whole process. */

@@ -171,8 +171,8 @@ public class KafkaStreams implements AutoCloseable {
     private KafkaStreams(Topology topology, StreamsConfig config, KafkaClientSupplier clientSupplier, Time time) {
         this.applicationConfigs = config;
         UnusedSettings.log(config, topology.graph.settingsSeen());
-        this.instance =
-                new Instance(topology.graph.plan(config), topology.describe().toString(), config, clientSupplier, time);
+        this.instance = new Instance(
+                this, topology.graph.plan(config), topology.describe().toString(), config, clientSupplier, time);
         this.clientId = instance.clientId();
         this.queries = instance.queries();
     }

@@ -1,0 +1,90 @@
+package io.millrace.console;
+
+import io.millrace.console.http.Peers;
+import io.millrace.console.http.Route;
+import io.millrace.console.http.Security;
+import io.millrace.console.http.Server;
+import io.millrace.console.page.Page;
+import io.millrace.runtime.Attachment;
+import io.millrace.runtime.Instance;
+import io.millrace.support.ConsoleSettings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsConfig;
+
+/** How the engine starts a console. Applications use {@link Console}. */
+public final class ConsoleProvider implements Attachment.Provider {
+    private static final Queue<Running> OPEN = new ConcurrentLinkedQueue<>();
+
+    public ConsoleProvider() {}
+
+    @Override
+    public Attachment open(KafkaStreams owner, Instance instance, StreamsConfig config) {
+        ConsoleSettings settings = new ConsoleSettings(config);
+        ConsoleSettings.Ports ports = settings.ports().orElseThrow();
+        // An application may replace an instance that has failed, and never close it.
+        for (Running earlier : OPEN) {
+            int port = earlier.server.self().address().getPort();
+            if (earlier.instance.state().hasStartedOrFinishedShuttingDown()
+                    && ports.first() <= port
+                    && port <= ports.last()) {
+                earlier.close();
+            }
+        }
+        return new Running(owner, instance, config, settings);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A subclass may have its own idea of equality.
+    static Running of(KafkaStreams streams) {
+        return OPEN.stream()
+                .filter(running -> running.owner == streams)
+                .findAny()
+                .orElseThrow(() -> new IllegalStateException(
+                        "This KafkaStreams has no console. Either it is closed, or %s is not set."
+                                .formatted(ConsoleSettings.PORT)));
+    }
+
+    /** The parts of one console. */
+    static final class Running implements Attachment {
+        final Server server;
+        final List<Route> routes = new ArrayList<>();
+
+        private final KafkaStreams owner;
+        private final Instance instance;
+        private final Peers peers;
+
+        private Running(KafkaStreams owner, Instance instance, StreamsConfig config, ConsoleSettings settings) {
+            this.owner = owner;
+            this.instance = instance;
+            String name = instance.clientId() + "-Console";
+            Security security = new Security(settings);
+            this.server = new Server(name, settings, security);
+            this.peers = new Peers(
+                    name, server.self(), security, () -> instance.consoles().keySet());
+        }
+
+        @Override
+        public String address() {
+            return server.self().announcement();
+        }
+
+        @Override
+        public void serve() {
+            routes.addAll(Page.routes(instance, peers));
+            server.serve(routes);
+            OPEN.add(this);
+        }
+
+        @Override
+        public synchronized void close() {
+            if (OPEN.contains(this)) {
+                server.close();
+                peers.close();
+                OPEN.remove(this);
+            }
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Serves and sends HTTP, and holds every guard and bound on it. */
+@NullMarked
+package io.millrace.console.http;
+
+import org.jspecify.annotations.NullMarked;
