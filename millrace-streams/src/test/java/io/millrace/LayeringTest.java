@@ -25,6 +25,7 @@ class LayeringTest {
     /** From the top down. The API types and their support lie below them all. */
     private static final List<String> LAYERS = List.of(
             "runtime",
+            "status",
             "guard",
             "group",
             "kafka",
