@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KafkaStreams;
@@ -19,6 +20,7 @@ import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.errors.StreamsNotStartedException;
 import org.apache.kafka.streams.errors.StreamsStoppedException;
 import org.apache.kafka.streams.errors.UnknownStateStoreException;
+import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.query.KeyQuery;
 import org.apache.kafka.streams.query.StateQueryRequest;
@@ -74,11 +76,12 @@ class QueryTest {
     @Test
     void aStoreIsNotReadWhileAnotherThreadStillOpensItsPartition() {
         scene.settings.put("num.stream.threads", 2);
-        scene.topics(2);
+        scene.settings.put("metadata.max.age.ms", 200);
         CompletableFuture<Void> released = new CompletableFuture<>();
         KeyValueBytesStoreSupplier usual = Stores.inMemoryKeyValueStore("slow");
         StreamsBuilder builder = new StreamsBuilder();
-        builder.table(scene.in, Materialized.<String, String>as(new KeyValueBytesStoreSupplier() {
+        KStream<String, String> input = builder.stream(Pattern.compile(Pattern.quote(scene.in)));
+        input.toTable(Materialized.<String, String>as(new KeyValueBytesStoreSupplier() {
             @Override
             public String name() {
                 return usual.name();
@@ -102,6 +105,11 @@ class QueryTest {
                 StoreQueryParameters.fromNameAndType("slow", QueryableStoreTypes.keyValueStore());
         try {
             streams.start();
+            // With both threads in the group before there are tasks, each opens one.
+            Scene.eventually(() -> assertThat(streams.metadataForLocalThreads())
+                    .hasSize(2)
+                    .allMatch(thread -> thread.threadState().equals("RUNNING")));
+            scene.topics(2);
             Scene.eventually(() -> assertThat(Scene.tasksOf(streams)).hasSize(2));
             Scene.eventually(() -> assertThat(streams.metadataForLocalThreads())
                     .anyMatch(thread -> thread.threadState().equals("RUNNING")
