@@ -1,5 +1,6 @@
 package io.millrace.metrics;
 
+import java.util.function.Supplier;
 import io.millrace.metrics.Board.Place;
 import java.util.List;
 import java.util.Map;
@@ -100,6 +101,19 @@ public final class TaskMetrics {
 
     public Tally finalEmits(String node) {
         return board.tally(node(node), Meter.FINAL_EMITS);
+    }
+
+    /** Shows an operator's clock. Any thread may call the suppliers. */
+    public void watermark(String node, LongSupplier nowMs, LongSupplier highestMs, Supplier<String> heldBy) {
+        Place place = node(node);
+        board.gauge(place, "watermark", "The operator's event time", nowMs::getAsLong);
+        board.gauge(place, "watermark-highest-timestamp", "The highest plausible timestamp seen", highestMs::getAsLong);
+        board.gauge(place, "watermark-held-by", "The partition that holds event time back", heldBy);
+    }
+
+    /** Any thread may call the supplier. */
+    public void strays(LongSupplier count) {
+        board.gauge(task, "future-records-total", "Records with an implausible timestamp", () -> (double) count.getAsLong());
     }
 
     /** What a suppression records: each update that it lets out, and its buffer after each that it takes in. */

@@ -47,6 +47,9 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
      */
     void onTimeAdvance(EventClock clock, long holdMs, Runnable action);
 
+    /** Declares that the node may forward any timestamp at any time, as a user's processor may. */
+    void shiftsTime();
+
     /** Sends a record that is no result, such as a late one, with the task's output and in its transaction. */
     void sendAside(ProducerRecord<byte[], byte[]> record);
 

@@ -21,6 +21,7 @@ public final class UserProcessors {
             ProcessorSupplier<KIn, VIn, KOut, VOut> supplier) {
         return (context, out) -> {
             Processor<KIn, VIn, KOut, VOut> processor = supplier.get();
+            context.shiftsTime();
             processor.init(context);
             return new Adapter<>(context, processor::process, processor::close);
         };
@@ -30,6 +31,7 @@ public final class UserProcessors {
             FixedKeyProcessorSupplier<K, VIn, VOut> supplier) {
         return (context, out) -> {
             FixedKeyProcessor<K, VIn, VOut> processor = supplier.get();
+            context.shiftsTime();
             processor.init(context);
             return new Adapter<K, VIn>(
                     context,

@@ -52,6 +52,10 @@ public final class Graph {
         }
     }
 
+    boolean isWrapped() {
+        return wrapper != null;
+    }
+
     private static @Nullable ProcessorWrapper configuredWrapper(TopologyConfig config) {
         ProcessorWrapper wrapper = config.getConfiguredInstance(
                 StreamsConfig.PROCESSOR_WRAPPER_CLASS_CONFIG, ProcessorWrapper.class, config.originals());

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param serdeTopic the topic name that its serdes are given, whether or not that topic exists
  * @param changelogConfig the settings with which its changelog is created
  * @param layout see {@link DeferredStore#layout}
+ * @param keepsTime whether event time expires or releases what it holds
  */
 public record PlannedStore(
         StoreBuilder<?> builder,
@@ -20,7 +21,8 @@ public record PlannedStore(
         String serdeTopic,
         Map<String, String> changelogConfig,
         Optional<String> layout,
-        boolean hasGeneratedName) {
+        boolean hasGeneratedName,
+ boolean keepsTime) {
     public String name() {
         return builder.name();
     }

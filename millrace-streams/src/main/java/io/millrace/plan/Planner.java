@@ -1,5 +1,7 @@
 package io.millrace.plan;
 
+import io.millrace.state.StoreKind;
+import io.millrace.state.ShapedStoreBuilder;
 import io.millrace.state.StoreLog;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -136,6 +138,11 @@ final class Planner {
         }
         Optional<String> layout = added instanceof DeferredStore deferred ? deferred.layout() : Optional.empty();
         boolean generated = added instanceof DeferredStore deferred && deferred.hasGeneratedName();
+        // A wrapper may hide what kind of store a built-in operator has.
+        boolean keepsTime = builder instanceof ShapedStoreBuilder<?> shaped
+                ? shaped.shape().kind() != StoreKind.KEY_VALUE
+                        || (added instanceof DeferredStore deferred && deferred.waitsForTime())
+                : graph.isWrapped();
         String sourceTopic = graph.sourceTopicByStore.get(name);
         if (sourceTopic != null) {
             return new PlannedStore(
@@ -144,7 +151,7 @@ final class Planner {
                     fullName(sourceTopic),
                     Map.of(),
                     layout,
-                    generated);
+generated, keepsTime);
         }
         String changelog = prefix + name + "-changelog";
         return builder.loggingEnabled()
@@ -154,8 +161,8 @@ final class Planner {
                         changelog,
                         topicConfigs.changelog(builder),
                         layout,
-                        generated)
-                : new PlannedStore(builder, null, changelog, Map.of(), layout, generated);
+generated, keepsTime)
+                : new PlannedStore(builder, null, changelog, Map.of(), layout, generated, keepsTime);
     }
 
     private List<List<NodeSpec.Source<?, ?>>> copartitioned() {

@@ -53,6 +53,11 @@ public record Subtopology(int id, List<PlannedNode> nodes, List<PlannedStore> st
         return topics;
     }
 
+    /** Whether event time expires or releases anything in its stores. */
+    public boolean keepsTime() {
+        return stores.stream().anyMatch(PlannedStore::keepsTime);
+    }
+
     /** Whether a sink chooses its topic for each record. */
     public boolean picksTopics() {
         return nodes.stream().anyMatch(node -> node.spec() instanceof NodeSpec.Sink<?, ?> sink && sink.topic() == null);

@@ -4,13 +4,17 @@ import java.util.function.BooleanSupplier;
 
 /** When a thread that has uncommitted work commits it. */
 final class CommitSchedule {
+    /** How often tasks that watermarks wait for commit on their own. A transaction cannot be split, and is short anyway. */
+    private static final long AWAITED_COMMIT_MS = 500;
+
     private final Settings settings;
     private long lastMs;
+    private long awaitedAtMs;
     private long processedAtMs;
 
     CommitSchedule(Settings settings, long nowMs) {
         this.settings = settings;
-        this.lastMs = nowMs;
+        restart(nowMs);
     }
 
     void processed(long nowMs) {
@@ -20,6 +24,16 @@ final class CommitSchedule {
     /** Starts the next interval. An idle thread does so too, so that intervals keep their beat. */
     void restart(long nowMs) {
         lastMs = nowMs;
+        awaitedAtMs = nowMs;
+    }
+
+    /** Whether the tasks that watermarks wait for are to commit now, ahead of the others. If so, their interval starts again. */
+    boolean takeAwaitedTurn(long nowMs) {
+        boolean due = !settings.exactlyOnce() && Math.abs(nowMs - awaitedAtMs) >= AWAITED_COMMIT_MS;
+        if (due) {
+            awaitedAtMs = nowMs;
+        }
+        return due;
     }
 
     /** How long until the shorter interval ends. Not positive if it has, or if the clock was set back. */

@@ -1,5 +1,7 @@
 package io.millrace.runtime;
 
+import org.jspecify.annotations.Nullable;
+import io.millrace.plan.Subtopology;
 import io.millrace.kafka.Fetched;
 import io.millrace.kafka.GroupReader;
 import io.millrace.state.Checkpoint;
@@ -31,6 +33,12 @@ final class RunningTask {
     final OpenStores stores;
     /** How many tasks its sub-topology had when it started. */
     final int siblings;
+    /** Whether watermarks wait for its commits, and it may commit for their sake. A commit empties caches, so a chosen interval forbids that. */
+    final boolean awaited;
+
+    /** Null unless it feeds a watermark from input topics. */
+    final @Nullable Pace pace;
+
     /** The last offset in Kafka, for the inputs that have one. */
     final Map<TopicPartition, OffsetAndMetadata> committed = new ConcurrentHashMap<>();
 
@@ -74,7 +82,12 @@ final class RunningTask {
                 settled.put(input, start);
             }
         }
-        this.task = Task.start(stores.stores, inputs, settled, outbox, nowMs);
+        this.task = Task.start(stores.stores, shared.timeFlow, inputs, settled, outbox, nowMs);
+        Subtopology subtopology = stores.stores.subtopology();
+        this.awaited = shared.timeFlow.awaits(subtopology)
+                && (subtopology.stores().isEmpty() || !shared.settings.commitIntervalIsSet());
+        boolean feeds = subtopology.nodes().stream().anyMatch(node -> shared.timeFlow.watchesSink(node.spec().name()));
+        this.pace = feeds && !task.listens() ? new Pace() : null;
         if (InputGrowth.needsTaskCount(stores.stores.subtopology())) {
             task.commitWith(CommitMetadata.TASK_COUNT, siblings);
         }
@@ -115,6 +128,9 @@ final class RunningTask {
             return 0;
         }
         int processed = task.process(nowMs, batch);
+        if (pace != null && processed > 0) {
+            pace.processed(processed, task.eventTimeMs(), nowMs);
+        }
         boolean waits = processed == 0 || !task.hasRecords();
         if (processed > 0 || idleSinceMs == NOT_IDLE) {
             idleSinceMs = waits ? nowMs : NOT_IDLE;
@@ -149,6 +165,11 @@ final class RunningTask {
                 || (!task.hasRecords()
                         && inputs.stream().allMatch(input -> reader.lag(input).orElse(1) <= 0));
         return caughtUp;
+    }
+
+    /** Whether it has records to process, fetched or not. */
+    boolean hasBacklog() {
+        return task.hasRecords() || inputs.stream().anyMatch(input -> reader.lag(input).orElse(0) > 0);
     }
 
     boolean hasWork() {

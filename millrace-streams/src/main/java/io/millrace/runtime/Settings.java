@@ -14,6 +14,7 @@ record Settings(
         long purgeIntervalMs,
         long cleanupDelayMs,
         String endpoint,
+        boolean commitIntervalIsSet,
         long caughtUpCommitMs,
         long backlogCommitMs,
         long rebalanceCommitMs) {
@@ -48,6 +49,7 @@ record Settings(
                 config.getLong(StreamsConfig.REPARTITION_PURGE_INTERVAL_MS_CONFIG),
                 config.getLong(StreamsConfig.STATE_CLEANUP_DELAY_MS_CONFIG),
                 endpoint == null ? "" : config.getString(StreamsConfig.APPLICATION_SERVER_CONFIG),
+                chosen,
                 caughtUpMs,
                 backlogMs,
                 rebalanceMs);

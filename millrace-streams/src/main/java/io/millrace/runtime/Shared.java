@@ -1,5 +1,7 @@
 package io.millrace.runtime;
 
+import io.millrace.support.MillraceSettings;
+import io.millrace.plan.TimeFlow;
 import io.millrace.group.Decision;
 import io.millrace.group.Endpoints;
 import io.millrace.group.Leader;
@@ -34,6 +36,8 @@ final class Shared {
     final Identity identity;
     final Leader leader;
     final InputGrowth growth;
+    final TimeFlow timeFlow;
+    final TimeWatch timeWatch;
     final LongSupplier clock;
 
     /** Completed once the internal topics have been seen to, and exceptionally if the instance may not start. */
@@ -75,6 +79,8 @@ final class Shared {
         this.identity = new Identity(processId, clients, group, settings.endpoint(), clock.getAsLong());
         this.leader = new Leader(environment.config());
         this.growth = new InputGrowth(plan, admin);
+        this.timeFlow = TimeFlow.of(plan, new MillraceSettings(environment.config()));
+        this.timeWatch = new TimeWatch(this, timeFlow);
         this.clock = clock;
         if (plan.global().nodes().isEmpty()) {
             globalsLoaded.complete(null);

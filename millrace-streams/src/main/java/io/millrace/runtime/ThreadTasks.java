@@ -1,5 +1,7 @@
 package io.millrace.runtime;
 
+import org.jspecify.annotations.Nullable;
+import io.millrace.task.TimeReport;
 import io.millrace.kafka.Fetched;
 import io.millrace.kafka.GroupReader;
 import io.millrace.kafka.LogReader;
@@ -38,6 +40,16 @@ final class ThreadTasks {
     private final List<RunningTask> running = new ArrayList<>();
     private final Map<TopicPartition, RunningTask> byInput = new HashMap<>();
     private final Deque<RunningTask> turns = new ArrayDeque<>();
+
+    /** By sub-topology, the event time of the earliest paced task that has a backlog. */
+    private final Map<Integer, Long> earliestMs = new HashMap<>();
+
+    private @Nullable TimeReport heard;
+    private boolean listens;
+
+    /** Whether a task has had to wait for an earlier one, which may have overtaken it since. */
+    private boolean held;
+
     private Committer committer;
     private volatile List<Supplier<TaskMetadata>> views = List.of();
 
@@ -152,6 +164,7 @@ final class ThreadTasks {
                 }
             }
             running.add(task);
+            heard = null;
             shared.running.put(task.stores.id, task);
             for (TopicPartition input : task.inputs()) {
                 byInput.put(input, task);
@@ -172,7 +185,12 @@ final class ThreadTasks {
     int process(long startMs, long sliceMs, BooleanSupplier halted) {
         // Those who missed their turn last time are still at the front.
         Set<RunningTask> queued = turns.isEmpty() ? Set.of() : new HashSet<>(turns);
+        earliestMs.clear();
+        held = false;
         for (RunningTask task : running) {
+            if (task.pace != null && task.hasBacklog()) {
+                earliestMs.merge(task.stores.id.subtopology(), task.task.eventTimeMs(), Math::min);
+            }
             if (task.task.hasRecords()) {
                 task.reportLags();
                 if (!queued.contains(task)) {
@@ -184,7 +202,7 @@ final class ThreadTasks {
         long nowMs = startMs;
         while (!turns.isEmpty()) {
             RunningTask task = turns.remove();
-            int processed = task.processBatch(nowMs);
+            int processed = isAhead(task, nowMs) ? 0 : task.processBatch(nowMs);
             if (processed > 0) {
                 long beforeMs = nowMs;
                 nowMs = shared.clock.getAsLong();
@@ -200,6 +218,43 @@ final class ThreadTasks {
             }
         }
         return total;
+    }
+
+    private boolean isAhead(RunningTask task, long nowMs) {
+        Pace pace = task.pace;
+        boolean ahead = pace != null
+                && pace.mustWait(earliestMs.getOrDefault(task.stores.id.subtopology(), Long.MAX_VALUE), nowMs);
+        held |= ahead;
+        return ahead;
+    }
+
+    /**
+     * Passes the news of upstream tasks on, and lets event time move.
+     *
+     * @param busy whether records have just been processed
+     */
+    void keepTime(long nowMs, boolean busy) {
+        listens = any(task -> task.task.listens());
+        if (listens) {
+            TimeReport report = shared.timeWatch.step(nowMs, busy);
+            for (RunningTask task : running) {
+                if (report != null && !isHeard(report)) {
+                    task.task.hear(report);
+                }
+                task.task.keepTime(nowMs);
+            }
+            heard = report;
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Comparing their content is the tasks' job, and costs more.
+    private boolean isHeard(TimeReport report) {
+        return report == heard;
+    }
+
+    /** How long event time gives the thread nothing to do. */
+    long timeRestMs(long nowMs) {
+        return held ? 0 : listens ? shared.timeWatch.restMs(nowMs) : Long.MAX_VALUE;
     }
 
     /** Whether the last call of {@link #process} left records that could have been processed. */
@@ -254,6 +309,13 @@ final class ThreadTasks {
                         .filter(task -> task.hasWork() || task.wantsCommit())
                         .toList(),
                 nowMs);
+    }
+
+    /** Commits only the tasks that watermarks wait for. Not for transactions. */
+    boolean commitAwaited(long nowMs) {
+        List<RunningTask> awaited =
+                running.stream().filter(task -> task.awaited && task.hasWork()).toList();
+        return !awaited.isEmpty() && committer.commit(awaited, nowMs);
     }
 
     void purgeIfDue(long nowMs) {

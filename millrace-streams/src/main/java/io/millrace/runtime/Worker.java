@@ -172,11 +172,13 @@ final class Worker {
                 meters.processed(processed, nowMs - beforeMs);
                 schedule.processed(nowMs);
             }
+            tasks.keepTime(nowMs, processed > 0);
             nextPunctuationMs = tasks.punctuate(nowMs);
         }
         tasks.regulate();
         writer.check();
         commitIfDue(tasks, nowMs);
+        commitAwaitedIfDue(tasks);
         tasks.purgeIfDue(nowMs);
         meters.endTurn(shared.clock.getAsLong());
         return processed;
@@ -188,6 +190,9 @@ final class Worker {
             return 0;
         }
         long waitMs = Math.min(shared.settings.pollMs(), Math.max(0, nextPunctuationMs - nowMs));
+        if (!shared.paused) {
+            waitMs = Math.min(waitMs, Math.max(GLANCE_MS, tasks.timeRestMs(nowMs)));
+        }
         if (follows) {
             waitMs = Math.min(waitMs, Math.max(GLANCE_MS, tasks.standbys().restMs(nowMs)));
         }
@@ -208,24 +213,28 @@ final class Worker {
         } catch (LogTruncationException e) {
             LOG.warn("The brokers lost records of {}. Reading goes on from where the logs diverge.", e.partitions());
             e.divergentOffsets().forEach(reader::seek);
-            reset(e.partitions().stream()
+            reset(tasks, e.partitions().stream()
                     .filter(partition -> !e.divergentOffsets().containsKey(partition))
                     .toList());
         } catch (OffsetOutOfRangeException e) {
             LOG.warn(
                     "The offsets {} are no longer in their logs, so their reset policies apply.",
                     e.offsetOutOfRangePartitions());
-            reset(e.partitions());
+            reset(tasks, e.partitions());
         } finally {
             shared.polledAtMs.put(number, shared.clock.getAsLong());
             membership.afterPoll(reader);
         }
     }
 
-    private void reset(Collection<TopicPartition> partitions) {
+    private void reset(ThreadTasks tasks, Collection<TopicPartition> partitions) {
         try {
             Futures.await(shared.resets.offsetsFor(partitions, shared.clock.getAsLong()))
-                    .forEach((partition, offset) -> reader.seek(partition, new OffsetAndMetadata(offset)));
+                    .forEach((partition, offset) -> {
+                        reader.seek(partition, new OffsetAndMetadata(offset));
+                        // No record may follow. Until this is committed, the partition seems to have a backlog.
+                        tasks.add(new Fetched(partition, List.of(), new OffsetAndMetadata(offset)));
+                    });
         } catch (RetriableException e) {
             throw new Setback(
                     Setback.Kind.UNANSWERED, "The offsets of %s could not be looked up.".formatted(partitions), e);
@@ -248,6 +257,16 @@ final class Worker {
                 patience.succeeded();
             }
             schedule.restart(shared.clock.getAsLong());
+        }
+    }
+
+    private void commitAwaitedIfDue(ThreadTasks tasks) {
+        if (shared.timeFlow.isEmpty() || membership.isRebalancing()) {
+            return;
+        }
+        long nowMs = shared.clock.getAsLong();
+        if (schedule.takeAwaitedTurn(nowMs) && tasks.commitAwaited(nowMs)) {
+            meters.committed(shared.clock.getAsLong() - nowMs);
         }
     }
 

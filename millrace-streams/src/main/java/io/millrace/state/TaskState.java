@@ -1,5 +1,6 @@
 package io.millrace.state;
 
+import io.millrace.time.Horizon;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -50,10 +51,19 @@ public interface TaskState extends AutoCloseable {
     Map<TopicPartition, Checkpoint> checkpoints();
 
     /**
-     * Keeps restored records from moving the clocks of these stores past these times. Without transactions a log may be
-     * ahead of the committed input, and must not expire rows that the rest of the input will need again.
+     * Keeps restored records from moving the clocks of these stores past these times. A log may be ahead
+     * of the committed input or of the watermark, or hold a stray timestamp, and must not expire rows that are needed.
      */
     void limitRestoredTime(Map<String, Long> timesMs);
+
+    /** Ends the limits of a restore. From now on, a write that the horizon does not admit expires nothing. */
+    void startTime(Horizon horizon);
+
+    /** Keeps a store's clock from passing this time, and lets it catch up with its rows as far as that. */
+    void limitTime(String store, long timeMs);
+
+    /** The time by which a store expires its rows. */
+    long timeMs(String store);
 
     /** Applies records of one log partition, in order. Follow it with {@link #confirm}. */
     void restore(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records);

@@ -1,5 +1,7 @@
 package io.millrace.support;
 
+import org.apache.kafka.common.config.ConfigDef.LambdaValidator;
+import java.util.Objects;
 import io.millrace.support.config.ConfigRules;
 import java.util.Map;
 import java.util.Set;
@@ -17,6 +19,10 @@ public final class MillraceSettings {
     public static final String HEAP_BYTES = "millrace.state.heap.bytes";
     public static final String NATIVE_BYTES = "millrace.state.native.bytes";
     public static final String ACCEPT_LOSS = "millrace.accept.state.loss";
+
+    public static final String WATERMARKS = "millrace.watermarks";
+    public static final String FUTURE_TOLERANCE_MS = "millrace.future.tolerance.ms";
+    public static final String IDLE_ADVANCE_MS = "millrace.idle.advance.ms";
 
     private static final long MAX_HEAP_BYTES = Runtime.getRuntime().maxMemory();
 
@@ -39,6 +45,29 @@ public final class MillraceSettings {
                     "The memory for RocksDB's block cache and memtables, for the whole process. The default is an"
                             + " eighth of the maximum heap, and at least 64 MiB.")
             .define(
+                    WATERMARKS,
+                    ConfigDef.Type.BOOLEAN,
+                    true,
+                    Importance.MEDIUM,
+                    "Whether event time behind a repartition topic waits for the slowest task that writes it.")
+            .define(
+                    FUTURE_TOLERANCE_MS,
+                    ConfigDef.Type.LONG,
+                    3_600_000L,
+                    Range.atLeast(0),
+                    Importance.LOW,
+                    "How far a timestamp may be ahead of both the wall clock and its stream, and still move event time.")
+            .define(
+                    IDLE_ADVANCE_MS,
+                    ConfigDef.Type.LONG,
+                    null,
+                    LambdaValidator.with(
+                            (name, value) -> Range.atLeast(0).ensureValid(name, value == null ? 0 : value),
+                            () -> "[0,...]"),
+                    Importance.LOW,
+                    "How long all input must have been consumed and quiet before event time follows the wall clock."
+                            + " By default it never does.")
+            .define(
                     ACCEPT_LOSS,
                     ConfigDef.Type.LIST,
                     "",
@@ -48,6 +77,9 @@ public final class MillraceSettings {
     private final long heapBytes;
     private final long nativeBytes;
     private final Set<String> acceptedLosses;
+    private final boolean watermarks;
+    private final long futureToleranceMs;
+    private final long idleAdvanceMs;
     private final long cacheBytes;
     private final boolean commitIntervalIsSet;
 
@@ -56,6 +88,9 @@ public final class MillraceSettings {
         heapBytes = own.getLong(HEAP_BYTES);
         nativeBytes = own.getLong(NATIVE_BYTES);
         acceptedLosses = Set.copyOf(own.getList(ACCEPT_LOSS));
+        watermarks = own.getBoolean(WATERMARKS);
+        futureToleranceMs = own.getLong(FUTURE_TOLERANCE_MS);
+        idleAdvanceMs = Objects.requireNonNullElse(own.getLong(IDLE_ADVANCE_MS), Long.MAX_VALUE);
         cacheBytes = config.getLong(ConfigRules.nameInUse(config, StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG));
         commitIntervalIsSet = config.originals().containsKey(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG);
     }
@@ -93,6 +128,19 @@ public final class MillraceSettings {
     /** The names of the stores and repartition topics whose content may be given up. */
     public Set<String> acceptedLosses() {
         return acceptedLosses;
+    }
+
+    public boolean watermarks() {
+        return watermarks;
+    }
+
+    public long futureToleranceMs() {
+        return futureToleranceMs;
+    }
+
+    /** The largest value stands for never. */
+    public long idleAdvanceMs() {
+        return idleAdvanceMs;
     }
 
     /** The value of {@code statestore.cache.max.bytes}, or of its older name if only that is set. */

@@ -1,5 +1,6 @@
 package io.millrace.task;
 
+import io.millrace.time.Horizon;
 import io.millrace.time.EventClock;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -24,6 +25,9 @@ public record CommitMetadata(long partitionTimeMs, Map<String, Long> entries) {
      * which shows who committed last.
      */
     static final String OWN_OFFSET = "~o1";
+
+    /** Holds the highest plausible timestamp taken from the partition, if a stray one has raised its time beyond that. */
+    static final String PLAUSIBLE_TIME = "~t1";
 
     /** Holds how many tasks the sub-topology had, if it has state that no changelog's partition count speaks for. */
     public static final String TASK_COUNT = "~p1";
@@ -60,13 +64,26 @@ public record CommitMetadata(long partitionTimeMs, Map<String, Long> entries) {
     /** Whether Kafka Streams made this commit, rather than Millrace or a tool that moves offsets. */
     public static boolean isFromKafkaStreams(OffsetAndMetadata commit) {
         CommitMetadata metadata = decode(commit.metadata());
-        return !metadata.equals(NONE) && metadata.entries.getOrDefault(OWN_OFFSET, -1L) != commit.offset();
+        return !metadata.equals(NONE) && !metadata.isOursAt(commit.offset());
+    }
+
+    boolean isOursAt(long offset) {
+        return entries.getOrDefault(OWN_OFFSET, -1L) == offset;
+    }
+
+    /** The partition's time without strays. Kafka Streams does not tell them apart, so the horizon judges its commits. */
+    long plausibleTimeMs(long offset, Horizon horizon) {
+        if (isOursAt(offset)) {
+            return entries.getOrDefault(PLAUSIBLE_TIME, partitionTimeMs);
+        }
+        return horizon.isPlausible(partitionTimeMs) ? partitionTimeMs : EventClock.UNKNOWN;
     }
 
     /** A commit of ours with this metadata. */
-    OffsetAndMetadata at(long offset, Optional<Integer> leaderEpoch) {
+    OffsetAndMetadata at(long offset, Optional<Integer> leaderEpoch, long plausibleTimeMs) {
         Map<String, Long> signed = new TreeMap<>(entries);
         signed.put(OWN_OFFSET, offset);
+        signed.compute(PLAUSIBLE_TIME, (name, room) -> plausibleTimeMs == partitionTimeMs ? null : plausibleTimeMs);
         return new OffsetAndMetadata(offset, leaderEpoch, new CommitMetadata(partitionTimeMs, signed).encode());
     }
 
@@ -86,8 +103,12 @@ public record CommitMetadata(long partitionTimeMs, Map<String, Long> entries) {
     static int sizeBytes(Map<String, Long> entries) {
         int size = 1 + Long.BYTES + (entries.isEmpty() ? 0 : Integer.BYTES);
         for (String name : entries.keySet()) {
-            size += Integer.BYTES + name.getBytes(StandardCharsets.UTF_8).length + Long.BYTES;
+            size += entryBytes(name);
         }
         return size;
+    }
+
+    static int entryBytes(String name) {
+        return Integer.BYTES + name.getBytes(StandardCharsets.UTF_8).length + Long.BYTES;
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.task;
 
+import io.millrace.time.Horizon;
 import io.millrace.metrics.SourceMetrics;
 import io.millrace.node.Receiver;
 import io.millrace.state.InputCursor;
@@ -29,12 +30,15 @@ final class InputQueue<K, V> {
     private final SourceReader<K, V> source;
     private final Receiver<K, V> out;
     private final InputCursor input;
+    private final Horizon horizon;
     private final SourceMetrics meters;
     private final @Nullable KeySample joinedKeys;
     private final Deque<ConsumerRecord<byte[], byte[]>> records = new ArrayDeque<>();
     private @Nullable OffsetAndMetadata position;
     private long partitionTimeMs = EventClock.UNKNOWN;
 
+    private long plausibleTimeMs = EventClock.UNKNOWN;
+    private long headTurnMs;
     private @Nullable K headKey;
     private @Nullable V headValue;
     private long headTimestampMs = EventClock.UNKNOWN;
@@ -44,6 +48,7 @@ final class InputQueue<K, V> {
             SourceReader<K, V> source,
             Receiver<K, V> out,
             InputCursor input,
+ Horizon horizon,
             SourceMetrics meters,
             @Nullable KeySample joinedKeys) {
         this.joinedKeys = joinedKeys;
@@ -52,11 +57,25 @@ final class InputQueue<K, V> {
         this.source = source;
         this.out = out;
         this.input = input;
+ this.horizon = horizon;
     }
 
-    void resume(OffsetAndMetadata committed, long timeMs) {
+    void resume(OffsetAndMetadata committed, CommitMetadata metadata) {
         position = committed;
-        partitionTimeMs = timeMs;
+        partitionTimeMs = metadata.partitionTimeMs();
+        plausibleTimeMs = metadata.plausibleTimeMs(committed.offset(), horizon);
+        horizon.streamReached(plausibleTimeMs);
+    }
+
+    /** The highest timestamp taken from the partition, strays apart. */
+    long plausibleTimeMs() {
+        return plausibleTimeMs;
+    }
+
+    /** Whether all records before this offset have been processed. */
+    boolean hasReached(long offset) {
+        ConsumerRecord<byte[], byte[]> first = records.peekFirst();
+        return first != null ? first.offset() >= offset : position != null && position.offset() >= offset;
     }
 
     /** Returns whether the partition's position moved. */
@@ -80,6 +99,11 @@ final class InputQueue<K, V> {
 
     long headTimestampMs() {
         return headTimestampMs;
+    }
+
+    /** A stray goes at once: were it to wait for its time, the records behind it would be late. */
+    long headTurnMs() {
+        return headTurnMs;
     }
 
     /** Reads the first record that is not to be skipped. One that fails stays queued, so its offset is not committed. */
@@ -111,6 +135,7 @@ final class InputQueue<K, V> {
             return false;
         }
         headTimestampMs = source.timestampMs(record, headKey, headValue, partitionTimeMs);
+        headTurnMs = horizon.isPlausible(headTimestampMs) ? headTimestampMs : plausibleTimeMs;
         if (!hasHead()) {
             pointAt(record, record.timestamp(), false);
             source.dropUntimed();
@@ -123,6 +148,9 @@ final class InputQueue<K, V> {
         long timestampMs = headTimestampMs;
         headTimestampMs = EventClock.UNKNOWN;
         partitionTimeMs = Math.max(partitionTimeMs, timestampMs);
+        if (horizon.beginRecord(timestampMs)) {
+            plausibleTimeMs = Math.max(plausibleTimeMs, timestampMs);
+        }
         pointAt(record, timestampMs, source.showsBytes);
         meters.processing(timestampMs);
         out.accept(headKey, headValue, timestampMs, record.headers());
@@ -144,9 +172,9 @@ final class InputQueue<K, V> {
         CommitMetadata metadata = new CommitMetadata(partitionTimeMs, progress);
         ConsumerRecord<byte[], byte[]> first = records.peekFirst();
         if (first != null) {
-            return metadata.at(first.offset(), first.leaderEpoch());
+            return metadata.at(first.offset(), first.leaderEpoch(), plausibleTimeMs);
         }
         // The position is past any transaction markers, which would otherwise show as lag for ever.
-        return position == null ? null : metadata.at(position.offset(), position.leaderEpoch());
+        return position == null ? null : metadata.at(position.offset(), position.leaderEpoch(), plausibleTimeMs);
     }
 }

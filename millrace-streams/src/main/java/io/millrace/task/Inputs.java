@@ -1,5 +1,6 @@
 package io.millrace.task;
 
+import io.millrace.time.EventClock;
 import io.millrace.metrics.Tally;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Inputs {
     private final Map<TopicPartition, InputQueue<?, ?>> queues = new LinkedHashMap<>();
     private final PriorityQueue<InputQueue<?, ?>> byHeadTime =
-            new PriorityQueue<>(Comparator.comparingLong(InputQueue::headTimestampMs));
+            new PriorityQueue<>(Comparator.comparingLong(InputQueue::headTurnMs));
     /** Queues with records but no head. Heads are read between records, so that a bad one finds no work half done. */
     private final Deque<InputQueue<?, ?>> unread = new ArrayDeque<>();
 
@@ -63,6 +64,14 @@ final class Inputs {
             total += queue.size();
         }
         return total;
+    }
+
+    long plausibleTimeMs() {
+        long timeMs = EventClock.UNKNOWN;
+        for (InputQueue<?, ?> queue : queues.values()) {
+            timeMs = Math.max(timeMs, queue.plausibleTimeMs());
+        }
+        return timeMs;
     }
 
     boolean hasRecords() {

@@ -185,12 +185,17 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public EventClock clock(String name) {
-        return task.progress.clock(name);
+        return task.timekeeper.clock(nodeName(), name);
     }
 
     @Override
     public void onTimeAdvance(EventClock clock, long holdMs, Runnable action) {
         task.timekeeper.onAdvance(nodeName(), clock, holdMs, action);
+    }
+
+    @Override
+    public void shiftsTime() {
+        task.timekeeper.shiftsTime(nodeName());
     }
 
     @Override
@@ -214,6 +219,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public <T> T shared(String name, Class<T> type, Supplier<T> first) {
+        task.timekeeper.shares(nodeName(), name);
         return type.cast(task.shared.computeIfAbsent(name, absent -> first.get()));
     }
 

@@ -1,26 +1,28 @@
 package io.millrace.task;
 
 import io.millrace.time.EventClock;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
-import java.util.Base64;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.UUID;
+import java.util.function.LongSupplier;
 
 /** The figures that a task commits with its offsets: what its operators have emitted, and their clocks. */
 final class Progress {
     /** Brokers accept 4,096 characters of metadata by default, which Base64 fills with this many bytes. */
     private static final int MAX_BYTES = 3072;
-    /** Also the version of these entries. A clock's name is hashed, because generated names are long. */
-    private static final String CLOCK_PREFIX = "~c1";
+
+    /** What a figure gives when it has nothing to say. */
+    static final long ABSENT = Long.MIN_VALUE;
 
     private final Map<String, Long> entries = new TreeMap<>();
-    private final Map<String, EventClock> clocks = new TreeMap<>();
+    private final Map<String, Long> resumed = new HashMap<>();
+    private final Map<Figure, Map<String, LongSupplier>> figures = new EnumMap<>(Figure.class);
+    private final Map<String, EventClock> clocks = new HashMap<>();
 
     /** Takes in what was committed for one input partition. Partitions may differ in age, so the largest value wins. */
     void resume(Map<String, Long> committed) {
-        committed.forEach((name, value) -> entries.merge(name, value, Math::max));
+        committed.forEach((name, value) -> (Figure.isFigure(name) ? resumed : entries).merge(name, value, Math::max));
     }
 
     long get(String name) {
@@ -31,38 +33,43 @@ final class Progress {
         entries.put(name, value);
     }
 
+    long resumed(Figure figure, String name, long otherwise) {
+        return resumed.getOrDefault(figure.entryOf(name), otherwise);
+    }
+
+    /** Has every commit ask for this figure. */
+    void track(Figure figure, String name, LongSupplier value) {
+        figures.computeIfAbsent(figure, first -> new TreeMap<>()).put(figure.entryOf(name), value);
+    }
+
     EventClock clock(String name) {
-        return clocks.computeIfAbsent(entryOf(name), entry -> {
+        return clocks.computeIfAbsent(name, absent -> {
             EventClock clock = new EventClock();
-            clock.observe(get(entry));
+            clock.observe(resumed(Figure.CLOCK, name, EventClock.UNKNOWN));
+            clock.recall(resumed(Figure.CLOCK_HIGHEST, name, EventClock.UNKNOWN));
+            track(Figure.CLOCK, name, clock::nowMs);
+            track(Figure.CLOCK_HIGHEST, name, () -> clock.highestMs() > clock.nowMs() ? clock.highestMs() : ABSENT);
             return clock;
         });
     }
 
-    long committedTimeMs(String clock, long otherwiseMs) {
-        return entries.getOrDefault(entryOf(clock), otherwiseMs);
-    }
-
-    private static String entryOf(String clock) {
-        byte[] digest = ByteBuffer.allocate(Long.BYTES)
-                .putLong(UUID.nameUUIDFromBytes(clock.getBytes(StandardCharsets.UTF_8))
-                        .getLeastSignificantBits())
-                .array();
-        return CLOCK_PREFIX + Base64.getEncoder().encodeToString(digest).substring(2, 10);
-    }
-
-    /** Clocks that do not fit are left out. Those start afresh after a restart, as all do in Kafka Streams. */
+    /** Figures that do not fit are left out. Such clocks start afresh after a restart, as all do in Kafka Streams. */
     Map<String, Long> snapshot() {
         Map<String, Long> snapshot = new TreeMap<>(entries);
-        snapshot.keySet().removeIf(name -> name.startsWith(CLOCK_PREFIX));
-        // Keeps room for the value that each partition puts there.
+        // Keeps room for the values that each partition puts there.
         snapshot.put(CommitMetadata.OWN_OFFSET, -1L);
-        clocks.forEach((name, clock) -> {
-            snapshot.put(name, clock.nowMs());
-            if (CommitMetadata.sizeBytes(snapshot) > MAX_BYTES) {
-                snapshot.remove(name);
+        snapshot.put(CommitMetadata.PLAUSIBLE_TIME, -1L);
+        int roomBytes = MAX_BYTES - CommitMetadata.sizeBytes(snapshot);
+        for (Map<String, LongSupplier> kind : figures.values()) {
+            for (Map.Entry<String, LongSupplier> figure : kind.entrySet()) {
+                long value = figure.getValue().getAsLong();
+                int bytes = CommitMetadata.entryBytes(figure.getKey());
+                if (value != ABSENT && bytes <= roomBytes) {
+                    snapshot.put(figure.getKey(), value);
+                    roomBytes -= bytes;
+                }
             }
-        });
+        }
         return snapshot;
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.task;
 
+import io.millrace.time.EventClock;
 import io.millrace.metrics.Traffic;
 import io.millrace.node.Operator;
 import io.millrace.plan.NodeSpec;
@@ -25,12 +26,16 @@ final class SinkWriter<K, V> implements Operator<K, V> {
     private final TaskStores task;
     private final Outbox outbox;
     private final Failures failures;
+    /** Null unless a task downstream needs to know the highest timestamp written. */
+    private final @Nullable EventClock written;
+
     /** Null if an extractor picks the topic. */
     private final @Nullable Traffic traffic;
     /** Bounded by the topics that exist, as a record for any other fails. */
     private final Map<String, Traffic> trafficByTopic = new HashMap<>();
 
-    SinkWriter(NodeSpec.Sink<K, V> spec, TaskStores task, Outbox outbox, Failures failures) {
+    SinkWriter(NodeSpec.Sink<K, V> spec, TaskStores task, Outbox outbox, Failures failures, @Nullable EventClock written) {
+ this.written = written;
         this.spec = spec;
         this.keys = Failures.settle("key", "sink", spec.name(), () -> task.defaultSerdes.keySerializer(spec.keys()));
         this.values =
@@ -44,6 +49,9 @@ final class SinkWriter<K, V> implements Operator<K, V> {
 
     @Override
     public void accept(@Nullable K key, @Nullable V value, long timestampMs, Headers headers) {
+        if (written != null) {
+            written.observe(timestampMs);
+        }
         TopicNameExtractor<? super K, ? super V> extractor = spec.topicExtractor();
         String topic = Objects.requireNonNull(
                 extractor == null ? spec.topic() : extractor.extract(key, value, task.input.copy()),

@@ -1,5 +1,8 @@
 package io.millrace.task;
 
+import io.millrace.support.MillraceSettings;
+import io.millrace.plan.TimeFlow;
+import io.millrace.time.Horizon;
 import io.millrace.metrics.TaskMetrics;
 import io.millrace.plan.NodeSpec;
 import io.millrace.state.Checkpoint;
@@ -36,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 public final class Task implements AutoCloseable {
     final TaskStores stores;
     final Progress progress = new Progress();
-    final Timekeeper timekeeper = new Timekeeper();
+    final Timekeeper timekeeper;
     final Outbox outbox;
     final Map<String, Object> shared = new HashMap<>();
     long nowMs;
@@ -46,6 +49,7 @@ public final class Task implements AutoCloseable {
     private final TaskState state;
     private final TaskMetrics meters;
     final Failures failures;
+    private final Horizon horizon;
     private final Inputs inputs;
     private final Wiring wiring;
     private final TopologyConfig.TaskConfig config;
@@ -54,7 +58,7 @@ public final class Task implements AutoCloseable {
     private boolean uncommitted;
     private boolean intact = true;
 
-    private Task(TaskStores stores, Outbox outbox, long nowMs) {
+    private Task(TaskStores stores, TimeFlow flow, Outbox outbox, long nowMs) {
         this.stores = stores;
         this.outbox = outbox;
         this.state = stores.state();
@@ -66,6 +70,26 @@ public final class Task implements AutoCloseable {
         this.inputs =
                 new Inputs(global ? StreamsConfig.MAX_TASK_IDLE_MS_DISABLED : config.maxTaskIdleMs, meters.enforced);
         this.wiring = new Wiring(this, failures);
+        this.horizon = new Horizon(
+                new MillraceSettings(stores.environment.config()).futureToleranceMs(),
+                stores.subtopology.sources().stream()
+                        .map(source -> Set.of(source.name()))
+                        .allMatch(source -> flow.holdsBack(source) && flow.watchesAll(source)));
+        horizon.wallClockReached(nowMs);
+        meters.strays(horizon::strays);
+        this.timekeeper = new Timekeeper(this, flow, horizon);
+        // Until a task has committed, others cannot tell that it has nothing to read.
+        this.uncommitted = flow.awaits(stores.subtopology);
+    }
+
+    /** Starts a task that hears of no other. */
+    public static Task start(
+            TaskStores stores,
+            Collection<TopicPartition> partitions,
+            Map<TopicPartition, OffsetAndMetadata> committed,
+            Outbox outbox,
+            long nowMs) {
+        return start(stores, TimeFlow.NONE, partitions, committed, outbox, nowMs);
     }
 
     /**
@@ -74,16 +98,17 @@ public final class Task implements AutoCloseable {
      * @param committed what was last committed for those input partitions that have a commit
      */
     public static Task start(
-            TaskStores stores,
+            TaskStores stores, TimeFlow flow,
             Collection<TopicPartition> partitions,
             Map<TopicPartition, OffsetAndMetadata> committed,
             Outbox outbox,
             long nowMs) {
-        Task task = new Task(stores, outbox, nowMs);
+        Task task = new Task(stores, flow, outbox, nowMs);
         partitions.forEach(partition -> task.addInput(partition, committed.get(partition)));
         task.leaveRecord(nowMs);
         try {
             task.wiring.start(outbox, task.failures);
+            task.timekeeper.start(task.inputs.queues().values());
         } catch (RuntimeException e) {
             task.wiring.close(e);
         }
@@ -101,7 +126,7 @@ public final class Task implements AutoCloseable {
                                         .formatted(partition.topic(), id()))));
         if (committed != null) {
             CommitMetadata metadata = CommitMetadata.decode(committed.metadata());
-            queue.resume(committed, metadata.partitionTimeMs());
+            queue.resume(committed, metadata);
             streamTimeMs = Math.max(streamTimeMs, metadata.partitionTimeMs());
             progress.resume(metadata.entries());
         }
@@ -113,7 +138,7 @@ public final class Task implements AutoCloseable {
                 partition,
                 new SourceReader<>(source, stores, config.timestampExtractor, failures),
                 wiring.<K, V>contextOf(source.name()).out(),
-                stores.input,
+                stores.input, horizon,
                 meters.source(source.name(), partition.topic()),
                 stores.environment.partitioning().sampleOf(source.name()));
     }
@@ -166,6 +191,7 @@ public final class Task implements AutoCloseable {
     public int process(long nowMs, int maxRecords) {
         this.nowMs = nowMs;
         meters.batchStartMs = nowMs;
+        horizon.wallClockReached(nowMs);
         boolean detailed = meters.isDetailed();
         uncommitted |= inputs.hasUnread();
         int processed = 0;
@@ -183,6 +209,7 @@ public final class Task implements AutoCloseable {
                 } else {
                     next.processHead();
                 }
+                horizon.endRecord();
                 if (onStreamTime.nextDueMs() <= streamTimeMs) {
                     onStreamTime.runDue(streamTimeMs);
                 }
@@ -213,6 +240,7 @@ public final class Task implements AutoCloseable {
     public boolean punctuate(long nowMs) {
         this.nowMs = nowMs;
         meters.batchStartMs = nowMs;
+        horizon.wallClockReached(nowMs);
         publishMetrics();
         stores.drops.summarizeIfDue(nowMs);
         stores.environment.partitioning().checkIfDue(nowMs);
@@ -220,6 +248,44 @@ public final class Task implements AutoCloseable {
             return false;
         }
         return atomically(() -> onWallClock.runDue(nowMs));
+    }
+
+    /** Whether it has clocks that wait for {@link #hear}. */
+    public boolean listens() {
+        return timekeeper.listens();
+    }
+
+    /** Keeps a report until {@link #keepTime} finds that it holds. */
+    public void hear(TimeReport report) {
+        timekeeper.hear(report);
+    }
+
+    /** Moves event time as far as the reports and the records processed so far allow, and emits what that makes due. */
+    public void keepTime(long nowMs) {
+        if (timekeeper.listens()) {
+            this.nowMs = nowMs;
+            uncommitted |= atomically(timekeeper::advance);
+        }
+    }
+
+    /** The highest plausible timestamp that it has processed. */
+    public long eventTimeMs() {
+        return inputs.plausibleTimeMs();
+    }
+
+    /** For a caller whose clock is made up: timestamps up to the real time are plausible, whatever that clock says. */
+    public void realTimeIs(long realMs) {
+        horizon.wallClockReached(realMs);
+    }
+
+    void runBetweenRecords(String node, long timeMs, Runnable action) {
+        uncommitted = true;
+        leaveRecord(timeMs);
+        try {
+            action.run();
+        } catch (Exception e) {
+            failures.inProcessing(node, null, e);
+        }
     }
 
     /** The wall-clock time at which {@link #punctuate} next has work. */
@@ -302,7 +368,7 @@ public final class Task implements AutoCloseable {
     }
 
     /** As in Kafka Streams, a record that fails on its way out of a cache is a failure of the store. */
-    private void emitCached() {
+    void emitCached() {
         try {
             state.emitCached();
             publishMetrics();

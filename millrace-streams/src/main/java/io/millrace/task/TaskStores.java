@@ -1,5 +1,6 @@
 package io.millrace.task;
 
+import io.millrace.time.Horizon;
 import io.millrace.plan.PlannedStore;
 import io.millrace.plan.Subtopology;
 import io.millrace.state.Guarded;
@@ -67,18 +68,19 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
         stores.put(planned.name(), store);
     }
 
-    /** Has a restore expire no more than had expired at these commits: by a store's own operator, or else by stream time. */
+    /** Has a restore expire no more than had expired at these commits: by a store's clock, its operator's, or else by stream time. */
     public void limitRestoredTime(List<OffsetAndMetadata> committed) {
         Progress progress = new Progress();
         long streamTimeMs = EventClock.UNKNOWN;
         for (OffsetAndMetadata offset : committed) {
             CommitMetadata metadata = CommitMetadata.decode(offset.metadata());
             progress.resume(metadata.entries());
-            streamTimeMs = Math.max(streamTimeMs, metadata.partitionTimeMs());
+            streamTimeMs = Math.max(streamTimeMs, metadata.plausibleTimeMs(offset.offset(), Horizon.NONE));
         }
         Map<String, Long> timesMs = new HashMap<>();
         for (String store : stores.keySet()) {
-            timesMs.put(store, progress.committedTimeMs(store, streamTimeMs));
+            long operatorMs = progress.resumed(Figure.CLOCK, store, streamTimeMs);
+            timesMs.put(store, progress.resumed(Figure.STORE_CLOCK, store, operatorMs));
         }
         state.limitRestoredTime(timesMs);
     }

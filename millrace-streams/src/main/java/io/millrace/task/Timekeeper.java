@@ -1,16 +1,227 @@
 package io.millrace.task;
 
+import io.millrace.plan.PlannedNode;
+import io.millrace.plan.Subtopology;
+import io.millrace.plan.TimeFlow;
 import io.millrace.time.EventClock;
+import io.millrace.time.Front;
+import io.millrace.time.Horizon;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Knows which operators wait for their clocks. */
+/**
+ * Moves a task's clocks by what it hears of other tasks, and has it commit what they need to hear of it.
+ *
+ * <p>A report goes down the nodes as a record would. Each operator lets out what is due before those below it move,
+ * and stores expire last.
+ */
 final class Timekeeper {
-    private record Waiter(String node, EventClock clock, long holdMs, Runnable action) {}
+    private final Task task;
+    private final TimeFlow flow;
+    private final Horizon horizon;
+    private final Map<String, NodeTime> nodes = new LinkedHashMap<>();
+    private final Map<String, NodeTime> clockOwners = new HashMap<>();
+    private final Map<String, Set<String>> sharers = new HashMap<>();
+    private final StoreTimes stores;
+    private List<NodeTime> listeners = List.of();
 
-    private final List<Waiter> waiters = new ArrayList<>();
+    /** Null unless something in the task listens. */
+    private @Nullable TimeReports reports;
+
+    private volatile String unreached = "";
+
+    Timekeeper(Task task, TimeFlow flow, Horizon horizon) {
+        this.task = task;
+        this.flow = flow;
+        this.horizon = horizon;
+        List<NodeTime> all = task.stores.subtopology.nodes().stream().map(NodeTime::new).toList();
+        for (NodeTime node : all) {
+            nodes.put(node.name(), node);
+            node.sources.addAll(flow.sourcesOf(node.name()));
+            for (int child : node.planned.children()) {
+                node.children.add(all.get(child));
+                all.get(child).parents.add(node);
+            }
+        }
+        this.stores = new StoreTimes(task.stores, flow, horizon);
+    }
+
+    private NodeTime node(String name) {
+        return Objects.requireNonNull(nodes.get(name));
+    }
+
+    EventClock clock(String node, String name) {
+        EventClock clock = task.progress.clock(name);
+        if (clockOwners.putIfAbsent(name, node(node)) == null) {
+            horizon.streamReached(clock.highestMs());
+            clock.judgeBy(horizon);
+            node(node).clocks.add(clock);
+        }
+        shares(node, name);
+        return clock;
+    }
+
+    /** Nodes that share an object also share the clock of its name. */
+    void shares(String node, String name) {
+        sharers.computeIfAbsent(name, first -> new HashSet<>()).add(node);
+    }
 
     void onAdvance(String node, EventClock clock, long holdMs, Runnable action) {
-        waiters.add(new Waiter(node, clock, holdMs, action));
+        node(node).waiters.add(new NodeTime.Waiter(clock, holdMs, action));
+    }
+
+    void shiftsTime(String node) {
+        node(node).shiftsTime = true;
+    }
+
+    /** Starts a sink. Returns the clock that is to see each timestamp that it writes, if one is needed. */
+    @Nullable
+    EventClock sink(String name) {
+        if (!flow.watchesSink(name)) {
+            return null;
+        }
+        nodes.values().forEach(NodeTime::inherit);
+        NodeTime sink = node(name);
+        sink.isWatchedSink = true;
+        task.progress.track(Figure.SINK_WATERMARK, name, () -> sink.limited ? sink.watermarkMs : Long.MAX_VALUE);
+        if (sink.shiftedAbove || sink.heldAbove) {
+            EventClock written = new EventClock();
+            written.observe(task.progress.resumed(Figure.SINK_HIGHEST, name, EventClock.UNKNOWN));
+            written.judgeBy(horizon);
+            task.progress.track(Figure.SINK_HIGHEST, name, written::highestMs);
+            task.progress.track(Figure.SINK_FLOOR, name, () -> sink.floorMs < 0 ? Progress.ABSENT : sink.floorMs);
+            sink.written = written;
+        }
+        return sink.written;
+    }
+
+    /** Follows the start of all nodes. */
+    void start(Collection<InputQueue<?, ?>> queues) {
+        clockOwners.forEach((name, owner) ->
+                sharers.getOrDefault(name, Set.of()).forEach(node -> owner.sources.addAll(flow.sourcesOf(node))));
+        nodes.values().forEach(NodeTime::inherit);
+        listeners = nodes.values().stream()
+                .filter(node -> node.isWatchedSink || !node.clocks.isEmpty() || !node.waiters.isEmpty())
+                .filter(node -> flow.watchesAll(node.sources) && (flow.idles() || flow.holdsBack(node.sources)))
+                .toList();
+        Set<NodeTime> following = aboveWatchedHolders();
+        for (NodeTime node : listeners) {
+            node.limited = flow.holdsBack(node.sources);
+            node.follows = node.limited && !node.shiftedAbove && following.contains(node);
+            if (node.limited) {
+                node.clocks.forEach(clock -> clock.limitTo(EventClock.UNKNOWN));
+            }
+        }
+        stores.start(task.progress, nodes.values(), clockOwners.keySet());
+        nodes.values().stream().filter(node -> !node.clocks.isEmpty()).forEach(this::showMetrics);
+        if (!listeners.isEmpty() || stores.areLimited()) {
+            reports = new TimeReports(queues.stream().filter(this::isWatchedRepartition).toList());
+        }
+    }
+
+    /**
+     * The operators that hold records for a watched sink, and the nodes above them. Were they to wait for a later record
+     * of their own, the other tasks' results would make theirs late.
+     */
+    private Set<NodeTime> aboveWatchedHolders() {
+        Set<NodeTime> feeding = new HashSet<>();
+        Set<NodeTime> above = new HashSet<>();
+        List<NodeTime> all = new ArrayList<>(nodes.values());
+        for (int i = all.size() - 1; i >= 0; i--) {
+            NodeTime node = all.get(i);
+            if (node.isWatchedSink || node.children.stream().anyMatch(feeding::contains)) {
+                feeding.add(node);
+                if (!node.waiters.isEmpty() || node.children.stream().anyMatch(above::contains)) {
+                    above.add(node);
+                }
+            }
+        }
+        return above;
+    }
+
+    private boolean isWatchedRepartition(InputQueue<?, ?> queue) {
+        return task.stores
+                .subtopology
+                .sourceOf(queue.partition.topic())
+                .filter(source -> flow.isRepartition(source.name()) && flow.watchesAll(Set.of(source.name())))
+                .isPresent();
+    }
+
+    private void showMetrics(NodeTime node) {
+        EventClock clock = node.clocks.get(0);
+        task.stores.meters.watermark(node.name(), clock::nowMs, clock::highestMs, () -> {
+            if (!node.limited || clock.nowMs() >= clock.highestMs()) {
+                return "";
+            }
+            String own = unreached;
+            return own.isEmpty() ? node.heldBy : own;
+        });
+    }
+
+    boolean listens() {
+        return reports != null;
+    }
+
+    void hear(TimeReport report) {
+        if (reports != null) {
+            reports.add(report);
+        }
+    }
+
+    /** Applies what has come to hold. Returns whether there is anything new to commit. */
+    boolean advance() {
+        if (reports == null) {
+            return false;
+        }
+        TimeReport report = reports.takeDue();
+        InputQueue<?, ?> behind = reports.unreached();
+        unreached = behind == null ? "" : behind.partition.toString();
+        boolean moved = false;
+        if (report != null) {
+            for (NodeTime node : listeners) {
+                moved |= advance(node, report.of(node.sources));
+            }
+        }
+        return stores.advance(report) || moved;
+    }
+
+    private boolean advance(NodeTime node, Front front) {
+        long watermarkMs = front.watermarkMs();
+        long floorMs = Math.max(node.floorMs, node.delayed(node.follows ? watermarkMs : front.floorMs()));
+        boolean rises = floorMs > node.floorMs || (node.limited && watermarkMs > node.watermarkMs);
+        node.heldBy = front.isQuiet() ? "" : front.heldBy();
+        horizon.streamReached(front.furthestMs());
+        if (rises && node.storeAbove && !node.clocks.isEmpty()) {
+            // An update that waits in a cache above must arrive before its time has passed.
+            task.emitCached();
+        }
+        node.watermarkMs = watermarkMs;
+        node.floorMs = floorMs;
+        boolean moved = false;
+        for (EventClock clock : node.clocks) {
+            long beforeMs = clock.nowMs();
+            clock.reconsider(front.furthestMs());
+            if (node.limited) {
+                clock.limitTo(watermarkMs);
+            }
+            clock.advanceTo(floorMs);
+            moved |= clock.nowMs() > beforeMs;
+        }
+        if (moved || (rises && node.clocks.isEmpty())) {
+            node.waiters.forEach(waiter -> task.runBetweenRecords(node.name(), waiter.clock().nowMs(), waiter.action()));
+        }
+        if (node.written != null) {
+            node.written.reconsider(front.furthestMs());
+            return rises;
+        }
+        return moved;
     }
 }

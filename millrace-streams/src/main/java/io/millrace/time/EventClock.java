@@ -1,20 +1,58 @@
 package io.millrace.time;
 
-/** How far event time has advanced for one operator or store. Never moves back. */
+/**
+ * How far event time has advanced for one operator or store: to the highest plausible timestamp that it has seen, but no
+ * further than its limit. Never moves back.
+ */
 public final class EventClock {
     /** The time of a clock that has seen nothing. Records' timestamps are never negative. */
     public static final long UNKNOWN = -1;
 
     private long nowMs = UNKNOWN;
+    private long highestMs = UNKNOWN;
+    private long highestDoubtedMs = UNKNOWN;
     private long limitMs = Long.MAX_VALUE;
+    private Horizon horizon = Horizon.NONE;
 
-    /** Until another limit is set, later times count as this one. */
+    /** From now on, a timestamp that this horizon does not admit moves nothing. */
+    public void judgeBy(Horizon judge) {
+        horizon = judge;
+    }
+
+    /** Catches up with what it has seen as far as the new limit allows. A lower limit does not take it back. */
     public void limitTo(long timestampMs) {
         limitMs = timestampMs;
+        advanceTo(Math.min(highestMs, limitMs));
+    }
+
+    /** Drops the limit, and forgets what was seen beyond it. */
+    public void lift() {
+        highestMs = nowMs;
+        limitMs = Long.MAX_VALUE;
     }
 
     public void observe(long timestampMs) {
-        nowMs = Math.max(nowMs, Math.min(timestampMs, limitMs));
+        if (timestampMs <= nowMs) {
+            return;
+        }
+        if (timestampMs <= highestMs || horizon.admits(timestampMs)) {
+            recall(timestampMs);
+            advanceTo(Math.min(timestampMs, limitMs));
+        } else {
+            highestDoubtedMs = Math.max(highestDoubtedMs, timestampMs);
+        }
+    }
+
+    /** Takes a timestamp as seen, without moving until a limit is next set. */
+    public void recall(long timestampMs) {
+        highestMs = Math.max(highestMs, timestampMs);
+    }
+
+    /** Takes what it has doubted as seen after all, if the stream is now known to have come that far. */
+    public void reconsider(long reachedMs) {
+        if (highestDoubtedMs <= reachedMs) {
+            recall(highestDoubtedMs);
+        }
     }
 
     /** Moves on to a time that is known to have been reached, whatever the limit. */
@@ -24,6 +62,11 @@ public final class EventClock {
 
     public long nowMs() {
         return nowMs;
+    }
+
+    /** The highest plausible timestamp that it has seen. */
+    public long highestMs() {
+        return highestMs;
     }
 
     /** The time up to which windows are closed, given how long they wait for records that are out of order. */

@@ -53,11 +53,15 @@ final class DrivenTask {
         TaskStores stores = TaskStores.open(id, subtopology, environment);
         Map<TopicPartition, Checkpoint> restored = checkpoints(nowMs);
         restored.values().removeIf(checkpoint -> checkpoint.nextOffset() == 0);
+        if (!committed.isEmpty()) {
+            stores.limitRestoredTime(List.copyOf(committed.values()));
+        }
         restored.forEach((log, end) -> stores.state().restore(log, topics.read(log.topic(), 0, end.nextOffset())));
         if (!restored.isEmpty()) {
             stores.state().confirm(restored);
         }
         task = Task.start(stores, partitions, committed, topics, nowMs);
+        task.realTimeIs(System.currentTimeMillis());
         for (TopicPartition partition : partitions) {
             add(
                     partition,

@@ -1,5 +1,7 @@
 package io.millrace.state.tier;
 
+import java.util.function.Consumer;
+import io.millrace.time.Horizon;
 import io.millrace.state.Checkpoint;
 import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
@@ -60,7 +62,6 @@ final class TieredTaskState implements TaskState {
 
     private final List<BooleanSupplier> registeredCaches = new ArrayList<>();
 
-    private Map<String, Long> restoredTimeLimitsMs = Map.of();
     private long queuedBytes;
     private boolean registeredUncommitted;
 
@@ -241,20 +242,53 @@ final class TieredTaskState implements TaskState {
 
     private void restoreLocked(TableRows<?> store, List<ConsumerRecord<byte[], byte[]>> records) {
         store.table.requireOpen();
-        EventClock clock = store.table.current.clock;
-        clock.limitTo(restoredTimeLimitsMs.getOrDefault(store.spec().name(), Long.MAX_VALUE));
         for (ConsumerRecord<byte[], byte[]> record : records) {
             if (record.key() != null) {
                 store.restoreLocked(record);
                 store.table.countInLog(record.key().length + Entry.length(record.value()));
             }
         }
-        clock.limitTo(Long.MAX_VALUE);
     }
 
     @Override
     public void limitRestoredTime(Map<String, Long> timesMs) {
-        restoredTimeLimitsMs = timesMs;
+        timesMs.forEach((store, timeMs) -> withClock(store, clock -> {
+            clock.judgeBy(Horizon.NONE);
+            clock.limitTo(timeMs);
+        }));
+    }
+
+    @Override
+    public void startTime(Horizon horizon) {
+        synchronized (memory) {
+            for (TableRows<?> store : stores) {
+                store.table.current.clock.lift();
+                store.table.current.clock.judgeBy(horizon);
+            }
+        }
+    }
+
+    @Override
+    public void limitTime(String store, long timeMs) {
+        withClock(store, clock -> clock.limitTo(timeMs));
+    }
+
+    @Override
+    public long timeMs(String store) {
+        EventClock latest = new EventClock();
+        withClock(store, clock -> latest.advanceTo(clock.nowMs()));
+        return latest.nowMs();
+    }
+
+    private void withClock(String store, Consumer<EventClock> action) {
+        synchronized (memory) {
+            for (TableRows<?> rows : stores) {
+                String name = rows.spec().name();
+                if (name.startsWith(store) && (name.equals(store) || name.equals(store + REGISTERED_ROWS_SUFFIX))) {
+                    action.accept(rows.table.current.clock);
+                }
+            }
+        }
     }
 
     /** Goes round again if an update was written to a store whose turn had passed. */

@@ -1,0 +1,148 @@
+package io.millrace.task;
+
+import io.millrace.plan.TimeFlow;
+import io.millrace.time.EventClock;
+import io.millrace.time.Front;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Works out the front of every watched source from what all tasks had committed at one moment.
+ *
+ * <p>Most sinks pass timestamps on as they came, so the front of their topic is that of their sources. Below a user's
+ * processor or an operator that holds records back, a sink is <i>loose</i>: only what it has written says how far it is.
+ */
+final class Fronts {
+    /** The standing of all watched partitions, from commits that were asked for at that time. */
+    record Moment(long atMs, Map<TopicPartition, Standing> standings) {
+        Standing of(TopicPartition partition) {
+            return Objects.requireNonNull(standings.get(partition));
+        }
+    }
+
+    /** For how long input must have been still to be quiet, and to move time on. */
+    record Patience(long quietMs, long idleMs) {}
+
+    private final TimeFlow flow;
+    private final Map<String, List<TopicPartition>> partitions;
+    private final Patience patience;
+    private final Moment moment;
+    private final Moment later;
+    private final Map<String, Front> fronts = new HashMap<>();
+
+    private Fronts(
+            TimeFlow flow, Map<String, List<TopicPartition>> partitions, Patience patience, Moment moment, Moment later) {
+        this.flow = flow;
+        this.partitions = partitions;
+        this.patience = patience;
+        this.moment = moment;
+        this.later = later;
+    }
+
+    /**
+     * By source.
+     *
+     * @param partitions by source
+     * @param later shows which loose sinks had nothing more to write; may be the same moment
+     */
+    static Map<String, Front> at(
+            TimeFlow flow, Map<String, List<TopicPartition>> partitions, Patience patience, Moment moment, Moment later) {
+        Fronts all = new Fronts(flow, partitions, patience, moment, later);
+        flow.watchedSources().keySet().forEach(all::ofSource);
+        return all.fronts;
+    }
+
+    private Front ofSource(String source) {
+        Front front = fronts.get(source);
+        if (front == null) {
+            front = Front.EMPTY;
+            if (flow.isRepartition(source)) {
+                for (String sink : flow.writersOf(source)) {
+                    front = front.meet(ofSink(sink));
+                }
+            } else {
+                for (TopicPartition partition : partitionsOf(source)) {
+                    front = front.meet(ofInput(partition));
+                }
+            }
+            fronts.put(source, front);
+        }
+        return front;
+    }
+
+    private Front ofInput(TopicPartition partition) {
+        Standing standing = moment.of(partition);
+        long quietForMs = standing.isConsumed() ? standing.stillMs() : -1;
+        return new Front(
+                quietForMs >= patience.quietMs() ? Front.QUIET : Math.min(standing.timeMs(), Front.QUIET - 1),
+                standing.timeMs(),
+                quietForMs >= patience.idleMs() ? moment.atMs() - patience.idleMs() : EventClock.UNKNOWN,
+                partition.toString());
+    }
+
+    private Front ofSink(String sink) {
+        Set<String> sources = flow.sourcesOf(sink);
+        String watermarkEntry = Figure.SINK_WATERMARK.entryOf(sink);
+        String highestEntry = Figure.SINK_HIGHEST.entryOf(sink);
+        String floorEntry = Figure.SINK_FLOOR.entryOf(sink);
+        long dueMs = sources.stream().map(this::ofSource).reduce(Front.EMPTY, Front::meet).watermarkMs();
+        Front front = Front.EMPTY;
+        for (String source : sources) {
+            for (TopicPartition partition : partitionsOf(source)) {
+                Standing standing = moment.of(partition);
+                long watermarkMs = standing.figure(watermarkEntry);
+                long highestMs = standing.figure(highestEntry);
+                if (watermarkMs == Progress.ABSENT) {
+                    front = front.meet(heldAt(EventClock.UNKNOWN, EventClock.UNKNOWN, partition));
+                    continue;
+                }
+                Front passed = passedOn(source, partition, watermarkMs);
+                if (highestMs == Progress.ABSENT) {
+                    front = front.meet(passed);
+                    continue;
+                }
+                Standing since = later.of(partition);
+                boolean done = since.offset() >= standing.end()
+                        && since.figure(watermarkEntry) >= dueMs
+                        && since.figure(highestEntry) == highestMs
+                        && (passed.isQuiet() || later.atMs() > moment.atMs());
+                Front held = heldAt(highestMs, highestMs, partition);
+                if (done) {
+                    held = flow.isRepartition(source) ? ofSource(source) : Front.EMPTY;
+                } else if (flow.isRepartition(source) || sources.size() > 1) {
+                    // What it has written may come from the fastest of those that feed it.
+                    held = held.meet(passed);
+                }
+                long floorMs = Math.max(EventClock.UNKNOWN, standing.figure(floorEntry));
+                front = front.meet(new Front(held.slowestMs(), highestMs, floorMs, held.heldBy()));
+            }
+        }
+        return front;
+    }
+
+    /** How far the records are that a task has taken from one partition. */
+    private Front passedOn(String source, TopicPartition partition, long watermarkMs) {
+        if (!flow.isRepartition(source)) {
+            return ofInput(partition);
+        }
+        Front upstream = ofSource(source);
+        if (moment.of(partition).isConsumed()) {
+            return upstream;
+        }
+        return upstream.slowestMs() <= watermarkMs
+                ? new Front(upstream.slowestMs(), upstream.furthestMs(), EventClock.UNKNOWN, upstream.heldBy())
+                : heldAt(watermarkMs, upstream.furthestMs(), partition);
+    }
+
+    private static Front heldAt(long timeMs, long furthestMs, TopicPartition partition) {
+        return new Front(Math.min(timeMs, Front.QUIET - 1), furthestMs, EventClock.UNKNOWN, partition.toString());
+    }
+
+    private List<TopicPartition> partitionsOf(String source) {
+        return Objects.requireNonNull(partitions.get(source));
+    }
+}

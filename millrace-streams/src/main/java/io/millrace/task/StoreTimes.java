@@ -1,0 +1,96 @@
+package io.millrace.task;
+
+import io.millrace.plan.PlannedStore;
+import io.millrace.plan.TimeFlow;
+import io.millrace.state.ShapedStoreBuilder;
+import io.millrace.state.StoreKind;
+import io.millrace.state.TaskState;
+import io.millrace.time.EventClock;
+import io.millrace.time.Horizon;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a task's stores from expiring what a slow upstream task still needs, whether to write it or to join it. */
+final class StoreTimes {
+    private static final class Limited {
+        final PlannedStore store;
+        final Set<String> sources;
+        final List<EventClock> operators = new ArrayList<>();
+        long watermarkMs = EventClock.UNKNOWN;
+        long limitMs = EventClock.UNKNOWN;
+
+        Limited(PlannedStore store, Set<String> sources) {
+            this.store = store;
+            this.sources = sources;
+        }
+    }
+
+    private final TaskState state;
+    private final List<PlannedStore> expiring;
+    private final List<Limited> limited = new ArrayList<>();
+
+    StoreTimes(TaskStores stores, TimeFlow flow, Horizon horizon) {
+        this.state = stores.state();
+        this.expiring = stores.subtopology.stores().stream()
+                .filter(store -> store.keepsTime() && !is(store, StoreKind.KEY_VALUE))
+                .toList();
+        state.startTime(horizon);
+        for (PlannedStore store : expiring) {
+            Set<String> sources = flow.sourcesOfStore(stores.subtopology, store.name());
+            if (flow.holdsBack(sources)) {
+                limited.add(new Limited(store, sources));
+                state.limitTime(store.name(), EventClock.UNKNOWN);
+            }
+        }
+    }
+
+    private static boolean is(PlannedStore store, StoreKind kind) {
+        return store.builder() instanceof ShapedStoreBuilder<?> shaped
+                && shaped.shape().kind() == kind;
+    }
+
+    /** @param clocks the names of the operators' clocks */
+    void start(Progress progress, Collection<NodeTime> nodes, Set<String> clocks) {
+        for (PlannedStore store : expiring) {
+            if (!clocks.contains(store.name()) || limited.stream().anyMatch(each -> each.store.equals(store))) {
+                progress.track(Figure.STORE_CLOCK, store.name(), () -> state.timeMs(store.name()));
+            }
+        }
+        for (Limited each : limited) {
+            // No operator's clock says when the versions of a table expire.
+            nodes.stream()
+                    .filter(node -> node.planned.stores().contains(each.store.name()) && !is(each.store, StoreKind.VERSIONED))
+                    .forEach(node -> each.operators.addAll(node.clocks));
+        }
+    }
+
+    boolean areLimited() {
+        return !limited.isEmpty();
+    }
+
+    /** Follows the operators. Returns whether any store's clock has moved. */
+    boolean advance(@Nullable TimeReport report) {
+        boolean moved = false;
+        for (Limited each : limited) {
+            if (report != null) {
+                each.watermarkMs = report.of(each.sources).watermarkMs();
+            }
+            // While its writer's input is quiet, a reader's watermark may run on. The writer's windows are still open.
+            long operatorMs = each.operators.isEmpty() ? Long.MAX_VALUE : EventClock.UNKNOWN;
+            for (EventClock clock : each.operators) {
+                operatorMs = Math.max(operatorMs, clock.nowMs());
+            }
+            long limitMs = Math.min(each.watermarkMs, operatorMs);
+            if (limitMs != each.limitMs) {
+                each.limitMs = limitMs;
+                long beforeMs = state.timeMs(each.store.name());
+                state.limitTime(each.store.name(), limitMs);
+                moved |= state.timeMs(each.store.name()) > beforeMs;
+            }
+        }
+        return moved;
+    }
+}

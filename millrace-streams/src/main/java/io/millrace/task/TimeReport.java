@@ -1,0 +1,35 @@
+package io.millrace.task;
+
+import io.millrace.time.Front;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * How far event time had come at each watched source. It holds for a task once that has processed its repartition
+ * topics up to the ends, which were read after the commits that the fronts come from.
+ *
+ * @param fronts by source
+ * @param earlier the same for a moment some seconds ago, without the writers that have since proved to be silent
+ */
+public record TimeReport(Map<String, Front> fronts, Map<String, Front> earlier, Map<TopicPartition, Long> ends) {
+    /** The front of these sources together. Those of two moments are never mixed, since quiet holds only for its own. */
+    Front of(Set<String> sources) {
+        Front now = meet(fronts, sources);
+        Front before = earlier.isEmpty() ? now : meet(earlier, sources);
+        return before.watermarkMs() > now.watermarkMs() ? before : now;
+    }
+
+    boolean saysTheSameAs(TimeReport other) {
+        return fronts.equals(other.fronts) && earlier.equals(other.earlier);
+    }
+
+    private static Front meet(Map<String, Front> fronts, Set<String> sources) {
+        Front all = Front.EMPTY;
+        for (String source : sources) {
+            all = all.meet(Objects.requireNonNull(fronts.get(source)));
+        }
+        return all;
+    }
+}

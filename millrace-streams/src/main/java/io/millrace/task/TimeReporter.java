@@ -1,0 +1,80 @@
+package io.millrace.task;
+
+import io.millrace.plan.TimeFlow;
+import io.millrace.time.Front;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one look after another at the group's commits and the partitions' ends into reports. It has no client or clock. */
+public final class TimeReporter {
+    /** Longer than a producer usually keeps one partition's batch behind another's. */
+    private static final long QUIET_MS = 2_000;
+
+    private record Still(long end, long sinceMs) {}
+
+    private final TimeFlow flow;
+    private final Map<String, List<TopicPartition>> partitions;
+    private final Fronts.Patience patience;
+    private final Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
+    private final Map<TopicPartition, Still> stills = new HashMap<>();
+    private Fronts.@Nullable Moment past;
+    private Map<String, Front> earlier = Map.of();
+
+    /**
+     * Starts with nothing known.
+     *
+     * @param partitions of each watched source
+     * @param maxTaskIdleMs makes input wait longer before it is quiet
+     */
+    public TimeReporter(
+            TimeFlow flow, Map<String, List<TopicPartition>> partitions, long maxTaskIdleMs, long idleAdvanceMs) {
+        this.flow = flow;
+        this.partitions = partitions;
+        this.patience = new Fronts.Patience(Math.max(QUIET_MS, maxTaskIdleMs), idleAdvanceMs);
+    }
+
+    /** Producers may have been cut off too, so the time until now says nothing about quiet. */
+    public void lostContact() {
+        stills.clear();
+        past = null;
+    }
+
+    /**
+     * Takes in one look.
+     *
+     * @param stable without the partitions whose commit is undecided; the one before it is as true, only older
+     * @param ends high watermarks that were read after the commits had arrived
+     */
+    public TimeReport report(
+            long askedAtMs,
+            Map<TopicPartition, Optional<OffsetAndMetadata>> stable,
+            Map<TopicPartition, Long> ends,
+            long answeredAtMs) {
+        if (Math.abs(answeredAtMs - askedAtMs) > QUIET_MS) {
+            lostContact();
+        }
+        stable.forEach((partition, commit) -> commits.compute(partition, (same, before) -> commit.orElse(null)));
+        Map<TopicPartition, Standing> standings = new HashMap<>();
+        ends.forEach((partition, end) -> {
+            Still still = stills.get(partition);
+            if (still == null || still.end() != end) {
+                still = new Still(end, answeredAtMs);
+                stills.put(partition, still);
+            }
+            standings.put(partition, Standing.of(commits.get(partition), end, askedAtMs - still.sinceMs()));
+        });
+        Fronts.Moment now = new Fronts.Moment(askedAtMs, standings);
+        if (past == null || askedAtMs < past.atMs()) {
+            past = now;
+        } else if (askedAtMs - past.atMs() >= patience.quietMs()) {
+            earlier = Fronts.at(flow, partitions, patience, past, now);
+            past = now;
+        }
+        return new TimeReport(Fronts.at(flow, partitions, patience, now, now), earlier, ends);
+    }
+}

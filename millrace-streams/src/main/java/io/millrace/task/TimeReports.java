@@ -1,0 +1,68 @@
+package io.millrace.task;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The reports that wait until a task has processed its repartition topics as far as they require. */
+final class TimeReports {
+    /** At this many, every other one is dropped. Time then moves in larger steps, and never too early. */
+    private static final int MAX_WAITING = 1_024;
+
+    private record Waiting(TimeReport report, long[] ends) {}
+
+    private final List<InputQueue<?, ?>> repartitions;
+    private final Deque<Waiting> waiting = new ArrayDeque<>();
+    private @Nullable TimeReport last;
+
+    TimeReports(List<InputQueue<?, ?>> repartitions) {
+        this.repartitions = repartitions;
+    }
+
+    void add(TimeReport report) {
+        if ((last != null && last.saysTheSameAs(report))
+                || !repartitions.stream().allMatch(queue -> report.ends().containsKey(queue.partition))) {
+            return;
+        }
+        last = new TimeReport(report.fronts(), report.earlier(), Map.of());
+        if (waiting.size() == MAX_WAITING) {
+            int index = 0;
+            for (Iterator<Waiting> all = waiting.iterator(); all.hasNext(); index++) {
+                all.next();
+                if (index % 2 == 1) {
+                    all.remove();
+                }
+            }
+        }
+        waiting.add(new Waiting(
+                last,
+                repartitions.stream()
+                        .mapToLong(queue -> report.ends().getOrDefault(queue.partition, Long.MAX_VALUE))
+                        .toArray()));
+    }
+
+    /** Takes the latest report that has come to hold, if any has. */
+    @Nullable
+    TimeReport takeDue() {
+        TimeReport due = null;
+        while (!waiting.isEmpty() && unreached() == null) {
+            due = waiting.remove().report();
+        }
+        return due;
+    }
+
+    /** The partition that keeps the next report waiting. */
+    @Nullable
+    InputQueue<?, ?> unreached() {
+        Waiting next = waiting.peek();
+        for (int i = 0; next != null && i < repartitions.size(); i++) {
+            if (!repartitions.get(i).hasReached(next.ends()[i])) {
+                return repartitions.get(i);
+            }
+        }
+        return null;
+    }
+}
