@@ -55,7 +55,7 @@ final class Board {
     Tally sharedTally(Place place, Meter meter) {
         Tally tally = new Tally(registry.records(meter.level()), registry.metrics.config());
         for (Meter.Reading reading : meter.readings()) {
-            Measurable value = (config, nowMs) -> tally.read(reading.statistic(), nowMs);
+            Measurable value = tally.measurable(reading.statistic());
             String statistic = reading.statistic().name().toLowerCase(Locale.ROOT);
             put(place, reading.name(), meter.subject() + ": " + statistic.replace('_', ' '), value);
         }
@@ -68,7 +68,7 @@ final class Board {
         put(place, name, description, gauge);
     }
 
-    private void put(Place place, String name, String description, MetricValueProvider<?> value) {
+    void put(Place place, String name, String description, MetricValueProvider<?> value) {
         MetricName key = new MetricName(name, place.group(), description, place.tags());
         values.put(key, value);
         register(key, value);

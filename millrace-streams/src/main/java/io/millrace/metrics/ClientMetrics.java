@@ -4,15 +4,16 @@ import io.millrace.metrics.Board.Place;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
+import org.apache.kafka.common.metrics.MetricConfig;
+import org.apache.kafka.common.metrics.stats.CumulativeSum;
 
 /** The metrics of an instance as a whole. They last until its registry is closed. */
 public final class ClientMetrics {
     private static final String GROUP = "stream-metrics";
 
-    private final AtomicInteger failedThreads = new AtomicInteger();
+    private final CumulativeSum failedThreads = new CumulativeSum();
 
     public ClientMetrics(
             MetricsRegistry registry,
@@ -32,7 +33,7 @@ public final class ClientMetrics {
         board.gauge(client, "topology-description", "The topology that runs", () -> topology);
         board.gauge(client, "state", "The instance's state", () -> state.get().name());
         board.gauge(client, "alive-stream-threads", "Processing threads that run", aliveThreads::getAsInt);
-        board.gauge(client, "failed-stream-threads", "Processing threads that failed", failedThreads::doubleValue);
+        board.put(client, "failed-stream-threads", "Processing threads that failed", failedThreads);
         board.gauge(process, "recording-level", "0 for INFO, 1 for DEBUG, 2 for TRACE", () ->
                 (int) registry.metrics.config().recordLevel().id);
         board.gauge(
@@ -48,7 +49,7 @@ public final class ClientMetrics {
         return state.ordinal();
     }
 
-    public void threadFailed() {
-        failedThreads.incrementAndGet();
+    public synchronized void threadFailed() {
+        failedThreads.record(new MetricConfig(), 1, 0);
     }
 }

@@ -1,6 +1,8 @@
 package io.millrace.metrics;
 
+import org.apache.kafka.common.metrics.Measurable;
 import org.apache.kafka.common.metrics.MetricConfig;
+import org.apache.kafka.common.metrics.stats.CumulativeSum;
 import org.apache.kafka.common.metrics.stats.Max;
 import org.apache.kafka.common.metrics.stats.Min;
 import org.apache.kafka.common.metrics.stats.Rate;
@@ -18,8 +20,10 @@ public final class Tally {
     private final Rate rate = new Rate();
     private final Min minimum = new Min();
     private final Max maximum = new Max();
-    private double totalCount;
-    private double totalSum;
+    // Micrometer takes a metric for a counter only if it is of exactly this class. Its readers do not take our lock, so
+    // they may see an older total.
+    private final CumulativeSum totalCount = new CumulativeSum();
+    private final CumulativeSum totalSum = new CumulativeSum();
 
     private long count;
     private double sum;
@@ -77,8 +81,8 @@ public final class Tally {
         if (count == 0) {
             return;
         }
-        totalCount += (double) count;
-        totalSum += sum;
+        totalCount.record(sampling, (double) count, nowMs);
+        totalSum.record(sampling, sum, nowMs);
         counts.record(sampling, (double) count, nowMs);
         rate.record(sampling, (double) count, nowMs);
         sums.record(sampling, sum, nowMs);
@@ -92,12 +96,20 @@ public final class Tally {
 
     synchronized double read(Meter.Statistic statistic, long nowMs) {
         return switch (statistic) {
-            case TOTAL_COUNT -> totalCount;
-            case TOTAL_SUM -> totalSum;
+            case TOTAL_COUNT -> totalCount.measure(sampling, nowMs);
+            case TOTAL_SUM -> totalSum.measure(sampling, nowMs);
             case RATE -> rate.measure(sampling, nowMs);
             case AVERAGE -> sums.measure(sampling, nowMs) / counts.measure(sampling, nowMs);
             case MINIMUM -> minimum.measure(sampling, nowMs);
             case MAXIMUM -> maximum.measure(sampling, nowMs);
+        };
+    }
+
+    Measurable measurable(Meter.Statistic statistic) {
+        return switch (statistic) {
+            case TOTAL_COUNT -> totalCount;
+            case TOTAL_SUM -> totalSum;
+            default -> (unused, nowMs) -> read(statistic, nowMs);
         };
     }
 }
