@@ -71,7 +71,10 @@ final class Deliveries {
     /** The callback of all records for one changelog partition. */
     private final class ChangelogEnd implements Callback {
         final TopicPartition partition;
-        volatile long offset = -1;
+        // Written by the producer's thread, and read once a flush has waited for it.
+        long first = -1;
+        long end = -1;
+        long records;
 
         ChangelogEnd(TopicPartition partition) {
             this.partition = partition;
@@ -82,7 +85,8 @@ final class Deliveries {
             if (cause != null) {
                 fail(sendFailure(partition.topic(), cause));
             } else if (metadata.hasOffset()) {
-                offset = metadata.offset() + 1;
+                first = records++ == 0 ? metadata.offset() : first;
+                end = Math.max(end, metadata.offset() + 1);
             }
         }
     }
@@ -110,10 +114,10 @@ final class Deliveries {
         return latest;
     }
 
-    long takeChangelogEnd(TopicPartition partition) {
+    Writer.@Nullable Stretch takeWritten(TopicPartition partition) {
         latest = null;
-        ChangelogEnd end = changelogs.remove(partition);
-        return end == null ? -1 : end.offset;
+        ChangelogEnd written = changelogs.remove(partition);
+        return written == null ? null : new Writer.Stretch(written.first, written.end, written.records);
     }
 
     Callback judgedBy(Outbox.SendFailureHandler handler, String topic) {

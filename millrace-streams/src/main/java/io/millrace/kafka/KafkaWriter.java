@@ -153,8 +153,8 @@ final class KafkaWriter implements Writer {
     }
 
     @Override
-    public long takeChangelogEnd(TopicPartition partition) {
-        return deliveries.takeChangelogEnd(partition);
+    public @Nullable Stretch takeWritten(TopicPartition partition) {
+        return deliveries.takeWritten(partition);
     }
 
     @Override

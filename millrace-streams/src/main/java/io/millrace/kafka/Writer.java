@@ -6,6 +6,7 @@ import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the output and changelogs of one thread's tasks. Once a send has failed, every call but {@link #abort} and
@@ -17,8 +18,21 @@ public interface Writer extends Outbox, AutoCloseable {
 
     void sendChangelog(ProducerRecord<byte[], byte[]> record);
 
-    /** The offset after the last record that reached a changelog partition since this was last asked, or -1. */
-    long takeChangelogEnd(TopicPartition partition);
+    /**
+     * Where some records went in a partition. The offsets are -1 if the brokers did not say.
+     *
+     * @param end the offset after the last
+     */
+    record Stretch(long first, long end, long records) {
+        /** Whether they follow this offset with nothing else in between. */
+        public boolean continues(long offset) {
+            return first == offset && end - first == records;
+        }
+    }
+
+    /** Where the records for a changelog partition went since this was last asked, or null if there were none. */
+    @Nullable
+    Stretch takeWritten(TopicPartition partition);
 
     /** Throws if a send has failed. */
     void check();

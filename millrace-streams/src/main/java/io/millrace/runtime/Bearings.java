@@ -50,6 +50,10 @@ record Bearings(
         return committed.getOrDefault(input, Optional.empty());
     }
 
+    List<OffsetAndMetadata> commitsOf(Set<TopicPartition> inputs) {
+        return inputs.stream().flatMap(input -> committedAt(input).stream()).toList();
+    }
+
     /** A source topic that serves as a log counts only as far as it has been processed. */
     LogSpan spanOf(TopicPartition log, OpenStores stores) {
         LogSpan span = Objects.requireNonNull(spans.get(log));

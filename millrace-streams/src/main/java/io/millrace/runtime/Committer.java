@@ -6,12 +6,17 @@ import io.millrace.kafka.Writer;
 import io.millrace.state.Checkpoint;
 import io.millrace.task.Seal;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,10 +26,17 @@ final class Committer {
     /** Well below any session time-out, and above what a small commit takes. */
     private static final long PROOF_LIFE_MS = 250;
 
+    private static final long STRAY_LOOK_MS = 5_000;
+
     private final Shared shared;
     private final GroupReader reader;
     private final Writer writer;
     private final Map<TopicPartition, Long> purgeable = new HashMap<>();
+    /** The inputs whose last commit is an announcement. */
+    private final Set<TopicPartition> announced = new HashSet<>();
+
+    private @Nullable CompletableFuture<Map<TopicPartition, Long>> highWatermarks;
+    private long lookedAtMs;
     private long purgedAtMs;
     private long provedAtMs;
     private boolean torn;
@@ -61,14 +73,18 @@ final class Committer {
         // Without a transaction, a crash between any two of these steps repeats work but loses none.
         awaitSends();
         renewOwnership(tasks);
+        tasks.forEach(running -> running.changelogs.sendCorrections(writer::sendChangelog));
         seals.forEach(seal -> seal.changes().forEachPut(writer::sendChangelog));
         awaitSends();
         renewOwnership(tasks);
         seals.forEach(seal -> seal.changes().forEachDelete(writer::sendChangelog));
         awaitSends();
+        if (!shared.settings.exactlyOnce()) {
+            tasks.forEach(running -> running.changelogs.follow(writer, nowMs));
+        }
         torn = false;
 
-        Map<TopicPartition, OffsetAndMetadata> offsets = offsetsToCommit(tasks, sealed);
+        Map<TopicPartition, OffsetAndMetadata> offsets = offsetsToCommit(tasks, sealed, nowMs);
         boolean needed = !offsets.isEmpty() || writer.isInTransaction();
         if (needed && shared.settings.exactlyOnce()) {
             writer.commit(offsets, reader.generation());
@@ -81,29 +97,39 @@ final class Committer {
             running.inputs().stream()
                     .filter(offsets::containsKey)
                     .forEach(input -> noteCommitted(running, input, Objects.requireNonNull(offsets.get(input))));
-            running.confirm(checkpoints(running.stores, sealed, nowMs));
+            running.changelogs.follow(writer, nowMs);
+            running.confirm(checkpoints(running, sealed, nowMs));
         }
         torn = false;
         return needed;
     }
 
     /**
-     * Nothing fences a changelog that is written without a transaction, so a thread that was expelled during a stall
-     * would overwrite its successor's rows with older ones. Committing an offset that is committed already shows first
-     * that the group still counts it as a member.
+     * Nothing fences a changelog that is written without a transaction. Committing the last offsets again shows that the
+     * group still counts this thread as a member, and warns the next owner in case it stalls afterwards.
      */
     private void proveOwnership(List<RunningTask> tasks) {
         provedAtMs = shared.clock.getAsLong();
+        Map<TopicPartition, OffsetAndMetadata> announcement = new HashMap<>();
         for (RunningTask running : tasks) {
-            if (running.task.hasUncommittedWork() && !running.stores.logs.isEmpty()) {
-                for (TopicPartition input : running.inputs()) {
-                    if (reader.isSubscribed(input.topic())) {
-                        reader.commit(Map.of(input, running.resumesAt(input)));
-                        return;
-                    }
-                }
+            if (running.changelogs.writesChangelogs() && hasNews(running)) {
+                running.inputs().stream()
+                        .filter(input -> reader.isSubscribed(input.topic()))
+                        .forEach(input -> announcement.put(
+                                input, running.changelogs.announcing(running.resumesAt(input), provedAtMs)));
             }
         }
+        if (!announcement.isEmpty()) {
+            reader.commit(announcement);
+            announced.addAll(announcement.keySet());
+        }
+    }
+
+    private boolean hasNews(RunningTask running) {
+        return running.task.hasUncommittedWork()
+                || running.changelogs.hasCorrections()
+                || running.stores.stores.state().hasUncommittedWrites()
+                || running.inputs().stream().anyMatch(announced::contains);
     }
 
     /** The wait for sends is the longest part of a commit, and so where a stall most likely falls. */
@@ -126,13 +152,15 @@ final class Committer {
     }
 
     private Map<TopicPartition, OffsetAndMetadata> offsetsToCommit(
-            List<RunningTask> tasks, Map<TopicPartition, OffsetAndMetadata> sealed) {
+            List<RunningTask> tasks, Map<TopicPartition, OffsetAndMetadata> sealed, long nowMs) {
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
         for (RunningTask running : tasks) {
             for (TopicPartition input : running.inputs()) {
-                OffsetAndMetadata offset = sealed.get(input);
+                OffsetAndMetadata own = sealed.get(input);
+                OffsetAndMetadata offset = own == null ? null : running.changelogs.concluding(own, nowMs);
                 // Only its offsets let the group fence a transaction, and make the next owner wait for its outcome.
                 boolean wanted = writer.isInTransaction()
+                        || announced.contains(input)
                         || (running.task.hasUncommittedWork() && !Objects.equals(offset, running.committed.get(input)));
                 if (offset != null && wanted && reader.isSubscribed(input.topic())) {
                     offsets.put(input, offset);
@@ -144,22 +172,43 @@ final class Committer {
 
     private void noteCommitted(RunningTask running, TopicPartition input, OffsetAndMetadata offset) {
         running.committed.put(input, offset);
+        announced.remove(input);
         if (shared.plan.repartitionTopics().containsKey(input.topic())) {
             purgeable.put(input, offset.offset());
         }
     }
 
     private Map<TopicPartition, Checkpoint> checkpoints(
-            OpenStores stores, Map<TopicPartition, OffsetAndMetadata> sealed, long nowMs) {
+            RunningTask running, Map<TopicPartition, OffsetAndMetadata> sealed, long nowMs) {
+        OpenStores stores = running.stores;
         Map<TopicPartition, Checkpoint> reached = new HashMap<>();
         for (TopicPartition log : stores.logs.keySet()) {
             Checkpoint last = Objects.requireNonNull(stores.checkpoints.get(log));
             long end = stores.writes(log)
-                    ? writer.takeChangelogEnd(log)
+                    ? running.changelogs.endOf(log)
                     : Objects.requireNonNull(sealed.get(log)).offset();
-            reached.put(log, new Checkpoint(end < 0 ? last.nextOffset() : end, last.topicId(), nowMs));
+            reached.put(log, new Checkpoint(end, last.topicId(), nowMs));
         }
         return reached;
+    }
+
+    /** Throws if a changelog that is not written just now has gained a former owner's record. */
+    void lookForStrays(List<RunningTask> tasks, long nowMs) {
+        if (highWatermarks != null && highWatermarks.isDone()) {
+            Map<TopicPartition, Long> found = highWatermarks.join();
+            highWatermarks = null;
+            tasks.forEach(running -> running.changelogs.compare(found, nowMs));
+        } else if (highWatermarks == null && Math.abs(nowMs - lookedAtMs) >= STRAY_LOOK_MS) {
+            lookedAtMs = nowMs;
+            Set<TopicPartition> watched = tasks.stream()
+                    .flatMap(running -> running.changelogs.watched(nowMs).stream())
+                    .collect(Collectors.toSet());
+            if (!watched.isEmpty()) {
+                highWatermarks = shared.admin
+                        .endOffsets(watched, IsolationLevel.READ_UNCOMMITTED)
+                        .exceptionally(unanswered -> Map.of());
+            }
+        }
     }
 
     void purgeIfDue(long nowMs) {

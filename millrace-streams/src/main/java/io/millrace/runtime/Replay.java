@@ -26,9 +26,22 @@ final class Replay {
         LOADING,
         /** The log must be read again from {@link #position}, and given to {@link #recount}. */
         RECOUNTING,
+        /** The stores are level with the last commit. What follows it, from {@link #position}, is to be undone. */
+        RETRACTING,
         DONE,
         /** The stores must be rebuilt. */
         STALE
+    }
+
+    /** What becomes of the records that no commit covers. */
+    enum Strays {
+        APPLIED,
+        /** Left unread, unless the log has gaps: compaction may have kept a stray in place of a committed row. */
+        LEFT,
+        /** Retracted, with the same exception. */
+        RETRACTED,
+        /** Retracted, since they are too new for compaction. */
+        FRESH
     }
 
     final TopicPartition partition;
@@ -43,6 +56,8 @@ final class Replay {
     private long goalMs;
 
     private Phase phase = Phase.LOADING;
+    private Strays strays = Strays.APPLIED;
+    private long committedEnd;
     private long position;
     private long restored;
     private long recounted;
@@ -64,8 +79,20 @@ final class Replay {
         this.position = from == null ? Math.min(span.start(), span.end()) : from.nextOffset();
         tell((to, store) -> to.onRestoreStart(partition, store, position, span.end()));
         this.first = position;
+        this.committedEnd = span.end();
         if (position >= span.end()) {
             end();
+        }
+    }
+
+    /** Tells a replay that has read nothing yet where the committed part of its span ends. */
+    void commitsEndAt(long offset, Strays treatment) {
+        if (Math.max(offset, first) < span.end()) {
+            committedEnd = Math.max(offset, first);
+            strays = treatment;
+            if (position == committedEnd) {
+                end();
+            }
         }
     }
 
@@ -74,7 +101,7 @@ final class Replay {
     }
 
     long remaining() {
-        return Math.max(0, span.end() - position);
+        return Math.max(0, committedEnd - position);
     }
 
     long restored() {
@@ -91,8 +118,9 @@ final class Replay {
 
     /** Leaves out what was written after the span was read. */
     List<ConsumerRecord<byte[], byte[]>> within(List<ConsumerRecord<byte[], byte[]>> records) {
+        long end = phase == Phase.RETRACTING ? span.end() : committedEnd;
         int count = records.size();
-        while (count > 0 && records.get(count - 1).offset() >= span.end()) {
+        while (count > 0 && records.get(count - 1).offset() >= end) {
             count--;
         }
         return records.subList(0, count);
@@ -100,16 +128,19 @@ final class Replay {
 
     /** Reports that these records are in the stores, and all others before the offset. */
     void advance(List<ConsumerRecord<byte[], byte[]>> records, long nextOffset, long nowMs) {
-        position = Math.min(nextOffset, span.end());
+        position = Math.min(nextOffset, committedEnd);
         restored += records.size();
         if (!records.isEmpty()) {
             tell((to, store) -> to.onBatchRestored(
                     partition, store, records.get(records.size() - 1).offset(), records.size()));
         }
-        if (position < span.end()) {
+        if (position == committedEnd && straysMayCount()) {
+            committedEnd = span.end();
+        }
+        if (position < committedEnd) {
             return;
         }
-        if (nowMs - caughtUpAtMs <= span.tombstoneLifeMs() || restored == span.end() - first) {
+        if (nowMs - caughtUpAtMs <= span.tombstoneLifeMs() || restored == committedEnd - first) {
             end();
         } else if (fromNothing) {
             LOG.warn(
@@ -123,12 +154,23 @@ final class Replay {
         }
     }
 
+    private boolean straysMayCount() {
+        return (strays == Strays.LEFT || strays == Strays.RETRACTED) && restored < position - first;
+    }
+
+    void retracted(long nextOffset) {
+        position = nextOffset;
+        if (position >= span.end()) {
+            phase = Phase.DONE;
+        }
+    }
+
     void recount(Fetched fetched) {
         recounted += within(fetched.records()).size();
-        position = Math.min(fetched.next().offset(), span.end());
-        if (position == span.end() && recounted == restored) {
+        position = Math.min(fetched.next().offset(), committedEnd);
+        if (position == committedEnd && recounted == restored) {
             end();
-        } else if (position == span.end()) {
+        } else if (position == committedEnd) {
             giveUp();
         }
     }
@@ -142,18 +184,23 @@ final class Replay {
 
     /** State in doubt stays short of the end, so that whoever finds it rebuilds it. */
     Checkpoint checkpoint() {
-        return new Checkpoint(
-                phase == Phase.LOADING || isDone() ? position : span.end() - 1, span.topicId(), caughtUpAtMs);
+        long next = switch (phase) {
+            // Whoever takes over must see the gaps too.
+            case LOADING -> straysMayCount() ? first : position;
+            case RETRACTING, DONE -> committedEnd;
+            case RECOUNTING, STALE -> committedEnd - 1;
+        };
+        return new Checkpoint(next, span.topicId(), caughtUpAtMs);
     }
 
     void suspend() {
-        if (!isDone()) {
+        if (!isDone() && phase != Phase.RETRACTING) {
             tell((to, store) -> to.onRestoreSuspended(partition, store, restored));
         }
     }
 
     private void end() {
-        phase = Phase.DONE;
+        phase = committedEnd < span.end() && strays != Strays.LEFT ? Phase.RETRACTING : Phase.DONE;
         caughtUpAtMs = goalMs;
         tell((to, store) -> to.onRestoreEnd(partition, store, restored));
     }

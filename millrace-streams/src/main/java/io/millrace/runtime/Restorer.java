@@ -7,6 +7,7 @@ import io.millrace.state.Checkpoint;
 import io.millrace.state.query.StoreSource;
 import io.millrace.support.Closing;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
@@ -41,7 +43,7 @@ final class Restorer implements AutoCloseable {
     private static final long REPORT_MS = 30_000;
 
     /** A task that has caught up. */
-    record Ready(OpenStores stores, Set<TopicPartition> inputs, Bearings bearings) {}
+    record Ready(OpenStores stores, Set<TopicPartition> inputs, Bearings bearings, ChangelogWatch changelogs) {}
 
     /** Has stores, then bearings too, and is ready when no replay of its own is left. */
     private static final class Pending {
@@ -58,6 +60,9 @@ final class Restorer implements AutoCloseable {
 
         @Nullable
         Bearings bearings;
+
+        @Nullable
+        ChangelogWatch changelogs;
 
         Pending(TaskId id, Set<TopicPartition> inputs, @Nullable StateRestoreListener listener) {
             this.listener = listener;
@@ -79,6 +84,9 @@ final class Restorer implements AutoCloseable {
     private final Patience patience;
     private final Map<TaskId, Pending> tasks = new LinkedHashMap<>();
     private final Map<TopicPartition, Pending> reading = new HashMap<>();
+    /** The tasks that have just seen strays arrive in their changelogs, too recently for compaction. */
+    private final Set<TaskId> surprised = new HashSet<>();
+
     private @Nullable Question question;
     private boolean aside;
     private long askAtMs;
@@ -125,6 +133,9 @@ final class Restorer implements AutoCloseable {
     /** Gives the task up, if it is here. What has been restored is kept. */
     void remove(TaskId id) {
         Pending task = tasks.remove(id);
+        if (task != null) {
+            surprised.remove(id);
+        }
         if (task != null && task.stores != null) {
             try {
                 stopReading(task);
@@ -179,7 +190,8 @@ final class Restorer implements AutoCloseable {
             Bearings bearings = task.bearings;
             if (bearings != null && task.replays.isEmpty()) {
                 tasks.remove(task.id);
-                return new Ready(task.stores(), task.inputs, bearings);
+                surprised.remove(task.id);
+                return new Ready(task.stores(), task.inputs, bearings, Objects.requireNonNull(task.changelogs));
             }
         }
         return null;
@@ -269,14 +281,23 @@ final class Restorer implements AutoCloseable {
         }
         task.bearings = bearings;
         progressAtMs = nowMs;
+        List<OffsetAndMetadata> commits = bearings.commitsOf(task.inputs);
         if (!shared.settings.exactlyOnce()) {
-            stores.stores.limitRestoredTime(task.inputs.stream()
-                    .flatMap(input -> bearings.committedAt(input).stream())
-                    .toList());
+            stores.stores.limitRestoredTime(commits);
         }
+        TaskId id = task.id;
+        ChangelogWatch changelogs = new ChangelogWatch(
+                stores,
+                spans,
+                shared.settings.exactlyOnce() ? -1 : ChangelogMarks.suspectUntilMs(commits),
+                () -> surprised.add(id));
+        task.changelogs = changelogs;
         spans.forEach((log, span) -> {
-            Replay replay = stores.replay(log, span, bearings.askedAtMs(), task.listener);
             Checkpoint last = stores.checkpoints.get(log);
+            Replay replay = stores.replay(log, span, bearings.askedAtMs(), task.listener);
+            if (changelogs.watched(nowMs).contains(log)) {
+                ChangelogMarks.endOf(span.topicId(), commits).ifPresent(end -> replay.commitsEndAt(end, straysOf(id)));
+            }
             // A confirmation flushes users' own stores, which an idle standby should not do in every round.
             if (!task.following
                     || last == null
@@ -290,6 +311,13 @@ final class Restorer implements AutoCloseable {
             }
         });
         judgeWarmth(task, nowMs);
+    }
+
+    private Replay.Strays straysOf(TaskId id) {
+        if (isForStandbys()) {
+            return Replay.Strays.LEFT;
+        }
+        return surprised.contains(id) ? Replay.Strays.FRESH : Replay.Strays.RETRACTED;
     }
 
     private void judgeWarmth(Pending task, long nowMs) {
@@ -349,6 +377,9 @@ final class Restorer implements AutoCloseable {
         try {
             if (before == Replay.Phase.RECOUNTING) {
                 replay.recount(fetched);
+            } else if (before == Replay.Phase.RETRACTING) {
+                Objects.requireNonNull(task.changelogs).retract(replay.partition, replay.within(fetched.records()));
+                replay.retracted(fetched.next().offset());
             } else {
                 List<ConsumerRecord<byte[], byte[]>> records = replay.within(fetched.records());
                 stores.stores.state().restore(replay.partition, records);
@@ -371,7 +402,8 @@ final class Restorer implements AutoCloseable {
             }
         } else if (replay.phase() == Replay.Phase.STALE) {
             rebuild(task, Set.of(replay.partition));
-        } else if (replay.phase() != before) {
+        } else if (replay.phase() != before
+                || replay.position() < fetched.next().offset()) {
             reader.read(replay.partition, replay.position());
         }
     }
