@@ -83,6 +83,11 @@ public final class TimeFlow {
         return watchedSources.isEmpty();
     }
 
+    /** Whether watermarks are on. */
+    public boolean limits() {
+        return limits;
+    }
+
     /** Whether event time follows the wall clock while input is quiet. */
     public boolean idles() {
         return idles;

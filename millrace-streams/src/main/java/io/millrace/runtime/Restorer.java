@@ -228,7 +228,7 @@ final class Restorer implements AutoCloseable {
     }
 
     private Set<TopicPartition> offsetsNeededBy(Pending task) {
-        return isForStandbys() && shared.settings.exactlyOnce()
+        return isForStandbys() && shared.settings.exactlyOnce() && !task.stores().stores.subtopology().keepsTime()
                 ? task.inputs.stream().filter(task.stores().logs::containsKey).collect(Collectors.toSet())
                 : task.inputs;
     }
@@ -282,9 +282,7 @@ final class Restorer implements AutoCloseable {
         task.bearings = bearings;
         progressAtMs = nowMs;
         List<OffsetAndMetadata> commits = bearings.commitsOf(task.inputs);
-        if (!shared.settings.exactlyOnce()) {
-            stores.stores.limitRestoredTime(commits);
-        }
+        stores.stores.limitRestoredTime(commits);
         TaskId id = task.id;
         ChangelogWatch changelogs = new ChangelogWatch(
                 stores,

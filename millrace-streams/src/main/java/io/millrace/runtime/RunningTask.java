@@ -31,6 +31,7 @@ final class RunningTask {
 
     final Task task;
     final OpenStores stores;
+    final ChangelogWatch changelogs;
     /** How many tasks its sub-topology had when it started. */
     final int siblings;
     /** Whether watermarks wait for its commits, and it may commit for their sake. A commit empties caches, so a chosen interval forbids that. */
@@ -58,6 +59,7 @@ final class RunningTask {
 
     RunningTask(Restorer.Ready ready, Shared shared, GroupReader reader, Outbox outbox, long nowMs) {
         this.stores = ready.stores();
+        this.changelogs = ready.changelogs();
         this.inputs = List.copyOf(ready.inputs());
         this.reader = reader;
         this.siblings = Hosts.inputsOf(
@@ -87,7 +89,7 @@ final class RunningTask {
         this.awaited = shared.timeFlow.awaits(subtopology)
                 && (subtopology.stores().isEmpty() || !shared.settings.commitIntervalIsSet());
         boolean feeds = subtopology.nodes().stream().anyMatch(node -> shared.timeFlow.watchesSink(node.spec().name()));
-        this.pace = feeds && !task.listens() ? new Pace() : null;
+        this.pace = feeds && inputs.stream().noneMatch(input -> shared.plan.isInternal(input.topic())) ? new Pace() : null;
         if (InputGrowth.needsTaskCount(stores.stores.subtopology())) {
             task.commitWith(CommitMetadata.TASK_COUNT, siblings);
         }

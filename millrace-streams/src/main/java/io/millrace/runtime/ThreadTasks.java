@@ -320,6 +320,7 @@ final class ThreadTasks {
 
     void purgeIfDue(long nowMs) {
         committer.purgeIfDue(nowMs);
+        committer.lookForStrays(running, nowMs);
     }
 
     private void publish() {

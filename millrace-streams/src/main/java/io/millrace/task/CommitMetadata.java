@@ -79,11 +79,16 @@ public record CommitMetadata(long partitionTimeMs, Map<String, Long> entries) {
         return horizon.isPlausible(partitionTimeMs) ? partitionTimeMs : EventClock.UNKNOWN;
     }
 
+    static CommitMetadata of(long partitionTimeMs, long plausibleTimeMs, Map<String, Long> progress) {
+        Map<String, Long> entries = new TreeMap<>(progress);
+        entries.compute(PLAUSIBLE_TIME, (name, room) -> plausibleTimeMs == partitionTimeMs ? null : plausibleTimeMs);
+        return new CommitMetadata(partitionTimeMs, entries);
+    }
+
     /** A commit of ours with this metadata. */
-    OffsetAndMetadata at(long offset, Optional<Integer> leaderEpoch, long plausibleTimeMs) {
+    public OffsetAndMetadata at(long offset, Optional<Integer> leaderEpoch) {
         Map<String, Long> signed = new TreeMap<>(entries);
         signed.put(OWN_OFFSET, offset);
-        signed.compute(PLAUSIBLE_TIME, (name, room) -> plausibleTimeMs == partitionTimeMs ? null : plausibleTimeMs);
         return new OffsetAndMetadata(offset, leaderEpoch, new CommitMetadata(partitionTimeMs, signed).encode());
     }
 

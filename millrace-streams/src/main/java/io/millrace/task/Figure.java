@@ -9,7 +9,7 @@ import java.util.UUID;
 /** The kinds of time that a task commits for a node or store, the most important first. */
 enum Figure {
     /** The watermark that had reached a repartition sink, or the largest value if none can. Every watched sink has one. */
-    SINK_WATERMARK("~w1"),
+    SINK_WATERMARK("~m1"),
     /** The highest plausible timestamp that a sink has written, if something above it may delay or change timestamps. */
     SINK_HIGHEST("~h1"),
     /** The time before which such a sink will write nothing more, because quiet input has moved time on. */

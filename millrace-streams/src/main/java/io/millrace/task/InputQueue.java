@@ -169,12 +169,12 @@ final class InputQueue<K, V> {
     /** What to commit, or null if nothing is known of the partition yet. */
     @Nullable
     OffsetAndMetadata committable(Map<String, Long> progress) {
-        CommitMetadata metadata = new CommitMetadata(partitionTimeMs, progress);
+        CommitMetadata metadata = CommitMetadata.of(partitionTimeMs, plausibleTimeMs, progress);
         ConsumerRecord<byte[], byte[]> first = records.peekFirst();
         if (first != null) {
-            return metadata.at(first.offset(), first.leaderEpoch(), plausibleTimeMs);
+            return metadata.at(first.offset(), first.leaderEpoch());
         }
         // The position is past any transaction markers, which would otherwise show as lag for ever.
-        return position == null ? null : metadata.at(position.offset(), position.leaderEpoch(), plausibleTimeMs);
+        return position == null ? null : metadata.at(position.offset(), position.leaderEpoch());
     }
 }

@@ -91,7 +91,7 @@ final class Timekeeper {
         nodes.values().forEach(NodeTime::inherit);
         NodeTime sink = node(name);
         sink.isWatchedSink = true;
-        task.progress.track(Figure.SINK_WATERMARK, name, () -> sink.limited ? sink.watermarkMs : Long.MAX_VALUE);
+        task.progress.track(Figure.SINK_WATERMARK, name, () -> listeners.contains(sink) ? sink.watermarkMs : Long.MAX_VALUE);
         if (sink.shiftedAbove || sink.heldAbove) {
             EventClock written = new EventClock();
             written.observe(task.progress.resumed(Figure.SINK_HIGHEST, name, EventClock.UNKNOWN));
@@ -108,14 +108,15 @@ final class Timekeeper {
         clockOwners.forEach((name, owner) ->
                 sharers.getOrDefault(name, Set.of()).forEach(node -> owner.sources.addAll(flow.sourcesOf(node))));
         nodes.values().forEach(NodeTime::inherit);
+        Set<NodeTime> following = flow.limits() ? aboveWatchedHolders() : Set.of();
         listeners = nodes.values().stream()
                 .filter(node -> node.isWatchedSink || !node.clocks.isEmpty() || !node.waiters.isEmpty())
-                .filter(node -> flow.watchesAll(node.sources) && (flow.idles() || flow.holdsBack(node.sources)))
+                .filter(node -> flow.watchesAll(node.sources))
+                .filter(node -> flow.idles() || flow.holdsBack(node.sources) || following.contains(node) || (node.isWatchedSink && node.heldAbove))
                 .toList();
-        Set<NodeTime> following = aboveWatchedHolders();
         for (NodeTime node : listeners) {
             node.limited = flow.holdsBack(node.sources);
-            node.follows = node.limited && !node.shiftedAbove && following.contains(node);
+            node.follows = !node.shiftedAbove && following.contains(node);
             if (node.limited) {
                 node.clocks.forEach(clock -> clock.limitTo(EventClock.UNKNOWN));
             }
@@ -196,7 +197,7 @@ final class Timekeeper {
     private boolean advance(NodeTime node, Front front) {
         long watermarkMs = front.watermarkMs();
         long floorMs = Math.max(node.floorMs, node.delayed(node.follows ? watermarkMs : front.floorMs()));
-        boolean rises = floorMs > node.floorMs || (node.limited && watermarkMs > node.watermarkMs);
+        boolean rises = floorMs > node.floorMs || ((node.limited || node.isWatchedSink) && watermarkMs > node.watermarkMs);
         node.heldBy = front.isQuiet() ? "" : front.heldBy();
         horizon.streamReached(front.furthestMs());
         if (rises && node.storeAbove && !node.clocks.isEmpty()) {

@@ -72,7 +72,7 @@ class JmxMetricsTest {
         assertThat(ours.keySet())
                 .filteredOn(name ->
                         !peer.containsKey(name) && !"-1_-1".equals(name.tags().get("task-id")))
-                .isEmpty();
+                .allMatch(name -> name.name().matches("watermark.*|future-records-total"));
 
         Set<String> equal = Set.of(
                 "state",

@@ -24,6 +24,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
@@ -289,6 +290,25 @@ final class TieredTaskState implements TaskState {
                 }
             }
         }
+    }
+
+    @Override
+    public boolean canRestate(TopicPartition changelog) {
+        return logs.keySet().stream().noneMatch(registered::contains)
+                && tableOf(changelog).filter(Restatement::isPossibleFor).isPresent();
+    }
+
+    @Override
+    public ProducerRecord<byte[], byte[]> restate(ConsumerRecord<byte[], byte[]> stray) {
+        return Restatement.of(
+                tableOf(new TopicPartition(stray.topic(), stray.partition())).orElseThrow(), stray);
+    }
+
+    private Optional<Table> tableOf(TopicPartition log) {
+        return stores.stream()
+                .map(store -> store.table)
+                .filter(table -> table.isRestoredFrom(log))
+                .findFirst();
     }
 
     /** Goes round again if an update was written to a store whose turn had passed. */

@@ -1,0 +1,231 @@
+package io.millrace.task;
+
+import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.metrics.MetricsRegistry;
+import io.millrace.plan.Layout;
+import io.millrace.plan.Plan;
+import io.millrace.plan.TimeFlow;
+import io.millrace.state.StateBackend;
+import io.millrace.state.tier.StateSettings;
+import io.millrace.state.tier.TieredBackend;
+import io.millrace.support.KeyPartitions;
+import io.millrace.support.MillraceSettings;
+import io.millrace.testing.TestConfigs;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.metrics.Metrics;
+import org.apache.kafka.common.record.TimestampType;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.Plans;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.processor.TaskId;
+
+/** All tasks of an application over logs in memory. The inputs "a" and "b" have two partitions, and results go to "out". */
+final class TaskGroup implements Outbox, AutoCloseable {
+    static final long START_MS = 1_800_000_000_000L;
+
+    private static final int PARTITIONS = 2;
+    private static final long ROUND_MS = 500;
+
+    final TimeFlow flow;
+    long nowMs = START_MS;
+
+    private final Metrics metrics = new Metrics();
+    private final StateBackend backend;
+    private final TaskEnvironment environment;
+    private final Layout layout;
+    private final TimeReporter reporter;
+    private final Map<TaskId, Task> tasks = new TreeMap<>();
+    private final Set<TaskId> stalled = new HashSet<>();
+    private final Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> logs = new HashMap<>();
+    private final Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
+    private final Map<TopicPartition, Integer> fetched = new HashMap<>();
+    private final List<String> results = new ArrayList<>();
+
+    TaskGroup(Path directory, Map<String, Object> settings, Consumer<StreamsBuilder> topology) {
+        Map<String, Object> all = new HashMap<>(settings);
+        all.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
+        all.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
+        all.put(StreamsConfig.DSL_STORE_SUPPLIERS_CLASS_CONFIG, BuiltInDslStoreSuppliers.InMemoryDslStoreSuppliers.class);
+        StreamsConfig config = TestConfigs.of(all, "app");
+        StreamsBuilder builder = new StreamsBuilder();
+        topology.accept(builder);
+        Plan plan = Plans.of(builder.build(), config);
+        MillraceSettings own = new MillraceSettings(config);
+        flow = TimeFlow.of(plan, own);
+        backend = new TieredBackend(StateSettings.from(config));
+        environment = new TaskEnvironment(plan, config, backend, directory, new MetricsRegistry(metrics), Map.of());
+        layout = Layout.of(plan, Map.of("a", PARTITIONS, "b", PARTITIONS));
+        Map<String, List<TopicPartition>> partitions = new HashMap<>();
+        flow.watchedSources().forEach((name, source) -> partitions.put(
+                name,
+                inputs().stream().filter(input -> source.reads(input.topic())).toList()));
+        reporter = new TimeReporter(flow, partitions, 0, own.idleAdvanceMs());
+        layout.tasks().keySet().forEach(this::start);
+    }
+
+    private List<TopicPartition> inputs() {
+        return layout.tasks().values().stream().flatMap(Set::stream).toList();
+    }
+
+    private void start(TaskId id) {
+        Set<TopicPartition> inputs = layout.tasks().get(id);
+        TaskStores stores = TaskStores.open(id, environment.plan().subtopology(id.subtopology()), environment);
+        stores.limitRestoredTime(inputs.stream().map(commits::get).filter(Objects::nonNull).toList());
+        stores.subtopology().logs().values().stream()
+                .map(log -> new TopicPartition(log.topic(), id.partition()))
+                .forEach(log -> stores.state().restore(log, log(log)));
+        stores.state().confirm(Map.of());
+        inputs.forEach(input -> fetched.put(input, commits.containsKey(input) ? (int) commits.get(input).offset() : 0));
+        tasks.put(id, Task.start(stores, flow, inputs, commits, this, nowMs));
+    }
+
+    private List<ConsumerRecord<byte[], byte[]>> log(TopicPartition partition) {
+        return logs.computeIfAbsent(partition, first -> new ArrayList<>());
+    }
+
+    /** Appends one record for each timestamp. */
+    TaskGroup send(String topic, int partition, String key, String value, long... timestampsMs) {
+        for (long timestampMs : timestampsMs) {
+            send(new ProducerRecord<>(topic, partition, timestampMs, key.getBytes(UTF_8), value.getBytes(UTF_8)), null);
+        }
+        return this;
+    }
+
+    @Override
+    public void send(ProducerRecord<byte[], byte[]> record, SendFailureHandler onFailure) {
+        if (record.topic().equals("out")) {
+            results.add(new String(record.key(), UTF_8) + "=" + new String(record.value(), UTF_8));
+            return;
+        }
+        int partition = record.partition() == null ? KeyPartitions.of(record.key(), PARTITIONS) : record.partition();
+        var log = log(new TopicPartition(record.topic(), partition));
+        log.add(new ConsumerRecord<>(
+                record.topic(),
+                partition,
+                log.size(),
+                Objects.requireNonNullElse(record.timestamp(), nowMs),
+                TimestampType.CREATE_TIME,
+                0,
+                0,
+                record.key(),
+                record.value(),
+                record.headers(),
+                Optional.empty()));
+    }
+
+    @Override
+    public int partitionCount(String topic) {
+        return PARTITIONS;
+    }
+
+    TaskGroup stall(int subtopology, int partition) {
+        stalled.add(new TaskId(subtopology, partition));
+        return this;
+    }
+
+    TaskGroup resume() {
+        stalled.clear();
+        return this;
+    }
+
+    /** Starts all tasks again on empty disks. */
+    TaskGroup restart() {
+        stop();
+        layout.tasks().keySet().forEach(this::start);
+        return this;
+    }
+
+    /** Long enough for input to be quiet, and for that to be known everywhere. */
+    TaskGroup settle() {
+        return rounds(24);
+    }
+
+    /** In each, every task that is not stalled hears a report, processes all it has, and commits. */
+    TaskGroup rounds(int count) {
+        for (int round = 0; round < count; round++) {
+            nowMs += ROUND_MS;
+            Map<TopicPartition, Optional<OffsetAndMetadata>> stable = new HashMap<>();
+            Map<TopicPartition, Long> ends = new HashMap<>();
+            for (TopicPartition input : inputs()) {
+                stable.put(input, Optional.ofNullable(commits.get(input)));
+                ends.put(input, (long) log(input).size());
+            }
+            TimeReport report = reporter.report(nowMs, stable, ends, nowMs);
+            tasks.forEach((id, task) -> {
+                if (!stalled.contains(id)) {
+                    run(task, report);
+                }
+            });
+        }
+        return this;
+    }
+
+    private void run(Task task, TimeReport report) {
+        task.hear(report);
+        task.keepTime(nowMs);
+        for (TopicPartition input : task.partitions()) {
+            var log = log(input);
+            task.add(input, List.copyOf(log.subList(fetched.put(input, log.size()), log.size())), new OffsetAndMetadata(log.size()));
+            task.reportLag(input, OptionalLong.of(0));
+        }
+        task.process(nowMs, Integer.MAX_VALUE);
+        task.keepTime(nowMs);
+        if (task.hasUncommittedWork()) {
+            Seal seal = task.seal();
+            seal.changes().forEachPut(record -> send(record, null));
+            seal.changes().forEachDelete(record -> send(record, null));
+            commits.putAll(seal.offsets());
+            task.confirm(Map.of());
+        }
+    }
+
+    /** Each as key=value. */
+    List<String> results() {
+        return results;
+    }
+
+    Map<TopicPartition, OffsetAndMetadata> commits() {
+        return Map.copyOf(commits);
+    }
+
+    /** Its values in all tasks and nodes. */
+    List<Object> metric(String name) {
+        return metrics.metrics().values().stream()
+                .filter(metric -> metric.metricName().name().equals(name))
+                .map(metric -> metric.metricValue())
+                .toList();
+    }
+
+    private void stop() {
+        tasks.values().forEach(task -> {
+            task.close();
+            task.stores().meters().hide();
+            task.stores().state().wipe();
+        });
+    }
+
+    @Override
+    public void close() {
+        stop();
+        backend.close();
+        metrics.close();
+    }
+}

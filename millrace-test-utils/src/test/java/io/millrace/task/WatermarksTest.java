@@ -1,0 +1,263 @@
+package io.millrace.task;
+
+import org.apache.kafka.streams.KeyValue;
+import io.millrace.support.KeyPartitions;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.support.MillraceSettings;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.kstream.EmitStrategy;
+import org.apache.kafka.streams.kstream.JoinWindows;
+import org.apache.kafka.streams.kstream.KGroupedStream;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.KTable;
+import org.apache.kafka.streams.kstream.Suppressed;
+import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.processor.api.ContextualProcessor;
+import org.apache.kafka.streams.processor.api.Record;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class WatermarksTest {
+    private static final long YEAR_2099_MS = 4_070_908_800_000L;
+
+    @TempDir
+    Path directory;
+
+    private TaskGroup app;
+
+    @AfterEach
+    void stop() {
+        app.close();
+    }
+
+    private TaskGroup start(Consumer<StreamsBuilder> topology) {
+        return start(Map.of(), topology);
+    }
+
+    private TaskGroup start(Map<String, Object> settings, Consumer<StreamsBuilder> topology) {
+        app = new TaskGroup(directory, settings, topology);
+        return app;
+    }
+
+    private static KStream<String, String> input(StreamsBuilder builder, String topic) {
+        return builder.stream(topic);
+    }
+
+    private static KGroupedStream<String, String> byValue(KStream<String, String> stream) {
+        return stream.groupBy((key, value) -> value);
+    }
+
+    private static KTable<Windowed<String>, Long> counts(KGroupedStream<String, String> stream, long sizeMs) {
+        return stream.windowedBy(TimeWindows.ofSizeWithNoGrace(ofMillis(sizeMs)))
+                .emitStrategy(EmitStrategy.onWindowClose())
+                .count();
+    }
+
+    private static void show(KTable<Windowed<String>, ?> table) {
+        table.toStream((window, result) -> window.key() + "@" + window.window().start())
+                .mapValues(result -> result.toString())
+                .to("out");
+    }
+
+    private static void regrouped(StreamsBuilder builder) {
+        show(counts(byValue(input(builder, "a")), 10));
+    }
+
+    private static void inPlace(StreamsBuilder builder) {
+        show(counts(input(builder, "a").groupByKey(), 10));
+    }
+
+    private TaskGroup withSlowSecondPartition() {
+        return app.send("a", 0, "k", "x", 1, 11, 100)
+                .send("a", 1, "k", "x", 2, 12)
+                .stall(0, 1)
+                .settle();
+    }
+
+    @Test
+    void aSlowUpstreamTaskKeepsWindowsOpenAcrossARestore() {
+        start(WatermarksTest::regrouped);
+        assertThat(withSlowSecondPartition().results()).isEmpty();
+        assertThat(app.metric("watermark-held-by")).containsExactlyInAnyOrder("a-1", "");
+        assertThat(app.metric("watermark-highest-timestamp")).contains(100L);
+
+        assertThat(app.restart().resume().settle().results()).containsExactly("x@0=2", "x@10=2");
+        assertThat(app.metric("watermark")).contains(100L);
+        assertThat(app.restart().settle().results()).hasSize(2);
+    }
+
+    @Test
+    void withoutWatermarksTheFastestTaskDecides() {
+        start(Map.of(MillraceSettings.WATERMARKS, false), WatermarksTest::regrouped);
+        assertThat(app.flow.isEmpty()).isTrue();
+        assertThat(withSlowSecondPartition().resume().settle().results()).containsExactly("x@0=1", "x@10=1");
+    }
+
+    @Test
+    void nothingIsWatchedUnlessTimeMattersBehindARepartition() {
+        start(builder -> {
+            byValue(input(builder, "b")).count();
+            inPlace(builder);
+        });
+        assertThat(app.flow.isEmpty()).isTrue();
+    }
+
+    @Test
+    void anEmptyPartitionStallsNothingAndAnIdleApplicationCommitsNothing() {
+        start(WatermarksTest::regrouped).send("a", 0, "k", "x", 1, 11).settle();
+        assertThat(app.results()).containsExactly("x@0=1");
+        var commits = app.commits();
+        assertThat(app.settle().commits()).isEqualTo(commits);
+    }
+
+    @Test
+    void quietPartitionsHoldTimeBackAgainOnceTheyWake() {
+        start(WatermarksTest::regrouped).settle();
+        assertThat(withSlowSecondPartition().resume().settle().results()).containsExactly("x@0=2", "x@10=2");
+    }
+
+    @Test
+    void aPartitionThatIsCaughtUpButKeepsWritingOldRecordsIsNotQuiet() {
+        start(WatermarksTest::regrouped).send("a", 0, "k", "x", 86_400_000);
+        for (int round = 0; round < 10; round++) {
+            app.send("a", 1, "k", "x", round).rounds(2);
+        }
+        assertThat(app.settle().results()).containsExactly("x@0=10");
+    }
+
+    @Test
+    void aSlowTaskInTheMiddleHoldsTheLastHopBack() {
+        start(builder -> show(counts(byValue(input(builder, "a").selectKey((key, value) -> key).repartition()), 10)));
+        for (String key : new String[] {"a", "b", "c", "d"}) {
+            app.send("a", 0, key, "x", 1);
+        }
+        for (String key : new String[] {"a", "b", "c", "d"}) {
+            app.send("a", 0, key, "x", 100);
+        }
+        assertThat(app.stall(1, 1).settle().results()).isEmpty();
+        assertThat(app.resume().settle().results()).containsExactly("x@0=4");
+    }
+
+    @Test
+    void suppressionWaitsForWhatACacheStillHolds() {
+        start(builder -> show(byValue(input(builder, "a"))
+                .windowedBy(TimeWindows.ofSizeWithNoGrace(ofMillis(10)))
+                .count()
+                .suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded()))));
+        assertThat(withSlowSecondPartition().resume().settle().results()).containsExactly("x@0=2", "x@10=2");
+    }
+
+    @Test
+    void aJoinOfAnInputWithARepartitionWaitsForEitherSide() {
+        start(builder -> input(builder, "b")
+                .selectKey((key, value) -> key)
+                .leftJoin(input(builder, "a"), (left, right) -> left + right, JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(5)))
+                .to("out"));
+        int home = KeyPartitions.of(new byte[] {'k'}, 2);
+        app.send("a", home, "k", "R", 1, 100).send("b", 0, "k", "L", 100).send("b", 1, "k", "l", 2, 50);
+        assertThat(app.stall(0, 1).settle().restart().resume().settle().results())
+                .containsExactlyInAnyOrder("k=LR", "k=lR", "k=lnull");
+    }
+
+    @Test
+    void aQuietTaskLetsOutItsResultsBeforeOthersCloseTheirWindow() {
+        start(builder -> show(counts(
+                counts(input(builder, "a").groupByKey(), 10).toStream().map((window, count) -> KeyValue.pair("all", "")).groupByKey(),
+                30)));
+        app.send("a", 0, "k", "x", 5).send("a", 1, "j", "x", 6, 100, 200).settle();
+        assertThat(app.results()).containsExactly("all@0=2");
+    }
+
+    /** Takes each record's time from its key, and drops those without one. */
+    private static final class Retimer extends ContextualProcessor<String, String, String, String> {
+        @Override
+        public void process(Record<String, String> record) {
+            if (!record.key().isEmpty()) {
+                context().forward(record.withTimestamp(Long.parseLong(record.key())));
+            }
+        }
+    }
+
+    @Test
+    void timeFollowsWhatAProcessorWritesAndGoesOnWhileOneWritesNothing() {
+        start(builder -> show(counts(byValue(input(builder, "a").process(Retimer::new)), 10)));
+        app.send("a", 0, "1", "x", 5_000).send("a", 0, "15", "x", 5_001);
+        app.send("a", 1, "2", "x", 5_000).rounds(2);
+        app.send("a", 1, "3", "x", 5_001);
+        for (int round = 0; round < 20; round++) {
+            app.send("a", 1, "", "x", 5_002 + round).rounds(1);
+        }
+        assertThat(app.results()).containsExactly("x@0=3");
+    }
+
+    @Test
+    void timeAdvancesThroughTheCycleOfAForeignKeyJoin() {
+        start(builder -> show(counts(
+                builder.<String, String>table("a")
+                        .join(builder.<String, String>table("b"), value -> value, (left, right) -> right)
+                        .toStream()
+                        .groupByKey(),
+                10)));
+        int home = KeyPartitions.of(new byte[] {'k'}, 2);
+        app.send("b", home, "k", "R", 0).settle().send("a", home, "k", "k", 1).settle();
+        assertThat(app.send("a", home, "k", "k", 50).settle().results()).containsExactly("k@0=1");
+    }
+
+    @Test
+    void aStrayClosesNothingBehindARepartition() {
+        start(WatermarksTest::regrouped);
+        survivesAStray();
+        assertThat(app.metric("future-records-total")).containsOnly(0.0);
+    }
+
+    @Test
+    void aStrayClosesNothingInItsOwnTask() {
+        start(WatermarksTest::inPlace);
+        survivesAStray();
+    }
+
+    private void survivesAStray() {
+        app.send("a", 0, "x", "x", YEAR_2099_MS, 1, YEAR_2099_MS, 2).settle();
+        assertThat(app.metric("future-records-total")).contains(2.0);
+        assertThat(app.restart().send("a", 0, "x", "x", 3, 10).settle().results()).containsExactly("x@0=3");
+    }
+
+    @Test
+    void aStrayDoesNotKeepItsPartitionWaitingForAnother() {
+        start(builder -> show(counts(input(builder, "a").merge(input(builder, "b")).groupByKey(), 10)));
+        app.send("a", 0, "x", "x", 1, YEAR_2099_MS, 3).send("b", 0, "x", "x", 2, 10).settle();
+        assertThat(app.results()).containsExactly("x@0=3");
+    }
+
+    @Test
+    void aStreamThatIsWhollyInTheFutureWorks() {
+        start(WatermarksTest::regrouped).send("a", 0, "k", "x", YEAR_2099_MS, YEAR_2099_MS + 1, YEAR_2099_MS + 10);
+        assertThat(app.settle().results()).containsExactly("x@" + YEAR_2099_MS + "=2");
+    }
+
+    @Test
+    void quietInputLetsTimeFollowTheWallClockButLagDoesNot() {
+        start(Map.of(MillraceSettings.IDLE_ADVANCE_MS, 3_000), WatermarksTest::regrouped);
+        long nowMs = TaskGroup.START_MS;
+        app.send("a", 0, "k", "x", nowMs).send("a", 1, "k", "x", nowMs);
+        assertThat(app.stall(0, 1).settle().results()).isEmpty();
+        assertThat(app.resume().settle().results()).containsExactly("x@" + nowMs + "=2");
+    }
+
+    @Test
+    void idleTimeClosesChainedWindowsInTheirOrder() {
+        start(Map.of(MillraceSettings.IDLE_ADVANCE_MS, 1_000), builder -> show(counts(
+                counts(input(builder, "a").groupByKey(), 4_000).toStream().map((window, count) -> KeyValue.pair("all", "")).groupByKey(),
+                1_000)));
+        long nowMs = TaskGroup.START_MS;
+        app.send("a", 0, "k", "x", nowMs).send("a", 1, "j", "x", nowMs).settle();
+        assertThat(app.results()).containsExactly("all@" + nowMs + "=2");
+    }
+}
