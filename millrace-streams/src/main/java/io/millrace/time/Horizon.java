@@ -28,7 +28,6 @@ public final class Horizon {
     private boolean lastWasDoubted;
     private int run;
     private long runStartMs;
-    private long runEndMs;
     private volatile long strays;
 
     /** @param vouchedFor whether upstream tasks say how far the stream is, so that a few records need not be believed */
@@ -91,16 +90,15 @@ public final class Horizon {
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only the task's thread writes.
     private void doubt(long timestampMs) {
         judging = false;
-        lastWasDoubted = true;
         run = Math.min(run + 1, LONG_RUN);
         if (run == 1) {
             runStartMs = timestampMs;
         } else if (isConvincing(timestampMs)) {
-            // Two records vouch only for the earlier of them. A stream that keeps leaping is believed as it goes.
-            streamReached(run == SHORT_RUN ? Math.min(timestampMs, runEndMs) : timestampMs);
+            // Two records vouch only for the earlier of them. A stream that keeps leaping is believed at its next leap.
+            streamReached(run == SHORT_RUN ? Math.min(timestampMs, runStartMs) : timestampMs);
         }
-        runEndMs = timestampMs;
-        if (!isPlausible(timestampMs)) {
+        lastWasDoubted = !isPlausible(timestampMs);
+        if (lastWasDoubted) {
             strays++;
         }
     }

@@ -1,5 +1,7 @@
 package io.millrace.task;
 
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.KeyValue;
 import io.millrace.support.KeyPartitions;
 import static java.time.Duration.ofMillis;
@@ -149,7 +151,7 @@ class WatermarksTest {
     void suppressionWaitsForWhatACacheStillHolds() {
         start(builder -> show(byValue(input(builder, "a"))
                 .windowedBy(TimeWindows.ofSizeWithNoGrace(ofMillis(10)))
-                .count()
+                .count(Materialized.with(Serdes.String(), Serdes.Long()))
                 .suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded()))));
         assertThat(withSlowSecondPartition().resume().settle().results()).containsExactly("x@0=2", "x@10=2");
     }
