@@ -29,6 +29,7 @@ final class DslStore implements StoreBuilder<StateStore>, DeferredStore {
     private final Recipe recipe;
     private final Names names;
     private Optional<String> layout = Optional.empty();
+    private boolean waitsForTime;
     private boolean caching;
     private boolean logging = true;
     private Map<String, String> logConfig = Map.of();
@@ -46,6 +47,16 @@ final class DslStore implements StoreBuilder<StateStore>, DeferredStore {
     DslStore holding(String rows) {
         layout = Optional.of(rows);
         return this;
+    }
+
+    DslStore waitingForTime() {
+        waitsForTime = true;
+        return this;
+    }
+
+    @Override
+    public boolean waitsForTime() {
+        return waitsForTime;
     }
 
     @Override

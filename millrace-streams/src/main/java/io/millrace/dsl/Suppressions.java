@@ -47,7 +47,8 @@ final class Suppressions {
                                         Stores.inMemoryKeyValueStore(storeName), table.keySerde, table.valueSerde)
                                 : Stores.keyValueStoreBuilder(
                                         Stores.inMemoryKeyValueStore(storeName), table.keySerde, table.valueSerde))
-                .holding("suppressed updates");
+                .holding("suppressed updates")
+                .waitingForTime();
         OperatorFactory<K, Change<V>, K, Change<V>> operator =
                 (context, out) -> new Suppress<>(context, out, suppression, waitMs, storeName);
         DslNode node = dsl.operator(name, List.of(table.node), operator)

@@ -1,11 +1,11 @@
 package io.millrace.metrics;
 
-import java.util.function.Supplier;
 import io.millrace.metrics.Board.Place;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.apache.kafka.common.metrics.Sensor.RecordingLevel;
 import org.apache.kafka.streams.processor.TaskId;
 import org.jspecify.annotations.Nullable;
@@ -113,7 +113,8 @@ public final class TaskMetrics {
 
     /** Any thread may call the supplier. */
     public void strays(LongSupplier count) {
-        board.gauge(task, "future-records-total", "Records with an implausible timestamp", () -> (double) count.getAsLong());
+        board.gauge(task, "future-records-total", "Records with an implausible timestamp", () ->
+                (double) count.getAsLong());
     }
 
     /** What a suppression records: each update that it lets out, and its buffer after each that it takes in. */

@@ -22,7 +22,7 @@ public record PlannedStore(
         Map<String, String> changelogConfig,
         Optional<String> layout,
         boolean hasGeneratedName,
- boolean keepsTime) {
+        boolean keepsTime) {
     public String name() {
         return builder.name();
     }

@@ -1,7 +1,7 @@
 package io.millrace.plan;
 
-import io.millrace.state.StoreKind;
 import io.millrace.state.ShapedStoreBuilder;
+import io.millrace.state.StoreKind;
 import io.millrace.state.StoreLog;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -151,7 +151,8 @@ final class Planner {
                     fullName(sourceTopic),
                     Map.of(),
                     layout,
-generated, keepsTime);
+                    generated,
+                    keepsTime);
         }
         String changelog = prefix + name + "-changelog";
         return builder.loggingEnabled()
@@ -161,7 +162,8 @@ generated, keepsTime);
                         changelog,
                         topicConfigs.changelog(builder),
                         layout,
-generated, keepsTime)
+                        generated,
+                        keepsTime)
                 : new PlannedStore(builder, null, changelog, Map.of(), layout, generated, keepsTime);
     }
 

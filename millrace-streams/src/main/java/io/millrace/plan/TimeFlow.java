@@ -103,7 +103,8 @@ public final class TimeFlow {
 
     /** Whether some task waits to hear how far the tasks of this sub-topology have come. */
     public boolean awaits(Subtopology subtopology) {
-        return subtopology.nodes().stream().anyMatch(node -> watchesSink(node.spec().name()))
+        return subtopology.nodes().stream()
+                        .anyMatch(node -> watchesSink(node.spec().name()))
                 || subtopology.sources().stream()
                         .anyMatch(source -> watchedSources.containsKey(source.name()) && !isRepartition(source.name()));
     }

@@ -228,7 +228,9 @@ final class Restorer implements AutoCloseable {
     }
 
     private Set<TopicPartition> offsetsNeededBy(Pending task) {
-        return isForStandbys() && shared.settings.exactlyOnce() && !task.stores().stores.subtopology().keepsTime()
+        return isForStandbys()
+                        && shared.settings.exactlyOnce()
+                        && !task.stores().stores.subtopology().keepsTime()
                 ? task.inputs.stream().filter(task.stores().logs::containsKey).collect(Collectors.toSet())
                 : task.inputs;
     }

@@ -1,9 +1,8 @@
 package io.millrace.runtime;
 
-import org.jspecify.annotations.Nullable;
-import io.millrace.plan.Subtopology;
 import io.millrace.kafka.Fetched;
 import io.millrace.kafka.GroupReader;
+import io.millrace.plan.Subtopology;
 import io.millrace.state.Checkpoint;
 import io.millrace.state.query.StoreSource;
 import io.millrace.task.CommitMetadata;
@@ -20,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.TaskMetadata;
+import org.jspecify.annotations.Nullable;
 
 /** A task that is being fed: its back-pressure, its batch size, and what it has committed. */
 final class RunningTask {
@@ -88,8 +88,10 @@ final class RunningTask {
         Subtopology subtopology = stores.stores.subtopology();
         this.awaited = shared.timeFlow.awaits(subtopology)
                 && (subtopology.stores().isEmpty() || !shared.settings.commitIntervalIsSet());
-        boolean feeds = subtopology.nodes().stream().anyMatch(node -> shared.timeFlow.watchesSink(node.spec().name()));
-        this.pace = feeds && inputs.stream().noneMatch(input -> shared.plan.isInternal(input.topic())) ? new Pace() : null;
+        boolean feeds = subtopology.nodes().stream()
+                .anyMatch(node -> shared.timeFlow.watchesSink(node.spec().name()));
+        this.pace =
+                feeds && inputs.stream().noneMatch(input -> shared.plan.isInternal(input.topic())) ? new Pace() : null;
         if (InputGrowth.needsTaskCount(stores.stores.subtopology())) {
             task.commitWith(CommitMetadata.TASK_COUNT, siblings);
         }
@@ -171,7 +173,8 @@ final class RunningTask {
 
     /** Whether it has records to process, fetched or not. */
     boolean hasBacklog() {
-        return task.hasRecords() || inputs.stream().anyMatch(input -> reader.lag(input).orElse(0) > 0);
+        return task.hasRecords()
+                || inputs.stream().anyMatch(input -> reader.lag(input).orElse(0) > 0);
     }
 
     boolean hasWork() {

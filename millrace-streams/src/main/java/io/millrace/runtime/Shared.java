@@ -1,7 +1,5 @@
 package io.millrace.runtime;
 
-import io.millrace.support.MillraceSettings;
-import io.millrace.plan.TimeFlow;
 import io.millrace.group.Decision;
 import io.millrace.group.Endpoints;
 import io.millrace.group.Leader;
@@ -10,6 +8,8 @@ import io.millrace.kafka.Clients;
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.WriteProfile;
 import io.millrace.plan.Plan;
+import io.millrace.plan.TimeFlow;
+import io.millrace.support.MillraceSettings;
 import io.millrace.task.TaskEnvironment;
 import java.util.Map;
 import java.util.UUID;

@@ -1,13 +1,12 @@
 package io.millrace.runtime;
 
-import org.jspecify.annotations.Nullable;
-import io.millrace.task.TimeReport;
 import io.millrace.kafka.Fetched;
 import io.millrace.kafka.GroupReader;
 import io.millrace.kafka.LogReader;
 import io.millrace.kafka.Writer;
 import io.millrace.state.query.StoreSource;
 import io.millrace.support.Closing;
+import io.millrace.task.TimeReport;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,6 +27,7 @@ import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.TaskMetadata;
 import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
 
 /** The tasks of one thread, restoring and running, from their assignment to their close. */
 final class ThreadTasks {

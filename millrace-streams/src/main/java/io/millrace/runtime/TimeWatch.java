@@ -101,9 +101,11 @@ final class TimeWatch {
         List<TopicPartition> asked = partitions;
         // The ends come second, so they cover all that was written before the commits. They are high watermarks, since
         // the last stable offset hides what was committed behind another writer's open transaction.
-        question = shared.admin.stableOffsets(asked).thenCompose(commits -> shared.admin
-                .endOffsets(asked, IsolationLevel.READ_UNCOMMITTED)
-                .thenApply(ends -> new Answer(commits, ends, shared.clock.getAsLong())));
+        question = shared.admin
+                .stableOffsets(asked)
+                .thenCompose(commits -> shared.admin
+                        .endOffsets(asked, IsolationLevel.READ_UNCOMMITTED)
+                        .thenApply(ends -> new Answer(commits, ends, shared.clock.getAsLong())));
     }
 
     private void layOut(Map<String, Integer> counts) {
@@ -116,17 +118,18 @@ final class TimeWatch {
         Map<String, List<TopicPartition>> bySource = new HashMap<>();
         flow.watchedSources().keySet().forEach(source -> bySource.put(source, new ArrayList<>()));
         List<TopicPartition> all = new ArrayList<>();
-        new TreeMap<>(counts).forEach((topic, count) -> shared.plan
-                .whole()
-                .sourceOf(topic)
-                .map(NodeSpec::name)
-                .map(bySource::get)
-                .ifPresent(own -> {
-                    for (int partition = 0; partition < count; partition++) {
-                        own.add(new TopicPartition(topic, partition));
-                        all.add(new TopicPartition(topic, partition));
-                    }
-                }));
+        new TreeMap<>(counts)
+                .forEach((topic, count) -> shared.plan
+                        .whole()
+                        .sourceOf(topic)
+                        .map(NodeSpec::name)
+                        .map(bySource::get)
+                        .ifPresent(own -> {
+                            for (int partition = 0; partition < count; partition++) {
+                                own.add(new TopicPartition(topic, partition));
+                                all.add(new TopicPartition(topic, partition));
+                            }
+                        }));
         partitions = all;
         StreamsConfig config = shared.environment.config();
         reporter = new TimeReporter(

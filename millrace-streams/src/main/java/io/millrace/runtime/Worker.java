@@ -213,9 +213,11 @@ final class Worker {
         } catch (LogTruncationException e) {
             LOG.warn("The brokers lost records of {}. Reading goes on from where the logs diverge.", e.partitions());
             e.divergentOffsets().forEach(reader::seek);
-            reset(tasks, e.partitions().stream()
-                    .filter(partition -> !e.divergentOffsets().containsKey(partition))
-                    .toList());
+            reset(
+                    tasks,
+                    e.partitions().stream()
+                            .filter(partition -> !e.divergentOffsets().containsKey(partition))
+                            .toList());
         } catch (OffsetOutOfRangeException e) {
             LOG.warn(
                     "The offsets {} are no longer in their logs, so their reset policies apply.",

@@ -1,7 +1,7 @@
 package io.millrace.task;
 
-import io.millrace.time.Horizon;
 import io.millrace.time.EventClock;
+import io.millrace.time.Horizon;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;

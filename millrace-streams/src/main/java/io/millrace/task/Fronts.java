@@ -35,7 +35,11 @@ final class Fronts {
     private final Map<String, Front> fronts = new HashMap<>();
 
     private Fronts(
-            TimeFlow flow, Map<String, List<TopicPartition>> partitions, Patience patience, Moment moment, Moment later) {
+            TimeFlow flow,
+            Map<String, List<TopicPartition>> partitions,
+            Patience patience,
+            Moment moment,
+            Moment later) {
         this.flow = flow;
         this.partitions = partitions;
         this.patience = patience;
@@ -50,7 +54,11 @@ final class Fronts {
      * @param later shows which loose sinks had nothing more to write; may be the same moment
      */
     static Map<String, Front> at(
-            TimeFlow flow, Map<String, List<TopicPartition>> partitions, Patience patience, Moment moment, Moment later) {
+            TimeFlow flow,
+            Map<String, List<TopicPartition>> partitions,
+            Patience patience,
+            Moment moment,
+            Moment later) {
         Fronts all = new Fronts(flow, partitions, patience, moment, later);
         flow.watchedSources().keySet().forEach(all::ofSource);
         return all.fronts;
@@ -89,7 +97,10 @@ final class Fronts {
         String watermarkEntry = Figure.SINK_WATERMARK.entryOf(sink);
         String highestEntry = Figure.SINK_HIGHEST.entryOf(sink);
         String floorEntry = Figure.SINK_FLOOR.entryOf(sink);
-        long dueMs = sources.stream().map(this::ofSource).reduce(Front.EMPTY, Front::meet).watermarkMs();
+        long dueMs = sources.stream()
+                .map(this::ofSource)
+                .reduce(Front.EMPTY, Front::meet)
+                .watermarkMs();
         Front front = Front.EMPTY;
         for (String source : sources) {
             for (TopicPartition partition : partitionsOf(source)) {

@@ -1,10 +1,10 @@
 package io.millrace.task;
 
-import io.millrace.time.Horizon;
 import io.millrace.metrics.SourceMetrics;
 import io.millrace.node.Receiver;
 import io.millrace.state.InputCursor;
 import io.millrace.time.EventClock;
+import io.millrace.time.Horizon;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -48,7 +48,7 @@ final class InputQueue<K, V> {
             SourceReader<K, V> source,
             Receiver<K, V> out,
             InputCursor input,
- Horizon horizon,
+            Horizon horizon,
             SourceMetrics meters,
             @Nullable KeySample joinedKeys) {
         this.joinedKeys = joinedKeys;
@@ -57,7 +57,7 @@ final class InputQueue<K, V> {
         this.source = source;
         this.out = out;
         this.input = input;
- this.horizon = horizon;
+        this.horizon = horizon;
     }
 
     void resume(OffsetAndMetadata committed, CommitMetadata metadata) {

@@ -1,7 +1,7 @@
 package io.millrace.task;
 
-import io.millrace.time.EventClock;
 import io.millrace.metrics.Tally;
+import io.millrace.time.EventClock;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;

@@ -61,7 +61,8 @@ final class NodeTime {
             shiftedAbove |= parent.shiftedAbove || parent.shiftsTime;
             heldAbove |= parent.heldAbove || !parent.waiters.isEmpty();
             storeAbove |= parent.storeAbove || !parent.planned.stores().isEmpty();
-            long holdMs = parent.waiters.stream().mapToLong(Waiter::holdMs).max().orElse(0);
+            long holdMs =
+                    parent.waiters.stream().mapToLong(Waiter::holdMs).max().orElse(0);
             delayMs = Math.max(delayMs, parent.delayMs + Math.min(holdMs, Long.MAX_VALUE - parent.delayMs));
         }
     }

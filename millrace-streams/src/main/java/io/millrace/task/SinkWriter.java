@@ -1,9 +1,9 @@
 package io.millrace.task;
 
-import io.millrace.time.EventClock;
 import io.millrace.metrics.Traffic;
 import io.millrace.node.Operator;
 import io.millrace.plan.NodeSpec;
+import io.millrace.time.EventClock;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -34,8 +34,9 @@ final class SinkWriter<K, V> implements Operator<K, V> {
     /** Bounded by the topics that exist, as a record for any other fails. */
     private final Map<String, Traffic> trafficByTopic = new HashMap<>();
 
-    SinkWriter(NodeSpec.Sink<K, V> spec, TaskStores task, Outbox outbox, Failures failures, @Nullable EventClock written) {
- this.written = written;
+    SinkWriter(
+            NodeSpec.Sink<K, V> spec, TaskStores task, Outbox outbox, Failures failures, @Nullable EventClock written) {
+        this.written = written;
         this.spec = spec;
         this.keys = Failures.settle("key", "sink", spec.name(), () -> task.defaultSerdes.keySerializer(spec.keys()));
         this.values =

@@ -62,7 +62,8 @@ final class StoreTimes {
         for (Limited each : limited) {
             // No operator's clock says when the versions of a table expire.
             nodes.stream()
-                    .filter(node -> node.planned.stores().contains(each.store.name()) && !is(each.store, StoreKind.VERSIONED))
+                    .filter(node ->
+                            node.planned.stores().contains(each.store.name()) && !is(each.store, StoreKind.VERSIONED))
                     .forEach(node -> each.operators.addAll(node.clocks));
         }
     }

@@ -1,13 +1,13 @@
 package io.millrace.task;
 
-import io.millrace.support.MillraceSettings;
-import io.millrace.plan.TimeFlow;
-import io.millrace.time.Horizon;
 import io.millrace.metrics.TaskMetrics;
 import io.millrace.plan.NodeSpec;
+import io.millrace.plan.TimeFlow;
 import io.millrace.state.Checkpoint;
 import io.millrace.state.TaskState;
+import io.millrace.support.MillraceSettings;
 import io.millrace.time.EventClock;
+import io.millrace.time.Horizon;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -98,7 +98,8 @@ public final class Task implements AutoCloseable {
      * @param committed what was last committed for those input partitions that have a commit
      */
     public static Task start(
-            TaskStores stores, TimeFlow flow,
+            TaskStores stores,
+            TimeFlow flow,
             Collection<TopicPartition> partitions,
             Map<TopicPartition, OffsetAndMetadata> committed,
             Outbox outbox,
@@ -138,7 +139,8 @@ public final class Task implements AutoCloseable {
                 partition,
                 new SourceReader<>(source, stores, config.timestampExtractor, failures),
                 wiring.<K, V>contextOf(source.name()).out(),
-                stores.input, horizon,
+                stores.input,
+                horizon,
                 meters.source(source.name(), partition.topic()),
                 stores.environment.partitioning().sampleOf(source.name()));
     }

@@ -1,6 +1,5 @@
 package io.millrace.task;
 
-import io.millrace.time.Horizon;
 import io.millrace.plan.PlannedStore;
 import io.millrace.plan.Subtopology;
 import io.millrace.state.Guarded;
@@ -9,6 +8,7 @@ import io.millrace.state.TaskState;
 import io.millrace.support.Closing;
 import io.millrace.support.MillraceSettings;
 import io.millrace.time.EventClock;
+import io.millrace.time.Horizon;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

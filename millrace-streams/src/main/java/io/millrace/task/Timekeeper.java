@@ -1,7 +1,5 @@
 package io.millrace.task;
 
-import io.millrace.plan.PlannedNode;
-import io.millrace.plan.Subtopology;
 import io.millrace.plan.TimeFlow;
 import io.millrace.time.EventClock;
 import io.millrace.time.Front;
@@ -42,7 +40,8 @@ final class Timekeeper {
         this.task = task;
         this.flow = flow;
         this.horizon = horizon;
-        List<NodeTime> all = task.stores.subtopology.nodes().stream().map(NodeTime::new).toList();
+        List<NodeTime> all =
+                task.stores.subtopology.nodes().stream().map(NodeTime::new).toList();
         for (NodeTime node : all) {
             nodes.put(node.name(), node);
             node.sources.addAll(flow.sourcesOf(node.name()));
@@ -91,7 +90,8 @@ final class Timekeeper {
         nodes.values().forEach(NodeTime::inherit);
         NodeTime sink = node(name);
         sink.isWatchedSink = true;
-        task.progress.track(Figure.SINK_WATERMARK, name, () -> listeners.contains(sink) ? sink.watermarkMs : Long.MAX_VALUE);
+        task.progress.track(
+                Figure.SINK_WATERMARK, name, () -> listeners.contains(sink) ? sink.watermarkMs : Long.MAX_VALUE);
         if (sink.shiftedAbove || sink.heldAbove) {
             EventClock written = new EventClock();
             written.observe(task.progress.resumed(Figure.SINK_HIGHEST, name, EventClock.UNKNOWN));
@@ -112,7 +112,10 @@ final class Timekeeper {
         listeners = nodes.values().stream()
                 .filter(node -> node.isWatchedSink || !node.clocks.isEmpty() || !node.waiters.isEmpty())
                 .filter(node -> flow.watchesAll(node.sources))
-                .filter(node -> flow.idles() || flow.holdsBack(node.sources) || following.contains(node) || (node.isWatchedSink && node.heldAbove))
+                .filter(node -> flow.idles()
+                        || flow.holdsBack(node.sources)
+                        || following.contains(node)
+                        || (node.isWatchedSink && node.heldAbove))
                 .toList();
         for (NodeTime node : listeners) {
             node.limited = flow.holdsBack(node.sources);
@@ -124,7 +127,8 @@ final class Timekeeper {
         stores.start(task.progress, nodes.values(), clockOwners.keySet());
         nodes.values().stream().filter(node -> !node.clocks.isEmpty()).forEach(this::showMetrics);
         if (!listeners.isEmpty() || stores.areLimited()) {
-            reports = new TimeReports(queues.stream().filter(this::isWatchedRepartition).toList());
+            reports = new TimeReports(
+                    queues.stream().filter(this::isWatchedRepartition).toList());
         }
     }
 
@@ -197,7 +201,8 @@ final class Timekeeper {
     private boolean advance(NodeTime node, Front front) {
         long watermarkMs = front.watermarkMs();
         long floorMs = Math.max(node.floorMs, node.delayed(node.follows ? watermarkMs : front.floorMs()));
-        boolean rises = floorMs > node.floorMs || ((node.limited || node.isWatchedSink) && watermarkMs > node.watermarkMs);
+        boolean rises =
+                floorMs > node.floorMs || ((node.limited || node.isWatchedSink) && watermarkMs > node.watermarkMs);
         node.heldBy = front.isQuiet() ? "" : front.heldBy();
         horizon.streamReached(front.furthestMs());
         if (rises && node.storeAbove && !node.clocks.isEmpty()) {
@@ -217,7 +222,8 @@ final class Timekeeper {
             moved |= clock.nowMs() > beforeMs;
         }
         if (moved || (rises && node.clocks.isEmpty())) {
-            node.waiters.forEach(waiter -> task.runBetweenRecords(node.name(), waiter.clock().nowMs(), waiter.action()));
+            node.waiters.forEach(
+                    waiter -> task.runBetweenRecords(node.name(), waiter.clock().nowMs(), waiter.action()));
         }
         if (node.written != null) {
             node.written.reconsider(front.furthestMs());

@@ -37,7 +37,12 @@ final class Wiring {
             PlannedNode node = planned.get(i);
             if (node.spec() instanceof NodeSpec.Sink<?, ?> sink) {
                 nodes.get(i)
-                        .start(new SinkWriter<>((NodeSpec.Sink<Object, Object>) sink, task.stores, outbox, failures, task.timekeeper.sink(sink.name())));
+                        .start(new SinkWriter<>(
+                                (NodeSpec.Sink<Object, Object>) sink,
+                                task.stores,
+                                outbox,
+                                failures,
+                                task.timekeeper.sink(sink.name())));
             } else if (node.spec() instanceof NodeSpec.Step step) {
                 NodeContext<Object, Object> context = contextOf(node);
                 try {

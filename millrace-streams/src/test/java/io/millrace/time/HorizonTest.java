@@ -44,13 +44,16 @@ class HorizonTest {
     @Test
     void aSparseStreamThatResumesInTheFutureIsBelievedOnceItHasCoveredTheTolerance() {
         timeAfter(5);
-        assertThat(timeAfter(LongStream.range(0, 9).map(i -> FUTURE_MS + i * 2_000).toArray())).isEqualTo(5);
+        assertThat(timeAfter(
+                        LongStream.range(0, 9).map(i -> FUTURE_MS + i * 2_000).toArray()))
+                .isEqualTo(5);
         assertThat(timeAfter(FUTURE_MS + 18_000)).isEqualTo(FUTURE_MS + 18_000);
     }
 
     @Test
     void aStreamInTheFutureHasStraysAndGapsOfItsOwn() {
-        assertThat(timeAfter(FUTURE_MS, FUTURE_MS + 1, Long.MAX_VALUE, FUTURE_MS + 2)).isEqualTo(FUTURE_MS + 2);
+        assertThat(timeAfter(FUTURE_MS, FUTURE_MS + 1, Long.MAX_VALUE, FUTURE_MS + 2))
+                .isEqualTo(FUTURE_MS + 2);
         assertThat(timeAfter(2 * FUTURE_MS, 3 * FUTURE_MS, 4 * FUTURE_MS)).isEqualTo(4 * FUTURE_MS);
     }
 

@@ -1,6 +1,5 @@
 package io.millrace.task;
 
-import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.metrics.MetricsRegistry;
@@ -36,6 +35,7 @@ import org.apache.kafka.streams.Plans;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.processor.TaskId;
+import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers;
 
 /** All tasks of an application over logs in memory. The inputs "a" and "b" have two partitions, and results go to "out". */
 final class TaskGroup implements Outbox, AutoCloseable {
@@ -63,7 +63,9 @@ final class TaskGroup implements Outbox, AutoCloseable {
         Map<String, Object> all = new HashMap<>(settings);
         all.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
         all.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
-        all.put(StreamsConfig.DSL_STORE_SUPPLIERS_CLASS_CONFIG, BuiltInDslStoreSuppliers.InMemoryDslStoreSuppliers.class);
+        all.put(
+                StreamsConfig.DSL_STORE_SUPPLIERS_CLASS_CONFIG,
+                BuiltInDslStoreSuppliers.InMemoryDslStoreSuppliers.class);
         StreamsConfig config = TestConfigs.of(all, "app");
         StreamsBuilder builder = new StreamsBuilder();
         topology.accept(builder);
@@ -74,9 +76,12 @@ final class TaskGroup implements Outbox, AutoCloseable {
         environment = new TaskEnvironment(plan, config, backend, directory, new MetricsRegistry(metrics), Map.of());
         layout = Layout.of(plan, Map.of("a", PARTITIONS, "b", PARTITIONS));
         Map<String, List<TopicPartition>> partitions = new HashMap<>();
-        flow.watchedSources().forEach((name, source) -> partitions.put(
-                name,
-                inputs().stream().filter(input -> source.reads(input.topic())).toList()));
+        flow.watchedSources()
+                .forEach((name, source) -> partitions.put(
+                        name,
+                        inputs().stream()
+                                .filter(input -> source.reads(input.topic()))
+                                .toList()));
         reporter = new TimeReporter(flow, partitions, 0, own.idleAdvanceMs());
         layout.tasks().keySet().forEach(this::start);
     }
@@ -88,12 +93,14 @@ final class TaskGroup implements Outbox, AutoCloseable {
     private void start(TaskId id) {
         Set<TopicPartition> inputs = layout.tasks().get(id);
         TaskStores stores = TaskStores.open(id, environment.plan().subtopology(id.subtopology()), environment);
-        stores.limitRestoredTime(inputs.stream().map(commits::get).filter(Objects::nonNull).toList());
+        stores.limitRestoredTime(
+                inputs.stream().map(commits::get).filter(Objects::nonNull).toList());
         stores.subtopology().logs().values().stream()
                 .map(log -> new TopicPartition(log.topic(), id.partition()))
                 .forEach(log -> stores.state().restore(log, log(log)));
         stores.state().confirm(Map.of());
-        inputs.forEach(input -> fetched.put(input, commits.containsKey(input) ? (int) commits.get(input).offset() : 0));
+        inputs.forEach(input -> fetched.put(
+                input, commits.containsKey(input) ? (int) commits.get(input).offset() : 0));
         tasks.put(id, Task.start(stores, flow, inputs, commits, this, nowMs));
     }
 
@@ -183,7 +190,10 @@ final class TaskGroup implements Outbox, AutoCloseable {
         task.keepTime(nowMs);
         for (TopicPartition input : task.partitions()) {
             var log = log(input);
-            task.add(input, List.copyOf(log.subList(fetched.put(input, log.size()), log.size())), new OffsetAndMetadata(log.size()));
+            task.add(
+                    input,
+                    List.copyOf(log.subList(fetched.put(input, log.size()), log.size())),
+                    new OffsetAndMetadata(log.size()));
             task.reportLag(input, OptionalLong.of(0));
         }
         task.process(nowMs, Integer.MAX_VALUE);

@@ -1,22 +1,22 @@
 package io.millrace.task;
 
-import org.apache.kafka.common.serialization.Serdes;
-import org.apache.kafka.streams.kstream.Materialized;
-import org.apache.kafka.streams.KeyValue;
-import io.millrace.support.KeyPartitions;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.support.KeyPartitions;
 import io.millrace.support.MillraceSettings;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.JoinWindows;
 import org.apache.kafka.streams.kstream.KGroupedStream;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KTable;
+import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Suppressed;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.kstream.Windowed;
@@ -136,7 +136,8 @@ class WatermarksTest {
 
     @Test
     void aSlowTaskInTheMiddleHoldsTheLastHopBack() {
-        start(builder -> show(counts(byValue(input(builder, "a").selectKey((key, value) -> key).repartition()), 10)));
+        start(builder -> show(counts(
+                byValue(input(builder, "a").selectKey((key, value) -> key).repartition()), 10)));
         for (String key : new String[] {"a", "b", "c", "d"}) {
             app.send("a", 0, key, "x", 1);
         }
@@ -160,7 +161,10 @@ class WatermarksTest {
     void aJoinOfAnInputWithARepartitionWaitsForEitherSide() {
         start(builder -> input(builder, "b")
                 .selectKey((key, value) -> key)
-                .leftJoin(input(builder, "a"), (left, right) -> left + right, JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(5)))
+                .leftJoin(
+                        input(builder, "a"),
+                        (left, right) -> left + right,
+                        JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(5)))
                 .to("out"));
         int home = KeyPartitions.of(new byte[] {'k'}, 2);
         app.send("a", home, "k", "R", 1, 100).send("b", 0, "k", "L", 100).send("b", 1, "k", "l", 2, 50);
@@ -171,7 +175,10 @@ class WatermarksTest {
     @Test
     void aQuietTaskLetsOutItsResultsBeforeOthersCloseTheirWindow() {
         start(builder -> show(counts(
-                counts(input(builder, "a").groupByKey(), 10).toStream().map((window, count) -> KeyValue.pair("all", "")).groupByKey(),
+                counts(input(builder, "a").groupByKey(), 10)
+                        .toStream()
+                        .map((window, count) -> KeyValue.pair("all", ""))
+                        .groupByKey(),
                 30)));
         app.send("a", 0, "k", "x", 5).send("a", 1, "j", "x", 6, 100, 200).settle();
         assertThat(app.results()).containsExactly("all@0=2");
@@ -228,13 +235,17 @@ class WatermarksTest {
     private void survivesAStray() {
         app.send("a", 0, "x", "x", YEAR_2099_MS, 1, YEAR_2099_MS, 2).settle();
         assertThat(app.metric("future-records-total")).contains(2.0);
-        assertThat(app.restart().send("a", 0, "x", "x", 3, 10).settle().results()).containsExactly("x@0=3");
+        assertThat(app.restart().send("a", 0, "x", "x", 3, 10).settle().results())
+                .containsExactly("x@0=3");
     }
 
     @Test
     void aStrayDoesNotKeepItsPartitionWaitingForAnother() {
-        start(builder -> show(counts(input(builder, "a").merge(input(builder, "b")).groupByKey(), 10)));
-        app.send("a", 0, "x", "x", 1, YEAR_2099_MS, 3).send("b", 0, "x", "x", 2, 10).settle();
+        start(builder ->
+                show(counts(input(builder, "a").merge(input(builder, "b")).groupByKey(), 10)));
+        app.send("a", 0, "x", "x", 1, YEAR_2099_MS, 3)
+                .send("b", 0, "x", "x", 2, 10)
+                .settle();
         assertThat(app.results()).containsExactly("x@0=3");
     }
 
@@ -255,9 +266,14 @@ class WatermarksTest {
 
     @Test
     void idleTimeClosesChainedWindowsInTheirOrder() {
-        start(Map.of(MillraceSettings.IDLE_ADVANCE_MS, 1_000), builder -> show(counts(
-                counts(input(builder, "a").groupByKey(), 4_000).toStream().map((window, count) -> KeyValue.pair("all", "")).groupByKey(),
-                1_000)));
+        start(
+                Map.of(MillraceSettings.IDLE_ADVANCE_MS, 1_000),
+                builder -> show(counts(
+                        counts(input(builder, "a").groupByKey(), 4_000)
+                                .toStream()
+                                .map((window, count) -> KeyValue.pair("all", ""))
+                                .groupByKey(),
+                        1_000)));
         long nowMs = TaskGroup.START_MS;
         app.send("a", 0, "k", "x", nowMs).send("a", 1, "j", "x", nowMs).settle();
         assertThat(app.results()).containsExactly("all@" + nowMs + "=2");

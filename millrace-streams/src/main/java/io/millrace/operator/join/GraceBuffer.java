@@ -47,6 +47,7 @@ final class GraceBuffer<K, V> {
         this.input = context.input();
         this.out = out;
         resume();
+        context.onTimeAdvance(clock, graceMs, this::releaseIfDue);
     }
 
     // A sequence that started again would replace or overtake a waiting record with the same key and time.
@@ -72,10 +73,14 @@ final class GraceBuffer<K, V> {
         if (key != null && waits) {
             hold(codec.keyBytes(key, headers), codec.valueBytes(value, headers), timestampMs);
         }
+        releaseIfDue();
+        return waits;
+    }
+
+    private void releaseIfDue() {
         if (oldestMs <= clock.closeTimeMs(graceMs)) {
             releaseDue();
         }
-        return waits;
     }
 
     private void hold(byte[] key, byte @Nullable [] value, long timestampMs) {

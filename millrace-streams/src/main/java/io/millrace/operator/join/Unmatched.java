@@ -9,11 +9,13 @@ import io.millrace.state.RowBacked;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StoreCodec;
 import io.millrace.support.DefaultSerdes;
+import io.millrace.support.Durations;
 import io.millrace.time.EventClock;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
 import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +52,8 @@ final class Unmatched<K, L, R, V> {
         }
     }
 
-    private Unmatched(WindowJoin<K, L, R, V> join, String storeName, OperatorContext<K, V> context) {
+    private Unmatched(
+            WindowJoin<K, L, R, V> join, String storeName, OperatorContext<K, V> context, Receiver<K, V> out) {
         RowBacked<byte[], byte[], KeyValueRows> store = context.rowStore(storeName);
         String topic = store.codec().topic();
         DefaultSerdes defaults = context.defaultSerdes();
@@ -64,15 +67,19 @@ final class Unmatched<K, L, R, V> {
         this.graceMs = join.windows().gracePeriodMs();
         this.left = new Waiting(join.span(Side.LEFT));
         this.right = join.kind().keeps(Side.RIGHT) ? new Waiting(join.span(Side.RIGHT)) : left;
+        long longestMs = Math.max(0, Math.max(left.span.afterMs(), right.span.afterMs()));
+        context.onTimeAdvance(
+                clock, Durations.sum(longestMs, graceMs), () -> releaseDue(clock.nowMs(), new RecordHeaders(), out));
     }
 
     /** The one instance that both sides of the join use, or null if its records never wait. */
     @SuppressWarnings("unchecked") // Only this join has a store of that name.
-    static <K, V> @Nullable Unmatched<K, ?, ?, V> sharedBy(WindowJoin<K, ?, ?, V> join, OperatorContext<K, V> context) {
+    static <K, V> @Nullable Unmatched<K, ?, ?, V> sharedBy(
+            WindowJoin<K, ?, ?, V> join, OperatorContext<K, V> context, Receiver<K, V> out) {
         String store = join.unmatchedStore();
         return store == null
                 ? null
-                : context.shared(store, Unmatched.class, () -> new Unmatched<>(join, store, context));
+                : context.shared(store, Unmatched.class, () -> new Unmatched<>(join, store, context, out));
     }
 
     void observe(long timestampMs) {

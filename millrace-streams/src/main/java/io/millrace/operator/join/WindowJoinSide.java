@@ -44,11 +44,11 @@ final class WindowJoinSide<K, T, O, V> implements Operator<K, T> {
         this.joiner = joiner;
         this.partners = store.rows();
         this.codec = store.codec();
-        this.unmatched = Unmatched.sharedBy(join, context);
         this.context = context;
         this.out = out;
         this.released =
                 (key, value, timestampMs, headers) -> out.accept(key, value, timestampMs, context.derive(headers));
+        this.unmatched = Unmatched.sharedBy(join, context, released);
     }
 
     @Override

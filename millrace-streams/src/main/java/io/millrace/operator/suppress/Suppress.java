@@ -61,6 +61,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         this.buffer = new UpdateBuffer(store.rows());
         this.clock = context.clock(storeName);
         this.meters = context.meters().buffer(context.nodeName(), storeName);
+        context.onTimeAdvance(clock, waitMs, this::emitDue);
     }
 
     /** Shows a buffered key as it was before it entered the buffer, and any other as the parent has it. */

@@ -84,7 +84,8 @@ final class UpdateBuffer {
     void remove(Place place, BufferEntry entry) {
         places.remove(place);
         bytes -= weight(place.key, entry);
-        rows.put(place.key, null, NO_TIMESTAMP, Row.NO_HEADERS);
+        // Should the deletion be undone, the row is logged again with these headers.
+        rows.put(place.key, null, NO_TIMESTAMP, VERSION);
     }
 
     int size() {

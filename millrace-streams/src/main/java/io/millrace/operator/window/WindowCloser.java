@@ -10,6 +10,7 @@ import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import io.millrace.state.SessionRows;
 import io.millrace.state.WindowRows;
+import io.millrace.support.Durations;
 import io.millrace.time.EventClock;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -136,8 +137,9 @@ final class WindowCloser<K, A> {
         this.nextMs = Math.max(0, emittedCloseTimeMs - index.spanMs() + 1);
         if (emittedCloseTimeMs >= 0) {
             // Kafka Streams commits the close time but no clock. What it has emitted must stay closed.
-            clock.observe(emittedCloseTimeMs + waitMs);
+            clock.advanceTo(emittedCloseTimeMs + waitMs);
         }
+        context.onTimeAdvance(clock, Durations.sum(waitMs, index.spanMs()), () -> emitClosed(new RecordHeaders()));
     }
 
     /** Notes a write to an open window that is filed under this time. */

@@ -1,7 +1,5 @@
 package io.millrace.state.tier;
 
-import java.util.function.Consumer;
-import io.millrace.time.Horizon;
 import io.millrace.state.Checkpoint;
 import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
@@ -17,6 +15,7 @@ import io.millrace.state.WindowRows;
 import io.millrace.support.Closing;
 import io.millrace.support.FileTrees;
 import io.millrace.time.EventClock;
+import io.millrace.time.Horizon;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -28,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
