@@ -127,4 +127,44 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- -Dclients=VERSION runs the same compiled code on that kafka-clients. Brokers keep their own. -->
+    <profile>
+      <id>clients</id>
+      <activation>
+        <property>
+          <name>clients</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <classpathDependencyExcludes combine.children="append">
+                <exclude>org.apache.kafka:kafka-clients</exclude>
+              </classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-clients</artifactId>
+                  <version>${clients}</version>
+                  <exclusions>
+                    <exclusion>
+                      <groupId>*</groupId>
+                      <artifactId>*</artifactId>
+                    </exclusion>
+                  </exclusions>
+                </dependency>
+              </additionalClasspathDependencies>
+              <systemPropertyVariables>
+                <local.broker.home>${project.basedir}/../local-broker/target</local.broker.home>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -3,9 +3,11 @@ package io.millrace.broker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,12 +15,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A broker in a child JVM. The child serves until its standard input ends, which the operating system sees to however
  * the parent dies.
  */
 final class ForkedNode implements Node {
+    /** The {@code target} directory of this module, if the broker cannot use the class path of this JVM. */
+    static final @Nullable String HOME = System.getProperty("local.broker.home");
+
     private static final String READY = "Serving at ";
     private static final String RESUME = "--resume";
     private static final long STOP_SECONDS = 60;
@@ -52,7 +58,7 @@ final class ForkedNode implements Node {
         var options = new ArrayList<>(
                 List.of("-Xmx1g", "-XX:+UseSerialGC", "-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir")));
         options.addAll(jvmOptions);
-        Process process = Jvm.command(options, System.getProperty("java.class.path"), ForkedNode.class, arguments)
+        Process process = Jvm.command(options, classPath(), ForkedNode.class, arguments)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         try (BufferedReader output = process.inputReader(UTF_8)) {
@@ -64,6 +70,12 @@ final class ForkedNode implements Node {
                     .orElseThrow(
                             () -> new IOException("The broker's process ended before it served. Its log says why."));
         }
+    }
+
+    private static String classPath() throws IOException {
+        return HOME == null
+                ? System.getProperty("java.class.path")
+                : Path.of(HOME, "classes") + File.pathSeparator + Files.readString(Path.of(HOME, "broker.classpath"));
     }
 
     /**

@@ -26,13 +26,19 @@ public final class LocalBroker implements AutoCloseable {
         this.admin = Admin.create(Map.of(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, node.bootstrapServers()));
     }
 
-    /** Starts a broker in this JVM, and returns once it serves. */
+    /**
+     * Starts a broker in this JVM, and returns once it serves. A JVM with other Kafka libraries than the broker's sets
+     * {@code local.broker.home} to this module's {@code target} directory, and gets a forked broker instead.
+     */
     public static LocalBroker start() {
         return start(Map.of());
     }
 
     /** As {@link #start()}, with broker settings that replace or add to the usual ones. Listeners are added. */
     public static LocalBroker start(Map<String, String> settings) {
+        if (ForkedNode.HOME != null) {
+            return fork(settings, List.of("-XX:TieredStopAtLevel=1"));
+        }
         try {
             return new LocalBroker(EmbeddedNode.start(settings));
         } catch (IOException e) {
