@@ -24,6 +24,7 @@
     <module>millrace-console</module>
     <module>examples</module>
     <module>conformance</module>
+    <module>frameworks</module>
     <module>benchmarks</module>
     <module>soak-test</module>
   </modules>
@@ -31,10 +32,15 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The profile "published" reverses these. -->
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
     <kafka.version>4.4.0</kafka.version>
     <!-- Later releases drop methods that users' RocksDBConfigSetter classes call. -->
     <rocksdb.version>10.1.3</rocksdb.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <!-- Packages that are no API, and get no Javadoc. -->
+    <javadoc.internal>*.internals,*.internals.*,io.millrace.*.*,*.dsl,*.group,*.guard,*.millrace.kafka,*.metrics,*.node,*.operator,*.plan,*.runtime,*.millrace.state,*.status,*.support,*.task,*.time</javadoc.internal>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:InlineMeSuggester:OFF -Xep:DoNotCallSuggester:OFF</errorprone.args>
   </properties>
 
@@ -220,6 +226,89 @@
                     <arg>${errorprone.args} -Xep:NullAway:OFF</arg>
                   </compilerArgs>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- A module is published if it has an overview page for its Javadoc. -->
+    <profile>
+      <id>published</id>
+      <activation>
+        <file>
+          <exists>${basedir}/src/main/javadoc/overview.html</exists>
+        </file>
+      </activation>
+      <properties>
+        <maven.install.skip>false</maven.install.skip>
+        <maven.deploy.skip>false</maven.deploy.skip>
+      </properties>
+      <build>
+        <resources>
+          <resource>
+            <directory>src/main/resources</directory>
+          </resource>
+          <resource>
+            <directory>..</directory>
+            <includes>
+              <include>LICENSE</include>
+              <include>NOTICE</include>
+            </includes>
+            <targetPath>META-INF</targetPath>
+          </resource>
+        </resources>
+        <plugins>
+          <!-- Users get a pom without parent, build or test dependencies. -->
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>flatten-maven-plugin</artifactId>
+            <version>1.8.0</version>
+            <configuration>
+              <flattenMode>ossrh</flattenMode>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>flatten</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <excludePackageNames>${javadoc.internal}</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <use>false</use>
+              <quiet>true</quiet>
+              <notimestamp>true</notimestamp>
+              <additionalJOptions>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+                <option>-J-XX:+UseSerialGC</option>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>
