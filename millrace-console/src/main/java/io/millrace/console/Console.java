@@ -1,5 +1,6 @@
 package io.millrace.console;
 
+import io.millrace.console.query.RoutedStore;
 import java.net.URI;
 import org.apache.kafka.streams.KafkaStreams;
 
@@ -23,5 +24,14 @@ public final class Console {
     /** Returns where it can be reached, such as {@code http://127.0.0.1:7070}. */
     public URI address() {
         return running.server.self().address();
+    }
+
+    /**
+     * Returns a view of all partitions of a store, on all instances. It may be kept for as long as this instance runs.
+     *
+     * @throws io.millrace.console.query.QueryException if the topology has no such store
+     */
+    public <K, V> RoutedStore<K, V> store(String name) {
+        return running.router.store(name);
     }
 }

@@ -1,10 +1,15 @@
 package io.millrace.console;
 
 import io.millrace.console.http.Peers;
+import io.millrace.console.http.Response;
 import io.millrace.console.http.Route;
 import io.millrace.console.http.Security;
 import io.millrace.console.http.Server;
+import io.millrace.console.ops.Health;
+import io.millrace.console.ops.Prometheus;
+import io.millrace.console.ops.ShownSettings;
 import io.millrace.console.page.Page;
+import io.millrace.console.query.Router;
 import io.millrace.runtime.Attachment;
 import io.millrace.runtime.Instance;
 import io.millrace.support.ConsoleSettings;
@@ -52,18 +57,23 @@ public final class ConsoleProvider implements Attachment.Provider {
         final Server server;
         final List<Route> routes = new ArrayList<>();
 
+        final Router router;
+
+        private final StreamsConfig config;
         private final KafkaStreams owner;
         private final Instance instance;
         private final Peers peers;
 
         private Running(KafkaStreams owner, Instance instance, StreamsConfig config, ConsoleSettings settings) {
             this.owner = owner;
+            this.config = config;
             this.instance = instance;
             String name = instance.clientId() + "-Console";
             Security security = new Security(settings);
             this.server = new Server(name, settings, security);
             this.peers = new Peers(
                     name, server.self(), security, () -> instance.consoles().keySet());
+            this.router = new Router(instance, peers);
         }
 
         @Override
@@ -73,6 +83,16 @@ public final class ConsoleProvider implements Attachment.Provider {
 
         @Override
         public void serve() {
+            Response openApi = Response.resource(Console.class, "openapi.json", "application/json");
+            routes.addAll(router.routes());
+            routes.addAll(new Health(instance::state, instance::isSettled).routes());
+            routes.add(new Route(
+                    "/metrics",
+                    Route.Audience.CLIENTS,
+                    request -> Prometheus.of(instance.metrics(), instance.state())));
+            routes.add(new Route(
+                    "/api/settings", Route.Audience.CLIENTS, request -> Response.json(ShownSettings.of(config))));
+            routes.add(new Route("/api/openapi.json", Route.Audience.ANYONE, request -> openApi));
             routes.addAll(Page.routes(instance, peers));
             server.serve(routes);
             OPEN.add(this);

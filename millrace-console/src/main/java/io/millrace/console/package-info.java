@@ -1,4 +1,4 @@
-/** The console of a running application, and its routed queries as a Java API. The packages below this one are not for applications. */
+/** The console of a running application. {@link io.millrace.console.Console} is where an application begins. */
 @NullMarked
 package io.millrace.console;
 

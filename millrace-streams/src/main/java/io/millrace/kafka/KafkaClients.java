@@ -5,10 +5,12 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupResult;
@@ -26,6 +28,8 @@ import org.apache.kafka.streams.StreamsConfig;
 public final class KafkaClients implements Clients {
     /** A member that cannot be removed goes at its session's time-out. */
     private static final int REMOVAL_TIMEOUT_MS = 5_000;
+    /** Bounds the questions that pile up while no broker answers. */
+    private static final int ROLL_TIMEOUT_MS = 5_000;
 
     private final StreamsConfig config;
     private final KafkaClientSupplier supplier;
@@ -60,6 +64,14 @@ public final class KafkaClients implements Clients {
     @Override
     public ClusterAdmin admin() {
         return cluster;
+    }
+
+    /** Asks the group's coordinator who its members are. */
+    public CompletableFuture<Roll> roll() {
+        return Futures.of(admin.describeConsumerGroups(
+                                List.of(applicationId), new DescribeConsumerGroupsOptions().timeoutMs(ROLL_TIMEOUT_MS))
+                        .all())
+                .thenApply(groups -> Roll.of(Objects.requireNonNull(groups.get(applicationId))));
     }
 
     public Ledger ledger() {

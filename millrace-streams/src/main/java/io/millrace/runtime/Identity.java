@@ -3,8 +3,11 @@ package io.millrace.runtime;
 import io.millrace.group.Run;
 import io.millrace.kafka.Clients;
 import java.nio.charset.StandardCharsets;
+import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.apache.kafka.streams.processor.TaskId;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -15,6 +18,9 @@ import org.slf4j.LoggerFactory;
 final class Identity {
     /** The address of its console, or empty. Set before any thread starts. */
     volatile String console = "";
+
+    /** Under which member each task is held. Kept only if there is a console. */
+    final Map<TaskId, Tenure> tenures = new ConcurrentHashMap<>();
 
     private final Clients clients;
     private final GroupSettings settings;

@@ -6,6 +6,7 @@ import io.millrace.kafka.Departure;
 import io.millrace.kafka.Futures;
 import io.millrace.metrics.ClientMetrics;
 import io.millrace.plan.Plan;
+import io.millrace.status.Snapshot;
 import io.millrace.support.Closing;
 import java.time.Duration;
 import java.util.Collections;
@@ -58,6 +59,7 @@ public final class Instance {
     private final Resources resources;
     private final Shared shared;
     private final Lifecycle lifecycle;
+    private final StatusReader statusReader;
     private final Housekeeper housekeeper;
     private final ClientMetrics meters;
     private final Supervisor supervisor = new Supervisor();
@@ -81,6 +83,7 @@ public final class Instance {
         this.resources = new Resources(plan, config, supplier, time);
         this.shared = resources.shared();
         this.lifecycle = new Lifecycle(resources.clientId());
+        this.statusReader = new StatusReader(resources.clientId(), shared, lifecycle::state, this::describeThreads);
         this.meters = new ClientMetrics(
                 shared.environment.metrics(),
                 config.getString(StreamsConfig.APPLICATION_ID_CONFIG),
@@ -123,6 +126,18 @@ public final class Instance {
 
     public Queries queries() {
         return new Queries(shared, lifecycle::state);
+    }
+
+    public Plan plan() {
+        return shared.plan;
+    }
+
+    public Snapshot status() {
+        return statusReader.read();
+    }
+
+    public Copies copies() {
+        return resources.copies();
     }
 
     public Hosts hosts() {

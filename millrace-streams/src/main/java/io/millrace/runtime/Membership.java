@@ -11,13 +11,16 @@ import io.millrace.kafka.Setback;
 import io.millrace.plan.Subtopology;
 import java.nio.ByteBuffer;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.errors.TopologyException;
@@ -45,6 +48,10 @@ final class Membership implements GroupMember {
     private final Shared shared;
     private final Listener listener;
     private final Run run;
+    private final Map<TaskId, Tenure> tenures = new HashMap<>();
+    /** The tasks of the last grant, until their tenures have begun. */
+    private Map<TaskId, Set<TopicPartition>> granted = Map.of();
+
     private long ticket;
     private Decision decision = Decision.NONE;
     private Set<TaskId> promised = Set.of();
@@ -92,6 +99,13 @@ final class Membership implements GroupMember {
 
     /** Throws what went wrong during the last poll, and follows up what it left open. */
     void afterPoll(GroupReader reader) {
+        if (!granted.isEmpty() && !shared.identity.console.isEmpty()) {
+            beginTenures(reader.generation().memberId());
+        }
+        if (!tenures.isEmpty()) {
+            long nowNanos = System.nanoTime();
+            tenures.values().forEach(tenure -> tenure.polledAtNanos = nowNanos);
+        }
         if (decision.copied()) {
             giveUpIdentity();
         }
@@ -108,6 +122,28 @@ final class Membership implements GroupMember {
         if (kept != null) {
             throw kept;
         }
+    }
+
+    private void beginTenures(String memberId) {
+        endTenures(tenure -> !tenure.memberId.equals(memberId));
+        granted.forEach((task, inputs) -> {
+            Tenure held = tenures.get(task);
+            if (held == null || !held.inputs.equals(inputs)) {
+                held = new Tenure(memberId, inputs);
+                tenures.put(task, held);
+            }
+            shared.identity.tenures.put(task, held);
+        });
+        granted = Map.of();
+    }
+
+    private void endTenures(Predicate<Tenure> over) {
+        Map.copyOf(tenures).forEach((task, tenure) -> {
+            if (over.test(tenure)) {
+                tenures.remove(task);
+                shared.identity.tenures.remove(task, tenure);
+            }
+        });
     }
 
     private void noticeWarmUps(long nowMs) {
@@ -147,6 +183,8 @@ final class Membership implements GroupMember {
     @Override
     public void onRevoked(Collection<TopicPartition> partitions) {
         complete = false;
+        granted = Map.of();
+        endTenures(tenure -> !Collections.disjoint(tenure.inputs, partitions));
         attempt(() -> listener.onRevoked(partitions));
     }
 
@@ -155,6 +193,8 @@ final class Membership implements GroupMember {
         complete = false;
         rebalancing = true;
         promised = Set.of();
+        granted = Map.of();
+        endTenures(tenure -> true);
         attempt(listener::onLost);
     }
 
@@ -169,6 +209,7 @@ final class Membership implements GroupMember {
         }
         rebalancing = false;
         Map<TaskId, Set<TopicPartition>> tasks = tasksOf(grant.partitions());
+        granted = tasks;
         Set<TaskId> before = new HashSet<>(promised);
         before.addAll(decision.standbys());
         Set<TaskId> kept = heard.share().all();

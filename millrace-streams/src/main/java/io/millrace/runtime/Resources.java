@@ -45,6 +45,7 @@ final class Resources implements AutoCloseable {
     private final String clientId;
     private final Shared shared;
     private final Admission admission;
+    private final Copies copies;
     /** Last opened first. */
     private final Deque<Runnable> closers = new ArrayDeque<>();
 
@@ -92,6 +93,7 @@ final class Resources implements AutoCloseable {
             this.shared = new Shared(environment, clients, directory.processId(), time::milliseconds, storeClosers);
             closers.push(() -> closeStores(storeClosers));
             this.admission = new Admission(shared, new Guard(plan, config, shared.admin, clients.ledger()), directory);
+            this.copies = new Copies(shared, clients::roll);
             shared.identity.keepWith(directory::rename);
         } catch (RuntimeException e) {
             Closing.all(e, List.copyOf(closers));
@@ -143,6 +145,10 @@ final class Resources implements AutoCloseable {
 
     Admission admission() {
         return admission;
+    }
+
+    Copies copies() {
+        return copies;
     }
 
     Shared shared() {

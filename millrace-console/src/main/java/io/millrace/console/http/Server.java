@@ -21,12 +21,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.InterruptException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Listens on the console's port, turns away what is not allowed, and hands the rest to its route. */
 public final class Server implements AutoCloseable {
-    /** Room for a key of about 20 KiB in any encoding. */
+    /** Room for the longest keys that a query may have, in any encoding. */
     static final int MAX_URL_CHARS = 64 * 1024;
 
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
@@ -35,6 +36,7 @@ public final class Server implements AutoCloseable {
     /** For probes, and for reading requests that have no quota yet. */
     private static final int SPARE_THREADS = 16;
 
+    private static final long QUOTA_WAIT_MS = 10;
     private static final long DRAIN_SECONDS = 5;
     /** The JDK's stream keeps, for each connection, a buffer of twice the largest write. */
     private static final int WRITE_BYTES = 16 * 1024;
@@ -211,7 +213,7 @@ public final class Server implements AutoCloseable {
             throw new Refusal(503, "unavailable", "This instance is closing. Ask another.");
         }
         Semaphore quota = route.audience() == Route.Audience.CLIENTS ? clients : members;
-        if (!quota.tryAcquire()) {
+        if (!exchanges.unwatched(() -> enter(quota))) {
             throw new Refusal(
                     429,
                     "too-many-requests",
@@ -222,6 +224,15 @@ public final class Server implements AutoCloseable {
             send(exchange, respond(route, request));
         } finally {
             quota.release();
+        }
+    }
+
+    /** A client can have its answer, and ask again, a moment before the quota of that answer is free. */
+    private static boolean enter(Semaphore quota) {
+        try {
+            return quota.tryAcquire(QUOTA_WAIT_MS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
         }
     }
 

@@ -1,4 +1,4 @@
-/** Serves and sends HTTP, and holds every guard and bound on it. */
+/** Serves and sends HTTP, and holds every guard and bound on it. Not for applications. */
 @NullMarked
 package io.millrace.console.http;
 

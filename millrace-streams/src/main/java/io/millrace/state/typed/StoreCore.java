@@ -24,6 +24,7 @@ final class StoreCore<K, V, R extends Rows<R>> {
 
     private final @Nullable Serde<K> keySerde;
     private final @Nullable Serde<V> valueSerde;
+    private final boolean byRecordKey;
     private final Opener<R> opener;
     private volatile @Nullable Opened<K, V, R> opened;
 
@@ -33,7 +34,9 @@ final class StoreCore<K, V, R extends Rows<R>> {
             @Nullable StateStore foreign,
             @Nullable Serde<K> keySerde,
             @Nullable Serde<V> valueSerde,
+            boolean byRecordKey,
             Opener<R> opener) {
+        this.byRecordKey = byRecordKey;
         this.spec = spec;
         this.format = format;
         this.foreign = foreign;
@@ -46,8 +49,7 @@ final class StoreCore<K, V, R extends Rows<R>> {
         boolean standalone = !(context instanceof StoreHost);
         StoreHost host = context instanceof StoreHost given ? given : standIn(context);
         DefaultSerdes defaults = new DefaultSerdes(context::keySerde, context::valueSerde);
-        StoreCodec<K, V> codec = new StoreCodec<>(
-                spec.name(), host.serdeTopic(spec.name()), defaults.key(keySerde), defaults.value(valueSerde));
+        StoreCodec<K, V> codec = face(host.serdeTopic(spec.name()), defaults).codec();
         R rows = opener.open(host, root);
         rows.onExpiredWrite(() -> host.droppedExpired(spec.name()));
         TaskMetrics meters = host.meters();
@@ -59,6 +61,13 @@ final class StoreCore<K, V, R extends Rows<R>> {
             // A mock context hands out the stores that have registered with it.
             ((StandaloneHost) host).registerOnce(root);
         }
+    }
+
+    StoreFace<K, V> face(String serdeTopic, DefaultSerdes defaults) {
+        return new StoreFace<>(
+                spec.shape().kind(),
+                new StoreCodec<>(spec.name(), serdeTopic, defaults.key(keySerde), defaults.value(valueSerde)),
+                byRecordKey);
     }
 
     private StoreHost standIn(StateStoreContext context) {

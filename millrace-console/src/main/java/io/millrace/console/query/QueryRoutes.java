@@ -1,0 +1,236 @@
+package io.millrace.console.query;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.millrace.console.http.Refusal;
+import io.millrace.console.http.Request;
+import io.millrace.console.http.Response;
+import io.millrace.console.http.Route;
+import io.millrace.console.query.Question.Type;
+import java.io.UncheckedIOException;
+import java.time.DateTimeException;
+import java.time.OffsetDateTime;
+import java.util.Base64;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The routed queries over HTTP. */
+final class QueryRoutes {
+    private static final Set<String> OPTIONS = Set.of("timeoutMs", "standby", "maxLag", "partition", "encoding");
+    private static final Pattern MILLIS = Pattern.compile("-?\\d+");
+
+    private final Router router;
+
+    record Listing(List<Listed> stores) {}
+
+    record Listed(
+            String name,
+            String kind,
+            boolean global,
+            int partitions,
+            @Nullable String keyType,
+            @Nullable String valueType,
+            List<String> queries) {}
+
+    record Shown(
+            JsonNode key,
+            String keyBytes,
+            JsonNode value,
+            @Nullable Long timestamp,
+            @Nullable Long start,
+            @Nullable Long end,
+            int partition) {}
+
+    record Page(List<Shown> entries, @Nullable String next, List<Answer.Source> sources) {}
+
+    record Found(@JsonUnwrapped Shown entry, List<Answer.Source> sources) {}
+
+    record Absent(String error, String message, List<Answer.Source> sources) {}
+
+    QueryRoutes(Router router) {
+        this.router = router;
+    }
+
+    List<Route> all() {
+        return List.of(
+                new Route("/api/stores", Route.Audience.CLIENTS, request -> stores()),
+                query("keys/{key}", this::key, "asOf"),
+                query("range", this::range, "from", "to", "limit", "cursor"),
+                query("prefix", this::prefix, "prefix", "limit", "cursor"),
+                timed(Type.WINDOWS),
+                timed(Type.SESSIONS),
+                timed(Type.VERSIONS),
+                new Route(Errand.PATH, Route.Audience.MEMBERS, Set.of(Errand.PARAMETER), refusing(this::errand)));
+    }
+
+    private static Route query(String path, Function<Request, Response> handler, String... parameters) {
+        Set<String> all = new HashSet<>(OPTIONS);
+        all.addAll(List.of(parameters));
+        return new Route("/api/stores/{store}/" + path, Route.Audience.CLIENTS, all, refusing(handler));
+    }
+
+    private static Function<Request, Response> refusing(Function<Request, Response> handler) {
+        return request -> {
+            try {
+                return handler.apply(request);
+            } catch (QueryException e) {
+                int status = switch (e.reason()) {
+                    case BAD_KEY, BAD_REQUEST, UNSUPPORTED -> 400;
+                    case UNKNOWN_STORE -> 404;
+                    case AMBIGUOUS -> 409;
+                    case UNAVAILABLE -> 503;
+                };
+                throw new Refusal(status, label(e.reason()), String.valueOf(e.getMessage()));
+            }
+        };
+    }
+
+    private static String label(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    private Response stores() {
+        return Response.json(
+                new Listing(router.copies.stores().stream().map(this::listed).toList()));
+    }
+
+    private Listed listed(String store) {
+        Optional<Texts<?, ?>> texts = router.find(store);
+        return new Listed(
+                store,
+                texts.map(own -> label(own.face.kind())).orElse("custom"),
+                router.copies.isGlobal(store),
+                router.copies.partitions(store),
+                texts.flatMap(own -> own.keyType).map(JavaType::toCanonical).orElse(null),
+                texts.flatMap(own -> own.valueType).map(JavaType::toCanonical).orElse(null),
+                texts.stream()
+                        .flatMap(own -> Type.of(own.face.kind()).stream())
+                        .filter(type -> type != Type.AS_OF)
+                        .map(type -> type.label)
+                        .toList());
+    }
+
+    private Response key(Request request) {
+        String store = request.required("store");
+        Optional<Long> asOf = time(request, "asOf");
+        Type type = asOf.isPresent() ? Type.AS_OF : Type.KEY;
+        byte[] key = key(request, "key", type);
+        Page page = ask(request, new Question(store, type, key, null, 0, asOf.orElse(Long.MAX_VALUE)));
+        return page.entries().isEmpty()
+                ? Response.json(404, new Absent("absent", "The store does not have this key.", page.sources()))
+                : Response.json(new Found(page.entries().get(0), page.sources()));
+    }
+
+    private Response range(Request request) {
+        byte[] from = key(request, "from", Type.RANGE);
+        byte[] to = key(request, "to", Type.RANGE);
+        return Response.json(ask(request, new Question(request.required("store"), Type.RANGE, from, to)));
+    }
+
+    private Response prefix(Request request) {
+        String store = request.required("store");
+        Texts<?, ?> texts = router.readable(store, Type.PREFIX);
+        String text = request.required("prefix");
+        byte[] prefix = isBinary(request) ? binary(text) : texts.prefix(text);
+        return Response.json(ask(request, new Question(store, Type.PREFIX, prefix, null)));
+    }
+
+    private Route timed(Type type) {
+        return query(
+                type.label,
+                request -> {
+                    byte[] key = key(request, "key", type);
+                    if (key == null && type == Type.VERSIONS) {
+                        throw Refusal.badRequest("The parameter 'key' is missing.");
+                    }
+                    long fromMs = time(request, "from").orElse(0L);
+                    long toMs = time(request, "to").orElse(Long.MAX_VALUE);
+                    return Response.json(
+                            ask(request, new Question(request.required("store"), type, key, null, fromMs, toMs)));
+                },
+                "key",
+                "from",
+                "to",
+                "limit",
+                "cursor");
+    }
+
+    private byte @Nullable [] key(Request request, String name, Type type) {
+        Texts<?, ?> texts = router.readable(request.required("store"), type);
+        boolean binary = isBinary(request);
+        return request.optional(name)
+                .map(text -> binary ? binary(text) : texts.key(text))
+                .orElse(null);
+    }
+
+    private static boolean isBinary(Request request) {
+        return request.choice("encoding", "text", "base64").equals("base64");
+    }
+
+    private static byte[] binary(String text) {
+        try {
+            return Base64.getUrlDecoder().decode(text.replace('+', '-').replace('/', '_'));
+        } catch (IllegalArgumentException e) {
+            throw new QueryException(QueryException.Reason.BAD_KEY, "With encoding=base64, keys must be in Base64.");
+        }
+    }
+
+    private static Optional<Long> time(Request request, String name) {
+        try {
+            return request.optional(name)
+                    .map(text -> MILLIS.matcher(text).matches()
+                            ? Long.parseLong(text)
+                            : OffsetDateTime.parse(text).toInstant().toEpochMilli());
+        } catch (DateTimeException | NumberFormatException | ArithmeticException e) {
+            throw Refusal.badRequest(
+                    "The parameter '%s' must be milliseconds since 1970, or a time such as 2030-01-31T12:00:00Z."
+                            .formatted(name));
+        }
+    }
+
+    private Page ask(Request request, Question question) {
+        Options options = new Options(
+                request.number("timeoutMs").orElse(Options.DEFAULT.timeoutMs()),
+                request.choice("standby", "false", "true").equals("true"),
+                request.number("maxLag").orElse(null),
+                request.number("partition").orElse(null),
+                request.number("limit").orElse(Options.DEFAULT.limit()),
+                request.optional("cursor").orElse(null));
+        Search.Result result = router.ask(question, options);
+        Texts<?, ?> texts = router.readable(question.store());
+        return new Page(result.rows().stream().map(row -> shown(row, texts)).toList(), result.next(), result.sources());
+    }
+
+    private static Shown shown(Stored row, Texts<?, ?> texts) {
+        Answer.Entry<?, ?> entry = row.decode(texts.face.codec());
+        return new Shown(
+                Texts.show(entry.key(), row.place().key()),
+                Base64.getUrlEncoder()
+                        .withoutPadding()
+                        .encodeToString(row.place().key()),
+                Texts.show(entry.value(), row.value()),
+                entry.timestamp(),
+                entry.start(),
+                entry.end(),
+                entry.partition());
+    }
+
+    private Response errand(Request request) {
+        Errand errand;
+        try {
+            errand = Errand.of(request.required(Errand.PARAMETER));
+        } catch (IllegalArgumentException | UncheckedIOException e) {
+            throw Refusal.badRequest("The errand cannot be read. Run one release on all instances.");
+        }
+        router.readable(errand.question().store(), errand.question().type());
+        return Response.json(
+                errand.run(router.copies, router.peers.self().address().toString()));
+    }
+}

@@ -1,0 +1,76 @@
+package io.millrace.console.query;
+
+import io.millrace.console.http.Peers;
+import io.millrace.console.http.Route;
+import io.millrace.console.query.QueryException.Reason;
+import io.millrace.runtime.Copies;
+import io.millrace.runtime.Instance;
+import io.millrace.state.typed.StoreFace;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/** The routed queries of one instance. Applications reach it through {@code Console.store}. */
+public final class Router {
+    final Copies copies;
+    final Peers peers;
+
+    private final Instance instance;
+    private final Map<String, Optional<Texts<?, ?>>> stores = new ConcurrentHashMap<>();
+
+    public Router(Instance instance, Peers peers) {
+        this.instance = instance;
+        this.copies = instance.copies();
+        this.peers = peers;
+    }
+
+    public List<Route> routes() {
+        return new QueryRoutes(this).all();
+    }
+
+    @SuppressWarnings("unchecked") // The types are the caller's claim; a wrong key fails in the serializer.
+    public <K, V> RoutedStore<K, V> store(String name) {
+        return new RoutedStore<>(this, name, (StoreFace<K, V>) readable(name).face, Options.DEFAULT);
+    }
+
+    /** Empty for a store of the application's own type. */
+    Optional<Texts<?, ?>> find(String store) {
+        if (!copies.stores().contains(store)) {
+            throw new QueryException(
+                    Reason.UNKNOWN_STORE,
+                    "The topology has no such store. Its stores are %s.".formatted(copies.stores()));
+        }
+        return stores.computeIfAbsent(store, name -> copies.face(name).map(face -> new Texts<>(name, face)));
+    }
+
+    Texts<?, ?> readable(String store) {
+        return find(store)
+                .orElseThrow(() -> new QueryException(
+                        Reason.UNSUPPORTED,
+                        "Store %s is of the application's own type, whose rows only the application can read. Use KafkaStreams.store()."
+                                .formatted(store)));
+    }
+
+    /** Throws unless the store takes this type of question. */
+    Texts<?, ?> readable(String store, Question.Type type) {
+        Texts<?, ?> texts = readable(store);
+        List<Question.Type> types = Question.Type.of(texts.face.kind());
+        if (!types.contains(type)) {
+            throw new QueryException(
+                    Reason.UNSUPPORTED,
+                    "Store %s cannot be asked for %s. Ask it for %s."
+                            .formatted(
+                                    store,
+                                    type.label,
+                                    types.stream().map(other -> other.label).collect(Collectors.joining(" or "))));
+        }
+        return texts;
+    }
+
+    Search.Result ask(Question question, Options options) {
+        boolean byRecordKey = readable(question.store(), question.type()).face.byRecordKey();
+        return new Search(instance, copies, peers, question, options).run(byRecordKey);
+    }
+}
