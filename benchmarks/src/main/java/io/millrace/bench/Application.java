@@ -63,6 +63,9 @@ record Application(String workloadName, int records, String id, String bootstrap
         settings.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers);
         settings.put(StreamsConfig.STATE_DIR_CONFIG, directory.resolve("state").toString());
         settings.putAll(workload.settings());
+        System.getProperties().stringPropertyNames().stream()
+                .filter(name -> name.startsWith("millrace."))
+                .forEach(name -> settings.put(name, System.getProperty(name)));
 
         // The clock starts before the constructor, so that it does not matter which work an engine does there.
         long startCpuNanos = cpuNanos();

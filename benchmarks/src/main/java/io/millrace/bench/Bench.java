@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "./bench",
         sortOptions = false,
-        footer = "%nSee also './bench recovery --help' and './bench assignor'.",
+        footer = "%nSee also './bench recovery --help', './bench delay --help' and './bench assignor'.",
         description =
                 "Runs one compiled application on Millrace and on Apache Kafka Streams (the peer), Kafka to Kafka,"
                         + " checks every result, and prints the rates.")
@@ -49,7 +49,8 @@ public final class Bench implements Callable<Integer> {
             names = "--engines",
             split = ",",
             paramLabel = "ENGINE",
-            description = "Ratios are to the last one (default: millrace,peer). Naming one twice shows the noise.")
+            description =
+                    "Any of ${COMPLETION-CANDIDATES}. Ratios are to the last one (default: millrace,peer). Naming one twice shows the noise.")
     List<Engine> engines = List.of(Engine.MILLRACE, Engine.PEER);
 
     @Option(names = "--seed", paramLabel = "N", description = "The seed of the input (default: ${DEFAULT-VALUE}).")

@@ -58,6 +58,9 @@ final class Runner {
                 "-Xmx" + HEAP,
                 // RocksDB unpacks its library here, and a killed JVM would leave it behind.
                 "-Djava.io.tmpdir=" + application.directory()));
+        if (engine == Engine.NO_WATERMARKS) {
+            command.add("-Dmillrace.watermarks=false");
+        }
         for (String option : jvmOptions) {
             command.add(option.replace("{workload}", application.workloadName())
                     .replace("{engine}", engine.toString())

@@ -51,6 +51,7 @@ public interface Workload {
                 new Count("count", Map.of()),
                 new Count("count-eos", Map.of("processing.guarantee", "exactly_once_v2")),
                 new Hopping(),
+                new Regroup(),
                 new Session(),
                 new Sliding(),
                 new StreamJoin(),

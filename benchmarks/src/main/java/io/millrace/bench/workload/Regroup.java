@@ -1,0 +1,58 @@
+package io.millrace.bench.workload;
+
+import static io.millrace.bench.workload.Ports.TEXT;
+
+import io.millrace.bench.data.Event;
+import io.millrace.bench.data.Feed;
+import io.millrace.bench.data.Tally;
+import io.millrace.bench.data.Wire;
+import java.time.Duration;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.kstream.Grouped;
+import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.kstream.WindowedSerdes;
+
+/** Counts per minute by a key that each value names, and so through a repartition topic. */
+final class Regroup implements Workload {
+    private static final Duration SIZE = Duration.ofMinutes(1);
+
+    /** Longer than any input, so that an engine without watermarks loses nothing, and all do the same work. */
+    private static final Duration GRACE = Duration.ofDays(30);
+
+    private record Cell(String key, long startMs) {}
+
+    @Override
+    public String name() {
+        return "regroup";
+    }
+
+    @Override
+    public boolean repartitions() {
+        return true;
+    }
+
+    @Override
+    public Tally newTally() {
+        return Tally.lastPerKey();
+    }
+
+    @Override
+    public void build(Ports ports) {
+        var counts = ports.left()
+                .groupBy((key, value) -> Event.foreignKeyOf(value), Grouped.with(TEXT, TEXT))
+                .windowedBy(TimeWindows.ofSizeAndGrace(SIZE, GRACE))
+                .count();
+        ports.output(
+                counts.toStream(), WindowedSerdes.timeWindowedSerdeFrom(String.class, SIZE.toMillis()), Serdes.Long());
+    }
+
+    @Override
+    public void expect(Feed feed, Tally result) {
+        feed.events()
+                .map(event -> new Cell(
+                        Event.foreignKeyOf(event.value()), event.timestampMs() - event.timestampMs() % SIZE.toMillis()))
+                .collect(Collectors.groupingBy(cell -> cell, Collectors.counting()))
+                .forEach((cell, count) -> result.add(Wire.window(cell.key(), cell.startMs()), Wire.number(count)));
+    }
+}
