@@ -98,7 +98,9 @@ record Expectation(String topic, Kind kind, Function<byte[], String> values, Fun
         }
         if (kind == Kind.COUNTS || kind == Kind.FINAL_COUNTS) {
             Map<String, Long> highest = new HashMap<>();
-            written.forEach(event -> highest.merge(event.key(), Long.parseLong(event.value()), Math::max));
+            written.stream()
+                    .filter(event -> event.value() != null)
+                    .forEach(event -> highest.merge(event.key(), Long.parseLong(event.value()), Math::max));
             return lacking(
                     rows.apply(input), row -> highest.getOrDefault(row.key(), 0L) >= Long.parseLong(row.value()));
         }

@@ -2,6 +2,7 @@ package io.millrace.simulation;
 
 import io.millrace.simulation.cluster.Link;
 import io.millrace.simulation.cluster.Timeline;
+import org.apache.kafka.common.TopicPartition;
 
 /** Lets the faults strike one process at its client calls. */
 final class FaultyLink implements Link {
@@ -73,6 +74,11 @@ final class FaultyLink implements Link {
             // No call is instant, so others get their turns within it.
             time.runFor(time.between(1, 20));
         }
+    }
+
+    @Override
+    public boolean delays(TopicPartition partition) {
+        return world.delays(partition);
     }
 
     @Override

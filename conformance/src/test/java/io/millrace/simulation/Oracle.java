@@ -39,6 +39,8 @@ final class Oracle implements Witness {
     /** The topics that a former owner has written, which only a transaction could have prevented. */
     private final Set<String> overwritten = new HashSet<>();
 
+    private Runnable furtherCheck = () -> {};
+
     Oracle(World world, List<Expectation> expectations) {
         this.world = world;
         this.expectations = expectations;
@@ -48,6 +50,10 @@ final class Oracle implements Witness {
             Stream.concat(changelogs.stream(), tasks.sinkTopics().stream())
                     .forEach(topic -> inputOfWriter.putIfAbsent(topic, Collections.min(tasks.namedTopics())));
         }
+    }
+
+    void alsoAtEachCommit(Runnable check) {
+        furtherCheck = check;
     }
 
     void onTurn(String thread) {
@@ -87,10 +93,11 @@ final class Oracle implements Witness {
         for (Expectation expectation : expectations) {
             if (world.setup.exactlyOnce()) {
                 check(expectation, expectation::checkExactly);
-            } else if (Collections.disjoint(overwritten, changelogs)) {
+            } else if (!strayMetCompaction()) {
                 check(expectation, expectation::checkNothingLost);
             }
         }
+        furtherCheck.run();
     }
 
     /** A row, or with no value a deletion, is in local state, and so must be committed in its log before that offset. */
@@ -124,16 +131,21 @@ final class Oracle implements Witness {
         onCommit();
         for (Expectation expectation : expectations) {
             if (!world.setup.exactlyOnce()
-                    && Collections.disjoint(overwritten, changelogs)
-                    && !overwritten.contains(expectation.topic())) {
+                    && !strayMetCompaction()
+                    && (changelogs.contains(expectation.topic()) || !overwritten.contains(expectation.topic()))) {
                 check(expectation, expectation::checkSettled);
             }
         }
     }
 
-    /** Whether the run met the limit of at-least-once, so that its results were not checked to the end. */
+    /** Whether a former owner has written to a changelog. */
     boolean stateWasOverwritten() {
         return !Collections.disjoint(overwritten, changelogs);
+    }
+
+    /** The limit of at-least-once: the cleaner, which here spares no segment, may keep a stray for the committed row. */
+    boolean strayMetCompaction() {
+        return stateWasOverwritten() && world.setup.has(Fault.COMPACTION);
     }
 
     private void check(Expectation expectation, BiFunction<Expectation.Input, List<Event>, Optional<String>> rule) {
@@ -144,6 +156,10 @@ final class Oracle implements Witness {
                             read(expectation.topic(), partition -> Long.MAX_VALUE, expectation.values()))
                     .ifPresent(world::fail);
         }
+    }
+
+    List<Event> committed(String topic) {
+        return read(topic, partition -> Long.MAX_VALUE, Event::text);
     }
 
     private List<Event> read(String topic, Function<TopicPartition, Long> end, Function<byte[], String> values) {

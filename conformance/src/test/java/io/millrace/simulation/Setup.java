@@ -14,7 +14,7 @@ import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers;
 
 /** What a seed decides before the run begins. */
 record Setup(
-        Workload workload,
+        Script script,
         boolean exactlyOnce,
         Storage storage,
         int partitions,
@@ -67,7 +67,13 @@ record Setup(
     }
 
     Setup with(Storage other) {
-        return new Setup(workload, exactlyOnce, other, partitions, instances, lastingIds, faults, settings);
+        return new Setup(script, exactlyOnce, other, partitions, instances, lastingIds, faults, settings);
+    }
+
+    Setup with(Map<String, Object> more) {
+        Map<String, Object> all = new TreeMap<>(settings);
+        all.putAll(more);
+        return new Setup(script, exactlyOnce, storage, partitions, instances, lastingIds, faults, all);
     }
 
     boolean has(Fault fault) {

@@ -21,6 +21,12 @@ public final class Simulate implements Callable<Integer> {
     @Option(names = "--storage", description = "In place of the one that each seed draws: ${COMPLETION-CANDIDATES}.")
     Setup.Storage storage;
 
+    @Option(names = "--event-time", description = "Run generated topologies with windows and joins over several hops.")
+    boolean eventTime;
+
+    @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting for every seed.")
+    Map<String, String> settings = new TreeMap<>();
+
     @Option(names = "--trace", description = "Print the whole trace of each seed.")
     boolean trace;
 
@@ -40,8 +46,9 @@ public final class Simulate implements Callable<Integer> {
         Map<String, Integer> tally = new TreeMap<>();
         int failures = 0;
         for (long seed = from; seed < to; seed++) {
-            Simulation.Result result =
-                    Simulation.run(seed, setup -> storage == null ? setup : setup.with(storage), Seams.UNTOUCHED);
+            Simulation.Result result = eventTime
+                    ? Simulation.runInEventTime(seed, this::adjust, Seams.UNTOUCHED)
+                    : Simulation.run(seed, this::adjust, Seams.UNTOUCHED);
             result.tally().forEach((what, count) -> tally.merge(what, count, Integer::sum));
             if ((seed - from + 1) % PROGRESS_SEEDS == 0) {
                 System.out.printf(
@@ -62,5 +69,9 @@ public final class Simulate implements Callable<Integer> {
                 "%d of %d seeds failed, in %d s of processor time.%n",
                 failures, to - from, TimeUnit.NANOSECONDS.toSeconds(threads.getCurrentThreadCpuTime()));
         return failures == 0 ? 0 : 1;
+    }
+
+    private Setup adjust(Setup drawn) {
+        return (storage == null ? drawn : drawn.with(storage)).with(Map.<String, Object>copyOf(settings));
     }
 }

@@ -29,17 +29,17 @@ import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.apache.kafka.streams.state.KeyValueStore;
 
 /** The topologies. Each builds itself, and says in plain Java what it must have written for a given input. */
-enum Workload {
+enum Workload implements Script {
     COPY {
         @Override
-        List<Expectation> build(StreamsBuilder builder) {
+        public List<Expectation> build(StreamsBuilder builder) {
             publish(stream(builder, LEFT));
             return List.of(Expectation.of(OUT, Kind.RECORDS, input -> rekeyed(input.of(LEFT), Event::key)));
         }
     },
     COUNT {
         @Override
-        List<Expectation> build(StreamsBuilder builder) {
+        public List<Expectation> build(StreamsBuilder builder) {
             publish(stream(builder, LEFT)
                     .groupByKey()
                     .count(Materialized.as("counts"))
@@ -49,7 +49,7 @@ enum Workload {
     },
     REGROUPED_COUNT {
         @Override
-        List<Expectation> build(StreamsBuilder builder) {
+        public List<Expectation> build(StreamsBuilder builder) {
             publish(stream(builder, LEFT)
                     .selectKey((key, value) -> groupOf(value))
                     .repartition(Repartitioned.<String, String>as("groups").withStreamPartitioner(byLetter()))
@@ -66,7 +66,7 @@ enum Workload {
     /** Each key collects its values until an end deletes its row. */
     BASKETS {
         @Override
-        List<Expectation> build(StreamsBuilder builder) {
+        public List<Expectation> build(StreamsBuilder builder) {
             publish(stream(builder, LEFT)
                     .groupByKey()
                     .aggregate(
@@ -88,14 +88,14 @@ enum Workload {
     },
     WINDOWS {
         @Override
-        List<Expectation> build(StreamsBuilder builder) {
+        public List<Expectation> build(StreamsBuilder builder) {
             publishWindows(countPerWindow(builder));
             return List.of(Expectation.ofTable(OUT, Kind.COUNTS, input -> counts(input.of(LEFT), Workload::windowOf)));
         }
     },
     FINAL_WINDOWS {
         @Override
-        List<Expectation> build(StreamsBuilder builder) {
+        public List<Expectation> build(StreamsBuilder builder) {
             publishWindows(countPerWindow(builder)
                     .suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded())));
             return List.of(Expectation.ofTable(OUT, Kind.FINAL_COUNTS, input -> {
@@ -112,7 +112,7 @@ enum Workload {
     },
     STREAM_JOIN {
         @Override
-        List<Expectation> build(StreamsBuilder builder) {
+        public List<Expectation> build(StreamsBuilder builder) {
             publish(stream(builder, LEFT)
                     .join(
                             stream(builder, RIGHT),
@@ -136,7 +136,7 @@ enum Workload {
     /** When the topology is optimized, its source topics serve as changelogs. */
     TABLE_JOIN {
         @Override
-        List<Expectation> build(StreamsBuilder builder) {
+        public List<Expectation> build(StreamsBuilder builder) {
             KTable<String, String> left = builder.table(LEFT, Materialized.as(LEFT));
             KTable<String, String> right = builder.table(RIGHT, Materialized.as(RIGHT));
             publish(left.join(right, Workload::pair).toStream());
@@ -162,7 +162,10 @@ enum Workload {
     /** Stands for a null value in a stream, which most operators would drop. */
     private static final String END = "end";
 
-    abstract List<Expectation> build(StreamsBuilder builder);
+    @Override
+    public Feed feed(World world) {
+        return new OrderedFeed(world);
+    }
 
     private static KStream<String, String> stream(StreamsBuilder builder, String topic) {
         return builder.<String, String>stream(topic).mapValues(value -> orEnd(value));

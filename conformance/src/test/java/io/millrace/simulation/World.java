@@ -7,11 +7,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.Plans;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
@@ -28,11 +30,17 @@ final class World implements AutoCloseable {
     final StreamsConfig config;
     final Plan plan;
     final List<String> inputTopics;
+    /** The input topics that are not internal. */
+    final List<String> sources;
+
     final Oracle oracle;
     /** How often each thing happened that a run is meant to bring about. */
     final Map<String, Integer> tally = new TreeMap<>();
 
     private final Path root;
+    /** One in how many fetches brings something of a partition. */
+    private final Map<TopicPartition, Integer> slowness = new HashMap<>();
+
     private int directories;
     private boolean calm;
     private String failure;
@@ -44,11 +52,13 @@ final class World implements AutoCloseable {
         this.cluster = new FakeCluster(time);
         this.config = new StreamsConfig(setup.allSettings(), false) {};
         StreamsBuilder builder = new StreamsBuilder(new TopologyConfig(config));
-        List<Expectation> expectations = setup.workload().build(builder);
+        List<Expectation> expectations = setup.script().build(builder);
         Properties optimization = new Properties();
         optimization.putAll(setup.settings());
         this.plan = Plans.of(builder.build(optimization), config);
         this.inputTopics = plan.whole().namedTopics().stream().sorted().toList();
+        this.sources =
+                inputTopics.stream().filter(topic -> !plan.isInternal(topic)).toList();
         this.oracle = new Oracle(this, expectations);
         cluster.watch(oracle);
         try {
@@ -67,6 +77,20 @@ final class World implements AutoCloseable {
 
     boolean strikes(Fault fault, int oneIn) {
         return !calm && setup.has(fault) && time.oneIn(oneIn);
+    }
+
+    void slowSomePartitions() {
+        for (String topic : inputTopics) {
+            for (int partition = 0; partition < setup.partitions(); partition++) {
+                if (time.oneIn(4)) {
+                    slowness.put(new TopicPartition(topic, partition), time.oneOf(List.of(4, 16, 64)));
+                }
+            }
+        }
+    }
+
+    boolean delays(TopicPartition partition) {
+        return !calm && slowness.containsKey(partition) && !time.oneIn(slowness.get(partition));
     }
 
     boolean isCalm() {

@@ -95,7 +95,7 @@ final class FakeConsumer {
         Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> records = new LinkedHashMap<>();
         Map<TopicPartition, OffsetAndMetadata> positions = new LinkedHashMap<>();
         cursors.forEach((partition, cursor) -> {
-            if (cursor.paused || cluster.time.oneIn(4)) {
+            if (cursor.paused || cluster.time.oneIn(4) || (membership != null && link.delays(partition))) {
                 return;
             }
             Log log = cluster.log(partition);

@@ -1,5 +1,6 @@
 package io.millrace.simulation.cluster;
 
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 
 /** What lies between one process and the cluster. All that can go wrong with a call is decided here. */
@@ -18,6 +19,11 @@ public interface Link {
 
     default Fate fateOf(String request) {
         return Fate.ANSWERED;
+    }
+
+    /** Whether a fetch of the group's consumer leaves this partition out. */
+    default boolean delays(TopicPartition partition) {
+        return false;
     }
 
     /** Whether the clients' background threads run, which send records and heartbeats. */
