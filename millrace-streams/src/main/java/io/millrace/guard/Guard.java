@@ -211,10 +211,12 @@ public final class Guard {
         survey.held.stream()
                 .filter(holding -> holding.ownsTopic() && !now.containsKey(holding.name()))
                 .forEach(holding -> holdings.add(holding.abandon()));
+        boolean resumed = foundDescription() ? found.resumed() : survey.hasProgressIn(plan);
         int before = StateDescription.fingerprint(found.holdings());
         return before == StateDescription.fingerprint(holdings)
-                ? new StateDescription(holdings, found.predecessor(), found.changedAtMs(), survey.foreignCommits)
-                : new StateDescription(holdings, before, nowMs, survey.foreignCommits);
+                ? new StateDescription(
+                        holdings, found.predecessor(), found.changedAtMs(), survey.foreignCommits, resumed)
+                : new StateDescription(holdings, before, nowMs, survey.foreignCommits, resumed);
     }
 
     /**
@@ -242,7 +244,12 @@ public final class Guard {
             if (!holdings.equals(found.holdings()) || !found.foreignCommits().containsAll(next.foreignCommits())) {
                 ledger.append(
                         topic,
-                        new StateDescription(holdings, next.predecessor(), next.changedAtMs(), next.foreignCommits())
+                        new StateDescription(
+                                        holdings,
+                                        next.predecessor(),
+                                        next.changedAtMs(),
+                                        next.foreignCommits(),
+                                        next.resumed())
                                 .encode());
             }
         } catch (AuthorizationException | PolicyViolationException e) {
@@ -250,7 +257,7 @@ public final class Guard {
             return;
         }
         if (stateDirectory != null) {
-            new UnloggedStores(stateDirectory).align(epoch, holdings, plan);
+            new UnloggedStores(stateDirectory).align(epoch, next.resumed(), holdings, plan);
         }
     }
 

@@ -23,9 +23,12 @@ import org.apache.kafka.common.Uuid;
  * @param predecessor the {@link #fingerprint} of the version before
  * @param changedAtMs when this version replaced that one
  * @param foreignCommits hashes of the commits of Kafka Streams that the group had then
+ * @param resumed whether the application had made progress before its topic of descriptions was created, and so had
+ *     not been reset
  */
-record StateDescription(List<Holding> holdings, int predecessor, long changedAtMs, Set<Integer> foreignCommits) {
-    static final StateDescription NONE = new StateDescription(List.of(), 0, 0, Set.of());
+record StateDescription(
+        List<Holding> holdings, int predecessor, long changedAtMs, Set<Integer> foreignCommits, boolean resumed) {
+    static final StateDescription NONE = new StateDescription(List.of(), 0, 0, Set.of(), false);
 
     private static final int VERSION = 1;
 
@@ -45,6 +48,7 @@ record StateDescription(List<Holding> holdings, int predecessor, long changedAtM
         try (DataOutputStream out = new DataOutputStream(new GZIPOutputStream(bytes))) {
             out.writeInt(predecessor);
             out.writeLong(changedAtMs);
+            out.writeBoolean(resumed);
             out.writeInt(foreignCommits.size());
             for (int commit : foreignCommits) {
                 out.writeInt(commit);
@@ -90,6 +94,7 @@ record StateDescription(List<Holding> holdings, int predecessor, long changedAtM
         try (DataInputStream in = new DataInputStream(new GZIPInputStream(source))) {
             int predecessor = in.readInt();
             long changedAtMs = in.readLong();
+            boolean resumed = in.readBoolean();
             Set<Integer> foreignCommits = new HashSet<>();
             for (int count = in.readInt(); count > 0; count--) {
                 foreignCommits.add(in.readInt());
@@ -107,7 +112,7 @@ record StateDescription(List<Holding> holdings, int predecessor, long changedAtM
                         in.readInt(),
                         in.readBoolean()));
             }
-            return Optional.of(new StateDescription(holdings, predecessor, changedAtMs, foreignCommits));
+            return Optional.of(new StateDescription(holdings, predecessor, changedAtMs, foreignCommits, resumed));
         } catch (IOException | IllegalArgumentException e) {
             return Optional.empty();
         }

@@ -87,6 +87,19 @@ final class Survey {
         candidates.removeIf(holding -> now.containsKey(holding.name()) || !holding.ownsTopic());
     }
 
+    /** Whether engines made all commits in the application's own inputs, and there are some. A reset replaces them. */
+    boolean hasProgressIn(Plan plan) {
+        List<OffsetAndMetadata> own = commits.entrySet().stream()
+                .filter(commit -> plan.whole().sourceOf(commit.getKey().topic()).isPresent()
+                        && !plan.repartitionTopics().containsKey(commit.getKey().topic()))
+                .map(Map.Entry::getValue)
+                .toList();
+        return !own.isEmpty()
+                && own.stream()
+                        .noneMatch(commit ->
+                                CommitMetadata.decode(commit.metadata()).equals(CommitMetadata.NONE));
+    }
+
     Optional<Uuid> idOf(Holding holding) {
         return Optional.ofNullable(holding.ownsTopic() ? topics.get(holding.topic()) : null)
                 .map(ClusterAdmin.TopicInfo::id);

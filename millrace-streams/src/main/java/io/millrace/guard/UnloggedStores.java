@@ -41,8 +41,9 @@ final class UnloggedStores {
      * Deletes and moves files, before any task has opened them. Each step can be repeated after a crash.
      *
      * @param epoch the id of the description's topic, which changes when the application is reset
+     * @param resumed whether that topic was created without a reset, as after it was deleted by hand
      */
-    void align(Uuid epoch, List<Holding> holdings, Plan plan) {
+    void align(Uuid epoch, boolean resumed, List<Holding> holdings, Plan plan) {
         Map<String, Integer> subtopologies = new HashMap<>();
         plan.subtopologies().forEach((id, part) -> part.stores().forEach(store -> subtopologies.put(store.name(), id)));
         Properties next = new Properties();
@@ -58,7 +59,7 @@ final class UnloggedStores {
             Properties last = read();
             if (!last.equals(next)) {
                 if (VERSION.equals(last.getProperty("version"))) {
-                    change(last, next);
+                    change(last, next, resumed);
                 }
                 write(next);
             }
@@ -70,9 +71,10 @@ final class UnloggedStores {
         }
     }
 
-    private void change(Properties last, Properties next) throws IOException {
+    private void change(Properties last, Properties next, boolean resumed) throws IOException {
         List<TaskId> tasks = tasks();
-        if (!next.getProperty("epoch").equals(last.getProperty("epoch"))) {
+        boolean sameEpoch = next.getProperty("epoch").equals(last.getProperty("epoch"));
+        if (!sameEpoch && !resumed) {
             LoggerFactory.getLogger(UnloggedStores.class)
                     .warn("The application has been reset, so the state of its tasks in {} is deleted.", directory);
             tasks.forEach(task -> FileTrees.delete(directory.resolve(task.toString())));
@@ -81,7 +83,10 @@ final class UnloggedStores {
         for (String key : last.stringPropertyNames()) {
             if (key.startsWith(GENERATION)) {
                 String store = key.substring(GENERATION.length());
-                boolean kept = last.getProperty(key).equals(next.getProperty(key));
+                // Generations start again with the topic.
+                boolean kept = sameEpoch
+                        ? last.getProperty(key).equals(next.getProperty(key))
+                        : "0".equals(next.getProperty(key));
                 int from = Integer.parseInt(last.getProperty(SUBTOPOLOGY + store, ""));
                 for (TaskId task : tasks) {
                     Path files = filesOf(store, task);

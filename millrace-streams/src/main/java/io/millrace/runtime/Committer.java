@@ -61,7 +61,7 @@ final class Committer {
      */
     boolean commit(List<RunningTask> tasks, long nowMs) {
         writer.check();
-        shared.growth.requireNone(tasks);
+        shared.growth.requireNone(tasks, partitionCounts());
         if (!shared.settings.exactlyOnce()) {
             proveOwnership(tasks);
         }
@@ -145,6 +145,10 @@ final class Committer {
         }
     }
 
+    private Map<String, Integer> partitionCounts() {
+        return Objects.requireNonNull(shared.decision).partitionCounts();
+    }
+
     private void awaitSends() {
         if (!shared.settings.exactlyOnce()) {
             writer.flush();
@@ -157,7 +161,10 @@ final class Committer {
         for (RunningTask running : tasks) {
             for (TopicPartition input : running.inputs()) {
                 OffsetAndMetadata own = sealed.get(input);
-                OffsetAndMetadata offset = own == null ? null : running.changelogs.concluding(own, nowMs);
+                OffsetAndMetadata offset = own == null
+                        ? null
+                        : running.changelogs.concluding(
+                                shared.growth.stamp(running, input, own, partitionCounts()), nowMs);
                 // Only its offsets let the group fence a transaction, and make the next owner wait for its outcome.
                 boolean wanted = writer.isInTransaction()
                         || announced.contains(input)

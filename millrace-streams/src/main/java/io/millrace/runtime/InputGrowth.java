@@ -18,6 +18,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ApiException;
@@ -39,6 +40,9 @@ final class InputGrowth {
         }
     }
 
+    /** In the commits of an input that is merged with others: how many partitions its own topic had. */
+    private static final String WIDTH = "~n1";
+
     private final Plan plan;
     private final ClusterAdmin admin;
 
@@ -48,7 +52,7 @@ final class InputGrowth {
     }
 
     /** Called before a commit: the answer is then newer than every record that the commit covers. */
-    void requireNone(List<RunningTask> tasks) {
+    void requireNone(List<RunningTask> tasks, Map<String, Integer> assignedCounts) {
         Map<String, Integer> limits = new HashMap<>();
         for (RunningTask running : tasks) {
             if (running.task.hasUncommittedWork()
@@ -56,7 +60,10 @@ final class InputGrowth {
                 running.inputs().stream()
                         .map(TopicPartition::topic)
                         .filter(topic -> !plan.repartitionTopics().containsKey(topic))
-                        .forEach(topic -> limits.merge(topic, running.siblings, Math::min));
+                        .forEach(topic -> limits.merge(
+                                topic,
+                                Math.min(running.siblings, assignedCounts.getOrDefault(topic, running.siblings)),
+                                Math::min));
             }
         }
         if (limits.isEmpty()) {
@@ -74,6 +81,28 @@ final class InputGrowth {
                     "The partitions of %s could not be looked up.".formatted(limits.keySet()),
                     e);
         }
+    }
+
+    /** Growth of an input that stays no wider than another adds no task, so only its own commits can tell of it. */
+    OffsetAndMetadata stamp(
+            RunningTask running, TopicPartition input, OffsetAndMetadata commit, Map<String, Integer> counts) {
+        Integer width = counts.get(input.topic());
+        if (width == null || !mergesInputsIntoState(running.stores.stores.subtopology())) {
+            return commit;
+        }
+        CommitMetadata metadata = CommitMetadata.decode(commit.metadata());
+        Map<String, Long> entries = new TreeMap<>(metadata.entries());
+        entries.remove(WIDTH);
+        if (width < running.siblings) {
+            entries.put(WIDTH, (long) width);
+        }
+        return new CommitMetadata(metadata.partitionTimeMs(), entries).at(commit.offset(), commit.leaderEpoch());
+    }
+
+    private static boolean mergesInputsIntoState(Subtopology subtopology) {
+        return !subtopology.stores().isEmpty()
+                && (subtopology.namedTopics().size() > 1
+                        || subtopology.sources().stream().anyMatch(source -> source.pattern() != null));
     }
 
     /**
@@ -123,7 +152,7 @@ final class InputGrowth {
 
     private void compareWithCommits(Layout layout, Map<String, Integer> counts) {
         Set<Integer> exposed = plan.subtopologies().values().stream()
-                .filter(InputGrowth::needsTaskCount)
+                .filter(subtopology -> needsTaskCount(subtopology) || mergesInputsIntoState(subtopology))
                 .map(Subtopology::id)
                 .collect(Collectors.toSet());
         List<TopicPartition> inputs = layout.tasks().entrySet().stream()
@@ -136,8 +165,9 @@ final class InputGrowth {
         }
         Futures.await(admin.stableOffsets(inputs)).forEach((input, commit) -> {
             int now = counts.getOrDefault(input.topic(), 0);
-            long before = commit.map(offset ->
-                            CommitMetadata.decode(offset.metadata()).entries().get(CommitMetadata.TASK_COUNT))
+            long before = commit.map(
+                            offset -> CommitMetadata.decode(offset.metadata()).entries())
+                    .map(entries -> entries.getOrDefault(WIDTH, entries.get(CommitMetadata.TASK_COUNT)))
                     .orElse((long) now);
             if (before < now) {
                 throw new StreamsException(

@@ -116,7 +116,7 @@ class DifferenceTest {
     void aDescriptionIsReadBackAndOneThatIsCutOrOfAnotherVersionIsNot() {
         List<Holding> holdings =
                 List.copyOf(holdings(builder -> join(builder, HOUR)).values());
-        StateDescription description = new StateDescription(holdings, 7, 8, Set.of(9));
+        StateDescription description = new StateDescription(holdings, 7, 8, Set.of(9), true);
         byte[] bytes = description.encode();
 
         assertThat(StateDescription.decode(bytes)).contains(description);

@@ -79,6 +79,23 @@ class GrowthTest {
     }
 
     @Test
+    void growthOfAMergedInputIsRefusedEvenIfItAddsNoTask() {
+        scene.settings.put("main.consumer.metadata.max.age.ms", 600_000);
+        scene.topics(1);
+        Scene.BROKER.createTopic(scene.in + "2", 2);
+        send(scene.in, 0, "x");
+        KafkaStreams streams = scene.start(countingByKey(), "a");
+        eventually(() -> assertThat(scene.committed(scene.in)).isEqualTo(1));
+        growInput(2);
+        send(scene.in, 0, "x");
+        Scene.awaitState(streams, KafkaStreams.State.ERROR);
+
+        assertThat(scene.failureOf(countingByKey()))
+                .hasMessageContaining("it has 2, and the state from it was built in 1");
+        assertThat(Scene.values(scene.out)).containsExactly("1");
+    }
+
+    @Test
     void aTableThatIsRestoredFromItsSourceIsNotStartedOnMorePartitions() {
         scene.settings.put("topology.optimization", "all");
         scene.topics(1);

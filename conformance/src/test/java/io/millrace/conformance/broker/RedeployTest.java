@@ -232,6 +232,17 @@ class RedeployTest {
         assertThat(run(loggedAndUnlogged(new StreamsBuilder()), 1)).isEqualTo("11 11");
     }
 
+    @Test
+    void deletingTheDescriptionByHandCostsNoState() {
+        assertThat(run(loggedAndUnlogged(new StreamsBuilder()), 10)).isEqualTo("10 10");
+
+        String description = scene.id + "-millrace-guard-changelog";
+        BROKER.topics().delete(List.of(description));
+        eventually(() -> assertThat(BROKER.topics().startingWith(description)).isEmpty());
+
+        assertThat(run(loggedAndUnlogged(new StreamsBuilder()), 1)).isEqualTo("11 11");
+    }
+
     private Topology loggedAndUnlogged(StreamsBuilder builder) {
         var grouped = builder.<String, String>stream(scene.in).groupByKey();
         KTable<String, Long> unlogged =

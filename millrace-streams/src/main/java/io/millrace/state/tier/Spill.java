@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 /** Moves one persistent store's entries between the heap and the disk. Used under the task's lock. */
 final class Spill {
     /** How much changelog a store replays after a crash, give or take a commit. */
-    static final long MAX_TAIL_BYTES = 64L << 20;
+    static final long MAX_TAIL_BYTES = 8L << 20;
 
     /** A shorter tail is replayed in about the time that a flush takes. */
-    static final long MIN_TAIL_BYTES = 4L << 20;
+    static final long MIN_TAIL_BYTES = 1L << 20;
 
     /** A store is calm, and can spare the time to shorten its tail, if that would take this many commits like the last. */
     private static final int CALM_COMMITS = 64;
