@@ -57,6 +57,10 @@ public interface ClusterAdmin {
     CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> stableOffsets(
             Collection<TopicPartition> partitions);
 
+    /** What the group has committed so far. A transaction that is still undecided does not show. */
+    CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> committedOffsets(
+            Collection<TopicPartition> partitions);
+
     /** Deletes the records before these offsets. */
     CompletableFuture<Void> purge(Map<TopicPartition, Long> offsets);
 

@@ -183,10 +183,21 @@ final class KafkaClusterAdmin implements ClusterAdmin {
     @Override
     public CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> stableOffsets(
             Collection<TopicPartition> partitions) {
+        return groupOffsets(partitions, /* stable= */ true);
+    }
+
+    @Override
+    public CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> committedOffsets(
+            Collection<TopicPartition> partitions) {
+        return groupOffsets(partitions, /* stable= */ false);
+    }
+
+    private CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> groupOffsets(
+            Collection<TopicPartition> partitions, boolean stable) {
         // The client gives null for a partition without a commit, and no entry for one that is not stable.
         return Futures.of(admin.listConsumerGroupOffsets(
                                 Map.of(group, new ListConsumerGroupOffsetsSpec().topicPartitions(partitions)),
-                                new ListConsumerGroupOffsetsOptions().requireStable(true))
+                                new ListConsumerGroupOffsetsOptions().requireStable(stable))
                         .partitionsToOffsetAndMetadata(group))
                 .thenApply(found -> found.entrySet().stream()
                         .collect(Collectors.toMap(Map.Entry::getKey, entry -> Optional.ofNullable(entry.getValue()))));

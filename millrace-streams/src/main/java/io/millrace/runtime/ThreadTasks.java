@@ -47,8 +47,8 @@ final class ThreadTasks {
     private @Nullable TimeReport heard;
     private boolean listens;
 
-    /** Whether a task has had to wait for an earlier one, which may have overtaken it since. */
-    private boolean held;
+    /** The tasks that have had to wait for an earlier one, which may have overtaken them since. */
+    private final List<RunningTask> held = new ArrayList<>();
 
     private Committer committer;
     private volatile List<Supplier<TaskMetadata>> views = List.of();
@@ -185,12 +185,9 @@ final class ThreadTasks {
     int process(long startMs, long sliceMs, BooleanSupplier halted) {
         // Those who missed their turn last time are still at the front.
         Set<RunningTask> queued = turns.isEmpty() ? Set.of() : new HashSet<>(turns);
-        earliestMs.clear();
-        held = false;
+        held.clear();
+        findEarliest();
         for (RunningTask task : running) {
-            if (task.pace != null && task.hasBacklog()) {
-                earliestMs.merge(task.stores.id.subtopology(), task.task.eventTimeMs(), Math::min);
-            }
             if (task.task.hasRecords()) {
                 task.reportLags();
                 if (!queued.contains(task)) {
@@ -200,9 +197,13 @@ final class ThreadTasks {
         }
         int total = 0;
         long nowMs = startMs;
-        while (!turns.isEmpty()) {
+        while (!turns.isEmpty() || releaseHeld(nowMs)) {
             RunningTask task = turns.remove();
-            int processed = isAhead(task, nowMs) ? 0 : task.processBatch(nowMs);
+            if (isAhead(task, nowMs)) {
+                held.add(task);
+                continue;
+            }
+            int processed = task.processBatch(nowMs);
             if (processed > 0) {
                 long beforeMs = nowMs;
                 nowMs = shared.clock.getAsLong();
@@ -222,10 +223,27 @@ final class ThreadTasks {
 
     private boolean isAhead(RunningTask task, long nowMs) {
         Pace pace = task.pace;
-        boolean ahead = pace != null
+        return pace != null
                 && pace.mustWait(earliestMs.getOrDefault(task.stores.id.subtopology(), Long.MAX_VALUE), nowMs);
-        held |= ahead;
-        return ahead;
+    }
+
+    /** A task that has no backlog left is early only because its producer is, which gives the others no reason to wait. */
+    private boolean releaseHeld(long nowMs) {
+        if (!held.isEmpty()) {
+            findEarliest();
+            held.stream().filter(task -> !isAhead(task, nowMs)).forEach(turns::add);
+            held.removeAll(turns);
+        }
+        return !turns.isEmpty();
+    }
+
+    private void findEarliest() {
+        earliestMs.clear();
+        for (RunningTask task : running) {
+            if (task.pace != null && task.hasBacklog()) {
+                earliestMs.merge(task.stores.id.subtopology(), task.task.eventTimeMs(), Math::min);
+            }
+        }
     }
 
     /**
@@ -254,7 +272,7 @@ final class ThreadTasks {
 
     /** How long event time gives the thread nothing to do. */
     long timeRestMs(long nowMs) {
-        return held ? 0 : listens ? shared.timeWatch.restMs(nowMs) : Long.MAX_VALUE;
+        return !held.isEmpty() ? 0 : listens ? shared.timeWatch.restMs(nowMs) : Long.MAX_VALUE;
     }
 
     /** Whether the last call of {@link #process} left records that could have been processed. */

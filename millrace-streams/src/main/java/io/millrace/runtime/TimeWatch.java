@@ -102,7 +102,7 @@ final class TimeWatch {
         // The ends come second, so they cover all that was written before the commits. They are high watermarks, since
         // the last stable offset hides what was committed behind another writer's open transaction.
         question = shared.admin
-                .stableOffsets(asked)
+                .committedOffsets(asked)
                 .thenCompose(commits -> shared.admin
                         .endOffsets(asked, IsolationLevel.READ_UNCOMMITTED)
                         .thenApply(ends -> new Answer(commits, ends, shared.clock.getAsLong())));

@@ -1,5 +1,6 @@
 package io.millrace.state;
 
+import io.millrace.time.EventClock;
 import io.millrace.time.Horizon;
 import java.util.List;
 import java.util.Map;
@@ -63,8 +64,8 @@ public interface TaskState extends AutoCloseable {
     /** Keeps a store's clock from passing this time, and lets it catch up with its rows as far as that. */
     void limitTime(String store, long timeMs);
 
-    /** The time by which a store expires its rows. */
-    long timeMs(String store);
+    /** A copy of the clock by which a store expires its rows. For any thread. */
+    EventClock timeOf(String store);
 
     /** Applies records of one log partition, in order. Follow it with {@link #confirm}. */
     void restore(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records);

@@ -6,11 +6,13 @@ import io.millrace.state.ShapedStoreBuilder;
 import io.millrace.state.StoreKind;
 import io.millrace.state.TaskState;
 import io.millrace.time.EventClock;
+import io.millrace.time.Front;
 import io.millrace.time.Horizon;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a task's stores from expiring what a slow upstream task still needs, whether to write it or to join it. */
@@ -21,6 +23,7 @@ final class StoreTimes {
         final List<EventClock> operators = new ArrayList<>();
         long watermarkMs = EventClock.UNKNOWN;
         long limitMs = EventClock.UNKNOWN;
+        volatile String heldBy = "";
 
         Limited(PlannedStore store, Set<String> sources) {
             this.store = store;
@@ -56,7 +59,10 @@ final class StoreTimes {
     void start(Progress progress, Collection<NodeTime> nodes, Set<String> clocks) {
         for (PlannedStore store : expiring) {
             if (!clocks.contains(store.name()) || limited.stream().anyMatch(each -> each.store.equals(store))) {
-                progress.track(Figure.STORE_CLOCK, store.name(), () -> state.timeMs(store.name()));
+                progress.track(
+                        Figure.STORE_CLOCK,
+                        store.name(),
+                        () -> state.timeOf(store.name()).nowMs());
             }
         }
         for (Limited each : limited) {
@@ -68,6 +74,24 @@ final class StoreTimes {
         }
     }
 
+    /** Shows the stores that no operator's clock speaks for, each under the first node that uses it. */
+    void showMetrics(Collection<NodeTime> nodes, Display display) {
+        for (Limited each : limited) {
+            String store = each.store.name();
+            nodes.stream()
+                    .filter(node -> node.planned.stores().contains(store))
+                    .findFirst()
+                    .filter(node -> node.clocks.isEmpty())
+                    .ifPresent(node -> display.show(node.name(), () -> state.timeOf(store), () -> each.heldBy));
+        }
+    }
+
+    /** Shows a clock under a node's name. Any thread may call the suppliers. */
+    @FunctionalInterface
+    interface Display {
+        void show(String node, Supplier<EventClock> clock, Supplier<String> heldBy);
+    }
+
     boolean areLimited() {
         return !limited.isEmpty();
     }
@@ -77,7 +101,9 @@ final class StoreTimes {
         boolean moved = false;
         for (Limited each : limited) {
             if (report != null) {
-                each.watermarkMs = report.of(each.sources).watermarkMs();
+                Front front = report.of(each.sources);
+                each.watermarkMs = front.watermarkMs();
+                each.heldBy = front.heldBy();
             }
             // While its writer's input is quiet, a reader's watermark may run on. The writer's windows are still open.
             long operatorMs = each.operators.isEmpty() ? Long.MAX_VALUE : EventClock.UNKNOWN;
@@ -87,9 +113,9 @@ final class StoreTimes {
             long limitMs = Math.min(each.watermarkMs, operatorMs);
             if (limitMs != each.limitMs) {
                 each.limitMs = limitMs;
-                long beforeMs = state.timeMs(each.store.name());
+                long beforeMs = state.timeOf(each.store.name()).nowMs();
                 state.limitTime(each.store.name(), limitMs);
-                moved |= state.timeMs(each.store.name()) > beforeMs;
+                moved |= state.timeOf(each.store.name()).nowMs() > beforeMs;
             }
         }
         return moved;

@@ -20,7 +20,6 @@ public final class TimeReporter {
     private final TimeFlow flow;
     private final Map<String, List<TopicPartition>> partitions;
     private final Fronts.Patience patience;
-    private final Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
     private final Map<TopicPartition, Still> stills = new HashMap<>();
     private Fronts.@Nullable Moment past;
     private Map<String, Front> earlier = Map.of();
@@ -47,18 +46,16 @@ public final class TimeReporter {
     /**
      * Takes in one look.
      *
-     * @param stable without the partitions whose commit is undecided; the one before it is as true, only older
      * @param ends high watermarks that were read after the commits had arrived
      */
     public TimeReport report(
             long askedAtMs,
-            Map<TopicPartition, Optional<OffsetAndMetadata>> stable,
+            Map<TopicPartition, Optional<OffsetAndMetadata>> commits,
             Map<TopicPartition, Long> ends,
             long answeredAtMs) {
         if (Math.abs(answeredAtMs - askedAtMs) > QUIET_MS) {
             lostContact();
         }
-        stable.forEach((partition, commit) -> commits.compute(partition, (same, before) -> commit.orElse(null)));
         Map<TopicPartition, Standing> standings = new HashMap<>();
         ends.forEach((partition, end) -> {
             Still still = stills.get(partition);
@@ -66,7 +63,12 @@ public final class TimeReporter {
                 still = new Still(end, answeredAtMs);
                 stills.put(partition, still);
             }
-            standings.put(partition, Standing.of(commits.get(partition), end, askedAtMs - still.sinceMs()));
+            standings.put(
+                    partition,
+                    Standing.of(
+                            commits.getOrDefault(partition, Optional.empty()).orElse(null),
+                            end,
+                            askedAtMs - still.sinceMs()));
         });
         Fronts.Moment now = new Fronts.Moment(askedAtMs, standings);
         if (past == null || askedAtMs < past.atMs()) {

@@ -17,6 +17,7 @@ final class TimeReports {
     private final List<InputQueue<?, ?>> repartitions;
     private final Deque<Waiting> waiting = new ArrayDeque<>();
     private @Nullable TimeReport last;
+    private boolean anyTaken;
 
     TimeReports(List<InputQueue<?, ?>> repartitions) {
         this.repartitions = repartitions;
@@ -50,13 +51,18 @@ final class TimeReports {
         TimeReport due = null;
         while (!waiting.isEmpty() && unreached() == null) {
             due = waiting.remove().report();
+            anyTaken = true;
         }
         return due;
     }
 
-    /** The partition that keeps the next report waiting. */
+    /** The partition that keeps reports waiting. A task that keeps up may still be a fetch short of the latest. */
     @Nullable
-    InputQueue<?, ?> unreached() {
+    InputQueue<?, ?> farBehind() {
+        return waiting.size() > 1 || !anyTaken ? unreached() : null;
+    }
+
+    private @Nullable InputQueue<?, ?> unreached() {
         Waiting next = waiting.peek();
         for (int i = 0; next != null && i < repartitions.size(); i++) {
             if (!repartitions.get(i).hasReached(next.ends()[i])) {

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -125,7 +126,10 @@ final class Timekeeper {
             }
         }
         stores.start(task.progress, nodes.values(), clockOwners.keySet());
-        nodes.values().stream().filter(node -> !node.clocks.isEmpty()).forEach(this::showMetrics);
+        nodes.values().stream()
+                .filter(node -> !node.clocks.isEmpty())
+                .forEach(node -> showMetrics(node.name(), () -> node.clocks.get(0), () -> node.heldBy));
+        stores.showMetrics(nodes.values(), this::showMetrics);
         if (!listeners.isEmpty() || stores.areLimited()) {
             reports = new TimeReports(
                     queues.stream().filter(this::isWatchedRepartition).toList());
@@ -160,15 +164,13 @@ final class Timekeeper {
                 .isPresent();
     }
 
-    private void showMetrics(NodeTime node) {
-        EventClock clock = node.clocks.get(0);
-        task.stores.meters.watermark(node.name(), clock::nowMs, clock::highestMs, () -> {
-            if (!node.limited || clock.nowMs() >= clock.highestMs()) {
-                return "";
-            }
-            String own = unreached;
-            return own.isEmpty() ? node.heldBy : own;
-        });
+    private void showMetrics(String node, Supplier<EventClock> clock, Supplier<String> heldBy) {
+        task.stores.meters.watermark(
+                node, () -> clock.get().nowMs(), () -> clock.get().highestMs(), () -> {
+                    EventClock time = clock.get();
+                    String own = unreached;
+                    return time.nowMs() >= time.highestMs() ? "" : own.isEmpty() ? heldBy.get() : own;
+                });
     }
 
     boolean listens() {
@@ -187,7 +189,7 @@ final class Timekeeper {
             return false;
         }
         TimeReport report = reports.takeDue();
-        InputQueue<?, ?> behind = reports.unreached();
+        InputQueue<?, ?> behind = reports.farBehind();
         unreached = behind == null ? "" : behind.partition.toString();
         boolean moved = false;
         if (report != null) {
@@ -203,7 +205,7 @@ final class Timekeeper {
         long floorMs = Math.max(node.floorMs, node.delayed(node.follows ? watermarkMs : front.floorMs()));
         boolean rises =
                 floorMs > node.floorMs || ((node.limited || node.isWatchedSink) && watermarkMs > node.watermarkMs);
-        node.heldBy = front.isQuiet() ? "" : front.heldBy();
+        node.heldBy = front.heldBy();
         horizon.streamReached(front.furthestMs());
         if (rises && node.storeAbove && !node.clocks.isEmpty()) {
             // An update that waits in a cache above must arrive before its time has passed.

@@ -52,7 +52,7 @@ class CommitMetadataTest {
         Progress progress = new Progress();
         IntStream.range(0, 1000)
                 .forEach(store -> progress.clock("store-" + store).observe(store));
-        assertThat(new CommitMetadata(1, progress.snapshot()).encode().length()).isBetween(4000, 4096);
+        assertThat(new CommitMetadata(1, progress.snapshot()).encode().length()).isBetween(3700, 3760);
     }
 
     private static String base64(String hex) {

@@ -173,6 +173,27 @@ class WatermarksTest {
     }
 
     @Test
+    void anInnerJoinKeepsItsRowsForASlowPartnerAndExpiresThemAfterwards() {
+        start(builder -> input(builder, "b")
+                .selectKey((key, value) -> key)
+                .join(
+                        input(builder, "a"),
+                        (left, right) -> left + right,
+                        JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(5)))
+                .to("out"));
+        int home = KeyPartitions.of(new byte[] {'k'}, 2);
+        app.send("a", home, "k", "R", 1, 100)
+                .send("b", 1, "k", "l", 2)
+                .stall(0, 1)
+                .settle();
+        assertThat(app.metric("watermark-held-by")).contains("b-1");
+        assertThat(app.restart().resume().settle().results()).containsExactly("k=lR");
+
+        app.send("a", home, "k", "R", 101).settle().send("b", 1, "k", "m", 2).settle();
+        assertThat(app.results()).hasSize(1);
+    }
+
+    @Test
     void aQuietTaskLetsOutItsResultsBeforeOthersCloseTheirWindow() {
         start(builder -> show(counts(
                 counts(input(builder, "a").groupByKey(), 10)

@@ -139,6 +139,7 @@ abstract class ClusterContract {
 
         assertThat(Futures.await(admin().stableOffsets(List.of(log, second))))
                 .isEqualTo(Map.of(second, Optional.empty()));
+        assertThat(Futures.await(admin().committedOffsets(List.of(log)))).isEqualTo(Map.of(log, Optional.empty()));
 
         producer.commitTransaction();
         until(() -> committed(log) == 7);

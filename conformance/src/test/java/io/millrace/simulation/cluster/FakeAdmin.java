@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -172,6 +173,17 @@ public final class FakeAdmin implements ClusterAdmin {
     @Override
     public CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> stableOffsets(
             Collection<TopicPartition> partitions) {
+        return groupOffsets(partitions, cluster.offsets(group)::isStable);
+    }
+
+    @Override
+    public CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> committedOffsets(
+            Collection<TopicPartition> partitions) {
+        return groupOffsets(partitions, partition -> true);
+    }
+
+    private CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> groupOffsets(
+            Collection<TopicPartition> partitions, Predicate<TopicPartition> shown) {
         Offsets offsets = cluster.offsets(group);
         Later<Map<TopicPartition, Optional<OffsetAndMetadata>>> later = new Later<>();
         unanswered.add(() -> {
@@ -180,7 +192,7 @@ public final class FakeAdmin implements ClusterAdmin {
                     "reading committed offsets",
                     () -> partitions.stream()
                             .distinct()
-                            .filter(offsets::isStable)
+                            .filter(shown)
                             .collect(Collectors.toMap(partition -> partition, offsets::of)));
         });
         return later;

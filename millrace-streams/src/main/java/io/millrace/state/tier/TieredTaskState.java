@@ -275,10 +275,13 @@ final class TieredTaskState implements TaskState {
     }
 
     @Override
-    public long timeMs(String store) {
-        EventClock latest = new EventClock();
-        withClock(store, clock -> latest.advanceTo(clock.nowMs()));
-        return latest.nowMs();
+    public EventClock timeOf(String store) {
+        EventClock copy = new EventClock();
+        withClock(store, clock -> {
+            copy.advanceTo(clock.nowMs());
+            copy.recall(clock.highestMs());
+        });
+        return copy;
     }
 
     private void withClock(String store, Consumer<EventClock> action) {
