@@ -24,8 +24,10 @@ final class FinalResults {
         this.world = world;
         this.exact = world.setup.exactlyOnce();
         this.updates = Generator.emitsUpdates(flow);
-        this.dueAtOnce = rowsOf(flow.compute(input.batch(false)));
         this.all = rowsOf(flow.compute(input.batch(true)));
+        // Of these, some lack what an operator further up still holds.
+        List<Row> closed = rowsOf(flow.compute(input.batch(false)));
+        this.dueAtOnce = without(closed, without(closed, all));
     }
 
     void checkNoneIsWrong() {

@@ -63,10 +63,7 @@ final class TimeFeed implements Feed {
 
     @Override
     public void end(Calm calm) {
-        // What a quiet task still holds would be late for the next operator, so that one may have to wait.
-        if (flow.waitsInARow() < 2) {
-            calm.await(() -> results.missing(false));
-        }
+        calm.await(() -> results.missing(false));
         // Each operator that waits keeps one wave back.
         for (int wave = 1; wave <= flow.waitsInARow(); wave++) {
             input.closers(wave).forEach(this::send);

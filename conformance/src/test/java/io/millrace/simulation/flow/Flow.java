@@ -15,7 +15,14 @@ public interface Flow {
 
     /** How far a timestamp could be behind an earlier one, if the application had a single partition. */
     default long disorderMs() {
-        return inputs().stream().mapToLong(Flow::disorderMs).max().orElseThrow();
+        return disorderOf(inputs());
+    }
+
+    /** Of streams that meet. What waits in one of them stays there for as long as all its own input is quiet. */
+    static long disorderOf(List<Flow> flows) {
+        long mostMs = flows.stream().mapToLong(Flow::disorderMs).max().orElseThrow();
+        boolean strands = flows.size() > 1 && flows.stream().anyMatch(flow -> flow.waitsInARow() > 0);
+        return strands ? Math.max(mostMs, Input.SPAN_MS) : mostMs;
     }
 
     /** Whether this operator keeps results back until time has passed. */

@@ -44,7 +44,7 @@ public final class Generator {
             case 0 -> new Merge(stream(depth - 1), stream(0));
             case 1 -> perhapsRegrouped(join(stream(0), stream(depth - 1)));
             case 2 -> regroup(windows(stream(depth - 1), finalResults()));
-            case 3 -> perhapsRegrouped(new Lookup(dice.oneIn(2) ? source(true) : stream(0), topic()));
+            case 3 -> perhapsRegrouped(new Lookup(dice.oneIn(2) ? source(true) : stream(0), topic(), partitions));
             case 4 -> regroup(source(false));
             default -> regroup(stream(depth - 1));
         };
@@ -68,7 +68,7 @@ public final class Generator {
     }
 
     private Flow join(Flow one, Flow other) {
-        long behindMs = Math.max(one.disorderMs(), other.disorderMs());
+        long behindMs = Flow.disorderOf(List.of(one, other));
         Join.Type type = dice.oneOf(List.of(Join.Type.values()));
         // As on Kafka Streams, a record that comes after its own window is reported as unmatched at once.
         long withinMs = Math.max(dice.oneOf(List.of(100, 500)), type == Join.Type.INNER ? 0 : behindMs);

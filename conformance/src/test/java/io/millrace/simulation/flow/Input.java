@@ -15,11 +15,13 @@ import java.util.stream.IntStream;
  */
 public record Input(List<Entry> tables, List<Entry> records, int partitions) {
     static final int KEYS = 6;
+    /** The most that two timestamps differ. */
+    static final long SPAN_MS = 12_000;
 
     private static final int RECORDS = 40;
     private static final long FIRST_MS = Timeline.START_MS - Duration.ofHours(1).toMillis();
     /** More than the input spans, and than all the windows and grace periods of a flow together. */
-    private static final long WAVE_MS = 60_000;
+    private static final long WAVE_MS = 300_000;
 
     public record Entry(String topic, int partition, Item item) {}
 
@@ -43,6 +45,7 @@ public record Input(List<Entry> tables, List<Entry> records, int partitions) {
         for (int place = 0; place < RECORDS; place++) {
             // Round figures often meet the very ends of windows.
             highestMs += 50L * dice.between(0, dice.oneIn(10) ? 30 : 4);
+            highestMs = Math.min(highestMs, FIRST_MS + SPAN_MS - 1_000);
             Lane lane = dice.oneOf(lanes);
             if (place < lane.quietFrom() || place >= lane.quietUntil()) {
                 String value = Item.valueOf(place);

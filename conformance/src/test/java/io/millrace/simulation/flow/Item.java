@@ -2,6 +2,7 @@ package io.millrace.simulation.flow;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -51,15 +52,16 @@ public record Item(String key, String value, long timestampMs) {
         return value.substring(0, value.indexOf(':'));
     }
 
+    /** As the simulated producer chooses. */
     public static int partitionOf(String key, int partitions) {
-        return hash(key) % partitions;
+        return Math.floorMod(Arrays.hashCode(key.getBytes(UTF_8)), partitions);
     }
 
     static int hash(String text) {
         return Utils.toPositive(Utils.murmur2(text.getBytes(UTF_8)));
     }
 
-    /** A key with that beginning which Kafka's own partitioner puts there. */
+    /** A key with that beginning which belongs there. */
     static String keyIn(int partition, int partitions, String prefix) {
         String key = prefix;
         for (int i = 0; partitionOf(key, partitions) != partition; i++) {

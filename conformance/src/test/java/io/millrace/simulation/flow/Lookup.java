@@ -11,14 +11,14 @@ import org.apache.kafka.streams.kstream.KTable;
  *
  * @param input has unique keys, or unique values to make them of
  */
-record Lookup(Flow input, String table) implements Flow {
+record Lookup(Flow input, String table, int partitions) implements Flow {
     static final int ROWS = 4;
 
     @Override
     public KStream<String, String> build(StreamsBuilder builder) {
         KTable<String, String> rows = input instanceof Source source && source.uniqueKeys()
                 ? builder.table(source.topic())
-                : input.build(builder).selectKey(Lookup::uniqueKey).toTable();
+                : input.build(builder).selectKey(this::uniqueKey).toTable();
         return rows.leftJoin(
                         builder.<String, String>table(table),
                         (String value) -> "absent" + Item.hash(value) % ROWS,
@@ -36,8 +36,9 @@ record Lookup(Flow input, String table) implements Flow {
                         .toList();
     }
 
-    private static String uniqueKey(String key, String value) {
-        return Item.isCloser(value) ? key : Item.firstOf(value);
+    /** It stays in its partition, where closers will follow it. */
+    private String uniqueKey(String key, String value) {
+        return Item.keyIn(Item.partitionOf(key, partitions), partitions, Item.firstOf(value));
     }
 
     @Override
