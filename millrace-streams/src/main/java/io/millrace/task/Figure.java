@@ -12,6 +12,8 @@ enum Figure {
     SINK_WATERMARK("~m1"),
     /** The highest plausible timestamp that a sink has written, if something above it may delay or change timestamps. */
     SINK_HIGHEST("~h1"),
+    /** For how long operators above such a sink may hold a record back. */
+    SINK_DELAY("~d1"),
     /** The time before which such a sink will write nothing more, because quiet input has moved time on. */
     SINK_FLOOR("~i1"),
     CLOCK("~c1"),

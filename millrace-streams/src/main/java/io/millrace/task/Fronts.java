@@ -92,11 +92,16 @@ final class Fronts {
                 partition.toString());
     }
 
+    /** The names of a sink's entries in commits. */
+    private record Entries(String watermark, String highest, String delay, String floor) {}
+
     private Front ofSink(String sink) {
         Set<String> sources = flow.sourcesOf(sink);
-        String watermarkEntry = Figure.SINK_WATERMARK.entryOf(sink);
-        String highestEntry = Figure.SINK_HIGHEST.entryOf(sink);
-        String floorEntry = Figure.SINK_FLOOR.entryOf(sink);
+        Entries entries = new Entries(
+                Figure.SINK_WATERMARK.entryOf(sink),
+                Figure.SINK_HIGHEST.entryOf(sink),
+                Figure.SINK_DELAY.entryOf(sink),
+                Figure.SINK_FLOOR.entryOf(sink));
         long dueMs = sources.stream()
                 .map(this::ofSource)
                 .reduce(Front.EMPTY, Front::meet)
@@ -105,8 +110,8 @@ final class Fronts {
         for (String source : sources) {
             for (TopicPartition partition : partitionsOf(source)) {
                 Standing standing = moment.of(partition);
-                long watermarkMs = standing.figure(watermarkEntry);
-                long highestMs = standing.figure(highestEntry);
+                long watermarkMs = standing.figure(entries.watermark());
+                long highestMs = standing.figure(entries.highest());
                 if (watermarkMs == Progress.ABSENT) {
                     front = front.meet(heldAt(EventClock.UNKNOWN, EventClock.UNKNOWN, partition));
                     continue;
@@ -116,23 +121,39 @@ final class Fronts {
                     front = front.meet(passed);
                     continue;
                 }
-                Standing since = later.of(partition);
-                boolean done = since.offset() >= standing.end()
-                        && since.figure(watermarkEntry) >= dueMs
-                        && since.figure(highestEntry) == highestMs
-                        && (passed.isQuiet() || later.atMs() > moment.atMs());
                 Front held = heldAt(highestMs, highestMs, partition);
-                if (done) {
-                    held = flow.isRepartition(source) ? ofSource(source) : Front.EMPTY;
+                if ((passed.isQuiet() || later.atMs() > moment.atMs())
+                        && wroteAllThatWasDue(partition, entries, dueMs)) {
+                    held = stillToCome(source, standing.figure(entries.delay()));
                 } else if (flow.isRepartition(source) || sources.size() > 1) {
-                    // What it has written may come from the fastest of those that feed it.
-                    held = held.meet(passed);
+                    // What it has written may come from the fastest of those that feed it, and operators above it
+                    // still hold whatever was not due at the last watermark that the task applied.
+                    held = held.meet(passed).meet(heldAt(watermarkMs, highestMs, partition));
                 }
-                long floorMs = Math.max(EventClock.UNKNOWN, standing.figure(floorEntry));
+                long floorMs = Math.max(EventClock.UNKNOWN, standing.figure(entries.floor()));
                 front = front.meet(new Front(held.slowestMs(), highestMs, floorMs, held.heldBy()));
             }
         }
         return front;
+    }
+
+    /** Whether a loose sink's task has since seen all input and time that there was, and has written nothing later. */
+    private boolean wroteAllThatWasDue(TopicPartition partition, Entries entries, long dueMs) {
+        Standing then = moment.of(partition);
+        Standing since = later.of(partition);
+        return since.offset() >= then.end()
+                && since.figure(entries.watermark()) >= dueMs
+                && since.figure(entries.highest()) == then.figure(entries.highest());
+    }
+
+    /** What such a sink may yet write: the records that have not reached its source, and those that operators hold. */
+    private Front stillToCome(String source, long delayMs) {
+        Front upstream = ofSource(source);
+        if (delayMs == Progress.ABSENT) {
+            // A processor may take its timestamps from anywhere, so those of an input say nothing about them.
+            return flow.isRepartition(source) ? upstream : Front.EMPTY;
+        }
+        return upstream.delayedBy(delayMs);
     }
 
     /** How far the records are that a task has taken from one partition. */

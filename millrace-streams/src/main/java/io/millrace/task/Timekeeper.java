@@ -99,6 +99,9 @@ final class Timekeeper {
             written.judgeBy(horizon);
             task.progress.track(Figure.SINK_HIGHEST, name, written::highestMs);
             task.progress.track(Figure.SINK_FLOOR, name, () -> sink.floorMs < 0 ? Progress.ABSENT : sink.floorMs);
+            if (sink.heldAbove && (!sink.shiftedAbove || flow.holdsBack(sink.sources))) {
+                task.progress.track(Figure.SINK_DELAY, name, () -> sink.delayMs);
+            }
             sink.written = written;
         }
         return sink.written;

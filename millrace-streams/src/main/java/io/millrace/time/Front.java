@@ -23,6 +23,12 @@ public record Front(long slowestMs, long furthestMs, long idleMs, String heldBy)
                 other.slowestMs < slowestMs ? other.heldBy : heldBy);
     }
 
+    /** The front below operators that hold records back for this long. */
+    public Front delayedBy(long delayMs) {
+        long delayedMs = slowestMs < delayMs ? EventClock.UNKNOWN : slowestMs - delayMs;
+        return isQuiet() ? this : new Front(delayedMs, furthestMs, idleMs, heldBy);
+    }
+
     public boolean isQuiet() {
         return slowestMs == QUIET;
     }

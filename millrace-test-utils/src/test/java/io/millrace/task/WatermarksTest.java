@@ -194,6 +194,22 @@ class WatermarksTest {
     }
 
     @Test
+    void aJoinThatHasConsumedItsInputButNotHeardTheWatermarkHoldsTheNextHopBack() {
+        start(builder -> show(counts(
+                input(builder, "b")
+                        .selectKey((key, value) -> key)
+                        .leftJoin(
+                                input(builder, "a"),
+                                (left, right) -> "all",
+                                JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(5)))
+                        .groupBy((key, value) -> value),
+                10)));
+        int home = KeyPartitions.of(new byte[] {'k'}, 2);
+        app.send("a", home, "k", "R", 100).send("b", 0, "k", "L", 2, 100).rounds(2);
+        assertThat(app.stall(1, home).settle().resume().settle().results()).containsExactly("all@0=1");
+    }
+
+    @Test
     void aQuietTaskLetsOutItsResultsBeforeOthersCloseTheirWindow() {
         start(builder -> show(counts(
                 counts(input(builder, "a").groupByKey(), 10)
@@ -203,6 +219,30 @@ class WatermarksTest {
                 30)));
         app.send("a", 0, "k", "x", 5).send("a", 1, "j", "x", 6, 100, 200).settle();
         assertThat(app.results()).containsExactly("all@0=2");
+    }
+
+    @Test
+    void aTaskThatHasWrittenNothingForLongStillHoldsBackWhatItsOpenWindowsWillGive() {
+        start(builder -> show(counts(
+                input(builder, "a")
+                        .groupByKey()
+                        .windowedBy(TimeWindows.ofSizeAndGrace(ofMillis(10), ofMillis(100)))
+                        .emitStrategy(EmitStrategy.onWindowClose())
+                        .count()
+                        .toStream()
+                        .map((window, count) -> KeyValue.pair("all", ""))
+                        .repartition()
+                        .merge(input(builder, "b"))
+                        .groupByKey(),
+                30)));
+        int home = KeyPartitions.of(new byte[] {'a', 'l', 'l'}, 2);
+        app.send("a", 0, "k", "x", 5).send("a", 1, "j", "x", 6);
+        for (int round = 0; round < 20; round++) {
+            app.send("a", 0, "k", "x", 50 + round).send("a", 1, "j", "x", 50 + round);
+            app.send("b", home, "all", "x", 50 + round).rounds(1);
+        }
+        app.send("a", 0, "k", "x", 115).send("b", home, "all", "x", 115).settle();
+        assertThat(app.results()).startsWith("all@0=2");
     }
 
     /** Takes each record's time from its key, and drops those without one. */
