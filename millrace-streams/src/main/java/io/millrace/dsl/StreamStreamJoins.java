@@ -109,9 +109,9 @@ final class StreamStreamJoins {
                     valueSerde,
                     otherValueSerde);
 
-            DslNode leftMemory = dsl.operator(leftWindowed, List.of(left), WindowJoin.remember(leftStore.name()))
-                    .bringing(leftStore);
-            DslNode rightMemory = dsl.operator(rightWindowed, List.of(right), WindowJoin.remember(rightStore.name()))
+            DslNode leftMemory =
+                    dsl.operator(leftWindowed, List.of(left), join.leftMemory()).bringing(leftStore);
+            DslNode rightMemory = dsl.operator(rightWindowed, List.of(right), join.rightMemory())
                     .bringing(rightStore);
             DslNode leftSide = dsl.operator(
                             name == null ? leftGenerated : name + leftSuffix, List.of(leftMemory), join.left())

@@ -7,8 +7,8 @@ import io.millrace.state.Rows;
 import io.millrace.support.DefaultSerdes;
 import io.millrace.time.EventClock;
 import java.util.function.Supplier;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.streams.kstream.Window;
 import org.apache.kafka.streams.processor.api.FixedKeyProcessorContext;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -50,8 +50,15 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
     /** Declares that the node may forward any timestamp at any time, as a user's processor may. */
     void shiftsTime();
 
-    /** Sends a record that is no result, such as a late one, with the task's output and in its transaction. */
-    void sendAside(ProducerRecord<byte[], byte[]> record);
+    /**
+     * Counts the current record as too late for this window, and keeps it if the application has a topic for that.
+     *
+     * @param timeMs the event time by which it is late
+     */
+    void late(Window window, long timestampMs, long timeMs);
+
+    /** The event time by which a store expires its rows. */
+    long timeOfStore(String name);
 
     /** A figure that is committed with the task's offsets under this very name, or -1 if there is none yet. */
     long progress(String name);

@@ -8,6 +8,7 @@ import io.millrace.plan.Layout;
 import io.millrace.plan.NodeSpec;
 import io.millrace.plan.Plan;
 import io.millrace.state.StoreLog;
+import io.millrace.support.MillraceSettings;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -27,6 +28,7 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.StreamsException;
+import org.jspecify.annotations.Nullable;
 
 /** Lays the plan over the cluster's topics, and creates or checks the internal ones. Its calls wait for the cluster. */
 final class TopicSetup {
@@ -36,11 +38,13 @@ final class TopicSetup {
     private final Plan plan;
     private final StreamsConfig config;
     private final ClusterAdmin admin;
+    private final @Nullable String lateRecordsTopic;
 
     TopicSetup(Plan plan, StreamsConfig config, ClusterAdmin admin) {
         this.plan = plan;
         this.config = config;
         this.admin = admin;
+        this.lateRecordsTopic = new MillraceSettings(config).lateRecordsTopic();
     }
 
     List<Pattern> patterns() {
@@ -56,6 +60,7 @@ final class TopicSetup {
      * @param seen partition counts from a broker that may be ahead of the one that is asked now
      */
     Layout ensure(Map<String, Integer> seen) {
+        requireLateRecordsTopic();
         Set<String> names = new TreeSet<>(plan.whole().namedTopics());
         names.addAll(plan.repartitionTopics().keySet());
         plan.whole().logs().values().forEach(log -> names.add(log.topic()));
@@ -82,6 +87,13 @@ final class TopicSetup {
             verify(layout, create(absent));
         }
         return layout;
+    }
+
+    private void requireLateRecordsTopic() {
+        if (lateRecordsTopic != null && countsOf(Set.of(lateRecordsTopic)).isEmpty()) {
+            throw new StreamsException("The topic %s, which %s names, does not exist. Create it, or remove the setting."
+                    .formatted(lateRecordsTopic, MillraceSettings.LATE_RECORDS_TOPIC));
+        }
     }
 
     private Map<String, Integer> countsOf(Collection<String> topics) {
@@ -139,6 +151,7 @@ final class TopicSetup {
         plan.whole().logs().values().stream().filter(StoreLog::written).forEach(log -> written.add(log.topic()));
         Optional.ofNullable(config.getString(StreamsConfig.ERRORS_DEAD_LETTER_QUEUE_TOPIC_NAME_CONFIG))
                 .ifPresent(written::add);
+        Optional.ofNullable(lateRecordsTopic).ifPresent(written::add);
         CompletableFuture<Map<String, ClusterAdmin.TopicLimits>> asked = admin.limits(written);
         Map<String, Integer> counts = countsOf(sinks);
         Map<String, ClusterAdmin.TopicLimits> limits = Futures.await(asked);

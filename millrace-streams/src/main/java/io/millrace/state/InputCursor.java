@@ -15,6 +15,11 @@ import org.jspecify.annotations.Nullable;
  * left alone.
  */
 public final class InputCursor implements RecordContext, RecordMetadata {
+    /** The bytes of a record that has waited in a store, and that the source record has only made due. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    public record Stored(byte[] key, byte @Nullable [] value) {}
+
+    private @Nullable Stored stored;
     private @Nullable String topic;
     private int partition = -1;
     private long offset = -1;
@@ -64,6 +69,17 @@ public final class InputCursor implements RecordContext, RecordMetadata {
         boolean before = shared;
         shared = now;
         return before;
+    }
+
+    /** Says what is being passed on in place of the source record, and returns what was said before. Copies lack it. */
+    public @Nullable Stored passOn(@Nullable Stored record) {
+        Stored before = stored;
+        stored = record;
+        return before;
+    }
+
+    public @Nullable Stored stored() {
+        return stored;
     }
 
     /** A cursor that stays here, to come back to or to hand to user code. */

@@ -12,6 +12,7 @@ import org.apache.kafka.common.config.ConfigDef.LambdaValidator;
 import org.apache.kafka.common.config.ConfigDef.Range;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.streams.StreamsConfig;
+import org.jspecify.annotations.Nullable;
 
 /** Millrace's own settings, and the Kafka Streams settings whose meaning depends on whether the user set them. */
 public final class MillraceSettings {
@@ -23,6 +24,7 @@ public final class MillraceSettings {
     public static final String WATERMARKS = "millrace.watermarks";
     public static final String FUTURE_TOLERANCE_MS = "millrace.future.tolerance.ms";
     public static final String IDLE_ADVANCE_MS = "millrace.idle.advance.ms";
+    public static final String LATE_RECORDS_TOPIC = "millrace.late.records.topic";
 
     private static final long MAX_HEAP_BYTES = Runtime.getRuntime().maxMemory();
 
@@ -68,6 +70,13 @@ public final class MillraceSettings {
                     "How long all input must have been consumed and quiet before event time follows the wall clock."
                             + " By default it never does.")
             .define(
+                    LATE_RECORDS_TOPIC,
+                    ConfigDef.Type.STRING,
+                    null,
+                    new ConfigDef.NonEmptyString(),
+                    Importance.MEDIUM,
+                    "An existing topic that receives the records which come too late for their window or store.")
+            .define(
                     ACCEPT_LOSS,
                     ConfigDef.Type.LIST,
                     "",
@@ -80,6 +89,7 @@ public final class MillraceSettings {
     private final boolean watermarks;
     private final long futureToleranceMs;
     private final long idleAdvanceMs;
+    private final @Nullable String lateRecordsTopic;
     private final long cacheBytes;
     private final boolean commitIntervalIsSet;
 
@@ -90,6 +100,7 @@ public final class MillraceSettings {
         acceptedLosses = Set.copyOf(own.getList(ACCEPT_LOSS));
         watermarks = own.getBoolean(WATERMARKS);
         futureToleranceMs = own.getLong(FUTURE_TOLERANCE_MS);
+        lateRecordsTopic = own.getString(LATE_RECORDS_TOPIC);
         idleAdvanceMs = Objects.requireNonNullElse(own.getLong(IDLE_ADVANCE_MS), Long.MAX_VALUE);
         cacheBytes = config.getLong(ConfigRules.nameInUse(config, StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG));
         commitIntervalIsSet = config.originals().containsKey(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG);
@@ -141,6 +152,11 @@ public final class MillraceSettings {
     /** The largest value stands for never. */
     public long idleAdvanceMs() {
         return idleAdvanceMs;
+    }
+
+    /** Null if late records are only counted. */
+    public @Nullable String lateRecordsTopic() {
+        return lateRecordsTopic;
     }
 
     /** The value of {@code statestore.cache.max.bytes}, or of its older name if only that is set. */

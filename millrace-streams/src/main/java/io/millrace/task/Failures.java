@@ -54,9 +54,11 @@ final class Failures {
                 && config.getString(StreamsConfig.ERRORS_DEAD_LETTER_QUEUE_TOPIC_NAME_CONFIG) == null;
     }
 
-    /** Whether a handler may want the source bytes of a record that was read without trouble. */
+    /** Whether a handler, or the topic for late records, may want the source bytes of a record that was read without trouble. */
     boolean readSourceBytes() {
-        return !sendFailuresAreFatal || processing.getClass() != LogAndFailProcessingExceptionHandler.class;
+        return owner.lateRecords.areKept()
+                || !sendFailuresAreFatal
+                || processing.getClass() != LogAndFailProcessingExceptionHandler.class;
     }
 
     @SuppressWarnings("deprecation")

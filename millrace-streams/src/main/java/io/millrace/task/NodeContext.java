@@ -16,10 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.kstream.Window;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.Punctuator;
@@ -199,12 +199,14 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     }
 
     @Override
-    public void sendAside(ProducerRecord<byte[], byte[]> record) {
-        try {
-            task.outbox.send(record, task.failures.forSend(nodeName(), record));
-        } catch (RuntimeException e) {
-            throw new Verdict(e);
-        }
+    public void late(Window window, long timestampMs, long timeMs) {
+        dropped("its window has closed");
+        task.lateRecords.keep(nodeName(), window, timestampMs, timeMs);
+    }
+
+    @Override
+    public long timeOfStore(String name) {
+        return task.stores.state().timeOf(name).nowMs();
     }
 
     @Override

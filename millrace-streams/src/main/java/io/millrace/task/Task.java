@@ -49,6 +49,7 @@ public final class Task implements AutoCloseable {
     private final TaskState state;
     private final TaskMetrics meters;
     final Failures failures;
+    final LateRecords lateRecords;
     private final Horizon horizon;
     private final Inputs inputs;
     private final Wiring wiring;
@@ -65,6 +66,8 @@ public final class Task implements AutoCloseable {
         this.meters = stores.meters;
         this.nowMs = nowMs;
         this.config = stores.environment.plan().config().getTaskConfig();
+        this.lateRecords = new LateRecords(this);
+        stores.lateRecords = lateRecords;
         this.failures = new Failures(this, config, outbox);
         boolean global = stores.id.equals(TaskEnvironment.GLOBAL_TASK);
         this.inputs =

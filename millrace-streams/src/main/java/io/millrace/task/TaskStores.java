@@ -21,6 +21,7 @@ import org.apache.kafka.streams.processor.CommitCallback;
 import org.apache.kafka.streams.processor.StateRestoreCallback;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The open stores of one task. They come before the {@link Task} and may outlive it: a task that is being restored, or
@@ -29,6 +30,11 @@ import org.apache.kafka.streams.processor.TaskId;
 public final class TaskStores extends TaskContext implements StoreHost, AutoCloseable {
     final Subtopology subtopology;
     final DropLog drops;
+
+    /** Null until a task runs on these stores. */
+    @Nullable
+    LateRecords lateRecords;
+
     private final TaskState state;
     private final Map<String, StateStore> stores = new LinkedHashMap<>();
 
@@ -116,6 +122,9 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
     @Override
     public void droppedExpired(String store) {
         drops.dropped(store, "its time is past the store's retention");
+        if (lateRecords != null) {
+            lateRecords.keep(store, null, input.timestamp(), state.timeOf(store).nowMs());
+        }
     }
 
     @Override

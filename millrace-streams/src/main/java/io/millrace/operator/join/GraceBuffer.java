@@ -116,6 +116,7 @@ final class GraceBuffer<K, V> {
         byte[] keyBytes = Arrays.copyOfRange(rowKey, KEY_AT, rowKey.length - Integer.BYTES);
         K key = null;
         V value = null;
+        InputCursor.Stored before = input.passOn(new InputCursor.Stored(keyBytes, entry.newValue()));
         try {
             key = codec.key(keyBytes, headers);
             value = codec.value(entry.newValue(), headers);
@@ -124,6 +125,7 @@ final class GraceBuffer<K, V> {
             context.failed(
                     entry.input(), new Record<>(key, value, timestampMs, headers), keyBytes, entry.newValue(), e);
         } finally {
+            input.passOn(before);
             input.moveTo(current);
         }
     }

@@ -169,6 +169,7 @@ final class Unmatched<K, L, R, V> {
             K key = null;
             L leftValue = null;
             R rightValue = null;
+            InputCursor.Stored before = context.input().passOn(new InputCursor.Stored(keyBytes, value));
             try {
                 key = leftCodec.key(keyBytes, headers);
                 leftValue = side == Side.LEFT ? leftCodec.value(value, headers) : null;
@@ -177,6 +178,8 @@ final class Unmatched<K, L, R, V> {
             } catch (Exception e) {
                 Record<?, ?> record = new Record<>(key, side == Side.LEFT ? leftValue : rightValue, timestampMs);
                 context.failed(new InputCursor(), record, keyBytes, value, e);
+            } finally {
+                context.input().passOn(before);
             }
         }
     }

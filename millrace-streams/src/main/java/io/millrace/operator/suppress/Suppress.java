@@ -186,9 +186,11 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         InputCursor input = context.input();
         InputCursor resume = input.copy();
         input.moveTo(entry.input());
+        InputCursor.Stored before = input.passOn(new InputCursor.Stored(place.key(), entry.newValue()));
         try {
             out.accept(key, change, entry.input().timestamp(), headers);
         } finally {
+            input.passOn(before);
             input.moveTo(resume);
         }
     }

@@ -79,7 +79,7 @@ public final class FixedWindowAggregate<K, V, A> implements Operator<K, V> {
             long timestampMs,
             Headers headers) {
         if (clock.isClosed(window.end(), graceMs)) {
-            context.dropped("its window has closed");
+            context.late(window, timestampMs, clock.nowMs());
             return earlierBytes;
         }
         RowCodec<K, A> codec = table.codec();

@@ -130,7 +130,7 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
             endMs = Math.max(endMs, neighbours.get(i).endMs());
         }
         if (endMs < clock.closeTimeMs(waitMs)) {
-            context.dropped("its window has closed");
+            context.late(new SessionWindow(startMs, endMs), timestampMs, clock.nowMs());
             return;
         }
         // User code runs before the first write, so that a failure which a handler skips leaves every session whole.

@@ -82,7 +82,7 @@ public final class SlidingAggregate<K, V, A> implements Operator<K, V> {
             closer.emitClosed(headers);
         }
         if (isClosed(timestampMs)) {
-            context.dropped("its window has closed");
+            late(timestampMs, timestampMs);
             return;
         }
         byte[] keyBytes = codec.keyBytes(key, headers);
@@ -94,6 +94,10 @@ public final class SlidingAggregate<K, V, A> implements Operator<K, V> {
             }
         }
         new Arrival(key, keyBytes, value, timestampMs, headers).apply();
+    }
+
+    private void late(long startMs, long timestampMs) {
+        context.late(new TimeWindow(startMs, startMs + sizeMs), timestampMs, clock.nowMs());
     }
 
     private boolean isClosed(long startMs) {
@@ -174,7 +178,7 @@ public final class SlidingAggregate<K, V, A> implements Operator<K, V> {
 
         private void addTo(long startMs, @Nullable Row base) {
             if (isClosed(startMs)) {
-                context.dropped("its window has closed");
+                late(startMs, timestampMs);
                 return;
             }
             A old = fold.orInitial(codec.value(base, headers));

@@ -184,12 +184,15 @@ final class WindowCloser<K, A> {
 
     private void emit(Row row, Headers headers) {
         long timestampMs = index.resultTimestampMs(row, codec);
+        InputCursor.Stored before = context.input().passOn(new InputCursor.Stored(row.key(), row.value()));
         try {
             Windowed<K> key = new Windowed<>(codec.key(row, headers), index.window(row));
             out.accept(key, new Change<>(codec.value(row, headers), null), timestampMs, new RecordHeaders(headers));
         } catch (Exception e) {
             // Left to the input, a skipped failure would come again with every record, after the results before it.
             context.failed(new InputCursor(), new Record<>(null, null, timestampMs), row.key(), row.value(), e);
+        } finally {
+            context.input().passOn(before);
         }
     }
 }
