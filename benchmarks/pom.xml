@@ -29,6 +29,10 @@
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
+      <artifactId>millrace-console</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.millrace</groupId>
       <artifactId>local-broker</artifactId>
     </dependency>
     <dependency>
@@ -80,7 +84,7 @@
                 </goals>
                 <configuration>
                   <includeScope>runtime</includeScope>
-                  <excludeArtifactIds>millrace-streams,kafka-streams</excludeArtifactIds>
+                  <excludeArtifactIds>millrace-streams,millrace-console,kafka-streams</excludeArtifactIds>
                   <outputFile>${project.build.directory}/libraries.classpath</outputFile>
                 </configuration>
               </execution>
@@ -91,7 +95,7 @@
                   <goal>build-classpath</goal>
                 </goals>
                 <configuration>
-                  <includeArtifactIds>millrace-streams</includeArtifactIds>
+                  <includeArtifactIds>millrace-streams,millrace-console</includeArtifactIds>
                   <outputFile>${project.build.directory}/millrace.classpath</outputFile>
                 </configuration>
               </execution>

@@ -9,6 +9,7 @@ import io.millrace.support.ConsoleSettings;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.BindException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -61,7 +62,7 @@ public final class Server implements AutoCloseable {
     public Server(String name, ConsoleSettings settings, Security security) {
         this.name = name;
         this.security = security;
-        URI base = addressOf(security, -1);
+        URI base = addressOf(security);
         this.http = bind(settings.ports().orElseThrow(), security);
         this.self = new Member(
                 URI.create(base + ":" + http.getAddress().getPort()),
@@ -72,10 +73,10 @@ public final class Server implements AutoCloseable {
         this.exchanges = new Exchanges(name, 2 * maxRequests + SPARE_THREADS);
     }
 
-    private static URI addressOf(Security security, int port) {
+    private static URI addressOf(Security security) {
         try {
             return new URI(
-                    security.tls == null ? "http" : "https", null, security.advertisedHost, port, null, null, null);
+                    security.tls == null ? "http" : "https", null, security.advertisedHost, -1, null, null, null);
         } catch (URISyntaxException e) {
             throw new ConfigException(
                     ConsoleSettings.ADVERTISED_HOST,
@@ -94,6 +95,7 @@ public final class Server implements AutoCloseable {
                 } catch (BindException e) {
                     if (port == ports.last()) {
                         // Only a server that has run lets go of its selector.
+                        server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1);
                         server.start();
                         server.stop(0);
                         throw e;

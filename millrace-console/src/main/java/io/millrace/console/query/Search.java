@@ -128,9 +128,18 @@ final class Search {
                 pause(
                         attempt,
                         "Partition %d could not be read. %s"
-                                .formatted(missing.firstKey(), missing.get(missing.firstKey())));
+                                .formatted(missing.firstKey(), whyMissing(missing.firstKey())));
             }
         }
+    }
+
+    private String whyMissing(int partition) {
+        boolean owned = copies.isGlobal(question.store())
+                || instance.consoles().values().stream()
+                        .anyMatch(console -> console.active().contains(copies.task(question.store(), partition)));
+        return owned
+                ? missing.getOrDefault(partition, "")
+                : "No instance with a console owns it. Set millrace.console.port on all instances.";
     }
 
     private void ask(int attempt) {

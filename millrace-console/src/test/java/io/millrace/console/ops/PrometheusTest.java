@@ -1,0 +1,31 @@
+package io.millrace.console.ops;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import org.apache.kafka.common.MetricName;
+import org.apache.kafka.common.metrics.Gauge;
+import org.apache.kafka.common.metrics.Metrics;
+import org.apache.kafka.streams.KafkaStreams.State;
+import org.junit.jupiter.api.Test;
+
+class PrometheusTest {
+    @Test
+    void namesAndLabelsAreEscapedAndTextIsLeftOut() {
+        try (Metrics metrics = new Metrics()) {
+            metrics.addMetric(
+                    new MetricName("put-max", "stream-state-metrics", "", Map.of("store-id", "a\"b\\c\nd")),
+                    (Gauge<Double>) (config, nowMs) -> Double.NEGATIVE_INFINITY);
+            metrics.addMetric(new MetricName("version", "stream-metrics", "", Map.of()), (Gauge<String>)
+                    (config, nowMs) -> "1.0");
+
+            assertThat(new String(
+                            Prometheus.of(metrics.metrics(), State.RUNNING).body(), UTF_8))
+                    .contains(
+                            "# TYPE kafka_stream_state_put_max gauge\nkafka_stream_state_put_max{store_id=\"a\\\"b\\\\c\\nd\"} -Inf\n")
+                    .contains("millrace_state{state=\"RUNNING\"} 1\n")
+                    .doesNotContain("version");
+        }
+    }
+}
