@@ -11,6 +11,12 @@
   <artifactId>millrace-console</artifactId>
   <description>Routed queries, health probes, metrics and a web page for a running Millrace application.</description>
 
+  <properties>
+    <dagre.version>0.8.4</dagre.version>
+    <uplot.version>1.6.30</uplot.version>
+    <webjars>${project.build.directory}/webjars/META-INF/resources/webjars</webjars>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
@@ -28,10 +34,78 @@
       <artifactId>local-broker</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.55.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- The page's libraries go into its own package, where they cannot clash with an application's WebJars. -->
+      <resource>
+        <directory>${webjars}/dagre/${dagre.version}/dist</directory>
+        <includes>
+          <include>dagre.min.js</include>
+        </includes>
+        <targetPath>io/millrace/console/page</targetPath>
+      </resource>
+      <resource>
+        <directory>${webjars}/uplot/${uplot.version}/dist</directory>
+        <includes>
+          <include>uPlot.iife.min.js</include>
+          <include>uPlot.min.css</include>
+        </includes>
+        <targetPath>io/millrace/console/page</targetPath>
+      </resource>
+      <resource>
+        <directory>${webjars}</directory>
+        <includes>
+          <include>*/*/LICENSE</include>
+        </includes>
+        <targetPath>META-INF/licenses</targetPath>
+      </resource>
+    </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>webjars</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>dagre</artifactId>
+                  <version>${dagre.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>uplot</artifactId>
+                  <version>${uplot.version}</version>
+                </artifactItem>
+                <!-- dagre's bundle holds lodash, but not its licence. -->
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>lodash</artifactId>
+                  <version>4.17.11</version>
+                  <includes>**/LICENSE</includes>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}/webjars</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>

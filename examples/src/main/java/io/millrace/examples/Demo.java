@@ -8,6 +8,7 @@ import io.millrace.examples.support.Stage;
 import java.nio.file.Path;
 import java.util.concurrent.CancellationException;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -21,12 +22,23 @@ import picocli.CommandLine.ScopeType;
 @Command(name = "./demo", description = "Runs a shop on generated live events, and shows its results as they change.")
 public final class Demo implements Runnable {
     private static final int INTERRUPTED = 130;
+    private static final int DEFAULT_SECONDS = 30;
+    private static final int MAX_PORT = 65_535;
 
     @Option(
             names = "--seconds",
-            defaultValue = "30",
-            description = "How long the shop is open (default: ${DEFAULT-VALUE}).")
-    int seconds;
+            description =
+                    "How long the shop is open (default: " + DEFAULT_SECONDS + ", or with a console until Ctrl-C).")
+    @Nullable
+    Integer seconds;
+
+    @Option(
+            names = "--console-port",
+            paramLabel = "PORT",
+            scope = ScopeType.INHERIT,
+            description = "Serve the console on this loopback port, or with 0 on a free one, and keep running.")
+    @Nullable
+    Integer consolePort;
 
     @Option(
             names = "--bootstrap-servers",
@@ -56,12 +68,29 @@ public final class Demo implements Runnable {
 
     @Override
     public void run() {
-        if (seconds < 1) {
+        if (seconds != null && seconds < 1) {
             throw new ParameterException(commandLine, "--seconds must be at least 1, but is " + seconds + ".");
         }
-        try (var stage = Stage.open("shop", bootstrapServers)) {
-            new ShopDemo(stage, commandLine.getOut()).run(seconds);
+        try (var stage = open("shop")) {
+            var shop = new ShopDemo(stage, commandLine.getOut());
+            if (seconds == null && consolePort != null) {
+                shop.stayOpen();
+            } else {
+                shop.run(seconds == null ? DEFAULT_SECONDS : seconds);
+            }
         }
+    }
+
+    private Stage open(String name) {
+        if (consolePort != null && (consolePort < 0 || consolePort > MAX_PORT)) {
+            throw new ParameterException(
+                    commandLine, "--console-port must be from 0 to " + MAX_PORT + ", but is " + consolePort + ".");
+        }
+        Stage stage = Stage.open(name, bootstrapServers);
+        if (consolePort != null) {
+            stage.withConsole(consolePort, address -> commandLine.getOut().printf("The console is at %s/%n", address));
+        }
+        return stage;
     }
 
     @Command(name = "flights", description = "Replays recorded flights, and counts them by airport, state and day.")
@@ -71,15 +100,19 @@ public final class Demo implements Runnable {
             @Parameters(paramLabel = "AIRPORTS.csv", description = "A table with the columns iata, name and state.")
                     Path airports) {
         Timetable timetable = Timetable.read(flights, airports);
-        try (var stage = Stage.open("flights", bootstrapServers)) {
+        try (var stage = open("flights")) {
             new FlightsDemo(stage, commandLine.getOut()).run(timetable);
+            if (consolePort != null) {
+                commandLine.getOut().printf("%nThe console stays up. Ctrl-C ends it.%n");
+                stage.waitUntil(() -> false);
+            }
         }
     }
 
     private static int report(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
         if (failure instanceof CancellationException) {
             return INTERRUPTED;
-        } else if (failure instanceof DemoException) {
+        } else if (failure instanceof DemoException || failure instanceof ConfigException) {
             command.getErr().println(failure.getMessage());
         } else if (failure instanceof KafkaException) {
             command.getErr().printf("Kafka failed: %s%nCheck the cluster, then run the demo again.%n", failure);

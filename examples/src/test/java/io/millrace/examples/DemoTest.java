@@ -91,6 +91,14 @@ class DemoTest {
     }
 
     @Test
+    void refusesAConsolePortThatIsNone() {
+        Outcome outcome = demo("--console-port=70000");
+
+        assertThat(outcome.exitCode()).isEqualTo(2);
+        assertThat(outcome.err()).startsWith("--console-port must be from 0 to 65535");
+    }
+
+    @Test
     void refusesAShopThatNeverOpens() {
         Outcome outcome = demo("--seconds=0");
 

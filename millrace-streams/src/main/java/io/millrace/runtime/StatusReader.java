@@ -8,6 +8,7 @@ import io.millrace.status.Status;
 import io.millrace.status.Status.ThreadStatus;
 import io.millrace.status.TaskStatus;
 import io.millrace.status.TaskStatus.Role;
+import io.millrace.task.DropLog;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -102,6 +103,9 @@ final class StatusReader {
                     counters.add(new Counter(task, Counter.Kind.RECEIVED, node, "", records));
                 }
             });
+            for (DropLog.Count drops : running.stores.stores.drops()) {
+                counters.add(new Counter(task, Counter.Kind.DROPPED, drops.where(), drops.reason(), drops.records()));
+            }
         });
         return counters;
     }

@@ -91,6 +91,11 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
         state.limitRestoredTime(timesMs);
     }
 
+    /** For any thread. */
+    public List<DropLog.Count> drops() {
+        return drops.counts();
+    }
+
     public Subtopology subtopology() {
         return subtopology;
     }

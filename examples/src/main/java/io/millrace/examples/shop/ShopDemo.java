@@ -17,6 +17,7 @@ import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.Windowed;
 
@@ -41,24 +42,40 @@ public final class ShopDemo {
 
     public void run(int seconds) {
         out.printf("The shop opens for %d s, on Kafka at %s.%n%n", seconds, stage.bootstrapServers());
+        Customers customers = open();
+        serve(
+                customers,
+                (long) seconds * VISITS_PER_SECOND,
+                second -> boards.forEach(board -> board.printChanges(out, second)));
+        stage.finish();
+        printSummary(customers);
+    }
+
+    /** Runs until the process is told to stop, and prints no results. */
+    public void stayOpen() {
+        out.printf("The shop is open, on Kafka at %s. Ctrl-C closes it.%n", stage.bootstrapServers());
+        serve(open(), Long.MAX_VALUE, second -> {});
+    }
+
+    private Customers open() {
         var customers = new Customers(stage.input("actions", ACTION), stage.input("orders", ORDER));
         stage.output("actions-per-minute", keysIn(MINUTES), Serdes.Long(), (key, n) -> perMinute.put(row(key), n));
         stage.output("latest-action", TEXT, ACTION, latest::put);
         stage.output("sales-by-region", keysIn(FIVE_MINUTES), SALES, (key, total) -> sales.put(row(key), total));
         stage.start(ShopTopology.build(stage.prefix()));
+        return customers;
+    }
 
+    private void serve(Customers customers, long visits, LongConsumer eachSecond) {
         long openedNanos = System.nanoTime();
-        for (long visit = 1; visit <= (long) seconds * VISITS_PER_SECOND; visit++) {
+        for (long visit = 1; visit <= visits; visit++) {
             customers.visit(System.currentTimeMillis());
             long dueNanos = TimeUnit.SECONDS.toNanos(visit) / VISITS_PER_SECOND;
             stage.waitUntil(() -> System.nanoTime() - openedNanos >= dueNanos);
             if (visit % VISITS_PER_SECOND == 0) {
-                long second = visit / VISITS_PER_SECOND;
-                boards.forEach(board -> board.printChanges(out, second));
+                eachSecond.accept(visit / VISITS_PER_SECOND);
             }
         }
-        stage.finish();
-        printSummary(customers);
     }
 
     private void printSummary(Customers customers) {

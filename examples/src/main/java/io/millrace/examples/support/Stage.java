@@ -3,6 +3,8 @@ package io.millrace.examples.support;
 import io.millrace.broker.LocalBroker;
 import io.millrace.broker.TemporaryDirectory;
 import io.millrace.broker.Topics;
+import io.millrace.console.Console;
+import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -51,6 +54,9 @@ public final class Stage implements AutoCloseable {
     private final Results results;
     private final List<String> inputs = new ArrayList<>();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+
+    private Consumer<Properties> consoleSettings = settings -> {};
+    private Consumer<KafkaStreams> onCreated = streams -> {};
 
     private Stage(String name, String bootstrapServers, Cleanup cleanup) {
         this.id = "millrace-" + name + "-" + UUID.randomUUID().toString().substring(0, 8);
@@ -103,6 +109,12 @@ public final class Stage implements AutoCloseable {
         }
     }
 
+    /** Gives the application a console, and tells {@code listener} its address. Port 0 stands for any free one. */
+    public void withConsole(int port, Consumer<URI> listener) {
+        consoleSettings = settings -> settings.put("millrace.console.port", port);
+        onCreated = streams -> listener.accept(Console.of(streams).address());
+    }
+
     public String bootstrapServers() {
         return bootstrapServers;
     }
@@ -151,8 +163,10 @@ public final class Stage implements AutoCloseable {
         settings.put(StreamsConfig.STATE_DIR_CONFIG, state.path().toString());
         settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 500);
 
+        consoleSettings.accept(settings);
         var streams = new KafkaStreams(topology, settings);
         cleanup.add(() -> streams.close(CLOSE_WITHIN));
+        onCreated.accept(streams);
         streams.setUncaughtExceptionHandler(error -> {
             failure.compareAndSet(null, error);
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;

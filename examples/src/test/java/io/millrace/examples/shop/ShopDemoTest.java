@@ -1,21 +1,25 @@
 package io.millrace.examples.shop;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.examples.shop.ShopTopology.Action;
 import io.millrace.examples.shop.ShopTopology.Order;
 import io.millrace.examples.support.Stage;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 class ShopDemoTest {
     @Test
     @Timeout(300)
-    void summaryAccountsForEveryEventOnAnEmbeddedBroker() {
+    void summaryAccountsForEveryEventOnAnEmbeddedBroker() throws IOException {
         int seconds = 3;
         var clean = new ArrayList<Action>();
         var latestPages = new TreeMap<String, String>();
@@ -36,7 +40,13 @@ class ShopDemoTest {
 
         var out = new StringWriter();
         try (var stage = Stage.open("shop", null)) {
+            var console = new AtomicReference<URI>();
+            stage.withConsole(0, console::set);
             new ShopDemo(stage, new PrintWriter(out)).run(seconds);
+
+            assertThat(console.get().resolve("/api/status").toURL().openStream())
+                    .asString(UTF_8)
+                    .contains("actions-per-minute");
         }
 
         String worth = ShopDemo.dollars(orders.stream().mapToLong(Order::cents).sum());

@@ -1,0 +1,119 @@
+package io.millrace.console.page;
+
+import io.millrace.console.page.Finding.Kind;
+import io.millrace.console.page.Finding.Level;
+import io.millrace.status.TaskStatus;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Answers "why is there no output?", with the weightiest reason first. There is always an answer. */
+final class Diagnosis {
+    /** Less than this much work is what a healthy application has in flight. */
+    private static final long LAGGING_SECONDS = 10;
+    /** Over a shorter time, reading nothing may only be the wait for a fetch. */
+    static final long SETTLED_MS = 5_000;
+
+    private Diagnosis() {}
+
+    static List<Finding> of(Group group) {
+        List<Finding> findings = new ArrayList<>(InstanceFindings.of(group));
+        boolean explained = !findings.isEmpty();
+        findings.addAll(NodeFindings.of(group));
+        Optional<Finding> lagging = lagging(group).filter(finding -> !explained);
+        lagging.ifPresent(findings::add);
+        if (group.output().recent() > 0) {
+            findings.add(flowing(group));
+        } else if (!explained && lagging.isEmpty()) {
+            withoutOutput(group, findings.isEmpty()).ifPresent(findings::add);
+        }
+        findings.sort(Comparator.comparing(Finding::kind));
+        return findings;
+    }
+
+    private static Optional<Finding> lagging(Group group) {
+        long lag = Objects.requireNonNullElse(group.lag(), 0L);
+        long read = group.topology.stream()
+                .filter(node -> node.kind() == GraphNode.Kind.SOURCE)
+                .mapToLong(node -> group.into(node).recent())
+                .sum();
+        long windowMs = group.windowMs();
+        if (windowMs == 0 || (read == 0 && windowMs < SETTLED_MS) || lag <= read * LAGGING_SECONDS * 1000 / windowMs) {
+            return Optional.empty();
+        }
+        TaskStatus worst = group.runningTasks()
+                .max(Comparator.comparingLong(task -> Objects.requireNonNullElse(task.lag(), 0L)))
+                .orElseThrow();
+        double growth = group.reports().mapToDouble(Report::lagPerSecond).sum();
+        String outlook;
+        if (read == 0) {
+            outlook =
+                    "Nothing was read in the last %s. A task may be waiting for another of its inputs (max.task.idle.ms), or for an open transaction."
+                            .formatted(Words.duration(windowMs));
+        } else if (growth < 0) {
+            outlook = "At this pace it catches up in about %s."
+                    .formatted(Words.duration(Math.round(lag * 1000 / -growth)));
+        } else {
+            outlook = "It is not catching up: add threads or instances, or speed up the processing.";
+        }
+        return Optional.of(new Finding(
+                Kind.LAGGING,
+                Level.WARNING,
+                "Lagging: %s behind".formatted(Words.count(lag, "record")),
+                "Task %s (%s) is furthest behind. %s"
+                        .formatted(worst.id(), Words.names(worst.inputs().stream()), outlook)));
+    }
+
+    private static Finding flowing(Group group) {
+        return new Finding(
+                Kind.FLOWING,
+                Level.GOOD,
+                "Output is flowing",
+                "%s read and %s written in the last %s."
+                        .formatted(
+                                Words.count(group.input().recent(), "record"),
+                                Words.count(group.output().recent(), "record"),
+                                Words.duration(group.windowMs())));
+    }
+
+    private static Optional<Finding> withoutOutput(Group group, boolean unexplained) {
+        Amount input = group.input();
+        boolean waiting = Objects.requireNonNullElse(group.lag(), 0L) > 0;
+        if (input.recent() == 0 && !waiting && (input.total() == 0 || group.windowMs() > 0)) {
+            return Optional.of(noInput(group));
+        }
+        if (input.recent() > 0 && group.ends(GraphNode.Kind.SINK).findAny().isEmpty()) {
+            return Optional.of(new Finding(
+                    Kind.FLOWING,
+                    Level.GOOD,
+                    "Records are being processed",
+                    "%s read in the last %s. This topology has no output topic."
+                            .formatted(Words.count(input.recent(), "record"), Words.duration(group.windowMs()))));
+        }
+        return Optional.of(new Finding(
+                        Kind.MEASURING,
+                        Level.NOTE,
+                        "Measuring",
+                        "Nothing is known to be wrong. Rates need a few seconds."))
+                .filter(measuring -> unexplained);
+    }
+
+    private static Finding noInput(Group group) {
+        List<GraphNode> sources = group.ends(GraphNode.Kind.SOURCE).toList();
+        if (sources.isEmpty()) {
+            return new Finding(Kind.NO_INPUT, Level.NOTE, "No input", "This topology only keeps global stores.");
+        }
+        String topics = Words.names(sources.stream().flatMap(source -> source.topics().stream()));
+        return new Finding(
+                Kind.NO_INPUT,
+                Level.NOTE,
+                "No input",
+                group.input().total() == 0
+                        ? "Nothing has arrived in %s since the tasks started. Older records were processed before, or skipped by auto.offset.reset."
+                                .formatted(topics)
+                        : "Nothing has arrived in %s in the last %s, and all earlier records have been read."
+                                .formatted(topics, Words.duration(group.windowMs())));
+    }
+}

@@ -1,0 +1,40 @@
+package io.millrace.console.page;
+
+import io.millrace.status.Watermark;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The answer to {@code /api/status}.
+ *
+ * @param instances the one that answers, and then the others
+ */
+record Overview(
+        int version,
+        String applicationId,
+        List<Finding> diagnosis,
+        Amount input,
+        Amount output,
+        @Nullable Long lag,
+        List<Flow> flows,
+        List<Drop> drops,
+        List<Watermark> watermarks,
+        List<Group.Member> instances,
+        List<GraphNode> topology) {
+    private static final int VERSION = 1;
+
+    static Overview of(String applicationId, Group group) {
+        return new Overview(
+                VERSION,
+                applicationId,
+                Diagnosis.of(group),
+                group.input(),
+                group.output(),
+                group.lag(),
+                group.flows,
+                group.drops,
+                group.watermarks(),
+                group.members,
+                group.topology);
+    }
+}

@@ -1,0 +1,27 @@
+// The answer to "why is there no output?": the first finding in full, and the next few on a line each.
+
+import {byId, html, show} from './dom.js';
+import {plainName} from './format.js';
+
+const MAX_FURTHER = 4;
+
+export function showDiagnosis(findings) {
+  const [first, ...further] = findings.map(inPlainNames);
+  const left = further.length - MAX_FURTHER;
+  show(byId('diagnosis'),
+    html('div', {class: `finding ${first.level}`, 'data-kind': first.kind},
+      html('h2', {role: 'status'}, first.headline),
+      html('p', {}, first.detail, link(first))),
+    further.length === 0 ? null : html('ul', {},
+      further.slice(0, MAX_FURTHER).map(finding => html('li', {class: finding.level, 'data-kind': finding.kind},
+        html('b', {}, `${finding.headline}. `), finding.detail, link(finding))),
+      left > 0 ? html('li', {class: 'NOTE'}, `And ${left} more. The graph marks their nodes.`) : null));
+}
+
+/** Calls nodes what the graph calls them. */
+function inPlainNames(finding) {
+  const plain = text => finding.nodes.reduce((so, node) => so.replaceAll(node, () => plainName(node)), text);
+  return {...finding, headline: plain(finding.headline), detail: plain(finding.detail)};
+}
+
+const link = ({nodes}) => nodes.length === 0 ? null : html('button', {class: 'link', 'data-node': nodes[0]}, 'Show');

@@ -1,0 +1,26 @@
+// All that is known of one node.
+
+import {html} from './dom.js';
+import {count, rate, time} from './format.js';
+
+const VERBS = {READ: 'Read', RECEIVED: 'Received', WRITTEN: 'Written'};
+
+const amount = ({total, perSecond}, note) => `${count(total)} (${rate(perSecond)})${note ? `, ${note}` : ''}`;
+
+export function nodeDetails(node, status) {
+  const here = rows => rows.filter(row => row.node === node.name || node.stores.includes(row.node));
+  const facts = [
+    ['Sub-topology', node.subtopology < 0 ? 'global' : String(node.subtopology)],
+    ...node.topics.map(topic => ['Topic', topic]),
+    ...node.stores.map(store => ['Store', html('a', {href: `#stores/${encodeURIComponent(store)}`}, store)]),
+    ...here(status.flows).map(flow => [VERBS[flow.kind], amount(flow.records, node.topics[0] === flow.detail ? '' : flow.detail)]),
+    ...here(status.drops).map(drop => ['Dropped', amount(drop.records, `because ${drop.reason}`)]),
+    ...here(status.watermarks).map(mark => ['Watermark', `${time(mark.timeMs)} in task ${mark.task}`]),
+  ];
+  return [
+    html('button', {class: 'close link', 'aria-label': 'Close'}, '×'),
+    html('h3', {}, node.name),
+    html('dl', {}, facts.flatMap(([term, value]) => [html('dt', {}, term), html('dd', {}, value)])),
+    ...status.diagnosis.filter(({nodes}) => nodes.includes(node.name)).map(finding => html('p', {class: `toned ${finding.level}`}, finding.headline)),
+  ];
+}

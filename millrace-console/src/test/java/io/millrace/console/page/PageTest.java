@@ -1,0 +1,386 @@
+package io.millrace.console.page;
+
+import static io.millrace.console.page.Browser.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.millrace.broker.LocalBroker;
+import io.millrace.console.Console;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.processor.StateRestoreListener;
+import org.apache.kafka.streams.state.Stores;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
+
+/** The page in Chromium, over applications on a real broker. */
+@Timeout(300)
+class PageTest {
+    private static final String HEADLINE = "#diagnosis h2";
+    private static final String TOKEN = "a-token-that-is-long-enough";
+    private static final String MARKUP_KEY = "<script>alert(1)</script>";
+    private static final String MARKUP_VALUE = "<img src=x onerror=alert(2)>&amp;";
+    /** 2026-01-01 00:00 UTC. */
+    private static final long START_MS = 1_767_225_600_000L;
+
+    private static LocalBroker broker;
+    private static KafkaProducer<String, String> producer;
+    private static Browser browser;
+
+    @TempDir
+    Path directory;
+
+    private final List<KafkaStreams> instances = new ArrayList<>();
+
+    @BeforeAll
+    static void start() {
+        assumeTrue(
+                Browser.isInstalled() || System.getenv("CI") != null, "chromium and chromedriver are not on the PATH");
+        CompletableFuture<LocalBroker> starting = CompletableFuture.supplyAsync(LocalBroker::start);
+        try {
+            browser = new Browser();
+        } finally {
+            broker = starting.join();
+        }
+        producer = new KafkaProducer<>(
+                Map.of("bootstrap.servers", broker.bootstrapServers()), new StringSerializer(), new StringSerializer());
+    }
+
+    @AfterAll
+    static void stop() {
+        try (var lastToClose = broker;
+                var second = producer;
+                var first = browser) {}
+    }
+
+    @AfterEach
+    void thePageHasRunCleanly() {
+        List<String> complaints = browser.complaints();
+        instances.parallelStream().forEach(KafkaStreams::close);
+        assertThat(complaints).isEmpty();
+    }
+
+    private KafkaStreams create(String id, Topology topology, Map<String, Object> more) {
+        Properties settings = new Properties();
+        settings.putAll(Map.of(
+                "application.id",
+                id,
+                "bootstrap.servers",
+                broker.bootstrapServers(),
+                "state.dir",
+                directory.resolve("state-" + instances.size()).toString(),
+                "default.key.serde",
+                Serdes.StringSerde.class,
+                "default.value.serde",
+                Serdes.StringSerde.class,
+                "commit.interval.ms",
+                100,
+                "millrace.console.port",
+                0));
+        settings.putAll(more);
+        KafkaStreams streams = new KafkaStreams(topology, settings);
+        instances.add(streams);
+        return streams;
+    }
+
+    private static void open(KafkaStreams streams) {
+        browser.open(Console.of(streams).address() + "/");
+    }
+
+    private static void send(String topic, String key, String value, long second) {
+        var unused = producer.send(new ProducerRecord<>(topic, null, START_MS + second * 1000, key, value));
+    }
+
+    @Test
+    void saysWhyThereIsNoOutputFromStartToFailure() throws IOException {
+        broker.createTopic("orders", 1);
+        broker.createTopic("paid-per-minute", 1);
+        KafkaStreams streams = create("payments", Topologies.payments("orders", "paid-per-minute"), Map.of());
+        streams.start();
+        open(streams);
+        browser.sees(HEADLINE, "No input");
+
+        send("orders", "ada", "browsing", 0);
+        browser.sees(HEADLINE, "only-paid passes nothing");
+        browser.press("#diagnosis [data-node]");
+        browser.sees("#node h3", "only-paid");
+        browser.sees(".node[data-level=WARNING] .label", "only-paid");
+
+        send("orders", "ada", "paid", 1);
+        browser.sees(HEADLINE, "Results are held until their window or time limit ends");
+
+        send("orders", "ada", "paid", 61);
+        eventually(() -> {
+            send("orders", "ada", "paid", 2);
+            assertThat(browser.texts(HEADLINE)).contains("Records are dropped as late");
+        });
+        browser.sees("#drops td", "late", "per-minute", "its window has closed");
+        browser.resize(1366, 1100);
+        browser.photograph("small");
+
+        streams.pause();
+        browser.sees(HEADLINE, "Paused");
+
+        streams.resume();
+        send("orders", "ada", "poison", 62);
+        browser.sees(HEADLINE, "An error has stopped this instance");
+        browser.seesPart("#diagnosis p", "java.lang.IllegalArgumentException");
+        assertThat(browser.texts("body").get(0)).doesNotContain("poison");
+
+        streams.close();
+        browser.sees("#gone h2", "The console does not answer");
+        browser.photograph("gone");
+    }
+
+    @Test
+    void browsesEveryKindOfStoreAcrossTwoInstancesWithATokenAndShowsMarkupAsText() throws IOException {
+        broker.createTopic("events", 2);
+        for (int i = 0; i < 60; i++) {
+            send("events", "user-%02d".formatted(i), "first", 0);
+        }
+        send("events", "user-07", "second", 30);
+        send("events", MARKUP_KEY, MARKUP_VALUE, 30);
+        producer.flush();
+        Map<String, Object> settings = Map.of(
+                "millrace.console.token",
+                TOKEN,
+                "num.standby.replicas",
+                1,
+                "ssl.key.password",
+                "hunter2",
+                "<b>odd</b>",
+                "1");
+        List<KafkaStreams> both = List.of(
+                create("browse", Topologies.stores("events"), settings),
+                create("browse", Topologies.stores("events"), settings));
+        both.forEach(KafkaStreams::start);
+        open(both.get(0));
+
+        browser.type("#token", "wrong", Keys.ENTER);
+        browser.sees("#refused", "That token was refused.");
+        browser.photograph("token");
+        browser.type("#token", TOKEN, Keys.ENTER);
+        browser.seesExactly("#instances .pill", "running", "running");
+        browser.seesExactly("#tasks .pill", "running", "standby", "running", "standby");
+        eventually(() -> assertThat(broker.topics().uncommitted("browse", List.of("events")))
+                .isZero());
+        browser.seesPart(".node .label", "onerror=alert(1)>");
+        browser.type("#find", "<i>notes", Keys.ENTER);
+        browser.sees("#node h3", Topologies.MARKUP_NODE);
+
+        browser.press("#node a");
+        browser.sees("#store-name", Topologies.MARKUP_STORE);
+        browser.sees("#page-note", "Page 1");
+
+        browseKeyValues();
+        browseTimes();
+
+        browser.press("#tabs [href='#settings']");
+        browser.sees("#settings td", "application.id", "browse", "ssl.key.password", "hidden", "<b>odd</b>");
+        assertThat(browser.texts("body").get(0)).doesNotContain("hunter2", TOKEN);
+        assertThat(browser.evaluate("document.querySelectorAll('main img, main script, main i, td b').length"))
+                .isEqualTo(0L);
+    }
+
+    private static void openStore(String name) {
+        browser.press("#store-list [href='#stores/" + name + "']");
+        browser.sees("#store-name", name);
+    }
+
+    private static void query(String kind, String... fieldsAndValues) {
+        browser.choose("#query-kind", kind);
+        for (int i = 0; i < fieldsAndValues.length; i += 2) {
+            browser.type("#query [name=" + fieldsAndValues[i] + "]", fieldsAndValues[i + 1]);
+        }
+        browser.press("#query button");
+    }
+
+    private static void browseKeyValues() throws IOException {
+        openStore("latest");
+        eventually(() -> assertThat(browser.texts("td.value")).hasSize(50).contains(MARKUP_VALUE, "second"));
+        browser.photograph("stores");
+        browser.press("#next");
+        eventually(() -> assertThat(browser.texts("td.key")).hasSize(11).startsWith("user-49"));
+        browser.press("#previous");
+        browser.sees("td.key", MARKUP_KEY);
+
+        query("range", "from", "user-10", "to", "user-12");
+        browser.seesExactly("td.key", "user-10", "user-11", "user-12");
+        query("prefix", "prefix", "<scr");
+        browser.seesExactly("td.key", MARKUP_KEY);
+        query("keys", "key", MARKUP_KEY);
+        browser.seesExactly("td.value", MARKUP_VALUE);
+        query("keys", "key", "nobody");
+        eventually(() -> assertThat(browser.texts("#query-problem")).hasSize(1));
+    }
+
+    private static void browseTimes() {
+        openStore("minutes");
+        query("windows", "key", "user-07");
+        browser.seesExactly(
+                "#rows td:not(.number)",
+                "user-07",
+                "9223372036854775805",
+                "2026-01-01 00:00:00",
+                "2026-01-01 00:01:00");
+
+        openStore("visits");
+        query("sessions", "key", "user-07");
+        browser.seesExactly("#rows td:not(.number)", "user-07", "2", "2026-01-01 00:00:00", "2026-01-01 00:00:30");
+
+        openStore("history");
+        query("keys", "key", "user-07", "asOf", "2026-01-01T00:00:10Z");
+        browser.seesExactly("td.value", "first");
+        query("versions", "key", "user-07");
+        eventually(() -> assertThat(browser.texts("td.value")).containsExactlyInAnyOrder("first", "second"));
+    }
+
+    @Test
+    void drawsAHundredNodesWithRatesInBothThemesAndOnAPhone() throws IOException {
+        broker.createTopic("readings", 1);
+        broker.createTopic("alerts", 1);
+        KafkaStreams streams = create("regions", Topologies.large("readings", "alerts"), Map.of());
+        streams.start();
+        open(streams);
+        browser.sees("#topology-size", "100 nodes");
+        eventually(() -> {
+            send("readings", "meter", "north", 0);
+            assertThat(browser.texts(HEADLINE)).contains("Output is flowing");
+            assertThat(browser.texts(".node.output.busy")).hasSize(16);
+            assertThat(browser.texts("#diagnosis li b")).containsExactly("region-6 passes nothing. ");
+            assertThat(browser.texts("#output-rate").get(0)).matches(".*[1-9].*/s");
+        });
+        assertThat(browser.evaluate("""
+                        [...document.querySelectorAll('.node rect')].map(e => e.getBoundingClientRect()).filter((a, i, all) =>
+                          all.some(b => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)).length
+                        """)).as("nodes that overlap").isEqualTo(0L);
+        browser.resize(1366, 1600);
+        browser.photograph("large");
+
+        Object light = browser.evaluate("getComputedStyle(document.body).backgroundColor");
+        browser.prefer("dark");
+        assertThat(browser.evaluate("getComputedStyle(document.body).backgroundColor"))
+                .isNotEqualTo(light);
+        browser.press("#diagnosis [data-node]");
+        browser.sees("#node h3", "region-6");
+        browser.photograph("large-dark");
+
+        browser.resize(380, 800);
+        eventually(() -> assertThat(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"))
+                .isEqualTo(true));
+        browser.photograph("narrow");
+    }
+
+    @Test
+    void showsARestoreWithItsTimeLeft() throws IOException {
+        broker.createTopic("accounts", 1);
+        broker.createTopic("ledger-balances-changelog", 1, Map.of("cleanup.policy", "compact"));
+        for (int i = 0; i < 1000; i++) {
+            send("ledger-balances-changelog", "account-" + i, "12345678 and a balance", 0);
+        }
+        producer.flush();
+        StreamsBuilder builder = new StreamsBuilder();
+        builder.table("accounts", Materialized.as(Stores.inMemoryKeyValueStore("balances")));
+        KafkaStreams streams = create("ledger", builder.build(), Map.of("restore.consumer.max.poll.records", 100));
+        Gate gate = new Gate();
+        streams.setGlobalStateRestoreListener(gate);
+        streams.start();
+        try {
+            open(streams);
+            gate.batches.release(2);
+            browser.sees("#restores td", "20%", "800 records");
+
+            gate.batches.release(2);
+            browser.sees("#restores td", "40%", "600 records");
+            browser.seesPart("#diagnosis", "Restoring 1 task, about ");
+            browser.photograph("restore");
+        } finally {
+            gate.batches.release(1000);
+        }
+    }
+
+    /** Lets a restore go on one batch at a time. */
+    private static final class Gate implements StateRestoreListener {
+        final Semaphore batches = new Semaphore(0);
+
+        @Override
+        public void onRestoreStart(TopicPartition log, String store, long start, long end) {}
+
+        @Override
+        public void onBatchRestored(TopicPartition log, String store, long offset, long records) {
+            batches.acquireUninterruptibly();
+        }
+
+        @Override
+        public void onRestoreEnd(TopicPartition log, String store, long records) {}
+    }
+
+    @Test
+    void namesThePartitionThatHoldsAWatermark() throws IOException {
+        broker.createTopic("clicks", 2);
+        broker.createTopic("clicks-per-page", 1);
+        KafkaStreams streams = create(
+                "pages", Topologies.pages("clicks", "clicks-per-page"), Map.of("isolation.level", "read_committed"));
+        try (var undecided = new KafkaProducer<>(
+                Map.of(
+                        "bootstrap.servers",
+                        broker.bootstrapServers(),
+                        "transactional.id",
+                        "undecided",
+                        "transaction.timeout.ms",
+                        300_000),
+                new StringSerializer(),
+                new StringSerializer())) {
+            undecided.initTransactions();
+            var unused = producer.send(new ProducerRecord<>("clicks", 1, START_MS, "ada", "home"));
+            unused = producer.send(new ProducerRecord<>("clicks", 0, START_MS + 600_000, "bob", "home"));
+            producer.flush();
+            undecided.beginTransaction();
+            unused = undecided.send(new ProducerRecord<>("clicks", 1, START_MS + 1_000, "ada", "home"));
+            undecided.flush();
+            streams.start();
+            open(streams);
+
+            browser.sees(HEADLINE, "Windows wait for a watermark held by clicks-1");
+            browser.sees("#watermarks td", "2026-01-01 00:00:00", "clicks-1");
+            browser.photograph("watermark");
+            undecided.abortTransaction();
+        }
+    }
+
+    @Test
+    void saysSoWhenNoBrokerAnswers() throws IOException {
+        try (ServerSocket mute = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"))) {
+            KafkaStreams streams = create(
+                    "alone",
+                    Topologies.payments("in", "out"),
+                    Map.of("bootstrap.servers", "127.0.0.1:" + mute.getLocalPort()));
+            streams.start();
+            open(streams);
+
+            browser.sees(HEADLINE, "No broker answers");
+        }
+    }
+}
