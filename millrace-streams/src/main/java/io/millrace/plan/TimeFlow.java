@@ -5,9 +5,11 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 
 /**
  * The sources and repartition sinks whose progress some operator's event time depends on. All are known by their names.
@@ -49,17 +51,17 @@ public final class TimeFlow {
     private void trace(Plan plan) {
         List<PlannedNode> nodes = plan.whole().nodes();
         Map<String, Set<String>> sinksByTopic = new HashMap<>();
-        plan.repartitionTopics().keySet().forEach(topic -> sinksByTopic.put(topic, new TreeSet<>()));
+        Function<String, Set<String>> sinksOf = topic -> sinksByTopic.computeIfAbsent(topic, first -> new TreeSet<>());
         for (PlannedNode node : nodes) {
             Set<String> above = sourcesByNode.computeIfAbsent(node.spec().name(), name -> new TreeSet<>());
             if (node.spec() instanceof NodeSpec.Source<?, ?> source) {
                 above.add(source.name());
-                sources.put(source.name(), source);
                 source.topics().stream()
-                        .filter(sinksByTopic::containsKey)
-                        .forEach(topic -> writers.put(source.name(), sinksByTopic.get(topic)));
-            } else if (node.spec() instanceof NodeSpec.Sink<?, ?> sink && sinksByTopic.get(sink.topic()) != null) {
-                sinksByTopic.get(sink.topic()).add(sink.name());
+                        .filter(plan.repartitionTopics()::containsKey)
+                        .forEach(topic -> writers.put(source.name(), sinksOf.apply(topic)));
+                sources.put(source.name(), source);
+            } else if (node.spec() instanceof NodeSpec.Sink<?, ?> sink && sink.topic() != null) {
+                sinksOf.apply(sink.topic()).add(sink.name());
             }
             for (int child : node.children()) {
                 sourcesByNode
@@ -70,7 +72,7 @@ public final class TimeFlow {
     }
 
     private void watch(String source) {
-        if (watchedSources.put(source, sources.get(source)) == null) {
+        if (watchedSources.put(source, Objects.requireNonNull(sources.get(source))) == null) {
             for (String sink : writersOf(source)) {
                 watchedSinks.add(sink);
                 sourcesOf(sink).forEach(this::watch);

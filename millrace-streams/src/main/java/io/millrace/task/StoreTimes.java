@@ -55,7 +55,7 @@ final class StoreTimes {
                 && shaped.shape().kind() == kind;
     }
 
-    /** @param clocks the names of the operators' clocks */
+    /** Follows the start of the operators, whose clocks have these names. */
     void start(Progress progress, Collection<NodeTime> nodes, Set<String> clocks) {
         for (PlannedStore store : expiring) {
             if (!clocks.contains(store.name()) || limited.stream().anyMatch(each -> each.store.equals(store))) {

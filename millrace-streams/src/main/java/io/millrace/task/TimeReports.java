@@ -12,6 +12,7 @@ final class TimeReports {
     /** At this many, every other one is dropped. Time then moves in larger steps, and never too early. */
     private static final int MAX_WAITING = 1_024;
 
+    @SuppressWarnings("ArrayRecordComponent") // They are never compared.
     private record Waiting(TimeReport report, long[] ends) {}
 
     private final List<InputQueue<?, ?>> repartitions;

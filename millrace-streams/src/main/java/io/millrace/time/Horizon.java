@@ -30,7 +30,7 @@ public final class Horizon {
     private long runStartMs;
     private volatile long strays;
 
-    /** @param vouchedFor whether upstream tasks say how far the stream is, so that a few records need not be believed */
+    /** A stream is vouched for if upstream tasks say how far it is, so that a few records need not be believed. */
     public Horizon(long toleranceMs, boolean vouchedFor) {
         this.toleranceMs = toleranceMs;
         this.vouchedFor = vouchedFor;
