@@ -101,10 +101,10 @@ class HandoverTest {
     }
 
     private static long countOf(KafkaStreams instance, int key) {
-        return Reply.get(instance, "/api/stores/counts/keys/" + name(key) + "?timeoutMs=10000")
-                .ok()
-                .get("value")
-                .longValue();
+        JsonNode found = Reply.get(instance, "/api/stores/counts/keys/" + name(key) + "?timeoutMs=10000")
+                .ok();
+        assertThat(found.get("sources")).as("the partitions that were read").hasSize(1);
+        return found.get("value").longValue();
     }
 
     private void ask(KafkaStreams instance, BooleanSupplier done) {

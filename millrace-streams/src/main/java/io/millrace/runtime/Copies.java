@@ -46,6 +46,7 @@ public final class Copies {
 
     private final Shared shared;
     private final SortedMap<String, Home> homes = new TreeMap<>();
+    private final Set<String> dslStores;
     private final IsolationLevel isolation;
     private final Recent<Roll> roll;
     private final Recent<Map<TopicPartition, Long>> ends;
@@ -65,8 +66,9 @@ public final class Copies {
             boolean confirmed,
             @Nullable Long lag) {}
 
-    Copies(Shared shared, Supplier<CompletableFuture<Roll>> rollCall) {
+    Copies(Shared shared, Set<String> dslStores, Supplier<CompletableFuture<Roll>> rollCall) {
         this.shared = shared;
+        this.dslStores = dslStores;
         shared.plan.global().stores().forEach(store -> homes.put(store.name(), new Home(store, null)));
         for (Subtopology subtopology : shared.plan.subtopologies().values()) {
             subtopology.stores().forEach(store -> homes.putIfAbsent(store.name(), new Home(store, subtopology)));
@@ -102,6 +104,11 @@ public final class Copies {
                 planned.builder().build(),
                 planned.serdeTopic(),
                 new DefaultSerdes(config::defaultKeySerde, config::defaultValueSerde));
+    }
+
+    /** Whether its keys are those of the records that reach it. A processor may put any key in any partition. */
+    public boolean isByRecordKey(String store) {
+        return dslStores.contains(store);
     }
 
     public boolean isGlobal(String store) {

@@ -59,6 +59,7 @@ public final class Instance {
     private final Resources resources;
     private final Shared shared;
     private final Lifecycle lifecycle;
+    private final Copies copies;
     private final StatusReader statusReader;
     private final Housekeeper housekeeper;
     private final ClientMetrics meters;
@@ -75,6 +76,7 @@ public final class Instance {
     public Instance(
             KafkaStreams owner,
             Plan plan,
+            Set<String> dslStores,
             String description,
             StreamsConfig config,
             KafkaClientSupplier supplier,
@@ -83,6 +85,7 @@ public final class Instance {
         this.resources = new Resources(plan, config, supplier, time);
         this.shared = resources.shared();
         this.lifecycle = new Lifecycle(resources.clientId());
+        this.copies = new Copies(shared, dslStores, resources.clients()::roll);
         this.statusReader = new StatusReader(resources.clientId(), shared, lifecycle::state, this::describeThreads);
         this.meters = new ClientMetrics(
                 shared.environment.metrics(),
@@ -137,7 +140,7 @@ public final class Instance {
     }
 
     public Copies copies() {
-        return resources.copies();
+        return copies;
     }
 
     public Hosts hosts() {

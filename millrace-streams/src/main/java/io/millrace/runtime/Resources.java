@@ -45,7 +45,7 @@ final class Resources implements AutoCloseable {
     private final String clientId;
     private final Shared shared;
     private final Admission admission;
-    private final Copies copies;
+    private final KafkaClients clients;
     /** Last opened first. */
     private final Deque<Runnable> closers = new ArrayDeque<>();
 
@@ -65,8 +65,7 @@ final class Resources implements AutoCloseable {
                 : chosenId;
         try {
             // First, so that the admin client connects while the rest is set up.
-            KafkaClients clients =
-                    new KafkaClients(config, supplier, clientId, directory.processId(), directory.isHeld());
+            this.clients = new KafkaClients(config, supplier, clientId, directory.processId(), directory.isHeld());
             closers.push(clients::close);
             Metrics metrics = metrics(config, clientId, time);
             closers.push(metrics::close);
@@ -93,7 +92,6 @@ final class Resources implements AutoCloseable {
             this.shared = new Shared(environment, clients, directory.processId(), time::milliseconds, storeClosers);
             closers.push(() -> closeStores(storeClosers));
             this.admission = new Admission(shared, new Guard(plan, config, shared.admin, clients.ledger()), directory);
-            this.copies = new Copies(shared, clients::roll);
             shared.identity.keepWith(directory::rename);
         } catch (RuntimeException e) {
             Closing.all(e, List.copyOf(closers));
@@ -147,8 +145,8 @@ final class Resources implements AutoCloseable {
         return admission;
     }
 
-    Copies copies() {
-        return copies;
+    KafkaClients clients() {
+        return clients;
     }
 
     Shared shared() {

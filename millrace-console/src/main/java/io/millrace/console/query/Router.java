@@ -70,7 +70,7 @@ public final class Router {
     }
 
     Search.Result ask(Question question, Options options) {
-        boolean byRecordKey = readable(question.store(), question.type()).face.byRecordKey();
-        return new Search(instance, copies, peers, question, options).run(byRecordKey);
+        readable(question.store(), question.type());
+        return new Search(instance, copies, peers, question, options).run();
     }
 }

@@ -70,10 +70,10 @@ final class Search {
     }
 
     /**
-     * @param byRecordKey whether the store holds a key in one partition only. That is most likely where the default
-     *     partitioner puts it, but no instance knows how the input was written, so a miss there proves nothing.
+     * A record's key is most likely where the default partitioner puts it. But no instance knows how the input was
+     * written, so a miss there proves nothing.
      */
-    Result run(boolean byRecordKey) {
+    Result run() {
         int count = partitionCount();
         byte[] key = question.onlyKey();
         Long chosen = options.partition();
@@ -85,7 +85,7 @@ final class Search {
             }
             gather(List.of(chosen.intValue()));
         } else {
-            int likeliest = key != null && byRecordKey ? KeyPartitions.of(key, count) : -1;
+            int likeliest = key != null && copies.isByRecordKey(question.store()) ? KeyPartitions.of(key, count) : -1;
             if (likeliest >= 0) {
                 gather(List.of(likeliest));
             }

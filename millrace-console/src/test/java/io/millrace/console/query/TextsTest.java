@@ -25,7 +25,7 @@ class TextsTest {
 
     private static <K> Texts<K, String> keyedBy(Serde<K> serde) {
         return new Texts<>(
-                "s", new StoreFace<>(StoreKind.KEY_VALUE, new StoreCodec<>("s", "t", serde, Serdes.String()), true));
+                "s", new StoreFace<>(StoreKind.KEY_VALUE, new StoreCodec<>("s", "t", serde, Serdes.String())));
     }
 
     private static <K> void assertReads(Serde<K> serde, String text, K key) {

@@ -85,20 +85,15 @@ final class ByteStores {
             BiFunction<TaskState, StoreSpec, R> open,
             BiConsumer<R, ConsumerRecord<byte[], byte[]>> restore) {
         StoreSpec spec = new StoreSpec(supplier.name(), supplier.shape, DslStoreFormat.PLAIN, false, false);
-        return new StoreCore<>(
-                spec, DslStoreFormat.PLAIN, null, Serdes.Bytes(), Serdes.ByteArray(), false, (host, root) -> {
-                    R rows = open.apply(
-                            host.state(),
-                            new StoreSpec(
-                                    spec.name() + TaskState.REGISTERED_ROWS_SUFFIX,
-                                    spec.shape(),
-                                    spec.format(),
-                                    false,
-                                    false));
-                    host.register(root, (RecordRestoreCallback)
-                            records -> records.forEach(record -> restore.accept(rows, record)));
-                    return rows;
-                });
+        return new StoreCore<>(spec, DslStoreFormat.PLAIN, null, Serdes.Bytes(), Serdes.ByteArray(), (host, root) -> {
+            R rows = open.apply(
+                    host.state(),
+                    new StoreSpec(
+                            spec.name() + TaskState.REGISTERED_ROWS_SUFFIX, spec.shape(), spec.format(), false, false));
+            host.register(
+                    root, (RecordRestoreCallback) records -> records.forEach(record -> restore.accept(rows, record)));
+            return rows;
+        });
     }
 
     private static final class TimestampedKeyValues extends TypedKeyValueStore<Bytes, byte[], byte[]>

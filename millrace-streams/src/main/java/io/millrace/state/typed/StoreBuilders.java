@@ -42,20 +42,13 @@ public final class StoreBuilders<K, V> {
     private final @Nullable Serde<K> keySerde;
     private final @Nullable Serde<V> valueSerde;
     private final Lifetime lifetime;
-    private final boolean byRecordKey;
 
     public StoreBuilders(@Nullable Serde<K> keySerde, @Nullable Serde<V> valueSerde) {
-        this(keySerde, valueSerde, Lifetime.RETENTION, false);
+        this(keySerde, valueSerde, Lifetime.RETENTION);
     }
 
-    /** For a table of the DSL, whose keys are its records', and whose aggregation may need rows for a time of its own. */
+    /** For an aggregation that needs its rows for a time of its own. */
     public StoreBuilders(@Nullable Serde<K> keySerde, @Nullable Serde<V> valueSerde, Lifetime lifetime) {
-        this(keySerde, valueSerde, lifetime, true);
-    }
-
-    private StoreBuilders(
-            @Nullable Serde<K> keySerde, @Nullable Serde<V> valueSerde, Lifetime lifetime, boolean byRecordKey) {
-        this.byRecordKey = byRecordKey;
         this.lifetime = lifetime;
         this.keySerde = keySerde;
         this.valueSerde = valueSerde;
@@ -146,7 +139,6 @@ public final class StoreBuilders<K, V> {
                                 null,
                                 keySerde,
                                 valueSerde,
-                                byRecordKey,
                                 (host, root) -> own.apply(host.state(), spec)),
                         Access.BUILDER);
             });
@@ -162,7 +154,6 @@ public final class StoreBuilders<K, V> {
                             store,
                             keySerde,
                             valueSerde,
-                            byRecordKey,
                             (host, root) -> foreign.apply(StoreAdapter.open(store, spec, host, root), store)),
                     Access.BUILDER);
         });

@@ -24,7 +24,6 @@ final class StoreCore<K, V, R extends Rows<R>> {
 
     private final @Nullable Serde<K> keySerde;
     private final @Nullable Serde<V> valueSerde;
-    private final boolean byRecordKey;
     private final Opener<R> opener;
     private volatile @Nullable Opened<K, V, R> opened;
 
@@ -34,9 +33,7 @@ final class StoreCore<K, V, R extends Rows<R>> {
             @Nullable StateStore foreign,
             @Nullable Serde<K> keySerde,
             @Nullable Serde<V> valueSerde,
-            boolean byRecordKey,
             Opener<R> opener) {
-        this.byRecordKey = byRecordKey;
         this.spec = spec;
         this.format = format;
         this.foreign = foreign;
@@ -66,8 +63,7 @@ final class StoreCore<K, V, R extends Rows<R>> {
     StoreFace<K, V> face(String serdeTopic, DefaultSerdes defaults) {
         return new StoreFace<>(
                 spec.shape().kind(),
-                new StoreCodec<>(spec.name(), serdeTopic, defaults.key(keySerde), defaults.value(valueSerde)),
-                byRecordKey);
+                new StoreCodec<>(spec.name(), serdeTopic, defaults.key(keySerde), defaults.value(valueSerde)));
     }
 
     private StoreHost standIn(StateStoreContext context) {

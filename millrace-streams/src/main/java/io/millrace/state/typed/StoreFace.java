@@ -8,13 +8,8 @@ import java.util.Optional;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.streams.processor.StateStore;
 
-/**
- * What it takes to ask for a store's rows and to decode them, also in a process that has none of its partitions.
- *
- * @param byRecordKey whether its keys are those of the records that reach it, as in a table of the DSL. A processor may
- *     put any key in any partition.
- */
-public record StoreFace<K, V>(StoreKind kind, StoreCodec<K, V> codec, boolean byRecordKey) {
+/** What it takes to ask for a store's rows and to decode them, also in a process that has none of its partitions. */
+public record StoreFace<K, V>(StoreKind kind, StoreCodec<K, V> codec) {
     /** Empty unless the store is one of ours. It need not be open. */
     public static Optional<StoreFace<?, ?>> of(StateStore store, String serdeTopic, DefaultSerdes defaults) {
         return store instanceof TypedStore<?, ?, ?, ?> typed

@@ -172,7 +172,13 @@ public class KafkaStreams implements AutoCloseable {
         this.applicationConfigs = config;
         UnusedSettings.log(config, topology.graph.settingsSeen());
         this.instance = new Instance(
-                this, topology.graph.plan(config), topology.describe().toString(), config, clientSupplier, time);
+                this,
+                topology.graph.plan(config),
+                topology.graph.dslStores(),
+                topology.describe().toString(),
+                config,
+                clientSupplier,
+                time);
         this.clientId = instance.clientId();
         this.queries = instance.queries();
     }
