@@ -12,6 +12,7 @@
   <description>Routed queries, health probes, metrics and a web page for a running Millrace application.</description>
 
   <properties>
+    <javadoc.internal>*.http,*.ops,*.page</javadoc.internal>
     <dagre.version>0.8.4</dagre.version>
     <uplot.version>1.6.30</uplot.version>
     <webjars>${project.build.directory}/webjars/META-INF/resources/webjars</webjars>

@@ -79,6 +79,12 @@ final class Browser implements AutoCloseable {
         driver.get(address);
     }
 
+    /** Shortens the open page's pause between two questions, for a test that goes through many states. */
+    void hurry() {
+        driver.executeScript(
+                "const later = setTimeout; window.setTimeout = (job, ms) => later(job, ms === 1000 ? 200 : ms)");
+    }
+
     void resize(int width, int height) {
         driver.executeCdpCommand(
                 "Emulation.setDeviceMetricsOverride",

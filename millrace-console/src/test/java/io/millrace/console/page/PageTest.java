@@ -1,10 +1,10 @@
 package io.millrace.console.page;
 
+import static io.millrace.console.Rig.BROKER;
 import static io.millrace.console.page.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.millrace.broker.LocalBroker;
 import io.millrace.console.Console;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -45,7 +44,6 @@ class PageTest {
     /** 2026-01-01 00:00 UTC. */
     private static final long START_MS = 1_767_225_600_000L;
 
-    private static LocalBroker broker;
     private static KafkaProducer<String, String> producer;
     private static Browser browser;
 
@@ -58,21 +56,17 @@ class PageTest {
     static void start() {
         assumeTrue(
                 Browser.isInstalled() || System.getenv("CI") != null, "chromium and chromedriver are not on the PATH");
-        CompletableFuture<LocalBroker> starting = CompletableFuture.supplyAsync(LocalBroker::start);
-        try {
-            browser = new Browser();
-        } finally {
-            broker = starting.join();
-        }
+        browser = new Browser();
         producer = new KafkaProducer<>(
-                Map.of("bootstrap.servers", broker.bootstrapServers()), new StringSerializer(), new StringSerializer());
+                Map.of("bootstrap.servers", BROKER.bootstrapServers()), new StringSerializer(), new StringSerializer());
     }
 
     @AfterAll
     static void stop() {
-        try (var lastToClose = broker;
-                var second = producer;
-                var first = browser) {}
+        if (browser != null) {
+            browser.close();
+            producer.close();
+        }
     }
 
     @AfterEach
@@ -88,7 +82,7 @@ class PageTest {
                 "application.id",
                 id,
                 "bootstrap.servers",
-                broker.bootstrapServers(),
+                BROKER.bootstrapServers(),
                 "state.dir",
                 directory.resolve("state-" + instances.size()).toString(),
                 "default.key.serde",
@@ -115,11 +109,12 @@ class PageTest {
 
     @Test
     void saysWhyThereIsNoOutputFromStartToFailure() throws IOException {
-        broker.createTopic("orders", 1);
-        broker.createTopic("paid-per-minute", 1);
+        BROKER.createTopic("orders", 1);
+        BROKER.createTopic("paid-per-minute", 1);
         KafkaStreams streams = create("payments", Topologies.payments("orders", "paid-per-minute"), Map.of());
         streams.start();
         open(streams);
+        browser.hurry();
         browser.sees(HEADLINE, "No input");
 
         send("orders", "ada", "browsing", 0);
@@ -151,12 +146,11 @@ class PageTest {
 
         streams.close();
         browser.sees("#gone h2", "The console does not answer");
-        browser.photograph("gone");
     }
 
     @Test
-    void browsesEveryKindOfStoreAcrossTwoInstancesWithATokenAndShowsMarkupAsText() throws IOException {
-        broker.createTopic("events", 2);
+    void browsesEveryKindOfStoreAcrossTwoInstancesWithATokenAndShowsMarkupAsText() {
+        BROKER.createTopic("events", 2);
         for (int i = 0; i < 60; i++) {
             send("events", "user-%02d".formatted(i), "first", 0);
         }
@@ -177,14 +171,14 @@ class PageTest {
                 create("browse", Topologies.stores("events"), settings));
         both.forEach(KafkaStreams::start);
         open(both.get(0));
+        browser.hurry();
 
         browser.type("#token", "wrong", Keys.ENTER);
         browser.sees("#refused", "That token was refused.");
-        browser.photograph("token");
         browser.type("#token", TOKEN, Keys.ENTER);
         browser.seesExactly("#instances .pill", "running", "running");
         browser.seesExactly("#tasks .pill", "running", "standby", "running", "standby");
-        eventually(() -> assertThat(broker.topics().uncommitted("browse", List.of("events")))
+        eventually(() -> assertThat(BROKER.topics().uncommitted("browse", List.of("events")))
                 .isZero());
         browser.seesPart(".node .label", "onerror=alert(1)>");
         browser.type("#find", "<i>notes", Keys.ENTER);
@@ -217,10 +211,9 @@ class PageTest {
         browser.press("#query button");
     }
 
-    private static void browseKeyValues() throws IOException {
+    private static void browseKeyValues() {
         openStore("latest");
         eventually(() -> assertThat(browser.texts("td.value")).hasSize(50).contains(MARKUP_VALUE, "second"));
-        browser.photograph("stores");
         browser.press("#next");
         eventually(() -> assertThat(browser.texts("td.key")).hasSize(11).startsWith("user-49"));
         browser.press("#previous");
@@ -259,8 +252,8 @@ class PageTest {
 
     @Test
     void drawsAHundredNodesWithRatesInBothThemesAndOnAPhone() throws IOException {
-        broker.createTopic("readings", 1);
-        broker.createTopic("alerts", 1);
+        BROKER.createTopic("readings", 1);
+        BROKER.createTopic("alerts", 1);
         KafkaStreams streams = create("regions", Topologies.large("readings", "alerts"), Map.of());
         streams.start();
         open(streams);
@@ -294,9 +287,9 @@ class PageTest {
     }
 
     @Test
-    void showsARestoreWithItsTimeLeft() throws IOException {
-        broker.createTopic("accounts", 1);
-        broker.createTopic("ledger-balances-changelog", 1, Map.of("cleanup.policy", "compact"));
+    void showsARestoreWithItsTimeLeft() {
+        BROKER.createTopic("accounts", 1);
+        BROKER.createTopic("ledger-balances-changelog", 1, Map.of("cleanup.policy", "compact"));
         for (int i = 0; i < 1000; i++) {
             send("ledger-balances-changelog", "account-" + i, "12345678 and a balance", 0);
         }
@@ -315,7 +308,6 @@ class PageTest {
             gate.batches.release(2);
             browser.sees("#restores td", "40%", "600 records");
             browser.seesPart("#diagnosis", "Restoring 1 task, about ");
-            browser.photograph("restore");
         } finally {
             gate.batches.release(1000);
         }
@@ -338,15 +330,15 @@ class PageTest {
     }
 
     @Test
-    void namesThePartitionThatHoldsAWatermark() throws IOException {
-        broker.createTopic("clicks", 2);
-        broker.createTopic("clicks-per-page", 1);
+    void namesThePartitionThatHoldsAWatermark() {
+        BROKER.createTopic("clicks", 2);
+        BROKER.createTopic("clicks-per-page", 1);
         KafkaStreams streams = create(
                 "pages", Topologies.pages("clicks", "clicks-per-page"), Map.of("isolation.level", "read_committed"));
         try (var undecided = new KafkaProducer<>(
                 Map.of(
                         "bootstrap.servers",
-                        broker.bootstrapServers(),
+                        BROKER.bootstrapServers(),
                         "transactional.id",
                         "undecided",
                         "transaction.timeout.ms",
@@ -365,7 +357,6 @@ class PageTest {
 
             browser.sees(HEADLINE, "Windows wait for a watermark held by clicks-1");
             browser.sees("#watermarks td", "2026-01-01 00:00:00", "clicks-1");
-            browser.photograph("watermark");
             undecided.abortTransaction();
         }
     }
