@@ -29,6 +29,7 @@ class LayeringTest {
             "guard",
             "group",
             "kafka",
+            "trigger",
             "dsl",
             "operator",
             "task",

@@ -111,6 +111,6 @@ final class Cogroup<K, A> implements CogroupedKStream<K, A> {
         }
         DslNode merge = dsl.operator(
                 dsl.names.node(given, "-cogroup-merge", "COGROUPKSTREAM-MERGE-"), nodes, StreamOperators.passThrough());
-        return windowing.table(dsl, merge, options, output);
+        return windowing.table(dsl, merge, options, store, output);
     }
 }

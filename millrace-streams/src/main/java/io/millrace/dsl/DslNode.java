@@ -8,7 +8,6 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -49,8 +48,8 @@ final class DslNode {
     final Set<DslNode> children = new LinkedHashSet<>();
     final Set<StoreBuilder<?>> broughtStores = new LinkedHashSet<>();
     final Set<String> usedStores = new LinkedHashSet<>();
-    /** Set on a windowed aggregation: how long after its end a window still changes. */
-    OptionalLong graceMs = OptionalLong.empty();
+    /** Set on a windowed aggregation. */
+    Optional<WindowedResults> windowed = Optional.empty();
 
     private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
 

@@ -76,6 +76,12 @@ final class DslStore implements StoreBuilder<StateStore>, DeferredStore {
         return builder(new TopologyConfig(config), headers ? DslStoreFormat.HEADERS : DslStoreFormat.TIMESTAMPED);
     }
 
+    /** Whether its rows may leave the heap, given the type of store that operators get unless they choose one. */
+    boolean isPersistent(DslStoreSuppliers usual, DslStoreFormat format) {
+        return recipe.builder(chosen == null ? usual : chosen, format) instanceof ShapedStoreBuilder<?> shaped
+                && shaped.shape().persistent();
+    }
+
     private StoreBuilder<?> builder(@Nullable TopologyConfig application, DslStoreFormat format) {
         DslStoreSuppliers suppliers = Optional.ofNullable(chosen)
                 .or(() -> Optional.ofNullable(topologyConfig).flatMap(TopologyConfig::resolveDslStoreSuppliers))

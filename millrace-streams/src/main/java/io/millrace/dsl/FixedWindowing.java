@@ -6,10 +6,11 @@ import io.millrace.operator.Fold;
 import io.millrace.operator.TableOutput;
 import io.millrace.operator.TableView;
 import io.millrace.operator.window.FixedWindowAggregate;
+import io.millrace.operator.window.WindowRule;
 import io.millrace.operator.window.WindowWriter;
 import io.millrace.state.Lifetime;
 import io.millrace.support.Durations;
-import java.util.OptionalLong;
+import java.util.Optional;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.TimeWindows;
@@ -71,7 +72,7 @@ record FixedWindowing<K, A>(Windows<?> windows, EmitStrategy emit) implements Wi
     }
 
     @Override
-    public OptionalLong graceMs() {
-        return OptionalLong.of(windows.gracePeriodMs());
+    public Optional<WindowRule> rule() {
+        return Optional.of(new WindowRule(WindowRule.Kind.FIXED, windows.gracePeriodMs(), windows.size()));
     }
 }

@@ -143,7 +143,7 @@ final class GroupedStream<K, V> implements KGroupedStream<K, V> {
         OperatorFactory<K, V, R, Change<A>> operator = windowing.operator(fold, output, store.name());
         DslNode parent = stream.rekeyed ? dsl.reuse(partitionedFor(options, repartitions)) : stream.node;
         DslNode node = dsl.operator(nodeName, List.of(parent), operator).bringing(store);
-        return windowing.table(dsl, node, options, output);
+        return windowing.table(dsl, node, options, store, output);
     }
 
     /** The step from which an aggregation into this store gets its records, with equal keys in one task. */

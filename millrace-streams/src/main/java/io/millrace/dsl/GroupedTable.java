@@ -97,7 +97,8 @@ final class GroupedTable<K, V> implements KGroupedTable<K, V> {
         TableOutput output = new TableOutput(options.name());
         DslNode node = dsl.operator(
                 dsl.names.node(given, prefix), List.of(parent), Aggregates.ofTable(fold, subtractor, output));
-        return Windowing.<K, A>none().table(dsl, node.bringing(options.keyValueStore()), options, output);
+        DslStore store = options.keyValueStore();
+        return Windowing.<K, A>none().table(dsl, node.bringing(store), options, store, output);
     }
 
     private DslNode repartition(String topic, String sink, String source) {

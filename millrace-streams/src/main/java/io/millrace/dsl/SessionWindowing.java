@@ -6,8 +6,9 @@ import io.millrace.operator.Fold;
 import io.millrace.operator.TableOutput;
 import io.millrace.operator.TableView;
 import io.millrace.operator.window.SessionAggregate;
+import io.millrace.operator.window.WindowRule;
 import io.millrace.state.Lifetime;
-import java.util.OptionalLong;
+import java.util.Optional;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.Merger;
@@ -51,7 +52,7 @@ record SessionWindowing<K, A>(SessionWindows windows, Merger<? super K, A> merge
     }
 
     @Override
-    public OptionalLong graceMs() {
-        return OptionalLong.of(SessionAggregate.waitMs(windows));
+    public Optional<WindowRule> rule() {
+        return Optional.of(new WindowRule(WindowRule.Kind.SESSION, SessionAggregate.waitMs(windows), 0));
     }
 }

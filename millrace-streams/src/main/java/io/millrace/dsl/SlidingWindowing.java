@@ -6,9 +6,10 @@ import io.millrace.operator.Fold;
 import io.millrace.operator.TableOutput;
 import io.millrace.operator.TableView;
 import io.millrace.operator.window.SlidingAggregate;
+import io.millrace.operator.window.WindowRule;
 import io.millrace.operator.window.WindowWriter;
 import io.millrace.state.Lifetime;
-import java.util.OptionalLong;
+import java.util.Optional;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.SlidingWindows;
@@ -56,7 +57,8 @@ record SlidingWindowing<K, A>(SlidingWindows windows, EmitStrategy emit) impleme
     }
 
     @Override
-    public OptionalLong graceMs() {
-        return OptionalLong.of(windows.gracePeriodMs());
+    public Optional<WindowRule> rule() {
+        return Optional.of(
+                new WindowRule(WindowRule.Kind.SLIDING, windows.gracePeriodMs(), windows.timeDifferenceMs()));
     }
 }

@@ -4,6 +4,7 @@ import io.millrace.node.OperatorFactory;
 import io.millrace.operator.Change;
 import io.millrace.operator.TableOutput;
 import io.millrace.operator.suppress.Suppress;
+import io.millrace.operator.window.WindowRule;
 import io.millrace.support.Suppression;
 import io.millrace.support.SuppressionBuffer;
 import java.util.List;
@@ -11,6 +12,7 @@ import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.errors.TopologyException;
 import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Suppressed;
+import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.Stores;
 
 /** Holds a table's updates back. */
@@ -31,26 +33,35 @@ final class Suppressions {
         Dsl dsl = table.dsl;
         String given = suppression.name();
         String name = given == null ? dsl.names.next(PREFIX) : given;
-        long waitMs = suppression.untilWindowCloses() ? graceMs(table.node) : suppression.timeLimitMs();
+        List<WindowedResults> feeding = suppression.untilWindowCloses() ? aggregationsAbove(table.node) : List.of();
+        feeding.forEach(results -> results.output().feedFinalResults());
+        List<WindowRule> rules = feeding.stream().map(WindowedResults::rule).toList();
         String storeName = given == null ? dsl.names.nextStore(PREFIX) : given + "-store";
         SuppressionBuffer buffer = suppression.buffer();
         if (given == null && buffer.loggingEnabled()) {
             dsl.names.unnamedChangelog(storeName);
         }
         // The store lends its serdes to the operator, which writes whole entries as its rows.
-        DslStore store = new DslStore(
-                        dsl,
-                        storeName,
-                        null,
-                        (suppliers, format) -> format == DslStoreFormat.HEADERS
-                                ? Stores.timestampedKeyValueStoreWithHeadersBuilder(
-                                        Stores.inMemoryKeyValueStore(storeName), table.keySerde, table.valueSerde)
-                                : Stores.keyValueStoreBuilder(
-                                        Stores.inMemoryKeyValueStore(storeName), table.keySerde, table.valueSerde))
+        DslStore store = new DslStore(dsl, storeName, null, (suppliers, format) -> {
+                    // A slow upstream task can keep any number of windows open, so they leave the heap if their
+                    // aggregates do.
+                    boolean spills = buffer.loggingEnabled()
+                            && feeding.stream()
+                                    .anyMatch(results -> results.store().isPersistent(suppliers, format));
+                    KeyValueBytesStoreSupplier supplier = !spills
+                            ? Stores.inMemoryKeyValueStore(storeName)
+                            : format == DslStoreFormat.HEADERS
+                                    ? Stores.persistentTimestampedKeyValueStoreWithHeaders(storeName)
+                                    : Stores.persistentKeyValueStore(storeName);
+                    return format == DslStoreFormat.HEADERS
+                            ? Stores.timestampedKeyValueStoreWithHeadersBuilder(
+                                    supplier, table.keySerde, table.valueSerde)
+                            : Stores.keyValueStoreBuilder(supplier, table.keySerde, table.valueSerde);
+                })
                 .holding("suppressed updates")
                 .waitingForTime();
         OperatorFactory<K, Change<V>, K, Change<V>> operator =
-                (context, out) -> new Suppress<>(context, out, suppression, waitMs, storeName);
+                (context, out) -> new Suppress<>(context, out, suppression, rules, storeName);
         DslNode node = dsl.operator(name, List.of(table.node), operator)
                 .with(DslNode.Trait.READS_OLD_VALUES)
                 .bringing(
@@ -69,17 +80,19 @@ final class Suppressions {
         throw new TopologyException("suppress() is only supported for non-versioned KTables");
     }
 
-    /** The longest grace of the windowed aggregations that feed this step. Every way up must lead to one. */
-    private static long graceMs(DslNode node) {
-        if (node.graceMs.isPresent()) {
-            return node.graceMs.getAsLong();
+    /** The windowed aggregations that feed this step. Every way up must lead to one. */
+    private static List<WindowedResults> aggregationsAbove(DslNode node) {
+        if (node.windowed.isPresent()) {
+            return List.of(node.windowed.get());
+        }
+        if (node.parents.isEmpty()) {
+            throw new TopologyException(
+                    ("Window close time is only defined for windowed computations. Records from %s reach suppress() without a "
+                                    + "windowed aggregation: add one, or use Suppressed.untilTimeLimit().")
+                            .formatted(node.name));
         }
         return node.parents.stream()
-                .mapToLong(Suppressions::graceMs)
-                .max()
-                .orElseThrow(() -> new TopologyException(
-                        ("Window close time is only defined for windowed computations. Records from %s reach suppress() without a "
-                                        + "windowed aggregation: add one, or use Suppressed.untilTimeLimit().")
-                                .formatted(node.name)));
+                .flatMap(parent -> aggregationsAbove(parent).stream())
+                .toList();
     }
 }

@@ -7,8 +7,10 @@ import io.millrace.operator.Fold;
 import io.millrace.operator.StoredView;
 import io.millrace.operator.TableOutput;
 import io.millrace.operator.TableView;
-import java.util.OptionalLong;
+import io.millrace.operator.window.WindowRule;
+import java.util.Optional;
 import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.KTable;
 
 /**
@@ -32,8 +34,10 @@ interface Windowing<K, R, A> {
 
     Serde<R> resultKeySerde(Serde<K> keys);
 
-    /** For how long after its end a window still changes; empty without windows. */
-    OptionalLong graceMs();
+    /** Empty without windows. */
+    Optional<WindowRule> rule();
+
+    EmitStrategy emit();
 
     static <K, A> Windowing<K, K, A> none() {
         return new Windowing<>() {
@@ -59,16 +63,23 @@ interface Windowing<K, R, A> {
             }
 
             @Override
-            public OptionalLong graceMs() {
-                return OptionalLong.empty();
+            public Optional<WindowRule> rule() {
+                return Optional.empty();
+            }
+
+            @Override
+            public EmitStrategy emit() {
+                return EmitStrategy.onWindowUpdate();
             }
         };
     }
 
     /** The table of the results that this node sends. */
-    default KTable<R, A> table(Dsl dsl, DslNode node, Materialization<K, A, ?> options, TableOutput output) {
+    default KTable<R, A> table(
+            Dsl dsl, DslNode node, Materialization<K, A, ?> options, DslStore store, TableOutput output) {
         Serde<K> keys = options.keySerde();
-        node.graceMs = graceMs();
+        boolean emitsOnClose = emit().type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE;
+        node.windowed = rule().map(rule -> new WindowedResults(rule, emitsOnClose, store, output, keys));
         return new DslTable<>(
                 dsl,
                 node,

@@ -32,6 +32,12 @@ public interface ClusterAdmin {
     /** Leaves out the topics that do not exist, or whose settings this application may not read. */
     CompletableFuture<Map<String, TopicLimits>> limits(Collection<String> topics);
 
+    /** The settings in force. Leaves out the same topics as {@link #limits}, and the settings that the brokers hide. */
+    CompletableFuture<Map<String, Map<String, String>>> settings(Collection<String> topics);
+
+    /** Gives one setting a new value in each of these topics. */
+    CompletableFuture<Void> configure(String setting, Map<String, String> valuesByTopic);
+
     /** False only if the brokers are known not to create a topic when it is first written. */
     CompletableFuture<Boolean> mayCreateTopicsOnWrite();
 

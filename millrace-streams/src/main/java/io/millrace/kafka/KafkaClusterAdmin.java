@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
@@ -30,7 +31,9 @@ import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicExistsException;
@@ -72,14 +75,36 @@ final class KafkaClusterAdmin implements ClusterAdmin {
 
     @Override
     public CompletableFuture<Map<String, TopicLimits>> limits(Collection<String> topics) {
+        return fromConfigs(topics, KafkaClusterAdmin::limitsOf);
+    }
+
+    @Override
+    public CompletableFuture<Map<String, Map<String, String>>> settings(Collection<String> topics) {
+        return fromConfigs(
+                topics,
+                config -> config.entries().stream()
+                        .filter(entry -> entry.value() != null)
+                        .collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value)));
+    }
+
+    private <T> CompletableFuture<Map<String, T>> fromConfigs(Collection<String> topics, Function<Config, T> reading) {
         List<ConfigResource> resources = topics.stream()
                 .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic))
                 .toList();
         return Futures.gather(
                         admin.describeConfigs(resources).values(), failure -> !(failure instanceof TimeoutException))
                 .thenApply(found -> found.entrySet().stream()
-                        .collect(
-                                Collectors.toMap(entry -> entry.getKey().name(), entry -> limitsOf(entry.getValue()))));
+                        .collect(Collectors.toMap(
+                                entry -> entry.getKey().name(), entry -> reading.apply(entry.getValue()))));
+    }
+
+    @Override
+    public CompletableFuture<Void> configure(String setting, Map<String, String> valuesByTopic) {
+        Map<ConfigResource, Collection<AlterConfigOp>> request = new HashMap<>();
+        valuesByTopic.forEach((topic, value) -> request.put(
+                new ConfigResource(ConfigResource.Type.TOPIC, topic),
+                List.of(new AlterConfigOp(new ConfigEntry(setting, value), AlterConfigOp.OpType.SET))));
+        return Futures.of(admin.incrementalAlterConfigs(request).all());
     }
 
     private static TopicLimits limitsOf(Config config) {
@@ -114,10 +139,23 @@ final class KafkaClusterAdmin implements ClusterAdmin {
 
     @Override
     public CompletableFuture<Void> create(Collection<InternalTopic> topics) {
+        return create(topics, Set.of()).exceptionallyCompose(failure -> {
+            // Brokers before 3.6 do not know these settings, and a hosted cluster may forbid them.
+            RuntimeException cause = Futures.unwrap(failure);
+            return cause instanceof InvalidConfigurationException || cause instanceof PolicyViolationException
+                    ? create(topics, InternalTopic.TIMESTAMP_LIMITS)
+                    : CompletableFuture.failedFuture(cause);
+        });
+    }
+
+    private CompletableFuture<Void> create(Collection<InternalTopic> topics, Set<String> leftOut) {
         Optional<Short> replicas = replicationFactor < 0 ? Optional.empty() : Optional.of(replicationFactor);
         List<NewTopic> wanted = topics.stream()
-                .map(topic ->
-                        new NewTopic(topic.name(), Optional.of(topic.partitions()), replicas).configs(topic.config()))
+                .map(topic -> {
+                    Map<String, String> config = new HashMap<>(topic.config());
+                    config.keySet().removeAll(leftOut);
+                    return new NewTopic(topic.name(), Optional.of(topic.partitions()), replicas).configs(config);
+                })
                 .toList();
         return Futures.gather(admin.createTopics(wanted).values(), TopicExistsException.class::isInstance)
                 .thenAccept(created -> {});

@@ -47,6 +47,12 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
      */
     void onTimeAdvance(EventClock clock, long holdMs, Runnable action);
 
+    /** Has the action run between batches of records: soon after input stops, and now and then while it does not. */
+    void betweenBatches(Runnable action);
+
+    /** The budget of the memory tier, for the whole process. */
+    long heapBytes();
+
     /** Declares that the node may forward any timestamp at any time, as a user's processor may. */
     void shiftsTime();
 

@@ -11,6 +11,7 @@ public final class TableOutput {
     private @Nullable String store;
     private boolean sendsOldValues;
     private boolean exactOldValues;
+    private boolean feedsFinalResults;
 
     /** The store is null for a table that, so far, only passes its updates on. */
     public TableOutput(@Nullable String store) {
@@ -44,5 +45,14 @@ public final class TableOutput {
 
     public void requireExactOldValues() {
         exactOldValues = true;
+    }
+
+    /** Whether an operator further down tells from these updates that windows have closed, so that no cache should delay them. */
+    public boolean feedsFinalResults() {
+        return feedsFinalResults;
+    }
+
+    public void feedFinalResults() {
+        feedsFinalResults = true;
     }
 }

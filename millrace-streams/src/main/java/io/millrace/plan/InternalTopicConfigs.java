@@ -3,7 +3,6 @@ package io.millrace.plan;
 import io.millrace.state.ShapedStoreBuilder;
 import io.millrace.state.StoreKind;
 import io.millrace.state.StoreShape;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,10 +13,9 @@ import org.apache.kafka.streams.state.StoreBuilder;
 /** The settings with which internal topics are created: ours, then the application's, then the store's own. */
 final class InternalTopicConfigs {
     private static final long REPARTITION_SEGMENT_BYTES = 50L << 20;
-    private static final long COMPACTION_MARGIN_MS = Duration.ofDays(1).toMillis();
 
     private final Map<String, String> application = new TreeMap<>();
-    private final long retentionMarginMs;
+    private final StreamsConfig streamsConfig;
 
     InternalTopicConfigs(StreamsConfig config) {
         config.originalsWithPrefix(StreamsConfig.TOPIC_PREFIX).forEach((name, value) -> {
@@ -25,7 +23,7 @@ final class InternalTopicConfigs {
                 application.put(name, value.toString());
             }
         });
-        retentionMarginMs = config.getLong(StreamsConfig.WINDOW_STORE_CHANGE_LOG_ADDITIONAL_RETENTION_MS_CONFIG);
+        streamsConfig = config;
     }
 
     Map<String, String> repartition() {
@@ -45,11 +43,10 @@ final class InternalTopicConfigs {
         if (shape.keepsDuplicates()) {
             config.put(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_DELETE);
         }
-        if (windowed) {
-            config.put(TopicConfig.RETENTION_MS_CONFIG, sum(shape.retentionMs(), retentionMarginMs));
-        } else if (shape.kind() == StoreKind.VERSIONED) {
-            config.put(TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG, sum(shape.retentionMs(), COMPACTION_MARGIN_MS));
-        }
+        // The application deletes windows itself, by their event time.
+        LogHistory.of(builder, streamsConfig)
+                .ifPresent(history ->
+                        config.put(history.setting(), history.ofVersions() ? Long.toString(history.spanMs()) : "-1"));
         Map<String, String> own = builder.logConfig();
         if (own != null) {
             config.putAll(own);
@@ -58,14 +55,12 @@ final class InternalTopicConfigs {
     }
 
     private static Map<String, String> withPolicy(String cleanupPolicy) {
-        return new TreeMap<>(Map.of(
+        Map<String, String> config = new TreeMap<>(Map.of(
                 TopicConfig.CLEANUP_POLICY_CONFIG,
                 cleanupPolicy,
                 TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG,
                 "CreateTime"));
-    }
-
-    private static String sum(long retentionMs, long marginMs) {
-        return Long.toString(retentionMs > Long.MAX_VALUE - marginMs ? Long.MAX_VALUE : retentionMs + marginMs);
+        InternalTopic.TIMESTAMP_LIMITS.forEach(limit -> config.put(limit, Long.toString(Long.MAX_VALUE)));
+        return config;
     }
 }

@@ -47,6 +47,14 @@ final class Housekeeper {
         executor.scheduleWithFixedDelay(
                 () -> attempt("describe the state", admission::followUp), WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
         executor.scheduleWithFixedDelay(this::evictStalled, STALL_CHECK_MS, STALL_CHECK_MS, TimeUnit.MILLISECONDS);
+        if (shared.topics.followsEventTime()) {
+            long purgeMs = Math.max(MIN_CLEANUP_MS, shared.settings.purgeIntervalMs());
+            executor.scheduleWithFixedDelay(
+                    () -> attempt("delete expired windows from the changelogs", this::followEventTime),
+                    purgeMs,
+                    purgeMs,
+                    TimeUnit.MILLISECONDS);
+        }
         long cleanupMs = Math.max(MIN_CLEANUP_MS, shared.settings.cleanupDelayMs());
         executor.scheduleWithFixedDelay(
                 () -> attempt("delete obsolete state", this::cleanUp), cleanupMs, cleanupMs, TimeUnit.MILLISECONDS);
@@ -116,6 +124,13 @@ final class Housekeeper {
                         () -> Futures.await(shared.clients.evict(List.of(thread))));
             }
         });
+    }
+
+    private void followEventTime() {
+        Share share = shared.share;
+        if (share != null) {
+            shared.topics.followEventTime(share.active());
+        }
     }
 
     private void cleanUp() {

@@ -73,7 +73,7 @@ final class Shared {
         this.clients = clients;
         this.admin = clients.admin();
         this.state = new LocalState(environment, clock, storeClosers);
-        this.topics = new TopicSetup(plan, environment.config(), admin);
+        this.topics = new TopicSetup(plan, environment.config(), admin, clock);
         this.resets = new ResetPolicies(plan, environment.config(), admin);
         this.group = GroupSettings.of(environment.config());
         this.identity = new Identity(processId, clients, group, settings.endpoint(), clock.getAsLong());

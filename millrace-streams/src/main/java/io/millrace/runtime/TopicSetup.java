@@ -20,6 +20,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -28,6 +29,7 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.processor.TaskId;
 import org.jspecify.annotations.Nullable;
 
 /** Lays the plan over the cluster's topics, and creates or checks the internal ones. Its calls wait for the cluster. */
@@ -39,8 +41,13 @@ final class TopicSetup {
     private final StreamsConfig config;
     private final ClusterAdmin admin;
     private final @Nullable String lateRecordsTopic;
+    private final LongSupplier clock;
+    private final TopicUpkeep upkeep;
+    private volatile boolean prepared;
 
-    TopicSetup(Plan plan, StreamsConfig config, ClusterAdmin admin) {
+    TopicSetup(Plan plan, StreamsConfig config, ClusterAdmin admin, LongSupplier clock) {
+        this.clock = clock;
+        this.upkeep = new TopicUpkeep(plan, config, admin);
         this.plan = plan;
         this.config = config;
         this.admin = admin;
@@ -61,17 +68,7 @@ final class TopicSetup {
      */
     Layout ensure(Map<String, Integer> seen) {
         requireLateRecordsTopic();
-        Set<String> names = new TreeSet<>(plan.whole().namedTopics());
-        names.addAll(plan.repartitionTopics().keySet());
-        plan.whole().logs().values().forEach(log -> names.add(log.topic()));
-        List<Pattern> patterns = patterns();
-        if (!patterns.isEmpty()) {
-            Futures.await(admin.topicNames()).stream()
-                    .filter(topic -> patterns.stream()
-                            .anyMatch(pattern -> pattern.matcher(topic).matches()))
-                    .forEach(names::add);
-        }
-        Map<String, Integer> counts = countsOf(names);
+        Map<String, Integer> counts = currentCounts();
         seen.forEach((topic, count) -> {
             if (!plan.isInternal(topic)) {
                 counts.merge(topic, count, Math::max);
@@ -86,7 +83,37 @@ final class TopicSetup {
         if (!absent.isEmpty()) {
             verify(layout, create(absent));
         }
+        if (!prepared || !absent.isEmpty()) {
+            upkeep.prepare(layout, clock.getAsLong());
+            prepared = true;
+        }
         return layout;
+    }
+
+    /** Whether {@link #followEventTime} can have anything to do. */
+    boolean followsEventTime() {
+        return upkeep.hasChangelogs();
+    }
+
+    /** Lets the changelogs of these running tasks drop what event time has passed. */
+    void followEventTime(Set<TaskId> tasks) {
+        if (!tasks.isEmpty()) {
+            upkeep.follow(Layout.of(plan, currentCounts()), tasks, clock.getAsLong());
+        }
+    }
+
+    private Map<String, Integer> currentCounts() {
+        Set<String> names = new TreeSet<>(plan.whole().namedTopics());
+        names.addAll(plan.repartitionTopics().keySet());
+        plan.whole().logs().values().forEach(log -> names.add(log.topic()));
+        List<Pattern> patterns = patterns();
+        if (!patterns.isEmpty()) {
+            Futures.await(admin.topicNames()).stream()
+                    .filter(topic -> patterns.stream()
+                            .anyMatch(pattern -> pattern.matcher(topic).matches()))
+                    .forEach(names::add);
+        }
+        return countsOf(names);
     }
 
     private void requireLateRecordsTopic() {

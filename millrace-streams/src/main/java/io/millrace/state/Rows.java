@@ -28,6 +28,9 @@ public interface Rows<R extends Rows<R>> {
         return false;
     }
 
+    /** Announces them now. An application's own byte store keeps them until the commit. */
+    default void emitHeldUpdates() {}
+
     /** While set, the writing thread's {@code get} finds each row as it was last announced. */
     default void hideHeldUpdates(boolean hidden) {}
 

@@ -13,8 +13,8 @@ public interface SessionRows extends Rows<SessionRows> {
     /** One key's sessions by end, then start. */
     RowIterator find(byte[] key, long earliestEndMs, long latestStartMs, boolean forward);
 
-    /** As a forward {@link #find}, with the expired rows that are {@linkplain Lifetime#keptMs kept}. */
-    default RowIterator recall(byte[] key, long earliestEndMs, long latestStartMs) {
+    /** As a forward {@link #find}, with the expired rows that are {@linkplain Lifetime#keptMs kept}. The caller knows that none ends after {@code latestEndMs}. */
+    default RowIterator recall(byte[] key, long earliestEndMs, long latestEndMs, long latestStartMs) {
         return find(key, earliestEndMs, latestStartMs, true);
     }
 

@@ -64,6 +64,9 @@ public interface TaskState extends AutoCloseable {
     /** Keeps a store's clock from passing this time, and lets it catch up with its rows as far as that. */
     void limitTime(String store, long timeMs);
 
+    /** Whether a store's rows are kept here. One that keeps its own data also expires it by a time of its own. */
+    boolean keepsRowsOf(String store);
+
     /** A copy of the clock by which a store expires its rows. For any thread. */
     EventClock timeOf(String store);
 

@@ -8,6 +8,7 @@ import io.millrace.state.InputCursor;
 import io.millrace.state.RowBacked;
 import io.millrace.state.Rows;
 import io.millrace.support.Durations;
+import io.millrace.support.MillraceSettings;
 import io.millrace.time.EventClock;
 import java.time.Duration;
 import java.time.Instant;
@@ -191,6 +192,16 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     @Override
     public void onTimeAdvance(EventClock clock, long holdMs, Runnable action) {
         task.timekeeper.onAdvance(nodeName(), clock, holdMs, action);
+    }
+
+    @Override
+    public void betweenBatches(Runnable action) {
+        task.chores.add(action);
+    }
+
+    @Override
+    public long heapBytes() {
+        return new MillraceSettings(environment.config()).heapBytes();
     }
 
     @Override

@@ -58,7 +58,9 @@ final class StoreTimes {
     /** Follows the start of the operators, whose clocks have these names. */
     void start(Progress progress, Collection<NodeTime> nodes, Set<String> clocks) {
         for (PlannedStore store : expiring) {
-            if (!clocks.contains(store.name()) || limited.stream().anyMatch(each -> each.store.equals(store))) {
+            if (state.keepsRowsOf(store.name())
+                    && (!clocks.contains(store.name())
+                            || limited.stream().anyMatch(each -> each.store.equals(store)))) {
                 progress.track(
                         Figure.STORE_CLOCK,
                         store.name(),

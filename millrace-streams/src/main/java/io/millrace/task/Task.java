@@ -41,6 +41,7 @@ public final class Task implements AutoCloseable {
     final Progress progress = new Progress();
     final Timekeeper timekeeper;
     final Outbox outbox;
+    final Chores chores = new Chores();
     final Map<String, Object> shared = new HashMap<>();
     long nowMs;
     long streamTimeMs = EventClock.UNKNOWN;
@@ -249,6 +250,12 @@ public final class Task implements AutoCloseable {
         publishMetrics();
         stores.drops.summarizeIfDue(nowMs);
         stores.environment.partitioning().checkIfDue(nowMs);
+        if (uncommitted && chores.areDue(nowMs, inputs.hasRecords())) {
+            atomically(() -> {
+                chores.run(nowMs);
+                return true;
+            });
+        }
         if (onWallClock.nextDueMs() > nowMs) {
             return false;
         }

@@ -7,8 +7,6 @@ import io.millrace.state.StoreHost;
 import io.millrace.state.TaskState;
 import io.millrace.support.Closing;
 import io.millrace.support.MillraceSettings;
-import io.millrace.time.EventClock;
-import io.millrace.time.Horizon;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -76,18 +74,9 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
 
     /** Has a restore expire no more than had expired at these commits: by a store's clock, its operator's, or else by stream time. */
     public void limitRestoredTime(List<OffsetAndMetadata> committed) {
-        Progress progress = new Progress();
-        long streamTimeMs = EventClock.UNKNOWN;
-        for (OffsetAndMetadata offset : committed) {
-            CommitMetadata metadata = CommitMetadata.decode(offset.metadata());
-            progress.resume(metadata.entries());
-            streamTimeMs = Math.max(streamTimeMs, metadata.plausibleTimeMs(offset.offset(), Horizon.NONE));
-        }
+        CommittedTimes times = new CommittedTimes(committed);
         Map<String, Long> timesMs = new HashMap<>();
-        for (String store : stores.keySet()) {
-            long operatorMs = progress.resumed(Figure.CLOCK, store, streamTimeMs);
-            timesMs.put(store, progress.resumed(Figure.STORE_CLOCK, store, operatorMs));
-        }
+        stores.keySet().forEach(store -> timesMs.put(store, times.ofStore(store)));
         state.limitRestoredTime(timesMs);
     }
 

@@ -12,6 +12,7 @@ public final class EventClock {
     private long highestMs = UNKNOWN;
     private long highestDoubtedMs = UNKNOWN;
     private long limitMs = Long.MAX_VALUE;
+    private boolean limited;
     private Horizon horizon = Horizon.NONE;
 
     /** From now on, a timestamp that this horizon does not admit moves nothing. */
@@ -22,6 +23,7 @@ public final class EventClock {
     /** Catches up with what it has seen as far as the new limit allows. A lower limit does not take it back. */
     public void limitTo(long timestampMs) {
         limitMs = timestampMs;
+        limited = true;
         advanceTo(Math.min(highestMs, limitMs));
     }
 
@@ -29,6 +31,12 @@ public final class EventClock {
     public void lift() {
         highestMs = nowMs;
         limitMs = Long.MAX_VALUE;
+        limited = false;
+    }
+
+    /** Whether it waits for a watermark, so that where it stands at a given record depends on the speed of other tasks. */
+    public boolean isLimited() {
+        return limited;
     }
 
     public void observe(long timestampMs) {

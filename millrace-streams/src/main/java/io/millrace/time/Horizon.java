@@ -25,6 +25,9 @@ public final class Horizon {
     /** Whether the current record can still be counted as a stray. */
     private boolean judging;
 
+    /** Whether the current record is a stray. */
+    private boolean inDoubt;
+
     private boolean lastWasDoubted;
     private int run;
     private long runStartMs;
@@ -62,6 +65,7 @@ public final class Horizon {
         }
         lastWasDoubted = false;
         judging = true;
+        inDoubt = false;
         boolean plausible = admits(timestampMs);
         if (plausible) {
             streamReached(timestampMs);
@@ -71,6 +75,7 @@ public final class Horizon {
 
     /** What follows, such as an update that leaves a cache, is no new evidence. */
     public void endRecord() {
+        inDoubt = false;
         judging = false;
     }
 
@@ -84,7 +89,8 @@ public final class Horizon {
         if (timestampMs > ceilingMs && judging) {
             doubt(timestampMs);
         }
-        return isPlausible(timestampMs);
+        // The start of a stray's window may look plausible, and would expire the windows that are still open.
+        return inDoubt ? timestampMs <= streamMs : isPlausible(timestampMs);
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only the task's thread writes.
@@ -98,6 +104,7 @@ public final class Horizon {
             streamReached(run == SHORT_RUN ? Math.min(timestampMs, runStartMs) : timestampMs);
         }
         lastWasDoubted = !isPlausible(timestampMs);
+        inDoubt = lastWasDoubted;
         if (lastWasDoubted) {
             strays++;
         }

@@ -47,9 +47,6 @@ class RareCommitsTest {
             TimeWindows.ofSizeAndGrace(SIZE, GRACE).advanceBy(SIZE.dividedBy(2));
     private static final SlidingWindows SLIDING = SlidingWindows.ofTimeDifferenceAndGrace(SIZE, GRACE);
     private static final SessionWindows SESSIONS = SessionWindows.ofInactivityGapAndGrace(SIZE.dividedBy(3), GRACE);
-    /** No record is late for these. A late one may extend a session that has already been let through as final. */
-    private static final SessionWindows PATIENT_SESSIONS =
-            SessionWindows.ofInactivityGapAndGrace(SIZE.dividedBy(3), Duration.ofMinutes(1));
 
     private static final JoinWindows NEAR = JoinWindows.ofTimeDifferenceAndGrace(SIZE, GRACE);
 
@@ -132,7 +129,7 @@ class RareCommitsTest {
                 named(
                         "suppressed sessions",
                         (a, b) -> a.groupByKey(Grouped.with(TEXT, TEXT))
-                                .windowedBy(PATIENT_SESSIONS)
+                                .windowedBy(SESSIONS)
                                 .count()
                                 .suppress(Suppressed.untilWindowCloses(BufferConfig.unbounded()))
                                 .toStream()),

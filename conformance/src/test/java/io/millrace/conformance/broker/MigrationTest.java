@@ -103,7 +103,15 @@ class MigrationTest {
         assertThat(results(scene.id)).containsExactlyInAnyOrderEntriesOf(uninterrupted);
         Map<String, String> ours = internalTopics(millraceOnly);
         assertThat(ours.remove("millrace-guard-changelog")).contains("cleanup.policy=compact");
-        assertThat(ours).containsExactlyInAnyOrderEntriesOf(internalTopics(peerOnly));
+        Map<String, String> theirs = internalTopics(peerOnly);
+        // The settings that go by the broker's clock differ on purpose.
+        ours.replaceAll(
+                (topic, settings) -> settings.replaceAll(", message.timestamp.\\w+.max.ms=" + Long.MAX_VALUE, ""));
+        theirs.replaceAll((topic, settings) -> settings.replaceAll("retention.ms=\\d+", "retention.ms=-1"));
+        List.of(ours, theirs)
+                .forEach(
+                        topics -> topics.replaceAll((topic, settings) -> settings.replaceAll("lag.ms=\\d+", "lag.ms")));
+        assertThat(ours).containsExactlyInAnyOrderEntriesOf(theirs);
     }
 
     @Test

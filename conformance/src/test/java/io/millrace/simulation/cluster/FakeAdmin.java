@@ -125,6 +125,17 @@ public final class FakeAdmin implements ClusterAdmin {
                 () -> ofTopics(topics, topic -> new TopicLimits(MAX_BATCH_BYTES, topic.tombstoneLifeMs())));
     }
 
+    /** This cluster has no retention and no limits on timestamps, so it shows no such settings. */
+    @Override
+    public CompletableFuture<Map<String, Map<String, String>>> settings(Collection<String> topics) {
+        return CompletableFuture.completedFuture(Map.of());
+    }
+
+    @Override
+    public CompletableFuture<Void> configure(String setting, Map<String, String> valuesByTopic) {
+        throw new IllegalStateException("No topic has shown a setting " + setting);
+    }
+
     @Override
     public CompletableFuture<Boolean> mayCreateTopicsOnWrite() {
         return CompletableFuture.completedFuture(false);

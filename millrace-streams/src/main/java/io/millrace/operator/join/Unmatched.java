@@ -86,9 +86,12 @@ final class Unmatched<K, L, R, V> {
         clock.observe(timestampMs);
     }
 
-    /** Grace is for the partners of a record that came in time. One that comes after its own window does not wait. */
+    /**
+     * In Kafka Streams, grace is for the partners of a record that came in time: one that comes after its own window does
+     * not wait. Under a watermark, that would leave its result to the speed of other tasks.
+     */
     boolean mayStillMatch(Side side, long timestampMs) {
-        return !waiting(side).span.isClosed(timestampMs, clock, 0);
+        return !waiting(side).span.isClosed(timestampMs, clock, clock.isLimited() ? graceMs : 0);
     }
 
     @SuppressWarnings("unchecked") // The side says which of the two types the value has.

@@ -8,11 +8,13 @@ import io.millrace.operator.BufferEntry;
 import io.millrace.operator.Change;
 import io.millrace.operator.RowCodec;
 import io.millrace.operator.TableView;
+import io.millrace.operator.window.WindowRule;
 import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
 import io.millrace.state.StoreCodec;
+import io.millrace.support.Durations;
 import io.millrace.support.Suppression;
 import io.millrace.support.SuppressionBuffer;
 import io.millrace.time.EventClock;
@@ -35,7 +37,13 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
     private final OperatorContext<K, Change<V>> context;
     private final Receiver<K, Change<V>> out;
     private final boolean finalResults;
+
+    /** Counts from a window's end for final results, and otherwise from a key's first buffered update. */
     private final long waitMs;
+
+    /** One more than that if a window includes its end. */
+    private final long exactWaitMs;
+
     private final boolean valuesOwnHeaders;
     private final SuppressionBuffer limits;
     private final StoreCodec<K, V> codec;
@@ -43,25 +51,27 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
     private final EventClock clock;
     private final TaskMetrics.Buffer meters;
 
-    /** {@code waitMs} counts from a window's end for final results, and otherwise from a key's first buffered update. */
+    /** @param windows for final results, those of the aggregations that feed it */
     public Suppress(
             OperatorContext<K, Change<V>> context,
             Receiver<K, Change<V>> out,
             Suppression<?> suppression,
-            long waitMs,
+            List<WindowRule> windows,
             String storeName) {
         RowBacked<K, V, KeyValueRows> store = context.rowStore(storeName);
         this.context = context;
         this.out = out;
         this.finalResults = suppression.untilWindowCloses();
-        this.waitMs = waitMs;
+        this.waitMs = windows.stream().mapToLong(WindowRule::graceMs).max().orElse(suppression.timeLimitMs());
+        this.exactWaitMs = windows.stream().mapToLong(WindowRule::waitMs).max().orElse(waitMs);
         this.valuesOwnHeaders = store.rows().spec().format() == DslStoreFormat.HEADERS;
         this.limits = suppression.buffer();
         this.codec = store.codec();
-        this.buffer = new UpdateBuffer(store.rows());
+        this.buffer = new UpdateBuffer(store.rows(), context.heapBytes());
         this.clock = context.clock(storeName);
         this.meters = context.meters().buffer(context.nodeName(), storeName);
-        context.onTimeAdvance(clock, waitMs, this::emitDue);
+        long sizeMs = windows.stream().mapToLong(WindowRule::sizeMs).max().orElse(0);
+        context.onTimeAdvance(clock, Durations.sum(exactWaitMs, sizeMs), this::emitDue);
     }
 
     /** Shows a buffered key as it was before it entered the buffer, and any other as the parent has it. */
@@ -110,9 +120,9 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
             return;
         }
         clock.observe(timestampMs);
-        hold(key, change, finalResults ? ((Windowed<?>) key).window().end() : timestampMs, headers);
+        hold(key, change, finalResults ? ((Windowed<?>) key).window().end() : plausible(timestampMs), headers);
         emitDue();
-        if (isOverfull() && !limits.emitEarly()) {
+        if (isOverfull() && !limits.emitEarly() && !waitsForWatermark()) {
             throw new StreamsException(
                     ("%s buffer exceeded its max capacity. Currently [%d/%d] records and [%d/%d] bytes. "
                                     + "Raise the limit in its BufferConfig, or suppress for a shorter time.")
@@ -123,11 +133,22 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
                                     buffer.bytes(),
                                     limits.maxBytes()));
         }
-        while (isOverfull() && buffer.size() > 0) {
+        while (limits.emitEarly() && isOverfull() && buffer.size() > 0) {
             emitFirst();
         }
         meters.counts().add((double) buffer.size());
         meters.sizes().add((double) buffer.bytes());
+    }
+
+    /** Under a stray timestamp, a key would wait for ever, and all its later updates with it. */
+    private long plausible(long timestampMs) {
+        long highestMs = clock.highestMs();
+        return Math.min(timestampMs, highestMs == EventClock.UNKNOWN ? context.currentSystemTimeMs() : highestMs);
+    }
+
+    /** Whether it holds what its own records have made due. A strict limit was not chosen with those in mind. */
+    private boolean waitsForWatermark() {
+        return buffer.size() > 0 && buffer.first().timeMs() <= clock.highestMs() - waitMs;
     }
 
     /** A key that is buffered already keeps its place, and the value that it had before it entered. */
@@ -157,7 +178,10 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
     }
 
     private void emitDue() {
-        while (buffer.size() > 0 && clock.isClosed(buffer.first().timeMs(), waitMs)) {
+        // Kafka Streams lets a window that includes its end go 1 ms early. Under a watermark, the speed of other tasks
+        // would then decide whether it is emitted twice.
+        long dueAfterMs = clock.isLimited() ? exactWaitMs : waitMs;
+        while (buffer.size() > 0 && clock.isClosed(buffer.first().timeMs(), dueAfterMs)) {
             emitFirst();
         }
     }

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The latest update of each suppressed key, in the order in which they are due. The store's rows are the changelog's
  * records; the order and the totals are worked out from them at the start. The suppression enforces the user's bounds.
+ *
+ * <p>Where the rows can leave the heap, only the first places are kept. When those are used up, the rows are read again.
  */
 final class UpdateBuffer {
     /** The version of an entry's layout, which only the changelog carries. */
@@ -27,6 +29,11 @@ final class UpdateBuffer {
 
     /** The buffer time, and the input's timestamp, offset and partition. */
     private static final int FIXED_BYTES = 3 * Long.BYTES + Integer.BYTES;
+
+    /** At about 128 bytes a place, the order takes up to an eighth as much as the heap budget. */
+    private static final int BUDGET_BYTES_PER_PLACE = 1024;
+
+    private static final int MIN_PLACES = 64;
 
     /** A key's place in the order. */
     @SuppressWarnings("ArrayRecordComponent") // Places are compared by compareTo alone.
@@ -39,16 +46,41 @@ final class UpdateBuffer {
 
     private final KeyValueRows rows;
     private final NavigableSet<Place> places = new TreeSet<>();
+    private final long maxPlaces;
+
+    /** All earlier places are kept, and no others. Null if all are. */
+    private @Nullable Place firstLeftOut;
+
+    private int size;
     private long bytes;
 
-    UpdateBuffer(KeyValueRows rows) {
+    UpdateBuffer(KeyValueRows rows, long heapBudgetBytes) {
         this.rows = rows;
-        try (RowIterator restored = rows.range(null, null, true)) {
-            restored.forEachRemaining(row -> {
+        this.maxPlaces = rows.spec().shape().persistent()
+                ? Math.max(MIN_PLACES, heapBudgetBytes / BUDGET_BYTES_PER_PLACE)
+                : Long.MAX_VALUE;
+        read();
+    }
+
+    private void read() {
+        firstLeftOut = null;
+        size = 0;
+        bytes = 0;
+        try (RowIterator all = rows.range(null, null, true)) {
+            all.forEachRemaining(row -> {
                 BufferEntry entry = entryOf(row);
-                places.add(new Place(entry.bufferTimeMs(), row.key()));
+                add(new Place(entry.bufferTimeMs(), row.key()));
                 bytes += weight(row.key(), entry);
             });
+        }
+    }
+
+    private void add(Place place) {
+        size++;
+        if ((firstLeftOut == null || place.compareTo(firstLeftOut) < 0)
+                && places.add(place)
+                && places.size() > maxPlaces) {
+            firstLeftOut = places.pollLast();
         }
     }
 
@@ -65,7 +97,7 @@ final class UpdateBuffer {
     /** {@code replaced} is the key's present entry, if it has one, whose buffer time the new one must have too. */
     void put(byte[] key, BufferEntry entry, @Nullable BufferEntry replaced, List<Header> origins) {
         if (replaced == null) {
-            places.add(new Place(entry.bufferTimeMs(), key));
+            add(new Place(entry.bufferTimeMs(), key));
         } else {
             bytes -= weight(key, replaced);
         }
@@ -78,18 +110,22 @@ final class UpdateBuffer {
 
     /** Only for a buffer that is not empty. */
     Place first() {
+        if (places.isEmpty()) {
+            read();
+        }
         return places.first();
     }
 
     void remove(Place place, BufferEntry entry) {
         places.remove(place);
+        size--;
         bytes -= weight(place.key, entry);
         // Should the deletion be undone, the row is logged again with these headers.
         rows.put(place.key, null, NO_TIMESTAMP, VERSION);
     }
 
     int size() {
-        return places.size();
+        return size;
     }
 
     long bytes() {

@@ -42,6 +42,14 @@ public final class FixedWindowAggregate<K, V, A> implements Operator<K, V> {
         this.clock = clock;
         this.table = new WindowWriter<>(context, out, output, !emitsOnClose);
         this.closer = emitsOnClose ? table.closer(clock, graceMs, windows.size(), windows.size()) : null;
+        CacheFlush.arrange(
+                context,
+                output,
+                table.rows(),
+                windows instanceof TimeWindows regular
+                        ? () -> Math.floorDiv(
+                                Math.max(-1, clock.closeTimeMs(graceMs)) - regular.sizeMs, regular.advanceMs)
+                        : clock::nowMs);
     }
 
     @Override

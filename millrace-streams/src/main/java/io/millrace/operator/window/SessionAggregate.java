@@ -42,6 +42,8 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
     private final RowCodec<K, A> codec;
     private final boolean sendsOldValues;
     private final boolean forwardsWrites;
+    private final boolean feedsFinalResults;
+    private final SessionReach reach;
     private final @Nullable WindowCloser<K, A> closer;
 
     /** How far behind the clock a session may end and still be merged. */
@@ -71,6 +73,9 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
         this.codec = new RowCodec<>(store);
         this.sendsOldValues = output.sendsOldValues();
         this.forwardsWrites = !emitsOnClose && !rows.emitTo(this::forwardHeld);
+        this.feedsFinalResults = output.feedsFinalResults();
+        this.reach = context.shared(output.store() + "/reach", SessionReach.class, () -> new SessionReach(rows));
+        CacheFlush.arrange(context, output, rows, clock::nowMs);
         this.closer = emitsOnClose
                 ? new WindowCloser<>(context, out, codec, clock, waitMs, new WindowCloser.ByEnd(rows))
                 : null;
@@ -133,6 +138,10 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
             context.late(new SessionWindow(startMs, endMs), timestampMs, clock.nowMs());
             return;
         }
+        if (feedsFinalResults && !neighbours.isEmpty() && neighbours.get(0).endMs() < clock.closeTimeMs(waitMs)) {
+            // A closed session gets its final result before it is merged, however long ago the last commit was.
+            rows.emitHeldUpdates();
+        }
         // User code runs before the first write, so that a failure which a handler skips leaves every session whole.
         A aggregate = fold.orInitial(null);
         for (int i = 0; i < neighbours.size(); i++) {
@@ -147,6 +156,7 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
         for (int i = 0; startMs < endMs && i < neighbours.size(); i++) {
             delete(keyBytes, neighbours.get(i), headers);
         }
+        reach.note(startMs, endMs);
         rows.put(writtenKey, startMs, endMs, valueBytes, timestampMs, codec.kept(written));
         if (forwardsWrites) {
             forward(key, startMs, endMs, aggregate, null, new RecordHeaders());
@@ -158,7 +168,9 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
     private void findNeighbours(byte[] keyBytes, long timestampMs) {
         neighbours.clear();
         long earliestEndMs = Math.max(Math.max(0, timestampMs - gapMs), clock.oldestRetainedMs(reachMs));
-        try (RowIterator found = rows.recall(keyBytes, earliestEndMs, Durations.sum(timestampMs, gapMs))) {
+        long latestStartMs = Durations.sum(timestampMs, gapMs);
+        try (RowIterator found =
+                rows.recall(keyBytes, earliestEndMs, reach.latestEndMs(latestStartMs, clock), latestStartMs)) {
             while (found.hasNext()) {
                 neighbours.add(found.next());
             }

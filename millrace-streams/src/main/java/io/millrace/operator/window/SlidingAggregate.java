@@ -58,6 +58,7 @@ public final class SlidingAggregate<K, V, A> implements Operator<K, V> {
         this.table = new WindowWriter<>(context, out, output, !emitsOnClose);
         this.codec = table.codec();
         this.closer = emitsOnClose ? table.closer(clock, graceMs, sizeMs, sizeMs + 1) : null;
+        CacheFlush.arrange(context, output, table.rows(), clock::nowMs);
     }
 
     /** The retention that users must grant. */

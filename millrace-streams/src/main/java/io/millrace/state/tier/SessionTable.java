@@ -36,8 +36,8 @@ final class SessionTable extends TableRows<SessionRows> implements SessionRows {
     }
 
     @Override
-    public RowIterator recall(byte[] key, long earliestEndMs, long latestStartMs) {
-        return table.scanKept(Query.run(key, earliestEndMs, Long.MAX_VALUE, latestStartMs, true), reader);
+    public RowIterator recall(byte[] key, long earliestEndMs, long latestEndMs, long latestStartMs) {
+        return table.scanKept(Query.run(key, earliestEndMs, latestEndMs, latestStartMs, true), reader);
     }
 
     @Override

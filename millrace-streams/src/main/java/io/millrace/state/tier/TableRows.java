@@ -43,6 +43,11 @@ abstract class TableRows<R extends Rows<R>> implements Rows<R>, Footprint {
     }
 
     @Override
+    public final void emitHeldUpdates() {
+        table.emitHeld();
+    }
+
+    @Override
     public final void hideHeldUpdates(boolean hidden) {
         table.hidesHeldUpdates = hidden;
     }

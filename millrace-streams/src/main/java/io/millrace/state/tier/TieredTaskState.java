@@ -284,15 +284,24 @@ final class TieredTaskState implements TaskState {
         return copy;
     }
 
-    private void withClock(String store, Consumer<EventClock> action) {
+    @Override
+    public boolean keepsRowsOf(String store) {
+        return withClock(store, clock -> {});
+    }
+
+    /** Returns whether there is such a store. */
+    private boolean withClock(String store, Consumer<EventClock> action) {
+        boolean found = false;
         synchronized (memory) {
             for (TableRows<?> rows : stores) {
                 String name = rows.spec().name();
                 if (name.startsWith(store) && (name.equals(store) || name.equals(store + REGISTERED_ROWS_SUFFIX))) {
                     action.accept(rows.table.current.clock);
+                    found = true;
                 }
             }
         }
+        return found;
     }
 
     @Override

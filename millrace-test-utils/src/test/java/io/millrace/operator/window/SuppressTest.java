@@ -4,6 +4,8 @@ import static io.millrace.operator.window.WindowRun.ms;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -43,6 +45,21 @@ class SuppressTest {
                 .suppress(Suppressed.untilWindowCloses(BufferConfig.unbounded())));
         assertThat(run.updates("a@0 a@20 a@10 z@49")).isEmpty();
         assertThat(run.updates("a@0 a@20 a@10 z@51")).containsExactly("a[0,20]=3");
+    }
+
+    @Test
+    void moreWindowsThanTheHeapHasRoomForLeaveInTheirOrder() {
+        WindowRun run = WindowRun.of(in -> in.groupByKey()
+                .windowedBy(TimeWindows.ofSizeAndGrace(ms(1), ms(1_000)))
+                .count()
+                .suppress(Suppressed.untilWindowCloses(BufferConfig.unbounded())));
+        String shuffled =
+                IntStream.range(0, 200).mapToObj(i -> "a@" + i * 77 % 200).collect(Collectors.joining(" "));
+
+        assertThat(run.with("millrace.state.heap.bytes", "1").updatesOfOneRun(shuffled + " z@1100 a@150 z@1200"))
+                .containsExactlyElementsOf(IntStream.range(0, 200)
+                        .mapToObj(i -> "a[%d,%d]=%d".formatted(i, i + 1, i == 150 ? 2 : 1))
+                        .toList());
     }
 
     @Test

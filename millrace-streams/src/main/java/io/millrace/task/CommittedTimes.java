@@ -1,0 +1,31 @@
+package io.millrace.task;
+
+import io.millrace.time.EventClock;
+import io.millrace.time.Horizon;
+import java.util.Collection;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+
+/** How far a task had come in event time at its last commit. */
+public final class CommittedTimes {
+    private final Progress progress = new Progress();
+    private long streamTimeMs = EventClock.UNKNOWN;
+
+    /** @param committed for those of its input partitions that have a commit */
+    public CommittedTimes(Collection<OffsetAndMetadata> committed) {
+        for (OffsetAndMetadata offset : committed) {
+            CommitMetadata metadata = CommitMetadata.decode(offset.metadata());
+            progress.resume(metadata.entries());
+            streamTimeMs = Math.max(streamTimeMs, metadata.plausibleTimeMs(offset.offset(), Horizon.NONE));
+        }
+    }
+
+    /** The highest plausible timestamp of its input. */
+    public long streamTimeMs() {
+        return streamTimeMs;
+    }
+
+    /** The time by which a store expires its rows. */
+    public long ofStore(String store) {
+        return progress.resumed(Figure.STORE_CLOCK, store, progress.resumed(Figure.CLOCK, store, streamTimeMs));
+    }
+}
