@@ -22,11 +22,11 @@ class DemoTest {
     @Test
     void replaysFlightsTwiceOnOneClusterWithTheSameFigures() throws IOException {
         Path flights = Files.writeString(directory.resolve("flights.json"), """
-                [{"date": "2001/03/31 00:00", "delay": 7, "origin": "OAK"},
-                 {"date": "2001/01/01 23:59", "delay": 10, "origin": "DAL"},
-                 {"date": "2001/01/02 00:00", "delay": -4, "origin": "DAL"},
-                 {"date": "2001/01/02 12:00", "delay": 0, "origin": "HOU"},
-                 {"date": "2001/01/02 23:59", "delay": 1, "origin": "DAL"}]
+                [{"date": "2001/03/31 00:00", "delay": 7, "origin": "OAK", "destination": "BOS"},
+                 {"date": "2001/01/01 23:59", "delay": 10, "origin": "DAL", "destination": "BOS"},
+                 {"date": "2001/01/02 00:00", "delay": -4, "origin": "DAL", "destination": "BOS"},
+                 {"date": "2001/01/02 12:00", "delay": 0, "origin": "HOU", "destination": "BOS"},
+                 {"date": "2001/01/02 23:59", "delay": 1, "origin": "DAL", "destination": "BOS"}]
                 """);
         Path airports = Files.writeString(directory.resolve("airports.csv"), """
                 iata,name,state
@@ -52,7 +52,7 @@ class DemoTest {
                         Flights: 5
                         Origins: 3
                         Total delay: 14 minutes
-                        Origin-and-day windows: 4
+                        Origin-and-day windows: 4, with 5 flights
                         Largest origin-and-day window: 2 flights (DAL on 2001-01-02)
 
                         Busiest airports:
@@ -61,7 +61,7 @@ class DemoTest {
                           OAK      1 flights       7 minutes of delay  Oakland
 
                         Origin states: 2
-                        State-and-day windows: 3
+                        State-and-day windows: 3, with 5 flights
 
                         Busiest states:
                           TX       4 flights

@@ -1,8 +1,6 @@
 package io.millrace.conformance.broker;
 
 import java.io.IOException;
-import java.util.Properties;
-import java.util.stream.Stream;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.Topology;
@@ -12,14 +10,8 @@ import org.apache.kafka.streams.kstream.Materialized;
 public final class CountingProcess {
     private CountingProcess() {}
 
-    /** Takes the input topic, the output topic, and settings as name=value. */
     public static void main(String[] args) throws IOException {
-        Properties settings = new Properties();
-        Stream.of(args)
-                .skip(2)
-                .map(setting -> setting.split("=", 2))
-                .forEach(setting -> settings.put(setting[0], setting[1]));
-        try (KafkaStreams streams = new KafkaStreams(counting(args[0], args[1]), settings)) {
+        try (KafkaStreams streams = new KafkaStreams(counting(args[0], args[1]), Processes.settingsOf(args))) {
             streams.start();
             System.in.readAllBytes();
         }

@@ -7,8 +7,6 @@ import io.millrace.broker.Topics;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -16,25 +14,22 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class KillTest {
     private static final int WORDS = 200;
 
+    @Order(1)
     @RegisterExtension
     final Scene scene = new Scene();
 
-    private final List<Process> processes = new ArrayList<>();
-    private int rounds;
+    @Order(2)
+    @RegisterExtension
+    final Processes processes = new Processes(scene);
 
-    @AfterEach
-    void endProcesses() throws InterruptedException {
-        for (Process process : processes) {
-            process.destroyForcibly().waitFor();
-        }
-    }
+    private int rounds;
 
     @Test
     void totalsAreExactAfterAProcessIsKilledInATransactionAndRestarted() throws Exception {
@@ -84,25 +79,6 @@ class KillTest {
     }
 
     private Process launch(String disk) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-Xmx256m",
-                // A killed process leaves the native library that it unpacked.
-                "-Djava.io.tmpdir=" + Files.createDirectories(scene.disk(disk)),
-                "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
-                "-cp",
-                System.getProperty("java.class.path"),
-                CountingProcess.class.getName(),
-                scene.in,
-                scene.out));
-        scene.properties(disk).forEach((name, value) -> command.add(name + "=" + value));
-        Process process = new ProcessBuilder(command)
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                .start();
-        processes.add(process);
-        return process;
+        return processes.launch(CountingProcess.class, scene.in, disk, 256);
     }
 }

@@ -49,8 +49,10 @@ public final class FlightsDemo {
 
         // A task merges its inputs by timestamp, so airports from time zero are in the table before any flight.
         timetable.airports().forEach((code, airport) -> airports.send(code, airport, 0));
-        timetable.flights().forEach(flight -> flights.send(flight.origin(), flight, flight.departureMs()));
-        stage.start(FlightsTopology.build(stage.prefix(), timetable.span()));
+        timetable
+                .inOrderOfDeparture()
+                .forEach(flight -> flights.send(flight.destination(), flight, flight.departureMs()));
+        stage.start(FlightsTopology.build(stage.prefix()));
         stage.finish();
 
         printOrigins();
@@ -65,7 +67,7 @@ public final class FlightsDemo {
         out.printf(
                 "Total delay: %d minutes%n",
                 origins.values().stream().mapToLong(Traffic::delayMinutes).sum());
-        out.printf("Origin-and-day windows: %d%n", originDays.size());
+        out.printf("Origin-and-day windows: %s%n", summary(originDays));
         out.printf("Largest origin-and-day window: %s%n", largest(originDays));
         out.printf("%nBusiest airports:%n");
         for (Map.Entry<String, Traffic> origin : busiest(origins, Traffic::flights)) {
@@ -78,10 +80,17 @@ public final class FlightsDemo {
 
     private void printStates() {
         out.printf("%nOrigin states: %d%n", states.size());
-        out.printf("State-and-day windows: %d%n", stateDays.size());
+        out.printf("State-and-day windows: %s%n", summary(stateDays));
         out.printf("%nBusiest states:%n");
         busiest(states, Long::longValue)
                 .forEach(state -> out.printf("  %s %7d flights%n", state.getKey(), state.getValue()));
+    }
+
+    private static String summary(NavigableMap<String, Long> windows) {
+        return "%d, with %d flights"
+                .formatted(
+                        windows.size(),
+                        windows.values().stream().mapToLong(Long::longValue).sum());
     }
 
     private static String largest(NavigableMap<String, Long> windows) {

@@ -25,10 +25,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** Reads a JSON array of flights. Fields other than {@code date}, {@code origin} and {@code delay} are ignored. */
+/** Reads a JSON array of flights. Fields other than {@code date}, {@code origin}, {@code destination} and {@code delay} are ignored. */
 final class FlightsFile {
     private static final String SHAPE =
-            "Give a JSON array of flights such as [{\"date\": \"2001/01/31 18:05\", \"origin\": \"DFW\", \"delay\": 12}].";
+            "Give a JSON array of flights such as [{\"date\": \"2001/01/31 18:05\", \"origin\": \"DFW\", \"destination\": \"ORD\", \"delay\": 12}].";
     private static final DateTimeFormatter DATE =
             DateTimeFormatter.ofPattern("uuuu/MM/dd HH:mm").withResolverStyle(ResolverStyle.STRICT);
     private static final ObjectMapper JSON = JsonMapper.builder()
@@ -75,6 +75,7 @@ final class FlightsFile {
             JsonNode flight = JSON.readTree(parser);
             flights.add(new Flight(
                     origin(field(flight, "origin", place), place),
+                    field(flight, "destination", place).asText().strip(),
                     departureMs(field(flight, "date", place), place),
                     delay(field(flight, "delay", place), place)));
         }

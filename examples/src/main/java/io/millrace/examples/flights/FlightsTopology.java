@@ -8,6 +8,7 @@ import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.Grouped;
+import org.apache.kafka.streams.kstream.Joined;
 import org.apache.kafka.streams.kstream.KGroupedStream;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KTable;
@@ -17,9 +18,9 @@ import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.kstream.WindowedSerdes;
 
-/** Counts flights by airport, state and day. Both inputs are keyed by airport code. */
+/** Counts flights by airport, state and day. Flights are keyed by their destination, and airports by their code. */
 public final class FlightsTopology {
-    public record Flight(String origin, long departureMs, int delayMinutes) {}
+    public record Flight(String origin, String destination, long departureMs, int delayMinutes) {}
 
     public record Airport(String name, String state) {}
 
@@ -47,16 +48,17 @@ public final class FlightsTopology {
     private FlightsTopology() {}
 
     /**
-     * Every topic's name begins with {@code prefix}. A day's window takes flights until {@code grace} after its end, so
-     * a replay that may deliver them in any order passes the time that its flights span.
+     * Every topic's name begins with {@code prefix}. Each partition of the flights must be in order of time, since the
+     * windows have no grace. They need none for the repartitions, which mix fast partitions with slow ones.
      */
-    public static Topology build(String prefix, Duration grace) {
+    public static Topology build(String prefix) {
         var builder = new StreamsBuilder();
-        TimeWindows days = TimeWindows.ofSizeAndGrace(DAY, grace);
+        TimeWindows days = TimeWindows.ofSizeWithNoGrace(DAY);
 
         KTable<String, Airport> airports = builder.table(prefix + "airports", Consumed.with(CODE, AIRPORT));
-        KStream<String, Departure> departures =
-                builder.stream(prefix + "flights", Consumed.with(CODE, FLIGHT)).join(airports, Departure::new);
+        KStream<String, Departure> departures = builder.stream(prefix + "flights", Consumed.with(CODE, FLIGHT))
+                .selectKey((destination, flight) -> flight.origin())
+                .join(airports, Departure::new, Joined.with(CODE, FLIGHT, AIRPORT, "by-origin"));
 
         KGroupedStream<String, Departure> byOrigin = departures.groupByKey(Grouped.with(CODE, DEPARTURE));
         byOrigin.aggregate(

@@ -3,9 +3,8 @@ package io.millrace.examples.flights;
 import io.millrace.examples.flights.FlightsTopology.Airport;
 import io.millrace.examples.flights.FlightsTopology.Flight;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 
 /** At least one flight, and airports by code that include every flight's origin. */
@@ -16,10 +15,9 @@ public record Timetable(List<Flight> flights, Map<String, Airport> airports) {
         return new Timetable(new FlightsFile(flightsFile, airports.keySet(), airportsFile).read(), airports);
     }
 
-    /** The time from the earliest flight to the latest. */
-    Duration span() {
-        LongSummaryStatistics departures =
-                flights.stream().mapToLong(Flight::departureMs).summaryStatistics();
-        return Duration.ofMillis(departures.getMax() - departures.getMin());
+    List<Flight> inOrderOfDeparture() {
+        return flights.stream()
+                .sorted(Comparator.comparingLong(Flight::departureMs))
+                .toList();
     }
 }

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class TimetableTest {
     private static final String FLIGHTS = """
             [{"date": "2001/01/31 18:05", "delay": 12, "origin": "DAL", "destination": "SJU"},
-             {"date": "2001/02/28 00:00", "delay": -5, "origin": "SJU"}]
+             {"date": "2001/02/28 00:00", "delay": -5, "destination": "DAL", "origin": "SJU"}]
             """;
     private static final String AIRPORTS = """
             iata,name,city,state
@@ -35,8 +35,10 @@ class TimetableTest {
             """;
     private static final Timetable TIMETABLE = new Timetable(
             List.of(
-                    new Flight("DAL", Instant.parse("2001-01-31T18:05:00Z").toEpochMilli(), 12),
-                    new Flight("SJU", Instant.parse("2001-02-28T00:00:00Z").toEpochMilli(), -5)),
+                    new Flight(
+                            "DAL", "SJU", Instant.parse("2001-01-31T18:05:00Z").toEpochMilli(), 12),
+                    new Flight(
+                            "SJU", "DAL", Instant.parse("2001-02-28T00:00:00Z").toEpochMilli(), -5)),
             Map.of("DAL", new Airport("Love Field, Dallas", "TX"), "SJU", new Airport("Muñoz Marín", "PR")));
 
     private Path flights;
@@ -80,6 +82,7 @@ class TimetableTest {
                 arguments("[null]", ", line 1, column 2, flight 1: has no \"origin\""),
                 arguments(FLIGHTS + FLIGHTS, ", line 3, column 1: goes on after its array"),
                 arguments(FLIGHTS.replace("\"delay\": -5,", ""), second + "has no \"delay\""),
+                arguments(FLIGHTS.replace("\"destination\": \"DAL\",", ""), second + "has no \"destination\""),
                 arguments(FLIGHTS.replace("-5", "1.5"), second + "the delay 1.5 cannot be read"),
                 arguments(FLIGHTS.replace("-5", "4294967296"), second + "the delay 4294967296 cannot be read"),
                 arguments(FLIGHTS.replace("02/28", "02/30"), second + "the date \"2001/02/30 00:00\" cannot be read"),

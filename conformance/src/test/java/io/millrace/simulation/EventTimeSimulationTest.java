@@ -1,0 +1,108 @@
+package io.millrace.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.kafka.ClusterAdmin;
+import io.millrace.simulation.cluster.Partial;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+
+/** Generated topologies give the results of a batch computation, and do not once a rule of watermarks is broken. */
+class EventTimeSimulationTest {
+    private static final int SEEDS = 120;
+    private static final int MAX_SEEDS = 3_000;
+
+    @Test
+    void finalResultsAreThoseOfABatchAndAllCome() {
+        Set<String> seen = new HashSet<>();
+        for (long seed = 0; seed < SEEDS; seed++) {
+            Simulation.Result result = Simulation.runInEventTime(seed, UnaryOperator.identity(), Seams.UNTOUCHED);
+            assertThat(result.failure())
+                    .withFailMessage(() -> result.report(Simulation.SHOWN_LINES))
+                    .isEmpty();
+            seen.addAll(result.tally().keySet());
+        }
+        assertThat(seen).contains("Merge", "Lookup", "Join INNER", "Join LEFT", "Join OUTER");
+        assertThat(seen).filteredOn(what -> what.startsWith("Windowing")).hasSize(4 * 3);
+    }
+
+    @Test
+    void followingTheFastestTaskIsFound() {
+        assertThat(firstFailure(setup -> setup.with(Map.of("millrace.watermarks", false)), UnaryOperator.identity()))
+                .containsAnyOf("wrong results", "missing results");
+    }
+
+    @Test
+    void readingTheEndsBeforeTheProgressIsFound() {
+        assertThat(firstFailure(
+                        UnaryOperator.identity(),
+                        admin -> Partial.over(ClusterAdmin.class, admin, new ReadsEndsFirst(admin))))
+                .containsAnyOf("wrong results", "missing results");
+    }
+
+    @Test
+    void timeThatStandsStillIsFound() {
+        assertThat(firstFailure(
+                        UnaryOperator.identity(),
+                        admin -> Partial.over(ClusterAdmin.class, admin, new MissesOneCommit(admin))))
+                .startsWith("missing results");
+    }
+
+    private static String firstFailure(UnaryOperator<Setup> adjustment, UnaryOperator<ClusterAdmin> fault) {
+        Seams planted = new Seams() {
+            @Override
+            public ClusterAdmin wrap(ClusterAdmin admin) {
+                return fault.apply(admin);
+            }
+        };
+        for (long seed = 0; seed < MAX_SEEDS; seed++) {
+            Optional<String> failure =
+                    Simulation.runInEventTime(seed, adjustment, planted).failure();
+            if (failure.isPresent()) {
+                assertThat(Simulation.runInEventTime(seed, UnaryOperator.identity(), Seams.UNTOUCHED)
+                                .failure())
+                        .isEmpty();
+                return failure.get();
+            }
+        }
+        throw new AssertionError("No seed found the planted fault.");
+    }
+
+    static final class ReadsEndsFirst {
+        private final ClusterAdmin admin;
+        private Collection<TopicPartition> asked = Set.of();
+        private CompletableFuture<Map<TopicPartition, Long>> earlierEnds;
+
+        ReadsEndsFirst(ClusterAdmin admin) {
+            this.admin = admin;
+        }
+
+        public CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> committedOffsets(
+                Collection<TopicPartition> partitions) {
+            earlierEnds = admin.endOffsets(partitions, IsolationLevel.READ_UNCOMMITTED);
+            asked = partitions;
+            return admin.committedOffsets(partitions);
+        }
+
+        public CompletableFuture<Map<TopicPartition, Long>> endOffsets(
+                Collection<TopicPartition> partitions, IsolationLevel isolation) {
+            return partitions.equals(asked) ? earlierEnds : admin.endOffsets(partitions, isolation);
+        }
+    }
+
+    record MissesOneCommit(ClusterAdmin admin) {
+        public CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> committedOffsets(
+                Collection<TopicPartition> partitions) {
+            return admin.committedOffsets(partitions.stream().skip(1).toList());
+        }
+    }
+}
