@@ -2,8 +2,12 @@ package io.millrace.bench;
 
 import io.millrace.bench.data.Checksum;
 import io.millrace.bench.data.Feed;
+import io.millrace.bench.report.Results;
+import io.millrace.bench.report.Run;
 import io.millrace.bench.workload.Workload;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -11,26 +15,33 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 
 /** The command line of {@code ./bench}. */
 @Command(
         name = "./bench",
         sortOptions = false,
-        footer = "%nSee also './bench recovery --help', './bench delay --help' and './bench assignor'.",
+        footer =
+                "%nSee also the commands latency, recovery, delay, queries and assignor, as in './bench delay --help'.",
         description =
                 "Runs one compiled application on Millrace and on Apache Kafka Streams (the peer), Kafka to Kafka,"
                         + " checks every result, and prints the rates.")
 public final class Bench implements Callable<Integer> {
     private static final long SPACING_MS = 1;
+    private static final List<String> QUICK = List.of("map-filter", "count", "hopping", "session", "stream-join");
 
     @Parameters(
             paramLabel = "WORKLOAD",
             completionCandidates = WorkloadNames.class,
             description = "'all', or any of ${COMPLETION-CANDIDATES} (default: map-filter count).")
-    List<String> names = List.of("map-filter", "count");
+    List<String> names = List.of();
+
+    @Option(
+            names = "--quick",
+            description = "One run of a tenth of the records, by default of the five workloads that the loop has.")
+    boolean quick;
 
     @Option(
             names = "--records",
@@ -39,19 +50,28 @@ public final class Bench implements Callable<Integer> {
     @Nullable
     Integer records;
 
-    @Option(
-            names = "--runs",
-            paramLabel = "N",
-            description = "Runs per engine, taken in turn (default: ${DEFAULT-VALUE}).")
-    int runs = 1;
+    @Option(names = "--runs", paramLabel = "N", description = "Runs per engine, taken in turn (default: 3).")
+    @Nullable
+    Integer runs;
 
     @Option(
             names = "--engines",
             split = ",",
             paramLabel = "ENGINE",
             description =
-                    "Any of ${COMPLETION-CANDIDATES}. Ratios are to the last one (default: millrace,peer). Naming one twice shows the noise.")
-    List<Engine> engines = List.of(Engine.MILLRACE, Engine.PEER);
+                    "Any of ${COMPLETION-CANDIDATES}. Each runs the workloads that it has (default: millrace,peer,tuned-peer,loop).")
+    List<Engine> engines = List.of(Engine.MILLRACE, Engine.PEER, Engine.TUNED_PEER, Engine.LOOP);
+
+    @Mixin
+    Conditions conditions = new Conditions();
+
+    @Option(
+            names = "--results",
+            paramLabel = "FILE",
+            description = "A JSON file to add the runs to. The table, and the chart beside the file, show all that it"
+                    + " has. With --runs 0 nothing is added.")
+    @Nullable
+    Path resultsFile;
 
     @Option(names = "--seed", paramLabel = "N", description = "The seed of the input (default: ${DEFAULT-VALUE}).")
     int seed = 1;
@@ -69,8 +89,6 @@ public final class Bench implements Callable<Integer> {
             description = "Show this help.")
     boolean help;
 
-    private final CommandLine commandLine = new CommandLine(this).setCaseInsensitiveEnumValuesAllowed(true);
-
     static final class WorkloadNames implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
@@ -79,76 +97,126 @@ public final class Bench implements Callable<Integer> {
     }
 
     public static void main(String[] arguments) {
-        System.exit(new Bench().commandLine.execute(arguments));
+        execute(new Bench(), arguments);
+    }
+
+    static void execute(Callable<Integer> command, String[] arguments) {
+        System.exit(new CommandLine(command)
+                .setExecutionExceptionHandler((error, commandLine, parsed) -> {
+                    if (!(error instanceof BenchException)) {
+                        throw error;
+                    }
+                    System.err.println(error.getMessage());
+                    return CommandLine.ExitCode.SOFTWARE;
+                })
+                .execute(arguments));
     }
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        List<Workload> workloads =
-                names.stream().flatMap(name -> workloads(name).stream()).toList();
-        if (runs < 1 || (records != null && records < 1)) {
-            throw new ParameterException(commandLine, "--runs and --records must be at least 1.");
+        List<Workload> workloads = workloads();
+        conditions.check();
+        if (runs() < (resultsFile == null ? 1 : 0) || (records != null && records < 1)) {
+            throw new BenchException("--runs and --records must be at least 1.");
         }
-        System.out.printf(
-                "Java %s on %d cores; heap %s, 1 thread, %d partitions, %,d keys, seed %d%n",
-                Runtime.version(),
-                Runtime.getRuntime().availableProcessors(),
-                Runner.HEAP,
-                Cluster.PARTITIONS,
-                Feed.KEYS,
-                seed);
-        var report = new Report();
-        try (var cluster = new Cluster()) {
-            var runner = new Runner(cluster, jvmOptions);
+        var results = new Results(resultsFile == null ? freshResultsFile() : resultsFile);
+        results.save(List.of());
+        if (runs() > 0) {
             for (Workload workload : workloads) {
-                int size = records == null ? workload.defaultRecords() : records;
-                report.add(workload.name(), size, measure(workload, size, cluster, runner));
+                checkThatItCanRun(workload);
             }
-        } catch (BenchException e) {
-            System.err.println(e.getMessage());
-            return CommandLine.ExitCode.SOFTWARE;
+            System.out.printf(
+                    "Java %s on %d cores, seed %d%n",
+                    Runtime.version(), Runtime.getRuntime().availableProcessors(), seed);
+            try (var cluster = new Cluster(conditions.partitions)) {
+                var runner = new Runner(cluster, conditions, jvmOptions);
+                for (Workload workload : workloads) {
+                    results.save(measure(workload, cluster, runner));
+                }
+            }
         }
         System.out.println();
-        report.lines().forEach(System.out::println);
-        System.out.printf("%nEvery run's result equals that of a plain computation.%n");
+        results.table().forEach(System.out::println);
+        System.out.printf(
+                "%nMedians, and their spreads. Every run's result equals that of a plain computation.%nChart: %s%n",
+                results.chart());
         return CommandLine.ExitCode.OK;
     }
 
-    private List<Workload> workloads(String name) {
+    private List<Workload> workloads() {
+        List<String> usual = quick ? QUICK : List.of("map-filter", "count");
+        return (names.isEmpty() ? usual : names)
+                .stream().flatMap(name -> workloads(name).stream()).toList();
+    }
+
+    private static List<Workload> workloads(String name) {
         if (name.equals("all")) {
             return Workload.all();
         }
         return List.of(Workload.named(name)
-                .orElseThrow(() -> new ParameterException(commandLine, "There is no workload '" + name + "'.")));
+                .orElseThrow(() -> new BenchException("There is no workload '" + name + "'. See ./bench --help.")));
     }
 
-    private List<Series> measure(Workload workload, int size, Cluster cluster, Runner runner)
+    private int runs() {
+        int usual = quick ? 1 : 3;
+        return runs == null ? usual : runs;
+    }
+
+    private int records(Workload workload) {
+        return records == null ? workload.defaultRecords() / (quick ? 10 : 1) : records;
+    }
+
+    private List<Engine> engines(Workload workload) {
+        return engines.stream().filter(engine -> engine.runs(workload.name())).toList();
+    }
+
+    private static Path freshResultsFile() throws IOException {
+        Path file = Path.of(System.getProperty("bench.target", "target"), "results.json");
+        Files.deleteIfExists(file);
+        return file;
+    }
+
+    private void checkThatItCanRun(Workload workload) throws IOException {
+        if (engines(workload).isEmpty()) {
+            throw new BenchException("None of %s runs %s. Name other engines.".formatted(engines, workload.name()));
+        }
+        // Input, changelog, local state and output.
+        long neededBytes = 4L * records(workload) * conditions.valueBytes;
+        Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
+        if (neededBytes > Files.getFileStore(temporary).getUsableSpace()) {
+            throw new BenchException("%s may need %,d MB in %s, which has less. Lower --records."
+                    .formatted(workload.name(), neededBytes >> 20, temporary));
+        }
+    }
+
+    private List<Run> measure(Workload workload, Cluster cluster, Runner runner)
             throws IOException, InterruptedException {
-        System.out.printf("%n%s, %,d records%n", workload.name(), size);
+        String title = workload.name() + conditions.describe();
+        int size = records(workload);
+        System.out.printf("%n%s, %,d records%n", title, size);
         // On a whole minute, windows divide the records in the same way whenever the benchmark runs.
-        var feed =
-                new Feed(seed, size, workload.rightShare(), SPACING_MS, System.currentTimeMillis() / 60_000 * 60_000);
+        long endMs = System.currentTimeMillis() / 60_000 * 60_000;
+        var feed = new Feed(seed, size, workload.rightShare(), SPACING_MS, endMs, conditions.shape());
         Checksum expected = workload.expected(feed);
-        cluster.load(feed);
-        List<Series> all = engines.stream()
-                .map(engine -> new Series(engine, new ArrayList<>()))
-                .toList();
-        for (int run = 1; run <= runs; run++) {
-            for (Series series : all) {
-                Trial trial = runner.run(workload, size, series.engine(), run);
-                trial.check(workload.name() + " on " + series.engine(), expected);
-                series.trials().add(trial);
+        cluster.load(workload.input(feed));
+        var measured = new ArrayList<Run>();
+        for (int number = 1; number <= runs(); number++) {
+            for (Engine engine : engines(workload)) {
+                Trial trial = runner.run(workload, feed, engine, number);
+                trial.check(title + " on " + engine, expected);
+                var run = new Run(title, size, engine, trial.usage());
+                measured.add(run);
                 System.out.printf(
-                        "  %-8s %6.1f s %,9.0f records/s %7.2f us CPU/record; wrote %,d output and %,d internal records%n",
-                        series.engine(),
-                        trial.seconds(),
-                        trial.recordsPerSecond(),
-                        trial.cpuMicrosPerRecord(),
+                        "  %-13s %6.1f s %,9.0f records/s %7.2f us CPU/record; %,d output and %,d internal records%n",
+                        engine,
+                        trial.usage().wallNanos() / 1e9,
+                        run.recordsPerSecond(),
+                        run.cpuMicrosPerRecord(),
                         trial.outputRecords(),
                         trial.internalRecords());
             }
         }
         cluster.unload();
-        return all;
+        return measured;
     }
 }

@@ -1,6 +1,6 @@
 package io.millrace.bench;
 
-import io.millrace.bench.data.Feed;
+import io.millrace.bench.data.Event;
 import io.millrace.bench.data.Tally;
 import io.millrace.bench.workload.Ports;
 import io.millrace.broker.LocalBroker;
@@ -11,7 +11,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -29,6 +31,11 @@ final class Cluster implements AutoCloseable {
 
     private final LocalBroker broker = LocalBroker.fork();
     private final Topics topics = broker.topics();
+    private final int partitions;
+
+    Cluster(int partitions) {
+        this.partitions = partitions;
+    }
 
     /** The inputs, and the internal topics that the application both writes and consumes. */
     static List<String> topicsReadBy(String applicationId, Topics topics) {
@@ -45,23 +52,36 @@ final class Cluster implements AutoCloseable {
      * Writes the input, then reads it back in a group and opens a transactional producer. The engine that runs first
      * thus finds the broker as warm as the next one does, with both coordinators loaded.
      */
-    void load(Feed feed) {
-        INPUTS.forEach(topic -> broker.createTopic(topic, PARTITIONS));
-        try (var producer = producer(Map.of("batch.size", 128 << 10, "linger.ms", 50))) {
-            feed.events().forEach(event -> {
-                String topic = event.right() ? Ports.RIGHT : Ports.LEFT;
-                var unused = producer.send(
-                        new ProducerRecord<>(topic, null, event.timestampMs(), event.key(), event.value()));
-            });
-        }
-        long loaded = read(INPUTS, Tally.everyRecord());
-        if (loaded != feed.records()) {
-            throw new BenchException(
-                    "The broker took %d of %d input records. Check that the temporary directory has room."
-                            .formatted(loaded, feed.records()));
-        }
+    void load(Stream<Event> events) {
+        INPUTS.forEach(topic -> broker.createTopic(topic, partitions));
+        write(events, event -> event.right() ? Ports.RIGHT : Ports.LEFT, INPUTS);
         try (var producer = producer(Map.of("transactional.id", "warm-up"))) {
             producer.initTransactions();
+        }
+    }
+
+    void createChangelog(String name) {
+        broker.createTopic(name, partitions, Map.of("cleanup.policy", "compact"));
+    }
+
+    void fillChangelog(String name, Stream<Event> events) {
+        createChangelog(name);
+        write(events, event -> name, List.of(name));
+    }
+
+    private void write(Stream<Event> events, Function<Event, String> topicOf, List<String> names) {
+        var sent = new AtomicLong();
+        try (var producer = producer(Map.of("batch.size", 128 << 10, "linger.ms", 50, "buffer.memory", 256 << 20))) {
+            events.forEach(event -> {
+                var unused = producer.send(new ProducerRecord<>(
+                        topicOf.apply(event), null, event.timestampMs(), event.key(), event.value()));
+                sent.incrementAndGet();
+            });
+        }
+        long taken = read(names, Tally.everyRecord());
+        if (taken != sent.get()) {
+            throw new BenchException("The broker took %d of %d records. Check that the temporary directory has room."
+                    .formatted(taken, sent.get()));
         }
     }
 
@@ -70,7 +90,7 @@ final class Cluster implements AutoCloseable {
     }
 
     void createOutput() {
-        broker.createTopic(Ports.OUTPUT, PARTITIONS);
+        broker.createTopic(Ports.OUTPUT, partitions);
     }
 
     /** Adds the committed output to {@code tally}, and returns the number of its records. */

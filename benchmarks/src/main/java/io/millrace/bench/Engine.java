@@ -1,22 +1,58 @@
 package io.millrace.bench;
 
+import io.millrace.bench.loop.Loop;
 import java.util.Locale;
+import java.util.Set;
 
-/** An implementation of the Kafka Streams API. */
+/** What runs a workload. */
 public enum Engine {
-    MILLRACE,
+    MILLRACE("millrace"),
     /** Millrace with the rule of Kafka Streams for event time behind a repartition. */
-    NO_WATERMARKS,
+    NO_WATERMARKS("millrace"),
     /** Apache Kafka Streams. */
-    PEER;
+    PEER("peer"),
+    /** Apache Kafka Streams with a large cache and large batches. */
+    TUNED_PEER("peer"),
+    /** Plain clients and hash maps. */
+    LOOP("peer"),
+    FLINK_HEAP("flink"),
+    FLINK_ROCKSDB("flink");
+
+    private final String libraries;
+
+    Engine(String libraries) {
+        this.libraries = libraries;
+    }
 
     /** The application, its libraries and this engine, as {@code ./bench} resolved them. */
     public String classPath() {
-        String classPath = System.getProperty("bench.classpath." + (this == PEER ? PEER : MILLRACE));
+        String classPath = System.getProperty("bench.classpath." + libraries);
         if (classPath == null) {
             throw new BenchException("No class path is set for " + this + ". Start the benchmark with ./bench.");
         }
         return classPath;
+    }
+
+    boolean isMillrace() {
+        return this == MILLRACE || this == NO_WATERMARKS;
+    }
+
+    boolean isFlink() {
+        return this == FLINK_HEAP || this == FLINK_ROCKSDB;
+    }
+
+    boolean runs(String workload) {
+        if (isFlink()) {
+            return Set.of("count", "hopping", "stream-join").contains(workload);
+        }
+        return this != LOOP || Loop.runs(workload);
+    }
+
+    String mainClass() {
+        if (isFlink()) {
+            return "io.millrace.bench.flink.FlinkApplication";
+        }
+        return (this == LOOP ? Loop.class : StreamsApplication.class).getName();
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
+import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
@@ -59,6 +60,17 @@ final class Progress {
 
     void awaitInput() throws InterruptedException, ExecutionException {
         await(unread::get, allRead);
+    }
+
+    void startAndAwaitRunning(KafkaStreams streams) throws InterruptedException, ExecutionException {
+        var running = new CompletableFuture<Boolean>();
+        streams.setStateListener((state, before) -> {
+            if (state == KafkaStreams.State.RUNNING) {
+                running.complete(true);
+            }
+        });
+        streams.start();
+        CompletableFuture.anyOf(running, failure).get();
     }
 
     /** Waits for {@code remaining} to reach zero. */

@@ -7,7 +7,7 @@ import io.millrace.bench.data.Checksum;
  *
  * @param uncommitted the records of input and repartition topics that it left without a committed offset
  */
-record Trial(int records, Timing timing, long uncommitted, Checksum result, long outputRecords, long internalRecords) {
+record Trial(Usage usage, long uncommitted, Checksum result, long outputRecords, long internalRecords) {
     /** Every engine is held to the same plain computation, so engines that pass also agree with each other. */
     void check(String description, Checksum expected) {
         if (uncommitted != 0) {
@@ -18,17 +18,5 @@ record Trial(int records, Timing timing, long uncommitted, Checksum result, long
             throw new BenchException("%s gave a wrong result: %s, where the plain computation gives %s."
                     .formatted(description, result, expected));
         }
-    }
-
-    double seconds() {
-        return timing.wallNanos() / 1e9;
-    }
-
-    double recordsPerSecond() {
-        return records / seconds();
-    }
-
-    double cpuMicrosPerRecord() {
-        return timing.cpuNanos() / 1e3 / records;
     }
 }

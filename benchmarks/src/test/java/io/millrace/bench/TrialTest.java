@@ -25,6 +25,6 @@ class TrialTest {
     }
 
     private static Trial trial(long uncommitted, Checksum result) {
-        return new Trial(100, new Timing(1, 1), uncommitted, result, 10, 10);
+        return new Trial(new Usage(1, 1, 1, 1), uncommitted, result, 10, 10);
     }
 }

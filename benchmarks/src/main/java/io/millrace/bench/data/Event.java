@@ -1,12 +1,11 @@
 package io.millrace.bench.data;
 
 /**
- * One input record. Its value is 100 ASCII characters: an amount, the key of some other record, and filler.
+ * One input record. Its value is ASCII text. In a {@link Feed} that is an amount, the key of some other record, and filler.
  *
  * @param right whether it goes to the second input topic, which only joins have
  */
 public record Event(boolean right, String key, String value, long timestampMs) {
-    static final int VALUE_LENGTH = 100;
     static final int AMOUNT_LENGTH = 4;
     static final int KEY_LENGTH = 10;
 

@@ -14,8 +14,8 @@ import java.util.stream.Stream;
  * @param rightShare the share of records that go to the second input topic
  * @param endMs when the record after the last would be due
  */
-public record Feed(long seed, int records, double rightShare, long spacingMs, long endMs) {
-    public static final int KEYS = 100_000;
+public record Feed(long seed, int records, double rightShare, long spacingMs, long endMs, Shape shape) {
+    private static final String FIRST_KEY = "user-00000";
 
     public Stream<Event> events() {
         return IntStream.range(0, records).mapToObj(this::event);
@@ -33,28 +33,30 @@ public record Feed(long seed, int records, double rightShare, long spacingMs, lo
     private Event event(int index) {
         SplittableRandom random = random(index);
         String key = skewedKey(random);
-        var value = new StringBuilder(Event.VALUE_LENGTH)
-                .append(digits(random.nextInt(10_000), Event.AMOUNT_LENGTH))
+        var value = new StringBuilder(shape.valueBytes())
+                .append(endingIn("0000", random.nextInt(10_000)))
                 .append(skewedKey(random));
-        while (value.length() < Event.VALUE_LENGTH) {
+        while (value.length() < shape.valueBytes()) {
             value.append((char) ('a' + random.nextInt(26)));
         }
-        return new Event(
-                random.nextDouble() < rightShare, key, value.toString(), endMs - (records - index) * spacingMs);
+        return new Event(random.nextDouble() < rightShare, key, value.toString(), timestampMs(index));
     }
 
-    private SplittableRandom random(int index) {
+    public long timestampMs(int index) {
+        return endMs - (records - index) * spacingMs;
+    }
+
+    public SplittableRandom random(int index) {
         return new SplittableRandom((seed << 32) + index).split();
     }
 
-    // Cubing gives the busiest key 2% of the records and the busiest tenth 46%, and leaves no key out.
-    private static String skewedKey(SplittableRandom random) {
-        double even = random.nextDouble();
-        return "user-" + digits((int) (KEYS * even * even * even), 5);
+    private String skewedKey(SplittableRandom random) {
+        return endingIn(FIRST_KEY, (int) (shape.keys() * Math.pow(random.nextDouble(), shape.skew())));
     }
 
-    private static String digits(int number, int length) {
-        String text = Integer.toString(number);
-        return "0".repeat(length - text.length()) + text;
+    /** Writes the number over the end of the pattern, so that all results have one length. */
+    private static String endingIn(String pattern, int number) {
+        String digits = Integer.toString(number);
+        return pattern.substring(0, pattern.length() - digits.length()) + digits;
     }
 }

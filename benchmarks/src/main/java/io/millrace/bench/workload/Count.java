@@ -11,11 +11,6 @@ import org.apache.kafka.common.serialization.Serdes;
 /** Counts the records of each key. */
 record Count(String name, Map<String, String> settings) implements Workload {
     @Override
-    public Tally newTally() {
-        return Tally.lastPerKey();
-    }
-
-    @Override
     public void build(Ports ports) {
         ports.output(ports.left().groupByKey().count().toStream(), TEXT, Serdes.Long());
     }

@@ -33,11 +33,6 @@ final class ForeignKeyJoin implements Workload {
     }
 
     @Override
-    public Tally newTally() {
-        return Tally.lastPerKey();
-    }
-
-    @Override
     public void build(Ports ports) {
         KTable<String, String> left = ports.left().toTable(Materialized.with(TEXT, TEXT));
         KTable<String, String> right = ports.right().toTable(Materialized.with(TEXT, TEXT));

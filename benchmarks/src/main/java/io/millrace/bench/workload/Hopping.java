@@ -2,35 +2,23 @@ package io.millrace.bench.workload;
 
 import static io.millrace.bench.workload.Ports.TEXT;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.millrace.bench.data.Event;
 import io.millrace.bench.data.Feed;
+import io.millrace.bench.data.Json;
+import io.millrace.bench.data.Statistics;
 import io.millrace.bench.data.Tally;
 import io.millrace.bench.data.Wire;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.HashMap;
 import org.apache.kafka.common.serialization.Serde;
-import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.kstream.WindowedSerdes;
 
 /** Keeps statistics of each key's amounts, as JSON, in five-minute windows that start every minute. */
-final class Hopping implements Workload {
-    private static final Duration SIZE = Duration.ofMinutes(5);
-    private static final Duration ADVANCE = Duration.ofMinutes(1);
-    private static final ObjectMapper JSON = new ObjectMapper();
-
-    record Statistics(long count, long sum, long max) {
-        static final Statistics NONE = new Statistics(0, 0, 0);
-
-        Statistics add(String value) {
-            int amount = Event.amountOf(value);
-            return new Statistics(count + 1, sum + amount, Math.max(max, amount));
-        }
-    }
+public final class Hopping implements WindowedWorkload {
+    public static final long SIZE_MS = 300_000;
+    public static final long ADVANCE_MS = 60_000;
 
     @Override
     public String name() {
@@ -38,27 +26,17 @@ final class Hopping implements Workload {
     }
 
     @Override
-    public int defaultRecords() {
-        return 1_000_000;
-    }
-
-    @Override
-    public Tally newTally() {
-        return Tally.lastPerKey();
-    }
-
-    @Override
     public void build(Ports ports) {
-        Serde<Statistics> json =
-                Serdes.serdeFrom((topic, statistics) -> write(statistics), (topic, bytes) -> read(bytes));
+        Serde<Statistics> json = Ports.json(Statistics.class);
         var windows = ports.left()
                 .groupByKey()
-                .windowedBy(TimeWindows.ofSizeWithNoGrace(SIZE).advanceBy(ADVANCE))
+                .windowedBy(TimeWindows.ofSizeWithNoGrace(Duration.ofMillis(SIZE_MS))
+                        .advanceBy(Duration.ofMillis(ADVANCE_MS)))
                 .aggregate(
                         () -> Statistics.NONE,
                         (key, value, statistics) -> statistics.add(value),
                         Materialized.with(TEXT, json));
-        ports.output(windows.toStream(), WindowedSerdes.timeWindowedSerdeFrom(String.class, SIZE.toMillis()), json);
+        ports.output(windows.toStream(), WindowedSerdes.timeWindowedSerdeFrom(String.class, SIZE_MS), json);
     }
 
     @Override
@@ -66,32 +44,14 @@ final class Hopping implements Workload {
         feed.forEachKey((key, events) -> {
             var windows = new HashMap<Long, Statistics>();
             for (Event event : events) {
-                long lastStartMs = event.timestampMs() - event.timestampMs() % ADVANCE.toMillis();
-                for (long startMs = lastStartMs;
-                        startMs + SIZE.toMillis() > event.timestampMs();
-                        startMs -= ADVANCE.toMillis()) {
+                long lastStartMs = event.timestampMs() - event.timestampMs() % ADVANCE_MS;
+                for (long startMs = lastStartMs; startMs + SIZE_MS > event.timestampMs(); startMs -= ADVANCE_MS) {
                     windows.put(
                             startMs,
                             windows.getOrDefault(startMs, Statistics.NONE).add(event.value()));
                 }
             }
-            windows.forEach((startMs, statistics) -> result.add(Wire.window(key, startMs), write(statistics)));
+            windows.forEach((startMs, statistics) -> result.add(Wire.window(key, startMs), Json.write(statistics)));
         });
-    }
-
-    private static byte[] write(Statistics statistics) {
-        try {
-            return JSON.writeValueAsBytes(statistics);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    private static Statistics read(byte[] bytes) {
-        try {
-            return JSON.readValue(bytes, Statistics.class);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

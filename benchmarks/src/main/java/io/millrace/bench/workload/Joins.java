@@ -5,13 +5,13 @@ import java.util.List;
 import java.util.Optional;
 
 /** What the join workloads share. */
-final class Joins {
+public final class Joins {
     private static final int HALF = 50;
 
     private Joins() {}
 
-    /** Half of each side, so that a result is as large as an input. */
-    static String combine(String left, String right) {
+    /** Half of a usual value from each side, so that a result is as large as an input. */
+    public static String combine(String left, String right) {
         return left.substring(0, HALF) + right.substring(0, HALF);
     }
 

@@ -9,7 +9,7 @@ import io.millrace.bench.data.Wire;
 import java.util.Locale;
 
 /** Changes every value, and keeps half of the records. */
-final class MapFilter implements Workload {
+public final class MapFilter implements Workload {
     @Override
     public String name() {
         return "map-filter";
@@ -32,11 +32,11 @@ final class MapFilter implements Workload {
                 .forEach(event -> result.add(Wire.text(event.key()), Wire.text(shout(event.value()))));
     }
 
-    private static String shout(String value) {
+    public static String shout(String value) {
         return value.toUpperCase(Locale.ROOT);
     }
 
-    private static boolean isLarge(String value) {
+    public static boolean isLarge(String value) {
         return Event.amountOf(value) >= 5_000;
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.bench.workload;
 
+import io.millrace.bench.data.Json;
 import java.util.function.Consumer;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
@@ -23,6 +24,13 @@ public final class Ports {
     public Ports(StreamsBuilder builder, Consumer<KStream<String, String>> observer) {
         this.builder = builder;
         this.observer = observer;
+    }
+
+    /** A null, which deletes a row, stays a null. */
+    static <T> Serde<T> json(Class<T> type) {
+        return Serdes.serdeFrom(
+                (topic, value) -> value == null ? null : Json.write(value),
+                (topic, bytes) -> bytes == null ? null : Json.read(bytes, type));
     }
 
     KStream<String, String> left() {

@@ -33,11 +33,6 @@ final class Regroup implements Workload {
     }
 
     @Override
-    public Tally newTally() {
-        return Tally.lastPerKey();
-    }
-
-    @Override
     public void build(Ports ports) {
         var counts = ports.left()
                 .groupBy((key, value) -> Event.foreignKeyOf(value), Grouped.with(TEXT, TEXT))

@@ -9,8 +9,8 @@ import org.apache.kafka.streams.kstream.SessionWindows;
 import org.apache.kafka.streams.kstream.WindowedSerdes;
 
 /** Counts each key's records in sessions that end after a quiet minute. */
-final class Session implements Workload {
-    private static final Duration GAP = Duration.ofMinutes(1);
+public final class Session implements WindowedWorkload {
+    public static final long GAP_MS = 60_000;
 
     @Override
     public String name() {
@@ -18,20 +18,10 @@ final class Session implements Workload {
     }
 
     @Override
-    public int defaultRecords() {
-        return 1_000_000;
-    }
-
-    @Override
-    public Tally newTally() {
-        return Tally.lastPerKey();
-    }
-
-    @Override
     public void build(Ports ports) {
         var sessions = ports.left()
                 .groupByKey()
-                .windowedBy(SessionWindows.ofInactivityGapWithNoGrace(GAP))
+                .windowedBy(SessionWindows.ofInactivityGapWithNoGrace(Duration.ofMillis(GAP_MS)))
                 .count();
         ports.output(sessions.toStream(), WindowedSerdes.sessionWindowedSerdeFrom(String.class), Serdes.Long());
     }
@@ -42,7 +32,7 @@ final class Session implements Workload {
             int first = 0;
             for (int next = 1; next <= events.size(); next++) {
                 long endMs = events.get(next - 1).timestampMs();
-                if (next == events.size() || events.get(next).timestampMs() - endMs > GAP.toMillis()) {
+                if (next == events.size() || events.get(next).timestampMs() - endMs > GAP_MS) {
                     result.add(Wire.session(key, events.get(first).timestampMs(), endMs), Wire.number(next - first));
                     first = next;
                 }

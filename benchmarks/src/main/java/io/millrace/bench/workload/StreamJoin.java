@@ -11,8 +11,8 @@ import org.apache.kafka.streams.kstream.JoinWindows;
 import org.apache.kafka.streams.kstream.StreamJoined;
 
 /** Joins the records of two streams that share a key and lie within a second of each other. */
-final class StreamJoin implements Workload {
-    private static final long WITHIN_MS = 1_000;
+public final class StreamJoin implements Workload {
+    public static final long WITHIN_MS = 1_000;
 
     @Override
     public String name() {

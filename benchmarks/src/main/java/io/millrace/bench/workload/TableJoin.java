@@ -21,11 +21,6 @@ final class TableJoin implements Workload {
     }
 
     @Override
-    public Tally newTally() {
-        return Tally.lastPerKey();
-    }
-
-    @Override
     public void build(Ports ports) {
         KTable<String, String> left = ports.left().toTable(Materialized.with(TEXT, TEXT));
         KTable<String, String> right = ports.right().toTable(Materialized.with(TEXT, TEXT));

@@ -1,11 +1,13 @@
 package io.millrace.bench.workload;
 
 import io.millrace.bench.data.Checksum;
+import io.millrace.bench.data.Event;
 import io.millrace.bench.data.Feed;
 import io.millrace.bench.data.Tally;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** An application to measure, and the result that it must give. */
 public interface Workload {
@@ -17,8 +19,15 @@ public interface Workload {
     /** Computes the application's result without any engine. */
     void expect(Feed feed, Tally result);
 
-    /** An empty tally of the kind that suits the output. */
-    Tally newTally();
+    /** An empty tally of the kind that suits the output, which is a table's unless this says otherwise. */
+    default Tally newTally() {
+        return Tally.lastPerKey();
+    }
+
+    /** What the input topics hold. */
+    default Stream<Event> input(Feed feed) {
+        return feed.events();
+    }
 
     default int defaultRecords() {
         return 3_000_000;
@@ -50,6 +59,7 @@ public interface Workload {
                 new MapFilter(),
                 new Count("count", Map.of()),
                 new Count("count-eos", Map.of("processing.guarantee", "exactly_once_v2")),
+                new Reduce(),
                 new Hopping(),
                 new Regroup(),
                 new Session(),
@@ -57,7 +67,8 @@ public interface Workload {
                 new StreamJoin(),
                 new StreamTableJoin(),
                 new TableJoin(),
-                new ForeignKeyJoin());
+                new ForeignKeyJoin(),
+                new Restore());
     }
 
     static Optional<Workload> named(String name) {

@@ -14,16 +14,19 @@ import org.junit.jupiter.api.Test;
 class FeedTest {
     @Test
     void theSeedAloneDecidesTheRecords() {
-        List<Event> events = new Feed(1, 500, 0.5, 1, 10_000).events().toList();
+        List<Event> events =
+                new Feed(1, 500, 0.5, 1, 10_000, Shape.USUAL).events().toList();
 
-        assertThat(new Feed(1, 500, 0.5, 1, 10_000).events().toList()).isEqualTo(events);
-        assertThat(new Feed(2, 500, 0.5, 1, 10_000).events().map(Event::value))
+        assertThat(new Feed(1, 500, 0.5, 1, 10_000, Shape.USUAL).events().toList())
+                .isEqualTo(events);
+        assertThat(new Feed(2, 500, 0.5, 1, 10_000, Shape.USUAL).events().map(Event::value))
                 .doesNotContainAnyElementsOf(events.stream().map(Event::value).toList());
     }
 
     @Test
     void recordsAreAHundredBytesAndAMillisecondApart() {
-        List<Event> events = new Feed(1, 500, 0, 1, 10_000).events().toList();
+        List<Event> events =
+                new Feed(1, 500, 0, 1, 10_000, Shape.USUAL).events().toList();
 
         assertThat(events.stream().map(Event::timestampMs))
                 .containsExactlyElementsOf(
@@ -39,7 +42,7 @@ class FeedTest {
     @Test
     void keysAreSkewedAndSpreadOverTheWholeRange() {
         Map<String, Long> counts =
-                new Feed(1, 100_000, 0, 1, 1_000_000).events().collect(groupingBy(Event::key, counting()));
+                new Feed(1, 100_000, 0, 1, 1_000_000, Shape.USUAL).events().collect(groupingBy(Event::key, counting()));
 
         long busiestTenth = counts.entrySet().stream()
                 .filter(count -> count.getKey().startsWith("user-0"))
@@ -51,8 +54,22 @@ class FeedTest {
     }
 
     @Test
+    void anotherShapeGivesEvenKeysOfTheSameLengthAndLargerValues() {
+        List<Event> events = new Feed(1, 2_000, 0, 1, 10_000, new Shape(10_000_000, 1, 300))
+                .events()
+                .toList();
+
+        assertThat(events)
+                .allMatch(event -> event.key().length() == 10 && event.value().length() == 300);
+        assertThat(events.stream()
+                        .filter(event -> event.key().matches("use9\\d{6}"))
+                        .count())
+                .isCloseTo(200, within(50L));
+    }
+
+    @Test
     void theRightTopicGetsItsShare() {
-        assertThat(new Feed(1, 10_000, 0.1, 1, 1_000_000)
+        assertThat(new Feed(1, 10_000, 0.1, 1, 1_000_000, Shape.USUAL)
                         .events()
                         .filter(Event::right)
                         .count())
@@ -61,7 +78,7 @@ class FeedTest {
 
     @Test
     void visitingByKeyGivesTheSameRecordsInTimeOrder() {
-        var feed = new Feed(1, 2_000, 0.5, 1, 10_000);
+        var feed = new Feed(1, 2_000, 0.5, 1, 10_000, Shape.USUAL);
         var byKey = new HashMap<String, List<Event>>();
 
         feed.forEachKey(byKey::put);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.bench.data.Checksum;
 import io.millrace.bench.data.Feed;
+import io.millrace.bench.data.Shape;
 import io.millrace.bench.data.Tally;
 import java.nio.file.Path;
 import java.util.Properties;
@@ -24,20 +25,23 @@ class WorkloadTest {
     private static final long END_MS = 6_000_000;
 
     static Stream<String> names() {
-        return Workload.all().stream().map(Workload::name);
+        // The test driver restores nothing.
+        return Workload.all().stream()
+                .filter(workload -> !(workload instanceof Restore))
+                .map(Workload::name);
     }
 
     @ParameterizedTest
     @MethodSource("names")
     void thePlainComputationAgreesWithKafkaStreams(String name, @TempDir Path state) {
         Workload workload = Workload.named(name).orElseThrow();
-        var feed = new Feed(1, 2_000, workload.rightShare(), SPACING_MS, END_MS);
+        var feed = new Feed(1, 2_000, workload.rightShare(), SPACING_MS, END_MS, Shape.USUAL);
 
         Checksum expected = workload.expected(feed);
 
         assertThat(expected.records()).isPositive();
         assertThat(run(workload, feed, state)).isEqualTo(expected);
-        assertThat(workload.expected(new Feed(2, 2_000, workload.rightShare(), SPACING_MS, END_MS)))
+        assertThat(workload.expected(new Feed(2, 2_000, workload.rightShare(), SPACING_MS, END_MS, Shape.USUAL)))
                 .isNotEqualTo(expected);
     }
 
@@ -49,7 +53,7 @@ class WorkloadTest {
         settings.put(StreamsConfig.DSL_STORE_SUPPLIERS_CLASS_CONFIG, InMemoryDslStoreSuppliers.class);
         try (var driver = new TopologyTestDriver(builder.build(), settings)) {
             var text = new StringSerializer();
-            feed.events()
+            workload.input(feed)
                     .forEach(event -> driver.createInputTopic(event.right() ? Ports.RIGHT : Ports.LEFT, text, text)
                             .pipeInput(event.key(), event.value(), event.timestampMs()));
             Tally result = workload.newTally();

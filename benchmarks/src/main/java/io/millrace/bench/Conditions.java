@@ -1,0 +1,65 @@
+package io.millrace.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import io.millrace.bench.data.Shape;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The options that change what is measured. Only runs under the same conditions are compared. */
+@Command
+final class Conditions {
+    @Option(names = "--partitions", paramLabel = "N", description = "Of each topic (default: ${DEFAULT-VALUE}).")
+    int partitions = Cluster.PARTITIONS;
+
+    @Option(names = "--keys", paramLabel = "N", description = "Keys to draw from (default: ${DEFAULT-VALUE}).")
+    int keys = Shape.USUAL.keys();
+
+    @Option(
+            names = "--skew",
+            paramLabel = "N",
+            description = "1 draws keys evenly, and more favours the first ones (default: ${DEFAULT-VALUE}).")
+    int skew = Shape.USUAL.skew();
+
+    @Option(names = "--value-bytes", paramLabel = "N", description = "The size of a value (default: ${DEFAULT-VALUE}).")
+    int valueBytes = Shape.USUAL.valueBytes();
+
+    @Option(names = "--heap", paramLabel = "SIZE", description = "Of each measured JVM (default: ${DEFAULT-VALUE}).")
+    String heap = "4g";
+
+    @Option(
+            names = "--state-mb",
+            paramLabel = "N",
+            description = "Holds Millrace and the peers to this much memory for state: half heap, half RocksDB.")
+    @Nullable
+    Integer stateMegabytes;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init") // Set by picocli.
+    CommandSpec spec;
+
+    Shape shape() {
+        return new Shape(keys, skew, valueBytes);
+    }
+
+    void check() {
+        if (partitions < 1 || keys < 1 || skew < 1 || (stateMegabytes != null && stateMegabytes < 1)) {
+            throw new BenchException("--partitions, --keys, --skew and --state-mb must be at least 1.");
+        }
+        if (valueBytes < 50 || valueBytes > 1_000_000) {
+            throw new BenchException("--value-bytes must be from 50 to 1000000.");
+        }
+    }
+
+    /** The options that were given, in a fixed order, each after a space. */
+    String describe() {
+        return spec.options().stream()
+                .filter(option -> !option.stringValues().isEmpty())
+                .map(option ->
+                        " " + option.longestName() + " " + option.stringValues().get(0))
+                .collect(joining());
+    }
+}
