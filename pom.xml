@@ -140,6 +140,18 @@
           </configuration>
         </plugin>
         <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.2</version>
+          <configuration>
+            <transformers>
+              <!-- Our notice must not displace those of the libraries in the same jar. -->
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/NOTICE</resource>
+              </transformer>
+            </transformers>
+          </configuration>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
         </plugin>
@@ -296,6 +308,7 @@
               <excludePackageNames>${javadoc.internal}</excludePackageNames>
               <doclint>all,-missing</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>
+              <legacyMode>true</legacyMode>
               <use>false</use>
               <quiet>true</quiet>
               <notimestamp>true</notimestamp>

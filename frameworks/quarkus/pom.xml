@@ -31,6 +31,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-console</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-kafka-streams</artifactId>
       <exclusions>

@@ -7,6 +7,7 @@ import io.millrace.frameworks.Cluster;
 import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.common.http.TestHTTPResource;
 import io.quarkus.test.junit.QuarkusIntegrationTest;
+import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -41,6 +42,14 @@ class WordCountsIT {
                 .untilAsserted(() -> assertThat(get("q/health"))
                         .contains("Kafka Streams state health check", "Kafka Streams topics health check", "RUNNING")
                         .doesNotContain("DOWN"));
+    }
+
+    @Test
+    void theConsoleServesBesideTheApplicationsOwnServer() {
+        await().atMost(Cluster.PATIENCE)
+                .ignoreException(ConnectException.class)
+                .untilAsserted(() -> assertThat(get("http://127.0.0.1:" + Broker.CONSOLE_PORT + "/api/stores"))
+                        .contains("\"counts\""));
     }
 
     private String get(String path) throws Exception {
