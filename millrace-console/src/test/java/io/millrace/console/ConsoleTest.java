@@ -10,6 +10,11 @@ import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.StateStoreContext;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.StoreBuilder;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -74,6 +79,83 @@ class ConsoleTest {
         eventually(() -> assertThat(successor.state()).isEqualTo(KafkaStreams.State.ERROR));
         successor.close();
         assertThatThrownBy(() -> Console.of(successor)).hasMessageContaining("closed");
+    }
+
+    @Test
+    void aStoreOfTheApplicationsOwnTypeIsListedButNotRead() {
+        StreamsBuilder builder = new StreamsBuilder();
+        builder.addStateStore(new OwnStore());
+        builder.stream(rig.input)
+                .process(
+                        () -> new Processor<Object, Object, Void, Void>() {
+                            @Override
+                            public void process(Record<Object, Object> record) {}
+                        },
+                        "own");
+        KafkaStreams streams = rig.create(builder.build(), Map.of());
+
+        assertThat(Reply.get(streams, "/api/stores").ok().at("/stores/0/kind").asText())
+                .isEqualTo("custom");
+        Reply.get(streams, "/api/stores/own/keys/k").isRefused(400, "unsupported", "KafkaStreams.store()");
+    }
+
+    /** Its own builder. It is never opened. */
+    private static final class OwnStore implements StoreBuilder<StateStore>, StateStore {
+        @Override
+        public StoreBuilder<StateStore> withCachingEnabled() {
+            return this;
+        }
+
+        @Override
+        public StoreBuilder<StateStore> withCachingDisabled() {
+            return this;
+        }
+
+        @Override
+        public StoreBuilder<StateStore> withLoggingEnabled(Map<String, String> config) {
+            return this;
+        }
+
+        @Override
+        public StoreBuilder<StateStore> withLoggingDisabled() {
+            return this;
+        }
+
+        @Override
+        public StateStore build() {
+            return this;
+        }
+
+        @Override
+        public Map<String, String> logConfig() {
+            return Map.of();
+        }
+
+        @Override
+        public boolean loggingEnabled() {
+            return false;
+        }
+
+        @Override
+        public String name() {
+            return "own";
+        }
+
+        @Override
+        public void init(StateStoreContext context, StateStore root) {}
+
+        @Override
+        public void close() {}
+
+        @Override
+        public boolean persistent() {
+            return false;
+        }
+
+        @Override
+        public boolean isOpen() {
+            return false;
+        }
     }
 
     @Test

@@ -9,7 +9,6 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Range;
-import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.types.Password;
 import org.apache.kafka.streams.StreamsConfig;
@@ -44,21 +43,58 @@ public final class ConsoleSettings {
     /** Adds the console's settings to these. */
     public static ConfigDef addTo(ConfigDef definitions) {
         return definitions
-                .define(PORT, Type.STRING, "", (name, value) -> parse(value), Importance.MEDIUM, "The console's port.")
+                .define(
+                        PORT,
+                        ConfigDef.Type.STRING,
+                        "",
+                        (name, value) -> parse(value),
+                        Importance.MEDIUM,
+                        "The console's port.")
                 .define(
                         HOST,
-                        Type.STRING,
+                        ConfigDef.Type.STRING,
                         "127.0.0.1",
                         new ConfigDef.NonEmptyString(),
                         Importance.MEDIUM,
                         "Its address.")
-                .define(ADVERTISED_HOST, Type.STRING, "", Importance.LOW, "Where the other instances reach it.")
-                .define(TOKEN, Type.PASSWORD, null, Importance.MEDIUM, "The bearer token that requests must carry.")
-                .define(KEYSTORE, Type.STRING, "", Importance.LOW, "Its key and certificate, which turn TLS on.")
-                .define(KEYSTORE_PASSWORD, Type.PASSWORD, null, Importance.LOW, "Opens that file and its key.")
-                .define(TRUSTSTORE, Type.STRING, "", Importance.LOW, "The certificates that vouch for the others.")
-                .define(TRUSTSTORE_PASSWORD, Type.PASSWORD, null, Importance.LOW, "Opens that file.")
-                .define(MAX_REQUESTS, Type.INT, 32, Range.between(1, 1024), Importance.LOW, "Requests served at once.");
+                .define(
+                        ADVERTISED_HOST,
+                        ConfigDef.Type.STRING,
+                        "",
+                        Importance.LOW,
+                        "Where the other instances reach it.")
+                .define(
+                        TOKEN,
+                        ConfigDef.Type.PASSWORD,
+                        null,
+                        Importance.MEDIUM,
+                        "The bearer token that requests must carry.")
+                .define(
+                        KEYSTORE,
+                        ConfigDef.Type.STRING,
+                        "",
+                        Importance.LOW,
+                        "Its key and certificate, which turn TLS on.")
+                .define(
+                        KEYSTORE_PASSWORD,
+                        ConfigDef.Type.PASSWORD,
+                        null,
+                        Importance.LOW,
+                        "Opens that file and its key.")
+                .define(
+                        TRUSTSTORE,
+                        ConfigDef.Type.STRING,
+                        "",
+                        Importance.LOW,
+                        "The certificates that vouch for the others.")
+                .define(TRUSTSTORE_PASSWORD, ConfigDef.Type.PASSWORD, null, Importance.LOW, "Opens that file.")
+                .define(
+                        MAX_REQUESTS,
+                        ConfigDef.Type.INT,
+                        32,
+                        Range.between(1, 1024),
+                        Importance.LOW,
+                        "Requests served at once.");
     }
 
     /** A single port may be given as a number. */

@@ -12,7 +12,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -108,7 +107,7 @@ public final class QueriesBench implements Callable<Integer> {
     }
 
     private static long finalCount(int key, int records) {
-        return records / KEYS + (key < records % KEYS ? 1 : 0);
+        return (long) records / KEYS + (key < records % KEYS ? 1 : 0);
     }
 
     private void measureQueries(Queried first, Queried second) throws IOException, InterruptedException {
@@ -124,12 +123,7 @@ public final class QueriesBench implements Callable<Integer> {
         }
         List<Integer> local = new ArrayList<>();
         List<Integer> forwarded = new ArrayList<>();
-        for (int key = 0; key < KEYS; key++) {
-            String owner = client.get("keys/" + Client.name(key))
-                    .at("/sources/0/instance")
-                    .asText();
-            (owner.equals(client.address()) ? local : forwarded).add(key);
-        }
+        client.all().forEach(entry -> (entry.local() ? local : forwarded).add(entry.key()));
         // For the compilers of all three JVMs.
         measure(client, forwarded, CONNECTIONS, 4 * seconds);
         measure(client, local, CONNECTIONS, seconds);
@@ -144,8 +138,13 @@ public final class QueriesBench implements Callable<Integer> {
 
     private static boolean isSharedAndComplete(Client client) {
         List<String> owners = client.get("range?limit=1&timeoutMs=60000").findValuesAsText("instance");
-        return Collections.frequency(owners, client.address()) == PARTITIONS / 2
-                && IntStream.range(0, KEYS).allMatch(key -> client.count(key) == finalCount(key, KEYS * 3 / 2));
+        return Collections.frequency(owners, client.address()) == PARTITIONS / 2 && isComplete(client, KEYS * 3 / 2);
+    }
+
+    private static boolean isComplete(Client client, int records) {
+        List<Client.Entry> entries = client.all();
+        return entries.size() == KEYS
+                && entries.stream().allMatch(entry -> entry.count() == finalCount(entry.key(), records));
     }
 
     private static Load.Figures measure(Client client, List<Integer> keys, int connections, int seconds)
@@ -174,8 +173,7 @@ public final class QueriesBench implements Callable<Integer> {
             with.add(processBacklog(jvm, "queried-" + run, true));
         }
         System.out.printf(
-                "%nBy the medians, %,d queries a second change the rate of processing by %+.1f%%, and the instance's processor time by %+.1f%%.%n",
-                QUERIES_PER_SECOND,
+                "%nBy the medians, the queries change the rate of processing by %+.1f%%, and the instance's processor time by %+.1f%%.%n",
                 100 * (median(without, Queried.Work::nanos) / median(with, Queried.Work::nanos) - 1),
                 100 * (median(with, Queried.Work::cpuNanos) / median(without, Queried.Work::cpuNanos) - 1));
     }
@@ -197,7 +195,7 @@ public final class QueriesBench implements Callable<Integer> {
                     figures.perSecond(), figures.median(), figures.p99());
         }
         System.out.println();
-        require(IntStream.range(0, KEYS / 10).allMatch(key -> client.count(key) == finalCount(key, records)));
+        require(isComplete(client, records));
         jvm.stop();
         return work;
     }

@@ -47,13 +47,13 @@ final class Lookup {
     }
 
     private void keyValues(KeyValueRows rows) {
-        if (question.type() == Question.Type.KEY) {
+        if (question.form() == Question.Form.KEY) {
             take(rows.get(key()));
             return;
         }
-        byte[] to = question.type() == Question.Type.PREFIX ? successor(key()) : question.toKey();
+        byte[] to = question.form() == Question.Form.PREFIX ? successor(key()) : question.toKey();
         byte[] from = after == null ? question.key() : after.key();
-        boolean excludesTo = question.type() == Question.Type.PREFIX;
+        boolean excludesTo = question.form() == Question.Form.PREFIX;
         scan(rows.range(from, to, true), true, row -> !(excludesTo && Arrays.equals(row.key(), to)));
     }
 
@@ -97,10 +97,10 @@ final class Lookup {
     }
 
     private void versions(VersionedRows rows) {
-        if (question.type() == Question.Type.VERSIONS) {
+        if (question.form() == Question.Form.VERSIONS) {
             scan(rows.history(key(), fromMs(), question.toMs(), true), true, row -> true);
         } else {
-            take(question.type() == Question.Type.KEY ? rows.get(key()) : rows.get(key(), question.toMs()));
+            take(question.form() == Question.Form.KEY ? rows.get(key()) : rows.get(key(), question.toMs()));
         }
     }
 

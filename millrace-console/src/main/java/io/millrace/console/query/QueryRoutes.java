@@ -7,7 +7,7 @@ import io.millrace.console.http.Refusal;
 import io.millrace.console.http.Request;
 import io.millrace.console.http.Response;
 import io.millrace.console.http.Route;
-import io.millrace.console.query.Question.Type;
+import io.millrace.console.query.Question.Form;
 import java.io.UncheckedIOException;
 import java.time.DateTimeException;
 import java.time.OffsetDateTime;
@@ -64,9 +64,9 @@ final class QueryRoutes {
                 query("keys/{key}", this::key, "asOf"),
                 query("range", this::range, "from", "to", "limit", "cursor"),
                 query("prefix", this::prefix, "prefix", "limit", "cursor"),
-                timed(Type.WINDOWS),
-                timed(Type.SESSIONS),
-                timed(Type.VERSIONS),
+                timed(Form.WINDOWS),
+                timed(Form.SESSIONS),
+                timed(Form.VERSIONS),
                 new Route(Errand.PATH, Route.Audience.MEMBERS, Set.of(Errand.PARAMETER), refusing(this::errand)));
     }
 
@@ -111,49 +111,49 @@ final class QueryRoutes {
                 texts.flatMap(own -> own.keyType).map(JavaType::toCanonical).orElse(null),
                 texts.flatMap(own -> own.valueType).map(JavaType::toCanonical).orElse(null),
                 texts.stream()
-                        .flatMap(own -> Type.of(own.face.kind()).stream())
-                        .filter(type -> type != Type.AS_OF)
-                        .map(type -> type.label)
+                        .flatMap(own -> Form.of(own.face.kind()).stream())
+                        .filter(form -> form != Form.AS_OF)
+                        .map(form -> form.label)
                         .toList());
     }
 
     private Response key(Request request) {
         String store = request.required("store");
         Optional<Long> asOf = time(request, "asOf");
-        Type type = asOf.isPresent() ? Type.AS_OF : Type.KEY;
-        byte[] key = key(request, "key", type);
-        Page page = ask(request, new Question(store, type, key, null, 0, asOf.orElse(Long.MAX_VALUE)));
+        Form form = asOf.isPresent() ? Form.AS_OF : Form.KEY;
+        byte[] key = key(request, "key", form);
+        Page page = ask(request, new Question(store, form, key, null, 0, asOf.orElse(Long.MAX_VALUE)));
         return page.entries().isEmpty()
                 ? Response.json(404, new Absent("absent", "The store does not have this key.", page.sources()))
                 : Response.json(new Found(page.entries().get(0), page.sources()));
     }
 
     private Response range(Request request) {
-        byte[] from = key(request, "from", Type.RANGE);
-        byte[] to = key(request, "to", Type.RANGE);
-        return Response.json(ask(request, new Question(request.required("store"), Type.RANGE, from, to)));
+        byte[] from = key(request, "from", Form.RANGE);
+        byte[] to = key(request, "to", Form.RANGE);
+        return Response.json(ask(request, new Question(request.required("store"), Form.RANGE, from, to)));
     }
 
     private Response prefix(Request request) {
         String store = request.required("store");
-        Texts<?, ?> texts = router.readable(store, Type.PREFIX);
+        Texts<?, ?> texts = router.readable(store, Form.PREFIX);
         String text = request.required("prefix");
         byte[] prefix = isBinary(request) ? binary(text) : texts.prefix(text);
-        return Response.json(ask(request, new Question(store, Type.PREFIX, prefix, null)));
+        return Response.json(ask(request, new Question(store, Form.PREFIX, prefix, null)));
     }
 
-    private Route timed(Type type) {
+    private Route timed(Form form) {
         return query(
-                type.label,
+                form.label,
                 request -> {
-                    byte[] key = key(request, "key", type);
-                    if (key == null && type == Type.VERSIONS) {
+                    byte[] key = key(request, "key", form);
+                    if (key == null && form == Form.VERSIONS) {
                         throw Refusal.badRequest("The parameter 'key' is missing.");
                     }
                     long fromMs = time(request, "from").orElse(0L);
                     long toMs = time(request, "to").orElse(Long.MAX_VALUE);
                     return Response.json(
-                            ask(request, new Question(request.required("store"), type, key, null, fromMs, toMs)));
+                            ask(request, new Question(request.required("store"), form, key, null, fromMs, toMs)));
                 },
                 "key",
                 "from",
@@ -162,8 +162,8 @@ final class QueryRoutes {
                 "cursor");
     }
 
-    private byte @Nullable [] key(Request request, String name, Type type) {
-        Texts<?, ?> texts = router.readable(request.required("store"), type);
+    private byte @Nullable [] key(Request request, String name, Form form) {
+        Texts<?, ?> texts = router.readable(request.required("store"), form);
         boolean binary = isBinary(request);
         return request.optional(name)
                 .map(text -> binary ? binary(text) : texts.key(text))
@@ -229,7 +229,7 @@ final class QueryRoutes {
         } catch (IllegalArgumentException | UncheckedIOException e) {
             throw Refusal.badRequest("The errand cannot be read. Run one release on all instances.");
         }
-        router.readable(errand.question().store(), errand.question().type());
+        router.readable(errand.question().store(), errand.question().form());
         return Response.json(
                 errand.run(router.copies, router.peers.self().address().toString()));
     }

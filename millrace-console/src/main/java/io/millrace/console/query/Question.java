@@ -10,15 +10,15 @@ import org.jspecify.annotations.Nullable;
  * A query in bytes, as every partition gets it. Bounds are inclusive.
  *
  * @param key the key, the prefix, or the start of the range; null leaves it open
- * @param toMs for {@link Type#AS_OF}, the time
+ * @param toMs for {@link Form#AS_OF}, the time
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record Question(String store, Type type, byte @Nullable [] key, byte @Nullable [] toKey, long fromMs, long toMs) {
+record Question(String store, Form form, byte @Nullable [] key, byte @Nullable [] toKey, long fromMs, long toMs) {
     /** So that a question and its cursor fit in a URL between instances. */
     static final int MAX_KEY_BYTES = 8 * 1024;
 
     /** Sent by name. */
-    enum Type {
+    enum Form {
         KEY("keys"),
         AS_OF("keys with asOf"),
         RANGE("range"),
@@ -29,11 +29,11 @@ record Question(String store, Type type, byte @Nullable [] key, byte @Nullable [
 
         final String label;
 
-        Type(String label) {
+        Form(String label) {
             this.label = label;
         }
 
-        static List<Type> of(StoreKind kind) {
+        static List<Form> of(StoreKind kind) {
             return switch (kind) {
                 case KEY_VALUE -> List.of(KEY, RANGE, PREFIX);
                 case WINDOW -> List.of(WINDOWS);
@@ -60,21 +60,21 @@ record Question(String store, Type type, byte @Nullable [] key, byte @Nullable [
         }
     }
 
-    Question(String store, Type type, byte @Nullable [] key, byte @Nullable [] toKey) {
-        this(store, type, key, toKey, 0, Long.MAX_VALUE);
+    Question(String store, Form form, byte @Nullable [] key, byte @Nullable [] toKey) {
+        this(store, form, key, toKey, 0, Long.MAX_VALUE);
     }
 
     /** The one key that it is about, if there is one. */
     byte @Nullable [] onlyKey() {
-        return type == Type.RANGE || type == Type.PREFIX ? null : key;
+        return form == Form.RANGE || form == Form.PREFIX ? null : key;
     }
 
     boolean wantsOneRow() {
-        return type == Type.KEY || type == Type.AS_OF;
+        return form == Form.KEY || form == Form.AS_OF;
     }
 
     /** The same in every process. */
     int fingerprint() {
-        return Objects.hash(store, type.name(), Arrays.hashCode(key), Arrays.hashCode(toKey), fromMs, toMs);
+        return Objects.hash(store, form.name(), Arrays.hashCode(key), Arrays.hashCode(toKey), fromMs, toMs);
     }
 }

@@ -1,6 +1,6 @@
 package io.millrace.console.query;
 
-import io.millrace.console.query.Question.Type;
+import io.millrace.console.query.Question.Form;
 import io.millrace.state.typed.StoreFace;
 import java.time.Duration;
 import java.time.Instant;
@@ -91,45 +91,45 @@ public final class RoutedStore<K, V> {
 
     /** Reads a key of a key-value store, or its latest version in a versioned store. */
     public Answer<K, V> get(K key) {
-        return ask(new Question(name, Type.KEY, required(key), null));
+        return ask(new Question(name, Form.KEY, required(key), null));
     }
 
     /** Reads the version of a key that was valid at a time. */
     public Answer<K, V> get(K key, Instant asOf) {
-        return ask(new Question(name, Type.AS_OF, required(key), null, 0, asOf.toEpochMilli()));
+        return ask(new Question(name, Form.AS_OF, required(key), null, 0, asOf.toEpochMilli()));
     }
 
     /** Reads a key-value store in the order of its keys' bytes. */
     public Answer<K, V> range(@Nullable K from, @Nullable K to) {
-        return ask(new Question(name, Type.RANGE, bytes(from), bytes(to)));
+        return ask(new Question(name, Form.RANGE, bytes(from), bytes(to)));
     }
 
     /** Reads the keys of a key-value store whose bytes start with those of the prefix. */
     public <P> Answer<K, V> prefix(P prefix, Serializer<P> serializer) {
         byte[] bytes =
                 serializer.serialize(face.codec().topic(), Objects.requireNonNull(prefix, "prefix cannot be null"));
-        return ask(new Question(name, Type.PREFIX, bytes, null));
+        return ask(new Question(name, Form.PREFIX, bytes, null));
     }
 
     /** Reads the windows that start within the bounds, by start and then key. A null key stands for all. */
     public Answer<K, V> windows(@Nullable K key, @Nullable Instant from, @Nullable Instant to) {
-        return timed(Type.WINDOWS, bytes(key), from, to);
+        return timed(Form.WINDOWS, bytes(key), from, to);
     }
 
     /** Reads the sessions that overlap the bounds, by end and then key. A null key stands for all. */
     public Answer<K, V> sessions(@Nullable K key, @Nullable Instant from, @Nullable Instant to) {
-        return timed(Type.SESSIONS, bytes(key), from, to);
+        return timed(Form.SESSIONS, bytes(key), from, to);
     }
 
     /** Reads the versions of a key that were valid at some time within the bounds, oldest first. */
     public Answer<K, V> versions(K key, @Nullable Instant from, @Nullable Instant to) {
-        return timed(Type.VERSIONS, required(key), from, to);
+        return timed(Form.VERSIONS, required(key), from, to);
     }
 
-    private Answer<K, V> timed(Type type, byte @Nullable [] key, @Nullable Instant from, @Nullable Instant to) {
+    private Answer<K, V> timed(Form form, byte @Nullable [] key, @Nullable Instant from, @Nullable Instant to) {
         return ask(new Question(
                 name,
-                type,
+                form,
                 key,
                 null,
                 from == null ? 0 : from.toEpochMilli(),

@@ -53,24 +53,24 @@ public final class Router {
                                 .formatted(store)));
     }
 
-    /** Throws unless the store takes this type of question. */
-    Texts<?, ?> readable(String store, Question.Type type) {
+    /** Throws unless the store takes this form of question. */
+    Texts<?, ?> readable(String store, Question.Form form) {
         Texts<?, ?> texts = readable(store);
-        List<Question.Type> types = Question.Type.of(texts.face.kind());
-        if (!types.contains(type)) {
+        List<Question.Form> forms = Question.Form.of(texts.face.kind());
+        if (!forms.contains(form)) {
             throw new QueryException(
                     Reason.UNSUPPORTED,
                     "Store %s cannot be asked for %s. Ask it for %s."
                             .formatted(
                                     store,
-                                    type.label,
-                                    types.stream().map(other -> other.label).collect(Collectors.joining(" or "))));
+                                    form.label,
+                                    forms.stream().map(other -> other.label).collect(Collectors.joining(" or "))));
         }
         return texts;
     }
 
     Search.Result ask(Question question, Options options) {
-        readable(question.store(), question.type());
+        readable(question.store(), question.form());
         return new Search(instance, copies, peers, question, options).run();
     }
 }
