@@ -176,6 +176,19 @@
   </build>
 
   <profiles>
+    <!-- Apache Flink is large, so only those who measure it download it. -->
+    <profile>
+      <id>flink</id>
+      <activation>
+        <property>
+          <name>flink</name>
+        </property>
+      </activation>
+      <modules>
+        <module>benchmarks-flink</module>
+      </modules>
+    </profile>
+
     <!-- The formatter, Error Prone and NullAway. -Dquick leaves them out. -->
     <profile>
       <id>lint</id>

@@ -5,6 +5,7 @@ import io.millrace.bench.data.Feed;
 import io.millrace.bench.report.Results;
 import io.millrace.bench.report.Run;
 import io.millrace.bench.workload.Workload;
+import io.millrace.bench.workload.Workloads;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -92,7 +93,7 @@ public final class Bench implements Callable<Integer> {
     static final class WorkloadNames implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
-            return Workload.all().stream().map(Workload::name).iterator();
+            return Workloads.all().stream().map(Workload::name).iterator();
         }
     }
 
@@ -151,9 +152,9 @@ public final class Bench implements Callable<Integer> {
 
     private static List<Workload> workloads(String name) {
         if (name.equals("all")) {
-            return Workload.all();
+            return Workloads.all();
         }
-        return List.of(Workload.named(name)
+        return List.of(Workloads.named(name)
                 .orElseThrow(() -> new BenchException("There is no workload '" + name + "'. See ./bench --help.")));
     }
 

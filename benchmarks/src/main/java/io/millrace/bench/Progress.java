@@ -28,7 +28,7 @@ final class Progress {
         unread = new AtomicLong(records);
     }
 
-    void count(KStream<String, String> input) {
+    void count(KStream<String, ?> input) {
         input.foreach((key, value) -> {
             if (unread.decrementAndGet() == 0) {
                 allRead.complete(true);
@@ -37,8 +37,8 @@ final class Progress {
     }
 
     /** Once the input has ended, keeps asking for commits, which move cached records on to the next internal topic. */
-    void commitAtTheEnd(KStream<String, String> input) {
-        input.filter((key, value) -> false).process(() -> new Processor<String, String, Void, Void>() {
+    <V> void commitAtTheEnd(KStream<String, V> input) {
+        input.filter((key, value) -> false).process(() -> new Processor<String, V, Void, Void>() {
             @Override
             public void init(ProcessorContext<Void, Void> context) {
                 context.schedule(COMMIT_EVERY, PunctuationType.WALL_CLOCK_TIME, nowMs -> {
@@ -49,7 +49,7 @@ final class Progress {
             }
 
             @Override
-            public void process(Record<String, String> record) {}
+            public void process(Record<String, V> record) {}
         });
     }
 

@@ -3,6 +3,7 @@ package io.millrace.bench;
 import io.millrace.bench.workload.Ports;
 import io.millrace.bench.workload.Restore;
 import io.millrace.bench.workload.Workload;
+import io.millrace.bench.workload.Workloads;
 import io.millrace.broker.Topics;
 import java.io.IOException;
 import java.time.Duration;
@@ -26,7 +27,7 @@ final class StreamsApplication {
 
     private StreamsApplication(Job job) {
         this.job = job;
-        workload = Workload.named(job.workload()).orElseThrow();
+        workload = Workloads.named(job.workload()).orElseThrow();
         progress = new Progress(job.records());
         workload.build(new Ports(builder, input -> {
             progress.count(input);

@@ -1,6 +1,7 @@
 package io.millrace.bench.workload;
 
 import io.millrace.bench.data.Json;
+import java.time.Duration;
 import java.util.function.Consumer;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
@@ -15,38 +16,45 @@ public final class Ports {
     public static final String RIGHT = "right";
     public static final String OUTPUT = "output";
 
-    static final Serde<String> TEXT = Serdes.String();
+    public static final Serde<String> TEXT = Serdes.String();
+
+    /** Longer than any input, so that an engine without watermarks loses nothing, and all do the same work. */
+    public static final Duration LONG_GRACE = Duration.ofDays(30);
 
     private final StreamsBuilder builder;
-    private final Consumer<KStream<String, String>> observer;
+    private final Consumer<KStream<String, ?>> observer;
 
     /** {@code observer} may attach to each input. It does so before the workload, so it sees each record first. */
-    public Ports(StreamsBuilder builder, Consumer<KStream<String, String>> observer) {
+    public Ports(StreamsBuilder builder, Consumer<KStream<String, ?>> observer) {
         this.builder = builder;
         this.observer = observer;
     }
 
     /** A null, which deletes a row, stays a null. */
-    static <T> Serde<T> json(Class<T> type) {
+    public static <T> Serde<T> json(Class<T> type) {
         return Serdes.serdeFrom(
                 (topic, value) -> value == null ? null : Json.write(value),
                 (topic, bytes) -> bytes == null ? null : Json.read(bytes, type));
     }
 
     KStream<String, String> left() {
-        return input(LEFT);
+        return left(TEXT);
+    }
+
+    public <V> KStream<String, V> left(Serde<V> values) {
+        return input(LEFT, values);
     }
 
     KStream<String, String> right() {
-        return input(RIGHT);
+        return input(RIGHT, TEXT);
     }
 
-    <K, V> void output(KStream<K, V> results, Serde<K> keys, Serde<V> values) {
+    public <K, V> void output(KStream<K, V> results, Serde<K> keys, Serde<V> values) {
         results.to(OUTPUT, Produced.with(keys, values));
     }
 
-    private KStream<String, String> input(String topic) {
-        KStream<String, String> input = builder.stream(topic, Consumed.with(TEXT, TEXT));
+    private <V> KStream<String, V> input(String topic, Serde<V> values) {
+        KStream<String, V> input = builder.stream(topic, Consumed.with(TEXT, values));
         observer.accept(input);
         return input;
     }

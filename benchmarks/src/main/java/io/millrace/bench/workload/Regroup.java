@@ -17,9 +17,6 @@ import org.apache.kafka.streams.kstream.WindowedSerdes;
 final class Regroup implements Workload {
     private static final Duration SIZE = Duration.ofMinutes(1);
 
-    /** Longer than any input, so that an engine without watermarks loses nothing, and all do the same work. */
-    private static final Duration GRACE = Duration.ofDays(30);
-
     private record Cell(String key, long startMs) {}
 
     @Override
@@ -36,7 +33,7 @@ final class Regroup implements Workload {
     public void build(Ports ports) {
         var counts = ports.left()
                 .groupBy((key, value) -> Event.foreignKeyOf(value), Grouped.with(TEXT, TEXT))
-                .windowedBy(TimeWindows.ofSizeAndGrace(SIZE, GRACE))
+                .windowedBy(TimeWindows.ofSizeAndGrace(SIZE, Ports.LONG_GRACE))
                 .count();
         ports.output(
                 counts.toStream(), WindowedSerdes.timeWindowedSerdeFrom(String.class, SIZE.toMillis()), Serdes.Long());

@@ -4,9 +4,7 @@ import io.millrace.bench.data.Checksum;
 import io.millrace.bench.data.Event;
 import io.millrace.bench.data.Feed;
 import io.millrace.bench.data.Tally;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** An application to measure, and the result that it must give. */
@@ -52,26 +50,5 @@ public interface Workload {
         Tally result = newTally();
         expect(feed, result);
         return result.checksum();
-    }
-
-    static List<Workload> all() {
-        return List.of(
-                new MapFilter(),
-                new Count("count", Map.of()),
-                new Count("count-eos", Map.of("processing.guarantee", "exactly_once_v2")),
-                new Reduce(),
-                new Hopping(),
-                new Regroup(),
-                new Session(),
-                new Sliding(),
-                new StreamJoin(),
-                new StreamTableJoin(),
-                new TableJoin(),
-                new ForeignKeyJoin(),
-                new Restore());
-    }
-
-    static Optional<Workload> named(String name) {
-        return all().stream().filter(workload -> workload.name().equals(name)).findFirst();
     }
 }

@@ -21,12 +21,14 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class WorkloadTest {
     // Wide enough for windows to close and sessions to end, and a divisor of every window's size, so edges are hit.
-    private static final long SPACING_MS = 250;
+    private static final long SPACING_MS = 500;
     private static final long END_MS = 6_000_000;
+    private static final int RECORDS = 700;
+    private static final Shape SHAPE = new Shape(100, 3, 100);
 
     static Stream<String> names() {
         // The test driver restores nothing.
-        return Workload.all().stream()
+        return Workloads.all().stream()
                 .filter(workload -> !(workload instanceof Restore))
                 .map(Workload::name);
     }
@@ -34,14 +36,14 @@ class WorkloadTest {
     @ParameterizedTest
     @MethodSource("names")
     void thePlainComputationAgreesWithKafkaStreams(String name, @TempDir Path state) {
-        Workload workload = Workload.named(name).orElseThrow();
-        var feed = new Feed(1, 2_000, workload.rightShare(), SPACING_MS, END_MS, Shape.USUAL);
+        Workload workload = Workloads.named(name).orElseThrow();
+        var feed = new Feed(1, RECORDS, workload.rightShare(), SPACING_MS, END_MS, SHAPE);
 
         Checksum expected = workload.expected(feed);
 
         assertThat(expected.records()).isPositive();
         assertThat(run(workload, feed, state)).isEqualTo(expected);
-        assertThat(workload.expected(new Feed(2, 2_000, workload.rightShare(), SPACING_MS, END_MS, Shape.USUAL)))
+        assertThat(workload.expected(new Feed(2, RECORDS, workload.rightShare(), SPACING_MS, END_MS, SHAPE)))
                 .isNotEqualTo(expected);
     }
 

@@ -1,0 +1,34 @@
+package io.millrace.bench.workload;
+
+import io.millrace.bench.nexmark.Query;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The list of workloads. */
+public final class Workloads {
+    private Workloads() {}
+
+    public static List<Workload> all() {
+        Stream<Workload> operators = Stream.of(
+                new MapFilter(),
+                new Count("count", Map.of()),
+                new Count("count-eos", Map.of("processing.guarantee", "exactly_once_v2")),
+                new Reduce(),
+                new Hopping(),
+                new Regroup(),
+                new Session(),
+                new Sliding(),
+                new StreamJoin(),
+                new StreamTableJoin(),
+                new TableJoin(),
+                new ForeignKeyJoin(),
+                new Restore());
+        return Stream.concat(operators, Query.queries().stream()).toList();
+    }
+
+    public static Optional<Workload> named(String name) {
+        return all().stream().filter(workload -> workload.name().equals(name)).findFirst();
+    }
+}
