@@ -14,10 +14,7 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.openqa.selenium.By;
-import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
-import org.openqa.selenium.StaleElementReferenceException;
-import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
@@ -121,28 +118,34 @@ final class Browser implements AutoCloseable {
         eventually(() -> assertThat(texts(selector)).anyMatch(text -> text.contains(part), "contains " + part));
     }
 
-    /** By keyboard: a click goes to a position, from which a new diagnosis may just have moved the element. */
+    /** By script: a pointer goes to a position, from which a new diagnosis may just have moved the element. */
     void press(String selector) {
-        eventually(() -> visible(selector).sendKeys(Keys.ENTER));
+        eventually(() -> assertThat(driver.executeScript("""
+                        const element = document.querySelector(arguments[0]);
+                        if (!element?.checkVisibility() || element.disabled) return false;
+                        element.click();
+                        return true;
+                        """, selector))
+                .as("can press " + selector)
+                .isEqualTo(true));
     }
 
-    void choose(String selector, String value) {
-        eventually(() -> visible(selector)
-                .findElement(By.cssSelector("[value=" + value + "]"))
-                .click());
+    /** Fills in a form in one call, where typing would take dozens. Selectors alternate with their fields' values. */
+    void fill(List<String> selectorsAndValues) {
+        driver.executeScript("""
+                for (let i = 0; i < arguments[0].length; i += 2) {
+                  const field = document.querySelector(arguments[0][i]);
+                  field.value = arguments[0][i + 1];
+                  field.dispatchEvent(new Event('change'));
+                }
+                """, selectorsAndValues);
     }
 
     void type(String selector, CharSequence... keys) {
         eventually(() -> {
-            WebElement field = visible(selector);
-            field.clear();
-            field.sendKeys(keys);
+            assertThat(texts(selector)).as(selector).isNotEmpty();
+            driver.findElement(By.cssSelector(selector)).sendKeys(keys);
         });
-    }
-
-    private WebElement visible(String selector) {
-        assertThat(texts(selector)).as(selector).isNotEmpty();
-        return driver.findElement(By.cssSelector(selector));
     }
 
     /** Scripts that failed, and whatever broke the content security policy, since the last call. */
@@ -159,14 +162,13 @@ final class Browser implements AutoCloseable {
         Files.write(directory.resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES));
     }
 
-    /** An element may be replaced between finding and using it, so that is tried again too. */
     static void eventually(Runnable check) {
         long startNanos = System.nanoTime();
         while (true) {
             try {
                 check.run();
                 return;
-            } catch (AssertionError | StaleElementReferenceException notYet) {
+            } catch (AssertionError notYet) {
                 if (System.nanoTime() - startNanos > PATIENCE.toNanos()) {
                     throw notYet;
                 }

@@ -171,7 +171,6 @@ class PageTest {
                 create("browse", Topologies.stores("events"), settings));
         both.forEach(KafkaStreams::start);
         open(both.get(0));
-        browser.hurry();
 
         browser.type("#token", "wrong", Keys.ENTER);
         browser.sees("#refused", "That token was refused.");
@@ -204,10 +203,11 @@ class PageTest {
     }
 
     private static void query(String kind, String... fieldsAndValues) {
-        browser.choose("#query-kind", kind);
+        List<String> form = new ArrayList<>(List.of("#query-kind", kind));
         for (int i = 0; i < fieldsAndValues.length; i += 2) {
-            browser.type("#query [name=" + fieldsAndValues[i] + "]", fieldsAndValues[i + 1]);
+            form.addAll(List.of("#query [name=" + fieldsAndValues[i] + "]", fieldsAndValues[i + 1]));
         }
+        browser.fill(form);
         browser.press("#query button");
     }
 
