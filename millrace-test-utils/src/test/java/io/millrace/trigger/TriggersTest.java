@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,8 @@ class TriggersTest {
     private static final TimeWindows TENS = TimeWindows.ofSizeAndGrace(ofMillis(10), ofMillis(2));
     private static final SessionWindows SESSIONS = SessionWindows.ofInactivityGapWithNoGrace(ofMillis(10));
 
+    private final List<String> shown = new ArrayList<>();
+
     private interface Counts extends Function<KGroupedStream<String, String>, KTable<Windowed<String>, Long>> {}
 
     /** Plays steps such as {@code a@5}, and {@code tick} for an interval. The results must not depend on the settings. */
@@ -49,11 +52,7 @@ class TriggersTest {
                         counts.apply(builder.<String, String>stream("in").groupByKey()), ofSeconds(1), Named.as("t"))
                 .foreach((key, result) -> results.add("%s[%d,%d] %s"
                         .formatted(key.key(), key.window().start(), key.window().end(), text(result))));
-        Properties properties = new Properties();
-        properties.putAll(settings);
-        properties.put("default.key.serde", Serdes.StringSerde.class);
-        properties.put("default.value.serde", Serdes.StringSerde.class);
-        try (TopologyTestDriver driver = new TopologyTestDriver(builder.build(), properties)) {
+        try (TopologyTestDriver driver = driver(builder, settings)) {
             var in = driver.createInputTopic("in", new StringSerializer(), new StringSerializer());
             for (String step : steps.split(" ", -1)) {
                 if (step.equals("tick")) {
@@ -64,6 +63,14 @@ class TriggersTest {
             }
         }
         return results;
+    }
+
+    private static TopologyTestDriver driver(StreamsBuilder builder, Map<String, String> settings) {
+        Properties properties = new Properties();
+        properties.putAll(settings);
+        properties.put("default.key.serde", Serdes.StringSerde.class);
+        properties.put("default.value.serde", Serdes.StringSerde.class);
+        return new TopologyTestDriver(builder.build(), properties);
     }
 
     private static String text(WindowResult<Long> result) {
@@ -111,6 +118,36 @@ class TriggersTest {
     void aFinalSessionIsRetractedIfARecordFromBeyondTheGracePeriodMergesIt() {
         assertThat(play(in -> in.windowedBy(SESSIONS).count(), "a@0 z@11 a@5 z@16", Map.of()))
                 .containsExactly("a[0,0] final 1", "a[0,0] retracted", "a[0,5] final 2");
+    }
+
+    @Test
+    void theManualsExample() {
+        StreamsBuilder builder = new StreamsBuilder();
+        KTable<Windowed<String>, Long> counts = builder.<String, String>stream("clicks")
+                .groupByKey()
+                .windowedBy(TimeWindows.ofSizeWithNoGrace(Duration.ofHours(1)))
+                .count();
+        Triggers.earlyThenFinal(counts, Duration.ofSeconds(10), Named.as("hourly"))
+                .foreach((window, result) -> {
+                    if (result instanceof WindowResult.Early<Long> early) {
+                        show(window.key() + " so far: " + early.value());
+                    } else if (result instanceof WindowResult.Final<Long> last) {
+                        show(window.key() + " in all: " + last.value());
+                    }
+                });
+
+        try (TopologyTestDriver driver = driver(builder, Map.of())) {
+            var clicks = driver.createInputTopic("clicks", new StringSerializer(), new StringSerializer());
+            clicks.pipeInput("home", "x", 0L);
+            driver.advanceWallClockTime(ofSeconds(10));
+            clicks.pipeInput("home", "x", 1L);
+            clicks.pipeInput("home", "x", 3_600_000L);
+        }
+        assertThat(shown).containsExactly("home so far: 1", "home in all: 2");
+    }
+
+    private void show(String line) {
+        shown.add(line);
     }
 
     @Test

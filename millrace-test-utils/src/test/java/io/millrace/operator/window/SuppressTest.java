@@ -4,6 +4,7 @@ import static io.millrace.operator.window.WindowRun.ms;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -60,6 +61,19 @@ class SuppressTest {
                 .containsExactlyElementsOf(IntStream.range(0, 200)
                         .mapToObj(i -> "a[%d,%d]=%d".formatted(i, i + 1, i == 150 ? 2 : 1))
                         .toList());
+    }
+
+    @Test
+    void aClosedSessionIsShownBeforeALateRecordMergesItHoweverRareCommitsAre() {
+        WindowRun run = WindowRun.of(in -> in.groupByKey()
+                .windowedBy(SessionWindows.ofInactivityGapWithNoGrace(ms(10)))
+                .count()
+                .suppress(Suppressed.untilWindowCloses(BufferConfig.unbounded())));
+
+        for (String records : List.of("1", "4")) {
+            assertThat(run.with("millrace.test.records.per.commit", records).updatesOfOneRun("a@0 z@11 a@5 z@16"))
+                    .containsExactly("a[0,0]=1", "a[0,5]=2");
+        }
     }
 
     @Test
