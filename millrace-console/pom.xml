@@ -48,6 +48,14 @@
       <resource>
         <directory>src/main/resources</directory>
       </resource>
+      <resource>
+        <directory>..</directory>
+        <includes>
+          <include>LICENSE</include>
+          <include>NOTICE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
       <!-- The page's libraries go into its own package, where they cannot clash with an application's WebJars. -->
       <resource>
         <directory>${webjars}/dagre/${dagre.version}/dist</directory>
