@@ -109,7 +109,7 @@ class LaggingClockTest {
                 .emitStrategy(EmitStrategy.onWindowClose())
                 .count()
                 .toStream()));
-        app.send("a", 0, "k", "x", 10, 20, 30, 40, 50, 100_000).send("a", 1, "k", "x", 5);
+        app.send("a", 0, "k", "x", 10, 20, 30, 40, 50, 100_000_000).send("a", 1, "k", "x", 5);
 
         app.stall(0, 1).settle().restart().resume().settle();
 
@@ -167,11 +167,13 @@ class LaggingClockTest {
     @Test
     void aStrayWhoseWindowStartsSoonExpiresNothing() {
         long endMs = TaskGroup.START_MS + 1_800_000;
-        start(builder -> show(input(builder, "a")
-                .groupByKey()
-                .windowedBy(TimeWindows.ofSizeWithNoGrace(ofMillis(endMs)))
-                .count()
-                .toStream()));
+        start(
+                Map.of("statestore.cache.max.bytes", 0),
+                builder -> show(input(builder, "a")
+                        .groupByKey()
+                        .windowedBy(TimeWindows.ofSizeWithNoGrace(ofMillis(endMs)))
+                        .count()
+                        .toStream()));
 
         app.send("a", 0, "x", "x", TaskGroup.START_MS, endMs + 7_200_000).rounds(1);
         app.send("a", 0, "x", "x", TaskGroup.START_MS).rounds(1);
