@@ -112,6 +112,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- Tests on a broker mostly wait. Each JVM has a broker of its own. -->
+          <forkCount>2</forkCount>
           <!-- Kafka Streams is loaded only from peer.directory, in a class loader of its own. -->
           <classpathDependencyExcludes>
             <exclude>org.apache.kafka:kafka-streams</exclude>
