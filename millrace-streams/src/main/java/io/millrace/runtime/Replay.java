@@ -38,7 +38,10 @@ final class Replay {
         APPLIED,
         /** Left unread, unless the log has gaps: compaction may have kept a stray in place of a committed row. */
         LEFT,
-        /** Retracted, with the same exception. */
+        /**
+         * Retracted, but if the log has gaps only the deletions. A deleted row may have moved to another store of the task,
+         * from whose log it is retracted.
+         */
         RETRACTED,
         /** Retracted, since they are too new for compaction. */
         FRESH
@@ -57,6 +60,7 @@ final class Replay {
 
     private Phase phase = Phase.LOADING;
     private Strays strays = Strays.APPLIED;
+    private boolean keepsStrayPuts;
     private long committedEnd;
     private long position;
     private long restored;
@@ -135,7 +139,8 @@ final class Replay {
                     partition, store, records.get(records.size() - 1).offset(), records.size()));
         }
         if (position == committedEnd && straysMayCount()) {
-            committedEnd = span.end();
+            keepsStrayPuts = strays == Strays.RETRACTED;
+            committedEnd = keepsStrayPuts ? committedEnd : span.end();
         }
         if (position < committedEnd) {
             return;
@@ -156,6 +161,13 @@ final class Replay {
 
     private boolean straysMayCount() {
         return (strays == Strays.LEFT || strays == Strays.RETRACTED) && restored < position - first;
+    }
+
+    /** Those of these strays that must reach the stores, since the cleaner may have kept them for committed rows. */
+    List<ConsumerRecord<byte[], byte[]>> keptOf(List<ConsumerRecord<byte[], byte[]>> records) {
+        return records.stream()
+                .filter(record -> keepsStrayPuts && record.value() != null)
+                .toList();
     }
 
     void retracted(long nextOffset) {
@@ -187,7 +199,8 @@ final class Replay {
         long next = switch (phase) {
             // Whoever takes over must see the gaps too.
             case LOADING -> straysMayCount() ? first : position;
-            case RETRACTING, DONE -> committedEnd;
+            case RETRACTING -> keepsStrayPuts ? first : committedEnd;
+            case DONE -> committedEnd;
             case RECOUNTING, STALE -> committedEnd - 1;
         };
         return new Checkpoint(next, span.topicId(), caughtUpAtMs);

@@ -378,7 +378,9 @@ final class Restorer implements AutoCloseable {
             if (before == Replay.Phase.RECOUNTING) {
                 replay.recount(fetched);
             } else if (before == Replay.Phase.RETRACTING) {
-                Objects.requireNonNull(task.changelogs).retract(replay.partition, replay.within(fetched.records()));
+                List<ConsumerRecord<byte[], byte[]>> strays = replay.within(fetched.records());
+                stores.stores.state().restore(replay.partition, replay.keptOf(strays));
+                Objects.requireNonNull(task.changelogs).retract(replay.partition, strays);
                 replay.retracted(fetched.next().offset());
             } else {
                 List<ConsumerRecord<byte[], byte[]>> records = replay.within(fetched.records());

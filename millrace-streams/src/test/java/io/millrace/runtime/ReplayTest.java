@@ -57,6 +57,27 @@ class ReplayTest {
     }
 
     @Test
+    void afterAGapStrayPutsAreKeptAndTheCheckpointWaitsForThem() {
+        ConsumerRecord<byte[], byte[]> put = records(2).get(0);
+        List<ConsumerRecord<byte[], byte[]>> strays = List.of(put, new ConsumerRecord<>("log", 0, 3, put.key(), null));
+        Replay replay = committedUpToTwo(1);
+
+        assertThat(replay.keptOf(strays)).containsExactly(put);
+        assertThat(replay.checkpoint().nextOffset()).isZero();
+        replay.retracted(4);
+        assertThat(replay.checkpoint().nextOffset()).isEqualTo(2);
+        assertThat(committedUpToTwo(0, 1).keptOf(strays)).isEmpty();
+    }
+
+    private static Replay committedUpToTwo(long... offsets) {
+        Replay replay = new Replay(LOG, SPAN, 0, null, List.of(), null);
+        replay.commitsEndAt(2, Replay.Strays.RETRACTED);
+        replay.advance(records(offsets), 2, 0);
+        assertThat(replay.phase()).isEqualTo(Replay.Phase.RETRACTING);
+        return replay;
+    }
+
+    @Test
     void rowsFromAnEarlierRunCannotBeVouchedFor() {
         assertThat(replayed(new Checkpoint(1, SPAN.topicId(), 0), LATE_MS, 3).phase())
                 .isEqualTo(Replay.Phase.STALE);

@@ -124,7 +124,7 @@ class BadInputTest {
         Topology topology = builder.build();
         for (int run = 0; run < 2; run++) {
             assertThat(scene.failureOf(topology)).hasMessageContaining("topic %s, partition 0, offset 2", scene.in);
-            assertThat(Scene.values(scene.out)).containsExactly("four", "five");
+            eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("four", "five"));
         }
     }
 

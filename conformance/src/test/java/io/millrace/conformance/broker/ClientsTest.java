@@ -119,6 +119,8 @@ class ClientsTest {
             scene.settings.putAll(
                     Map.of("bootstrap.servers", own.bootstrapServers(), "default.api.timeout.ms", 3_600_000));
             patient = scene.start(Ticker.between(scene.in, scene.out), "a");
+            // A new broker is slow to set up its coordinator, which would already exhaust the other's patience.
+            Scene.awaitState(patient, State.RUNNING);
             scene.settings.putAll(Map.of(
                     "application.id", scene.id + "-impatient",
                     "task.timeout.ms", 0,
@@ -127,7 +129,6 @@ class ClientsTest {
                     "producer.delivery.timeout.ms", 3_000,
                     "consumer.default.api.timeout.ms", 3_000));
             impatient = scene.start(Ticker.between(scene.in, scene.out), "b");
-            Scene.awaitState(patient, State.RUNNING);
             Scene.awaitState(impatient, State.RUNNING);
         }
         patient.close();

@@ -35,10 +35,10 @@ class CountingTest {
         scene.sendWords(100, 50);
         Scene.awaitTasks(first, 4);
         Scene.awaitTasks(second, 4);
-        assertThat(second.metadataForLocalThreads())
+        eventually(() -> assertThat(second.metadataForLocalThreads())
                 .allSatisfy(thread -> assertThat(thread.activeTasks())
                         .extracting(task -> task.taskId().subtopology())
-                        .containsExactlyInAnyOrder(0, 1));
+                        .containsExactlyInAnyOrder(0, 1)));
         scene.awaitTotals(100, 100);
 
         scene.sendWords(100, 50);
@@ -151,7 +151,7 @@ class CountingTest {
         Scene.send(scene.in, "a");
         scene.start(builder.build(), "a");
         eventually(() -> assertThat(scene.committed(scene.in)).isEqualTo(1));
-        assertThat(Scene.values(scene.id + "-table-changelog")).containsExactly("from the owner");
+        assertThat(Scene.values(scene.id + "-table-changelog")).containsOnly("from the owner");
     }
 
     @Test

@@ -46,6 +46,31 @@ class FormerOwnerTest {
         assertThat(scene.failures).isEmpty();
     }
 
+    @Test
+    void inALogWithGapsItsPutsStayAndItsDeletionsAreUndone() {
+        scene.topics(1);
+        Scene.BROKER.createTopic(changelog, 1);
+        // To a reader, a transaction's marker is a gap like those that the cleaner leaves.
+        try (var producer = Scene.producer(Map.of("transactional.id", scene.id + "-gap"))) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            var unused = producer.send(new ProducerRecord<>(changelog, "x", "x"));
+            producer.commitTransaction();
+        }
+        announceACommit();
+        try (KafkaStreams successor = scene.start(lists(), "a")) {
+            Scene.send(scene.in, "y");
+            Scene.eventually(() -> assertThat(scene.committed(scene.in)).isEqualTo(1));
+        }
+        Scene.send(List.of(new ProducerRecord<>(changelog, "y", null), new ProducerRecord<>(changelog, "z", "z")));
+
+        scene.start(lists(), "empty");
+        Scene.send(scene.in, "y", "z");
+
+        awaitChangelog(Map.of("x", "x", "y", "yy", "z", "zz"));
+        assertThat(scene.failures).isEmpty();
+    }
+
     private Topology lists() {
         StreamsBuilder builder = new StreamsBuilder();
         builder.<String, String>stream(scene.in).groupByKey().reduce(String::concat, Materialized.as("lists"));

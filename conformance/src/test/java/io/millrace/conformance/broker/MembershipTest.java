@@ -60,7 +60,12 @@ class MembershipTest {
         KafkaStreams first = scene.start(scene.counting(), "b");
         scene.sendWords(20, 1);
         scene.awaitTotals(20, 1);
-        eventually(() -> assertThat(Scene.tasksOf(first).size()).isBetween(2, 3));
+        eventually(() -> {
+            assertThat(List.of(first.state(), other.state())).containsOnly(KafkaStreams.State.RUNNING);
+            assertThat(Scene.tasksOf(first).size())
+                    .isBetween(2, 3)
+                    .isEqualTo(4 - Scene.tasksOf(other).size());
+        });
         List<TaskId> tasks = Scene.tasksOf(first);
         first.close(CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP));
         assertThat(scene.members()).isEqualTo(3);
@@ -89,6 +94,7 @@ class MembershipTest {
         scene.awaitTotals(20, 1);
         eventually(() ->
                 assertThat(scene.committed(scene.id + "-counts-repartition")).isGreaterThanOrEqualTo(20));
+        eventually(() -> assertThat(scene.committed(scene.in)).isEqualTo(20));
 
         Files.copy(
                 scene.files("a").resolve("process"),

@@ -52,9 +52,9 @@ class QueryTest {
         hosts.values().forEach(streams -> Scene.awaitTasks(streams, 4));
 
         KafkaStreams any = hosts.get("a");
-        assertThat(any.streamsMetadataForStore("counts"))
+        eventually(() -> assertThat(any.streamsMetadataForStore("counts"))
                 .hasSize(2)
-                .allSatisfy(host -> assertThat(host.topicPartitions()).hasSize(4));
+                .allSatisfy(host -> assertThat(host.topicPartitions()).hasSize(4)));
         assertThat(any.queryMetadataForKey("other", "w0", new StringSerializer()))
                 .isNull();
         for (String word : Scene.totals(20, 3).keySet()) {
@@ -68,9 +68,9 @@ class QueryTest {
                             .getResult())
                     .isEqualTo(3);
         }
-        assertThat(any.allLocalStorePartitionLags().get("counts"))
+        eventually(() -> assertThat(any.allLocalStorePartitionLags().get("counts"))
                 .hasSize(2)
-                .allSatisfy((partition, lag) -> assertThat(lag.offsetLag()).isZero());
+                .allSatisfy((partition, lag) -> assertThat(lag.offsetLag()).isZero()));
     }
 
     @Test

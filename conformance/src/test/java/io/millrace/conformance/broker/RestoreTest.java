@@ -227,6 +227,7 @@ class RestoreTest {
         countOnce(2);
         assertThat(scene.files("a").toFile().list()).contains("1_0", "1_1");
         KafkaStreams first = scene.start(scene.counting(), "a");
+        Scene.awaitTasks(first, 4);
         Scene.awaitTasks(scene.start(scene.counting(), "b"), 2);
         Scene.awaitTasks(first, 2);
         String kept = Scene.tasksOf(first).stream()
