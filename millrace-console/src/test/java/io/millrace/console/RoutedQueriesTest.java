@@ -8,11 +8,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.console.query.Answer;
 import io.millrace.console.query.QueryException;
 import io.millrace.console.query.RoutedStore;
+import java.lang.reflect.Proxy;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,17 +24,24 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.SessionWindows;
+import org.apache.kafka.streams.kstream.Suppressed;
 import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.SessionBytesStoreSupplier;
+import org.apache.kafka.streams.state.SessionStore;
+import org.apache.kafka.streams.state.StoreSupplier;
 import org.apache.kafka.streams.state.Stores;
+import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
 import org.apache.kafka.streams.state.WindowStore;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -81,13 +90,21 @@ class RoutedQueriesTest {
         StreamsBuilder builder = new StreamsBuilder();
         builder.globalTable(names, Materialized.as("names"));
         KStream<String, String> input = builder.stream(rig.input);
-        input.groupByKey().count(Materialized.as("counts"));
+        input.groupByKey()
+                .count(Materialized.<String, Long, KeyValueStore<Bytes, byte[]>>as("counts")
+                        .withCachingDisabled())
+                .suppress(Suppressed.untilTimeLimit(DAY, Suppressed.BufferConfig.unbounded())
+                        .withName("held"));
         input.groupByKey()
                 .windowedBy(TimeWindows.ofSizeAndGrace(Duration.ofMinutes(1), DAY))
                 .count(Materialized.as("minutes"));
         input.groupByKey()
                 .windowedBy(SessionWindows.ofInactivityGapAndGrace(Duration.ofSeconds(5), Duration.ofHours(1)))
                 .count(Materialized.as("visits"));
+        input.groupByKey()
+                .windowedBy(SessionWindows.ofInactivityGapAndGrace(Duration.ofSeconds(5), Duration.ofHours(1)))
+                .count(Materialized.as(
+                        own(SessionBytesStoreSupplier.class, Stores.persistentSessionStore("own-visits", DAY))));
         input.toTable(Materialized.as(Stores.persistentVersionedKeyValueStore("history", DAY)));
         builder.addStateStore(Stores.keyValueStoreBuilder(
                 Stores.inMemoryKeyValueStore("by-partition"), Serdes.String(), Serdes.Long()));
@@ -97,8 +114,30 @@ class RoutedQueriesTest {
                 Stores.persistentWindowStore("duplicates", DAY, Duration.ofSeconds(1), true),
                 Serdes.String(),
                 Serdes.String()));
-        input.process(OwnKeys::new, "by-partition", "by-number", "duplicates");
+        builder.addStateStore(Stores.windowStoreBuilder(
+                own(
+                        WindowBytesStoreSupplier.class,
+                        Stores.persistentWindowStore("own-duplicates", DAY, Duration.ofSeconds(1), true)),
+                Serdes.String(),
+                Serdes.String()));
+        input.process(OwnKeys::new, "by-partition", "by-number", "duplicates", "own-duplicates");
         return builder.build();
+    }
+
+    /** Makes a supplier and its stores the application's own. They lack the optional search of sessions by time. */
+    private static <T> T own(Class<T> type, Object target) {
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (self, method, given) -> {
+            if (method.getName().equals("findSessions") && given.length == 2) {
+                throw new UnsupportedOperationException();
+            }
+            Object result = method.invoke(target, given);
+            if (target instanceof StoreSupplier<?> && result instanceof StateStore) {
+                return result instanceof WindowStore<?, ?>
+                        ? own(WindowStore.class, result)
+                        : own(SessionStore.class, result);
+            }
+            return result;
+        }));
     }
 
     private static final class OwnKeys extends ContextualProcessor<String, String, Void, Void> {
@@ -108,6 +147,9 @@ class RoutedQueriesTest {
                     .<KeyValueStore<Long, String>>getStateStore("by-number")
                     .put(Long.valueOf(record.key().substring(1)), record.key());
             context().<WindowStore<String, String>>getStateStore("duplicates").put(record.key(), record.value(), 0);
+            context()
+                    .<WindowStore<String, String>>getStateStore("own-duplicates")
+                    .put(record.key(), record.value(), record.timestamp() / 60_000);
             KeyValueStore<String, Long> totals = context().getStateStore("by-partition");
             totals.put("total", Objects.requireNonNullElse(totals.get("total"), 0L) + 1);
         }
@@ -250,6 +292,27 @@ class RoutedQueriesTest {
     }
 
     @Test
+    void theApplicationsOwnByteStoresArePagedInTheSameOrder() {
+        assertThat(paged("own-visits/sessions?", 2, RoutedQueriesTest::timed))
+                .isEqualTo(allKeysWith(" 1000-2000 2", " 61000-61000 1"));
+        assertThat(paged(
+                        "own-duplicates/windows?",
+                        1,
+                        entry -> keyOf(entry) + entry.get("value").asText()))
+                .isEqualTo(Stream.concat(
+                                KEYS.stream().flatMap(key -> Stream.of(key + "at 1000", key + "at 2000")),
+                                allKeysWith("at 61000").stream())
+                        .toList());
+    }
+
+    @Test
+    void anOperatorsOwnRowsAreShownAsBytes() {
+        assertThat(paged("held-store/range?", 20, RoutedQueriesTest::keyOf))
+                .map(key -> new String(Base64.getDecoder().decode(key), StandardCharsets.UTF_8))
+                .isEqualTo(KEYS);
+    }
+
+    @Test
     void aVersionedStoreAnswersAsOfATime() {
         assertThat(get("history/keys/k01").ok().get("value").asText()).isEqualTo("at 61000");
         assertThat(timed(get("history/keys/k01?asOf=1999").ok())).isEqualTo("k01 1000-2000 at 1000");
@@ -281,7 +344,17 @@ class RoutedQueriesTest {
 
         assertThat(stores.findValuesAsText("name"))
                 .containsExactly(
-                        "by-number", "by-partition", "counts", "duplicates", "history", "minutes", "names", "visits");
+                        "by-number",
+                        "by-partition",
+                        "counts",
+                        "duplicates",
+                        "held-store",
+                        "history",
+                        "minutes",
+                        "names",
+                        "own-duplicates",
+                        "own-visits",
+                        "visits");
         assertThat(stores.at("/stores/0").toString().replace('"', '\''))
                 .isEqualTo(
                         "{'name':'by-number','kind':'key-value','global':false,'partitions':3,'keyType':'java.lang.Long',"

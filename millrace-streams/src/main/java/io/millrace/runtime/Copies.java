@@ -6,6 +6,8 @@ import io.millrace.plan.PlannedStore;
 import io.millrace.plan.Subtopology;
 import io.millrace.state.Checkpoint;
 import io.millrace.state.Rows;
+import io.millrace.state.StoreCodec;
+import io.millrace.state.StoreKind;
 import io.millrace.state.query.StoreSource.Role;
 import io.millrace.state.typed.StoreFace;
 import io.millrace.support.DefaultSerdes;
@@ -26,6 +28,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.processor.StateStore;
@@ -100,10 +103,17 @@ public final class Copies {
     public Optional<StoreFace<?, ?>> face(String store) {
         PlannedStore planned = home(store).store();
         StreamsConfig config = shared.environment.config();
+        // A key-value store with a layout of its own only lends its serdes to its operator. They cannot read its rows.
         return StoreFace.of(
-                planned.builder().build(),
-                planned.serdeTopic(),
-                new DefaultSerdes(config::defaultKeySerde, config::defaultValueSerde));
+                        planned.builder().build(),
+                        planned.serdeTopic(),
+                        new DefaultSerdes(config::defaultKeySerde, config::defaultValueSerde))
+                .map(face -> face.kind() == StoreKind.KEY_VALUE
+                                && planned.layout().isPresent()
+                        ? new StoreFace<>(
+                                face.kind(),
+                                new StoreCodec<>(store, planned.serdeTopic(), Serdes.ByteArray(), Serdes.ByteArray()))
+                        : face);
     }
 
     /** Whether its keys are those of the records that reach it. A processor may put any key in any partition. */

@@ -40,6 +40,11 @@ public interface Rows<R extends Rows<R>> {
     /** Has the action run within each {@code put} that is refused because its time has expired. */
     default void onExpiredWrite(Runnable action) {}
 
+    /** False if a read of all keys by time has to collect and sort its rows, and may see uncommitted ones. */
+    default boolean isOrderedByTime() {
+        return true;
+    }
+
     /** A view for reading from any thread. Its rows never change. */
     R shared(IsolationLevel isolation);
 

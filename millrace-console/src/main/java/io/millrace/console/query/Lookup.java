@@ -10,11 +10,9 @@ import io.millrace.state.StoreSpec;
 import io.millrace.state.VersionedRows;
 import io.millrace.state.WindowRows;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.function.Predicate;
-import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.DslStoreFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -22,13 +20,24 @@ import org.jspecify.annotations.Nullable;
 final class Lookup {
     private final Question question;
     private final @Nullable Place after;
+    private final long limit;
     private final int partition;
     private final StoreSpec spec;
     private final Head head;
+    /** How many rows each of the first windows has had, where a window keeps duplicates. */
+    private final TreeMap<Place, Long> counts = new TreeMap<>(Place.ORDER);
+
+    /** How far a scan's rows come in the order of their places. */
+    private enum Order {
+        FULL,
+        BY_TIME,
+        NONE
+    }
 
     private Lookup(Question question, @Nullable Place after, long limit, int partition, StoreSpec spec) {
         this.question = question;
         this.after = after;
+        this.limit = limit;
         this.partition = partition;
         this.spec = spec;
         this.head = new Head(limit);
@@ -54,7 +63,7 @@ final class Lookup {
         byte[] to = question.form() == Question.Form.PREFIX ? successor(key()) : question.toKey();
         byte[] from = after == null ? question.key() : after.key();
         boolean excludesTo = question.form() == Question.Form.PREFIX;
-        scan(rows.range(from, to, true), true, row -> !(excludesTo && Arrays.equals(row.key(), to)));
+        scan(rows.range(from, to, true), Order.FULL, row -> !(excludesTo && Arrays.equals(row.key(), to)));
     }
 
     /** The lowest key above all that have the prefix, or null if there is none. */
@@ -73,9 +82,14 @@ final class Lookup {
     private void windows(WindowRows rows) {
         boolean duplicates = spec.shape().keepsDuplicates();
         if (question.key() != null) {
-            scan(rows.fetch(key(), fromMs(), question.toMs(), true), true, row -> true);
+            scan(rows.fetch(key(), fromMs(), question.toMs(), true), Order.FULL, row -> true);
+        } else if (!rows.isOrderedByTime()) {
+            scan(rows.range(null, null, fromMs(), question.toMs(), true), Order.NONE, row -> true);
         } else {
-            scan(rows.byStart(fromMs(), question.toMs()), !duplicates, row -> duplicates || isShown(rows, row));
+            scan(
+                    rows.byStart(fromMs(), question.toMs()),
+                    duplicates ? Order.BY_TIME : Order.FULL,
+                    row -> duplicates || isShown(rows, row));
         }
     }
 
@@ -87,18 +101,20 @@ final class Lookup {
 
     private void sessions(SessionRows rows) {
         if (question.key() != null) {
-            scan(rows.find(key(), fromMs(), question.toMs(), true), false, row -> true);
+            scan(rows.find(key(), fromMs(), question.toMs(), true), Order.BY_TIME, row -> true);
+        } else if (!rows.isOrderedByTime()) {
+            scan(rows.range(null, null, fromMs(), question.toMs(), true), Order.NONE, row -> true);
         } else {
             scan(
                     rows.byEnd(fromMs(), Long.MAX_VALUE),
-                    false,
+                    Order.BY_TIME,
                     row -> row.startMs() <= question.toMs() && rows.get(row.key(), row.startMs(), row.endMs()) != null);
         }
     }
 
     private void versions(VersionedRows rows) {
         if (question.form() == Question.Form.VERSIONS) {
-            scan(rows.history(key(), fromMs(), question.toMs(), true), true, row -> true);
+            scan(rows.history(key(), fromMs(), question.toMs(), true), Order.FULL, row -> true);
         } else {
             take(question.form() == Question.Form.KEY ? rows.get(key()) : rows.get(key(), question.toMs()));
         }
@@ -112,24 +128,18 @@ final class Lookup {
         return after == null ? question.fromMs() : Math.max(question.fromMs(), after.timeMs());
     }
 
-    /** The rows come by time. Unless they are {@code sorted} within a time too, all of the last time must be read. */
-    private void scan(RowIterator rows, boolean sorted, Predicate<Row> wanted) {
-        Map<Bytes, Long> duplicates = new HashMap<>();
-        long lastTimeMs = Long.MIN_VALUE;
+    /** Reads on until no row that is still to come can be on the page. */
+    private void scan(RowIterator rows, Order order, Predicate<Row> wanted) {
         try (rows) {
-            while (!(sorted && head.isFull()) && rows.hasNext()) {
+            while (!(order == Order.FULL && head.isFull()) && rows.hasNext()) {
                 Row row = rows.next();
                 long timeMs = timeOf(row);
-                if (head.isClosedAt(timeMs)) {
+                if (order != Order.NONE && head.isClosedAt(timeMs)) {
                     return;
                 }
                 long minor = spec.shape().kind() == StoreKind.SESSION ? row.startMs() : 0;
                 if (spec.shape().keepsDuplicates()) {
-                    if (timeMs != lastTimeMs) {
-                        duplicates.clear();
-                        lastTimeMs = timeMs;
-                    }
-                    minor = duplicates.merge(Bytes.wrap(row.key()), 1L, Long::sum);
+                    minor = count(new Place(timeMs, row.key(), Long.MAX_VALUE, partition));
                 }
                 Place place = new Place(timeMs, row.key(), minor, partition);
                 if ((after == null || Place.ORDER.compare(place, after) > 0) && wanted.test(row)) {
@@ -137,6 +147,18 @@ final class Lookup {
                 }
             }
         }
+    }
+
+    /** Numbers a duplicate. Only the cursor's window and those that fill the page are counted: no other gets on it. */
+    private long count(Place endOfWindow) {
+        if (after != null && Place.ORDER.compare(endOfWindow, after) < 0) {
+            return 0;
+        }
+        long count = counts.merge(endOfWindow, 1L, Long::sum);
+        if (counts.size() > limit + 2) {
+            counts.pollLastEntry();
+        }
+        return count;
     }
 
     private void take(@Nullable Row row) {

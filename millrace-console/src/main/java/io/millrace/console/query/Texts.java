@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import io.millrace.state.StoreCodec;
@@ -25,6 +26,7 @@ import java.util.concurrent.Callable;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.kstream.Windowed;
 import org.jspecify.annotations.Nullable;
 
 /** Shows one store's keys and values as JSON, and reads keys as it shows them. */
@@ -75,12 +77,29 @@ final class Texts<K, V> {
             return TextNode.valueOf(
                     Base64.getEncoder().encodeToString(object instanceof byte[] own ? own : bytesOf(object)));
         }
+        if (object instanceof Windowed<?> windowed) {
+            ObjectNode shown = MAPPER.createObjectNode();
+            shown.set("key", show(windowed.key(), new byte[0]));
+            return shown.put("start", windowed.window().start())
+                    .put("end", windowed.window().end());
+        }
         boolean scalar =
                 object == null || object instanceof Number || object instanceof Boolean || object instanceof Enum<?>;
-        boolean looksLikeJson = !scalar && stored.length > 0 && (stored[0] == '{' || stored[0] == '[');
-        return (looksLikeJson ? attempt(() -> MAPPER.readTree(stored)) : Optional.<JsonNode>empty())
+        return (!scalar && looksLikeJson(object, stored)
+                        ? attempt(() -> MAPPER.readTree(stored))
+                        : Optional.<JsonNode>empty())
                 .or(() -> attempt(() -> MAPPER.readTree(MAPPER.writeValueAsBytes(object))))
                 .orElseGet(() -> TextNode.valueOf(String.valueOf(object)));
+    }
+
+    /** Binary bytes can happen to be digits, so a bare number counts only if the object prints as it. */
+    private static boolean looksLikeJson(@Nullable Object object, byte[] stored) {
+        return stored.length > 0
+                && (stored[0] == '{'
+                        || stored[0] == '['
+                        || stored[0] == '"'
+                        || ("-0123456789tf".indexOf(stored[0]) >= 0
+                                && String.valueOf(object).equals(new String(stored, StandardCharsets.UTF_8))));
     }
 
     private static byte[] bytesOf(Object wrapper) {
@@ -106,6 +125,8 @@ final class Texts<K, V> {
         readings.add(() -> decoded(text.getBytes(StandardCharsets.UTF_8)));
         readings.add(() -> decoded(MAPPER.writeValueAsBytes(text)));
         readings.add(() -> decoded(Base64.getDecoder().decode(text)));
+        attempt(() -> windowed(MAPPER.readTree(text)))
+                .ifPresent(all -> all.forEach(bytes -> readings.add(() -> decoded(bytes))));
         // A lambda refuses a wrong type with a cast. Another serializer might register a schema for it.
         if (serializerIsLambda) {
             readings.addAll(List.of(() -> text, () -> Long.valueOf(text), () -> Integer.valueOf(text)));
@@ -126,6 +147,32 @@ final class Texts<K, V> {
                                 store,
                                 keyType.map(type -> ", whose keys are of " + type.toCanonical())
                                         .orElse("")));
+    }
+
+    /** The bytes that a windowed key may have: each usual form of its key, before a time window and before a session. */
+    private static List<byte[]> windowed(JsonNode shown) throws IOException {
+        JsonNode key = shown.required("key");
+        long start = shown.required("start").longValue();
+        long end = shown.required("end").longValue();
+        List<byte[]> keys = new ArrayList<>(List.of(
+                key.asText().getBytes(StandardCharsets.UTF_8),
+                MAPPER.writeValueAsBytes(key),
+                ByteBuffer.allocate(Long.BYTES).putLong(key.longValue()).array(),
+                ByteBuffer.allocate(Integer.BYTES).putInt(key.intValue()).array()));
+        attempt(() -> Base64.getDecoder().decode(key.asText())).ifPresent(keys::add);
+        List<byte[]> all = new ArrayList<>();
+        for (byte[] bytes : keys) {
+            all.add(ByteBuffer.allocate(bytes.length + Long.BYTES)
+                    .put(bytes)
+                    .putLong(start)
+                    .array());
+            all.add(ByteBuffer.allocate(bytes.length + 2 * Long.BYTES)
+                    .put(bytes)
+                    .putLong(end)
+                    .putLong(start)
+                    .array());
+        }
+        return all;
     }
 
     private static boolean isShownAs(JsonNode shown, String text) throws IOException {

@@ -16,6 +16,10 @@ import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.kstream.WindowedSerdes;
+import org.apache.kafka.streams.kstream.internals.SessionWindow;
+import org.apache.kafka.streams.kstream.internals.TimeWindow;
 import org.junit.jupiter.api.Test;
 
 class TextsTest {
@@ -79,6 +83,41 @@ class TextsTest {
                 (topic, key) -> ByteBuffer.allocate(Long.BYTES).putLong(key).array(),
                 (topic, bytes) -> ByteBuffer.wrap(bytes).getLong());
         assertReads(undeclared, "12345678", 12345678L);
+    }
+
+    @Test
+    void aWindowedKeyIsShownByItsPartsAndReadSo() {
+        Windowed<String> minute = new Windowed<>("ada", new TimeWindow(60_000, 120_000));
+        String text = "{\"key\":\"ada\",\"start\":60000,\"end\":120000}";
+
+        assertThat(Texts.show(minute, new byte[11])).hasToString(text);
+        assertReads(WindowedSerdes.timeWindowedSerdeFrom(String.class, 60_000), text, minute);
+        assertReads(
+                WindowedSerdes.sessionWindowedSerdeFrom(Long.class),
+                "{\"key\":12345678,\"start\":5,\"end\":9}",
+                new Windowed<>(12345678L, new SessionWindow(5, 9)));
+        assertRefuses(WindowedSerdes.timeWindowedSerdeFrom(String.class, 1_000), text);
+    }
+
+    /** Like a node of the application's JSON library, whose properties are not its content. */
+    record Tree(boolean leaf, String json) {
+        @Override
+        public String toString() {
+            return json;
+        }
+    }
+
+    @Test
+    void anObjectThatIsStoredAsAJsonScalarIsShownAndReadAsThat() {
+        Serde<Tree> serde = Serdes.serdeFrom(
+                (topic, tree) -> tree.json().getBytes(UTF_8),
+                (topic, bytes) -> new Tree(true, new String(bytes, UTF_8)));
+
+        for (String json : new String[] {"\"ada\"", "42", "true"}) {
+            assertThat(Texts.show(new Tree(true, json), json.getBytes(UTF_8))).hasToString(json);
+        }
+        assertReads(serde, "42", new Tree(true, "42"));
+        assertThat(Texts.show(new Seat('4', '2'), "42".getBytes(UTF_8))).hasToString("{\"row\":52,\"number\":50}");
     }
 
     @Test

@@ -42,6 +42,11 @@ abstract class ForeignRows<R extends Rows<R>> implements Rows<R> {
     }
 
     @Override
+    public final boolean isOrderedByTime() {
+        return false;
+    }
+
+    @Override
     public final Position position() {
         return adapter.position(isolation);
     }
