@@ -95,7 +95,9 @@ class EventTimeSimulationTest {
 
         public CompletableFuture<Map<TopicPartition, Long>> endOffsets(
                 Collection<TopicPartition> partitions, IsolationLevel isolation) {
-            return partitions.equals(asked) ? earlierEnds : admin.endOffsets(partitions, isolation);
+            return Set.copyOf(partitions).equals(Set.copyOf(asked))
+                    ? earlierEnds
+                    : admin.endOffsets(partitions, isolation);
         }
     }
 

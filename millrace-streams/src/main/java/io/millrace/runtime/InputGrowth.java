@@ -195,9 +195,14 @@ final class InputGrowth {
                 .map(TopicPartition::topic)
                 .collect(Collectors.toCollection(TreeSet::new));
         // Without any commit, as after a reset of the offsets, nothing says which topic the state came from.
-        Map<TopicPartition, ? extends Optional<?>> committed = Futures.await(admin.stableOffsets(inputs));
+        Map<TopicPartition, Optional<OffsetAndMetadata>> committed = Futures.await(admin.stableOffsets(inputs));
         Set<String> read = inputs.stream()
-                .filter(input -> !Optional.empty().equals(committed.get(input)))
+                // A task that a watermark waits for commits the start of an empty partition too.
+                .filter(input -> !committed.containsKey(input)
+                        || committed
+                                .get(input)
+                                .filter(commit -> commit.offset() > 0)
+                                .isPresent())
                 .map(TopicPartition::topic)
                 .collect(Collectors.toSet());
         if (read.isEmpty() || wider.stream().anyMatch(read::contains)) {

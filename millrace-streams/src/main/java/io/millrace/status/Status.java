@@ -27,6 +27,10 @@ public record Status(
         List<Watermark> watermarks,
         Set<String> holders) {
 
-    /** @param silentMs how long ago it last polled, or 0 if it is not in the group */
+    /**
+     * A processing thread.
+     *
+     * @param silentMs how long ago it last polled, or 0 if it is not in the group
+     */
     public record ThreadStatus(String name, String state, long silentMs) {}
 }

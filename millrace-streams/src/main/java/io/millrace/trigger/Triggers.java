@@ -35,7 +35,7 @@ public final class Triggers {
      * <p>Open windows are kept in a store of their own, which is persistent and logged if the aggregation's is. So a restart
      * loses no result, and repeats none unless it follows a crash under at-least-once.
      *
-     * @param aggregates a table as {@code count}, {@code reduce} or {@code aggregate} returned it, for time, sliding or
+     * @param aggregates a table as {@code count()}, {@code reduce()} or {@code aggregate()} returned it, for time, sliding or
      *     session windows, without {@code EmitStrategy.onWindowClose()}
      * @param interval at least a millisecond
      * @param named names the node, and with the suffix {@code -store} its store

@@ -2,6 +2,7 @@ package io.millrace.task;
 
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.support.MillraceSettings;
@@ -150,7 +151,7 @@ class LaggingClockTest {
                 Map.of(MillraceSettings.IDLE_ADVANCE_MS, 1_000),
                 builder -> show(finals(input(builder, "a")
                                 .groupByKey(TEXT)
-                                .windowedBy(TimeWindows.ofSizeWithNoGrace(ofMillis(20_000)))
+                                .windowedBy(TimeWindows.ofSizeWithNoGrace(ofSeconds(20)))
                                 .count())
                         .mapValues(count -> "one")
                         .groupBy((window, value) -> value, TEXT)

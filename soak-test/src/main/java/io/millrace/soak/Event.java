@@ -13,6 +13,7 @@ record Event(int id, int customer, boolean checkout, long timestampMs) {
      * When event 0 happened. A broker that restarts forgets producers whose last timestamp is over a day old. It may then
      * accept a batch of theirs out of order, and refuse those before it for good.
      */
+    @SuppressWarnings("TimeInStaticInitializer") // Any recent time will do.
     private static final long FIRST_MS =
             Instant.now().truncatedTo(ChronoUnit.HOURS).toEpochMilli();
 

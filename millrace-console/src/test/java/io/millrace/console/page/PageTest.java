@@ -363,7 +363,7 @@ class PageTest {
 
     @Test
     void saysSoWhenNoBrokerAnswers() throws IOException {
-        try (ServerSocket mute = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"))) {
+        try (ServerSocket mute = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
             KafkaStreams streams = create(
                     "alone",
                     Topologies.payments("in", "out"),
