@@ -80,7 +80,7 @@ class EventTimeSimulationTest {
     static final class ReadsEndsFirst {
         private final ClusterAdmin admin;
         private Collection<TopicPartition> asked = Set.of();
-        private CompletableFuture<Map<TopicPartition, Long>> earlierEnds;
+        private CompletableFuture<Map<TopicPartition, Long>> earlierEnds = CompletableFuture.completedFuture(Map.of());
 
         ReadsEndsFirst(ClusterAdmin admin) {
             this.admin = admin;

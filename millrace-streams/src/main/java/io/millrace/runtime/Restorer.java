@@ -284,7 +284,7 @@ final class Restorer implements AutoCloseable {
         task.bearings = bearings;
         progressAtMs = nowMs;
         List<OffsetAndMetadata> commits = bearings.commitsOf(task.inputs);
-        stores.stores.limitRestoredTime(commits);
+        stores.stores.limitRestoredTime(commits, nowMs);
         TaskId id = task.id;
         ChangelogWatch changelogs = new ChangelogWatch(
                 stores,

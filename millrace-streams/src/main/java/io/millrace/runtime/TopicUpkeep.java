@@ -50,10 +50,12 @@ final class TopicUpkeep {
 
     private record Changelog(String topic, String store, int subtopology, LogHistory history) {}
 
+    private final StreamsConfig config;
     private final ClusterAdmin admin;
     private final List<Changelog> changelogs = new ArrayList<>();
 
     TopicUpkeep(Plan plan, StreamsConfig config, ClusterAdmin admin) {
+        this.config = config;
         this.admin = admin;
         plan.subtopologies()
                 .forEach((id, subtopology) -> subtopology.stores().forEach(store -> {
@@ -113,10 +115,11 @@ final class TopicUpkeep {
                                 .equals(FOR_EVER))
                         .toList(),
                 layout,
-                tasks);
+                tasks,
+                nowMs);
     }
 
-    private void purge(List<Changelog> logs, Layout layout, Set<TaskId> tasks) {
+    private void purge(List<Changelog> logs, Layout layout, Set<TaskId> tasks, long nowMs) {
         if (logs.isEmpty()) {
             return;
         }
@@ -125,7 +128,7 @@ final class TopicUpkeep {
         Map<TopicPartition, OffsetAndMetadata> commits = commitsOf(inputs.values());
         Map<TopicPartition, Long> neededFromMs = new HashMap<>();
         inputs.forEach((task, partitions) -> {
-            CommittedTimes times = timesOf(partitions, commits);
+            CommittedTimes times = timesOf(partitions, commits, nowMs);
             for (Changelog log : logs) {
                 // A processor may choose windows far ahead of its records, whose timestamps are all that the log shows.
                 long timeMs = Math.min(times.ofStore(log.store()), times.streamTimeMs());
@@ -169,11 +172,11 @@ final class TopicUpkeep {
         Map<TopicPartition, OffsetAndMetadata> commits = commitsOf(tasks);
         Map<TopicPartition, Long> ends = Futures.await(
                 admin.endOffsets(tasks.stream().flatMap(Set::stream).toList(), IsolationLevel.READ_COMMITTED));
-        boolean live =
-                tasks.stream().anyMatch(inputs -> timesOf(inputs, commits).streamTimeMs() >= nowMs - LIVE_MS);
+        boolean live = tasks.stream()
+                .anyMatch(inputs -> timesOf(inputs, commits, nowMs).streamTimeMs() >= nowMs - LIVE_MS);
         return tasks.stream()
                 .filter(inputs -> !live || inputs.stream().anyMatch(input -> hasUnread(input, commits, ends)))
-                .mapToLong(inputs -> timesOf(inputs, commits).streamTimeMs())
+                .mapToLong(inputs -> timesOf(inputs, commits, nowMs).streamTimeMs())
                 .min()
                 .orElse(nowMs);
     }
@@ -191,9 +194,10 @@ final class TopicUpkeep {
         return commits;
     }
 
-    private static CommittedTimes timesOf(Set<TopicPartition> inputs, Map<TopicPartition, OffsetAndMetadata> commits) {
+    private CommittedTimes timesOf(
+            Set<TopicPartition> inputs, Map<TopicPartition, OffsetAndMetadata> commits, long nowMs) {
         return new CommittedTimes(
-                inputs.stream().map(commits::get).filter(Objects::nonNull).toList());
+                inputs.stream().map(commits::get).filter(Objects::nonNull).toList(), config, nowMs);
     }
 
     private static boolean deletes(Map<String, Map<String, String>> settings, Changelog log) {

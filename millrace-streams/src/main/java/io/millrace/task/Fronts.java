@@ -33,6 +33,7 @@ final class Fronts {
     private final Moment moment;
     private final Moment later;
     private final Map<String, Front> fronts = new HashMap<>();
+    private boolean conclusive = true;
 
     private Fronts(
             TimeFlow flow,
@@ -48,12 +49,12 @@ final class Fronts {
     }
 
     /**
-     * By source.
+     * Works them all out.
      *
      * @param partitions by source
      * @param later shows which loose sinks had nothing more to write; may be the same moment
      */
-    static Map<String, Front> at(
+    static Fronts at(
             TimeFlow flow,
             Map<String, List<TopicPartition>> partitions,
             Patience patience,
@@ -61,7 +62,16 @@ final class Fronts {
             Moment later) {
         Fronts all = new Fronts(flow, partitions, patience, moment, later);
         flow.watchedSources().keySet().forEach(all::ofSource);
-        return all.fronts;
+        return all;
+    }
+
+    Map<String, Front> bySource() {
+        return fronts;
+    }
+
+    /** Whether the later moment shows of every loose sink that it has either written more or had nothing more to write. */
+    boolean areConclusive() {
+        return conclusive;
     }
 
     private Front ofSource(String source) {
@@ -102,10 +112,11 @@ final class Fronts {
                 Figure.SINK_HIGHEST.entryOf(sink),
                 Figure.SINK_DELAY.entryOf(sink),
                 Figure.SINK_FLOOR.entryOf(sink));
-        long dueMs = sources.stream()
-                .map(this::ofSource)
-                .reduce(Front.EMPTY, Front::meet)
-                .watermarkMs();
+        Front inbound = sources.stream().map(this::ofSource).reduce(Front.EMPTY, Front::meet);
+        long dueMs = inbound.watermarkMs();
+        boolean writesAhead = sources.stream()
+                .flatMap(source -> partitionsOf(source).stream())
+                .anyMatch(partition -> moment.of(partition).figure(entries.highest()) > inbound.furthestMs());
         Front front = Front.EMPTY;
         for (String source : sources) {
             for (TopicPartition partition : partitionsOf(source)) {
@@ -122,9 +133,10 @@ final class Fronts {
                     continue;
                 }
                 Front held = heldAt(highestMs, highestMs, partition);
-                if ((passed.isQuiet() || later.atMs() > moment.atMs())
-                        && wroteAllThatWasDue(partition, entries, dueMs)) {
-                    held = stillToCome(source, standing.figure(entries.delay()));
+                boolean wroteAll = wroteAllThatWasDue(partition, entries, dueMs);
+                conclusive &= wroteAll || later.of(partition).figure(entries.highest()) != highestMs;
+                if ((passed.isQuiet() || later.atMs() > moment.atMs()) && wroteAll) {
+                    held = stillToCome(source, standing.figure(entries.delay()), writesAhead);
                 } else if (flow.isRepartition(source) || sources.size() > 1) {
                     // What it has written may come from the fastest of those that feed it, and operators above it
                     // still hold whatever was not due at the last watermark that the task applied.
@@ -147,11 +159,12 @@ final class Fronts {
     }
 
     /** What such a sink may yet write: the records that have not reached its source, and those that operators hold. */
-    private Front stillToCome(String source, long delayMs) {
+    private Front stillToCome(String source, long delayMs, boolean writesAhead) {
         Front upstream = ofSource(source);
         if (delayMs == Progress.ABSENT) {
-            // A processor may take its timestamps from anywhere, so those of an input say nothing about them.
-            return flow.isRepartition(source) ? upstream : Front.EMPTY;
+            // A processor that writes ahead of its input has its timestamps from elsewhere, and the input may never
+            // catch up.
+            return writesAhead && !flow.isRepartition(source) ? Front.EMPTY : upstream;
         }
         return upstream.delayedBy(delayMs);
     }

@@ -73,8 +73,8 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
     }
 
     /** Has a restore expire no more than had expired at these commits: by a store's clock, its operator's, or else by stream time. */
-    public void limitRestoredTime(List<OffsetAndMetadata> committed) {
-        CommittedTimes times = new CommittedTimes(committed);
+    public void limitRestoredTime(List<OffsetAndMetadata> committed, long nowMs) {
+        CommittedTimes times = new CommittedTimes(committed, environment.config(), nowMs);
         Map<String, Long> timesMs = new HashMap<>();
         stores.keySet().forEach(store -> timesMs.put(store, times.ofStore(store)));
         state.limitRestoredTime(timesMs);

@@ -22,6 +22,10 @@ public final class TimeReporter {
     private final Fronts.Patience patience;
     private final Map<TopicPartition, Still> stills = new HashMap<>();
     private Fronts.@Nullable Moment past;
+
+    /** An older moment, kept for silent tasks that lag or commit rarely, and so need longer to show that they are. */
+    private Fronts.@Nullable Moment unproven;
+
     private Map<String, Front> earlier = Map.of();
 
     /**
@@ -41,6 +45,7 @@ public final class TimeReporter {
     public void lostContact() {
         stills.clear();
         past = null;
+        unproven = null;
     }
 
     /**
@@ -73,10 +78,27 @@ public final class TimeReporter {
         Fronts.Moment now = new Fronts.Moment(askedAtMs, standings);
         if (past == null || askedAtMs < past.atMs()) {
             past = now;
+            unproven = null;
         } else if (askedAtMs - past.atMs() >= patience.quietMs()) {
-            earlier = Fronts.at(flow, partitions, patience, past, now);
+            earlier = inHindsight(past, now).bySource();
             past = now;
         }
-        return new TimeReport(Fronts.at(flow, partitions, patience, now, now), earlier, ends);
+        return new TimeReport(Fronts.at(flow, partitions, patience, now, now).bySource(), earlier, ends);
+    }
+
+    private Fronts inHindsight(Fronts.Moment then, Fronts.Moment now) {
+        Fronts recent = Fronts.at(flow, partitions, patience, then, now);
+        if (recent.areConclusive()) {
+            unproven = null;
+        } else if (unproven == null) {
+            unproven = then;
+        } else {
+            Fronts older = Fronts.at(flow, partitions, patience, unproven, now);
+            if (older.areConclusive()) {
+                unproven = null;
+                return older;
+            }
+        }
+        return recent;
     }
 }

@@ -1,6 +1,7 @@
 package io.millrace.task;
 
 import io.millrace.plan.TimeFlow;
+import io.millrace.state.TaskState;
 import io.millrace.time.EventClock;
 import io.millrace.time.Front;
 import io.millrace.time.Horizon;
@@ -23,6 +24,11 @@ import org.jspecify.annotations.Nullable;
  * and stores expire last.
  */
 final class Timekeeper {
+    /** A step takes this part of the way that is left, so what it lets out is a small part of what is held. */
+    private static final int STEP_DIVISOR = 64;
+
+    private static final long MIN_STEP_MS = 10_000;
+
     private final Task task;
     private final TimeFlow flow;
     private final Horizon horizon;
@@ -34,6 +40,9 @@ final class Timekeeper {
 
     /** Null unless something in the task listens. */
     private @Nullable TimeReports reports;
+
+    /** The report that holds and is not yet applied in full. */
+    private @Nullable TimeReport due;
 
     private volatile String unreached = "";
 
@@ -128,6 +137,7 @@ final class Timekeeper {
                 node.clocks.forEach(clock -> clock.limitTo(EventClock.UNKNOWN));
             }
         }
+        clockOwners.forEach(this::catchUpWithStore);
         stores.start(task.progress, nodes.values(), clockOwners.keySet());
         nodes.values().stream()
                 .filter(node -> !node.clocks.isEmpty())
@@ -136,6 +146,17 @@ final class Timekeeper {
         if (!listeners.isEmpty() || stores.areLimited()) {
             reports = new TimeReports(
                     queues.stream().filter(this::isWatchedRepartition).toList());
+        }
+    }
+
+    /** Kafka Streams commits no clocks. Windows that their store has expired must not open again, empty, under a watermark. */
+    private void catchUpWithStore(String clock, NodeTime owner) {
+        if (owner.limited && task.progress.resumed(Figure.CLOCK, clock, Progress.ABSENT) == Progress.ABSENT) {
+            owner.planned.stores().stream()
+                    .filter(store -> clock.equals(store) || clock.startsWith(store + "/"))
+                    .forEach(store -> task.progress
+                            .clock(clock)
+                            .advanceTo(task.stores.state().timeOf(store).nowMs()));
         }
     }
 
@@ -191,21 +212,50 @@ final class Timekeeper {
         if (reports == null) {
             return false;
         }
-        TimeReport report = reports.takeDue();
+        TimeReport report = due == null ? reports.takeDue() : due;
         InputQueue<?, ?> behind = reports.farBehind();
         unreached = behind == null ? "" : behind.partition.toString();
         boolean moved = false;
-        if (report != null) {
+        due = report;
+        TaskState state = task.stores.state();
+        while (report != null && due != null) {
+            long stopMs = nextStopMs(report);
             for (NodeTime node : listeners) {
-                moved |= advance(node, report.of(node.sources));
+                moved |= advance(node, report.of(node.sources), stopMs);
+            }
+            if (stopMs == Long.MAX_VALUE) {
+                due = null;
+            } else if (state.needsCommit() && state.hasUncommittedWrites()) {
+                return true;
             }
         }
         return stores.advance(report) || moved;
     }
 
-    private boolean advance(NodeTime node, Front front) {
-        long watermarkMs = front.watermarkMs();
-        long floorMs = Math.max(node.floorMs, node.delayed(node.follows ? watermarkMs : front.floorMs()));
+    /**
+     * How far time may go in one step. What operators let out stays on the heap as a deletion until the next commit, and
+     * a watermark that leaps can free more than the heap holds.
+     */
+    private long nextStopMs(TimeReport report) {
+        long stopMs = Long.MAX_VALUE;
+        for (NodeTime node : listeners) {
+            if (node.limited && !node.waiters.isEmpty()) {
+                long watermarkMs = report.of(node.sources).watermarkMs();
+                for (EventClock clock : node.clocks) {
+                    long leftMs = Math.min(watermarkMs, clock.highestMs()) - clock.nowMs();
+                    if (leftMs > MIN_STEP_MS) {
+                        stopMs = Math.min(stopMs, clock.nowMs() + Math.max(MIN_STEP_MS, leftMs / STEP_DIVISOR));
+                    }
+                }
+            }
+        }
+        return stopMs;
+    }
+
+    private boolean advance(NodeTime node, Front front, long stopMs) {
+        long watermarkMs = Math.min(front.watermarkMs(), stopMs);
+        long idleMs = Math.min(front.floorMs(), stopMs);
+        long floorMs = Math.max(node.floorMs, node.delayed(node.follows ? watermarkMs : idleMs));
         boolean rises =
                 floorMs > node.floorMs || ((node.limited || node.isWatchedSink) && watermarkMs > node.watermarkMs);
         node.heldBy = front.heldBy();

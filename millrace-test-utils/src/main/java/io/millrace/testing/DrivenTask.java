@@ -54,7 +54,7 @@ final class DrivenTask {
         Map<TopicPartition, Checkpoint> restored = checkpoints(nowMs);
         restored.values().removeIf(checkpoint -> checkpoint.nextOffset() == 0);
         if (!committed.isEmpty()) {
-            stores.limitRestoredTime(List.copyOf(committed.values()));
+            stores.limitRestoredTime(List.copyOf(committed.values()), nowMs);
         }
         restored.forEach((log, end) -> stores.state().restore(log, topics.read(log.topic(), 0, end.nextOffset())));
         if (!restored.isEmpty()) {

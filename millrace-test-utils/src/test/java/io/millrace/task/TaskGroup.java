@@ -51,13 +51,13 @@ final class TaskGroup implements Outbox, AutoCloseable {
     private final StateBackend backend;
     private final TaskEnvironment environment;
     private final Layout layout;
-    private final TimeReporter reporter;
     private final Map<TaskId, Task> tasks = new TreeMap<>();
     private final Set<TaskId> stalled = new HashSet<>();
     private final Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> logs = new HashMap<>();
     private final Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
     private final Map<TopicPartition, Integer> fetched = new HashMap<>();
     private final List<String> results = new ArrayList<>();
+    private TimeReporter reporter;
 
     TaskGroup(Path directory, Map<String, Object> settings, Consumer<StreamsBuilder> topology) {
         Map<String, Object> all = new HashMap<>(settings);
@@ -70,11 +70,15 @@ final class TaskGroup implements Outbox, AutoCloseable {
         StreamsBuilder builder = new StreamsBuilder();
         topology.accept(builder);
         Plan plan = Plans.of(builder.build(), config);
-        MillraceSettings own = new MillraceSettings(config);
-        flow = TimeFlow.of(plan, own);
+        flow = TimeFlow.of(plan, new MillraceSettings(config));
         backend = new TieredBackend(StateSettings.from(config));
         environment = new TaskEnvironment(plan, config, backend, directory, new MetricsRegistry(metrics), Map.of());
         layout = Layout.of(plan, Map.of("a", PARTITIONS, "b", PARTITIONS));
+        reporter = newReporter();
+        layout.tasks().keySet().forEach(this::start);
+    }
+
+    private TimeReporter newReporter() {
         Map<String, List<TopicPartition>> partitions = new HashMap<>();
         flow.watchedSources()
                 .forEach((name, source) -> partitions.put(
@@ -82,8 +86,7 @@ final class TaskGroup implements Outbox, AutoCloseable {
                         inputs().stream()
                                 .filter(input -> source.reads(input.topic()))
                                 .toList()));
-        reporter = new TimeReporter(flow, partitions, 0, own.idleAdvanceMs());
-        layout.tasks().keySet().forEach(this::start);
+        return new TimeReporter(flow, partitions, 0, new MillraceSettings(environment.config()).idleAdvanceMs());
     }
 
     private List<TopicPartition> inputs() {
@@ -94,7 +97,7 @@ final class TaskGroup implements Outbox, AutoCloseable {
         Set<TopicPartition> inputs = layout.tasks().get(id);
         TaskStores stores = TaskStores.open(id, environment.plan().subtopology(id.subtopology()), environment);
         stores.limitRestoredTime(
-                inputs.stream().map(commits::get).filter(Objects::nonNull).toList());
+                inputs.stream().map(commits::get).filter(Objects::nonNull).toList(), nowMs);
         stores.subtopology().logs().values().stream()
                 .map(log -> new TopicPartition(log.topic(), id.partition()))
                 .forEach(log -> stores.state().restore(log, log(log)));
@@ -153,10 +156,26 @@ final class TaskGroup implements Outbox, AutoCloseable {
         return this;
     }
 
+    /** Lets time pass in which the brokers answer nothing. */
+    TaskGroup outage(long durationMs) {
+        nowMs += durationMs;
+        reporter.lostContact();
+        return this;
+    }
+
     /** Starts all tasks again on empty disks. */
     TaskGroup restart() {
         stop();
+        reporter = newReporter();
         layout.tasks().keySet().forEach(this::start);
+        return this;
+    }
+
+    /** Leaves in each commit only what Kafka Streams would have put there. */
+    TaskGroup committedByKafkaStreams() {
+        commits.replaceAll((input, commit) -> new OffsetAndMetadata(
+                commit.offset(),
+                new CommitMetadata(CommitMetadata.decode(commit.metadata()).partitionTimeMs(), Map.of()).encode()));
         return this;
     }
 

@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.JoinWindows;
 import org.apache.kafka.streams.kstream.KGroupedStream;
@@ -150,10 +151,7 @@ class WatermarksTest {
 
     @Test
     void suppressionWaitsForWhatACacheStillHolds() {
-        start(builder -> show(byValue(input(builder, "a"))
-                .windowedBy(TimeWindows.ofSizeWithNoGrace(ofMillis(10)))
-                .count(Materialized.with(Serdes.String(), Serdes.Long()))
-                .suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded()))));
+        start(builder -> suppressed(byValue(input(builder, "a"))));
         assertThat(withSlowSecondPartition().resume().settle().results()).containsExactly("x@0=2", "x@10=2");
     }
 
@@ -268,6 +266,80 @@ class WatermarksTest {
     }
 
     @Test
+    void aProcessorThatOnlyFiltersHoldsTimeBackWhileItsInputIsBehind() {
+        start(builder -> show(counts(byValue(input(builder, "a").process(Retimer::new)), 100)));
+        app.send("a", 0, "1000", "x", 1_000).send("a", 1, "1", "x", 1);
+        for (int round = 0; round < 20; round++) {
+            app.send("a", 1, "", "x", 2 + round).rounds(1);
+        }
+        assertThat(app.send("a", 1, "50", "x", 50).settle().results()).containsExactly("x@0=2");
+    }
+
+    @Test
+    void aProcessorThatMovesTimeOnIsNotHeldBackByItsInput() {
+        start(builder -> show(counts(byValue(input(builder, "a").process(Retimer::new)), 10)));
+        app.send("a", 0, "1", "x", 0).send("a", 0, "15", "x", 0);
+        for (int round = 0; round < 20; round++) {
+            app.send("a", 1, "", "x", 0).rounds(1);
+        }
+        assertThat(app.results()).containsExactly("x@0=1");
+    }
+
+    @Test
+    void timeGoesOnWhileProcessorsThatWriteNothingCommitRarelyAndInTurn() {
+        start(builder -> show(counts(
+                input(builder, "a")
+                        .process(Retimer::new)
+                        .selectKey((key, value) -> value)
+                        .repartition()
+                        .merge(input(builder, "b"))
+                        .groupByKey(),
+                10)));
+        app.send("a", 0, "1", "x", 5_000).send("b", KeyPartitions.of(new byte[] {'x'}, 2), "x", "x", 15);
+        for (int round = 0; round < 80; round++) {
+            app.send("a", 0, "", "x", 5_002 + round).send("a", 1, "", "x", 5_002 + round);
+            app.resume();
+            if (round % 20 != 0) {
+                app.stall(0, 0);
+            }
+            if (round % 20 != 10) {
+                app.stall(0, 1);
+            }
+            app.rounds(1);
+        }
+        assertThat(app.results()).containsExactly("x@0=1");
+    }
+
+    private static void suppressed(KGroupedStream<String, String> stream) {
+        show(stream.windowedBy(TimeWindows.ofSizeWithNoGrace(ofMillis(10)))
+                .count(Materialized.with(Serdes.String(), Serdes.Long()))
+                .suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded())));
+    }
+
+    @Test
+    void aWindowThatKafkaStreamsHasClosedGetsNoSecondResult() {
+        start(
+                Map.of(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0),
+                builder -> suppressed(byValue(input(builder, "a"))));
+        app.send("a", 0, "k", "x", 1, 2, 100).settle().committedByKafkaStreams().restart();
+        assertThat(app.send("a", 1, "k", "x", 3)
+                        .send("a", 0, "k", "x", 110)
+                        .settle()
+                        .results())
+                .containsExactly("x@0=2", "x@100=1");
+    }
+
+    @Test
+    void aStrayInACommitOfKafkaStreamsExpiresNothing() {
+        start(builder -> suppressed(input(builder, "a").groupByKey()));
+        app.send("a", 0, "x", "x", 1, YEAR_2099_MS)
+                .settle()
+                .committedByKafkaStreams()
+                .restart();
+        assertThat(app.send("a", 0, "x", "x", 2, 3, 10).settle().results()).containsExactly("x@0=3");
+    }
+
+    @Test
     void timeAdvancesThroughTheCycleOfAForeignKeyJoin() {
         start(builder -> show(counts(
                 builder.<String, String>table("a")
@@ -323,6 +395,14 @@ class WatermarksTest {
         app.send("a", 0, "k", "x", nowMs).send("a", 1, "k", "x", nowMs);
         assertThat(app.stall(0, 1).settle().results()).isEmpty();
         assertThat(app.resume().settle().results()).containsExactly("x@" + nowMs + "=2");
+    }
+
+    @Test
+    void anOutageIsNotQuiet() {
+        start(Map.of(MillraceSettings.IDLE_ADVANCE_MS, 3_000), WatermarksTest::inPlace);
+        long nowMs = TaskGroup.START_MS;
+        app.send("a", 0, "x", "x", nowMs).rounds(3).outage(60_000).rounds(3);
+        assertThat(app.send("a", 0, "x", "x", nowMs + 1).settle().results()).containsExactly("x@" + nowMs + "=2");
     }
 
     @Test

@@ -61,7 +61,7 @@ class LaggardTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = false)
+    @ValueSource(booleans = {false, true})
     void theWindowsWaitWithinTheMemoryBudget(boolean suppress) throws Exception {
         BROKER.createTopic(scene.out, 1, Map.of("retention.ms", "-1"));
         // The clients' buffers come on top of the budget for state, which is left at a quarter of the heap.

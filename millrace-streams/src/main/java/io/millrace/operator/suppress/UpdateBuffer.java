@@ -30,8 +30,11 @@ final class UpdateBuffer {
     /** The buffer time, and the input's timestamp, offset and partition. */
     private static final int FIXED_BYTES = 3 * Long.BYTES + Integer.BYTES;
 
-    /** At about 128 bytes a place, the order takes up to an eighth as much as the heap budget. */
-    private static final int BUDGET_BYTES_PER_PLACE = 1024;
+    /** The order takes up to a quarter as much as the heap budget. */
+    private static final int BUDGET_DIVISOR = 4;
+
+    /** About what a place takes beside its key. */
+    private static final int PLACE_BYTES = 128;
 
     private static final int MIN_PLACES = 64;
 
@@ -46,7 +49,8 @@ final class UpdateBuffer {
 
     private final KeyValueRows rows;
     private final NavigableSet<Place> places = new TreeSet<>();
-    private final long maxPlaces;
+    private final long maxPlacesBytes;
+    private long placesBytes;
 
     /** All earlier places are kept, and no others. Null if all are. */
     private @Nullable Place firstLeftOut;
@@ -56,9 +60,7 @@ final class UpdateBuffer {
 
     UpdateBuffer(KeyValueRows rows, long heapBudgetBytes) {
         this.rows = rows;
-        this.maxPlaces = rows.spec().shape().persistent()
-                ? Math.max(MIN_PLACES, heapBudgetBytes / BUDGET_BYTES_PER_PLACE)
-                : Long.MAX_VALUE;
+        this.maxPlacesBytes = rows.spec().shape().persistent() ? heapBudgetBytes / BUDGET_DIVISOR : Long.MAX_VALUE;
         read();
     }
 
@@ -77,10 +79,19 @@ final class UpdateBuffer {
 
     private void add(Place place) {
         size++;
-        if ((firstLeftOut == null || place.compareTo(firstLeftOut) < 0)
-                && places.add(place)
-                && places.size() > maxPlaces) {
-            firstLeftOut = places.pollLast();
+        if ((firstLeftOut == null || place.compareTo(firstLeftOut) < 0) && places.add(place)) {
+            placesBytes += PLACE_BYTES + place.key.length;
+            while (placesBytes > maxPlacesBytes && places.size() > MIN_PLACES) {
+                Place last = places.last();
+                forget(last);
+                firstLeftOut = last;
+            }
+        }
+    }
+
+    private void forget(Place place) {
+        if (places.remove(place)) {
+            placesBytes -= PLACE_BYTES + place.key.length;
         }
     }
 
@@ -117,7 +128,7 @@ final class UpdateBuffer {
     }
 
     void remove(Place place, BufferEntry entry) {
-        places.remove(place);
+        forget(place);
         size--;
         bytes -= weight(place.key, entry);
         // Should the deletion be undone, the row is logged again with these headers.
