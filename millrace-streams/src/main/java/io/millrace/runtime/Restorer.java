@@ -7,7 +7,6 @@ import io.millrace.state.Checkpoint;
 import io.millrace.state.query.StoreSource;
 import io.millrace.support.Closing;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +36,9 @@ final class Restorer implements AutoCloseable {
     private static final long READING_SLICE_MS = 20;
     /** State that gets near an end no older than this is warm, however fast its log grows. */
     private static final long WARM_WITHIN_MS = 5_000;
+
+    /** Strays that were seen to arrive no longer ago are taken to be too new for compaction. */
+    private static final long FRESH_STRAYS_MS = 30_000;
 
     private static final long FIRST_RETRY_MS = 50;
     private static final long LAST_RETRY_MS = 1_000;
@@ -84,8 +86,8 @@ final class Restorer implements AutoCloseable {
     private final Patience patience;
     private final Map<TaskId, Pending> tasks = new LinkedHashMap<>();
     private final Map<TopicPartition, Pending> reading = new HashMap<>();
-    /** The tasks that have just seen strays arrive in their changelogs, too recently for compaction. */
-    private final Set<TaskId> surprised = new HashSet<>();
+    /** When tasks that ran on this thread saw strays arrive in their changelogs. */
+    private final Map<TaskId, Long> surprisedAtMs = new HashMap<>();
 
     private @Nullable Question question;
     private boolean aside;
@@ -134,7 +136,7 @@ final class Restorer implements AutoCloseable {
     void remove(TaskId id) {
         Pending task = tasks.remove(id);
         if (task != null) {
-            surprised.remove(id);
+            surprisedAtMs.remove(id);
         }
         if (task != null && task.stores != null) {
             try {
@@ -190,7 +192,7 @@ final class Restorer implements AutoCloseable {
             Bearings bearings = task.bearings;
             if (bearings != null && task.replays.isEmpty()) {
                 tasks.remove(task.id);
-                surprised.remove(task.id);
+                surprisedAtMs.remove(task.id);
                 return new Ready(task.stores(), task.inputs, bearings, Objects.requireNonNull(task.changelogs));
             }
         }
@@ -290,7 +292,7 @@ final class Restorer implements AutoCloseable {
                 stores,
                 spans,
                 shared.settings.exactlyOnce() ? -1 : ChangelogMarks.suspectUntilMs(commits),
-                () -> surprised.add(id));
+                () -> surprisedAtMs.put(id, shared.clock.getAsLong()));
         task.changelogs = changelogs;
         spans.forEach((log, span) -> {
             Checkpoint last = stores.checkpoints.get(log);
@@ -317,7 +319,10 @@ final class Restorer implements AutoCloseable {
         if (isForStandbys()) {
             return Replay.Strays.LEFT;
         }
-        return surprised.contains(id) ? Replay.Strays.FRESH : Replay.Strays.RETRACTED;
+        Long seenAtMs = surprisedAtMs.get(id);
+        return seenAtMs != null && shared.clock.getAsLong() - seenAtMs <= FRESH_STRAYS_MS
+                ? Replay.Strays.FRESH
+                : Replay.Strays.RETRACTED;
     }
 
     private void judgeWarmth(Pending task, long nowMs) {
