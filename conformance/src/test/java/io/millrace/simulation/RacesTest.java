@@ -69,7 +69,7 @@ class RacesTest {
 
     // In these runs a member misses a generation in which another has its partitions, and then has them revoked.
     @ParameterizedTest
-    @ValueSource(longs = {21970, 24306, 25802})
+    @ValueSource(longs = {2506, 21970, 24306, 25802})
     void aMemberThatMissedAGenerationCommitsNothingOnRevocation(long seed) {
         assertThat(Simulation.run(seed, setup -> setup, Seams.UNTOUCHED).failure())
                 .isEmpty();

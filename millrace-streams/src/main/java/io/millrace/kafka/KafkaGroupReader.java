@@ -198,6 +198,8 @@ final class KafkaGroupReader implements GroupReader {
         private @Nullable Grant grant;
         /** The last generation whose assignment arrived, or 0 while the member holds nothing. */
         private int granted;
+        /** How often it has asked to join since then. */
+        private int claims;
 
         Relay(GroupMember member, boolean transactional) {
             this.transactional = transactional;
@@ -207,6 +209,7 @@ final class KafkaGroupReader implements GroupReader {
         @Override
         public ByteBuffer claim() {
             joining = true;
+            claims++;
             return member.claim();
         }
 
@@ -241,9 +244,13 @@ final class KafkaGroupReader implements GroupReader {
         /**
          * In a generation that this member missed, another may have had its partitions. The broker would not notice: it
          * checks a transaction's generation, which is now current again, and not who owns what.
+         *
+         * <p>Nobody gets partitions that a member has just claimed. A claim that is sent again makes their count too high,
+         * so only at-least-once goes by it, where dropping work without need would repeat output.
          */
         private boolean dropIfOvertaken() {
-            boolean overtaken = transactional && granted > 0 && generation().generationId() > granted + 1;
+            boolean overtaken =
+                    granted > 0 && generation().generationId() > granted + (transactional ? 1 : Math.max(1, claims));
             if (overtaken) {
                 onLost();
             }
@@ -261,6 +268,7 @@ final class KafkaGroupReader implements GroupReader {
             joining = false;
             dropIfOvertaken();
             granted = generation().generationId();
+            claims = 0;
             consumer.pause(added);
             // Without a position the consumer would look for one, and hold up every poll while a transaction is
             // undecided.

@@ -354,8 +354,11 @@ public final class Instance {
                 LOG.warn(
                         "No broker answers, so {} stops without its last commit. That work will be done again.",
                         clientId());
-                shared.clients.abandon();
-                thread.join();
+                // A wake-up ends only one call of a consumer, and the thread may go on to make another.
+                do {
+                    shared.clients.abandon();
+                    thread.join(STOP_CHECK_MS);
+                } while (thread.isAlive());
             }
         }
     }
