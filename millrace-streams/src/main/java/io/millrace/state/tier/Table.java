@@ -11,13 +11,11 @@ import io.millrace.state.StoreSpec;
 import io.millrace.time.EventClock;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
-import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.query.Position;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +59,7 @@ final class Table {
 
     private final TieredTaskState task;
     private final TaskMemory memory;
+    private final Sealer sealer;
     private final @Nullable Spill spill;
     private final List<Scan> snapshots = new ArrayList<>();
     private List<Change> changes = new ArrayList<>();
@@ -71,9 +70,6 @@ final class Table {
 
     /** The id of the thread that wrote last. An application may lend the owner's view to others, as wrapped stores do. */
     private long writer = -1;
-
-    /** A row that came and went unlogged. Its deletion is logged after all if a restored clock would miss its time. */
-    private @Nullable Change unloggedAtClock;
 
     private volatile boolean open = true;
 
@@ -88,6 +84,7 @@ final class Table {
         this.spec = spec;
         this.log = log;
         this.layout = new Layout(spec);
+        this.sealer = new Sealer(layout, log != null && log.written());
         this.memory = task.memory;
         this.lock = memory;
         this.input = task.input;
@@ -243,7 +240,7 @@ final class Table {
         // The log needs no deletion of a row that it never held.
         change.unsealed = value != null || entry.value == null || change.inLog;
         if (!change.unsealed && entry.time == current.clock.nowMs()) {
-            unloggedAtClock = change;
+            sealer.noteUnloggedAtClock(change);
         }
         change.lastWrite = ++writes;
         writer = Thread.currentThread().getId();
@@ -377,45 +374,7 @@ final class Table {
 
     /** The changes that the changelog needs, least recently written first. */
     List<Change> sealLocked() {
-        boolean logged = log != null && log.written();
-        List<Change> sealed = new ArrayList<>(logged ? changes.size() : 0);
-        for (Change change : changes) {
-            // A versioned store logs what it was asked to put, and not the rows that this moved.
-            if (logged && change.unsealed && (layout.kind != StoreKind.VERSIONED || change.segment == null)) {
-                sealed.add(change);
-                change.inLog = change.entry.value != null;
-            }
-            change.unsealed = false;
-        }
-        long nowMs = current.clock.nowMs();
-        if (logged
-                && layout.kind != StoreKind.VERSIONED
-                && unloggedAtClock != null
-                && unloggedAtClock.entry.time == nowMs
-                && sealed.stream().noneMatch(change -> change.entry.time == nowMs)) {
-            sealed.add(unloggedAtClock);
-        }
-        unloggedAtClock = null;
-        Change.sortByLastWrite(sealed);
-        return layout.kind == StoreKind.WINDOW || layout.kind == StoreKind.SESSION
-                ? withoutOvertakenDeletes(sealed)
-                : sealed;
-    }
-
-    /** Writes to an expired row share no entry. Since deletions are sent last, an earlier one would overtake a put. */
-    private List<Change> withoutOvertakenDeletes(List<Change> sealed) {
-        long oldestMs = oldestTime(Reader.OWNER);
-        Map<Bytes, Change> lastPuts = new HashMap<>();
-        for (Change change : sealed) {
-            if (change.segment == null && change.entry.value != null) {
-                lastPuts.put(Bytes.wrap(layout.changelogKey(change.entry)), change);
-            }
-        }
-        sealed.removeIf(change -> change.entry.value == null
-                && change.entry.time < oldestMs
-                && lastPuts.getOrDefault(Bytes.wrap(layout.changelogKey(change.entry)), change).lastWrite
-                        > change.lastWrite);
-        return sealed;
+        return sealer.seal(changes, current.clock.nowMs(), oldestTime(Reader.OWNER));
     }
 
     void confirmLocked(Map<TopicPartition, Checkpoint> checkpoints) {
