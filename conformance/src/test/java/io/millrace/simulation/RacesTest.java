@@ -75,6 +75,15 @@ class RacesTest {
                 .isEmpty();
     }
 
+    // In this run the disk fails while an idle task's rows are written to make room for another's.
+    @Test
+    void storesWhoseDiskHasFailedAreOpenedAfreshByTheNextThread() {
+        Simulation.Result result = Simulation.run(48402, setup -> setup, Seams.UNTOUCHED);
+
+        assertThat(result.tally()).containsKey("thread replaced");
+        assertThat(result.failure()).isEmpty();
+    }
+
     static final class FailsAfterEverySecondChangelog {
         private final Writer writer;
         private final AtomicInteger commits;

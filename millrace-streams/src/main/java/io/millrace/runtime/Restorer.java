@@ -304,7 +304,11 @@ final class Restorer implements AutoCloseable {
             if (!task.following
                     || last == null
                     || nowMs - last.caughtUpAtMs() > Math.min(REPORT_MS, span.tombstoneLifeMs() / 4)) {
-                stores.confirm(Map.of(log, replay.checkpoint()));
+                try {
+                    stores.confirm(Map.of(log, replay.checkpoint()));
+                } catch (RuntimeException e) {
+                    abandon(task, e);
+                }
             }
             if (!replay.isDone()) {
                 task.replays.put(log, replay);
@@ -395,9 +399,7 @@ final class Restorer implements AutoCloseable {
             }
             stores.confirm(Map.of(replay.partition, replay.checkpoint()));
         } catch (RuntimeException e) {
-            // Rows that no checkpoint accounts for must not reach the next owner.
-            tasks.remove(task.id);
-            Closing.all(e, List.of(() -> stopReading(task), () -> shared.state.discard(stores)));
+            abandon(task, e);
         }
         judgeWarmth(task, nowMs);
         if (replay.isDone()) {
@@ -413,6 +415,12 @@ final class Restorer implements AutoCloseable {
                 || replay.position() < fetched.next().offset()) {
             reader.read(replay.partition, replay.position());
         }
+    }
+
+    /** Throws the failure. Stores that have failed, or hold rows that no checkpoint accounts for, must not reach the next owner. */
+    private void abandon(Pending task, RuntimeException failure) {
+        tasks.remove(task.id);
+        Closing.all(failure, List.of(() -> stopReading(task), () -> shared.state.discard(task.stores())));
     }
 
     private void stopReading(Pending task) {
