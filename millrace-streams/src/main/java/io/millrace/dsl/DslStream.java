@@ -200,8 +200,8 @@ final class DslStream<K, V> implements KStream<K, V> {
         Sinks.to(this, null, requireNonNull(topicExtractor, "topicExtractor cannot be null"), produced);
     }
 
-    // Here and in grouping, serdes are inherited only if no options are given: options without serdes mean the
-    // defaults.
+    // Here and in grouping, serdes are inherited only if no options are given.
+    // Options without serdes mean the defaults.
     @Override
     public KTable<K, V> toTable() {
         return toTable(Materialized.with(keySerde, valueSerde));

@@ -32,7 +32,7 @@ record FixedWindowing<K, A>(Windows<?> windows, EmitStrategy emit) implements Wi
                             .formatted(options.name(), windows.size(), windows.gracePeriodMs(), retentionMs));
         }
         // For final results, Kafka Streams' own stores show each window for one more millisecond.
-        boolean longer = emit.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE && options.supplier() == null;
+        boolean longer = emitsOnClose() && options.supplier() == null;
         long shownMs = longer ? Durations.sum(retentionMs, 1) : 0;
         return options.windowStore(
                         retentionMs, new Lifetime(shownMs, Math.max(shownMs, neededMs)), windows.size(), emit, false)
@@ -52,13 +52,12 @@ record FixedWindowing<K, A>(Windows<?> windows, EmitStrategy emit) implements Wi
     @Override
     public <V> OperatorFactory<K, V, Windowed<K>, Change<A>> operator(
             Fold<K, V, A> fold, TableOutput output, String clock) {
-        boolean emitsOnClose = emit.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE;
-        if (emitsOnClose && !(windows instanceof TimeWindows)) {
+        if (emitsOnClose() && !(windows instanceof TimeWindows)) {
             throw new IllegalArgumentException(
                     "ON_WINDOW_CLOSE strategy is only supported for TimeWindows and SlidingWindows for TimeWindowedKStream");
         }
         return (context, out) ->
-                new FixedWindowAggregate<>(context, out, windows, emitsOnClose, fold, output, context.clock(clock));
+                new FixedWindowAggregate<>(context, out, windows, emitsOnClose(), fold, output, context.clock(clock));
     }
 
     @Override

@@ -4,16 +4,13 @@ import io.millrace.dsl.DslNode.Trait;
 import io.millrace.operator.join.ForeignKeyJoin;
 import io.millrace.operator.join.JoinKind;
 import io.millrace.operator.join.Response;
-import io.millrace.plan.NodeSpec;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BiFunction;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
-import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.kstream.KTable;
@@ -105,32 +102,6 @@ final class ForeignKeyJoins {
         // As in Kafka Streams, a key serde that was given for the store goes no further.
         return new DslTable<>(
                 dsl, stored.node, left.keySerde, stored.valueSerde, stored.origin, stored.versioned, result.name());
-    }
-
-    /** The way through one of the join's two topics. */
-    private record Trip(String topic, String sink, String source) {
-        <K, V> DslNode addBelow(
-                Dsl dsl,
-                List<DslNode> parents,
-                @Nullable Serde<K> keys,
-                Serde<V> values,
-                @Nullable StreamPartitioner<K, V> partitioner) {
-            return dsl.add(source, parents, (node, graph) -> {
-                        graph.addRepartitionTopic(topic, OptionalInt.empty());
-                        graph.addSink(
-                                new NodeSpec.Sink<K, V>(
-                                        sink,
-                                        topic,
-                                        null,
-                                        keys == null ? null : keys.serializer(),
-                                        values.serializer(),
-                                        partitioner),
-                                node.parentNames());
-                        graph.addSource(Repartition.internalSource(
-                                source, topic, Repartition.deserializer(keys), values.deserializer()));
-                    })
-                    .with(Trait.SOURCE);
-        }
     }
 
     private static final class Options<K, F> extends TableJoined<K, F> {

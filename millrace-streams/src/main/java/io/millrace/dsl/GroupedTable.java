@@ -7,7 +7,6 @@ import io.millrace.operator.Change;
 import io.millrace.operator.ChangeSerde;
 import io.millrace.operator.Fold;
 import io.millrace.operator.TableOutput;
-import io.millrace.plan.NodeSpec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,8 +91,8 @@ final class GroupedTable<K, V> implements KGroupedTable<K, V> {
         String source = dsl.names.node(given, "-source", Sources.SOURCE);
         String topic = (name == null ? options.name() : name) + Repartition.SUFFIX;
 
-        DslNode parent =
-                dsl.reuse(repartitionByTopic.computeIfAbsent(topic, first -> repartition(topic, sink, source)));
+        DslNode parent = dsl.reuse(
+                repartitionByTopic.computeIfAbsent(topic, first -> repartition(new Trip(topic, sink, source))));
         TableOutput output = new TableOutput(options.name());
         DslNode node = dsl.operator(
                 dsl.names.node(given, prefix), List.of(parent), Aggregates.ofTable(fold, subtractor, output));
@@ -101,21 +100,12 @@ final class GroupedTable<K, V> implements KGroupedTable<K, V> {
         return Windowing.<K, A>none().table(dsl, node.bringing(store), options, store, output);
     }
 
-    private DslNode repartition(String topic, String sink, String source) {
-        return dsl.add(source, List.of(select), (node, graph) -> {
-                    graph.addRepartitionTopic(topic, OptionalInt.empty());
-                    graph.addSink(
-                            new NodeSpec.Sink<K, Change<V>>(
-                                    sink,
-                                    topic,
-                                    null,
-                                    Sinks.serializer(keySerde),
-                                    ChangeSerde.serializer(valueSerde),
-                                    null),
-                            node.parentNames());
-                    graph.addSource(Repartition.internalSource(
-                            source, topic, Repartition.deserializer(keySerde), ChangeSerde.deserializer(valueSerde)));
-                })
-                .with(DslNode.Trait.SOURCE);
+    private DslNode repartition(Trip trip) {
+        DslNode.Writer writer = (node, graph) -> {
+            Serde<Change<V>> changes =
+                    Serdes.serdeFrom(ChangeSerde.serializer(valueSerde), ChangeSerde.deserializer(valueSerde));
+            trip.write(graph, node.parentNames(), keySerde, changes, null, OptionalInt.empty());
+        };
+        return dsl.add(trip.source(), List.of(select), writer).with(DslNode.Trait.SOURCE);
     }
 }

@@ -3,27 +3,21 @@ package io.millrace.dsl;
 import io.millrace.dsl.DslNode.Trait;
 import io.millrace.operator.StreamOperators;
 import io.millrace.plan.Graph;
-import io.millrace.plan.NodeSpec;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.regex.Pattern;
-import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serde;
-import org.apache.kafka.streams.processor.FailOnInvalidTimestamp;
 import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A trip through an internal topic, as one step of three nodes: a filter for null keys, a sink and a source.
+ * A {@link Trip} of a stream, as one step of three nodes: a filter for null keys, a sink and a source.
  *
  * @param automatic whether the DSL added it of its own accord, and so may merge it with others
  */
 record Repartition<K, V>(
-        String topic,
-        String sink,
+        Trip trip,
         String filter,
-        String source,
         @Nullable Serde<K> keySerde,
         @Nullable Serde<V> valueSerde,
         @Nullable StreamPartitioner<K, V> partitioner,
@@ -38,16 +32,11 @@ record Repartition<K, V>(
             Names names, String base, @Nullable Serde<K> keySerde, @Nullable Serde<V> valueSerde) {
         String topic = base.endsWith(SUFFIX) ? base : base + SUFFIX;
         String given = GENERATED.matcher(base).matches() ? null : topic;
+        String sink = names.node(given, "-sink", Sinks.SINK);
+        String filter = names.node(given, "-filter", DslStream.FILTER);
+        String source = names.node(given, "-source", Sources.SOURCE);
         return new Repartition<>(
-                topic,
-                names.node(given, "-sink", Sinks.SINK),
-                names.node(given, "-filter", DslStream.FILTER),
-                names.node(given, "-source", Sources.SOURCE),
-                keySerde,
-                valueSerde,
-                null,
-                OptionalInt.empty(),
-                true);
+                new Trip(topic, sink, source), filter, keySerde, valueSerde, null, OptionalInt.empty(), true);
     }
 
     /** Takes the numbers of a repartition that turns out not to be needed. */
@@ -56,34 +45,23 @@ record Repartition<K, V>(
     }
 
     Repartition<K, V> requested(@Nullable StreamPartitioner<K, V> chosen, OptionalInt count) {
-        return new Repartition<>(topic, sink, filter, source, keySerde, valueSerde, chosen, count, false);
+        return new Repartition<>(trip, filter, keySerde, valueSerde, chosen, count, false);
+    }
+
+    String topic() {
+        return trip.topic();
     }
 
     DslNode addBelow(Dsl dsl, DslNode parent) {
-        return dsl.add(source, List.of(parent), this).with(Trait.SOURCE);
+        return dsl.add(trip.source(), List.of(parent), this).with(Trait.SOURCE);
     }
 
     @Override
     public void write(DslNode node, Graph graph) {
         boolean keepsNullKeys =
                 node.findDownstream(below -> below.has(Trait.TAKES_NULL_KEYS)).isPresent();
-        graph.addRepartitionTopic(topic, partitions);
         graph.addFixedKeyOperator(
                 filter, StreamOperators.<K, V>filter((key, value) -> key != null || keepsNullKeys), node.parentNames());
-        graph.addSink(
-                new NodeSpec.Sink<K, V>(
-                        sink, topic, null, Sinks.serializer(keySerde), Sinks.serializer(valueSerde), partitioner),
-                List.of(filter));
-        graph.addSource(internalSource(source, topic, deserializer(keySerde), deserializer(valueSerde)));
-    }
-
-    /** The source of an internal topic, whose records already carry their event time. */
-    static <K, V> NodeSpec.Source<K, V> internalSource(
-            String name, String topic, @Nullable Deserializer<K> keys, @Nullable Deserializer<V> values) {
-        return new NodeSpec.Source<>(name, Set.of(topic), null, keys, values, new FailOnInvalidTimestamp(), null);
-    }
-
-    static <T> @Nullable Deserializer<T> deserializer(@Nullable Serde<T> serde) {
-        return serde == null ? null : serde.deserializer();
+        trip.write(graph, List.of(filter), keySerde, valueSerde, partitioner, partitions);
     }
 }

@@ -25,8 +25,8 @@ final class RepartitionMerger {
                 node.findUpstream(above -> above.has(Trait.REKEYS) || above.has(Trait.CHANGES_VALUES))
                         .ifPresent(cause -> {
                             Set<DslNode> siblings = repartitionsByCause.get(cause);
-                            // One behind a sibling is there for a processor in between, which may have changed keys
-                            // again.
+                            // One behind a sibling is there for a processor in between,
+                            // which may have changed keys again.
                             if (siblings != null
                                     && node.upstreamUntil(siblings::contains).contains(cause)) {
                                 siblings.add(node);
@@ -42,9 +42,8 @@ final class RepartitionMerger {
         });
     }
 
-    // A topic above a merge would miss the other sides. That is accepted only if the cause needs a topic above the
-    // merge
-    // anyway, and no other side is re-keyed.
+    // A topic above a merge would miss the other sides. That is accepted only if the cause needs a topic
+    // above the merge anyway, and no other side is re-keyed.
     private static void moveBelowMerges(List<DslNode> nodes, Map<DslNode, Set<DslNode>> repartitionsByCause) {
         Map<DslNode, Set<DslNode>> byMerge = new LinkedHashMap<>();
         for (DslNode merge :

@@ -36,9 +36,8 @@ record SessionWindowing<K, A>(SessionWindows windows, Merger<? super K, A> merge
     @Override
     public <V> OperatorFactory<K, V, Windowed<K>, Change<A>> operator(
             Fold<K, V, A> fold, TableOutput output, String clock) {
-        boolean emitsOnClose = emit.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE;
-        return (context, out) ->
-                new SessionAggregate<>(context, out, windows, emitsOnClose, fold, merger, output, context.clock(clock));
+        return (context, out) -> new SessionAggregate<>(
+                context, out, windows, emitsOnClose(), fold, merger, output, context.clock(clock));
     }
 
     @Override

@@ -41,9 +41,8 @@ record SlidingWindowing<K, A>(SlidingWindows windows, EmitStrategy emit) impleme
     @Override
     public <V> OperatorFactory<K, V, Windowed<K>, Change<A>> operator(
             Fold<K, V, A> fold, TableOutput output, String clock) {
-        boolean emitsOnClose = emit.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE;
         return (context, out) ->
-                new SlidingAggregate<>(context, out, windows, emitsOnClose, fold, output, context.clock(clock));
+                new SlidingAggregate<>(context, out, windows, emitsOnClose(), fold, output, context.clock(clock));
     }
 
     @Override

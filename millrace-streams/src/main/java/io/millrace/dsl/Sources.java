@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.AutoOffsetReset;
@@ -32,7 +33,6 @@ import org.jspecify.annotations.Nullable;
 public final class Sources {
     static final String SOURCE = "KSTREAM-SOURCE-";
     private static final String TABLE_SOURCE = "KTABLE-SOURCE-";
-    private static final String SOURCE_SUFFIX = "-source";
 
     private final Dsl dsl;
     /** By the set of topics, or by the text of the pattern. */
@@ -59,7 +59,7 @@ public final class Sources {
             String topic, Consumed<K, V> consumed, Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized) {
         Options<K, V> options = new Options<>(consumed);
         Materialization<K, V, ?> store = options.store(dsl, topic, materialized);
-        DslNode source = add(options.spec(dsl.names.node(options.name(), SOURCE_SUFFIX, SOURCE), List.of(topic), null));
+        DslNode source = add(options.tableSource(dsl, topic));
         String name = dsl.names.node(options.name(), TABLE_SOURCE);
         DslTable<K, V> table = DslTable.of(dsl, name, source, store);
         dsl.add(name, List.of(), (node, graph) -> {
@@ -79,8 +79,7 @@ public final class Sources {
         }
         store.withLoggingDisabled();
         DslStore builder = store.keyValueStore();
-        NodeSpec.Source<K, V> source =
-                options.spec(dsl.names.node(options.name(), SOURCE_SUFFIX, SOURCE), List.of(topic), null);
+        NodeSpec.Source<K, V> source = options.tableSource(dsl, topic);
         String name = dsl.names.node(options.name(), TABLE_SOURCE);
         dsl.add(
                 name,
@@ -95,13 +94,22 @@ public final class Sources {
         Options<K, V> options = new Options<>(consumed);
         UserProcessors.requireFreshInstances(updater);
         store.withLoggingDisabled();
-        NodeSpec.Source<K, V> source =
-                options.spec(dsl.names.node(options.name(), SOURCE_SUFFIX, SOURCE), List.of(topic), null);
+        NodeSpec.Source<K, V> source = options.tableSource(dsl, topic);
         String name = dsl.names.node(options.name(), TABLE_SOURCE);
         dsl.add(
                 name,
                 List.of(),
                 (node, graph) -> graph.addGlobalStore(store, source, name, UserProcessors.of(updater)));
+    }
+
+    /** The topic's options for a table that was given only its store's. */
+    public <K, V> Consumed<K, V> consumedLike(Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized) {
+        Materialization<K, V, ?> store = new Materialization<>(dsl, materialized);
+        return Consumed.with(store.keySerde(), store.valueSerde());
+    }
+
+    static <T> @Nullable Deserializer<T> deserializer(@Nullable Serde<T> serde) {
+        return serde == null ? null : serde.deserializer();
     }
 
     private DslNode add(NodeSpec.Source<?, ?> spec) {
@@ -140,15 +148,19 @@ public final class Sources {
         }
 
         NodeSpec.Source<K, V> spec(String name, Collection<String> topics, @Nullable Pattern pattern) {
-
             return new NodeSpec.Source<>(
                     name,
                     new LinkedHashSet<>(topics),
                     pattern,
-                    keySerde == null ? null : keySerde.deserializer(),
-                    valueSerde == null ? null : valueSerde.deserializer(),
+                    deserializer(keySerde),
+                    deserializer(valueSerde),
                     timestampExtractor,
                     resetPolicy);
+        }
+
+        /** Takes a number. */
+        NodeSpec.Source<K, V> tableSource(Dsl dsl, String topic) {
+            return spec(dsl.names.node(processorName, "-source", SOURCE), List.of(topic), null);
         }
 
         /** The store holds what the topic holds, so it takes the topic's serdes whatever it was given. */
@@ -158,11 +170,5 @@ public final class Sources {
             store.withKeySerde(keySerde).withValueSerde(valueSerde);
             return store.orNamed(Objects.requireNonNull(topic, "topic can't be null") + "-");
         }
-    }
-
-    /** The topic's options for a table that was given only its store's. */
-    public <K, V> Consumed<K, V> consumedLike(Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized) {
-        Materialization<K, V, ?> store = new Materialization<>(dsl, materialized);
-        return Consumed.with(store.keySerde(), store.valueSerde());
     }
 }

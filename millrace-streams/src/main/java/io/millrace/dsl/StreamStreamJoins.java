@@ -163,8 +163,7 @@ final class StreamStreamJoins {
                                             format == DslStoreFormat.HEADERS ? format : DslStoreFormat.PLAIN)),
                             keySerde,
                             values));
-            // Kafka Streams logs a supplied store whatever the options say, so applications have come to rely on its
-            // changelog.
+            // Kafka Streams logs a supplied store whatever the options say, so applications rely on its changelog.
             return given == null || loggingEnabled ? builder : builder.withLoggingEnabled(Map.of());
         }
 

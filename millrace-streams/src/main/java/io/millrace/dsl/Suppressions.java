@@ -22,8 +22,7 @@ final class Suppressions {
     private Suppressions() {}
 
     static <K, V> KTable<K, V> suppress(DslTable<K, V> table, Suppressed<? super K> suppressed) {
-        // As in Kafka Streams, a table that is versioned only through its parents is refused when the topology is
-        // built.
+        // As in Kafka Streams, a table that is versioned only through its parents is refused only by the build.
         if (table.versioned && table.queryableStoreName() != null) {
             refuseVersions();
         } else if (table.versioned) {
@@ -43,8 +42,8 @@ final class Suppressions {
         }
         // The store lends its serdes to the operator, which writes whole entries as its rows.
         DslStore store = new DslStore(dsl, storeName, null, (suppliers, format) -> {
-                    // A slow upstream task can keep any number of windows open, so they leave the heap if their
-                    // aggregates do.
+                    // A slow upstream task can keep any number of windows open,
+                    // so they leave the heap if their aggregates do.
                     boolean spills = buffer.loggingEnabled()
                             && feeding.stream()
                                     .anyMatch(results -> results.store().isPersistent(suppliers, format));

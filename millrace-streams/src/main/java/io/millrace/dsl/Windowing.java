@@ -39,6 +39,10 @@ interface Windowing<K, R, A> {
 
     EmitStrategy emit();
 
+    default boolean emitsOnClose() {
+        return emit().type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE;
+    }
+
     static <K, A> Windowing<K, K, A> none() {
         return new Windowing<>() {
             @Override
@@ -78,8 +82,7 @@ interface Windowing<K, R, A> {
     default KTable<R, A> table(
             Dsl dsl, DslNode node, Materialization<K, A, ?> options, DslStore store, TableOutput output) {
         Serde<K> keys = options.keySerde();
-        boolean emitsOnClose = emit().type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE;
-        node.windowed = rule().map(rule -> new WindowedResults(rule, emitsOnClose, store, output, keys));
+        node.windowed = rule().map(rule -> new WindowedResults(rule, emitsOnClose(), store, output, keys));
         return new DslTable<>(
                 dsl,
                 node,

@@ -23,7 +23,7 @@ public final class UserProcessors {
             Processor<KIn, VIn, KOut, VOut> processor = supplier.get();
             context.shiftsTime();
             processor.init(context);
-            return new Adapter<>(context, processor::process, processor::close);
+            return new Adapter<>(processor::process, processor::close);
         };
     }
 
@@ -34,9 +34,7 @@ public final class UserProcessors {
             context.shiftsTime();
             processor.init(context);
             return new Adapter<K, VIn>(
-                    context,
-                    record -> processor.process(InternalFixedKeyRecordFactory.create(record)),
-                    processor::close);
+                    record -> processor.process(InternalFixedKeyRecordFactory.create(record)), processor::close);
         };
     }
 
@@ -52,8 +50,7 @@ public final class UserProcessors {
         }
     }
 
-    private record Adapter<K, V>(OperatorContext<?, ?> context, Consumer<Record<K, V>> process, Runnable onClose)
-            implements Operator<K, V> {
+    private record Adapter<K, V>(Consumer<Record<K, V>> process, Runnable onClose) implements Operator<K, V> {
         @Override
         public void accept(@Nullable K key, @Nullable V value, long timestampMs, Headers headers) {
             process.accept(new Record<>(key, value, timestampMs, new LentHeaders(headers)));

@@ -14,7 +14,5 @@ public interface DeferredStore {
     boolean hasGeneratedName();
 
     /** Whether it is a key-value store in which records wait for event time to pass. */
-    default boolean waitsForTime() {
-        return false;
-    }
+    boolean waitsForTime();
 }

@@ -130,41 +130,27 @@ final class Planner {
 
     private PlannedStore store(String name) {
         StoreBuilder<?> added = Objects.requireNonNull(graph.stores.get(name));
-        StoreBuilder<?> builder = added instanceof DeferredStore deferred ? deferred.under(config) : added;
+        DeferredStore deferred = added instanceof DeferredStore ofDsl ? ofDsl : null;
+        StoreBuilder<?> builder = deferred == null ? added : deferred.under(config);
         if (topologyConfig.cacheSize == 0) {
-            // Not the same as a cache that is always full: operators then forward their live values, and every
-            // deletion.
+            // Unlike a cache that is always full, this has operators forward their live values and every deletion.
             builder.withCachingDisabled();
         }
-        Optional<String> layout = added instanceof DeferredStore deferred ? deferred.layout() : Optional.empty();
-        boolean generated = added instanceof DeferredStore deferred && deferred.hasGeneratedName();
         // A wrapper may hide what kind of store a built-in operator has.
         boolean keepsTime = builder instanceof ShapedStoreBuilder<?> shaped
-                ? shaped.shape().kind() != StoreKind.KEY_VALUE
-                        || (added instanceof DeferredStore deferred && deferred.waitsForTime())
+                ? shaped.shape().kind() != StoreKind.KEY_VALUE || (deferred != null && deferred.waitsForTime())
                 : graph.isWrapped();
         String sourceTopic = graph.sourceTopicByStore.get(name);
-        if (sourceTopic != null) {
-            return new PlannedStore(
-                    builder,
-                    new StoreLog(fullName(sourceTopic), false),
-                    fullName(sourceTopic),
-                    Map.of(),
-                    layout,
-                    generated,
-                    keepsTime);
-        }
-        String changelog = prefix + name + "-changelog";
-        return builder.loggingEnabled()
-                ? new PlannedStore(
-                        builder,
-                        new StoreLog(changelog, true),
-                        changelog,
-                        topicConfigs.changelog(builder),
-                        layout,
-                        generated,
-                        keepsTime)
-                : new PlannedStore(builder, null, changelog, Map.of(), layout, generated, keepsTime);
+        String topic = sourceTopic == null ? prefix + name + "-changelog" : fullName(sourceTopic);
+        boolean written = sourceTopic == null && builder.loggingEnabled();
+        return new PlannedStore(
+                builder,
+                written || sourceTopic != null ? new StoreLog(topic, written) : null,
+                topic,
+                written ? topicConfigs.changelog(builder) : Map.of(),
+                deferred == null ? Optional.empty() : deferred.layout(),
+                deferred != null && deferred.hasGeneratedName(),
+                keepsTime);
     }
 
     private List<List<NodeSpec.Source<?, ?>>> copartitioned() {

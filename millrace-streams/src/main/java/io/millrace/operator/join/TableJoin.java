@@ -56,10 +56,9 @@ public record TableJoin<K, L, R, V>(
         return OperatorFactory.oneToOne((context, out) -> new Operator<K, Change<T>>() {
             private final EmittedView<K, O> others = new EmittedView<>(otherTable, context);
 
-            // The other table's latest row spares downstream a result that is about to be replaced, but makes old
-            // values
-            // wrong. Joins further down ask only whether there was a row, which here depends on it only in an inner
-            // join.
+            // The other table's latest row spares downstream a result that is about to be replaced, but makes
+            // old values wrong. Joins further down ask only whether there was a row, which here depends on it
+            // only in an inner join.
             private final boolean exact =
                     output.sendsOldValues() && (kind == JoinKind.INNER || output.needsExactOldValues());
 

@@ -166,7 +166,7 @@ final class WindowCloser<K, A> {
     }
 
     private void emitUpTo(long lastClosedMs, Headers headers) {
-        long horizonMs = lastClosedMs + Math.min(LOOK_AHEAD_MS, Long.MAX_VALUE - lastClosedMs);
+        long horizonMs = Durations.sum(lastClosedMs, LOOK_AHEAD_MS);
         long startNanos = emits.isOn() ? System.nanoTime() : 0;
         long emitted = 0;
         try (RowIterator rows = index.between(nextMs, horizonMs)) {

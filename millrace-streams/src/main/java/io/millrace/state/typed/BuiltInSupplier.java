@@ -50,7 +50,7 @@ public abstract class BuiltInSupplier {
 
     public static VersionedBytesStoreSupplier versioned(String name, Duration historyRetention) {
         long retentionMs = nonNegative(historyRetention, "historyRetention");
-        return versioned(name, historyRetention, Duration.ofMillis(Math.max(retentionMs / 2, MIN_SEGMENT_MS)));
+        return versioned(name, historyRetention, Duration.ofMillis(defaultSegmentMs(retentionMs)));
     }
 
     public static VersionedBytesStoreSupplier versioned(
@@ -97,10 +97,14 @@ public abstract class BuiltInSupplier {
                 kind,
                 persistent,
                 retentionMs,
-                Math.max(retentionMs / 2, MIN_SEGMENT_MS),
+                defaultSegmentMs(retentionMs),
                 sizeMs,
                 keepsDuplicates,
                 StoreShape.UNBOUNDED);
+    }
+
+    private static long defaultSegmentMs(long retentionMs) {
+        return Math.max(retentionMs / 2, MIN_SEGMENT_MS);
     }
 
     private static long nonNegative(Duration duration, String name) {

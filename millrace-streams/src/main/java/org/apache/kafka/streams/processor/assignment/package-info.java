@@ -1,0 +1,2 @@
+/** Lets an application decide which of its instances runs each task. */
+package org.apache.kafka.streams.processor.assignment;

@@ -1,0 +1,2 @@
+/** Bare names that the build step of Quarkus links against. They assign nothing. */
+package org.apache.kafka.streams.processor.internals.assignment;

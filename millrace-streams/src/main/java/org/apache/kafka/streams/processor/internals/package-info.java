@@ -1,0 +1,2 @@
+/** Defaults and bare names that frameworks link against. Not for applications. */
+package org.apache.kafka.streams.processor.internals;
