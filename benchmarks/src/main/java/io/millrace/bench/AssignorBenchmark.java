@@ -110,7 +110,7 @@ public final class AssignorBenchmark implements Workload {
         Run run = new Run(new UUID(0, process), 0, process, endpoints ? "host-" + process + ":8080" : "", "", Map.of());
         Grant grant = grants.get(member);
         return new Claim(
-                grant == null ? List.of() : grant.partitions(), new Application(0, run, holdings, false).encode());
+                grant == null ? List.of() : grant.partitions(), new Application(0, run, holdings, false, "").encode());
     }
 
     private static Map<TaskId, Long> positionsOf(Set<TaskId> upToDate) {

@@ -16,10 +16,6 @@ import java.util.UUID;
  * @param console the address of the process's console, or empty
  */
 public record Application(long ticket, Run run, Holdings holdings, boolean shutdown, String console) {
-    public Application(long ticket, Run run, Holdings holdings, boolean shutdown) {
-        this(ticket, run, holdings, shutdown, "");
-    }
-
     public ByteBuffer encode() {
         return Wire.encode(out -> {
             out.writeLong(ticket);

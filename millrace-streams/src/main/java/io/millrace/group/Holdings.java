@@ -26,13 +26,11 @@ public record Holdings(
         Set<TaskId> incoming,
         Set<TaskId> ready,
         Map<TaskId, Long> positions) {
-    public static final Holdings NONE = new Holdings(Set.of(), Set.of(), Set.of(), Set.of(), Map.of());
-
     /** The position of files that were in use when their process died: unknown, but no more than a tail behind. */
     public static final long INTERRUPTED = -1;
 
     /** Those that were meant for it, in either role. */
-    public Set<TaskId> tasks() {
+    Set<TaskId> tasks() {
         Set<TaskId> tasks = new HashSet<>(promised);
         tasks.addAll(standbys);
         return tasks;

@@ -82,7 +82,8 @@ public final class Guard {
         Survey survey = new Survey(plan, now, read(topics), topics, application, admin, ledger);
         found = survey.description;
         List<Difference> differences = Difference.between(survey.held, now);
-        if (members.count() > 0 && survey.described && isStraggler(differences, nowMs)) {
+        boolean othersRun = members.count() > 0 && survey.described;
+        if (othersRun && isStraggler(differences, nowMs)) {
             LOG.warn("A newer version of {} has started. This instance runs the one before.", application);
             return Optional.empty();
         }
@@ -91,10 +92,9 @@ public final class Guard {
                 .filter(difference -> survey.hasContent(difference.earlier()))
                 .toList();
         // A repartition topic has unread records for as long as instances write to it.
-        boolean earlierVersionRuns = members.count() > 0 && survey.described;
         refuse(losses.stream()
                 .filter(loss -> !isAccepted(loss.earlier())
-                        && !(earlierVersionRuns && loss.earlier().isRepartition()))
+                        && !(othersRun && loss.earlier().isRepartition()))
                 .toList());
         List<Holding> cleared = differences.stream()
                 .filter(difference -> difference.usurper() != null)
@@ -107,7 +107,7 @@ public final class Guard {
                 .filter(earlier -> cleared.contains(earlier) || (earlier.isRepartition() && !earlier.abandoned()))
                 .map(Holding::label)
                 .toList();
-        if (earlierVersionRuns && !contested.isEmpty()) {
+        if (othersRun && !contested.isEmpty()) {
             return Optional.of(("This instance waits until all others of %s have stopped, because it cannot share"
                             + " the %s with the version that they run.")
                     .formatted(application, String.join(" or the ", contested)));

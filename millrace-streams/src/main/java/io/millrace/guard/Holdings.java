@@ -25,8 +25,8 @@ import org.apache.kafka.common.Uuid;
 
 /** Finds where a plan holds state. Global stores are left out, since their topics always rebuild them. */
 final class Holdings {
-    static final Pattern NUMBER = Pattern.compile("-[0-9]{10}");
-    static final String REPARTITIONED = "repartitioned records";
+    private static final Pattern NUMBER = Pattern.compile("-[0-9]{10}");
+    private static final String REPARTITIONED = "repartitioned records";
 
     private final Plan plan;
     private final List<PlannedNode> nodes;

@@ -1,8 +1,12 @@
 package io.millrace.kafka;
 
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -27,12 +31,17 @@ public final class Futures {
 
     /** Whether the failure, or any of its causes, is of this type. */
     public static boolean causedBy(Throwable failure, Class<? extends Throwable> type) {
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (type.isInstance(cause)) {
-                return true;
-            }
+        return causes(failure).stream().anyMatch(type::isInstance);
+    }
+
+    /** The failure and then its causes, each once: an application's exceptions can cause each other. */
+    public static List<Throwable> causes(Throwable failure) {
+        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        List<Throwable> causes = new ArrayList<>();
+        for (Throwable cause = failure; cause != null && seen.add(cause); cause = cause.getCause()) {
+            causes.add(cause);
         }
-        return false;
+        return causes;
     }
 
     static RuntimeException unwrap(Throwable failure) {

@@ -4,9 +4,9 @@ import io.millrace.task.CommitMetadata;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.TreeMap;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.Uuid;
 
@@ -49,33 +49,18 @@ final class ChangelogMarks {
 
     /** The ends are left out unless all fit. */
     static OffsetAndMetadata marked(OffsetAndMetadata commit, long suspectUntilMs, Map<Uuid, Long> ends) {
-        Map<String, Long> marks = new HashMap<>(Map.of(SUSPECT_UNTIL, suspectUntilMs));
-        OffsetAndMetadata bare = with(commit, marks);
-        ends.forEach((topicId, end) -> marks.put(nameOf(topicId), end));
-        OffsetAndMetadata full = with(commit, marks);
-        return fits(full) ? full : fits(bare) ? bare : unmarked(commit);
+        Map<String, Long> bare = Map.of(SUSPECT_UNTIL, suspectUntilMs);
+        Map<String, Long> full = new HashMap<>(bare);
+        ends.forEach((topicId, end) -> full.put(nameOf(topicId), end));
+        return CommitMetadata.amend(commit, ChangelogMarks::isMark, List.of(full, bare));
     }
 
     static OffsetAndMetadata unmarked(OffsetAndMetadata commit) {
-        return with(commit, Map.of());
+        return CommitMetadata.amend(commit, ChangelogMarks::isMark, List.of());
     }
 
-    private static OffsetAndMetadata with(OffsetAndMetadata commit, Map<String, Long> marks) {
-        CommitMetadata metadata = CommitMetadata.decode(commit.metadata());
-        Map<String, Long> entries = new TreeMap<>(metadata.entries());
-        boolean had = entries.keySet().removeIf(name -> name.equals(SUSPECT_UNTIL) || name.startsWith(END_PREFIX));
-        if (!had && marks.isEmpty()) {
-            return commit;
-        }
-        entries.putAll(marks);
-        CommitMetadata changed = new CommitMetadata(metadata.partitionTimeMs(), entries);
-        return CommitMetadata.isFromKafkaStreams(commit)
-                ? new OffsetAndMetadata(commit.offset(), commit.leaderEpoch(), changed.encode())
-                : changed.at(commit.offset(), commit.leaderEpoch());
-    }
-
-    private static boolean fits(OffsetAndMetadata commit) {
-        return commit.metadata().length() <= 4096;
+    private static boolean isMark(String name) {
+        return name.equals(SUSPECT_UNTIL) || name.startsWith(END_PREFIX);
     }
 
     private static long entry(OffsetAndMetadata commit, String name) {

@@ -11,12 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,7 +22,8 @@ final class Committer {
     /** Well below any session time-out, and above what a small commit takes. */
     private static final long PROOF_LIFE_MS = 250;
 
-    private static final long STRAY_LOOK_MS = 5_000;
+    /** Replaced together with this, so that no answer from before the tasks were dropped is held against them. */
+    final StrayLookout strays;
 
     private final Shared shared;
     private final GroupReader reader;
@@ -35,8 +32,6 @@ final class Committer {
     /** The inputs whose last commit is an announcement. */
     private final Set<TopicPartition> announced = new HashSet<>();
 
-    private @Nullable CompletableFuture<Map<TopicPartition, Long>> highWatermarks;
-    private long lookedAtMs;
     private long purgedAtMs;
     private long provedAtMs;
     private boolean torn;
@@ -45,6 +40,7 @@ final class Committer {
         this.shared = shared;
         this.reader = reader;
         this.writer = writer;
+        this.strays = new StrayLookout(shared.admin);
         this.purgedAtMs = nowMs;
     }
 
@@ -197,25 +193,6 @@ final class Committer {
             reached.put(log, new Checkpoint(end, last.topicId(), nowMs));
         }
         return reached;
-    }
-
-    /** Throws if a changelog that is not written just now has gained a former owner's record. */
-    void lookForStrays(List<RunningTask> tasks, long nowMs) {
-        if (highWatermarks != null && highWatermarks.isDone()) {
-            Map<TopicPartition, Long> found = highWatermarks.join();
-            highWatermarks = null;
-            tasks.forEach(running -> running.changelogs.compare(found, nowMs));
-        } else if (highWatermarks == null && Math.abs(nowMs - lookedAtMs) >= STRAY_LOOK_MS) {
-            lookedAtMs = nowMs;
-            Set<TopicPartition> watched = tasks.stream()
-                    .flatMap(running -> running.changelogs.watched(nowMs).stream())
-                    .collect(Collectors.toSet());
-            if (!watched.isEmpty()) {
-                highWatermarks = shared.admin
-                        .endOffsets(watched, IsolationLevel.READ_UNCOMMITTED)
-                        .exceptionally(unanswered -> Map.of());
-            }
-        }
     }
 
     void purgeIfDue(long nowMs) {

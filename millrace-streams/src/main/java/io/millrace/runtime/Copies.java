@@ -4,7 +4,6 @@ import io.millrace.group.Decision;
 import io.millrace.kafka.Roll;
 import io.millrace.plan.PlannedStore;
 import io.millrace.plan.Subtopology;
-import io.millrace.state.Checkpoint;
 import io.millrace.state.Rows;
 import io.millrace.state.StoreCodec;
 import io.millrace.state.StoreKind;
@@ -145,7 +144,7 @@ public final class Copies {
     public <T> Reading<T> fromOwner(String store, int partition, long deadlineNanos, Function<Rows<?>, T> read) {
         if (isGlobal(store)) {
             StateStore global = shared.environment.globalStores().get(store);
-            if (global == null || !shared.globalsLoaded.isDone() || shared.globalsLoaded.isCompletedExceptionally()) {
+            if (global == null || !shared.hasGlobals()) {
                 throw new InvalidStateStoreException("The global stores have not caught up.");
             }
             return new Reading<>(read.apply(StoreFace.rowsOf(global, isolation)), Role.GLOBAL, false, null);
@@ -217,10 +216,9 @@ public final class Copies {
     }
 
     private Optional<Long> lagOf(OpenStores copy, TopicPartition log, long deadlineNanos) {
-        return await(ends.get(), deadlineNanos).map(all -> all.get(log)).map(end -> {
-            Checkpoint reached = copy.checkpoints.get(log);
-            return Math.max(0, end - (reached == null ? 0 : reached.nextOffset()));
-        });
+        return await(ends.get(), deadlineNanos)
+                .map(all -> all.get(log))
+                .map(end -> Math.max(0, end - copy.positionIn(log)));
     }
 
     private OpenStores copy(String store, int partition) {

@@ -90,13 +90,8 @@ final class InputGrowth {
         if (width == null || !mergesInputsIntoState(running.stores.stores.subtopology())) {
             return commit;
         }
-        CommitMetadata metadata = CommitMetadata.decode(commit.metadata());
-        Map<String, Long> entries = new TreeMap<>(metadata.entries());
-        entries.remove(WIDTH);
-        if (width < running.siblings) {
-            entries.put(WIDTH, (long) width);
-        }
-        return new CommitMetadata(metadata.partitionTimeMs(), entries).at(commit.offset(), commit.leaderEpoch());
+        return CommitMetadata.amend(
+                commit, WIDTH::equals, width < running.siblings ? List.of(Map.of(WIDTH, (long) width)) : List.of());
     }
 
     private static boolean mergesInputsIntoState(Subtopology subtopology) {

@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -48,13 +47,8 @@ import org.slf4j.LoggerFactory;
 /** One instance of an application: what it owns, its threads, and its way from start to close. Safe for any thread. */
 public final class Instance {
     private static final Logger LOG = LoggerFactory.getLogger(Instance.class);
-    private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
     /** Keeps a failure that recurs at once from becoming a storm of rebalances. */
     private static final long REPLACEMENT_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
-    /** A thread that takes this long to stop may be waiting for a cluster that is gone. */
-    private static final long STOP_CHECK_MS = 1_000;
-
-    private static final Duration STOP_PROBE_TIMEOUT = Duration.ofSeconds(5);
 
     private final Resources resources;
     private final Shared shared;
@@ -67,10 +61,8 @@ public final class Instance {
     /** Changed only under this object's lock, as is the state. */
     private final List<WorkerThread> workers = new CopyOnWriteArrayList<>();
 
-    private final @Nullable GlobalWorker global;
+    private final @Nullable GlobalThread global;
     private final @Nullable Attachment console;
-    private final Thread globalThread;
-    private volatile boolean globalStops;
     private volatile StreamsUncaughtExceptionHandler handler = failure -> StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
 
     public Instance(
@@ -98,10 +90,10 @@ public final class Instance {
                         .filter(worker -> worker.thread.isAlive() && !worker.isStopping())
                         .count());
         this.housekeeper = new Housekeeper(resources.clientId(), shared, resources.directory(), resources.admission());
-        this.globalThread =
-                new InstanceThread(supervisor, resources.clientId() + "-GlobalStreamThread", this::runGlobal);
         try {
-            this.global = shared.globalsLoaded.isDone() ? null : new GlobalWorker(shared);
+            this.global = shared.globalsLoaded.isDone()
+                    ? null
+                    : new GlobalThread(resources.clientId(), shared, supervisor, this::onGlobalFailure);
             int threads = plan.subtopologies().isEmpty() ? 0 : config.getInt(StreamsConfig.NUM_STREAM_THREADS_CONFIG);
             while (workers.size() < threads) {
                 addWorker();
@@ -211,7 +203,7 @@ public final class Instance {
                     .toList());
             workers.forEach(WorkerThread::start);
             if (global != null) {
-                globalThread.start();
+                global.thread.start();
             }
         }
         lifecycle.tell();
@@ -326,11 +318,14 @@ public final class Instance {
         try {
             shared.globalsLoaded.cancel(false);
             housekeeper.stop();
+            StopWatcher watcher = new StopWatcher(clientId(), shared.clients);
             for (Thread thread : threads) {
-                awaitEnd(thread);
+                watcher.awaitEnd(thread);
             }
-            globalStops = true;
-            awaitEnd(globalThread);
+            if (global != null) {
+                global.stop();
+                watcher.awaitEnd(global.thread);
+            }
             Closing.all(null, global == null ? List.of(resources::close) : List.of(global::close, resources::close));
         } catch (InterruptedException | RuntimeException e) {
             LOG.error("{} could not release all that it held.", clientId(), e);
@@ -343,40 +338,10 @@ public final class Instance {
         }
     }
 
-    private void awaitEnd(Thread thread) throws InterruptedException {
-        thread.join(STOP_CHECK_MS);
-        while (thread.isAlive()) {
-            CompletableFuture<Boolean> reachable = shared.admin.isReachable(STOP_PROBE_TIMEOUT);
-            do {
-                thread.join(STOP_CHECK_MS);
-            } while (thread.isAlive() && !reachable.isDone());
-            if (thread.isAlive() && !reachable.join()) {
-                LOG.warn(
-                        "No broker answers, so {} stops without its last commit. That work will be done again.",
-                        clientId());
-                // A wake-up ends only one call of a consumer, and the thread may go on to make another.
-                do {
-                    shared.clients.abandon();
-                    thread.join(STOP_CHECK_MS);
-                } while (thread.isAlive());
-            }
-        }
-    }
-
-    private void runGlobal() {
-        GlobalWorker worker = Objects.requireNonNull(global);
-        try {
-            while (!globalStops) {
-                worker.runOnce(shared.clock.getAsLong());
-                if (!worker.hasBegun()) {
-                    LockSupport.parkNanos(IDLE_NANOS);
-                }
-            }
-        } catch (Throwable failure) {
-            shared.globalsLoaded.completeExceptionally(asStreamsFailure(failure));
-            // The other threads hold on to the global stores, so this one cannot be replaced.
-            respond(failure, false);
-        }
+    private void onGlobalFailure(Throwable failure) {
+        shared.globalsLoaded.completeExceptionally(asStreamsFailure(failure));
+        // The other threads hold on to the global stores, so this one cannot be replaced.
+        respond(failure, false);
     }
 
     private static Throwable asStreamsFailure(Throwable failure) {
@@ -425,9 +390,8 @@ public final class Instance {
         public void onStateChange() {
             synchronized (Instance.this) {
                 if (state().isRunningOrRebalancing()) {
-                    boolean loaded = shared.globalsLoaded.isDone() && !shared.globalsLoaded.isCompletedExceptionally();
-                    boolean running =
-                            loaded && workers.stream().allMatch(worker -> worker.isRunning() || worker.isStopping());
+                    boolean running = shared.hasGlobals()
+                            && workers.stream().allMatch(worker -> worker.isRunning() || worker.isStopping());
                     lifecycle.moveTo(running ? State.RUNNING : State.REBALANCING);
                 }
             }

@@ -162,9 +162,7 @@ final class Membership implements GroupMember {
     public ByteBuffer claim() {
         rebalancing = true;
         rejoinAtMs = Decision.NEVER;
-        Set<TaskId> own = new HashSet<>(promised);
-        own.addAll(decision.standbys());
-        Map<TaskId, Long> positions = shared.state.positions(own);
+        Map<TaskId, Long> positions = shared.state.positions(ownTasks());
         reportedReady = positions.keySet().stream().filter(shared.state::isWarm).collect(Collectors.toSet());
         Set<TaskId> incoming = new HashSet<>(decision.standbys());
         incoming.retainAll(decision.share().incoming());
@@ -210,8 +208,7 @@ final class Membership implements GroupMember {
         rebalancing = false;
         Map<TaskId, Set<TopicPartition>> tasks = tasksOf(grant.partitions());
         granted = tasks;
-        Set<TaskId> before = new HashSet<>(promised);
-        before.addAll(decision.standbys());
+        Set<TaskId> before = ownTasks();
         Set<TaskId> kept = heard.share().all();
         decision = heard;
         promised = heard.tasks();
@@ -233,6 +230,13 @@ final class Membership implements GroupMember {
             attempt(() -> listener.onAssigned(tasks));
         }
         shared.state.closeParked(task -> !kept.contains(task) && (heard.isForProcess() || before.contains(task)));
+    }
+
+    /** Those that the last rebalance meant for this thread, in either role. */
+    private Set<TaskId> ownTasks() {
+        Set<TaskId> own = new HashSet<>(promised);
+        own.addAll(decision.standbys());
+        return own;
     }
 
     private Map<TaskId, Set<TopicPartition>> tasksOf(List<TopicPartition> partitions) {

@@ -65,6 +65,12 @@ final class OpenStores {
         return found;
     }
 
+    /** The offset that it has reached in one log, which is 0 without a checkpoint. */
+    long positionIn(TopicPartition log) {
+        Checkpoint reached = checkpoints.get(log);
+        return reached == null ? 0 : reached.nextOffset();
+    }
+
     /** The sum of the offsets that it has reached. */
     long position() {
         return checkpoints.values().stream().mapToLong(Checkpoint::nextOffset).sum();

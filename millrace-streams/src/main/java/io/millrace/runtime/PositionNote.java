@@ -1,6 +1,7 @@
 package io.millrace.runtime;
 
 import io.millrace.group.Holdings;
+import io.millrace.state.tier.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +19,7 @@ final class PositionNote {
     private final Path file;
 
     PositionNote(Path taskDirectory) {
-        this.file = taskDirectory.resolve(".millrace").resolve("position");
+        this.file = LocalFiles.ours(taskDirectory).resolve("position");
     }
 
     long read() {

@@ -3,7 +3,6 @@ package io.millrace.runtime;
 import io.millrace.group.Share;
 import io.millrace.kafka.Futures;
 import io.millrace.plan.PlannedStore;
-import io.millrace.state.Checkpoint;
 import io.millrace.state.query.StoreSource;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -117,9 +116,7 @@ public final class Queries implements StoreSource {
             task.logs.forEach((log, stores) -> {
                 Long end = ends.get(log);
                 if (end != null) {
-                    Checkpoint checkpoint = task.checkpoints.get(log);
-                    long restored = checkpoint == null ? 0 : checkpoint.nextOffset();
-                    T result = lag.apply(task.role == Role.ACTIVE ? end : restored, end);
+                    T result = lag.apply(task.role == Role.ACTIVE ? end : task.positionIn(log), end);
                     stores.forEach(store -> lags.computeIfAbsent(store, first -> new TreeMap<>())
                             .put(log.partition(), result));
                 }

@@ -86,4 +86,9 @@ final class Shared {
             globalsLoaded.complete(null);
         }
     }
+
+    /** Whether the global stores have caught up, rather than failed or been given up. */
+    boolean hasGlobals() {
+        return globalsLoaded.isDone() && !globalsLoaded.isCompletedExceptionally();
+    }
 }

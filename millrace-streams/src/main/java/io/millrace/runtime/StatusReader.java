@@ -1,6 +1,5 @@
 package io.millrace.runtime;
 
-import io.millrace.state.Checkpoint;
 import io.millrace.status.Counter;
 import io.millrace.status.Failure;
 import io.millrace.status.Snapshot;
@@ -146,12 +145,7 @@ final class StatusReader {
 
         private @Nullable Long changelogLag(TaskMetadata task) {
             OpenStores stores = open.get(task.taskId());
-            return stores == null
-                    ? null
-                    : behind(stores.logs.keySet(), log -> {
-                        Checkpoint reached = stores.checkpoints.get(log);
-                        return reached == null ? 0 : reached.nextOffset();
-                    });
+            return stores == null ? null : behind(stores.logs.keySet(), stores::positionIn);
         }
 
         private @Nullable Long behind(Collection<TopicPartition> partitions, ToLongFunction<TopicPartition> position) {

@@ -338,7 +338,7 @@ final class ThreadTasks {
 
     void purgeIfDue(long nowMs) {
         committer.purgeIfDue(nowMs);
-        committer.lookForStrays(running, nowMs);
+        committer.strays.look(running, nowMs);
     }
 
     private void publish() {

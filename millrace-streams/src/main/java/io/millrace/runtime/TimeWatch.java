@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
 final class TimeWatch {
     private static final Logger LOG = LoggerFactory.getLogger(TimeWatch.class);
 
-    /** While things move. With more partitions than that, it is a millisecond for each. */
+    /** The pause between questions while things move. Many partitions lengthen it, to a millisecond for each. */
     private static final long BUSY_MS = 100;
 
     /** What the pause grows to while nothing changes. */

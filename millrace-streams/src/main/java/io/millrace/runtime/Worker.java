@@ -288,7 +288,7 @@ final class Worker {
             reader.rejoin("an input has gained partitions");
             return;
         }
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+        for (Throwable cause : Futures.causes(failure)) {
             if (cause instanceof Setback setback) {
                 recover(tasks, setback);
                 return;

@@ -24,9 +24,10 @@ final class WorkerThread {
     private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
     /** How long a stopping thread waits for a rebalance to end, so that it can commit. */
     private static final Duration REBALANCE_WAIT = Duration.ofSeconds(5);
-    /** How long it tries to tell the group of a shutdown, and then how long it stays for those who have not heard. */
+    /** How long it tries to tell the group of a shutdown. */
     private static final Duration ANNOUNCEMENT_WAIT = Duration.ofSeconds(60);
 
+    /** How long it then stays for those who have not heard. */
     private static final Duration STRAGGLER_WAIT = Duration.ofSeconds(5);
 
     /** The instance, as its threads see it. */

@@ -6,9 +6,11 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,9 @@ public record CommitMetadata(long partitionTimeMs, Map<String, Long> entries) {
 
     /** Holds how many tasks the sub-topology had, if it has state that no changelog's partition count speaks for. */
     public static final String TASK_COUNT = "~p1";
+
+    /** Brokers accept 4,096 characters of metadata by default, which Base64 fills with this many bytes. */
+    static final int MAX_BYTES = 3072;
 
     private static final byte TIME_ONLY = 1;
     private static final byte WITH_ENTRIES = 2;
@@ -63,8 +68,35 @@ public record CommitMetadata(long partitionTimeMs, Map<String, Long> entries) {
 
     /** Whether Kafka Streams made this commit, rather than Millrace or a tool that moves offsets. */
     public static boolean isFromKafkaStreams(OffsetAndMetadata commit) {
+        return decode(commit.metadata()).isFromKafkaStreamsAt(commit.offset());
+    }
+
+    private boolean isFromKafkaStreamsAt(long offset) {
+        return !equals(NONE) && !isOursAt(offset);
+    }
+
+    /**
+     * The same commit with some entries replaced. One that Kafka Streams made still counts as its own afterwards.
+     *
+     * @param dropped chooses by name the entries to leave out
+     * @param choices the entries to add: the first choice that fits what brokers accept, or none
+     */
+    public static OffsetAndMetadata amend(
+            OffsetAndMetadata commit, Predicate<String> dropped, List<Map<String, Long>> choices) {
         CommitMetadata metadata = decode(commit.metadata());
-        return !metadata.equals(NONE) && !metadata.isOursAt(commit.offset());
+        Map<String, Long> kept = new TreeMap<>(metadata.entries);
+        boolean shrunk = kept.keySet().removeIf(dropped);
+        for (Map<String, Long> choice : choices) {
+            Map<String, Long> entries = new TreeMap<>(kept);
+            entries.putAll(choice);
+            if (!metadata.isFromKafkaStreamsAt(commit.offset())) {
+                entries.put(OWN_OFFSET, commit.offset());
+            }
+            if (sizeBytes(entries) <= MAX_BYTES) {
+                return metadata.commitOf(commit.offset(), commit.leaderEpoch(), entries);
+            }
+        }
+        return shrunk ? metadata.commitOf(commit.offset(), commit.leaderEpoch(), kept) : commit;
     }
 
     boolean isOursAt(long offset) {
@@ -89,7 +121,11 @@ public record CommitMetadata(long partitionTimeMs, Map<String, Long> entries) {
     public OffsetAndMetadata at(long offset, Optional<Integer> leaderEpoch) {
         Map<String, Long> signed = new TreeMap<>(entries);
         signed.put(OWN_OFFSET, offset);
-        return new OffsetAndMetadata(offset, leaderEpoch, new CommitMetadata(partitionTimeMs, signed).encode());
+        return commitOf(offset, leaderEpoch, signed);
+    }
+
+    private OffsetAndMetadata commitOf(long offset, Optional<Integer> leaderEpoch, Map<String, Long> otherEntries) {
+        return new OffsetAndMetadata(offset, leaderEpoch, new CommitMetadata(partitionTimeMs, otherEntries).encode());
     }
 
     public String encode() {

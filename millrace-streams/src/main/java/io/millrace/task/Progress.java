@@ -9,8 +9,8 @@ import java.util.function.LongSupplier;
 
 /** The figures that a task commits with its offsets: what its operators have emitted, and their clocks. */
 final class Progress {
-    /** Brokers accept 4,096 characters of metadata by default, which Base64 fills with 3,072 bytes. The runtime adds entries of its own. */
-    private static final int MAX_BYTES = 3072 - 256;
+    /** Leaves room for the entries that the runtime adds. */
+    private static final int MAX_BYTES = CommitMetadata.MAX_BYTES - 256;
 
     /** What a figure gives when it has nothing to say. */
     static final long ABSENT = Long.MIN_VALUE;

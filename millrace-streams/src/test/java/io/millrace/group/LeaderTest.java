@@ -170,7 +170,8 @@ class LeaderTest {
                         Set.of(),
                         tasks,
                         Map.of(TASK, Holdings.INTERRUPTED, new TaskId(1, 1), 1L << 50)),
-                true);
+                true,
+                "");
         ByteBuffer message = sent.encode();
         ByteBuffer longer =
                 ByteBuffer.allocate(message.remaining() + 4).put(message).rewind();

@@ -118,7 +118,7 @@ final class ModelGroup implements Workload {
                 claims.put(
                         member.id,
                         new GroupMember.Claim(
-                                member.partitions, new Application(0, host.run, holdings, false).encode()));
+                                member.partitions, new Application(0, host.run, holdings, false, "").encode()));
                 member.partitions.forEach(partition -> owners.put(partition, member.id));
             }
         }

@@ -7,7 +7,9 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.junit.jupiter.api.Test;
 
 class CommitMetadataTest {
@@ -53,6 +55,34 @@ class CommitMetadataTest {
         IntStream.range(0, 1000)
                 .forEach(store -> progress.clock("store-" + store).observe(store));
         assertThat(new CommitMetadata(1, progress.snapshot()).encode().length()).isBetween(3700, 3760);
+    }
+
+    @Test
+    void anAmendedCommitTakesTheFirstChoiceThatFits() {
+        OffsetAndMetadata commit = new CommitMetadata(7, Map.of("old", 1L)).at(3, Optional.of(2));
+        String longest = "x".repeat(3032);
+        Map<String, Long> tooLarge = Map.of(longest + "x", 5L);
+
+        OffsetAndMetadata full = CommitMetadata.amend(
+                commit, "old"::equals, List.of(tooLarge, Map.of(longest, 5L), Map.of("small", 5L)));
+
+        assertThat(full).isEqualTo(new CommitMetadata(7, Map.of(longest, 5L)).at(3, Optional.of(2)));
+        assertThat(full.metadata()).hasSize(4096);
+        assertThat(CommitMetadata.amend(commit, "old"::equals, List.of(tooLarge)))
+                .isEqualTo(new CommitMetadata(7, Map.of()).at(3, Optional.of(2)));
+    }
+
+    @Test
+    void onlyACommitOfKafkaStreamsStaysForeignWhenAmended() {
+        OffsetAndMetadata theirs = new OffsetAndMetadata(3, new CommitMetadata(7, Map.of()).encode());
+        OffsetAndMetadata reset = new OffsetAndMetadata(3, "reset by hand!");
+        List<Map<String, Long>> mark = List.of(Map.of("mark", 1L));
+
+        assertThat(CommitMetadata.isFromKafkaStreams(CommitMetadata.amend(theirs, name -> false, mark)))
+                .isTrue();
+        assertThat(CommitMetadata.isFromKafkaStreams(CommitMetadata.amend(reset, name -> false, mark)))
+                .isFalse();
+        assertThat(CommitMetadata.amend(reset, name -> true, List.of())).isEqualTo(reset);
     }
 
     private static String base64(String hex) {
