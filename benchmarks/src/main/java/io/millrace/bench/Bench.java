@@ -84,11 +84,8 @@ public final class Bench implements Callable<Integer> {
                     + " {workload}, {engine} and {run} are filled in.")
     List<String> jvmOptions = List.of();
 
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
+    @Mixin
+    HelpOption help = new HelpOption();
 
     static final class WorkloadNames implements Iterable<String> {
         @Override

@@ -28,6 +28,7 @@ import org.apache.kafka.streams.kstream.Produced;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The command line of {@code ./bench delay}. */
@@ -51,11 +52,8 @@ public final class DelayBench implements Callable<Integer> {
             description = "How long each row is measured (default: ${DEFAULT-VALUE}).")
     int seconds = 10;
 
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
+    @Mixin
+    HelpOption help = new HelpOption();
 
     private record Setup(String guarantee, int hops, boolean watermarks) {
         String id() {

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.streams.StreamsConfig;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The command line of {@code ./bench latency}. */
@@ -46,11 +47,8 @@ public final class LatencyBench implements Callable<Integer> {
             description = "An option for each measured JVM. May be repeated.")
     List<String> jvmOptions = List.of();
 
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
+    @Mixin
+    HelpOption help = new HelpOption();
 
     private record Figures(double medianMs, double p99Ms, double busyCpuPercent, double idleCpuPercent) {}
 

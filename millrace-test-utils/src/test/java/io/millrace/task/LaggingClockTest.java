@@ -7,9 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.support.MillraceSettings;
 import io.millrace.trigger.Triggers;
-import java.nio.file.Path;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.EmitStrategy;
@@ -25,38 +23,12 @@ import org.apache.kafka.streams.kstream.Suppressed;
 import org.apache.kafka.streams.kstream.Suppressed.BufferConfig;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.kstream.Windowed;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Operators under clocks that lag behind their records, that move without any, or that a stray leaves where they are. */
-class LaggingClockTest {
-    private static final long YEAR_2099_MS = 4_070_908_800_000L;
+class LaggingClockTest extends TaskGroupFixture {
     private static final Grouped<String, String> TEXT = Grouped.with(Serdes.String(), Serdes.String());
     private static final TimeWindows TENS = TimeWindows.ofSizeWithNoGrace(ofMillis(10));
-
-    @TempDir
-    Path directory;
-
-    private TaskGroup app;
-
-    @AfterEach
-    void stop() {
-        app.close();
-    }
-
-    private TaskGroup start(Consumer<StreamsBuilder> topology) {
-        return start(Map.of(), topology);
-    }
-
-    private TaskGroup start(Map<String, Object> settings, Consumer<StreamsBuilder> topology) {
-        app = new TaskGroup(directory, settings, topology);
-        return app;
-    }
-
-    private static KStream<String, String> input(StreamsBuilder builder, String topic) {
-        return builder.stream(topic);
-    }
 
     private static KGroupedStream<String, String> regrouped(StreamsBuilder builder) {
         return input(builder, "a").groupBy((key, value) -> value, TEXT);

@@ -179,6 +179,11 @@ final class TaskGroup implements Outbox, AutoCloseable {
         return this;
     }
 
+    TaskGroup committedWithoutMetadata() {
+        commits.replaceAll((input, commit) -> new OffsetAndMetadata(commit.offset()));
+        return this;
+    }
+
     /** Long enough for input to be quiet, and for that to be known everywhere. */
     TaskGroup settle() {
         return rounds(24);

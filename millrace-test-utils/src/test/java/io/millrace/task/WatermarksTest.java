@@ -5,9 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.support.KeyPartitions;
 import io.millrace.support.MillraceSettings;
-import java.nio.file.Path;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -23,36 +21,9 @@ import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.Record;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class WatermarksTest {
-    private static final long YEAR_2099_MS = 4_070_908_800_000L;
-
-    @TempDir
-    Path directory;
-
-    private TaskGroup app;
-
-    @AfterEach
-    void stop() {
-        app.close();
-    }
-
-    private TaskGroup start(Consumer<StreamsBuilder> topology) {
-        return start(Map.of(), topology);
-    }
-
-    private TaskGroup start(Map<String, Object> settings, Consumer<StreamsBuilder> topology) {
-        app = new TaskGroup(directory, settings, topology);
-        return app;
-    }
-
-    private static KStream<String, String> input(StreamsBuilder builder, String topic) {
-        return builder.stream(topic);
-    }
-
+class WatermarksTest extends TaskGroupFixture {
     private static KGroupedStream<String, String> byValue(KStream<String, String> stream) {
         return stream.groupBy((key, value) -> value);
     }
@@ -337,6 +308,16 @@ class WatermarksTest {
                 .committedByKafkaStreams()
                 .restart();
         assertThat(app.send("a", 0, "x", "x", 2, 3, 10).settle().results()).containsExactly("x@0=3");
+    }
+
+    @Test
+    void aCloseTimeInTheFutureHoldsUntilTheOffsetsAreCommittedWithoutMetadata() {
+        start(WatermarksTest::inPlace);
+        app.send("a", 0, "x", "x", YEAR_2099_MS, YEAR_2099_MS).settle().restart();
+        assertThat(app.send("a", 0, "x", "x", 1, 10).settle().results()).isEmpty();
+
+        app.committedWithoutMetadata().restart();
+        assertThat(app.send("a", 0, "x", "x", 21, 22, 30).settle().results()).containsExactly("x@20=2");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.millrace.bench.queries;
 
 import io.millrace.bench.BenchException;
+import io.millrace.bench.HelpOption;
 import io.millrace.broker.LocalBroker;
 import io.millrace.broker.TemporaryDirectory;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
@@ -52,11 +54,8 @@ public final class QueriesBench implements Callable<Integer> {
             description = "Runs with queries, and as many without (default: ${DEFAULT-VALUE}).")
     int runs = 3;
 
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
+    @Mixin
+    HelpOption help = new HelpOption();
 
     private final CommandLine commandLine = new CommandLine(this);
 

@@ -1,6 +1,7 @@
 package io.millrace.bench.recovery;
 
 import io.millrace.bench.BenchException;
+import io.millrace.bench.HelpOption;
 import io.millrace.broker.LocalBroker;
 import java.io.IOException;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
@@ -46,11 +48,8 @@ public final class RecoveryBench implements Callable<Integer> {
             description = "The longest wait for a recovery (default: ${DEFAULT-VALUE}).")
     int limitSeconds = 180;
 
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
+    @Mixin
+    HelpOption help = new HelpOption();
 
     private final CommandLine commandLine = new CommandLine(this);
     private final Map<RecoveryTrial, String> figures = new ConcurrentHashMap<>();

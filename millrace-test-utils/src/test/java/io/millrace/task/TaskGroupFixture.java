@@ -1,0 +1,37 @@
+package io.millrace.task;
+
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.kstream.KStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** For tests that each start one {@link TaskGroup}, which is closed after them. */
+abstract class TaskGroupFixture {
+    static final long YEAR_2099_MS = 4_070_908_800_000L;
+
+    @TempDir
+    Path directory;
+
+    TaskGroup app;
+
+    @AfterEach
+    void stop() {
+        app.close();
+    }
+
+    TaskGroup start(Consumer<StreamsBuilder> topology) {
+        return start(Map.of(), topology);
+    }
+
+    TaskGroup start(Map<String, Object> settings, Consumer<StreamsBuilder> topology) {
+        app = new TaskGroup(directory, settings, topology);
+        return app;
+    }
+
+    static KStream<String, String> input(StreamsBuilder builder, String topic) {
+        return builder.stream(topic);
+    }
+}
