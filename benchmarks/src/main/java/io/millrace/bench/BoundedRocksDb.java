@@ -29,6 +29,8 @@ public final class BoundedRocksDb implements RocksDBConfigSetter {
         var table = (BlockBasedTableConfig) options.tableFormatConfig();
         options.setTableFormatConfig(table.setBlockCache(budget.blocks()));
         options.setWriteBufferManager(budget.memtables());
+        // With the usual arenas, a few empty memtables would fill a small budget, and every write would flush.
+        options.setArenaBlockSize(128 << 10);
     }
 
     @Override

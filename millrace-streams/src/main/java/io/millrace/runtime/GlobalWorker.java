@@ -80,6 +80,7 @@ final class GlobalWorker implements AutoCloseable {
             spans = null;
             try {
                 begin(Futures.await(answer), nowMs);
+                patience.succeeded();
             } catch (RetriableException e) {
                 patience.failed(e, nowMs);
             }

@@ -36,8 +36,8 @@ import org.apache.kafka.streams.errors.TopologyException;
 /** What an instance holds from its creation to its close: its directory, metrics, state backend and clients. */
 final class Resources implements AutoCloseable {
     private static final String JMX_PREFIX = "kafka.streams";
-    /** Closing a store mostly waits for the disk. Their queue holds each task at most once. */
-    private static final int STORE_CLOSERS = 4;
+    /** They write stores to disk and close them. Their queue holds at most one write for each store, and then its close. */
+    private static final int STORE_WRITERS = 4;
 
     private final StreamsConfig config;
     private final boolean keepsFiles;
@@ -69,7 +69,15 @@ final class Resources implements AutoCloseable {
             closers.push(clients::close);
             Metrics metrics = metrics(config, clientId, time);
             closers.push(metrics::close);
-            StateBackend backend = new TieredBackend(StateSettings.from(config));
+            ThreadPoolExecutor storeWriters = new ThreadPoolExecutor(
+                    STORE_WRITERS,
+                    STORE_WRITERS,
+                    1,
+                    TimeUnit.SECONDS,
+                    new LinkedBlockingQueue<>(),
+                    body -> new Thread(body, clientId + "-StoreWriter"));
+            storeWriters.allowCoreThreadTimeOut(true);
+            StateBackend backend = new TieredBackend(StateSettings.from(config), storeWriters);
             closers.push(backend::close);
             TaskEnvironment environment = new TaskEnvironment(
                     plan,
@@ -78,19 +86,11 @@ final class Resources implements AutoCloseable {
                     directory.path(),
                     new MetricsRegistry(metrics, time),
                     new ConcurrentHashMap<>());
-            ThreadPoolExecutor storeClosers = new ThreadPoolExecutor(
-                    STORE_CLOSERS,
-                    STORE_CLOSERS,
-                    1,
-                    TimeUnit.SECONDS,
-                    new LinkedBlockingQueue<>(),
-                    body -> new Thread(body, clientId + "-StoreCloser"));
-            storeClosers.allowCoreThreadTimeOut(true);
             if (keepsFiles) {
-                storeClosers.execute(TieredBackend::loadRocksDb);
+                storeWriters.execute(TieredBackend::loadRocksDb);
             }
-            this.shared = new Shared(environment, clients, directory.processId(), time::milliseconds, storeClosers);
-            closers.push(() -> closeStores(storeClosers));
+            this.shared = new Shared(environment, clients, directory.processId(), time::milliseconds, storeWriters);
+            closers.push(() -> closeStores(storeWriters));
             this.admission = new Admission(shared, new Guard(plan, config, shared.admin, clients.ledger()), directory);
             shared.identity.keepWith(directory::rename);
         } catch (RuntimeException e) {
@@ -99,11 +99,11 @@ final class Resources implements AutoCloseable {
         }
     }
 
-    private void closeStores(ThreadPoolExecutor storeClosers) {
+    private void closeStores(ThreadPoolExecutor storeWriters) {
         shared.state.keepOnly(Set.of());
-        storeClosers.shutdown();
+        storeWriters.shutdown();
         try {
-            storeClosers.awaitTermination(Long.MAX_VALUE, TimeUnit.MILLISECONDS);
+            storeWriters.awaitTermination(Long.MAX_VALUE, TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             throw new InterruptException(e);
         }

@@ -395,7 +395,11 @@ final class Restorer implements AutoCloseable {
                 List<ConsumerRecord<byte[], byte[]>> records = replay.within(fetched.records());
                 stores.stores.state().restore(replay.partition, records);
                 replay.advance(records, fetched.next().offset(), shared.clock.getAsLong());
-                stores.stores.meters().restored(records.size(), remainingOf(task));
+                long remaining = remainingOf(task);
+                stores.stores.meters().restored(records.size(), remaining);
+                if (remaining > 0) {
+                    stores.stores.state().restoreGoesOn();
+                }
             }
             stores.confirm(Map.of(replay.partition, replay.checkpoint()));
         } catch (RuntimeException e) {

@@ -336,7 +336,7 @@ final class ThreadTasks {
         return !awaited.isEmpty() && committer.commit(awaited, nowMs);
     }
 
-    void purgeIfDue(long nowMs) {
+    void tendTopics(long nowMs) {
         committer.purgeIfDue(nowMs);
         committer.strays.look(running, nowMs);
     }

@@ -179,7 +179,7 @@ final class Worker {
         writer.check();
         commitIfDue(tasks, nowMs);
         commitAwaitedIfDue(tasks);
-        tasks.purgeIfDue(nowMs);
+        tasks.tendTopics(nowMs);
         meters.endTurn(shared.clock.getAsLong());
         return processed;
     }

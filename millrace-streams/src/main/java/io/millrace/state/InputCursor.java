@@ -56,6 +56,11 @@ public final class InputCursor implements RecordContext, RecordMetadata {
         headers = !other.shared && other.headers().toArray().length == 0 ? null : other.headers;
     }
 
+    /** Whether its position and timestamp are all there is to {@link #remember}. */
+    public boolean isBare() {
+        return rawKey == null && rawValue == null && !shared && headers().toArray().length == 0;
+    }
+
     @SuppressWarnings("ReferenceEquality") // Equal headers may still be changed separately.
     public void carry(long timestampMs, Headers headers) {
         this.timestampMs = timestampMs;

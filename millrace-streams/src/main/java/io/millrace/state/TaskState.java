@@ -2,6 +2,7 @@ package io.millrace.state;
 
 import io.millrace.time.EventClock;
 import io.millrace.time.Horizon;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 public interface TaskState extends AutoCloseable {
     /** Rows that are named after a registered store with this suffix hold its data, and are rebuilt whenever it is. No store with a changelog can have such a name. */
     String REGISTERED_ROWS_SUFFIX = "#bytes";
+
+    /** The most keys that {@link #expect} takes at once. */
+    int EXPECTED_KEYS = 32;
 
     KeyValueRows openKeyValue(StoreSpec spec);
 
@@ -73,6 +77,24 @@ public interface TaskState extends AutoCloseable {
     /** Applies records of one log partition, in order. Follow it with {@link #confirm}. */
     void restore(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records);
 
+    /** Says that more of the log follows the next {@link #confirm} at once, so that writing to disk can wait longer. */
+    void restoreGoesOn();
+
+    /** Hints that the first {@code count} of these keys may soon be looked up, around this time. It changes no result. */
+    void expect(byte[][] keys, int count, long timestampMs);
+
+    /** Fills the array with the keys of as many records as it has room for, and returns how many are not null. */
+    static int keysOf(Iterator<ConsumerRecord<byte[], byte[]>> records, byte[][] keys) {
+        int count = 0;
+        for (int i = 0; i < keys.length && records.hasNext(); i++) {
+            byte[] key = records.next().key();
+            if (key != null) {
+                keys[count++] = key;
+            }
+        }
+        return count;
+    }
+
     /** Whether {@link #restate} works for this changelog. For none, if the task logs a store that keeps its own data. */
     boolean canRestate(TopicPartition changelog);
 
@@ -94,7 +116,7 @@ public interface TaskState extends AutoCloseable {
     /** Whether anything was written since the last {@link #confirm}. */
     boolean hasUncommittedWrites();
 
-    /** Whether this task holds memory that the budget needs back and that only a commit can free. Cheap. */
+    /** Whether this task holds memory that only a commit can free, and that the budget needs back or no later write can use. Cheap. */
     boolean needsCommit();
 
     /** Closes the stores. If nothing was written since the last {@link #confirm}, the disk is first brought up to it. */

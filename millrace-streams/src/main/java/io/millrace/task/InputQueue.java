@@ -3,6 +3,7 @@ package io.millrace.task;
 import io.millrace.metrics.SourceMetrics;
 import io.millrace.node.Receiver;
 import io.millrace.state.InputCursor;
+import io.millrace.state.TaskState;
 import io.millrace.time.EventClock;
 import io.millrace.time.Horizon;
 import java.util.ArrayDeque;
@@ -33,12 +34,18 @@ final class InputQueue<K, V> {
     private final Horizon horizon;
     private final SourceMetrics meters;
     private final @Nullable KeySample joinedKeys;
+    /** Null if the task has no stores. */
+    private final @Nullable TaskState state;
+
     private final Deque<ConsumerRecord<byte[], byte[]>> records = new ArrayDeque<>();
     private @Nullable OffsetAndMetadata position;
     private long partitionTimeMs = EventClock.UNKNOWN;
 
     private long plausibleTimeMs = EventClock.UNKNOWN;
     private long headTurnMs;
+    /** How many of the first records the stores have been told to expect. */
+    private int announced;
+
     private @Nullable K headKey;
     private @Nullable V headValue;
     private long headTimestampMs = EventClock.UNKNOWN;
@@ -50,7 +57,9 @@ final class InputQueue<K, V> {
             InputCursor input,
             Horizon horizon,
             SourceMetrics meters,
-            @Nullable KeySample joinedKeys) {
+            @Nullable KeySample joinedKeys,
+            @Nullable TaskState state) {
+        this.state = state;
         this.joinedKeys = joinedKeys;
         this.meters = meters;
         this.partition = partition;
@@ -144,6 +153,9 @@ final class InputQueue<K, V> {
     }
 
     void processHead() {
+        if (state != null && --announced <= 0) {
+            announce(state);
+        }
         ConsumerRecord<byte[], byte[]> record = records.removeFirst();
         long timestampMs = headTimestampMs;
         headTimestampMs = EventClock.UNKNOWN;
@@ -154,6 +166,15 @@ final class InputQueue<K, V> {
         pointAt(record, timestampMs, source.showsBytes);
         meters.processing(timestampMs);
         out.accept(headKey, headValue, timestampMs, record.headers());
+    }
+
+    /** Most stores are keyed by the very bytes that the input is. */
+    private void announce(TaskState to) {
+        announced = Math.min(records.size(), TaskState.EXPECTED_KEYS);
+        if (announced > 1) {
+            byte[][] keys = new byte[announced][];
+            to.expect(keys, TaskState.keysOf(records.iterator(), keys), headTimestampMs);
+        }
     }
 
     private void pointAt(ConsumerRecord<byte[], byte[]> record, long timestampMs, boolean withBytes) {

@@ -146,7 +146,8 @@ public final class Task implements AutoCloseable {
                 stores.input,
                 horizon,
                 meters.source(source.name(), partition.topic()),
-                stores.environment.partitioning().sampleOf(source.name()));
+                stores.environment.partitioning().sampleOf(source.name()),
+                stores.stores().isEmpty() ? null : state);
     }
 
     public TaskId id() {

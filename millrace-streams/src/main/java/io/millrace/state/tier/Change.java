@@ -2,9 +2,9 @@ package io.millrace.state.tier;
 
 import io.millrace.state.InputCursor;
 import io.millrace.state.Row;
-import java.util.Arrays;
-import java.util.List;
+import java.util.Objects;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that has happened to one entry since the last confirmed commit. Further writes update it in place. */
@@ -21,6 +21,7 @@ final class Change {
     long lastWrite;
     int slot;
     int heapBytes;
+    int payloadBytes;
 
     /** Whether the last sealed changelog record for this row has a value. */
     boolean inLog;
@@ -32,12 +33,16 @@ final class Change {
     @Nullable
     Entry emitted;
 
-    @Nullable
-    InputCursor input;
-
     int heldSlot;
     int heldBytes;
     boolean pinned;
+
+    // The input that last wrote the row. Only one with headers or source bytes needs a cursor of its own.
+    int partition;
+    private @Nullable String topic;
+    private long offset;
+    private long inputTimestampMs;
+    private @Nullable InputCursor input;
 
     Change(Entry entry, @Nullable Segment segment) {
         this.entry = entry;
@@ -47,20 +52,29 @@ final class Change {
         this.inLog = confirmed != null;
     }
 
-    /** Sorts numbers, since a comparator would miss the processor's cache on nearly every call. */
-    static void sortByLastWrite(List<Change> changes) {
-        if (changes.size() < 2) {
-            return;
+    /** Notes the input that has just written the row. */
+    void remember(InputCursor current) {
+        if (!Objects.equals(topic, current.topic())) {
+            topic = current.topic();
         }
-        Change[] unsorted = changes.toArray(new Change[0]);
-        int indexBits = Integer.SIZE - Integer.numberOfLeadingZeros(unsorted.length);
-        long[] order = new long[unsorted.length];
-        for (int i = 0; i < order.length; i++) {
-            order[i] = ((unsorted[i].lastWrite - unsorted[0].lastWrite) << indexBits) | i;
+        partition = current.partition();
+        offset = current.offset();
+        inputTimestampMs = current.timestamp();
+        if (!current.isBare()) {
+            input = input == null ? new InputCursor() : input;
+            input.remember(current);
+        } else if (input != null) {
+            input = null;
         }
-        Arrays.sort(order);
-        for (int i = 0; i < order.length; i++) {
-            changes.set(i, unsorted[(int) (order[i] & ((1L << indexBits) - 1))]);
+    }
+
+    /** Points the cursor at the input that last wrote the row. */
+    void recall(InputCursor current) {
+        if (input != null) {
+            current.moveTo(input);
+        } else {
+            current.moveTo(topic, partition, offset, null, null);
+            current.carry(inputTimestampMs, new RecordHeaders());
         }
     }
 

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.streams.errors.ProcessorStateException;
@@ -83,6 +84,14 @@ final class Database {
         }
     }
 
+    List<byte @Nullable []> getAll(List<byte[]> keys) {
+        try {
+            return handles().rocks.multiGetAsList(keys);
+        } catch (RocksDBException e) {
+            throw failure("read", e);
+        }
+    }
+
     /** Visits the keys from the first bound up to the second, exclusive. Returns false if the visitor stopped it. */
     boolean scan(byte[] from, byte[] end, boolean forward, Predicate<RocksIterator> visitor) {
         if (Arrays.compareUnsigned(from, end) >= 0) {
@@ -114,9 +123,10 @@ final class Database {
         }
     }
 
-    void write(BatchFiller filler) {
+    /** A batch that outgrows its expected size is copied each time it doubles. */
+    void write(long expectedBytes, BatchFiller filler) {
         Handles open = handles();
-        try (WriteBatch batch = new WriteBatch()) {
+        try (WriteBatch batch = new WriteBatch((int) Math.min(expectedBytes, Integer.MAX_VALUE))) {
             filler.fill(batch);
             open.rocks.write(open.writeOptions, batch);
             // RocksDB frees memtables only on a database's next write, which an idle store never makes.

@@ -35,6 +35,29 @@ final class DiskRows {
     private static final byte TIME_INDEX = 2;
     private static final int INDEX_BATCH_ROWS = 10_000;
 
+    /** The rows of one segment that the disk lacks. */
+    record Unwritten(long segment, boolean indexedByTime, List<Entry> rows) {
+        private static final int FRAME_BYTES = 40;
+
+        long approximateBytes() {
+            long bytes = 0;
+            for (Entry row : rows) {
+                bytes += FRAME_BYTES + row.key.length + Entry.length(row.value);
+            }
+            return bytes;
+        }
+
+        /** The same rows in entries that nothing changes. */
+        Unwritten detached() {
+            List<Entry> copies = new ArrayList<>(rows.size());
+            for (Entry entry : rows) {
+                Entry row = entry.image(true);
+                copies.add(row == null ? new Entry(entry.layout, entry.key, entry.time, entry.minor) : row.copy());
+            }
+            return new Unwritten(segment, indexedByTime, copies);
+        }
+    }
+
     private final Database database;
     private final StoreSpec spec;
     private final Layout layout;
@@ -132,6 +155,18 @@ final class DiskRows {
         return stored == null ? address : decode(stored, address);
     }
 
+    /** Does what {@link #read} does, for each address. */
+    void readAll(long segment, List<Entry> addresses) {
+        List<byte @Nullable []> stored = database.getAll(
+                addresses.stream().map(address -> rowKey(segment, address)).toList());
+        for (int i = 0; i < addresses.size(); i++) {
+            byte[] row = stored.get(i);
+            if (row != null) {
+                decode(row, addresses.get(i));
+            }
+        }
+    }
+
     /** Visits the wanted rows between two inclusive addresses, and returns false if the visitor stopped it. */
     boolean scan(
             long segment,
@@ -160,7 +195,7 @@ final class DiskRows {
     void indexByTime(long segment) {
         List<byte[]> keys = new ArrayList<>();
         Runnable writeKeys = () -> {
-            database.write(batch -> {
+            database.write(0, batch -> {
                 for (byte[] key : keys) {
                     batch.put(key, Layout.NO_BYTES);
                 }
@@ -177,11 +212,17 @@ final class DiskRows {
         writeKeys.run();
     }
 
-    /** Writes the segments' unwritten rows as they were last confirmed, and their progress, all or nothing. */
-    void write(List<Segment> segments, Progress confirmed) {
+    /** Writes these rows as they were last confirmed, and their progress, all or nothing. */
+    void write(List<Unwritten> parts, Progress confirmed) {
         long oldest = layout.segmentOf(layout.oldestTime(confirmed.clock));
         boolean expires = prefixLength > 1 && oldest > firstSegment && database.isOpen();
-        database.write(batch -> {
+        long expectedBytes = 0;
+        for (Unwritten part : parts) {
+            expectedBytes += part.approximateBytes();
+            // A memtable takes sorted rows several times as fast.
+            RadixSort.byKey(part.rows, layout.keyOrder);
+        }
+        database.write(expectedBytes, batch -> {
             if (expires) {
                 for (byte tag : new byte[] {ROWS, TIME_INDEX}) {
                     batch.deleteRange(
@@ -189,9 +230,12 @@ final class DiskRows {
                             prefix(tag, oldest, 0).array());
                 }
             }
-            for (Segment segment : segments) {
-                for (Entry entry : segment.unwritten) {
-                    write(batch, segment, entry);
+            for (Unwritten part : parts) {
+                for (int i = 0; i < part.rows.size(); i++) {
+                    if (i % Prefetch.ROWS == 0) {
+                        Prefetch.rows(part.rows, i);
+                    }
+                    write(batch, part, part.rows.get(i));
                 }
             }
             batch.put(PROGRESS_KEY, encode(confirmed));
@@ -199,17 +243,17 @@ final class DiskRows {
         firstSegment = oldest;
     }
 
-    private void write(WriteBatch batch, Segment segment, Entry entry) throws RocksDBException {
+    private void write(WriteBatch batch, Unwritten part, Entry entry) throws RocksDBException {
         Entry row = entry.image(true);
         if (row == null) {
-            batch.delete(rowKey(segment.id, entry));
+            batch.delete(rowKey(part.segment, entry));
         } else {
-            batch.put(rowKey(segment.id, entry), encode(row));
+            batch.put(rowKey(part.segment, entry), encode(row));
         }
-        if (segment.timeIndexOnDisk && row == null) {
-            batch.delete(timeKey(segment.id, entry));
-        } else if (segment.timeIndexOnDisk) {
-            batch.put(timeKey(segment.id, entry), Layout.NO_BYTES);
+        if (part.indexedByTime && row == null) {
+            batch.delete(timeKey(part.segment, entry));
+        } else if (part.indexedByTime) {
+            batch.put(timeKey(part.segment, entry), Layout.NO_BYTES);
         }
     }
 

@@ -1,6 +1,9 @@
 package io.millrace.state.tier;
 
 import io.millrace.state.Row;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +14,10 @@ final class Entry implements Row {
     static final int OVERHEAD_BYTES = 152;
 
     private static final int HEADER_OVERHEAD_BYTES = 96;
+    /** A longer value is not worth copying on each read. */
+    private static final int MAX_OWNED_BYTES = 256;
+
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     /** By length, what stands in for a value that is packed into the entry itself. */
     private static final byte[][] PACKED =
@@ -26,6 +33,11 @@ final class Entry implements Row {
 
     /** A count or a sum lives here, so that updating it follows no pointer and leaves nothing for the collector to trace. */
     private long packed;
+    /**
+     * Whether nobody else has the value's array, so that a value of the same length is copied into it. The collector
+     * would otherwise have to find and move a new array for each row that was updated.
+     */
+    private boolean ownsValue;
 
     long timestampMs = -1;
     Header[] headers = NO_HEADERS;
@@ -67,25 +79,46 @@ final class Entry implements Row {
     }
 
     void setValue(byte @Nullable [] bytes) {
-        if (bytes == null || bytes.length > Long.BYTES) {
+        if (bytes != null && bytes.length <= Long.BYTES) {
+            packed = bytes.length == Long.BYTES ? (long) LONGS.get(bytes, 0) : pack(bytes);
+            if (value != PACKED[bytes.length]) {
+                value = PACKED[bytes.length];
+                ownsValue = false;
+            }
+        } else if (bytes == null || value == null || bytes.length != value.length || bytes.length > MAX_OWNED_BYTES) {
             value = bytes;
-            return;
+            ownsValue = false;
+        } else if (ownsValue) {
+            System.arraycopy(bytes, 0, value, 0, bytes.length);
+        } else {
+            value = bytes.clone();
+            ownsValue = true;
         }
+    }
+
+    private static long pack(byte[] bytes) {
         long bits = 0;
         for (byte next : bytes) {
             bits = bits << Byte.SIZE | (next & 0xFF);
         }
-        packed = bits;
-        if (value != PACKED[bytes.length]) {
-            value = PACKED[bytes.length];
-        }
+        return bits;
     }
 
     /** The row as it is now, outside any index. */
     Entry copy() {
-        Entry copy = new Entry(layout, key, time, minor).holding(value, timestampMs, headers);
+        Entry copy = new Entry(layout, key, time, minor);
+        copy.value = ownsValue && value != null ? value.clone() : value;
         copy.packed = packed;
+        copy.timestampMs = timestampMs;
+        copy.headers = headers;
         return copy;
+    }
+
+    /** Reads from each part of the row. See {@link Prefetch}. */
+    int touch() {
+        return key.length
+                + (later == null ? 0 : 1)
+                + (value == null || value.length == 0 ? 0 : value[value.length - 1]);
     }
 
     /** The row as it is now or as it was last confirmed, or null if it is absent then. */
@@ -136,7 +169,12 @@ final class Entry implements Row {
     @Override
     public byte @Nullable [] value() {
         if (value == null || value.length > Long.BYTES) {
-            return value;
+            return ownsValue && value != null ? value.clone() : value;
+        }
+        if (value.length == Long.BYTES) {
+            byte[] bytes = new byte[Long.BYTES];
+            LONGS.set(bytes, 0, packed);
+            return bytes;
         }
         byte[] bytes = new byte[value.length];
         long bits = packed;

@@ -4,7 +4,6 @@ import io.millrace.state.EmitListener;
 import io.millrace.state.InputCursor;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * The updates that a caching store has not emitted yet. Used by the owner only, and emits outside the task's lock.
@@ -37,11 +36,8 @@ final class HeldUpdates {
         if (!change.isHeld()) {
             enlist(change);
         }
-        if (change.input == null) {
-            change.input = new InputCursor();
-        }
-        change.input.remember(input);
-        int size = OVERHEAD_BYTES + change.entry.payloadBytes();
+        change.remember(input);
+        int size = OVERHEAD_BYTES + change.payloadBytes;
         bytes += size - change.heldBytes;
         change.heldBytes = size;
         return Entry.length(input.sourceRawKey())
@@ -119,10 +115,13 @@ final class HeldUpdates {
     private void emitBatch() {
         List<Change> batch = held;
         held = new ArrayList<>(batch.size());
-        Change.sortByLastWrite(batch);
+        RadixSort.byLastWrite(batch);
         int next = 0;
         try {
             while (next < batch.size()) {
+                if (next % Prefetch.ROWS == 0) {
+                    Prefetch.changes(batch, next);
+                }
                 emit(batch.get(next++));
             }
         } finally {
@@ -144,7 +143,7 @@ final class HeldUpdates {
         Entry current = change.entry.copy();
         change.emitted = current.value == null ? null : current;
         if (previous != null || current.value != null) {
-            input.moveTo(Objects.requireNonNull(change.input));
+            change.recall(input);
             listener.emit(current, previous);
         }
     }

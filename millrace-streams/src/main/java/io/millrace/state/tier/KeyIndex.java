@@ -23,9 +23,13 @@ final class KeyIndex {
     private static final int SWEEP_STRIDE = 0x9E3779B1;
 
     private @Nullable Entry[] slots = new Entry[MIN_SLOTS];
+    /** The hash of each slot's key, or 0 if it is empty. A probe that fails thus reads no entry. */
+    private int[] hashes = new int[MIN_SLOTS];
+
     private int keys;
     private int hand;
 
+    /** Never 0. */
     static int hash(byte[] key) {
         long hash = key.length;
         int at = 0;
@@ -36,7 +40,7 @@ final class KeyIndex {
         for (; at < key.length; at++) {
             rest = rest << Byte.SIZE | (key[at] & 0xFF);
         }
-        return (int) mix(hash * 31 + rest);
+        return (int) mix(hash * 31 + rest) | Integer.MIN_VALUE;
     }
 
     private static long mix(long bits) {
@@ -60,16 +64,40 @@ final class KeyIndex {
         return node;
     }
 
+    /** Reads where a search for this hash begins. See {@link Prefetch}. */
+    int touch(int hash) {
+        int slot = hash & (hashes.length - 1);
+        return hashes[slot] + (slots[slot] == null ? 0 : 1);
+    }
+
+    /** The root of some run with this hash, found without reading any entry. */
+    @Nullable
+    Entry guess(int hash) {
+        int mask = hashes.length - 1;
+        int slot = hash & mask;
+        while (hashes[slot] != hash && hashes[slot] != 0) {
+            slot = (slot + 1) & mask;
+        }
+        return slots[slot];
+    }
+
     /** The entry's address must be free. */
     void add(Entry entry, int hash) {
         int slot = slotOf(entry.key, hash);
         Entry root = slots[slot];
         entry.hash = hash;
         entry.indexed = true;
-        slots[slot] = insert(root, entry);
         if (root != null) {
             entry.key = root.key;
-        } else if (++keys * 2 > slots.length) {
+            Entry newRoot = insert(root, entry);
+            if (newRoot != root) {
+                slots[slot] = newRoot;
+            }
+            return;
+        }
+        slots[slot] = entry;
+        hashes[slot] = hash;
+        if (++keys * 2 > slots.length) {
             resize(slots.length * 2);
         }
     }
@@ -116,37 +144,42 @@ final class KeyIndex {
     }
 
     private int slotOf(byte[] key, int hash) {
-        int mask = slots.length - 1;
+        int mask = hashes.length - 1;
         for (int slot = hash & mask; ; slot = (slot + 1) & mask) {
-            Entry root = slots[slot];
-            if (root == null || (root.hash == hash && Arrays.equals(root.key, key))) {
+            if (hashes[slot] == 0
+                    || (hashes[slot] == hash && Arrays.equals(Objects.requireNonNull(slots[slot]).key, key))) {
                 return slot;
             }
         }
     }
 
     private void closeGap(int emptied) {
-        int mask = slots.length - 1;
+        int mask = hashes.length - 1;
         int gap = emptied;
-        for (int slot = (gap + 1) & mask; ; slot = (slot + 1) & mask) {
-            Entry root = slots[slot];
-            if (root == null) {
-                return;
-            }
-            if (((slot - root.hash) & mask) >= ((slot - gap) & mask)) {
-                slots[gap] = root;
-                slots[slot] = null;
+        for (int slot = (gap + 1) & mask; hashes[slot] != 0; slot = (slot + 1) & mask) {
+            if (((slot - hashes[slot]) & mask) >= ((slot - gap) & mask)) {
+                slots[gap] = slots[slot];
+                hashes[gap] = hashes[slot];
                 gap = slot;
             }
         }
+        slots[gap] = null;
+        hashes[gap] = 0;
     }
 
     private void resize(int size) {
-        @Nullable Entry[] old = slots;
+        @Nullable Entry[] oldSlots = slots;
+        int[] oldHashes = hashes;
         slots = new Entry[size];
-        for (Entry root : old) {
-            if (root != null) {
-                slots[slotOf(root.key, root.hash)] = root;
+        hashes = new int[size];
+        for (int old = 0; old < oldHashes.length; old++) {
+            if (oldHashes[old] != 0) {
+                int slot = oldHashes[old] & (size - 1);
+                while (hashes[slot] != 0) {
+                    slot = (slot + 1) & (size - 1);
+                }
+                slots[slot] = oldSlots[old];
+                hashes[slot] = oldHashes[old];
             }
         }
     }

@@ -53,7 +53,11 @@ final class SealedChanges implements StateChanges {
 
     private void forEach(boolean deletes, Consumer<ProducerRecord<byte[], byte[]>> changelog) {
         for (Part part : parts) {
-            for (Change change : part.changes) {
+            for (int i = 0; i < part.changes.size(); i++) {
+                if (!deletes && i % Prefetch.ROWS == 0) {
+                    Prefetch.changes(part.changes, i);
+                }
+                Change change = part.changes.get(i);
                 Entry entry = change.entry;
                 // A versioned tombstone is a version. After later ones, a restore could reject it as too old.
                 if (deletes == (entry.value == null && entry.layout.kind != StoreKind.VERSIONED)) {

@@ -44,7 +44,7 @@ final class Sealer {
             sealed.add(unloggedAtClock);
         }
         unloggedAtClock = null;
-        Change.sortByLastWrite(sealed);
+        RadixSort.byLastWrite(sealed);
         return layout.kind == StoreKind.WINDOW || layout.kind == StoreKind.SESSION
                 ? withoutOvertakenDeletes(sealed, oldestMs)
                 : sealed;

@@ -1,16 +1,24 @@
 package io.millrace.state.tier;
 
 import io.millrace.state.StoreKind;
+import io.millrace.state.tier.DiskRows.Unwritten;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.function.Predicate;
+import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.jspecify.annotations.Nullable;
 
 /** Moves one persistent store's entries between the heap and the disk. Used under the task's lock. */
 final class Spill {
     /** How much changelog a store replays after a crash, give or take a commit. */
-    static final long MAX_TAIL_BYTES = 8L << 20;
+    static final long MAX_TAIL_BYTES = 64L << 20;
 
+    /** The same in the middle of a restore, where most rows that were written now would soon be written again. */
+    static final long MAX_RESTORING_TAIL_BYTES = 256L << 20;
     /** A shorter tail is replayed in about the time that a flush takes. */
     static final long MIN_TAIL_BYTES = 1L << 20;
 
@@ -30,13 +38,20 @@ final class Spill {
     private final Layout layout;
     private final DiskRows disk;
     private final TaskMemory memory;
+    private final Executor writers;
+    private final ReadAhead readAhead;
+
+    /** The last batch that was left to another thread. It takes no lock, so waiting for it under the task's is safe. */
+    private CompletableFuture<Void> writing = CompletableFuture.completedFuture(null);
 
     /** The changelog that the files do not reflect. Memtables do not count as files. */
     private long tailBytes;
 
     private boolean calm;
 
-    Spill(Segments segments, DiskRows disk, TaskMemory memory) {
+    Spill(Segments segments, DiskRows disk, TaskMemory memory, Executor writers) {
+        this.writers = writers;
+        this.readAhead = new ReadAhead(segments);
         this.segments = segments;
         this.layout = segments.layout;
         this.disk = disk;
@@ -46,25 +61,29 @@ final class Spill {
     /** Finds what an earlier run has left. */
     Progress open() {
         try {
-            Progress progress = disk.open();
-            for (long id : disk.segments()) {
+            Progress progress = disk().open();
+            for (long id : disk().segments()) {
                 segments.getOrCreate(layout.firstTimeOf(id)).complete = false;
             }
             segments.dropBefore(layout.oldestTime(progress.clock));
-            if (disk.isOpen() && disk.approximateHeapBytes() <= MAX_LOADED_AT_OPEN_BYTES) {
+            if (disk().isOpen() && disk().approximateHeapBytes() <= MAX_LOADED_AT_OPEN_BYTES) {
                 reload();
             }
             return progress;
         } catch (UnreadableStoreException e) {
             segments.clear();
-            disk.startOver(e);
+            disk().startOver(e);
             return new Progress();
         }
     }
 
     /** The row as the disk has it, in an entry that has no value if there is none. */
     Entry read(Segment segment, byte[] key, long time, long minor) {
-        return disk.read(segment.id, new Entry(layout, key, time, minor));
+        return disk().read(segment.id, new Entry(layout, key, time, minor));
+    }
+
+    void readAhead(Segment segment, byte[][] keys, int count) {
+        readAhead.load(disk(), segment, keys, count);
     }
 
     /** Visits the rows on disk that have no entry in memory, until the visitor returns false. Bounds are inclusive. */
@@ -78,14 +97,14 @@ final class Spill {
         Predicate<Entry> missing = address -> segment.at(address) == null;
         if (byTime) {
             if (!segment.timeIndexOnDisk) {
-                disk.indexByTime(segment.id);
+                disk().indexByTime(segment.id);
                 segment.timeIndexOnDisk = true;
             }
-            disk.scanByTime(segment.id, from, to, missing, visitor);
+            disk().scanByTime(segment.id, from, to, missing, visitor);
         } else if (forward && layout.kind == StoreKind.KEY_VALUE) {
             scanFromFloor(segment, from, to, missing, visitor);
         } else {
-            disk.scan(segment.id, from, to, forward, missing, visitor);
+            disk().scan(segment.id, from, to, forward, missing, visitor);
         }
     }
 
@@ -94,10 +113,10 @@ final class Spill {
             Segment segment, Entry from, @Nullable Entry to, Predicate<Entry> missing, Predicate<Entry> visitor) {
         Entry floor = segment.diskFloor != null ? segment.diskFloor : new Entry(layout, Layout.NO_BYTES, 0, 0);
         if (layout.keyOrder.compare(from, floor) > 0) {
-            disk.scan(segment.id, from, to, true, missing, visitor);
+            disk().scan(segment.id, from, to, true, missing, visitor);
         } else if (to == null || layout.keyOrder.compare(floor, to) <= 0) {
             List<Entry> first = new ArrayList<>(1);
-            disk.scan(segment.id, floor, to, true, missing, row -> {
+            disk().scan(segment.id, floor, to, true, missing, row -> {
                 if (first.isEmpty()) {
                     first.add(row);
                 }
@@ -115,17 +134,17 @@ final class Spill {
         Entry to = new Entry(layout, key, coverage == null ? segment.lastTime : coverage.timestampMs, -1);
         Query.Keys only = Query.Keys.between(key, key);
         List<Entry> rows = new ArrayList<>();
-        boolean readAll = disk.scan(
-                segment.id,
-                from,
-                to,
-                true,
-                address -> only.contain(address.key) && segment.at(address) == null,
-                row -> {
-                    rows.add(row);
-                    int ahead = rows.size() - MAX_READ_AHEAD_ROWS;
-                    return rows.size() < MAX_LOADED_RUN_ROWS && (ahead < 0 || rows.get(ahead).time <= toTime);
-                });
+        boolean readAll = disk().scan(
+                        segment.id,
+                        from,
+                        to,
+                        true,
+                        address -> only.contain(address.key) && segment.at(address) == null,
+                        row -> {
+                            rows.add(row);
+                            int ahead = rows.size() - MAX_READ_AHEAD_ROWS;
+                            return rows.size() < MAX_LOADED_RUN_ROWS && (ahead < 0 || rows.get(ahead).time <= toTime);
+                        });
         if (!readAll) {
             return false;
         }
@@ -142,10 +161,11 @@ final class Spill {
         long onlyInMemory = segment.unwritten.stream()
                 .filter(entry -> entry.unwritten && !entry.onDisk)
                 .count();
-        return Math.max(segment.rows, disk.approximateRows() + onlyInMemory);
+        return Math.max(segment.rows, disk().approximateRows() + onlyInMemory);
     }
 
     long property(String name) {
+        awaitWriteOrFailure();
         return disk.property(name);
     }
 
@@ -160,34 +180,75 @@ final class Spill {
     }
 
     /** Writes after a commit if nothing else could bring the rows back, or if replaying them would take too long. */
-    void writeIfDue(Progress confirmed) {
-        boolean overdue = tailBytes >= MAX_TAIL_BYTES;
+    void writeIfDue(Progress confirmed, boolean midRestore) {
+        if (writing.isDone()) {
+            awaitWrite();
+        }
+        boolean overdue = tailBytes >= (midRestore ? MAX_RESTORING_TAIL_BYTES : MAX_TAIL_BYTES);
         if (overdue || calm) {
-            write(confirmed);
-            disk.flush();
+            if (canWriteBehind()) {
+                writeBehind(confirmed);
+            } else {
+                write(confirmed);
+                disk().flush();
+                if (overdue) {
+                    reload();
+                }
+            }
             tailBytes = 0;
             calm = false;
-            if (overdue) {
-                reload();
-            }
         } else if (!disk.isRestorable() && tailBytes > 0) {
             write(confirmed);
             tailBytes = 0;
         }
     }
 
+    /** Whether the task can go on without the disk, and the budget has room for copies of the rows. */
+    private boolean canWriteBehind() {
+        List<Segment> all = segments.oldestFirst();
+        return disk.isRestorable()
+                && all.stream().allMatch(segment -> segment.complete)
+                && memory.roomBytes()
+                        > tailBytes
+                                + Entry.OVERHEAD_BYTES
+                                        * all.stream()
+                                                .mapToLong(segment -> segment.unwritten.size())
+                                                .sum();
+    }
+
+    private void writeBehind(Progress confirmed) {
+        DiskRows idle = disk();
+        List<Unwritten> rows = unwritten().stream().map(Unwritten::detached).toList();
+        Progress progress = new Progress();
+        progress.catchUpWith(confirmed);
+        writing = CompletableFuture.runAsync(
+                () -> {
+                    idle.write(rows, progress);
+                    idle.flush();
+                },
+                writers);
+        markWritten();
+    }
+
     /** Brings the disk up to the last commit. */
     void write(Progress confirmed) {
-        if (tailBytes == 0 && !disk.isOpen()) {
-            return;
+        if (disk().isOpen() || tailBytes > 0) {
+            disk.write(unwritten(), confirmed);
+            markWritten();
         }
-        List<Segment> all = segments.oldestFirst();
-        for (Segment segment : all) {
+    }
+
+    private List<Unwritten> unwritten() {
+        List<Unwritten> parts = new ArrayList<>();
+        for (Segment segment : segments.oldestFirst()) {
             segment.unwritten.removeIf(entry -> !entry.unwritten);
-            segment.unwritten.sort(layout.keyOrder);
+            parts.add(new Unwritten(segment.id, segment.timeIndexOnDisk, segment.unwritten));
         }
-        disk.write(all, confirmed);
-        for (Segment segment : all) {
+        return parts;
+    }
+
+    private void markWritten() {
+        for (Segment segment : segments.oldestFirst()) {
             for (Entry entry : segment.unwritten) {
                 entry.unwritten = false;
                 entry.onDisk = entry.image(true) != null;
@@ -197,6 +258,26 @@ final class Spill {
             }
             segment.unwritten.clear();
         }
+    }
+
+    /** The disk, once no other thread is writing to it. */
+    private DiskRows disk() {
+        awaitWrite();
+        return disk;
+    }
+
+    /** After a failure this throws for good, since the rows count as written and a later batch would pass them over. */
+    private void awaitWrite() {
+        try {
+            writing.join();
+        } catch (CompletionException e) {
+            throw new ProcessorStateException(
+                    Objects.requireNonNull(e.getCause()).getMessage(), e.getCause());
+        }
+    }
+
+    private void awaitWriteOrFailure() {
+        writing.exceptionally(reportedByTheTask -> null).join();
     }
 
     /** Drops entries that have no change, from the oldest segment on and the recently used last. */
@@ -254,24 +335,25 @@ final class Spill {
         for (int i = all.size() - 1; i >= 0; i--) {
             Segment segment = all.get(i);
             if (!segment.complete) {
-                if (disk.approximateHeapBytes() / all.size() > memory.roomBytes()) {
+                if (disk().approximateHeapBytes() / all.size() > memory.roomBytes()) {
                     return;
                 }
-                segment.complete = disk.scan(
-                        segment.id,
-                        new Entry(layout, Layout.NO_BYTES, 0, 0),
-                        null,
-                        true,
-                        address -> segment.at(address) == null,
-                        row -> {
-                            segments.add(segment, row, KeyIndex.hash(row.key));
-                            return memory.roomBytes() > 0;
-                        });
+                segment.complete = disk().scan(
+                                segment.id,
+                                new Entry(layout, Layout.NO_BYTES, 0, 0),
+                                null,
+                                true,
+                                address -> segment.at(address) == null,
+                                row -> {
+                                    segments.add(segment, row, KeyIndex.hash(row.key));
+                                    return memory.roomBytes() > 0;
+                                });
             }
         }
     }
 
     void close(boolean delete) {
+        awaitWriteOrFailure();
         disk.close(delete);
     }
 }

@@ -49,6 +49,10 @@ public record StateSettings(
         return guarantee != null && guarantee.toString().trim().equals(StreamsConfig.EXACTLY_ONCE_V2);
     }
 
+    boolean commitIntervalIsSet() {
+        return appConfigs.containsKey(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG);
+    }
+
     /** Leaves out the application's configs, which may hold secrets. */
     @Override
     public String toString() {

@@ -8,6 +8,7 @@ import io.millrace.state.StoreKind;
 import io.millrace.state.StoreLog;
 import io.millrace.state.StoreShape;
 import io.millrace.state.StoreSpec;
+import io.millrace.state.TaskState;
 import io.millrace.time.EventClock;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -60,6 +61,7 @@ final class Table {
     private final TieredTaskState task;
     private final TaskMemory memory;
     private final Sealer sealer;
+    final Prefetch prefetch = new Prefetch(this);
     private final @Nullable Spill spill;
     private final List<Scan> snapshots = new ArrayList<>();
     private List<Change> changes = new ArrayList<>();
@@ -67,6 +69,8 @@ final class Table {
     private Runnable onExpiredWrite = () -> {};
     private boolean pinsHeldUpdates;
     private long writes;
+    /** How many keys were looked up since the last were announced. */
+    private int lookups;
 
     /** The id of the thread that wrote last. An application may lend the owner's view to others, as wrapped stores do. */
     private long writer = -1;
@@ -91,7 +95,11 @@ final class Table {
         this.segments = new Segments(layout, directory == null ? null : memory);
         this.spill = directory == null
                 ? null
-                : new Spill(segments, new DiskRows(directory, spec, layout, log, task.backend.settings), memory);
+                : new Spill(
+                        segments,
+                        new DiskRows(directory, spec, layout, log, task.backend.settings),
+                        memory,
+                        task.backend.writers);
     }
 
     void loadLocked() {
@@ -99,6 +107,18 @@ final class Table {
             confirmed.catchUpWith(spill.open());
             current.catchUpWith(confirmed);
         }
+    }
+
+    /** See {@link TaskState#expect}. A table that the last keys hardly reached ignores these. */
+    void expectLocked(byte[][] keys, int count, long timestampMs) {
+        if (open && lookups >= count / 4) {
+            prefetch.keys(keys, count, timestampMs);
+            Segment sole = layout.kind == StoreKind.KEY_VALUE ? segments.at(0) : null;
+            if (sole != null && !sole.complete) {
+                spill().readAhead(sole, keys, count);
+            }
+        }
+        lookups = 0;
     }
 
     /** The writing thread gets the live entry, and others a copy. */
@@ -253,11 +273,16 @@ final class Table {
             cancel(change);
             return;
         }
+        change.payloadBytes = entry.payloadBytes();
         int bytes = Change.OVERHEAD_BYTES
-                + entry.heapBytes()
+                + Entry.OVERHEAD_BYTES
+                + change.payloadBytes
                 + (layout.keepsHeaders ? 0 : Entry.bytesOf(headers))
                 + (change.confirmed == null ? 0 : Entry.length(change.confirmed.value))
                 + (held != null && emits ? held.hold(change) : 0);
+        if (spec.shape().keepsDuplicates()) {
+            memory.countUnmergeable(bytes);
+        }
         memory.countUncommitted(bytes - change.heapBytes);
         change.heapBytes = bytes;
     }
@@ -380,9 +405,15 @@ final class Table {
     void confirmLocked(Map<TopicPartition, Checkpoint> checkpoints) {
         if (!changes.isEmpty()) {
             long loggedBytes = 0;
+            long oldest = layout.oldestTime(current.clock);
             for (Change change : changes) {
-                loggedBytes += RECORD_OVERHEAD_BYTES + change.entry.payloadBytes();
-                endChange(change);
+                loggedBytes += RECORD_OVERHEAD_BYTES + change.payloadBytes;
+                if (change.segment != null && change.segment.lastTime < oldest) {
+                    // Its segment is about to be dropped.
+                    memory.countUncommitted(-change.heapBytes);
+                } else {
+                    endChange(change);
+                }
             }
             if (spill != null) {
                 spill.countCommit(loggedBytes);
@@ -396,6 +427,7 @@ final class Table {
         });
         confirmed.catchUpWith(current);
         segments.dropBefore(oldestTime(Reader.SHARED_CONFIRMED));
+        recent = null;
         if (!task.isStandalone()) {
             snapshots.clear();
         }
@@ -496,6 +528,7 @@ final class Table {
     int hash(byte[] key) {
         if (key != recentKey) {
             recentKey = key;
+            lookups++;
             recentHash = KeyIndex.hash(key);
             recent = null;
         }

@@ -34,6 +34,8 @@ final class TaskMemory {
     private final long stepBytes;
     private long cleanBytes;
     private long uncommittedBytes;
+    private long unmergeableBytes;
+    private long reportedUnmergeableBytes;
     private volatile long reportedCleanBytes;
     private volatile long reportedUncommittedBytes;
     private boolean reportDue;
@@ -56,6 +58,7 @@ final class TaskMemory {
     void leave() {
         cleanBytes = 0;
         uncommittedBytes = 0;
+        unmergeableBytes = 0;
         report();
         ALL.remove(this);
     }
@@ -72,6 +75,15 @@ final class TaskMemory {
     void countUncommitted(long bytes) {
         uncommittedBytes += bytes;
         reportDue |= Math.abs(uncommittedBytes - reportedUncommittedBytes) > stepBytes;
+    }
+
+    /** Says that this much of what is uncommitted can never be merged with a later write. */
+    void countUnmergeable(long bytes) {
+        unmergeableBytes += bytes;
+    }
+
+    void noteCommit() {
+        unmergeableBytes = 0;
     }
 
     boolean needsCommit() {
@@ -101,7 +113,8 @@ final class TaskMemory {
             needsCommit = isAmongCauses(
                             backend.uncommittedBytes.get(), backend.settings.uncommittedBytes(), backend.tasks.size())
                     || (isAmongCauses(TOTAL_UNCOMMITTED_BYTES.get(), budgetBytes / 2, ALL.size())
-                            && (spills || uncommittedBytes > MIN_IN_MEMORY_COMMIT_BYTES));
+                            && (spills || uncommittedBytes > MIN_IN_MEMORY_COMMIT_BYTES))
+                    || (unmergeableBytes > 0 && backend.gainsNothingByWaiting());
         }
         if (TOTAL_BYTES.get() > budgetBytes) {
             evictFromLargest();
@@ -143,6 +156,8 @@ final class TaskMemory {
         TOTAL_BYTES.addAndGet(cleanBytes - reportedCleanBytes + uncommittedGrowth);
         TOTAL_UNCOMMITTED_BYTES.addAndGet(uncommittedGrowth);
         backend.uncommittedBytes.addAndGet(uncommittedGrowth);
+        backend.unmergeableBytes.addAndGet(unmergeableBytes - reportedUnmergeableBytes);
+        reportedUnmergeableBytes = unmergeableBytes;
         reportedCleanBytes = cleanBytes;
         reportedUncommittedBytes = uncommittedBytes;
     }

@@ -68,6 +68,8 @@ final class TieredTaskState implements TaskState {
 
     /** Whether rows have been restored that no checkpoint accounts for yet, so that nothing may be written. */
     private boolean restoring;
+    /** Whether the next confirmation will be followed by more of a restore. */
+    private boolean midRestore;
 
     /** What went wrong when some thread wrote this task's rows to free memory. */
     private @Nullable RuntimeException spillFailure;
@@ -243,10 +245,30 @@ final class TieredTaskState implements TaskState {
 
     private void restoreLocked(TableRows<?> store, List<ConsumerRecord<byte[], byte[]>> records) {
         store.table.requireOpen();
-        for (ConsumerRecord<byte[], byte[]> record : records) {
+        boolean keyed = store.table.layout.kind == StoreKind.KEY_VALUE;
+        for (int i = 0; i < records.size(); i++) {
+            if (keyed && i % EXPECTED_KEYS == 0) {
+                byte[][] keys = new byte[EXPECTED_KEYS][];
+                store.table.prefetch.keys(keys, TaskState.keysOf(records.listIterator(i), keys), 0);
+            }
+            ConsumerRecord<byte[], byte[]> record = records.get(i);
             if (record.key() != null) {
                 store.restoreLocked(record);
                 store.table.countInLog(record.key().length + Entry.length(record.value()));
+            }
+        }
+    }
+
+    @Override
+    public void restoreGoesOn() {
+        midRestore = true;
+    }
+
+    @Override
+    public void expect(byte[][] keys, int count, long timestampMs) {
+        synchronized (memory) {
+            for (int i = 0; i < stores.size(); i++) {
+                stores.get(i).table.expectLocked(keys, count, timestampMs);
             }
         }
     }
@@ -372,6 +394,7 @@ final class TieredTaskState implements TaskState {
             writeIfDueLocked();
         }
         registered.commit(checkpoints, this::confirmRegisteredRows);
+        midRestore = false;
         memory.rebalance();
     }
 
@@ -393,7 +416,7 @@ final class TieredTaskState implements TaskState {
         }
         for (TableRows<?> store : stores) {
             if (store.table.spills() && !closed) {
-                store.table.spill().writeIfDue(store.table.confirmed);
+                store.table.spill().writeIfDue(store.table.confirmed, midRestore);
             }
         }
     }
@@ -403,6 +426,7 @@ final class TieredTaskState implements TaskState {
             store.table.confirmLocked(checkpoints);
         }
         restoring = false;
+        memory.noteCommit();
         memory.countUncommitted(-queuedBytes);
         queuedBytes = 0;
         registeredUncommitted = false;

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -41,8 +42,12 @@ final class Rig implements AutoCloseable {
     TaskState state;
 
     Rig(Path directory, StateSettings settings) {
+        this(directory, settings, Runnable::run);
+    }
+
+    Rig(Path directory, StateSettings settings, Executor writers) {
         this.directory = directory;
-        this.backend = new TieredBackend(settings);
+        this.backend = new TieredBackend(settings, writers);
         open();
     }
 

@@ -90,6 +90,8 @@ class RowsModelTest {
                     restart(step / 400);
                 } else if (choice < 60) {
                     write();
+                } else if (choice < 65) {
+                    rig.state.expect(new byte[][] {bytes(anyKey()), bytes(anyKey()), bytes(anyKey())}, 3, anyTime());
                 } else if (choice < 97) {
                     read();
                 } else {
@@ -156,7 +158,9 @@ class RowsModelTest {
 
     private void write() {
         Address address = anyAddress();
-        String value = random.nextInt(4) == 0 ? null : String.valueOf(++writes);
+        // Values of up to 8 bytes are packed, and a longer one may be copied over another of its length.
+        String format = List.of("%d", "%08d", "%012d", "%012d").get(random.nextInt(4));
+        String value = random.nextInt(4) == 0 ? null : format.formatted(++writes);
         Header[] headers = {new RecordHeader("h", bytes(value))};
         byte[] key = bytes(address.key());
         if (store instanceof KeyValueRows keyValues) {
@@ -325,7 +329,8 @@ class RowsModelTest {
 
     private static String show(Row row) {
         String value = Rig.valueOf(row);
-        assertThat(row.timestampMs() + " " + text(row.headers()[0].value())).isEqualTo(value + " " + value);
+        assertThat(row.timestampMs() + " " + text(row.headers()[0].value()))
+                .isEqualTo(Long.parseLong(value) + " " + value);
         return text(row.key()).chars().boxed().toList() + "@" + row.startMs() + "-" + row.endMs() + "=" + value;
     }
 

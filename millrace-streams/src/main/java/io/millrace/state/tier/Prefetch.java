@@ -1,0 +1,123 @@
+package io.millrace.state.tier;
+
+import io.millrace.state.StoreKind;
+import io.millrace.state.TaskState;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Draws rows into the processor's cache shortly before they are used. Finding one row is a chain of cache misses, each
+ * of which waits for the one before. Following many chains a step at a time lets their misses overlap. It only reads, so
+ * a wrong guess costs time and nothing else.
+ */
+final class Prefetch {
+    /** How many rows {@link #changes} and {@link #rows} cover. */
+    static final int ROWS = 32;
+
+    /** A smaller segment stays in the processor's cache by itself. */
+    private static final int MIN_ROWS = 2_000;
+
+    private static final int MAX_SEGMENTS = 3;
+    private static final int MAX_DEPTH = 6;
+    /** How many batches are left out after one whose keys were hardly in the store. */
+    private static final int REST_BATCHES = 32;
+
+    /** Takes what was read, so that the compiler keeps the reads. Its value means nothing, so threads may race for it. */
+    @SuppressWarnings("unused")
+    private static int residue;
+
+    private final Table table;
+    private final int[] hashes = new int[TaskState.EXPECTED_KEYS];
+    private int rest;
+
+    Prefetch(Table table) {
+        this.table = table;
+    }
+
+    /** Prepares for reading the rows of the changes from this position on. */
+    static void changes(List<Change> changes, int from) {
+        int read = 0;
+        for (int i = from, end = Math.min(changes.size(), from + ROWS); i < end; i++) {
+            Change change = changes.get(i);
+            read += change.entry.touch() + change.partition;
+        }
+        keep(read);
+    }
+
+    /** Prepares for reading the rows from this position on. */
+    static void rows(List<Entry> rows, int from) {
+        int read = 0;
+        for (int i = from, end = Math.min(rows.size(), from + ROWS); i < end; i++) {
+            read += rows.get(i).touch();
+        }
+        keep(read);
+    }
+
+    // Seldom written, so that threads do not fight over its cache line.
+    private static void keep(int read) {
+        if (read == Integer.MIN_VALUE) {
+            residue = read;
+        }
+    }
+
+    /** Prepares for looking these keys up near this time. Needs the task's lock. */
+    void keys(byte[][] keys, int count, long timestampMs) {
+        if (rest > 0) {
+            rest--;
+            return;
+        }
+        StoreKind kind = table.layout.kind;
+        long time = kind == StoreKind.KEY_VALUE ? 0 : kind == StoreKind.VERSIONED ? Layout.LATEST : timestampMs;
+        long oldest = kind == StoreKind.VERSIONED ? time : table.layout.oldestTime(table.current.clock);
+        List<Segment> segments = table.segments.oldestFirst();
+        int last = Math.min(table.segments.indexFrom(time), segments.size() - 1);
+        int found = -1;
+        for (int index = last; index >= 0 && index > last - MAX_SEGMENTS; index--) {
+            Segment segment = segments.get(index);
+            if (segment.lastTime >= oldest && segment.rows >= MIN_ROWS) {
+                if (found < 0) {
+                    found = 0;
+                    for (int i = 0; i < count; i++) {
+                        hashes[i] = KeyIndex.hash(keys[i]);
+                    }
+                }
+                found += follow(segment.keys, count, time);
+            }
+        }
+        if (found >= 0 && found < count / 8) {
+            rest = REST_BATCHES;
+        }
+    }
+
+    /** Walks each key's run towards the time, and returns how many keys have one. */
+    private int follow(KeyIndex index, int count, long time) {
+        int read = 0;
+        for (int i = 0; i < count; i++) {
+            read += index.touch(hashes[i]);
+        }
+        @Nullable Entry[] path = new Entry[count];
+        int runs = 0;
+        for (int i = 0; i < count; i++) {
+            Entry root = index.guess(hashes[i]);
+            path[runs] = root;
+            runs += root == null ? 0 : 1;
+        }
+        for (int depth = 0, left = runs; depth < MAX_DEPTH && left > 0; depth++) {
+            for (int i = 0; i < left; i++) {
+                read += Objects.requireNonNull(path[i]).hash;
+            }
+            int deeper = 0;
+            for (int i = 0; i < left; i++) {
+                Entry node = Objects.requireNonNull(path[i]);
+                read += node.touch() + (node.change == null ? 0 : node.change.slot + node.change.partition);
+                Entry next = node.time <= time ? node.later : node.earlier;
+                path[deeper] = next;
+                deeper += next == null ? 0 : 1;
+            }
+            left = deeper;
+        }
+        keep(read);
+        return runs;
+    }
+}
