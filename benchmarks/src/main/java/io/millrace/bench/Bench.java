@@ -24,8 +24,8 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "./bench",
         sortOptions = false,
-        footer =
-                "%nSee also the commands latency, recovery, delay, queries and assignor, as in './bench delay --help'.",
+        footer = "%nSee also the commands latency, recovery, delay, queries and assignor, as in './bench delay --help'."
+                + "%n'./bench stores' measures the memory tier with JMH, and -h lists its options.",
         description =
                 "Runs one compiled application on Millrace and on Apache Kafka Streams (the peer), Kafka to Kafka,"
                         + " checks every result, and prints the rates.")
