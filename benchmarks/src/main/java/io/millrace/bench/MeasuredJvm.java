@@ -16,7 +16,6 @@ final class MeasuredJvm implements AutoCloseable {
     MeasuredJvm(Job job, String mainClass, String heap, List<String> options) throws IOException {
         var command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xms" + heap,
                 "-Xmx" + heap,
                 "-XX:+ExitOnOutOfMemoryError",
                 // RocksDB unpacks its library here, and a killed JVM would leave it behind.

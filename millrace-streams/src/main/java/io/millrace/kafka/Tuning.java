@@ -23,7 +23,7 @@ final class Tuning {
     private static final int FETCH_WAIT_MS = 100;
     private static final int HEARTBEAT_MS = 500;
     private static final int METADATA_AGE_MS = 5_000;
-    private static final int LINGER_MS = 10;
+    private static final int LINGER_MS = 5;
 
     private final StreamsConfig config;
 

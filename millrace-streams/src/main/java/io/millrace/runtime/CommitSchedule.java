@@ -27,6 +27,11 @@ final class CommitSchedule {
         awaitedAtMs = nowMs;
     }
 
+    /** The next interval counts from the start of the commit, but leaves at least half of itself for processing. */
+    void committed(long startMs, long endMs) {
+        restart(Math.min(endMs, Math.max(startMs, endMs - settings.caughtUpCommitMs() / 2)));
+    }
+
     /** Whether the tasks that watermarks wait for are to commit now, ahead of the others. If so, their interval starts again. */
     boolean takeAwaitedTurn(long nowMs) {
         boolean due = !settings.exactlyOnce() && Math.abs(nowMs - awaitedAtMs) >= AWAITED_COMMIT_MS;

@@ -66,13 +66,13 @@ final class Shared {
     /** When each thread that is in the group last polled, by its number. */
     final Map<Integer, Long> polledAtMs = new ConcurrentHashMap<>();
 
-    Shared(TaskEnvironment environment, Clients clients, UUID processId, LongSupplier clock, Executor storeClosers) {
+    Shared(TaskEnvironment environment, Clients clients, UUID processId, LongSupplier clock, Executor storeWriters) {
         this.environment = environment;
         this.plan = environment.plan();
         this.settings = Settings.of(environment.config());
         this.clients = clients;
         this.admin = clients.admin();
-        this.state = new LocalState(environment, clock, storeClosers);
+        this.state = new LocalState(environment, clock, storeWriters);
         this.topics = new TopicSetup(plan, environment.config(), admin, clock);
         this.resets = new ResetPolicies(plan, environment.config(), admin);
         this.group = GroupSettings.of(environment.config());

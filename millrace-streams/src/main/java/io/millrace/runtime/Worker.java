@@ -258,7 +258,7 @@ final class Worker {
                 meters.committed(shared.clock.getAsLong() - beforeMs);
                 patience.succeeded();
             }
-            schedule.restart(shared.clock.getAsLong());
+            schedule.committed(beforeMs, shared.clock.getAsLong());
         }
     }
 

@@ -1,12 +1,8 @@
 package io.millrace.state;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Deserializer;
-import org.apache.kafka.common.serialization.LongDeserializer;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.common.utils.Bytes;
@@ -15,8 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns one store's keys and values into bytes and back. Serdes always get headers, which they may read and change. */
 public final class StoreCodec<K, V> {
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
-
     private final String store;
     private final String topic;
     private final Serde<K> keySerde;
@@ -26,8 +20,6 @@ public final class StoreCodec<K, V> {
     private final Serializer<V> valueSerializer;
     private final Deserializer<V> valueDeserializer;
     private final boolean keysSeeHeaders;
-    /** Kafka's deserializer reads a long byte by byte, which is a third of the cost of counting. */
-    private final boolean readsLongs;
 
     public StoreCodec(String store, String topic, Serde<K> keySerde, Serde<V> valueSerde) {
         this.store = store;
@@ -39,7 +31,6 @@ public final class StoreCodec<K, V> {
         this.valueSerializer = valueSerde.serializer();
         this.valueDeserializer = valueSerde.deserializer();
         this.keysSeeHeaders = seesHeaders(keySerializer);
-        this.readsLongs = valueDeserializer.getClass() == LongDeserializer.class;
     }
 
     public String topic() {
@@ -88,16 +79,8 @@ public final class StoreCodec<K, V> {
         if (bytes == null) {
             return null;
         }
-        if (readsLongs && bytes.length == Long.BYTES) {
-            return asValue((long) LONGS.get(bytes, 0));
-        }
         V value = valueDeserializer.deserialize(topic, headers, bytes);
         return shares(value, bytes) ? valueDeserializer.deserialize(topic, headers, bytes.clone()) : value;
-    }
-
-    @SuppressWarnings("unchecked") // The deserializer's type says that values are longs.
-    private V asValue(Long number) {
-        return (V) number;
     }
 
     private static byte[] detach(@Nullable Object object, byte[] bytes) {

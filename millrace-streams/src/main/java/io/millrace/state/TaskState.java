@@ -119,7 +119,7 @@ public interface TaskState extends AutoCloseable {
     /** Whether this task holds memory that only a commit can free, and that the budget needs back or no later write can use. Cheap. */
     boolean needsCommit();
 
-    /** Closes the stores. If nothing was written since the last {@link #confirm}, the disk is first brought up to it. */
+    /** Closes the stores, after bringing the disk up to the last {@link #confirm}. */
     @Override
     void close();
 
@@ -127,7 +127,5 @@ public interface TaskState extends AutoCloseable {
     void wipe();
 
     /** Closes the stores, and deletes the local data of at least those that are restored from these partitions. */
-    default void wipe(Set<TopicPartition> logs) {
-        wipe();
-    }
+    void wipe(Set<TopicPartition> logs);
 }

@@ -29,7 +29,6 @@ public final class DropLog {
 
     private final Map<Kind, AtomicLong> totals = new ConcurrentHashMap<>();
 
-    private long total;
     private long summarizedAtMs = -1;
 
     DropLog(TaskId task, InputCursor input, Tally tally) {
@@ -39,7 +38,6 @@ public final class DropLog {
     }
 
     void dropped(String where, String reason) {
-        total++;
         tally.add(1);
         totals.computeIfAbsent(new Kind(where, reason), first -> new AtomicLong())
                 .incrementAndGet();
@@ -63,10 +61,6 @@ public final class DropLog {
                         kind.getKey().reason(),
                         kind.getValue().get()))
                 .toList();
-    }
-
-    long total() {
-        return total;
     }
 
     void summarizeIfDue(long nowMs) {

@@ -162,8 +162,8 @@ final class Fronts {
     private Front stillToCome(String source, long delayMs, boolean writesAhead) {
         Front upstream = ofSource(source);
         if (delayMs == Progress.ABSENT) {
-            // A processor that writes ahead of its input has its timestamps from elsewhere, and the input may never
-            // catch up.
+            // A processor that writes ahead of its input has its timestamps from elsewhere,
+            // and the input may never catch up.
             return writesAhead && !flow.isRepartition(source) ? Front.EMPTY : upstream;
         }
         return upstream.delayedBy(delayMs);

@@ -132,7 +132,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     public Cancellable schedule(Duration interval, PunctuationType type, Punctuator punctuator) {
         long intervalMs = intervalMs(interval);
         return schedule(
-                type == PunctuationType.STREAM_TIME ? 0 : saturatedSum(task.nowMs, intervalMs),
+                type == PunctuationType.STREAM_TIME ? 0 : Durations.sum(task.nowMs, intervalMs),
                 intervalMs,
                 type,
                 punctuator);
@@ -158,10 +158,6 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
             throw new IllegalArgumentException("The minimum supported scheduling interval is 1 millisecond.");
         }
         return intervalMs;
-    }
-
-    private static long saturatedSum(long timeMs, long intervalMs) {
-        return timeMs > Long.MAX_VALUE - intervalMs ? Long.MAX_VALUE : timeMs + intervalMs;
     }
 
     @Override

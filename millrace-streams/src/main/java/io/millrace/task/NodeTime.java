@@ -1,6 +1,7 @@
 package io.millrace.task;
 
 import io.millrace.plan.PlannedNode;
+import io.millrace.support.Durations;
 import io.millrace.time.EventClock;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +64,7 @@ final class NodeTime {
             storeAbove |= parent.storeAbove || !parent.planned.stores().isEmpty();
             long holdMs =
                     parent.waiters.stream().mapToLong(Waiter::holdMs).max().orElse(0);
-            delayMs = Math.max(delayMs, parent.delayMs + Math.min(holdMs, Long.MAX_VALUE - parent.delayMs));
+            delayMs = Math.max(delayMs, Durations.sum(parent.delayMs, holdMs));
         }
     }
 

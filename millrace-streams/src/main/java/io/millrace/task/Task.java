@@ -73,7 +73,7 @@ public final class Task implements AutoCloseable {
         boolean global = stores.id.equals(TaskEnvironment.GLOBAL_TASK);
         this.inputs =
                 new Inputs(global ? StreamsConfig.MAX_TASK_IDLE_MS_DISABLED : config.maxTaskIdleMs, meters.enforced);
-        this.wiring = new Wiring(this, failures);
+        this.wiring = new Wiring(this);
         this.horizon = new Horizon(
                 new MillraceSettings(stores.environment.config()).futureToleranceMs(),
                 stores.subtopology.sources().stream()
@@ -112,7 +112,7 @@ public final class Task implements AutoCloseable {
         partitions.forEach(partition -> task.addInput(partition, committed.get(partition)));
         task.leaveRecord(nowMs);
         try {
-            task.wiring.start(outbox, task.failures);
+            task.wiring.start();
             task.timekeeper.start(task.inputs.queues().values());
         } catch (RuntimeException e) {
             task.wiring.close(e);
@@ -405,10 +405,6 @@ public final class Task implements AutoCloseable {
     /** How many records each node has been given. For any thread. */
     public Map<String, Long> received() {
         return wiring.received();
-    }
-
-    public long droppedRecords() {
-        return stores.drops.total();
     }
 
     /** Closes the processors. The stores stay open, and what the processors have now written to them can still be committed. */

@@ -5,6 +5,7 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The reports that wait until a task has processed its repartition topics as far as they require. */
@@ -42,7 +43,7 @@ final class TimeReports {
         waiting.add(new Waiting(
                 last,
                 repartitions.stream()
-                        .mapToLong(queue -> report.ends().getOrDefault(queue.partition, Long.MAX_VALUE))
+                        .mapToLong(queue -> Objects.requireNonNull(report.ends().get(queue.partition)))
                         .toArray()));
     }
 

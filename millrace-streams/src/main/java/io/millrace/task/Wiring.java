@@ -17,10 +17,10 @@ final class Wiring {
     private final List<PlannedNode> planned;
     private final List<Node<Object, Object>> nodes = new ArrayList<>();
 
-    Wiring(Task task, Failures failures) {
+    Wiring(Task task) {
         this.task = task;
         this.planned = task.stores.subtopology.nodes();
-        planned.forEach(node -> nodes.add(new Node<>(node, task.stores.input, failures, task.stores.meters)));
+        planned.forEach(node -> nodes.add(new Node<>(node, task.stores.input, task.failures, task.stores.meters)));
     }
 
     @SuppressWarnings("unchecked")
@@ -32,7 +32,7 @@ final class Wiring {
     }
 
     @SuppressWarnings("unchecked")
-    void start(Outbox outbox, Failures failures) {
+    void start() {
         for (int i = 0; i < planned.size(); i++) {
             PlannedNode node = planned.get(i);
             if (node.spec() instanceof NodeSpec.Sink<?, ?> sink) {
@@ -40,8 +40,8 @@ final class Wiring {
                         .start(new SinkWriter<>(
                                 (NodeSpec.Sink<Object, Object>) sink,
                                 task.stores,
-                                outbox,
-                                failures,
+                                task.outbox,
+                                task.failures,
                                 task.timekeeper.sink(sink.name())));
             } else if (node.spec() instanceof NodeSpec.Step step) {
                 NodeContext<Object, Object> context = contextOf(node);

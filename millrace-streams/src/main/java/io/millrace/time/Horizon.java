@@ -1,5 +1,7 @@
 package io.millrace.time;
 
+import io.millrace.support.Durations;
+
 /**
  * Tells a task's stray timestamps from its stream. One that is further ahead of both the wall clock and the stream than
  * the tolerance is doubted, until enough records in a row agree with it.
@@ -55,7 +57,7 @@ public final class Horizon {
     }
 
     private void raiseCeiling(long timeMs) {
-        ceilingMs = Math.max(ceilingMs, timeMs + Math.min(toleranceMs, Long.MAX_VALUE - timeMs));
+        ceilingMs = Math.max(ceilingMs, Durations.sum(timeMs, toleranceMs));
     }
 
     /** Begins an input record, and returns whether its timestamp is plausible. */

@@ -130,9 +130,8 @@ public final class SlidingAggregate<K, V, A> implements Operator<K, V> {
             this.end = indexFrom(timestampMs + 1);
         }
 
-        // The writes are those that applications see as updates from Kafka Streams, in that order. One is repeated
-        // where
-        // the previous record's right window is this record's left one.
+        // The writes are those that applications see as updates from Kafka Streams, in that order.
+        // One is repeated where the previous record's right window is this record's left one.
         void apply() {
             Row left = isStored(leftStartMs) ? nearby.get(first) : null;
             if (timestampMs < sizeMs) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Everything that has happened to one entry since the last confirmed commit. Further writes update it in place. */
 final class Change {
-    /** This object, the copy of the confirmed entry, a cursor, and slots in two lists. */
+    /** This object, the copy of the confirmed entry, and slots in two lists. */
     static final int OVERHEAD_BYTES = 192;
 
     final Entry entry;

@@ -58,8 +58,9 @@ final class Database {
     private final boolean restorable;
 
     private final Deque<Runnable> releases = new ArrayDeque<>();
-    private @Nullable Handles handles;
-    private boolean damaged;
+    // Metrics read properties while another thread writes.
+    private volatile @Nullable Handles handles;
+    private volatile boolean damaged;
 
     Database(Path directory, String store, StateSettings settings, boolean restorable) {
         this.directory = directory;
@@ -178,18 +179,20 @@ final class Database {
     }
 
     private Handles handles() {
-        if (handles == null) {
+        Handles open = handles;
+        if (open == null) {
             try {
-                handles = open();
+                open = open();
+                handles = open;
             } catch (RocksDBException e) {
                 throw failure("open", e);
             } finally {
-                if (handles == null) {
+                if (open == null) {
                     release();
                 }
             }
         }
-        return handles;
+        return open;
     }
 
     private Handles open() throws RocksDBException {

@@ -26,7 +26,7 @@ import org.rocksdb.WriteBatch;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One store's rows as RocksDB keys and values, in the format that {@code docs/state.md} describes. */
+/** One store's rows as RocksDB keys and values, in the format that {@code docs/formats.md} describes. */
 final class DiskRows {
     private static final Logger LOG = LoggerFactory.getLogger(DiskRows.class);
     private static final int VERSION = 1;

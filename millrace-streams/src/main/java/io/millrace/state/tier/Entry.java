@@ -1,9 +1,6 @@
 package io.millrace.state.tier;
 
 import io.millrace.state.Row;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
@@ -14,10 +11,6 @@ final class Entry implements Row {
     static final int OVERHEAD_BYTES = 152;
 
     private static final int HEADER_OVERHEAD_BYTES = 96;
-    /** A longer value is not worth copying on each read. */
-    private static final int MAX_OWNED_BYTES = 256;
-
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     /** By length, what stands in for a value that is packed into the entry itself. */
     private static final byte[][] PACKED =
@@ -33,11 +26,6 @@ final class Entry implements Row {
 
     /** A count or a sum lives here, so that updating it follows no pointer and leaves nothing for the collector to trace. */
     private long packed;
-    /**
-     * Whether nobody else has the value's array, so that a value of the same length is copied into it. The collector
-     * would otherwise have to find and move a new array for each row that was updated.
-     */
-    private boolean ownsValue;
 
     long timestampMs = -1;
     Header[] headers = NO_HEADERS;
@@ -79,38 +67,24 @@ final class Entry implements Row {
     }
 
     void setValue(byte @Nullable [] bytes) {
-        if (bytes != null && bytes.length <= Long.BYTES) {
-            packed = bytes.length == Long.BYTES ? (long) LONGS.get(bytes, 0) : pack(bytes);
-            if (value != PACKED[bytes.length]) {
-                value = PACKED[bytes.length];
-                ownsValue = false;
-            }
-        } else if (bytes == null || value == null || bytes.length != value.length || bytes.length > MAX_OWNED_BYTES) {
+        if (bytes == null || bytes.length > Long.BYTES) {
             value = bytes;
-            ownsValue = false;
-        } else if (ownsValue) {
-            System.arraycopy(bytes, 0, value, 0, bytes.length);
-        } else {
-            value = bytes.clone();
-            ownsValue = true;
+            return;
         }
-    }
-
-    private static long pack(byte[] bytes) {
         long bits = 0;
         for (byte next : bytes) {
             bits = bits << Byte.SIZE | (next & 0xFF);
         }
-        return bits;
+        packed = bits;
+        if (value != PACKED[bytes.length]) {
+            value = PACKED[bytes.length];
+        }
     }
 
     /** The row as it is now, outside any index. */
     Entry copy() {
-        Entry copy = new Entry(layout, key, time, minor);
-        copy.value = ownsValue && value != null ? value.clone() : value;
+        Entry copy = new Entry(layout, key, time, minor).holding(value, timestampMs, headers);
         copy.packed = packed;
-        copy.timestampMs = timestampMs;
-        copy.headers = headers;
         return copy;
     }
 
@@ -169,12 +143,7 @@ final class Entry implements Row {
     @Override
     public byte @Nullable [] value() {
         if (value == null || value.length > Long.BYTES) {
-            return ownsValue && value != null ? value.clone() : value;
-        }
-        if (value.length == Long.BYTES) {
-            byte[] bytes = new byte[Long.BYTES];
-            LONGS.set(bytes, 0, packed);
-            return bytes;
+            return value;
         }
         byte[] bytes = new byte[value.length];
         long bits = packed;

@@ -44,6 +44,9 @@ final class RadixSort {
         }
         long[] ranks = new long[entries.size()];
         for (int i = 0; i < ranks.length; i++) {
+            if (i % Prefetch.ROWS == 0) {
+                Prefetch.rows(entries, i);
+            }
             byte[] key = entries.get(i).key;
             long rank = 0;
             for (int at = from; at < from + Long.BYTES; at++) {

@@ -53,7 +53,7 @@ final class RegisteredStores {
             @Nullable CommitCallback onCommit,
             Progress progress) {
         boolean isRestoredFrom(TopicPartition partition) {
-            return log != null && log.topic().equals(partition.topic());
+            return log != null && log.covers(partition);
         }
 
         boolean keepsCheckpoint() {

@@ -17,8 +17,10 @@ final class Segment {
     final long lastTime;
     final KeyIndex keys = new KeyIndex();
 
-    /** Holds at most the rows of the changelog's tail. An entry whose flag has been cleared is skipped. */
+    /** An entry whose flag has been cleared is skipped. Those have left the budget, and are at most half of the list. */
     final List<Entry> unwritten = new ArrayList<>();
+
+    private int skipped;
 
     /** Whether every row is in memory, so that RocksDB need not be asked. */
     boolean complete;
@@ -58,6 +60,21 @@ final class Segment {
     void remove(Entry entry) {
         keys.remove(entry);
         updateSorted(entry, true, false);
+    }
+
+    /** Notes that an unwritten row has gone before the disk learnt of it. */
+    void cancelWrite(Entry entry) {
+        entry.unwritten = false;
+        if (++skipped * 2 > unwritten.size()) {
+            pruneUnwritten();
+        }
+    }
+
+    void pruneUnwritten() {
+        if (skipped > 0) {
+            unwritten.removeIf(entry -> !entry.unwritten);
+            skipped = 0;
+        }
     }
 
     /** Notes that the entry's row has appeared or has gone. */

@@ -4,12 +4,8 @@ import io.millrace.state.StoreKind;
 import io.millrace.state.tier.DiskRows.Unwritten;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
-import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.jspecify.annotations.Nullable;
 
 /** Moves one persistent store's entries between the heap and the disk. Used under the task's lock. */
@@ -36,25 +32,24 @@ final class Spill {
 
     private final Segments segments;
     private final Layout layout;
-    private final DiskRows disk;
-    private final TaskMemory memory;
-    private final Executor writers;
-    private final ReadAhead readAhead;
+    /** Their rows are reached only through {@link #disk}. */
+    private final DiskRows files;
 
-    /** The last batch that was left to another thread. It takes no lock, so waiting for it under the task's is safe. */
-    private CompletableFuture<Void> writing = CompletableFuture.completedFuture(null);
+    private final TaskMemory memory;
+    private final WriteBehind behind;
+    private final ReadAhead readAhead;
 
     /** The changelog that the files do not reflect. Memtables do not count as files. */
     private long tailBytes;
 
     private boolean calm;
 
-    Spill(Segments segments, DiskRows disk, TaskMemory memory, Executor writers) {
-        this.writers = writers;
+    Spill(Segments segments, DiskRows files, TaskMemory memory, Executor writers) {
+        this.behind = new WriteBehind(writers);
         this.readAhead = new ReadAhead(segments);
         this.segments = segments;
         this.layout = segments.layout;
-        this.disk = disk;
+        this.files = files;
         this.memory = memory;
     }
 
@@ -165,8 +160,7 @@ final class Spill {
     }
 
     long property(String name) {
-        awaitWriteOrFailure();
-        return disk.property(name);
+        return files.property(name);
     }
 
     void countTail(long bytes) {
@@ -181,14 +175,10 @@ final class Spill {
 
     /** Writes after a commit if nothing else could bring the rows back, or if replaying them would take too long. */
     void writeIfDue(Progress confirmed, boolean midRestore) {
-        if (writing.isDone()) {
-            awaitWrite();
-        }
+        behind.check();
         boolean overdue = tailBytes >= (midRestore ? MAX_RESTORING_TAIL_BYTES : MAX_TAIL_BYTES);
         if (overdue || calm) {
-            if (canWriteBehind()) {
-                writeBehind(confirmed);
-            } else {
+            if (!writeBehind(confirmed)) {
                 write(confirmed);
                 disk().flush();
                 if (overdue) {
@@ -197,43 +187,46 @@ final class Spill {
             }
             tailBytes = 0;
             calm = false;
-        } else if (!disk.isRestorable() && tailBytes > 0) {
+        } else if (!files.isRestorable() && tailBytes > 0) {
             write(confirmed);
             tailBytes = 0;
         }
     }
 
-    /** Whether the task can go on without the disk, and the budget has room for copies of the rows. */
-    private boolean canWriteBehind() {
-        List<Segment> all = segments.oldestFirst();
-        return disk.isRestorable()
-                && all.stream().allMatch(segment -> segment.complete)
-                && memory.roomBytes()
-                        > tailBytes
-                                + Entry.OVERHEAD_BYTES
-                                        * all.stream()
-                                                .mapToLong(segment -> segment.unwritten.size())
-                                                .sum();
-    }
-
-    private void writeBehind(Progress confirmed) {
-        DiskRows idle = disk();
-        List<Unwritten> rows = unwritten().stream().map(Unwritten::detached).toList();
+    /** Returns false unless the task can go on without the disk, and the budget has room for copies of the rows. */
+    private boolean writeBehind(Progress confirmed) {
+        DiskRows disk = disk();
+        if (!disk.isRestorable() || !segments.oldestFirst().stream().allMatch(segment -> segment.complete)) {
+            return false;
+        }
+        List<Unwritten> live = unwritten();
+        long bytes = live.stream()
+                .mapToLong(part -> part.approximateBytes()
+                        + (long) Entry.OVERHEAD_BYTES * part.rows().size())
+                .sum();
+        if (bytes > memory.roomBytes()) {
+            return false;
+        }
+        List<Unwritten> rows = live.stream().map(Unwritten::detached).toList();
         Progress progress = new Progress();
         progress.catchUpWith(confirmed);
-        writing = CompletableFuture.runAsync(
-                () -> {
-                    idle.write(rows, progress);
-                    idle.flush();
-                },
-                writers);
+        TaskMemory.countCopies(bytes);
+        behind.start(() -> {
+            try {
+                disk.write(rows, progress);
+                disk.flush();
+            } finally {
+                TaskMemory.countCopies(-bytes);
+            }
+        });
         markWritten();
+        return true;
     }
 
     /** Brings the disk up to the last commit. */
     void write(Progress confirmed) {
         if (disk().isOpen() || tailBytes > 0) {
-            disk.write(unwritten(), confirmed);
+            disk().write(unwritten(), confirmed);
             markWritten();
         }
     }
@@ -241,7 +234,7 @@ final class Spill {
     private List<Unwritten> unwritten() {
         List<Unwritten> parts = new ArrayList<>();
         for (Segment segment : segments.oldestFirst()) {
-            segment.unwritten.removeIf(entry -> !entry.unwritten);
+            segment.pruneUnwritten();
             parts.add(new Unwritten(segment.id, segment.timeIndexOnDisk, segment.unwritten));
         }
         return parts;
@@ -262,22 +255,8 @@ final class Spill {
 
     /** The disk, once no other thread is writing to it. */
     private DiskRows disk() {
-        awaitWrite();
-        return disk;
-    }
-
-    /** After a failure this throws for good, since the rows count as written and a later batch would pass them over. */
-    private void awaitWrite() {
-        try {
-            writing.join();
-        } catch (CompletionException e) {
-            throw new ProcessorStateException(
-                    Objects.requireNonNull(e.getCause()).getMessage(), e.getCause());
-        }
-    }
-
-    private void awaitWriteOrFailure() {
-        writing.exceptionally(reportedByTheTask -> null).join();
+        behind.await();
+        return files;
     }
 
     /** Drops entries that have no change, from the oldest segment on and the recently used last. */
@@ -353,7 +332,7 @@ final class Spill {
     }
 
     void close(boolean delete) {
-        awaitWriteOrFailure();
-        disk.close(delete);
+        behind.awaitAnyOutcome();
+        files.close(delete);
     }
 }

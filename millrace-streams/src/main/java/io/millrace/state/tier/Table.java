@@ -322,7 +322,9 @@ final class Table {
     private void settle(Segment segment, Entry entry) {
         segments.countClean(segment, entry.heapBytes());
         if (entry.value == null && !entry.onDisk) {
-            entry.unwritten = false;
+            if (entry.unwritten) {
+                segment.cancelWrite(entry);
+            }
             segments.remove(segment, entry);
         } else if (spill != null && !entry.unwritten) {
             entry.unwritten = true;
@@ -434,7 +436,7 @@ final class Table {
     }
 
     boolean isRestoredFrom(TopicPartition partition) {
-        return log != null && log.topic().equals(partition.topic());
+        return log != null && log.covers(partition);
     }
 
     boolean hasChangesLocked() {

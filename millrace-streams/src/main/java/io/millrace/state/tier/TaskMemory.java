@@ -82,6 +82,11 @@ final class TaskMemory {
         unmergeableBytes += bytes;
     }
 
+    /** For copies of rows that are on their way to disk. From any thread. */
+    static void countCopies(long bytes) {
+        TOTAL_BYTES.addAndGet(bytes);
+    }
+
     void noteCommit() {
         unmergeableBytes = 0;
     }
@@ -114,7 +119,11 @@ final class TaskMemory {
                             backend.uncommittedBytes.get(), backend.settings.uncommittedBytes(), backend.tasks.size())
                     || (isAmongCauses(TOTAL_UNCOMMITTED_BYTES.get(), budgetBytes / 2, ALL.size())
                             && (spills || uncommittedBytes > MIN_IN_MEMORY_COMMIT_BYTES))
-                    || (unmergeableBytes > 0 && backend.gainsNothingByWaiting());
+                    || (backend.gainsNothingByWaiting()
+                            && isAmongCauses(
+                                    backend.unmergeableBytes.get(),
+                                    TieredBackend.MAX_UNMERGEABLE_BYTES,
+                                    backend.tasks.size()));
         }
         if (TOTAL_BYTES.get() > budgetBytes) {
             evictFromLargest();

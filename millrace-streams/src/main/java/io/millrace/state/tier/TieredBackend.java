@@ -54,10 +54,7 @@ public final class TieredBackend implements StateBackend {
 
     /** Putting a commit off pays by merging writes. It only costs heap while nearly all of them are duplicates. */
     boolean gainsNothingByWaiting() {
-        long bytes = unmergeableBytes.get();
-        return bytes > MAX_UNMERGEABLE_BYTES
-                && bytes > uncommittedBytes.get() / 4 * 3
-                && !settings.commitIntervalIsSet();
+        return unmergeableBytes.get() > uncommittedBytes.get() / 4 * 3 && !settings.commitIntervalIsSet();
     }
 
     @Override

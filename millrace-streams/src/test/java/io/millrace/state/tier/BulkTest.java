@@ -2,7 +2,6 @@ package io.millrace.state.tier;
 
 import static io.millrace.state.Row.NO_HEADERS;
 import static io.millrace.state.tier.Rig.bytes;
-import static io.millrace.state.tier.Rig.text;
 import static io.millrace.state.tier.Rig.valueOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -58,22 +57,15 @@ class BulkTest {
     }
 
     @Test
-    void anArrayThatWasPutOrReadIsNeverOverwritten() {
+    void rowsThatCameAndWentAreNotKeptForTheNextWrite() {
         try (Rig rig = new Rig(directory, Rig.AMPLE)) {
             KeyValueRows store = rig.state.openKeyValue(Rig.spec(StoreShape.keyValue(true)));
-            Map<String, List<byte[]>> arrays = new HashMap<>();
-            for (String value : List.of("first value.", "second value", "third value.", "fourth value")) {
-                byte[] put = bytes(value);
-                store.put(bytes("k"), put, 0, NO_HEADERS);
-                arrays.put(
-                        value,
-                        List.of(
-                                put,
-                                store.get(bytes("k")).value(),
-                                rig.commit().get(0).value()));
+            for (int next = 0; next < 1_000; next++) {
+                store.put(bytes("k" + next), bytes("queued"), 0, NO_HEADERS);
+                store.put(bytes("k" + (next - 10)), null, 0, NO_HEADERS);
+                rig.commit();
             }
-            arrays.forEach((value, kept) ->
-                    assertThat(kept).allSatisfy(array -> assertThat(text(array)).isEqualTo(value)));
+            assertThat(((KeyValueTable) store).table.segments.at(0).unwritten).hasSizeBetween(10, 22);
         }
     }
 

@@ -158,8 +158,8 @@ class RowsModelTest {
 
     private void write() {
         Address address = anyAddress();
-        // Values of up to 8 bytes are packed, and a longer one may be copied over another of its length.
-        String format = List.of("%d", "%08d", "%012d", "%012d").get(random.nextInt(4));
+        // Values of up to 8 bytes are packed into their entries.
+        String format = List.of("%d", "%08d", "%012d").get(random.nextInt(3));
         String value = random.nextInt(4) == 0 ? null : format.formatted(++writes);
         Header[] headers = {new RecordHeader("h", bytes(value))};
         byte[] key = bytes(address.key());

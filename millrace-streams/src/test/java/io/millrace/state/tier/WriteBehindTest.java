@@ -50,6 +50,20 @@ class WriteBehindTest {
     }
 
     @Test
+    void aWriteThatNoThreadHasBegunIsDoneByWhoeverNeedsItAndCountsAgainstTheBudget() {
+        long beforeBytes = TaskMemory.totalBytes();
+        try (Rig rig = rig(root.resolve("task"))) {
+            beginAWrite(rig);
+            assertThat(TaskMemory.totalBytes() - beforeBytes).isGreaterThan(2 * Spill.MIN_TAIL_BYTES);
+
+            rig.reopen();
+
+            assertThat(TaskMemory.totalBytes()).isEqualTo(beforeBytes);
+            assertThat(valueOf(rig.state.openKeyValue(SPEC).get(bytes("kept")))).isEqualTo("third value.");
+        }
+    }
+
+    @Test
     void afterAFailedWriteNoLaterOnePassesItsRowsOver() throws IOException {
         Path directory = root.resolve("task");
         try (Rig rig = rig(directory)) {
