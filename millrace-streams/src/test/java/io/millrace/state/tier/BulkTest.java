@@ -2,7 +2,6 @@ package io.millrace.state.tier;
 
 import static io.millrace.state.Row.NO_HEADERS;
 import static io.millrace.state.tier.Rig.bytes;
-import static io.millrace.state.tier.Rig.valueOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.state.KeyValueRows;
@@ -44,7 +43,7 @@ class BulkTest {
                 rig.state.expect(expected, expected.length, 0);
                 Stream.of(expected).forEach(key -> Arrays.fill(key, (byte) 0));
                 for (String key : keys) {
-                    assertThat(valueOf(store.get(bytes(key)))).isEqualTo(model.get(key));
+                    assertThat(Rig.valueOf(store.get(bytes(key)))).isEqualTo(model.get(key));
                     String value = random.nextInt(8) == 0 ? null : "%012d".formatted(batch);
                     store.put(bytes(key), bytes(value), 0, NO_HEADERS);
                     model.put(key, value);

@@ -2,7 +2,6 @@ package io.millrace.state.tier;
 
 import static io.millrace.state.Row.NO_HEADERS;
 import static io.millrace.state.tier.Rig.bytes;
-import static io.millrace.state.tier.Rig.valueOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -44,7 +43,7 @@ class WriteBehindTest {
 
             KeyValueRows reopened = rig.state.openKeyValue(SPEC);
             assertThat(rig.restore()).isZero();
-            assertThat(valueOf(reopened.get(bytes("kept")))).isEqualTo("third value.");
+            assertThat(Rig.valueOf(reopened.get(bytes("kept")))).isEqualTo("third value.");
             assertThat(reopened.get(bytes("deleted"))).isNull();
         }
     }
@@ -59,7 +58,8 @@ class WriteBehindTest {
             rig.reopen();
 
             assertThat(TaskMemory.totalBytes()).isEqualTo(beforeBytes);
-            assertThat(valueOf(rig.state.openKeyValue(SPEC).get(bytes("kept")))).isEqualTo("third value.");
+            assertThat(Rig.valueOf(rig.state.openKeyValue(SPEC).get(bytes("kept"))))
+                    .isEqualTo("third value.");
         }
     }
 
@@ -79,7 +79,7 @@ class WriteBehindTest {
             rig.open();
             KeyValueRows reopened = rig.state.openKeyValue(SPEC);
             assertThat(rig.restore()).isEqualTo(rig.changelog.size());
-            assertThat(valueOf(reopened.get(bytes("kept")))).isEqualTo("third value.");
+            assertThat(Rig.valueOf(reopened.get(bytes("kept")))).isEqualTo("third value.");
         }
     }
 
