@@ -40,7 +40,8 @@ final class Replay {
         LEFT,
         /**
          * Retracted, but if the log has gaps only the deletions. A deleted row may have moved to another store of the task,
-         * from whose log it is retracted.
+         * from whose log it is retracted. Only a replay from nothing may do that: an older copy could keep a row whose last
+         * committed value the cleaner has given up for the deletion.
          */
         RETRACTED,
         /** Retracted, since they are too new for compaction. */
@@ -139,6 +140,13 @@ final class Replay {
                     partition, store, records.get(records.size() - 1).offset(), records.size()));
         }
         if (position == committedEnd && straysMayCount()) {
+            if (strays == Strays.RETRACTED && !fromNothing) {
+                LOG.info(
+                        "The state from {} is rebuilt, because the log was compacted after an unfinished commit.",
+                        partition);
+                phase = Phase.STALE;
+                return;
+            }
             keepsStrayPuts = strays == Strays.RETRACTED;
             committedEnd = keepsStrayPuts ? committedEnd : span.end();
         }
