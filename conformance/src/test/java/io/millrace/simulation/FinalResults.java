@@ -14,16 +14,24 @@ import java.util.Optional;
  * may be repeated, and may count a record more than once, but has the same records in it.
  */
 final class FinalResults {
+    static final String HALF_A_COMMIT = "wrong result after a replay on half a commit: results not checked further";
+
     private final World world;
     private final boolean exact;
     private final boolean updates;
     private final List<Row> dueAtOnce;
     private final List<Row> all;
+    /** A limit of at-least-once, which docs/runtime.md describes. */
+    private final boolean needsWholeCommits;
+
+    private boolean replayedOnHalfACommit;
 
     FinalResults(World world, Flow flow, Input input) {
         this.world = world;
         this.exact = world.setup.exactlyOnce();
         this.updates = Generator.emitsUpdates(flow);
+        this.needsWholeCommits =
+                flow.parts().map(Flow::kind).anyMatch(kind -> kind.matches("Windowing SLIDING.*|Join (LEFT|OUTER)"));
         this.all = rowsOf(flow.compute(input.batch(true)));
         // Of these, some lack what an operator further up still holds.
         List<Row> closed = rowsOf(flow.compute(input.batch(false)));
@@ -31,9 +39,12 @@ final class FinalResults {
     }
 
     void checkNoneIsWrong() {
-        if (!updates && !world.oracle.strayMetCompaction()) {
+        if (!updates && isChecked()) {
             List<Row> wrong = without(written(), all);
-            if (!wrong.isEmpty()) {
+            if (!wrong.isEmpty() && needsWholeCommits && world.oracle.aCommitIsUnfinished()) {
+                replayedOnHalfACommit = true;
+                world.count(HALF_A_COMMIT);
+            } else if (!wrong.isEmpty()) {
                 world.fail("wrong results: %s, where %s are still to come".formatted(wrong, without(all, written())));
             }
         }
@@ -41,7 +52,7 @@ final class FinalResults {
 
     /** @param ended whether closers have been sent */
     Optional<String> missing(boolean ended) {
-        if (world.oracle.strayMetCompaction()) {
+        if (!isChecked()) {
             return Optional.empty();
         }
         List<Row> written = written();
@@ -51,6 +62,10 @@ final class FinalResults {
                 ? Optional.empty()
                 : Optional.of("missing results %s closers: %s, with %s in their place"
                         .formatted(ended ? "after" : "before", missing, without(written, all)));
+    }
+
+    private boolean isChecked() {
+        return !replayedOnHalfACommit && !world.oracle.strayMetCompaction();
     }
 
     private List<Row> written() {

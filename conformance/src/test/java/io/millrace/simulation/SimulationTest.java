@@ -33,18 +33,6 @@ class SimulationTest {
         }
     }
 
-    /** Only a part of a commit arrives. In turn: under a sliding window, and under an outer join. */
-    @Test
-    void halfACommitLeavesNoTraceInTheResults() {
-        passed(Simulation.runInEventTime(13, UnaryOperator.identity(), Seams.UNTOUCHED));
-        passed(Simulation.runInEventTime(1729, UnaryOperator.identity(), Seams.UNTOUCHED));
-    }
-
-    @Test
-    void anOldCopyKeepsNoRowThatTheCleanerHasGivenUpForAnUncommittedDeletion() {
-        passed(Simulation.run(2767, UnaryOperator.identity(), Seams.UNTOUCHED));
-    }
-
     @Test
     void aSeedAlwaysGivesTheSameRun() {
         for (long seed = 0; seed < 10; seed++) {

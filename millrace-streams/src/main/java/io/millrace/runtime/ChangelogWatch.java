@@ -126,24 +126,21 @@ final class ChangelogWatch {
         return Objects.requireNonNull(ends.get(changelog));
     }
 
-    /**
-     * The last commit again, to be made before anything is sent to the changelogs. It says where they end, so that a
-     * commit of which only a part arrives is undone. A replay on half of it could give results that no input does.
-     */
+    /** The last commit again, to be made before anything is sent to the changelogs. */
     OffsetAndMetadata announcing(OffsetAndMetadata last, long nowMs) {
         return ChangelogMarks.announcing(
-                last, nowMs, byTopicId(log -> checkpointOf(log).nextOffset()));
+                last, nowMs, byTopicId(nowMs, log -> checkpointOf(log).nextOffset()));
     }
 
     /** A commit that covers all that has been {@linkplain #follow followed}. */
     OffsetAndMetadata concluding(OffsetAndMetadata sealed, long nowMs) {
         return nowMs < suspectUntilMs
-                ? ChangelogMarks.marked(sealed, suspectUntilMs, byTopicId(this::endOf))
+                ? ChangelogMarks.marked(sealed, suspectUntilMs, byTopicId(nowMs, this::endOf))
                 : ChangelogMarks.unmarked(sealed);
     }
 
-    private Map<Uuid, Long> byTopicId(Function<TopicPartition, Long> offset) {
-        return watched.stream()
+    private Map<Uuid, Long> byTopicId(long nowMs, Function<TopicPartition, Long> offset) {
+        return watched(nowMs).stream()
                 .collect(Collectors.toMap(log -> checkpointOf(log).topicId(), offset));
     }
 

@@ -69,6 +69,15 @@ class ReplayTest {
         assertThat(committedUpToTwo(0, 1).keptOf(strays)).isEmpty();
     }
 
+    @Test
+    void anOlderCopyIsRebuiltIfAGapComesBeforeStrays() {
+        Replay replay = new Replay(LOG, SPAN, 0, new Checkpoint(1, SPAN.topicId(), 0), List.of(), null);
+        replay.commitsEndAt(3, Replay.Strays.RETRACTED);
+        replay.advance(records(2), 3, 0);
+
+        assertThat(replay.phase()).isEqualTo(Replay.Phase.STALE);
+    }
+
     private static Replay committedUpToTwo(long... offsets) {
         Replay replay = new Replay(LOG, SPAN, 0, null, List.of(), null);
         replay.commitsEndAt(2, Replay.Strays.RETRACTED);
