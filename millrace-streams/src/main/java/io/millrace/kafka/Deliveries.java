@@ -24,6 +24,7 @@ import org.apache.kafka.common.errors.OutOfOrderSequenceException;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TransactionAbortableException;
 import org.apache.kafka.common.errors.TransactionAbortedException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -172,6 +173,13 @@ final class Deliveries {
                     Setback.Kind.ABORTED,
                     "A transaction was fenced or timed out. If this recurs, raise producer.transaction.timeout.ms above the longest stall in processing.",
                     cause);
+        }
+        // A broker answers so when a commit meets its own abort of the transaction. The client gives only the text.
+        if (String.valueOf(cause.getMessage()).startsWith("Unhandled error in EndTxnResponse")) {
+            return new Setback(
+                    Setback.Kind.ABORTED,
+                    "The broker failed as it ended a transaction. Its log has the cause.",
+                    new TimeoutException("The outcome of a transaction is unknown.", cause));
         }
         return new StreamsException(
                 "Kafka refused a transaction. Check the producer's settings and its rights to the transactional id.",

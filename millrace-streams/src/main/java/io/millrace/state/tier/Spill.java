@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** Moves one persistent store's entries between the heap and the disk. Used under the task's lock. */
 final class Spill {
     /** How much changelog a store replays after a crash, give or take a commit. */
-    static final long MAX_TAIL_BYTES = 64L << 20;
+    static final long MAX_TAIL_BYTES = 8L << 20;
+    /** The same for windows and sessions, many of which expire while they wait and are never written. */
+    private static final long MAX_EXPIRING_TAIL_BYTES = 64L << 20;
 
     /** The same in the middle of a restore, where most rows that were written now would soon be written again. */
     static final long MAX_RESTORING_TAIL_BYTES = 256L << 20;
@@ -176,7 +178,7 @@ final class Spill {
     /** Writes after a commit if nothing else could bring the rows back, or if replaying them would take too long. */
     void writeIfDue(Progress confirmed, boolean midRestore) {
         behind.check();
-        boolean overdue = tailBytes >= (midRestore ? MAX_RESTORING_TAIL_BYTES : MAX_TAIL_BYTES);
+        boolean overdue = tailBytes >= (midRestore ? MAX_RESTORING_TAIL_BYTES : maxTailBytes());
         if (overdue || calm) {
             if (!writeBehind(confirmed)) {
                 write(confirmed);
@@ -191,6 +193,12 @@ final class Spill {
             write(confirmed);
             tailBytes = 0;
         }
+    }
+
+    private long maxTailBytes() {
+        return layout.kind == StoreKind.WINDOW || layout.kind == StoreKind.SESSION
+                ? MAX_EXPIRING_TAIL_BYTES
+                : MAX_TAIL_BYTES;
     }
 
     /** Returns false unless the task can go on without the disk, and the budget has room for copies of the rows. */
