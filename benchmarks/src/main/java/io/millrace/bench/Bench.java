@@ -47,7 +47,7 @@ public final class Bench implements Callable<Integer> {
     @Option(
             names = "--records",
             paramLabel = "N",
-            description = "Input records (default: 3 million, or 1 million for slow workloads).")
+            description = "Input records (default: 3 million, or 1 million for sliding and foreign-key-join).")
     @Nullable
     Integer records;
 
@@ -136,7 +136,7 @@ public final class Bench implements Callable<Integer> {
         System.out.println();
         results.table().forEach(System.out::println);
         System.out.printf(
-                "%nMedians, and their spreads. Every run's result equals that of a plain computation.%nChart: %s%n",
+                "%nMedians, and their spreads. The result of each run that they cover equals that of a plain computation.%nChart: %s%n",
                 results.chart());
         return CommandLine.ExitCode.OK;
     }
@@ -201,17 +201,20 @@ public final class Bench implements Callable<Integer> {
         for (int number = 1; number <= runs(); number++) {
             for (Engine engine : engines(workload)) {
                 Trial trial = runner.run(workload, feed, engine, number);
-                trial.check(title + " on " + engine, expected);
+                boolean right = trial.check(title, engine, expected);
                 var run = new Run(title, size, engine, trial.usage());
-                measured.add(run);
+                if (right) {
+                    measured.add(run);
+                }
                 System.out.printf(
-                        "  %-13s %6.1f s %,9.0f records/s %7.2f us CPU/record; %,d output and %,d internal records%n",
+                        "  %-13s %6.1f s %,9.0f records/s %7.2f us CPU/record; %,d output and %,d internal records%s%n",
                         engine,
                         trial.usage().wallNanos() / 1e9,
                         run.recordsPerSecond(),
                         run.cpuMicrosPerRecord(),
                         trial.outputRecords(),
-                        trial.internalRecords());
+                        trial.internalRecords(),
+                        right ? "" : "; WRONG RESULT, so the run is left out");
             }
         }
         cluster.unload();

@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
                 + " and then the CPU that the application uses while it has nothing to do.")
 public final class LatencyBench implements Callable<Integer> {
     private static final String HEAP = "1g";
-    private static final String ROW = "| %-15s | %-8s | %12s | %12s | %13s | %13s |%n";
+    private static final String ROW = "| %-15s | %-8s | %12s | %12s | %14s | %14s | %16s |%n";
 
     @Option(names = "--rate", paramLabel = "N", description = "Records per second (default: ${DEFAULT-VALUE}).")
     int rate = 2_000;
@@ -50,7 +50,8 @@ public final class LatencyBench implements Callable<Integer> {
     @Mixin
     HelpOption help = new HelpOption();
 
-    private record Figures(double medianMs, double p99Ms, double busyCpuPercent, double idleCpuPercent) {}
+    private record Figures(
+            double medianMs, double p99Ms, double busyCpuPercent, double idleCpuPercent, double idleCompilerPercent) {}
 
     public static void main(String[] arguments) {
         Bench.execute(new LatencyBench(), arguments);
@@ -62,8 +63,16 @@ public final class LatencyBench implements Callable<Integer> {
             throw new BenchException("--rate, --seconds and --runs must be at least 1.");
         }
         try (var cluster = new Cluster(Cluster.PARTITIONS)) {
-            System.out.printf(ROW, "Guarantee", "Engine", "Median ms", "99% ms", "Busy % of core", "Idle % of core");
-            System.out.println("|---|---|--:|--:|--:|--:|");
+            System.out.printf(
+                    ROW,
+                    "Guarantee",
+                    "Engine",
+                    "Median ms",
+                    "99% ms",
+                    "Busy % of core",
+                    "Idle % of core",
+                    "Of that, the JIT");
+            System.out.println("|---|---|--:|--:|--:|--:|--:|");
             report(cluster, StreamsConfig.AT_LEAST_ONCE);
             report(cluster, StreamsConfig.EXACTLY_ONCE_V2);
         }
@@ -92,17 +101,21 @@ public final class LatencyBench implements Callable<Integer> {
                 Sample.of(figures, Figures::medianMs).format("%.1f"),
                 Sample.of(figures, Figures::p99Ms).format("%.1f"),
                 Sample.of(figures, Figures::busyCpuPercent).format("%.1f"),
-                Sample.of(figures, Figures::idleCpuPercent).format("%.1f")));
+                Sample.of(figures, Figures::idleCpuPercent).format("%.1f"),
+                Sample.of(figures, Figures::idleCompilerPercent).format("%.1f")));
     }
 
     private Figures measure(String servers, String guarantee, Engine engine, String id)
             throws IOException, InterruptedException {
+        // A compiler's thread that ended would take its share of the CPU time with it.
+        var options = new ArrayList<>(List.of("-XX:-UseDynamicNumberOfCompilerThreads"));
+        options.addAll(jvmOptions);
         try (var directory = TemporaryDirectory.create("millrace-bench-");
                 var jvm = new MeasuredJvm(
                         new Job(guarantee, 0, engine, id, servers, directory.path(), null),
                         Relay.class.getName(),
                         HEAP,
-                        jvmOptions);
+                        options);
                 var traffic = new Traffic(servers, rate)) {
             // The first exchange waits out the start, and the second warms up.
             traffic.exchange(100);
@@ -112,10 +125,12 @@ public final class LatencyBench implements Callable<Integer> {
             double busyCpuPercent = percentOfCore(jvm.cpuNanos() - beforeNanos);
             Arrays.sort(latenciesMs);
 
-            // The last commit and the compiler's queue are not idleness.
+            // The last commit is not idleness.
             TimeUnit.SECONDS.sleep(2);
             beforeNanos = jvm.cpuNanos();
+            long compiledNanos = jvm.compilerNanos();
             TimeUnit.SECONDS.sleep(seconds);
+            double idleCompilerPercent = percentOfCore(jvm.compilerNanos() - compiledNanos);
             double idleCpuPercent = percentOfCore(jvm.cpuNanos() - beforeNanos);
             // An engine that had died would also be idle.
             traffic.exchange(100);
@@ -123,7 +138,8 @@ public final class LatencyBench implements Callable<Integer> {
                     latenciesMs[latenciesMs.length / 2],
                     latenciesMs[(int) (latenciesMs.length * 0.99)],
                     busyCpuPercent,
-                    idleCpuPercent);
+                    idleCpuPercent,
+                    idleCompilerPercent);
         }
     }
 

@@ -3,6 +3,8 @@ package io.millrace.bench;
 import io.millrace.broker.TemporaryDirectory;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +43,24 @@ final class MeasuredJvm implements AutoCloseable {
 
     long cpuNanos() {
         return Usage.cpuNanosOf(process.toHandle());
+    }
+
+    /** The part of {@link #cpuNanos} that the JIT compiler's present threads have used. */
+    long compilerNanos() throws IOException {
+        long nanos = 0;
+        try (var threads = Files.newDirectoryStream(Path.of("/proc/" + process.pid() + "/task"))) {
+            for (Path thread : threads) {
+                try {
+                    if (Files.readString(thread.resolve("comm")).contains("CompilerThre")) {
+                        nanos += Long.parseLong(
+                                Files.readString(thread.resolve("schedstat")).replaceAll("(?s) .*", ""));
+                    }
+                } catch (NoSuchFileException ended) {
+                    // It has ended since the list was read.
+                }
+            }
+        }
+        return nanos;
     }
 
     @Override

@@ -1,11 +1,11 @@
 package io.millrace.bench;
 
-import static io.millrace.state.TaskState.EXPECTED_KEYS;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.state.Checkpoint;
 import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
+import io.millrace.state.NextKeys;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StateChanges;
@@ -19,10 +19,13 @@ import io.millrace.state.tier.StateSettings;
 import io.millrace.state.tier.TieredBackend;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.streams.DslStoreFormat;
@@ -100,16 +103,18 @@ public class StoresBenchmark {
     }
 
     @Benchmark
-    @OperationsPerInvocation(EXPECTED_KEYS)
+    @OperationsPerInvocation(NextKeys.MAX)
     public void count(Counts counts) {
-        byte[][] batch = new byte[EXPECTED_KEYS][];
-        for (int i = 0; i < batch.length; i++) {
-            batch[i] = bytes(counts.random.nextInt(counts.keys));
+        List<ConsumerRecord<byte[], byte[]>> batch = new ArrayList<>(NextKeys.MAX);
+        for (int i = 0; i < NextKeys.MAX; i++) {
+            byte[] key = bytes(counts.random.nextInt(counts.keys));
+            batch.add(new ConsumerRecord<>("input", 0, i, key, key));
         }
         if (counts.announced) {
-            counts.task.expect(batch, batch.length, 0);
+            counts.task.expect(new NextKeys(batch.iterator()), 0);
         }
-        for (byte[] key : batch) {
+        for (ConsumerRecord<byte[], byte[]> record : batch) {
+            byte[] key = record.key();
             byte[] count = requireNonNull(requireNonNull(counts.rows.get(key)).value());
             counts.rows.put(key, bytes(ByteBuffer.wrap(count).getLong() + 1), 0, Row.NO_HEADERS);
         }

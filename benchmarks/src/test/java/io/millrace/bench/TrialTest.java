@@ -1,6 +1,6 @@
 package io.millrace.bench;
 
-import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.bench.data.Checksum;
@@ -11,15 +11,17 @@ class TrialTest {
 
     @Test
     void passesOnlyWithTheExpectedResult() {
-        assertThatNoException().isThrownBy(() -> trial(0, EXPECTED).check("count on peer", EXPECTED));
-        assertThatThrownBy(() -> trial(0, new Checksum(10, 43)).check("count on peer", EXPECTED))
+        assertThat(trial(0, EXPECTED).check("count", Engine.MILLRACE, EXPECTED)).isTrue();
+        assertThat(trial(0, new Checksum(10, 43)).check("count", Engine.PEER, EXPECTED))
+                .isFalse();
+        assertThatThrownBy(() -> trial(0, new Checksum(10, 43)).check("count", Engine.MILLRACE, EXPECTED))
                 .isInstanceOf(BenchException.class)
-                .hasMessageStartingWith("count on peer gave a wrong result");
+                .hasMessageStartingWith("count on millrace gave a wrong result");
     }
 
     @Test
     void failsWithUncommittedInputEvenIfTheResultIsRight() {
-        assertThatThrownBy(() -> trial(3, EXPECTED).check("count on peer", EXPECTED))
+        assertThatThrownBy(() -> trial(3, EXPECTED).check("count", Engine.PEER, EXPECTED))
                 .isInstanceOf(BenchException.class)
                 .hasMessageStartingWith("count on peer left 3 records uncommitted");
     }

@@ -14,24 +14,16 @@ import java.util.Optional;
  * may be repeated, and may count a record more than once, but has the same records in it.
  */
 final class FinalResults {
-    static final String HALF_A_COMMIT = "wrong result after a replay on half a commit: results not checked further";
-
     private final World world;
     private final boolean exact;
     private final boolean updates;
     private final List<Row> dueAtOnce;
     private final List<Row> all;
-    /** A limit of at-least-once, which docs/runtime.md describes. */
-    private final boolean needsWholeCommits;
-
-    private boolean replayedOnHalfACommit;
 
     FinalResults(World world, Flow flow, Input input) {
         this.world = world;
         this.exact = world.setup.exactlyOnce();
         this.updates = Generator.emitsUpdates(flow);
-        this.needsWholeCommits =
-                flow.parts().map(Flow::kind).anyMatch(kind -> kind.matches("Windowing SLIDING.*|Join (LEFT|OUTER)"));
         this.all = rowsOf(flow.compute(input.batch(true)));
         // Of these, some lack what an operator further up still holds.
         List<Row> closed = rowsOf(flow.compute(input.batch(false)));
@@ -41,10 +33,7 @@ final class FinalResults {
     void checkNoneIsWrong() {
         if (!updates && isChecked()) {
             List<Row> wrong = without(written(), all);
-            if (!wrong.isEmpty() && needsWholeCommits && world.oracle.aCommitIsUnfinished()) {
-                replayedOnHalfACommit = true;
-                world.count(HALF_A_COMMIT);
-            } else if (!wrong.isEmpty()) {
+            if (!wrong.isEmpty()) {
                 world.fail("wrong results: %s, where %s are still to come".formatted(wrong, without(all, written())));
             }
         }
@@ -65,7 +54,7 @@ final class FinalResults {
     }
 
     private boolean isChecked() {
-        return !replayedOnHalfACommit && !world.oracle.strayMetCompaction();
+        return !world.oracle.strayMetCompaction();
     }
 
     private List<Row> written() {

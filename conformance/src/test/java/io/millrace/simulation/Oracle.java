@@ -39,10 +39,6 @@ final class Oracle implements Witness {
     /** The topics that a former owner has written, which only a transaction could have prevented. */
     private final Set<String> overwritten = new HashSet<>();
 
-    /** The threads that have written to a changelog since the group last accepted their offsets. */
-    private final Set<String> midCommit = new HashSet<>();
-
-    private boolean commitWasCutShort;
     private Runnable furtherCheck = () -> {};
 
     Oracle(World world, List<Expectation> expectations) {
@@ -62,7 +58,6 @@ final class Oracle implements Witness {
 
     void onTurn(String thread) {
         vouchedFor.remove(thread);
-        commitWasCutShort |= midCommit.contains(thread);
     }
 
     @Override
@@ -73,7 +68,6 @@ final class Oracle implements Witness {
     @Override
     public void onOffsets(String thread, Collection<TopicPartition> partitions) {
         vouchedFor.add(thread);
-        midCommit.remove(thread);
         for (TopicPartition partition : partitions) {
             if (!thread.equals(owners.get(partition))) {
                 world.fail("%s commits %s, which belongs to %s".formatted(thread, partition, owners.get(partition)));
@@ -83,9 +77,6 @@ final class Oracle implements Witness {
 
     @Override
     public void onAppend(String thread, TopicPartition partition) {
-        if (changelogs.contains(partition.topic())) {
-            midCommit.add(thread);
-        }
         String owner = owners.get(new TopicPartition(inputOfWriter.get(partition.topic()), partition.partition()));
         if (!world.setup.exactlyOnce() && !thread.equals(owner)) {
             overwritten.add(partition.topic());
@@ -150,11 +141,6 @@ final class Oracle implements Witness {
     /** Whether a former owner has written to a changelog. */
     boolean stateWasOverwritten() {
         return !Collections.disjoint(overwritten, changelogs);
-    }
-
-    /** Whether changelogs may hold a part of a commit that no offsets cover. */
-    boolean aCommitIsUnfinished() {
-        return !world.setup.exactlyOnce() && (commitWasCutShort || !midCommit.isEmpty());
     }
 
     /** The limit of at-least-once: the cleaner, which here spares no segment, may keep a stray for the committed row. */

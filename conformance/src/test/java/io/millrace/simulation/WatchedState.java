@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -110,6 +111,14 @@ final class WatchedState {
     }
 
     public void confirm(Map<TopicPartition, Checkpoint> checkpoints) {
+        confirm(checkpoints, state::confirm);
+    }
+
+    public void confirmRestored(Map<TopicPartition, Checkpoint> checkpoints) {
+        confirm(checkpoints, state::confirmRestored);
+    }
+
+    private void confirm(Map<TopicPartition, Checkpoint> checkpoints, Consumer<Map<TopicPartition, Checkpoint>> real) {
         if (!alive.getAsBoolean()) {
             throw new Crash();
         }
@@ -130,7 +139,7 @@ final class WatchedState {
         }
         unconfirmed.clear();
         sealed = false;
-        state.confirm(checkpoints);
+        real.accept(checkpoints);
         if (world.time.oneIn(4)) {
             save();
         }

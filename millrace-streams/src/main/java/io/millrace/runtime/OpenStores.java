@@ -116,4 +116,9 @@ final class OpenStores {
         stores.state().confirm(reached);
         checkpoints.putAll(reached);
     }
+
+    void confirmRestored(Map<TopicPartition, Checkpoint> reached) {
+        stores.state().confirmRestored(reached);
+        checkpoints.putAll(reached);
+    }
 }

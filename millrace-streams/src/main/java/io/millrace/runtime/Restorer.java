@@ -395,13 +395,14 @@ final class Restorer implements AutoCloseable {
                 List<ConsumerRecord<byte[], byte[]>> records = replay.within(fetched.records());
                 stores.stores.state().restore(replay.partition, records);
                 replay.advance(records, fetched.next().offset(), shared.clock.getAsLong());
-                long remaining = remainingOf(task);
-                stores.stores.meters().restored(records.size(), remaining);
-                if (remaining > 0) {
-                    stores.stores.state().restoreGoesOn();
-                }
+                stores.stores.meters().restored(records.size(), remainingOf(task));
             }
-            stores.confirm(Map.of(replay.partition, replay.checkpoint()));
+            // A task that is about to run leaves the disk to its first commit, and so starts sooner.
+            if (isForStandbys() && remainingOf(task) == 0) {
+                stores.confirm(Map.of(replay.partition, replay.checkpoint()));
+            } else {
+                stores.confirmRestored(Map.of(replay.partition, replay.checkpoint()));
+            }
         } catch (RuntimeException e) {
             abandon(task, e);
         }

@@ -53,12 +53,16 @@ public final class InputCursor implements RecordContext, RecordMetadata {
     public void remember(InputCursor other) {
         moveTo(other.topic, other.partition, other.offset, other.rawKey, other.rawValue);
         timestampMs = other.timestampMs;
-        headers = !other.shared && other.headers().toArray().length == 0 ? null : other.headers;
+        headers = other.headersStayEmpty() ? null : other.headers;
     }
 
     /** Whether its position and timestamp are all there is to {@link #remember}. */
     public boolean isBare() {
-        return rawKey == null && rawValue == null && !shared && headers().toArray().length == 0;
+        return rawKey == null && rawValue == null && headersStayEmpty();
+    }
+
+    private boolean headersStayEmpty() {
+        return !shared && headers().toArray().length == 0;
     }
 
     @SuppressWarnings("ReferenceEquality") // Equal headers may still be changed separately.

@@ -1,8 +1,5 @@
 package io.millrace.state;
 
-import io.millrace.time.EventClock;
-import io.millrace.time.Horizon;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,9 +23,6 @@ import org.jspecify.annotations.Nullable;
 public interface TaskState extends AutoCloseable {
     /** Rows that are named after a registered store with this suffix hold its data, and are rebuilt whenever it is. No store with a changelog can have such a name. */
     String REGISTERED_ROWS_SUFFIX = "#bytes";
-
-    /** The most keys that {@link #expect} takes at once. */
-    int EXPECTED_KEYS = 32;
 
     KeyValueRows openKeyValue(StoreSpec spec);
 
@@ -62,38 +56,13 @@ public interface TaskState extends AutoCloseable {
      */
     void limitRestoredTime(Map<String, Long> timesMs);
 
-    /** Ends the limits of a restore. From now on, a write that the horizon does not admit expires nothing. */
-    void startTime(Horizon horizon);
+    StoreClocks clocks();
 
-    /** Keeps a store's clock from passing this time, and lets it catch up with its rows as far as that. */
-    void limitTime(String store, long timeMs);
-
-    /** Whether a store's rows are kept here. One that keeps its own data also expires it by a time of its own. */
-    boolean keepsRowsOf(String store);
-
-    /** A copy of the clock by which a store expires its rows. For any thread. */
-    EventClock timeOf(String store);
-
-    /** Applies records of one log partition, in order. Follow it with {@link #confirm}. */
+    /** Applies records of one log partition, in order. Follow it with {@link #confirm} or {@link #confirmRestored}. */
     void restore(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records);
 
-    /** Says that more of the log follows the next {@link #confirm} at once, so that writing to disk can wait longer. */
-    void restoreGoesOn();
-
-    /** Hints that the first {@code count} of these keys may soon be looked up, around this time. It changes no result. */
-    void expect(byte[][] keys, int count, long timestampMs);
-
-    /** Fills the array with the keys of as many records as it has room for, and returns how many are not null. */
-    static int keysOf(Iterator<ConsumerRecord<byte[], byte[]>> records, byte[][] keys) {
-        int count = 0;
-        for (int i = 0; i < keys.length && records.hasNext(); i++) {
-            byte[] key = records.next().key();
-            if (key != null) {
-                keys[count++] = key;
-            }
-        }
-        return count;
-    }
+    /** Hints that these keys may soon be looked up, around this time. It changes no result. */
+    void expect(NextKeys keys, long timestampMs);
 
     /** Whether {@link #restate} works for this changelog. For none, if the task logs a store that keeps its own data. */
     boolean canRestate(TopicPartition changelog);
@@ -112,6 +81,9 @@ public interface TaskState extends AutoCloseable {
      * Writes to disk now and then, and frees memory if the budget needs it.
      */
     void confirm(Map<TopicPartition, Checkpoint> checkpoints);
+
+    /** As {@link #confirm}, where more is about to be restored or committed, so that writing to disk can wait longer. */
+    void confirmRestored(Map<TopicPartition, Checkpoint> checkpoints);
 
     /** Whether anything was written since the last {@link #confirm}. */
     boolean hasUncommittedWrites();

@@ -3,6 +3,7 @@ package io.millrace.task;
 import io.millrace.metrics.SourceMetrics;
 import io.millrace.node.Receiver;
 import io.millrace.state.InputCursor;
+import io.millrace.state.NextKeys;
 import io.millrace.state.TaskState;
 import io.millrace.time.EventClock;
 import io.millrace.time.Horizon;
@@ -170,10 +171,9 @@ final class InputQueue<K, V> {
 
     /** Most stores are keyed by the very bytes that the input is. */
     private void announce(TaskState to) {
-        announced = Math.min(records.size(), TaskState.EXPECTED_KEYS);
+        announced = Math.min(records.size(), NextKeys.MAX);
         if (announced > 1) {
-            byte[][] keys = new byte[announced][];
-            to.expect(keys, TaskState.keysOf(records.iterator(), keys), headTimestampMs);
+            to.expect(new NextKeys(records.iterator()), headTimestampMs);
         }
     }
 

@@ -213,7 +213,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public long timeOfStore(String name) {
-        return task.stores.state().timeOf(name).nowMs();
+        return task.stores.state().clocks().of(name).nowMs();
     }
 
     @Override

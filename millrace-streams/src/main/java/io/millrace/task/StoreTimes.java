@@ -3,8 +3,8 @@ package io.millrace.task;
 import io.millrace.plan.PlannedStore;
 import io.millrace.plan.TimeFlow;
 import io.millrace.state.ShapedStoreBuilder;
+import io.millrace.state.StoreClocks;
 import io.millrace.state.StoreKind;
-import io.millrace.state.TaskState;
 import io.millrace.time.EventClock;
 import io.millrace.time.Front;
 import io.millrace.time.Horizon;
@@ -31,21 +31,21 @@ final class StoreTimes {
         }
     }
 
-    private final TaskState state;
+    private final StoreClocks storeClocks;
     private final List<PlannedStore> expiring;
     private final List<Limited> limited = new ArrayList<>();
 
     StoreTimes(TaskStores stores, TimeFlow flow, Horizon horizon) {
-        this.state = stores.state();
+        this.storeClocks = stores.state().clocks();
         this.expiring = stores.subtopology.stores().stream()
                 .filter(store -> store.keepsTime() && !is(store, StoreKind.KEY_VALUE))
                 .toList();
-        state.startTime(horizon);
+        storeClocks.start(horizon);
         for (PlannedStore store : expiring) {
             Set<String> sources = flow.sourcesOfStore(stores.subtopology, store.name());
             if (flow.holdsBack(sources)) {
                 limited.add(new Limited(store, sources));
-                state.limitTime(store.name(), EventClock.UNKNOWN);
+                storeClocks.limit(store.name(), EventClock.UNKNOWN);
             }
         }
     }
@@ -58,13 +58,13 @@ final class StoreTimes {
     /** Follows the start of the operators, whose clocks have these names. */
     void start(Progress progress, Collection<NodeTime> nodes, Set<String> clocks) {
         for (PlannedStore store : expiring) {
-            if (state.keepsRowsOf(store.name())
+            if (storeClocks.cover(store.name())
                     && (!clocks.contains(store.name())
                             || limited.stream().anyMatch(each -> each.store.equals(store)))) {
                 progress.track(
                         Figure.STORE_CLOCK,
                         store.name(),
-                        () -> state.timeOf(store.name()).nowMs());
+                        () -> storeClocks.of(store.name()).nowMs());
             }
         }
         for (Limited each : limited) {
@@ -84,7 +84,7 @@ final class StoreTimes {
                     .filter(node -> node.planned.stores().contains(store))
                     .findFirst()
                     .filter(node -> node.clocks.isEmpty())
-                    .ifPresent(node -> display.show(node.name(), () -> state.timeOf(store), () -> each.heldBy));
+                    .ifPresent(node -> display.show(node.name(), () -> storeClocks.of(store), () -> each.heldBy));
         }
     }
 
@@ -115,9 +115,9 @@ final class StoreTimes {
             long limitMs = Math.min(each.watermarkMs, operatorMs);
             if (limitMs != each.limitMs) {
                 each.limitMs = limitMs;
-                long beforeMs = state.timeOf(each.store.name()).nowMs();
-                state.limitTime(each.store.name(), limitMs);
-                moved |= state.timeOf(each.store.name()).nowMs() > beforeMs;
+                long beforeMs = storeClocks.of(each.store.name()).nowMs();
+                storeClocks.limit(each.store.name(), limitMs);
+                moved |= storeClocks.of(each.store.name()).nowMs() > beforeMs;
             }
         }
         return moved;

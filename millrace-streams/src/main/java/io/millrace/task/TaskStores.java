@@ -117,7 +117,8 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
     public void droppedExpired(String store) {
         drops.dropped(store, "its time is past the store's retention");
         if (lateRecords != null) {
-            lateRecords.keep(store, null, input.timestamp(), state.timeOf(store).nowMs());
+            lateRecords.keep(
+                    store, null, input.timestamp(), state.clocks().of(store).nowMs());
         }
     }
 

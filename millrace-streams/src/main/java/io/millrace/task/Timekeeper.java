@@ -156,7 +156,7 @@ final class Timekeeper {
                     .filter(store -> clock.equals(store) || clock.startsWith(store + "/"))
                     .forEach(store -> task.progress
                             .clock(clock)
-                            .advanceTo(task.stores.state().timeOf(store).nowMs()));
+                            .advanceTo(task.stores.state().clocks().of(store).nowMs()));
         }
     }
 

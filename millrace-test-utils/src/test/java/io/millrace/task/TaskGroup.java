@@ -24,6 +24,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -171,6 +172,23 @@ final class TaskGroup implements Outbox, AutoCloseable {
         return this;
     }
 
+    /**
+     * Lets the tasks process all they have, and restarts them in the middle of their commits.
+     *
+     * @param arrives is asked for each put to a changelog, in order
+     */
+    TaskGroup crashInCommit(Predicate<ProducerRecord<byte[], byte[]>> arrives) {
+        for (Task task : tasks.values()) {
+            process(task);
+            task.seal().changes().forEachPut(record -> {
+                if (arrives.test(record)) {
+                    send(record, null);
+                }
+            });
+        }
+        return restart();
+    }
+
     /** Leaves in each commit only what Kafka Streams would have put there. */
     TaskGroup committedByKafkaStreams() {
         commits.replaceAll((input, commit) -> new OffsetAndMetadata(
@@ -212,6 +230,18 @@ final class TaskGroup implements Outbox, AutoCloseable {
     private void run(Task task, TimeReport report) {
         task.hear(report);
         task.keepTime(nowMs);
+        process(task);
+        task.keepTime(nowMs);
+        if (task.hasUncommittedWork()) {
+            Seal seal = task.seal();
+            seal.changes().forEachPut(record -> send(record, null));
+            seal.changes().forEachDelete(record -> send(record, null));
+            commits.putAll(seal.offsets());
+            task.confirm(Map.of());
+        }
+    }
+
+    private void process(Task task) {
         for (TopicPartition input : task.partitions()) {
             var log = log(input);
             task.add(
@@ -221,14 +251,6 @@ final class TaskGroup implements Outbox, AutoCloseable {
             task.reportLag(input, OptionalLong.of(0));
         }
         task.process(nowMs, Integer.MAX_VALUE);
-        task.keepTime(nowMs);
-        if (task.hasUncommittedWork()) {
-            Seal seal = task.seal();
-            seal.changes().forEachPut(record -> send(record, null));
-            seal.changes().forEachDelete(record -> send(record, null));
-            commits.putAll(seal.offsets());
-            task.confirm(Map.of());
-        }
     }
 
     /** Each as key=value. */

@@ -16,7 +16,7 @@ import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.kstream.WindowedSerdes;
 
 /** Keeps statistics of each key's amounts, as JSON, in five-minute windows that start every minute. */
-public final class Hopping implements WindowedWorkload {
+public final class Hopping implements Workload {
     public static final long SIZE_MS = 300_000;
     public static final long ADVANCE_MS = 60_000;
 

@@ -9,7 +9,7 @@ import org.apache.kafka.streams.kstream.SessionWindows;
 import org.apache.kafka.streams.kstream.WindowedSerdes;
 
 /** Counts each key's records in sessions that end after a quiet minute. */
-public final class Session implements WindowedWorkload {
+public final class Session implements Workload {
     public static final long GAP_MS = 60_000;
 
     @Override

@@ -11,12 +11,17 @@ import org.apache.kafka.streams.kstream.SlidingWindows;
 import org.apache.kafka.streams.kstream.WindowedSerdes;
 
 /** Counts each key's records in sliding windows of five seconds. */
-final class Sliding implements WindowedWorkload {
+final class Sliding implements Workload {
     private static final long SIZE_MS = 5_000;
 
     @Override
     public String name() {
         return "sliding";
+    }
+
+    @Override
+    public int defaultRecords() {
+        return 1_000_000;
     }
 
     @Override

@@ -122,6 +122,14 @@ final class Unmatched<K, L, R, V> {
     }
 
     /**
+     * Forgets an input that has just found a partner. If only a part of a commit arrived, it may be waiting here from its
+     * first time round, although the partner could not find it in its side's store.
+     */
+    void removeReplayed(Side side, K key, long timestampMs, Headers headers) {
+        remove(side, key, timestampMs, timestampMs, new RecordHeaders(headers));
+    }
+
+    /**
      * Gives the results of all records whose windows have closed, oldest first. They take the headers of the input that
      * closed them, since their own are not stored.
      */

@@ -67,10 +67,15 @@ final class WindowJoinSide<K, T, O, V> implements Operator<K, T> {
         if (unmatched != null) {
             unmatched.releaseDue(timestampMs, headers, released);
         }
-        if (joinWithPartners(key, value, timestampMs, headers) || !keepsUnmatched) {
+        boolean matched = joinWithPartners(key, value, timestampMs, headers);
+        if (!keepsUnmatched) {
             return;
         }
-        if (unmatched != null && unmatched.mayStillMatch(side, timestampMs)) {
+        if (matched) {
+            if (unmatched != null) {
+                unmatched.removeReplayed(side, key, timestampMs, headers);
+            }
+        } else if (unmatched != null && unmatched.mayStillMatch(side, timestampMs)) {
             unmatched.add(side, key, value, timestampMs, headers);
         } else {
             out.accept(key, joiner.apply(key, value, null), timestampMs, context.derive(headers));

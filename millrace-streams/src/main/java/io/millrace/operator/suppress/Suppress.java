@@ -29,6 +29,7 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.ValueAndTimestamp;
 import org.jspecify.annotations.Nullable;
 
@@ -202,17 +203,21 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
             return;
         }
         Headers headers = entry.input().headers();
-        K key = codec.key(place.key(), headers);
-        // Downstream has seen none of the buffered values, so the one to retract is the one from before them.
-        Change<V> change =
-                new Change<>(codec.value(entry.newValue(), headers), codec.value(entry.priorValue(), priorHeaders));
-        meters.emits().add(1);
+        long timestampMs = entry.input().timestamp();
         InputCursor input = context.input();
         InputCursor resume = input.copy();
         input.moveTo(entry.input());
         InputCursor.Stored before = input.passOn(new InputCursor.Stored(place.key(), entry.newValue()));
         try {
-            out.accept(key, change, entry.input().timestamp(), headers);
+            K key = codec.key(place.key(), headers);
+            // Downstream has seen none of the buffered values, so the one to retract is the one from before them.
+            Change<V> change =
+                    new Change<>(codec.value(entry.newValue(), headers), codec.value(entry.priorValue(), priorHeaders));
+            meters.emits().add(1);
+            out.accept(key, change, timestampMs, headers);
+        } catch (Exception e) {
+            context.failed(
+                    entry.input(), new Record<>(null, null, timestampMs, headers), place.key(), entry.newValue(), e);
         } finally {
             input.passOn(before);
             input.moveTo(resume);

@@ -57,6 +57,9 @@ public final class SlidingAggregate<K, V, A> implements Operator<K, V> {
         this.clock = clock;
         this.table = new WindowWriter<>(context, out, output, !emitsOnClose);
         this.codec = table.codec();
+        // A replay on a part of a commit must not find a window that holds a record while the record's right window is
+        // missing, or it would start the one from the other.
+        table.rows().logLatestFirst();
         this.closer = emitsOnClose ? table.closer(clock, graceMs, sizeMs, sizeMs + 1) : null;
         CacheFlush.arrange(context, output, table.rows(), clock::nowMs);
     }

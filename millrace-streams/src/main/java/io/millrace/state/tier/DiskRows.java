@@ -41,7 +41,8 @@ final class DiskRows {
 
         long approximateBytes() {
             long bytes = 0;
-            for (Entry row : rows) {
+            for (int i = 0; i < rows.size(); i++) {
+                Entry row = Prefetch.row(rows, i);
                 bytes += FRAME_BYTES + row.key.length + Entry.length(row.value);
             }
             return bytes;
@@ -50,7 +51,8 @@ final class DiskRows {
         /** The same rows in entries that nothing changes. */
         Unwritten detached() {
             List<Entry> copies = new ArrayList<>(rows.size());
-            for (Entry entry : rows) {
+            for (int i = 0; i < rows.size(); i++) {
+                Entry entry = Prefetch.row(rows, i);
                 Entry row = entry.image(true);
                 copies.add(row == null ? new Entry(entry.layout, entry.key, entry.time, entry.minor) : row.copy());
             }
@@ -232,10 +234,7 @@ final class DiskRows {
             }
             for (Unwritten part : parts) {
                 for (int i = 0; i < part.rows.size(); i++) {
-                    if (i % Prefetch.ROWS == 0) {
-                        Prefetch.rows(part.rows, i);
-                    }
-                    write(batch, part, part.rows.get(i));
+                    write(batch, part, Prefetch.row(part.rows, i));
                 }
             }
             batch.put(PROGRESS_KEY, encode(confirmed));

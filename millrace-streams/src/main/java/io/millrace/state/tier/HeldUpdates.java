@@ -119,10 +119,7 @@ final class HeldUpdates {
         int next = 0;
         try {
             while (next < batch.size()) {
-                if (next % Prefetch.ROWS == 0) {
-                    Prefetch.changes(batch, next);
-                }
-                emit(batch.get(next++));
+                emit(Prefetch.change(batch, next++));
             }
         } finally {
             // If the listener has thrown, the rest is still owed.

@@ -1,7 +1,7 @@
 package io.millrace.state.tier;
 
+import io.millrace.state.NextKeys;
 import io.millrace.state.StoreKind;
-import io.millrace.state.TaskState;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * a wrong guess costs time and nothing else.
  */
 final class Prefetch {
-    /** How many rows {@link #changes} and {@link #rows} cover. */
-    static final int ROWS = 32;
+    /** How many rows {@link #change} and {@link #row} prepare at once. */
+    private static final int ROWS = 32;
 
     /** A smaller segment stays in the processor's cache by itself. */
     private static final int MIN_ROWS = 2_000;
@@ -28,30 +28,36 @@ final class Prefetch {
     private static int residue;
 
     private final Table table;
-    private final int[] hashes = new int[TaskState.EXPECTED_KEYS];
+    private final int[] hashes = new int[NextKeys.MAX];
     private int rest;
 
     Prefetch(Table table) {
         this.table = table;
     }
 
-    /** Prepares for reading the rows of the changes from this position on. */
-    static void changes(List<Change> changes, int from) {
-        int read = 0;
-        for (int i = from, end = Math.min(changes.size(), from + ROWS); i < end; i++) {
-            Change change = changes.get(i);
-            read += change.entry.touch() + change.partition;
+    /** For a loop from the first change on: returns the one at this position, and now and then prepares the next. */
+    static Change change(List<Change> changes, int index) {
+        if (index % ROWS == 0) {
+            int read = 0;
+            for (int i = index, end = Math.min(changes.size(), index + ROWS); i < end; i++) {
+                Change change = changes.get(i);
+                read += change.entry.touch() + change.partition;
+            }
+            keep(read);
         }
-        keep(read);
+        return changes.get(index);
     }
 
-    /** Prepares for reading the rows from this position on. */
-    static void rows(List<Entry> rows, int from) {
-        int read = 0;
-        for (int i = from, end = Math.min(rows.size(), from + ROWS); i < end; i++) {
-            read += rows.get(i).touch();
+    /** As {@link #change}, for rows. */
+    static Entry row(List<Entry> rows, int index) {
+        if (index % ROWS == 0) {
+            int read = 0;
+            for (int i = index, end = Math.min(rows.size(), index + ROWS); i < end; i++) {
+                read += rows.get(i).touch();
+            }
+            keep(read);
         }
-        keep(read);
+        return rows.get(index);
     }
 
     // Seldom written, so that threads do not fight over its cache line.
@@ -62,11 +68,12 @@ final class Prefetch {
     }
 
     /** Prepares for looking these keys up near this time. Needs the task's lock. */
-    void keys(byte[][] keys, int count, long timestampMs) {
+    void keys(NextKeys keys, long timestampMs) {
         if (rest > 0) {
             rest--;
             return;
         }
+        int count = keys.count();
         StoreKind kind = table.layout.kind;
         long time = kind == StoreKind.KEY_VALUE ? 0 : kind == StoreKind.VERSIONED ? Layout.LATEST : timestampMs;
         long oldest = kind == StoreKind.VERSIONED ? time : table.layout.oldestTime(table.current.clock);
@@ -79,7 +86,7 @@ final class Prefetch {
                 if (found < 0) {
                     found = 0;
                     for (int i = 0; i < count; i++) {
-                        hashes[i] = KeyIndex.hash(keys[i]);
+                        hashes[i] = KeyIndex.hash(keys.get(i));
                     }
                 }
                 found += follow(segment.keys, count, time);

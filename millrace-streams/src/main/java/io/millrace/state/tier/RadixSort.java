@@ -3,6 +3,7 @@ package io.millrace.state.tier;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToLongFunction;
 
 /** Orders many rows by numbers that are read from each once. A comparator would miss the processor's cache on nearly every call. */
 final class RadixSort {
@@ -17,15 +18,24 @@ final class RadixSort {
     private RadixSort() {}
 
     static void byLastWrite(List<Change> changes) {
+        byRank(changes, change -> change.lastWrite);
+    }
+
+    /** Changes of one time keep their order. */
+    static void byFallingTime(List<Change> changes) {
+        byRank(changes, change -> ~change.entry.time);
+    }
+
+    private static void byRank(List<Change> changes, ToLongFunction<Change> rank) {
         if (changes.size() < MIN_ROWS) {
-            changes.sort(Comparator.comparingLong(change -> change.lastWrite));
+            changes.sort(Comparator.comparingLong(rank));
             return;
         }
         long[] ranks = new long[changes.size()];
         boolean sorted = true;
         for (int i = 0; i < ranks.length; i++) {
-            ranks[i] = changes.get(i).lastWrite;
-            sorted &= i == 0 || ranks[i - 1] <= ranks[i];
+            ranks[i] = rank.applyAsLong(changes.get(i)) ^ Long.MIN_VALUE;
+            sorted &= i == 0 || Long.compareUnsigned(ranks[i - 1], ranks[i]) <= 0;
         }
         if (!sorted) {
             sort(changes, ranks);
@@ -44,10 +54,7 @@ final class RadixSort {
         }
         long[] ranks = new long[entries.size()];
         for (int i = 0; i < ranks.length; i++) {
-            if (i % Prefetch.ROWS == 0) {
-                Prefetch.rows(entries, i);
-            }
-            byte[] key = entries.get(i).key;
+            byte[] key = Prefetch.row(entries, i).key;
             long rank = 0;
             for (int at = from; at < from + Long.BYTES; at++) {
                 rank = rank << Byte.SIZE | (at < key.length ? key[at] & 0xFF : 0);

@@ -1,7 +1,7 @@
 package io.millrace.state.tier;
 
+import io.millrace.state.NextKeys;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -23,7 +23,7 @@ final class ReadAhead {
         this.segments = segments;
     }
 
-    void load(DiskRows disk, Segment segment, byte[][] keys, int count) {
+    void load(DiskRows disk, Segment segment, NextKeys keys) {
         int used = 0;
         for (Entry entry : loaded) {
             used += entry.referenced ? 1 : 0;
@@ -37,10 +37,13 @@ final class ReadAhead {
             rest--;
             return;
         }
-        for (byte[] key : Arrays.asList(keys).subList(0, count)) {
-            if (segment.keys.run(key, KeyIndex.hash(key)) == null) {
+        for (int i = 0; i < keys.count(); i++) {
+            int hash = KeyIndex.hash(keys.get(i));
+            if (segment.keys.run(keys.get(i), hash) == null) {
                 // The application may be handed the input's array, and change it.
-                loaded.add(new Entry(segments.layout, key.clone(), 0, 0));
+                Entry entry = new Entry(segments.layout, keys.get(i).clone(), 0, 0);
+                entry.hash = hash;
+                loaded.add(entry);
             }
         }
         if (loaded.isEmpty()) {
@@ -48,8 +51,8 @@ final class ReadAhead {
         }
         disk.readAll(segment.id, loaded);
         for (Entry entry : loaded) {
-            if (segment.at(entry) == null) {
-                segments.add(segment, entry, KeyIndex.hash(entry.key));
+            if (segment.keys.run(entry.key, entry.hash) == null) {
+                segments.add(segment, entry, entry.hash);
             }
         }
     }

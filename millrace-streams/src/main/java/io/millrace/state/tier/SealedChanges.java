@@ -54,10 +54,7 @@ final class SealedChanges implements StateChanges {
     private void forEach(boolean deletes, Consumer<ProducerRecord<byte[], byte[]>> changelog) {
         for (Part part : parts) {
             for (int i = 0; i < part.changes.size(); i++) {
-                if (!deletes && i % Prefetch.ROWS == 0) {
-                    Prefetch.changes(part.changes, i);
-                }
-                Change change = part.changes.get(i);
+                Change change = deletes ? part.changes.get(i) : Prefetch.change(part.changes, i);
                 Entry entry = change.entry;
                 // A versioned tombstone is a version. After later ones, a restore could reject it as too old.
                 if (deletes == (entry.value == null && entry.layout.kind != StoreKind.VERSIONED)) {

@@ -16,9 +16,16 @@ final class Sealer {
     /** A row that came and went unlogged. Its deletion is logged after all if a restored clock would miss its time. */
     private @Nullable Change unloggedAtClock;
 
+    private boolean latestFirst;
+
     Sealer(Layout layout, boolean logged) {
         this.layout = layout;
         this.logged = logged;
+    }
+
+    /** Otherwise, and among rows of one time, the least recently written come first. */
+    void putLatestFirst() {
+        latestFirst = true;
     }
 
     void noteUnloggedAtClock(Change change) {
@@ -28,7 +35,10 @@ final class Sealer {
     /** Takes the store's clock, and the time before which its rows have expired. */
     List<Change> seal(List<Change> changes, long nowMs, long oldestMs) {
         List<Change> sealed = new ArrayList<>(logged ? changes.size() : 0);
-        for (Change change : changes) {
+        boolean anyUnstored = false;
+        for (int i = 0; i < changes.size(); i++) {
+            Change change = Prefetch.change(changes, i);
+            anyUnstored |= change.segment == null;
             // A versioned store logs what it was asked to put, and not the rows that this moved.
             if (logged && change.unsealed && (layout.kind != StoreKind.VERSIONED || change.segment == null)) {
                 sealed.add(change);
@@ -45,7 +55,10 @@ final class Sealer {
         }
         unloggedAtClock = null;
         RadixSort.byLastWrite(sealed);
-        return layout.kind == StoreKind.WINDOW || layout.kind == StoreKind.SESSION
+        if (latestFirst) {
+            RadixSort.byFallingTime(sealed);
+        }
+        return anyUnstored && (layout.kind == StoreKind.WINDOW || layout.kind == StoreKind.SESSION)
                 ? withoutOvertakenDeletes(sealed, oldestMs)
                 : sealed;
     }

@@ -1,5 +1,6 @@
 package io.millrace.state.tier;
 
+import io.millrace.state.NextKeys;
 import io.millrace.state.StoreKind;
 import io.millrace.state.tier.DiskRows.Unwritten;
 import java.util.ArrayList;
@@ -79,8 +80,8 @@ final class Spill {
         return disk().read(segment.id, new Entry(layout, key, time, minor));
     }
 
-    void readAhead(Segment segment, byte[][] keys, int count) {
-        readAhead.load(disk(), segment, keys, count);
+    void readAhead(Segment segment, NextKeys keys) {
+        readAhead.load(disk(), segment, keys);
     }
 
     /** Visits the rows on disk that have no entry in memory, until the visitor returns false. Bounds are inclusive. */

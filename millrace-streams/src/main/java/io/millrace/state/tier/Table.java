@@ -3,6 +3,7 @@ package io.millrace.state.tier;
 import io.millrace.state.Checkpoint;
 import io.millrace.state.EmitListener;
 import io.millrace.state.InputCursor;
+import io.millrace.state.NextKeys;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StoreKind;
 import io.millrace.state.StoreLog;
@@ -60,7 +61,7 @@ final class Table {
 
     private final TieredTaskState task;
     private final TaskMemory memory;
-    private final Sealer sealer;
+    final Sealer sealer;
     final Prefetch prefetch = new Prefetch(this);
     private final @Nullable Spill spill;
     private final List<Scan> snapshots = new ArrayList<>();
@@ -110,12 +111,12 @@ final class Table {
     }
 
     /** See {@link TaskState#expect}. A table that the last keys hardly reached ignores these. */
-    void expectLocked(byte[][] keys, int count, long timestampMs) {
-        if (open && lookups >= count / 4) {
-            prefetch.keys(keys, count, timestampMs);
+    void expectLocked(NextKeys keys, long timestampMs) {
+        if (open && lookups >= keys.count() / 4) {
+            prefetch.keys(keys, timestampMs);
             Segment sole = layout.kind == StoreKind.KEY_VALUE ? segments.at(0) : null;
             if (sole != null && !sole.complete) {
-                spill().readAhead(sole, keys, count);
+                spill().readAhead(sole, keys);
             }
         }
         lookups = 0;
@@ -399,7 +400,7 @@ final class Table {
         }
     }
 
-    /** The changes that the changelog needs, least recently written first. */
+    /** The changes that the changelog needs, in its order. */
     List<Change> sealLocked() {
         return sealer.seal(changes, current.clock.nowMs(), oldestTime(Reader.OWNER));
     }

@@ -3,8 +3,10 @@ package io.millrace.state.tier;
 import io.millrace.state.Checkpoint;
 import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
+import io.millrace.state.NextKeys;
 import io.millrace.state.SessionRows;
 import io.millrace.state.StateChanges;
+import io.millrace.state.StoreClocks;
 import io.millrace.state.StoreKind;
 import io.millrace.state.StoreLog;
 import io.millrace.state.StoreShape;
@@ -14,8 +16,6 @@ import io.millrace.state.VersionedRows;
 import io.millrace.state.WindowRows;
 import io.millrace.support.Closing;
 import io.millrace.support.FileTrees;
-import io.millrace.time.EventClock;
-import io.millrace.time.Horizon;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,7 +27,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -53,6 +52,7 @@ final class TieredTaskState implements TaskState {
 
     private final Map<String, StoreLog> logs;
     private final List<TableRows<?>> stores = new ArrayList<>();
+    private final TableClocks clocks;
     private final RegisteredStores registered;
 
     /** By store, in the order in which they were opened. */
@@ -68,9 +68,6 @@ final class TieredTaskState implements TaskState {
 
     /** Whether rows have been restored that no checkpoint accounts for yet, so that nothing may be written. */
     private boolean restoring;
-    /** Whether the next confirmation will be followed by more of a restore. */
-    private boolean midRestore;
-
     /** What went wrong when some thread wrote this task's rows to free memory. */
     private @Nullable RuntimeException spillFailure;
 
@@ -85,6 +82,7 @@ final class TieredTaskState implements TaskState {
         this.input = input;
         this.registered = new RegisteredStores(directory, backend.settings.exactlyOnce());
         this.memory = new TaskMemory(this, backend);
+        this.clocks = new TableClocks(stores, memory);
         if (directory != null) {
             memory.join();
         }
@@ -247,9 +245,8 @@ final class TieredTaskState implements TaskState {
         store.table.requireOpen();
         boolean keyed = store.table.layout.kind == StoreKind.KEY_VALUE;
         for (int i = 0; i < records.size(); i++) {
-            if (keyed && i % EXPECTED_KEYS == 0) {
-                byte[][] keys = new byte[EXPECTED_KEYS][];
-                store.table.prefetch.keys(keys, TaskState.keysOf(records.listIterator(i), keys), 0);
+            if (keyed && i % NextKeys.MAX == 0) {
+                store.table.prefetch.keys(new NextKeys(records.listIterator(i)), 0);
             }
             ConsumerRecord<byte[], byte[]> record = records.get(i);
             if (record.key() != null) {
@@ -260,70 +257,22 @@ final class TieredTaskState implements TaskState {
     }
 
     @Override
-    public void restoreGoesOn() {
-        midRestore = true;
-    }
-
-    @Override
-    public void expect(byte[][] keys, int count, long timestampMs) {
+    public void expect(NextKeys keys, long timestampMs) {
         synchronized (memory) {
             for (int i = 0; i < stores.size(); i++) {
-                stores.get(i).table.expectLocked(keys, count, timestampMs);
+                stores.get(i).table.expectLocked(keys, timestampMs);
             }
         }
     }
 
     @Override
     public void limitRestoredTime(Map<String, Long> timesMs) {
-        timesMs.forEach((store, timeMs) -> withClock(store, clock -> {
-            clock.judgeBy(Horizon.NONE);
-            clock.limitTo(timeMs);
-        }));
+        timesMs.forEach(clocks::limitRestored);
     }
 
     @Override
-    public void startTime(Horizon horizon) {
-        synchronized (memory) {
-            for (TableRows<?> store : stores) {
-                store.table.current.clock.lift();
-                store.table.current.clock.judgeBy(horizon);
-            }
-        }
-    }
-
-    @Override
-    public void limitTime(String store, long timeMs) {
-        withClock(store, clock -> clock.limitTo(timeMs));
-    }
-
-    @Override
-    public EventClock timeOf(String store) {
-        EventClock copy = new EventClock();
-        withClock(store, clock -> {
-            copy.advanceTo(clock.nowMs());
-            copy.recall(clock.highestMs());
-        });
-        return copy;
-    }
-
-    @Override
-    public boolean keepsRowsOf(String store) {
-        return withClock(store, clock -> {});
-    }
-
-    /** Returns whether there is such a store. */
-    private boolean withClock(String store, Consumer<EventClock> action) {
-        boolean found = false;
-        synchronized (memory) {
-            for (TableRows<?> rows : stores) {
-                String name = rows.spec().name();
-                if (name.startsWith(store) && (name.equals(store) || name.equals(store + REGISTERED_ROWS_SUFFIX))) {
-                    action.accept(rows.table.current.clock);
-                    found = true;
-                }
-            }
-        }
-        return found;
+    public StoreClocks clocks() {
+        return clocks;
     }
 
     @Override
@@ -386,31 +335,39 @@ final class TieredTaskState implements TaskState {
 
     @Override
     public void confirm(Map<TopicPartition, Checkpoint> checkpoints) {
+        confirm(checkpoints, /* midRestore= */ false);
+    }
+
+    @Override
+    public void confirmRestored(Map<TopicPartition, Checkpoint> checkpoints) {
+        confirm(checkpoints, /* midRestore= */ true);
+    }
+
+    private void confirm(Map<TopicPartition, Checkpoint> checkpoints, boolean midRestore) {
         if (holdsUpdates()) {
             throw new IllegalStateException("Task %s was committed before its caches were emitted".formatted(id));
         }
         synchronized (memory) {
             confirmLocked(checkpoints);
-            writeIfDueLocked();
+            writeIfDueLocked(midRestore);
         }
-        registered.commit(checkpoints, this::confirmRegisteredRows);
-        midRestore = false;
+        registered.commit(checkpoints, () -> confirmRegisteredRows(midRestore));
         memory.rebalance();
     }
 
     /** A registered store may write its buffers to our rows as it commits. Its checkpoint must not get ahead of them. */
-    private void confirmRegisteredRows() {
+    private void confirmRegisteredRows(boolean midRestore) {
         synchronized (memory) {
             for (TableRows<?> store : stores) {
                 if (store.spec().name().endsWith(REGISTERED_ROWS_SUFFIX)) {
                     store.table.confirmLocked(Map.of());
                 }
             }
-            writeIfDueLocked();
+            writeIfDueLocked(midRestore);
         }
     }
 
-    private void writeIfDueLocked() {
+    private void writeIfDueLocked(boolean midRestore) {
         if (spillFailure != null) {
             throw spillFailure;
         }

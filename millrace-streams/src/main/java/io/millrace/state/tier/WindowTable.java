@@ -56,6 +56,11 @@ final class WindowTable extends TableRows<WindowRows> implements WindowRows {
     }
 
     @Override
+    public void logLatestFirst() {
+        table.sealer.putLatestFirst();
+    }
+
+    @Override
     public RowIterator range(
             byte @Nullable [] fromKey, byte @Nullable [] toKey, long fromStartMs, long toStartMs, boolean forward) {
         Keys keys = Keys.between(fromKey, toKey);

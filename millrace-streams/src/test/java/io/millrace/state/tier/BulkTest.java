@@ -5,9 +5,9 @@ import static io.millrace.state.tier.Rig.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.state.KeyValueRows;
+import io.millrace.state.NextKeys;
 import io.millrace.state.StoreKind;
 import io.millrace.state.StoreShape;
-import io.millrace.state.TaskState;
 import io.millrace.state.WindowRows;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -37,10 +37,10 @@ class BulkTest {
             KeyValueRows store = rig.state.openKeyValue(Rig.spec(StoreShape.keyValue(true)));
             for (int batch = 0; batch < 600; batch++) {
                 List<String> keys = Stream.generate(() -> "key" + random.nextInt(6_000))
-                        .limit(TaskState.EXPECTED_KEYS)
+                        .limit(NextKeys.MAX)
                         .toList();
                 byte[][] expected = keys.stream().map(Rig::bytes).toArray(byte[][]::new);
-                rig.state.expect(expected, expected.length, 0);
+                rig.expect(0, expected);
                 Stream.of(expected).forEach(key -> Arrays.fill(key, (byte) 0));
                 for (String key : keys) {
                     assertThat(Rig.valueOf(store.get(bytes(key)))).isEqualTo(model.get(key));

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.millrace.state.Checkpoint;
 import io.millrace.state.InputCursor;
+import io.millrace.state.NextKeys;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StateChanges;
@@ -20,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -118,6 +120,14 @@ final class Rig implements AutoCloseable {
 
     private static Map<TopicPartition, Checkpoint> upTo(long offset) {
         return Map.of(CHANGELOG, new Checkpoint(offset, TOPIC_ID, 1000));
+    }
+
+    void expect(long timestampMs, byte[]... keys) {
+        state.expect(
+                new NextKeys(Stream.of(keys)
+                        .map(key -> new ConsumerRecord<byte[], byte[]>("input", 0, 0, key, null))
+                        .iterator()),
+                timestampMs);
     }
 
     @Override

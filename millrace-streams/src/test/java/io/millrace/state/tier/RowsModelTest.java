@@ -91,7 +91,7 @@ class RowsModelTest {
                 } else if (choice < 60) {
                     write();
                 } else if (choice < 65) {
-                    rig.state.expect(new byte[][] {bytes(anyKey()), bytes(anyKey()), bytes(anyKey())}, 3, anyTime());
+                    rig.expect(anyTime(), bytes(anyKey()), bytes(anyKey()), bytes(anyKey()));
                 } else if (choice < 97) {
                     read();
                 } else {
