@@ -95,8 +95,7 @@ public class StoresBenchmark {
         void commit(Blackhole changelog) {
             task.emitCached();
             StateChanges changes = task.seal();
-            changes.forEachPut(changelog::consume);
-            changes.forEachDelete(changelog::consume);
+            changes.forEach(changelog::consume);
             Checkpoint reached = new Checkpoint(nowMs / 2, Uuid.ONE_UUID, nowMs);
             task.confirm(Map.of(new TopicPartition("left", 0), reached, new TopicPartition("right", 0), reached));
         }

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -107,23 +106,14 @@ class PlantedFaultsTest {
 
     record ConfirmsAsItSeals(TaskState state) {
         public StateChanges seal() {
-            StateChanges changes = state.seal();
-            List<ProducerRecord<byte[], byte[]>> puts = new ArrayList<>();
-            List<ProducerRecord<byte[], byte[]>> deletes = new ArrayList<>();
-            changes.forEachPut(puts::add);
-            changes.forEachDelete(deletes::add);
+            List<StateChanges.Stage> stages = new ArrayList<>();
+            for (StateChanges.Stage stage : state.seal().stages()) {
+                List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
+                stage.forEach(records::add);
+                stages.add(records::forEach);
+            }
             state.confirm(Map.of());
-            return new StateChanges() {
-                @Override
-                public void forEachPut(Consumer<ProducerRecord<byte[], byte[]>> changelog) {
-                    puts.forEach(changelog);
-                }
-
-                @Override
-                public void forEachDelete(Consumer<ProducerRecord<byte[], byte[]>> changelog) {
-                    deletes.forEach(changelog);
-                }
-            };
+            return new StateChanges(stages);
         }
     }
 

@@ -100,8 +100,7 @@ final class WatchedState {
     public StateChanges seal() {
         StateChanges changes = state.seal();
         sealed = true;
-        changes.forEachPut(this::noteSealed);
-        changes.forEachDelete(this::noteSealed);
+        changes.forEach(this::noteSealed);
         return changes;
     }
 

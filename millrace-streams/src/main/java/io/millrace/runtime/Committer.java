@@ -4,9 +4,11 @@ import io.millrace.kafka.GroupReader;
 import io.millrace.kafka.Setback;
 import io.millrace.kafka.Writer;
 import io.millrace.state.Checkpoint;
+import io.millrace.state.StateChanges;
 import io.millrace.task.Seal;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -68,13 +70,7 @@ final class Committer {
 
         // Without a transaction, a crash between any two of these steps repeats work but loses none.
         awaitSends();
-        renewOwnership(tasks);
-        tasks.forEach(running -> running.changelogs.sendCorrections(writer::sendChangelog));
-        seals.forEach(seal -> seal.changes().forEachPut(writer::sendChangelog));
-        awaitSends();
-        renewOwnership(tasks);
-        seals.forEach(seal -> seal.changes().forEachDelete(writer::sendChangelog));
-        awaitSends();
+        sendChangelogs(tasks, seals);
         if (!shared.settings.exactlyOnce()) {
             tasks.forEach(running -> running.changelogs.follow(writer, nowMs));
         }
@@ -98,6 +94,20 @@ final class Committer {
         }
         torn = false;
         return needed;
+    }
+
+    /** The tasks go through their stages side by side, since no task's state depends on another's. */
+    private void sendChangelogs(List<RunningTask> tasks, List<Seal> seals) {
+        List<Iterator<StateChanges.Stage>> stages =
+                seals.stream().map(seal -> seal.changes().stages().iterator()).toList();
+        while (stages.stream().anyMatch(Iterator::hasNext)) {
+            renewOwnership(tasks);
+            tasks.forEach(running -> running.changelogs.sendCorrections(writer::sendChangelog));
+            stages.stream()
+                    .filter(Iterator::hasNext)
+                    .forEach(left -> left.next().forEach(writer::sendChangelog));
+            awaitSends();
+        }
     }
 
     /**

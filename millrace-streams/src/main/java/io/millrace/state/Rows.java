@@ -37,6 +37,13 @@ public interface Rows<R extends Rows<R>> {
     /** While set, a held update that is read by key is emitted before its row is next written, so that none supersedes it. */
     default void pinHeldUpdates(boolean pinned) {}
 
+    /**
+     * Says that records wait here on their way from the stores opened before this one to those opened after it. A commit
+     * then logs their puts in that order and their deletions in the reverse, so that a replay on any part of it finds
+     * nothing waiting that should have been taken back.
+     */
+    default void holdBetweenStores() {}
+
     /** Has the action run within each {@code put} that is refused because its time has expired. */
     default void onExpiredWrite(Runnable action) {}
 

@@ -124,8 +124,7 @@ final class DrivenTask {
     void commit(long nowMs) {
         Seal seal = running().seal();
         Consumer<ProducerRecord<byte[], byte[]>> changelog = record -> topics.send(record, null);
-        seal.changes().forEachPut(changelog);
-        seal.changes().forEachDelete(changelog);
+        seal.changes().forEach(changelog);
         committed.putAll(seal.offsets());
         // No driver reads its local state again, so it need not know where its logs stand.
         running().confirm(Map.of());

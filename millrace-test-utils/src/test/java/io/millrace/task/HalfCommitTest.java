@@ -4,74 +4,126 @@ import static java.time.Duration.ofMillis;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.trigger.Triggers;
+import io.millrace.trigger.WindowResult;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.EmitStrategy;
+import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.JoinWindows;
+import org.apache.kafka.streams.kstream.KGroupedStream;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.KTable;
+import org.apache.kafka.streams.kstream.Named;
+import org.apache.kafka.streams.kstream.SessionWindows;
 import org.apache.kafka.streams.kstream.SlidingWindows;
+import org.apache.kafka.streams.kstream.Suppressed;
+import org.apache.kafka.streams.kstream.Windowed;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Without transactions, input is replayed on whatever part of a commit has arrived. That repeats results and invents none. */
 class HalfCommitTest {
+    private static final int SEEDS = 100;
     private static final int RECORDS = 12;
+    private static final Duration GRACE = ofMillis(100);
 
     @TempDir
     Path directory;
 
     @Test
-    void slidingWindowsHoldTheSameRecordsWhereverCommitsBreakOff() {
-        for (int seed = 0; seed < 150; seed++) {
-            assertThat(slidingResults(seed, 2)).as("seed %d", seed).isEqualTo(slidingResults(seed, 0));
+    void slidingWindows() {
+        checkWindows(builder -> show(grouped(builder)
+                .windowedBy(SlidingWindows.ofTimeDifferenceAndGrace(ofMillis(10), GRACE))
+                .emitStrategy(EmitStrategy.onWindowClose())
+                .reduce(HalfCommitTest::union)
+                .toStream()));
+    }
+
+    @Test
+    void suppressedSessions() {
+        checkWindows(builder -> show(sessions(builder)
+                .suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded()))
+                .toStream()));
+    }
+
+    @Test
+    void triggeredSessions() {
+        checkWindows(builder -> show(Triggers.earlyThenFinal(sessions(builder), Duration.ofDays(1), Named.as("trigger"))
+                .filter((window, result) -> result instanceof WindowResult.Final<String>)
+                .mapValues(result -> ((WindowResult.Final<String>) result).value())));
+    }
+
+    @Test
+    void aRecordWhosePartnerComesAheadOfItsReplayIsOnlyJoined() {
+        Random random = new Random(1);
+        for (int run = 0; run < SEEDS; run++) {
+            String own = run % 2 == 0 ? "a" : "b";
+            String other = run % 2 == 0 ? "b" : "a";
+            try (TaskGroup app = new TaskGroup(directory, Map.of(), HalfCommitTest::outerJoin)) {
+                app.send(own, 0, "k", own, 10).crashInCommit(random);
+                app.send(other, 0, "k", other, 5)
+                        .send(other, 0, "closer", "x", 1_000)
+                        .rounds(1);
+
+                assertThat(app.results()).as("run %d", run).containsOnly("k=a+b");
+            }
         }
     }
 
-    private Set<String> slidingResults(int seed, int crashes) {
-        Random random = new Random(seed);
-        try (TaskGroup app = new TaskGroup(directory, Map.of(), HalfCommitTest::namesInSlidingWindows)) {
+    private void checkWindows(Consumer<StreamsBuilder> topology) {
+        for (int seed = 0; seed < SEEDS; seed++) {
+            assertThat(results(topology, seed, true)).as("seed %d", seed).isEqualTo(results(topology, seed, false));
+        }
+    }
+
+    private Set<String> results(Consumer<StreamsBuilder> topology, int seed, boolean crashes) {
+        Random input = new Random(seed);
+        Random faults = new Random(-seed);
+        try (TaskGroup app = new TaskGroup(directory, Map.of(), topology)) {
             for (int record = 0; record < RECORDS; record++) {
-                app.send("a", 0, "k", "r" + record, 3L * record + random.nextInt(15));
+                app.send("a", 0, "k", "r" + record, 3L * record + input.nextInt(15));
                 if (record == RECORDS / 4) {
                     app.rounds(1);
+                } else if (crashes && faults.nextInt(4) == 0) {
+                    app.crashInCommit(faults);
                 }
             }
-            for (int crash = 0; crash < crashes; crash++) {
-                AtomicInteger arriving = new AtomicInteger(random.nextInt(2 * RECORDS));
-                app.crashInCommit(put -> arriving.getAndDecrement() > 0);
+            app.send("a", 0, "closer", "x", 1_000);
+            if (crashes) {
+                app.crashInCommit(faults);
             }
-            app.send("a", 0, "closer", "x", 1_000).rounds(1);
-            assertThat(app.results()).hasSizeGreaterThan(RECORDS / 2);
+            app.rounds(2);
+            assertThat(app.results()).isNotEmpty();
             return Set.copyOf(app.results());
         }
     }
 
-    private static void namesInSlidingWindows(StreamsBuilder builder) {
-        builder.<String, String>stream("a")
-                .groupByKey()
-                .windowedBy(SlidingWindows.ofTimeDifferenceAndGrace(ofMillis(10), ofMillis(100)))
-                .emitStrategy(EmitStrategy.onWindowClose())
-                .reduce((names, name) -> Stream.of((names + " " + name).split(" "))
-                        .distinct()
-                        .sorted()
-                        .collect(joining(" ")))
-                .toStream(
-                        (window, names) -> window.key() + "@" + window.window().start())
-                .to("out");
+    private static KGroupedStream<String, String> grouped(StreamsBuilder builder) {
+        return builder.<String, String>stream("a").groupByKey(Grouped.with(Serdes.String(), Serdes.String()));
     }
 
-    @Test
-    void aRecordThatWaitedUnmatchedButWasNotStoredIsOnlyJoined() {
-        try (TaskGroup app = new TaskGroup(directory, Map.of(), HalfCommitTest::outerJoin)) {
-            app.send("a", 0, "k", "left", 10).crashInCommit(put -> put.topic().contains("OUTERSHARED"));
-            app.send("b", 0, "k", "right", 5).send("b", 0, "closer", "x", 1_000).rounds(1);
+    private static KTable<Windowed<String>, String> sessions(StreamsBuilder builder) {
+        return grouped(builder)
+                .windowedBy(SessionWindows.ofInactivityGapAndGrace(ofMillis(4), GRACE))
+                .reduce(HalfCommitTest::union);
+    }
 
-            assertThat(app.results()).containsExactly("k=left+right");
-        }
+    private static String union(String names, String others) {
+        return Stream.of((names + " " + others).split(" ")).distinct().sorted().collect(joining(" "));
+    }
+
+    private static void show(KStream<Windowed<String>, String> results) {
+        results.selectKey((key, names) -> key.key() + "@" + key.window().start() + ".."
+                        + key.window().end())
+                .to("out");
     }
 
     private static void outerJoin(StreamsBuilder builder) {

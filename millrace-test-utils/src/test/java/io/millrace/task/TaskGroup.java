@@ -7,6 +7,7 @@ import io.millrace.plan.Layout;
 import io.millrace.plan.Plan;
 import io.millrace.plan.TimeFlow;
 import io.millrace.state.StateBackend;
+import io.millrace.state.StateChanges;
 import io.millrace.state.tier.StateSettings;
 import io.millrace.state.tier.TieredBackend;
 import io.millrace.support.KeyPartitions;
@@ -21,10 +22,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -175,16 +176,21 @@ final class TaskGroup implements Outbox, AutoCloseable {
     /**
      * Lets the tasks process all they have, and restarts them in the middle of their commits.
      *
-     * @param arrives is asked for each put to a changelog, in order
+     * @param random picks the stage in which each commit breaks off, and how much of that each changelog gets
      */
-    TaskGroup crashInCommit(Predicate<ProducerRecord<byte[], byte[]>> arrives) {
+    TaskGroup crashInCommit(Random random) {
         for (Task task : tasks.values()) {
             process(task);
-            task.seal().changes().forEachPut(record -> {
-                if (arrives.test(record)) {
-                    send(record, null);
-                }
-            });
+            List<StateChanges.Stage> stages = task.seal().changes().stages();
+            int broken = random.nextInt(stages.size());
+            stages.subList(0, broken).forEach(stage -> stage.forEach(record -> send(record, null)));
+            Map<String, List<ProducerRecord<byte[], byte[]>>> byLog = new TreeMap<>();
+            stages.get(broken)
+                    .forEach(record -> byLog.computeIfAbsent(record.topic(), first -> new ArrayList<>())
+                            .add(record));
+            byLog.values()
+                    .forEach(records -> records.subList(0, random.nextInt(records.size() + 1))
+                            .forEach(record -> send(record, null)));
         }
         return restart();
     }
@@ -234,8 +240,7 @@ final class TaskGroup implements Outbox, AutoCloseable {
         task.keepTime(nowMs);
         if (task.hasUncommittedWork()) {
             Seal seal = task.seal();
-            seal.changes().forEachPut(record -> send(record, null));
-            seal.changes().forEachDelete(record -> send(record, null));
+            seal.changes().forEach(record -> send(record, null));
             commits.putAll(seal.offsets());
             task.confirm(Map.of());
         }

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
  *
  * @param tables the rows of the tables that are looked up, which are there from the start
  */
-public record Input(List<Entry> tables, List<Entry> records, int partitions) {
+public record Input(Flow flow, List<Entry> tables, List<Entry> records, int partitions) {
     static final int KEYS = 6;
     /** The most that two timestamps differ. */
     static final long SPAN_MS = 12_000;
@@ -57,7 +57,7 @@ public record Input(List<Entry> tables, List<Entry> records, int partitions) {
                         new Entry(lane.source().topic(), lane.partition(), new Item(key, value, highestMs - behindMs)));
             }
         }
-        return new Input(tables, records, partitions);
+        return new Input(flow, tables, records, partitions);
     }
 
     private static Lane lane(Timeline dice, Source source, int partition) {
@@ -96,8 +96,22 @@ public record Input(List<Entry> tables, List<Entry> records, int partitions) {
                 .map(entry -> new Entry(
                         entry.topic(),
                         entry.partition(),
-                        Item.closer(wave, entry.partition(), partitions, FIRST_MS + (wave + 1) * WAVE_MS)))
+                        Item.closer(
+                                wave,
+                                entry.partition(),
+                                partitions,
+                                FIRST_MS + (wave + 1) * WAVE_MS - holdersOf(entry.topic()))))
                 .distinct()
                 .toList();
+    }
+
+    /** A topic's closers are earlier by this much, so that what is held leaves before a topic that it meets goes on. */
+    private long holdersOf(String topic) {
+        return flow.parts()
+                .filter(Flow::waits)
+                .filter(part -> part.parts()
+                        .anyMatch(below ->
+                                below instanceof Source source && source.topic().equals(topic)))
+                .count();
     }
 }

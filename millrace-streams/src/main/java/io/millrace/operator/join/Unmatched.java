@@ -61,6 +61,7 @@ final class Unmatched<K, L, R, V> {
         this.join = join;
         this.context = context;
         this.rows = store.rows();
+        rows.holdBetweenStores();
         this.leftCodec = new StoreCodec<>(storeName, topic, keySerde, defaults.value(join.leftSerde()));
         this.rightCodec = new StoreCodec<>(storeName, topic, keySerde, defaults.value(join.rightSerde()));
         this.clock = context.clock(storeName);
@@ -119,14 +120,6 @@ final class Unmatched<K, L, R, V> {
                 rows.put(rowKey, null, timestampMs, Row.NO_HEADERS);
             }
         }
-    }
-
-    /**
-     * Forgets an input that has just found a partner. If only a part of a commit arrived, it may be waiting here from its
-     * first time round, although the partner could not find it in its side's store.
-     */
-    void removeReplayed(Side side, K key, long timestampMs, Headers headers) {
-        remove(side, key, timestampMs, timestampMs, new RecordHeaders(headers));
     }
 
     /**

@@ -67,15 +67,10 @@ final class WindowJoinSide<K, T, O, V> implements Operator<K, T> {
         if (unmatched != null) {
             unmatched.releaseDue(timestampMs, headers, released);
         }
-        boolean matched = joinWithPartners(key, value, timestampMs, headers);
-        if (!keepsUnmatched) {
+        if (joinWithPartners(key, value, timestampMs, headers) || !keepsUnmatched) {
             return;
         }
-        if (matched) {
-            if (unmatched != null) {
-                unmatched.removeReplayed(side, key, timestampMs, headers);
-            }
-        } else if (unmatched != null && unmatched.mayStillMatch(side, timestampMs)) {
+        if (unmatched != null && unmatched.mayStillMatch(side, timestampMs)) {
             unmatched.add(side, key, value, timestampMs, headers);
         } else {
             out.accept(key, joiner.apply(key, value, null), timestampMs, context.derive(headers));

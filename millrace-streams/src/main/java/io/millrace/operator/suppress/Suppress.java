@@ -69,6 +69,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         this.limits = suppression.buffer();
         this.codec = store.codec();
         this.buffer = new UpdateBuffer(store.rows(), context.heapBytes());
+        store.rows().holdBetweenStores();
         this.clock = context.clock(storeName);
         this.meters = context.meters().buffer(context.nodeName(), storeName);
         long sizeMs = windows.stream().mapToLong(WindowRule::sizeMs).max().orElse(0);

@@ -2,8 +2,10 @@ package io.millrace.state.tier;
 
 import io.millrace.state.StateChanges;
 import io.millrace.state.StoreKind;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -14,16 +16,27 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
-/** The changelog records of one seal. */
-final class SealedChanges implements StateChanges {
+/** Arranges the changelog records of one seal in stages. */
+final class SealedChanges {
     private record Part(TopicPartition changelog, List<Change> changes) {}
 
-    private final List<Part> parts = new ArrayList<>();
+    /** The stores from first to last. One that stands apart is a layer of its own. */
+    private final List<List<Part>> layers = new ArrayList<>(List.of(new ArrayList<>()));
+
     private final List<ProducerRecord<byte[], byte[]>> queuedPuts = new ArrayList<>();
     private final List<ProducerRecord<byte[], byte[]>> queuedDeletes = new ArrayList<>();
 
-    void add(TopicPartition changelog, List<Change> changes) {
-        parts.add(new Part(changelog, changes));
+    void add(TopicPartition changelog, List<Change> changes, boolean apart) {
+        if (changes.isEmpty()) {
+            return;
+        }
+        Part part = new Part(changelog, changes);
+        if (apart) {
+            layers.add(List.of(part));
+            layers.add(new ArrayList<>());
+        } else {
+            layers.get(layers.size() - 1).add(part);
+        }
     }
 
     /** Takes records that were not coalesced. A tombstone may wait only if no later record has its key. */
@@ -39,19 +52,27 @@ final class SealedChanges implements StateChanges {
         }
     }
 
-    @Override
-    public void forEachPut(Consumer<ProducerRecord<byte[], byte[]>> changelog) {
-        forEach(false, changelog);
-        queuedPuts.forEach(changelog);
+    StateChanges inStages() {
+        Deque<StateChanges.Stage> deletions = new ArrayDeque<>();
+        List<StateChanges.Stage> stages = new ArrayList<>();
+        for (int i = 0; i < layers.size(); i++) {
+            List<Part> layer = layers.get(i);
+            List<ProducerRecord<byte[], byte[]>> puts = i == 0 ? queuedPuts : List.of();
+            List<ProducerRecord<byte[], byte[]>> deletes = i == layers.size() - 1 ? queuedDeletes : List.of();
+            stages.add(changelog -> {
+                forEach(layer, false, changelog);
+                puts.forEach(changelog);
+            });
+            deletions.push(changelog -> {
+                forEach(layer, true, changelog);
+                deletes.forEach(changelog);
+            });
+        }
+        stages.addAll(deletions);
+        return new StateChanges(stages);
     }
 
-    @Override
-    public void forEachDelete(Consumer<ProducerRecord<byte[], byte[]>> changelog) {
-        forEach(true, changelog);
-        queuedDeletes.forEach(changelog);
-    }
-
-    private void forEach(boolean deletes, Consumer<ProducerRecord<byte[], byte[]>> changelog) {
+    private static void forEach(List<Part> parts, boolean deletes, Consumer<ProducerRecord<byte[], byte[]>> changelog) {
         for (Part part : parts) {
             for (int i = 0; i < part.changes.size(); i++) {
                 Change change = deletes ? part.changes.get(i) : Prefetch.change(part.changes, i);

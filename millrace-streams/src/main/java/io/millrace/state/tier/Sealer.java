@@ -1,5 +1,6 @@
 package io.millrace.state.tier;
 
+import io.millrace.state.Rows;
 import io.millrace.state.StoreKind;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks those of a table's changes that its changelog needs, and orders them. Used under the task's lock. */
 final class Sealer {
+    /** Whether the table's changes form stages of their own. See {@link Rows#holdBetweenStores}. */
+    boolean standsApart;
+
     private final Layout layout;
     private final boolean logged;
 

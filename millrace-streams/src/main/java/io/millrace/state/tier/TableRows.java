@@ -58,6 +58,11 @@ abstract class TableRows<R extends Rows<R>> implements Rows<R>, Footprint {
     }
 
     @Override
+    public final void holdBetweenStores() {
+        table.sealer.standsApart = true;
+    }
+
+    @Override
     public final void onExpiredWrite(Runnable action) {
         table.onExpiredWrite(action);
     }

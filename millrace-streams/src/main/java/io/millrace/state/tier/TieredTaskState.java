@@ -320,13 +320,13 @@ final class TieredTaskState implements TaskState {
             for (TableRows<?> store : stores) {
                 List<Change> changes = store.table.sealLocked();
                 if (store.table.log != null) {
-                    sealed.add(changelog(store.table.log), changes);
+                    sealed.add(changelog(store.table.log), changes, store.table.sealer.standsApart);
                 }
             }
         }
         queued.values().forEach(sealed::addInOrder);
         queued.clear();
-        return sealed;
+        return sealed.inStages();
     }
 
     private TopicPartition changelog(StoreLog log) {

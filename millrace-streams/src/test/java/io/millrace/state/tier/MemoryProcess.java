@@ -99,7 +99,7 @@ public final class MemoryProcess {
             commits++;
             tasks.forEach((state, checkpoints) -> {
                 StateChanges changes = state.seal();
-                changes.forEachPut(record -> {});
+                changes.forEach(record -> {});
                 checkpoints.replaceAll((log, earlier) -> checkpoint());
                 state.confirm(checkpoints);
             });

@@ -112,8 +112,7 @@ final class Rig implements AutoCloseable {
                 record.value(),
                 record.headers(),
                 Optional.empty()));
-        changes.forEachPut(append);
-        changes.forEachDelete(append);
+        changes.forEach(append);
         state.confirm(upTo(changelog.size()));
         return List.copyOf(changelog.subList(before, changelog.size()));
     }
