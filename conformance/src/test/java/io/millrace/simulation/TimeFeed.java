@@ -66,8 +66,10 @@ final class TimeFeed implements Feed {
         calm.await(() -> results.missing(false));
         // Each operator that waits keeps one wave back.
         for (int wave = 1; wave <= flow.waitsInARow(); wave++) {
-            input.closers(wave).forEach(this::send);
-            calm.settle();
+            for (List<Input.Entry> closers : input.closers(wave)) {
+                closers.forEach(this::send);
+                calm.settle();
+            }
         }
         calm.await(() -> results.missing(true));
         time.runFor(LINGER_MS);

@@ -37,10 +37,12 @@ public interface Rows<R extends Rows<R>> {
     /** While set, a held update that is read by key is emitted before its row is next written, so that none supersedes it. */
     default void pinHeldUpdates(boolean pinned) {}
 
+    /** Chooses when its puts are logged. A store that has been given the first turn keeps it. */
+    default void logIn(LogTurn turn) {}
+
     /**
-     * Says that records wait here on their way from the stores opened before this one to those opened after it. A commit
-     * then logs their puts in that order and their deletions in the reverse, so that a replay on any part of it finds
-     * nothing waiting that should have been taken back.
+     * Says that records wait here, and are deleted as they go on. A commit logs those deletions after the ones of the
+     * stores opened later, and before the ones of the stores opened earlier: no cause goes before its effect.
      */
     default void holdBetweenStores() {}
 

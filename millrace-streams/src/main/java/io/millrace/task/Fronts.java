@@ -82,6 +82,9 @@ final class Fronts {
                 for (String sink : flow.writersOf(source)) {
                     front = front.meet(ofSink(sink));
                 }
+                if (front.isQuiet()) {
+                    front = front.meet(readFrom(source));
+                }
             } else {
                 for (TopicPartition partition : partitionsOf(source)) {
                     front = front.meet(ofInput(partition));
@@ -90,6 +93,18 @@ final class Fronts {
             fronts.put(source, front);
         }
         return front;
+    }
+
+    /**
+     * The furthest that a repartition topic's readers have got. Without transactions its writers may not know that: what a
+     * buffer let out just before a failed commit is not written again.
+     */
+    private Front readFrom(String source) {
+        long furthestMs = partitionsOf(source).stream()
+                .mapToLong(partition -> moment.of(partition).timeMs())
+                .max()
+                .orElse(EventClock.UNKNOWN);
+        return new Front(Front.QUIET, furthestMs, Front.EMPTY.idleMs(), "");
     }
 
     private Front ofInput(TopicPartition partition) {

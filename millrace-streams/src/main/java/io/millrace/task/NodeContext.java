@@ -5,6 +5,7 @@ import io.millrace.node.Receiver;
 import io.millrace.plan.PlannedNode;
 import io.millrace.state.Guarded;
 import io.millrace.state.InputCursor;
+import io.millrace.state.LogTurn;
 import io.millrace.state.RowBacked;
 import io.millrace.state.Rows;
 import io.millrace.support.Durations;
@@ -96,7 +97,16 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     @Override
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The API leaves the store's type to the caller.
     public <S extends StateStore> S getStateStore(String name) {
-        return (S) storeViews.computeIfAbsent(name, this::view);
+        StateStore store = storeViews.get(name);
+        if (store == null) {
+            store = view(name);
+            storeViews.put(name, store);
+            // A user's processor may drop what its store has seen before.
+            if (task.stores.stores().get(name) instanceof RowBacked<?, ?, ?> own) {
+                own.rows().logIn(LogTurn.LAST);
+            }
+        }
+        return (S) store;
     }
 
     private StateStore view(String name) {
@@ -116,8 +126,9 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     }
 
     @Override
+    @SuppressWarnings("unchecked") // An operator knows the types of its stores.
     public <SK, SV, R extends Rows<R>> RowBacked<SK, SV, R> rowStore(String name) {
-        StateStore store = getStateStore(name);
+        StateStore store = view(name);
         if (!(store instanceof RowBacked)) {
             throw new StreamsException(
                     ("Operator %s cannot work on store %s, which is a %s. A ProcessorWrapper may wrap the builder of a DSL store, "
@@ -125,7 +136,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
                                     + "To intercept reads and writes, give the operator a store supplier through Materialized, StreamJoined or dsl.store.suppliers.class.")
                             .formatted(nodeName(), name, store.getClass().getName()));
         }
-        return getStateStore(name);
+        return (RowBacked<SK, SV, R>) store;
     }
 
     @Override

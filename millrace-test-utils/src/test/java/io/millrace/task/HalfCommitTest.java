@@ -25,7 +25,12 @@ import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.SessionWindows;
 import org.apache.kafka.streams.kstream.SlidingWindows;
 import org.apache.kafka.streams.kstream.Suppressed;
+import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.processor.api.ContextualFixedKeyProcessor;
+import org.apache.kafka.streams.processor.api.FixedKeyRecord;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.Stores;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,24 +39,25 @@ class HalfCommitTest {
     private static final int SEEDS = 100;
     private static final int RECORDS = 12;
     private static final Duration GRACE = ofMillis(100);
+    private static final Grouped<String, String> TEXT = Grouped.with(Serdes.String(), Serdes.String());
 
     @TempDir
     Path directory;
 
     @Test
     void slidingWindows() {
-        checkWindows(builder -> show(grouped(builder)
-                .windowedBy(SlidingWindows.ofTimeDifferenceAndGrace(ofMillis(10), GRACE))
-                .emitStrategy(EmitStrategy.onWindowClose())
-                .reduce(HalfCommitTest::union)
-                .toStream()));
+        checkWindows(builder ->
+                show(slidingWindows(builder, EmitStrategy.onWindowClose()).toStream()));
+    }
+
+    @Test
+    void suppressedSlidingWindows() {
+        checkWindows(builder -> show(finals(slidingWindows(builder, EmitStrategy.onWindowUpdate()))));
     }
 
     @Test
     void suppressedSessions() {
-        checkWindows(builder -> show(sessions(builder)
-                .suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded()))
-                .toStream()));
+        checkWindows(builder -> show(finals(sessions(builder))));
     }
 
     @Test
@@ -74,6 +80,32 @@ class HalfCommitTest {
                         .rounds(1);
 
                 assertThat(app.results()).as("run %d", run).containsOnly("k=a+b");
+            }
+        }
+    }
+
+    @Test
+    void aRecordThatAProcessorHasSeenIsInTheAggregateBelowIt() {
+        Random random = new Random(1);
+        for (int run = 0; run < SEEDS; run++) {
+            try (TaskGroup app = new TaskGroup(directory, Map.of(), HalfCommitTest::unionOfFirstSightings)) {
+                app.send("a", 0, "k", "r1", 1).crashInCommit(random);
+                app.send("a", 0, "k", "r2", 2).rounds(1);
+
+                assertThat(app.results()).as("run %d", run).endsWith("k=r1 r2");
+            }
+        }
+    }
+
+    @Test
+    void aFinalResultThatIsNotRepeatedStillMovesTimeFurtherDown() {
+        Random random = new Random(1);
+        for (int run = 0; run < SEEDS / 2; run++) {
+            try (TaskGroup app = new TaskGroup(directory, Map.of(), HalfCommitTest::windowsOfWindows)) {
+                app.send("a", 0, "k", "r1", 5).send("a", 0, "k", "r2", 15).rounds(1);
+                app.send("a", 0, "k", "r3", 25).crashInCommit(random).settle();
+
+                assertThat(app.results()).as("run %d", run).containsOnly("all@0..10=r1");
             }
         }
     }
@@ -107,7 +139,19 @@ class HalfCommitTest {
     }
 
     private static KGroupedStream<String, String> grouped(StreamsBuilder builder) {
-        return builder.<String, String>stream("a").groupByKey(Grouped.with(Serdes.String(), Serdes.String()));
+        return builder.<String, String>stream("a").groupByKey(TEXT);
+    }
+
+    private static KStream<Windowed<String>, String> finals(KTable<Windowed<String>, String> windows) {
+        return windows.suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded()))
+                .toStream();
+    }
+
+    private static KTable<Windowed<String>, String> slidingWindows(StreamsBuilder builder, EmitStrategy when) {
+        return grouped(builder)
+                .windowedBy(SlidingWindows.ofTimeDifferenceAndGrace(ofMillis(10), GRACE))
+                .emitStrategy(when)
+                .reduce(HalfCommitTest::union);
     }
 
     private static KTable<Windowed<String>, String> sessions(StreamsBuilder builder) {
@@ -124,6 +168,37 @@ class HalfCommitTest {
         results.selectKey((key, names) -> key.key() + "@" + key.window().start() + ".."
                         + key.window().end())
                 .to("out");
+    }
+
+    private static void windowsOfWindows(StreamsBuilder builder) {
+        TimeWindows tens = TimeWindows.ofSizeWithNoGrace(ofMillis(10));
+        show(finals(grouped(builder).windowedBy(tens).reduce(HalfCommitTest::union))
+                .groupBy((window, names) -> "all", TEXT)
+                .windowedBy(tens)
+                .emitStrategy(EmitStrategy.onWindowClose())
+                .reduce(HalfCommitTest::union)
+                .toStream());
+    }
+
+    private static void unionOfFirstSightings(StreamsBuilder builder) {
+        builder.addStateStore(
+                Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore("seen"), Serdes.String(), Serdes.String()));
+        builder.<String, String>stream("a")
+                .processValues(FirstSightings::new, "seen")
+                .groupByKey()
+                .reduce(HalfCommitTest::union)
+                .toStream()
+                .to("out");
+    }
+
+    private static final class FirstSightings extends ContextualFixedKeyProcessor<String, String, String> {
+        @Override
+        public void process(FixedKeyRecord<String, String> record) {
+            KeyValueStore<String, String> seen = context().getStateStore("seen");
+            if (seen.putIfAbsent(record.value(), "") == null) {
+                context().forward(record);
+            }
+        }
     }
 
     private static void outerJoin(StreamsBuilder builder) {

@@ -3,7 +3,9 @@ package io.millrace.simulation.flow;
 import io.millrace.simulation.cluster.Timeline;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -90,22 +92,23 @@ public record Input(Flow flow, List<Entry> tables, List<Entry> records, int part
                 ended);
     }
 
-    /** A closer for each partition that is not empty. Waves count from 1. */
-    public List<Entry> closers(int wave) {
+    /**
+     * A closer for each partition that is not empty, in groups to be sent one after another. What is held must leave
+     * before a topic that it meets goes on, so topics come in the order of how many operators may hold their records.
+     *
+     * @param wave counts from 1
+     */
+    public Collection<List<Entry>> closers(int wave) {
         return records.stream()
                 .map(entry -> new Entry(
                         entry.topic(),
                         entry.partition(),
-                        Item.closer(
-                                wave,
-                                entry.partition(),
-                                partitions,
-                                FIRST_MS + (wave + 1) * WAVE_MS - holdersOf(entry.topic()))))
+                        Item.closer(wave, entry.partition(), partitions, FIRST_MS + (wave + 1) * WAVE_MS)))
                 .distinct()
-                .toList();
+                .collect(Collectors.groupingBy(entry -> -holdersOf(entry.topic()), TreeMap::new, Collectors.toList()))
+                .values();
     }
 
-    /** A topic's closers are earlier by this much, so that what is held leaves before a topic that it meets goes on. */
     private long holdersOf(String topic) {
         return flow.parts()
                 .filter(Flow::waits)

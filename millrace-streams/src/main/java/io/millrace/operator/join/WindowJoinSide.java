@@ -3,6 +3,7 @@ package io.millrace.operator.join;
 import io.millrace.node.Operator;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
+import io.millrace.state.LogTurn;
 import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
 import io.millrace.state.RowIterator;
@@ -49,6 +50,9 @@ final class WindowJoinSide<K, T, O, V> implements Operator<K, T> {
         this.released =
                 (key, value, timestampMs, headers) -> out.accept(key, value, timestampMs, context.derive(headers));
         this.unmatched = Unmatched.sharedBy(join, context, released);
+        if (unmatched != null) {
+            partners.logIn(LogTurn.FIRST);
+        }
     }
 
     @Override

@@ -1,15 +1,20 @@
 package io.millrace.state.tier;
 
+import io.millrace.state.LogTurn;
 import io.millrace.state.StateChanges;
+import io.millrace.state.StateChanges.Stage;
 import io.millrace.state.StoreKind;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
@@ -18,25 +23,28 @@ import org.jspecify.annotations.Nullable;
 
 /** Arranges the changelog records of one seal in stages. */
 final class SealedChanges {
-    private record Part(TopicPartition changelog, List<Change> changes) {}
+    private final Map<LogTurn, List<Stage>> puts = new EnumMap<>(LogTurn.class);
 
-    /** The stores from first to last. One that stands apart is a layer of its own. */
-    private final List<List<Part>> layers = new ArrayList<>(List.of(new ArrayList<>()));
+    /** From the last store to the first. One whose deletions go apart is a layer of its own. */
+    private final Deque<List<Stage>> deletions = new ArrayDeque<>(List.of(new ArrayList<>()));
 
-    private final List<ProducerRecord<byte[], byte[]>> queuedPuts = new ArrayList<>();
-    private final List<ProducerRecord<byte[], byte[]>> queuedDeletes = new ArrayList<>();
-
-    void add(TopicPartition changelog, List<Change> changes, boolean apart) {
+    /** Takes the stores in the order in which they were opened. */
+    void add(TopicPartition changelog, List<Change> changes, Sealer sealer) {
         if (changes.isEmpty()) {
             return;
         }
-        Part part = new Part(changelog, changes);
-        if (apart) {
-            layers.add(List.of(part));
-            layers.add(new ArrayList<>());
+        addPuts(sealer.turn, to -> forEach(changelog, changes, false, to));
+        Stage own = to -> forEach(changelog, changes, true, to);
+        if (sealer.deletesApart) {
+            deletions.push(List.of(own));
+            deletions.push(new ArrayList<>());
         } else {
-            layers.get(layers.size() - 1).add(part);
+            deletions.getFirst().add(own);
         }
+    }
+
+    private void addPuts(LogTurn turn, Stage part) {
+        puts.computeIfAbsent(turn, first -> new ArrayList<>()).add(part);
     }
 
     /** Takes records that were not coalesced. A tombstone may wait only if no later record has its key. */
@@ -47,41 +55,33 @@ final class SealedChanges {
             waits[i] = laterKeys.add(Bytes.wrap(records.get(i).key()))
                     && records.get(i).value() == null;
         }
+        List<ProducerRecord<byte[], byte[]>> early = new ArrayList<>();
+        List<ProducerRecord<byte[], byte[]>> late = new ArrayList<>();
         for (int i = 0; i < waits.length; i++) {
-            (waits[i] ? queuedDeletes : queuedPuts).add(records.get(i));
+            (waits[i] ? late : early).add(records.get(i));
         }
+        addPuts(LogTurn.LAST, early::forEach);
+        deletions.getFirst().add(late::forEach);
     }
 
     StateChanges inStages() {
-        Deque<StateChanges.Stage> deletions = new ArrayDeque<>();
-        List<StateChanges.Stage> stages = new ArrayList<>();
-        for (int i = 0; i < layers.size(); i++) {
-            List<Part> layer = layers.get(i);
-            List<ProducerRecord<byte[], byte[]>> puts = i == 0 ? queuedPuts : List.of();
-            List<ProducerRecord<byte[], byte[]>> deletes = i == layers.size() - 1 ? queuedDeletes : List.of();
-            stages.add(changelog -> {
-                forEach(layer, false, changelog);
-                puts.forEach(changelog);
-            });
-            deletions.push(changelog -> {
-                forEach(layer, true, changelog);
-                deletes.forEach(changelog);
-            });
-        }
-        stages.addAll(deletions);
-        return new StateChanges(stages);
+        return new StateChanges(Stream.concat(puts.values().stream(), deletions.stream())
+                .<Stage>map(parts -> to -> parts.forEach(part -> part.forEach(to)))
+                .toList());
     }
 
-    private static void forEach(List<Part> parts, boolean deletes, Consumer<ProducerRecord<byte[], byte[]>> changelog) {
-        for (Part part : parts) {
-            for (int i = 0; i < part.changes.size(); i++) {
-                Change change = deletes ? part.changes.get(i) : Prefetch.change(part.changes, i);
-                Entry entry = change.entry;
-                // A versioned tombstone is a version. After later ones, a restore could reject it as too old.
-                if (deletes == (entry.value == null && entry.layout.kind != StoreKind.VERSIONED)) {
-                    byte[] key = entry.layout.changelogKey(entry);
-                    changelog.accept(record(part.changelog, key, entry.value(), entry.timestampMs, change.logHeaders));
-                }
+    private static void forEach(
+            TopicPartition changelog,
+            List<Change> changes,
+            boolean deletes,
+            Consumer<ProducerRecord<byte[], byte[]>> to) {
+        for (int i = 0; i < changes.size(); i++) {
+            Change change = deletes ? changes.get(i) : Prefetch.change(changes, i);
+            Entry entry = change.entry;
+            // A versioned tombstone is a version. After later ones, a restore could reject it as too old.
+            if (deletes == (entry.value == null && entry.layout.kind != StoreKind.VERSIONED)) {
+                byte[] key = entry.layout.changelogKey(entry);
+                to.accept(record(changelog, key, entry.value(), entry.timestampMs, change.logHeaders));
             }
         }
     }

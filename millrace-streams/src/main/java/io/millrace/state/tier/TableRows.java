@@ -2,6 +2,7 @@ package io.millrace.state.tier;
 
 import io.millrace.state.EmitListener;
 import io.millrace.state.Footprint;
+import io.millrace.state.LogTurn;
 import io.millrace.state.Row;
 import io.millrace.state.Rows;
 import io.millrace.state.StoreSpec;
@@ -58,8 +59,15 @@ abstract class TableRows<R extends Rows<R>> implements Rows<R>, Footprint {
     }
 
     @Override
+    public final void logIn(LogTurn turn) {
+        if (table.sealer.turn != LogTurn.FIRST) {
+            table.sealer.turn = turn;
+        }
+    }
+
+    @Override
     public final void holdBetweenStores() {
-        table.sealer.standsApart = true;
+        table.sealer.deletesApart = true;
     }
 
     @Override

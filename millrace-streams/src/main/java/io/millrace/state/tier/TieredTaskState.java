@@ -320,7 +320,7 @@ final class TieredTaskState implements TaskState {
             for (TableRows<?> store : stores) {
                 List<Change> changes = store.table.sealLocked();
                 if (store.table.log != null) {
-                    sealed.add(changelog(store.table.log), changes, store.table.sealer.standsApart);
+                    sealed.add(changelog(store.table.log), changes, store.table.sealer);
                 }
             }
         }
