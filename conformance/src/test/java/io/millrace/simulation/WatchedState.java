@@ -113,8 +113,8 @@ final class WatchedState {
         confirm(checkpoints, state::confirm);
     }
 
-    public void confirmRestored(Map<TopicPartition, Checkpoint> checkpoints) {
-        confirm(checkpoints, state::confirmRestored);
+    public void confirmMidRestore(Map<TopicPartition, Checkpoint> checkpoints) {
+        confirm(checkpoints, state::confirmMidRestore);
     }
 
     private void confirm(Map<TopicPartition, Checkpoint> checkpoints, Consumer<Map<TopicPartition, Checkpoint>> real) {

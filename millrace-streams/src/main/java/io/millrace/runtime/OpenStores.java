@@ -117,8 +117,8 @@ final class OpenStores {
         checkpoints.putAll(reached);
     }
 
-    void confirmRestored(Map<TopicPartition, Checkpoint> reached) {
-        stores.state().confirmRestored(reached);
+    void confirmMidRestore(Map<TopicPartition, Checkpoint> reached) {
+        stores.state().confirmMidRestore(reached);
         checkpoints.putAll(reached);
     }
 }

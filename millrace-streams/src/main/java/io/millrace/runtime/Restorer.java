@@ -397,11 +397,10 @@ final class Restorer implements AutoCloseable {
                 replay.advance(records, fetched.next().offset(), shared.clock.getAsLong());
                 stores.stores.meters().restored(records.size(), remainingOf(task));
             }
-            // A task that is about to run leaves the disk to its first commit, and so starts sooner.
-            if (isForStandbys() && remainingOf(task) == 0) {
+            if (remainingOf(task) == 0) {
                 stores.confirm(Map.of(replay.partition, replay.checkpoint()));
             } else {
-                stores.confirmRestored(Map.of(replay.partition, replay.checkpoint()));
+                stores.confirmMidRestore(Map.of(replay.partition, replay.checkpoint()));
             }
         } catch (RuntimeException e) {
             abandon(task, e);

@@ -58,7 +58,7 @@ public interface TaskState extends AutoCloseable {
 
     StoreClocks clocks();
 
-    /** Applies records of one log partition, in order. Follow it with {@link #confirm} or {@link #confirmRestored}. */
+    /** Applies records of one log partition, in order. Follow it with {@link #confirm} or {@link #confirmMidRestore}. */
     void restore(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records);
 
     /** Hints that these keys may soon be looked up, around this time. It changes no result. */
@@ -82,8 +82,8 @@ public interface TaskState extends AutoCloseable {
      */
     void confirm(Map<TopicPartition, Checkpoint> checkpoints);
 
-    /** As {@link #confirm}, where more is about to be restored or committed, so that writing to disk can wait longer. */
-    void confirmRestored(Map<TopicPartition, Checkpoint> checkpoints);
+    /** As {@link #confirm}, where more of the log follows at once, so that writing to disk can wait longer. */
+    void confirmMidRestore(Map<TopicPartition, Checkpoint> checkpoints);
 
     /** Whether anything was written since the last {@link #confirm}. */
     boolean hasUncommittedWrites();

@@ -339,7 +339,7 @@ final class TieredTaskState implements TaskState {
     }
 
     @Override
-    public void confirmRestored(Map<TopicPartition, Checkpoint> checkpoints) {
+    public void confirmMidRestore(Map<TopicPartition, Checkpoint> checkpoints) {
         confirm(checkpoints, /* midRestore= */ true);
     }
 

@@ -122,7 +122,7 @@ class WriteBehindTest {
         for (long replayed = 0; replayed < logBytes; replayed += megabyte.length) {
             rig.state.restore(
                     Rig.CHANGELOG, List.of(new ConsumerRecord<>(Rig.CHANGELOG.topic(), 0, 0, bytes("k"), megabyte)));
-            rig.state.confirmRestored(Map.of());
+            rig.state.confirmMidRestore(Map.of());
         }
     }
 
