@@ -129,7 +129,7 @@ public final class Bench implements Callable<Integer> {
             try (var cluster = new Cluster(conditions.partitions)) {
                 var runner = new Runner(cluster, conditions, jvmOptions);
                 for (Workload workload : workloads) {
-                    results.save(measure(workload, cluster, runner));
+                    results.save(measure(workload, cluster, runner, results));
                 }
             }
         }
@@ -187,7 +187,7 @@ public final class Bench implements Callable<Integer> {
         }
     }
 
-    private List<Run> measure(Workload workload, Cluster cluster, Runner runner)
+    private List<Run> measure(Workload workload, Cluster cluster, Runner runner, Results results)
             throws IOException, InterruptedException {
         String title = workload.name() + conditions.describe();
         int size = records(workload);
@@ -205,6 +205,8 @@ public final class Bench implements Callable<Integer> {
                 var run = new Run(title, size, engine, trial.usage());
                 if (right) {
                     measured.add(run);
+                } else {
+                    results.drop(run);
                 }
                 System.out.printf(
                         "  %-13s %6.1f s %,9.0f records/s %7.2f us CPU/record; %,d output and %,d internal records%s%n",

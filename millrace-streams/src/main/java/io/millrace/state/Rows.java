@@ -37,15 +37,6 @@ public interface Rows<R extends Rows<R>> {
     /** While set, a held update that is read by key is emitted before its row is next written, so that none supersedes it. */
     default void pinHeldUpdates(boolean pinned) {}
 
-    /** Chooses when its puts are logged. A store that has been given the first turn keeps it. */
-    default void logIn(LogTurn turn) {}
-
-    /**
-     * Says that records wait here, and are deleted as they go on. A commit logs those deletions after the ones of the
-     * stores opened later, and before the ones of the stores opened earlier: no cause goes before its effect.
-     */
-    default void holdBetweenStores() {}
-
     /** Has the action run within each {@code put} that is refused because its time has expired. */
     default void onExpiredWrite(Runnable action) {}
 

@@ -9,7 +9,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
  * of the state. Valid until the task next processes anything.
  *
  * @param stages without a transaction, each must have arrived before the next is sent. All puts precede all deletions,
- *     so a crash in between may repeat a row, but never lose one.
+ *     so a crash in between may repeat a row, but never lose one. Puts go by their {@link LogTurn}. Deletions go store by
+ *     store from the last opened to the first, since a replay that finds a row gone does not repeat what its going caused.
  */
 public record StateChanges(List<Stage> stages) {
     /** Records of which any part may arrive first, as long as each changelog gets its own in order. */

@@ -100,8 +100,15 @@ final class Fronts {
      * buffer let out just before a failed commit is not written again.
      */
     private Front readFrom(String source) {
+        // A reader may have come to believe a stray that the tasks upstream still doubt.
+        long upstreamMs = flow.writersOf(source).stream()
+                .flatMap(sink -> flow.sourcesOf(sink).stream())
+                .map(this::ofSource)
+                .reduce(Front.EMPTY, Front::meet)
+                .furthestMs();
         long furthestMs = partitionsOf(source).stream()
                 .mapToLong(partition -> moment.of(partition).timeMs())
+                .filter(timeMs -> timeMs <= upstreamMs)
                 .max()
                 .orElse(EventClock.UNKNOWN);
         return new Front(Front.QUIET, furthestMs, Front.EMPTY.idleMs(), "");

@@ -102,11 +102,14 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
             store = view(name);
             storeViews.put(name, store);
             // A user's processor may drop what its store has seen before.
-            if (task.stores.stores().get(name) instanceof RowBacked<?, ?, ?> own) {
-                own.rows().logIn(LogTurn.LAST);
-            }
+            logIn(name, LogTurn.LAST);
         }
         return (S) store;
+    }
+
+    @Override
+    public void logIn(String store, LogTurn turn) {
+        task.stores.state().logIn(store, turn);
     }
 
     private StateStore view(String name) {

@@ -21,6 +21,7 @@ import org.apache.kafka.streams.kstream.JoinWindows;
 import org.apache.kafka.streams.kstream.KGroupedStream;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KTable;
+import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.SessionWindows;
 import org.apache.kafka.streams.kstream.SlidingWindows;
@@ -46,13 +47,13 @@ class HalfCommitTest {
 
     @Test
     void slidingWindows() {
-        checkWindows(builder ->
-                show(slidingWindows(builder, EmitStrategy.onWindowClose()).toStream()));
+        checkWindows(builder -> show(slidingWindows(builder.stream("a"), EmitStrategy.onWindowClose())
+                .toStream()));
     }
 
     @Test
     void suppressedSlidingWindows() {
-        checkWindows(builder -> show(finals(slidingWindows(builder, EmitStrategy.onWindowUpdate()))));
+        checkWindows(builder -> show(finals(slidingWindows(builder.stream("a"), EmitStrategy.onWindowUpdate()))));
     }
 
     @Test
@@ -73,7 +74,8 @@ class HalfCommitTest {
         for (int run = 0; run < SEEDS; run++) {
             String own = run % 2 == 0 ? "a" : "b";
             String other = run % 2 == 0 ? "b" : "a";
-            try (TaskGroup app = new TaskGroup(directory, Map.of(), HalfCommitTest::outerJoin)) {
+            try (TaskGroup app = new TaskGroup(
+                    directory, Map.of(), builder -> outerJoin(builder).to("out"))) {
                 app.send(own, 0, "k", own, 10).crashInCommit(random);
                 app.send(other, 0, "k", other, 5)
                         .send(other, 0, "closer", "x", 1_000)
@@ -93,6 +95,58 @@ class HalfCommitTest {
                 app.send("a", 0, "k", "r2", 2).rounds(1);
 
                 assertThat(app.results()).as("run %d", run).endsWith("k=r1 r2");
+            }
+        }
+    }
+
+    @Test
+    void aRecordThatAProcessorHasSeenIsInTheSlidingWindowBelowIt() {
+        Random random = new Random(1);
+        for (int run = 0; run < SEEDS; run++) {
+            try (TaskGroup app = new TaskGroup(
+                    directory,
+                    Map.of(),
+                    builder -> show(slidingWindows(firstSightings(builder), EmitStrategy.onWindowClose())
+                            .toStream()))) {
+                app.send("a", 0, "k", "r1", 20).crashInCommit(random);
+                app.send("a", 0, "closer", "x", 1_000).rounds(1);
+
+                assertThat(app.results()).as("run %d", run).containsOnly("k@10..20=r1");
+            }
+        }
+    }
+
+    @Test
+    void aDeletedRowIsGoneFromTheTableBelow() {
+        Random random = new Random(1);
+        for (int run = 0; run < SEEDS; run++) {
+            try (TaskGroup app = new TaskGroup(directory, Map.of(), HalfCommitTest::lookUpsInADerivedTable)) {
+                app.send("a", 0, "k", "row", 1).rounds(1);
+                app.send("a", 0, "k", "gone", 2).crashInCommit(random).rounds(1);
+                app.send("b", 0, "k", "?", 3).rounds(1);
+
+                assertThat(app.results()).as("run %d", run).containsExactly("k=null");
+            }
+        }
+    }
+
+    @Test
+    void aRecordThatTheTimeLetsOutOfAJoinIsInTheAggregateBelowIt() {
+        Random random = new Random(1);
+        for (int run = 0; run < SEEDS; run++) {
+            try (TaskGroup app = new TaskGroup(
+                    directory,
+                    Map.of(),
+                    builder -> outerJoin(builder)
+                            .groupByKey()
+                            .reduce(HalfCommitTest::union)
+                            .toStream()
+                            .to("out"))) {
+                app.send("a", 0, "k", "r1", 10).rounds(1);
+                app.send("a", 0, "k", "r2", 100).crashInCommit(random);
+                app.send("a", 0, "closer", "x", 1_000).rounds(1);
+
+                assertThat(app.results()).as("run %d", run).endsWith("k=r1+null r2+null");
             }
         }
     }
@@ -147,8 +201,8 @@ class HalfCommitTest {
                 .toStream();
     }
 
-    private static KTable<Windowed<String>, String> slidingWindows(StreamsBuilder builder, EmitStrategy when) {
-        return grouped(builder)
+    private static KTable<Windowed<String>, String> slidingWindows(KStream<String, String> input, EmitStrategy when) {
+        return input.groupByKey(TEXT)
                 .windowedBy(SlidingWindows.ofTimeDifferenceAndGrace(ofMillis(10), GRACE))
                 .emitStrategy(when)
                 .reduce(HalfCommitTest::union);
@@ -181,14 +235,17 @@ class HalfCommitTest {
     }
 
     private static void unionOfFirstSightings(StreamsBuilder builder) {
-        builder.addStateStore(
-                Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore("seen"), Serdes.String(), Serdes.String()));
-        builder.<String, String>stream("a")
-                .processValues(FirstSightings::new, "seen")
+        firstSightings(builder)
                 .groupByKey()
                 .reduce(HalfCommitTest::union)
                 .toStream()
                 .to("out");
+    }
+
+    private static KStream<String, String> firstSightings(StreamsBuilder builder) {
+        builder.addStateStore(
+                Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore("seen"), Serdes.String(), Serdes.String()));
+        return builder.<String, String>stream("a").processValues(FirstSightings::new, "seen");
     }
 
     private static final class FirstSightings extends ContextualFixedKeyProcessor<String, String, String> {
@@ -201,12 +258,21 @@ class HalfCommitTest {
         }
     }
 
-    private static void outerJoin(StreamsBuilder builder) {
-        builder.<String, String>stream("a")
+    private static void lookUpsInADerivedTable(StreamsBuilder builder) {
+        KTable<String, String> derived = builder.<String, String>stream("a")
+                .mapValues(value -> value.equals("gone") ? null : value)
+                .toTable(Materialized.as("table"))
+                .mapValues(value -> value + "!", Materialized.as("derived"));
+        builder.<String, String>stream("b")
+                .leftJoin(derived, (question, row) -> String.valueOf(row))
+                .to("out");
+    }
+
+    private static KStream<String, String> outerJoin(StreamsBuilder builder) {
+        return builder.<String, String>stream("a")
                 .outerJoin(
                         builder.<String, String>stream("b"),
                         (left, right) -> left + "+" + right,
-                        JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(10)))
-                .to("out");
+                        JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(10)));
     }
 }

@@ -1,13 +1,16 @@
 package io.millrace.task;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.support.KeyPartitions;
 import io.millrace.support.MillraceSettings;
 import io.millrace.trigger.Triggers;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.EmitStrategy;
@@ -44,6 +47,23 @@ class LaggingClockTest extends TaskGroupFixture {
                         + key.window().end())
                 .mapValues(result -> result.toString())
                 .to("out");
+    }
+
+    @Test
+    void aStrayThatOnlyItsReaderBelievesClosesNothingWhenInputFallsQuiet() {
+        start(builder -> show(finals(regrouped(builder).windowedBy(TENS).count())));
+        String elsewhere = Stream.of("p", "q", "r", "t", "u")
+                .filter(key -> KeyPartitions.of(key.getBytes(UTF_8), 2) != KeyPartitions.of("s".getBytes(UTF_8), 2))
+                .findFirst()
+                .orElseThrow();
+        for (int i = 0; i < 1_100; i++) {
+            app.send("a", 0, "k", elsewhere, 5).send("a", 0, "k", "s", 2 * TaskGroup.START_MS);
+        }
+        app.settle();
+
+        app.send("a", 0, "k", "s", 55).send("a", 0, "k", "s", 100).settle();
+
+        assertThat(app.results()).contains("s@50..60=1");
     }
 
     @Test

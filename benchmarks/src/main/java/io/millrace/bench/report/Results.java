@@ -36,6 +36,11 @@ public final class Results {
         Files.writeString(chart(), Chart.svg(Comparison.of(runs)));
     }
 
+    /** Forgets an engine's earlier runs of a case, for the next {@link #save}. */
+    public void drop(Run like) {
+        runs.removeIf(earlier -> sameCase(like, earlier));
+    }
+
     public Path chart() {
         return Path.of(file.toString().replaceFirst("(\\.json)?$", ".svg"));
     }

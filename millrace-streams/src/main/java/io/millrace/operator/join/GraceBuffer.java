@@ -40,7 +40,6 @@ final class GraceBuffer<K, V> {
     GraceBuffer(
             String storeName, StoreCodec<K, V> codec, long graceMs, OperatorContext<?, ?> context, Receiver<K, V> out) {
         this.rows = context.<byte[], byte[], KeyValueRows>rowStore(storeName).rows();
-        rows.holdBetweenStores();
         this.codec = codec;
         this.graceMs = graceMs;
         this.clock = context.clock(storeName);

@@ -61,7 +61,6 @@ final class Unmatched<K, L, R, V> {
         this.join = join;
         this.context = context;
         this.rows = store.rows();
-        rows.holdBetweenStores();
         this.leftCodec = new StoreCodec<>(storeName, topic, keySerde, defaults.value(join.leftSerde()));
         this.rightCodec = new StoreCodec<>(storeName, topic, keySerde, defaults.value(join.rightSerde()));
         this.clock = context.clock(storeName);

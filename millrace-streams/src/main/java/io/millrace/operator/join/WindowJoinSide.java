@@ -51,7 +51,7 @@ final class WindowJoinSide<K, T, O, V> implements Operator<K, T> {
                 (key, value, timestampMs, headers) -> out.accept(key, value, timestampMs, context.derive(headers));
         this.unmatched = Unmatched.sharedBy(join, context, released);
         if (unmatched != null) {
-            partners.logIn(LogTurn.FIRST);
+            context.logIn(partners.spec().name(), LogTurn.FIRST);
         }
     }
 

@@ -11,6 +11,7 @@ import io.millrace.operator.TableView;
 import io.millrace.operator.window.WindowRule;
 import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
+import io.millrace.state.LogTurn;
 import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
 import io.millrace.state.StoreCodec;
@@ -69,7 +70,10 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         this.limits = suppression.buffer();
         this.codec = store.codec();
         this.buffer = new UpdateBuffer(store.rows(), context.heapBytes());
-        store.rows().holdBetweenStores();
+        if (!finalResults) {
+            // A key's next update can take the row of one that has left, which a replay would then not emit again.
+            context.logIn(storeName, LogTurn.LAST);
+        }
         this.clock = context.clock(storeName);
         this.meters = context.meters().buffer(context.nodeName(), storeName);
         long sizeMs = windows.stream().mapToLong(WindowRule::sizeMs).max().orElse(0);
@@ -81,9 +85,8 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         return new TableView<>() {
             @Override
             public Set<String> stores() {
-                Set<String> stores = new LinkedHashSet<>();
+                Set<String> stores = new LinkedHashSet<>(parent.stores());
                 stores.add(store);
-                stores.addAll(parent.stores());
                 return stores;
             }
 
@@ -218,7 +221,11 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
             out.accept(key, change, timestampMs, headers);
         } catch (Exception e) {
             context.failed(
-                    entry.input(), new Record<>(null, null, timestampMs, headers), place.key(), entry.newValue(), e);
+                    entry.input(),
+                    new Record<>(null, null, Math.max(0, timestampMs), headers),
+                    place.key(),
+                    entry.newValue(),
+                    e);
         } finally {
             input.passOn(before);
             input.moveTo(resume);

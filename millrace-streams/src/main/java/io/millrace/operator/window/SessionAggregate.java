@@ -76,7 +76,7 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
         this.forwardsWrites = !emitsOnClose && !rows.emitTo(this::forwardHeld);
         this.feedsFinalResults = output.feedsFinalResults();
         if (feedsFinalResults) {
-            rows.logIn(LogTurn.FIRST);
+            context.logIn(output.store(), LogTurn.FIRST);
         }
         this.reach = context.shared(output.store() + "/reach", SessionReach.class, () -> new SessionReach(rows));
         CacheFlush.arrange(context, output, rows, clock::nowMs);

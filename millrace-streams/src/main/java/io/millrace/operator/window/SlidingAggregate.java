@@ -62,7 +62,7 @@ public final class SlidingAggregate<K, V, A> implements Operator<K, V> {
         // missing, or it would start the one from the other.
         table.rows().logLatestFirst();
         // A right window that is stored is not written again for its record, and so not passed on.
-        table.rows().logIn(LogTurn.LAST);
+        context.logIn(output.store(), LogTurn.LAST);
         this.closer = emitsOnClose ? table.closer(clock, graceMs, sizeMs, sizeMs + 1) : null;
         CacheFlush.arrange(context, output, table.rows(), clock::nowMs);
     }

@@ -77,7 +77,6 @@ public final class Trigger<K, V, R> implements Operator<Windowed<K>, Change<V>> 
         this.waitMs = rule.waitMs();
         this.results = results;
         this.rows = store.rows();
-        rows.holdBetweenStores();
         this.codec = store.codec();
         this.clock = context.clock(storeName);
         context.onTimeAdvance(clock, rule.holdMs(), this::emitClosed);

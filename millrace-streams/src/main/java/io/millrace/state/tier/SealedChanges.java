@@ -8,13 +8,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
-import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
@@ -23,32 +20,29 @@ import org.jspecify.annotations.Nullable;
 
 /** Arranges the changelog records of one seal in stages. */
 final class SealedChanges {
-    private final Map<LogTurn, List<Stage>> puts = new EnumMap<>(LogTurn.class);
+    private final List<Stage> firstPuts = new ArrayList<>();
+    private final List<Stage> usualPuts = new ArrayList<>();
+    private final Deque<Stage> lastPuts = new ArrayDeque<>();
+    private final Deque<Stage> deletions = new ArrayDeque<>();
 
-    /** From the last store to the first. One whose deletions go apart is a layer of its own. */
-    private final Deque<List<Stage>> deletions = new ArrayDeque<>(List.of(new ArrayList<>()));
-
-    /** Takes the stores in the order in which they were opened. */
-    void add(TopicPartition changelog, List<Change> changes, Sealer sealer) {
-        if (changes.isEmpty()) {
-            return;
-        }
-        addPuts(sealer.turn, to -> forEach(changelog, changes, false, to));
-        Stage own = to -> forEach(changelog, changes, true, to);
-        if (sealer.deletesApart) {
-            deletions.push(List.of(own));
-            deletions.push(new ArrayList<>());
-        } else {
-            deletions.getFirst().add(own);
+    /** Stores must be added in the order in which they were opened. */
+    void add(LogTurn turn, TopicPartition changelog, List<Change> changes) {
+        if (!changes.isEmpty()) {
+            add(turn, to -> forEach(changelog, changes, false, to), to -> forEach(changelog, changes, true, to));
         }
     }
 
-    private void addPuts(LogTurn turn, Stage part) {
-        puts.computeIfAbsent(turn, first -> new ArrayList<>()).add(part);
+    private void add(LogTurn turn, Stage puts, Stage deletes) {
+        switch (turn) {
+            case FIRST -> firstPuts.add(puts);
+            case USUAL -> usualPuts.add(puts);
+            case LAST -> lastPuts.push(puts);
+        }
+        deletions.push(deletes);
     }
 
     /** Takes records that were not coalesced. A tombstone may wait only if no later record has its key. */
-    void addInOrder(List<ProducerRecord<byte[], byte[]>> records) {
+    void addInOrder(LogTurn turn, List<ProducerRecord<byte[], byte[]>> records) {
         Set<Bytes> laterKeys = new HashSet<>();
         boolean[] waits = new boolean[records.size()];
         for (int i = records.size() - 1; i >= 0; i--) {
@@ -60,14 +54,18 @@ final class SealedChanges {
         for (int i = 0; i < waits.length; i++) {
             (waits[i] ? late : early).add(records.get(i));
         }
-        addPuts(LogTurn.LAST, early::forEach);
-        deletions.getFirst().add(late::forEach);
+        add(turn, early::forEach, late::forEach);
     }
 
     StateChanges inStages() {
-        return new StateChanges(Stream.concat(puts.values().stream(), deletions.stream())
-                .<Stage>map(parts -> to -> parts.forEach(part -> part.forEach(to)))
-                .toList());
+        List<Stage> stages = new ArrayList<>(List.of(together(firstPuts), together(usualPuts)));
+        stages.addAll(lastPuts);
+        stages.addAll(deletions);
+        return new StateChanges(stages);
+    }
+
+    private static Stage together(List<Stage> parts) {
+        return to -> parts.forEach(part -> part.forEach(to));
     }
 
     private static void forEach(

@@ -1,7 +1,5 @@
 package io.millrace.state.tier;
 
-import io.millrace.state.LogTurn;
-import io.millrace.state.Rows;
 import io.millrace.state.StoreKind;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,11 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks those of a table's changes that its changelog needs, and orders them. Used under the task's lock. */
 final class Sealer {
-    LogTurn turn = LogTurn.USUAL;
-
-    /** Whether the table's deletions form a stage of their own. See {@link Rows#holdBetweenStores}. */
-    boolean deletesApart;
-
     private final Layout layout;
     private final boolean logged;
 

@@ -4,16 +4,16 @@ import io.millrace.state.StoreClocks;
 import io.millrace.state.TaskState;
 import io.millrace.time.EventClock;
 import io.millrace.time.Horizon;
-import java.util.List;
+import java.util.Collection;
 import java.util.function.Consumer;
 
 /** Reaches the clocks of a task's tables by their stores' names, under the task's lock. */
 final class TableClocks implements StoreClocks {
-    private final List<TableRows<?>> stores;
+    private final Collection<TableRows<?>> stores;
     private final Object lock;
 
-    /** The list is the task's own, and grows as stores are opened. */
-    TableClocks(List<TableRows<?>> stores, Object lock) {
+    /** The collection is the task's own, and grows as stores are opened. */
+    TableClocks(Collection<TableRows<?>> stores, Object lock) {
         this.stores = stores;
         this.lock = lock;
     }

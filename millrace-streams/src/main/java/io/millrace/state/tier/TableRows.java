@@ -2,7 +2,6 @@ package io.millrace.state.tier;
 
 import io.millrace.state.EmitListener;
 import io.millrace.state.Footprint;
-import io.millrace.state.LogTurn;
 import io.millrace.state.Row;
 import io.millrace.state.Rows;
 import io.millrace.state.StoreSpec;
@@ -56,18 +55,6 @@ abstract class TableRows<R extends Rows<R>> implements Rows<R>, Footprint {
     @Override
     public final void pinHeldUpdates(boolean pinned) {
         table.pinHeldUpdates(pinned);
-    }
-
-    @Override
-    public final void logIn(LogTurn turn) {
-        if (table.sealer.turn != LogTurn.FIRST) {
-            table.sealer.turn = turn;
-        }
-    }
-
-    @Override
-    public final void holdBetweenStores() {
-        table.sealer.deletesApart = true;
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.millrace.state.tier;
 import io.millrace.state.Checkpoint;
 import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
+import io.millrace.state.LogTurn;
 import io.millrace.state.NextKeys;
 import io.millrace.state.SessionRows;
 import io.millrace.state.StateChanges;
@@ -18,9 +19,11 @@ import io.millrace.support.Closing;
 import io.millrace.support.FileTrees;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,14 +54,16 @@ final class TieredTaskState implements TaskState {
     private final @Nullable Path directory;
 
     private final Map<String, StoreLog> logs;
-    private final List<TableRows<?>> stores = new ArrayList<>();
+    private final Map<String, TableRows<?>> byName = new LinkedHashMap<>();
+    private final Collection<TableRows<?>> stores = byName.values();
+    private final Map<String, LogTurn> turns = new HashMap<>();
     private final TableClocks clocks;
     private final RegisteredStores registered;
 
     /** By store, in the order in which they were opened. */
     private final Map<String, Runnable> emitters = new LinkedHashMap<>();
 
-    /** Registered stores' records by changelog. They count as uncommitted memory, which bounds them. */
+    /** Registered stores' records by store. They count as uncommitted memory, which bounds them. */
     private final Map<String, List<ProducerRecord<byte[], byte[]>>> queued = new LinkedHashMap<>();
 
     private final List<BooleanSupplier> registeredCaches = new ArrayList<>();
@@ -117,8 +122,7 @@ final class TieredTaskState implements TaskState {
     }
 
     private <S extends TableRows<?>> S open(StoreSpec spec, StoreKind kind, Function<Table, S> view) {
-        if (spec.shape().kind() != kind
-                || stores.stream().anyMatch(other -> other.spec().name().equals(spec.name()))) {
+        if (spec.shape().kind() != kind || byName.containsKey(spec.name())) {
             throw new IllegalArgumentException(
                     "Task %s cannot open store '%s' twice, or as another kind than its own".formatted(id, spec.name()));
         }
@@ -140,7 +144,7 @@ final class TieredTaskState implements TaskState {
                 table.spill().close(false);
                 throw e;
             }
-            stores.add(store);
+            byName.put(spec.name(), store);
             if (table.spills()) {
                 memory.notePersistentStore();
             }
@@ -198,6 +202,11 @@ final class TieredTaskState implements TaskState {
             first.run();
             second.run();
         });
+    }
+
+    @Override
+    public void logIn(String store, LogTurn turn) {
+        turns.merge(store, turn, (before, now) -> before == LogTurn.FIRST ? before : now);
     }
 
     /** Where stores share a log, it is read from the point that the one furthest behind needs. */
@@ -259,8 +268,8 @@ final class TieredTaskState implements TaskState {
     @Override
     public void expect(NextKeys keys, long timestampMs) {
         synchronized (memory) {
-            for (int i = 0; i < stores.size(); i++) {
-                stores.get(i).table.expectLocked(keys, timestampMs);
+            for (TableRows<?> store : stores) {
+                store.table.expectLocked(keys, timestampMs);
             }
         }
     }
@@ -313,19 +322,27 @@ final class TieredTaskState implements TaskState {
     @Override
     public StateChanges seal() {
         SealedChanges sealed = new SealedChanges();
+        Set<String> names = new LinkedHashSet<>(emitters.keySet());
+        names.addAll(queued.keySet());
         synchronized (memory) {
             if (spillFailure != null) {
                 throw spillFailure;
             }
-            for (TableRows<?> store : stores) {
-                List<Change> changes = store.table.sealLocked();
-                if (store.table.log != null) {
-                    sealed.add(changelog(store.table.log), changes, store.table.sealer);
+            for (String name : names) {
+                LogTurn turn = turns.getOrDefault(name, LogTurn.USUAL);
+                TableRows<?> store = byName.get(name);
+                if (store != null) {
+                    List<Change> changes = store.table.sealLocked();
+                    if (store.table.log != null) {
+                        sealed.add(turn, changelog(store.table.log), changes);
+                    }
+                }
+                List<ProducerRecord<byte[], byte[]>> records = queued.remove(name);
+                if (records != null) {
+                    sealed.addInOrder(turn, records);
                 }
             }
         }
-        queued.values().forEach(sealed::addInOrder);
-        queued.clear();
         return sealed.inStages();
     }
 

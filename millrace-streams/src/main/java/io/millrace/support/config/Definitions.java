@@ -555,7 +555,7 @@ public final class Definitions {
                 300_000L,
                 atLeast(0),
                 LOW,
-                "How old a client's view of the cluster may get before it is refreshed.");
+                "How old a client's view of the cluster may get before it is refreshed. Unless you set it, the main consumer uses 5000.");
         def.define(
                 "metadata.recovery.strategy",
                 STRING,

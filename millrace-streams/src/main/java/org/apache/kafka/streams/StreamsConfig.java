@@ -264,7 +264,7 @@ public class StreamsConfig extends AbstractConfig {
     /** How many extra copies of state may be catching up at once, so that their tasks can move. */
     public static final String MAX_WARMUP_REPLICAS_CONFIG = "max.warmup.replicas";
 
-    /** How old a client's view of the cluster may get before it is refreshed. */
+    /** How old a client's view of the cluster may get before it is refreshed. Unless you set it, the main consumer uses 5000. */
     public static final String METADATA_MAX_AGE_CONFIG = "metadata.max.age.ms";
 
     /** How many samples a rate or an average is computed from. */
