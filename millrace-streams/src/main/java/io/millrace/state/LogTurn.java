@@ -8,6 +8,6 @@ public enum LogTurn {
     /** A replay needs these rows to take back what waits further down: sessions, and the partners in a join. */
     FIRST,
     USUAL,
-    /** A replay that finds these rows may pass nothing on, so what they have caused further down must be there already. Such stores go one by one, from the last opened to the first. */
+    /** A replay that finds these rows may pass nothing on, so what they have caused further down must be there already. Such stores go node by node, from the last opened to the first. */
     LAST
 }

@@ -8,7 +8,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
  * The changelog records of one commit. They are encoded as they are handed over, so that a commit needs no second copy
  * of the state. Valid until the task next processes anything.
  *
- * @param stages without a transaction, each must have arrived before the next is sent. All puts precede all deletions,
+ * @param stages without a transaction, each must have arrived before the next is sent. All puts precede all deletions (a versioned store's are puts),
  *     so a crash in between may repeat a row, but never lose one. Puts go by their {@link LogTurn}. Deletions go store by
  *     store from the last opened to the first, since a replay that finds a row gone does not repeat what its going caused.
  */

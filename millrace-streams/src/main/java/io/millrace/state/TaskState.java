@@ -47,8 +47,8 @@ public interface TaskState extends AutoCloseable {
     /** Runs the action in its store's turn within {@link #emitCached}, for a registered store with a cache of its own. */
     void onEmitCached(String store, Runnable action, BooleanSupplier holdsUpdates);
 
-    /** Chooses when a store's puts are logged. One that has been given the first turn keeps it. */
-    void logIn(String store, LogTurn turn);
+    /** Chooses for a node when a store's puts are logged. The first choice stands, unless a later one is the first turn. */
+    void logIn(String store, LogTurn turn, String node);
 
     /** Where the local state stands. A partition without an entry must be read from its beginning. */
     Map<TopicPartition, Checkpoint> checkpoints();

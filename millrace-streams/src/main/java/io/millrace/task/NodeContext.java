@@ -109,7 +109,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public void logIn(String store, LogTurn turn) {
-        task.stores.state().logIn(store, turn);
+        task.stores.state().logIn(store, turn, nodeName());
     }
 
     private StateStore view(String name) {

@@ -8,6 +8,7 @@ import io.millrace.trigger.Triggers;
 import io.millrace.trigger.WindowResult;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
@@ -29,8 +30,11 @@ import org.apache.kafka.streams.kstream.Suppressed;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.processor.api.ContextualFixedKeyProcessor;
+import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.FixedKeyRecord;
+import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.StoreBuilder;
 import org.apache.kafka.streams.state.Stores;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -113,6 +117,35 @@ class HalfCommitTest {
 
                 assertThat(app.results()).as("run %d", run).containsOnly("k@10..20=r1");
             }
+        }
+    }
+
+    @Test
+    void theStoresOfOneProcessorShareAStageAndNoneIsSpentOnAbsentDeletions() {
+        Consumer<StreamsBuilder> topology = builder -> {
+            builder.addStateStore(textStore("one")).addStateStore(textStore("two"));
+            firstSightings(builder)
+                    .process(
+                            () -> new ContextualProcessor<String, String, Void, Void>() {
+                                @Override
+                                public void process(Record<String, String> record) {
+                                    for (String name : List.of("one", "two")) {
+                                        context()
+                                                .<KeyValueStore<String, String>>getStateStore(name)
+                                                .put(record.key(), record.value());
+                                    }
+                                }
+                            },
+                            "one",
+                            "two");
+        };
+        try (TaskGroup app = new TaskGroup(directory, Map.of(), topology)) {
+            assertThat(app.send("a", 0, "k", "r1", 1).stagesOfCommit())
+                    .containsExactly(
+                            Set.of(),
+                            Set.of("app-one-changelog", "app-two-changelog"),
+                            Set.of("app-seen-changelog"),
+                            Set.of());
         }
     }
 
@@ -243,9 +276,12 @@ class HalfCommitTest {
     }
 
     private static KStream<String, String> firstSightings(StreamsBuilder builder) {
-        builder.addStateStore(
-                Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore("seen"), Serdes.String(), Serdes.String()));
+        builder.addStateStore(textStore("seen"));
         return builder.<String, String>stream("a").processValues(FirstSightings::new, "seen");
+    }
+
+    private static StoreBuilder<KeyValueStore<String, String>> textStore(String name) {
+        return Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore(name), Serdes.String(), Serdes.String());
     }
 
     private static final class FirstSightings extends ContextualFixedKeyProcessor<String, String, String> {

@@ -195,6 +195,20 @@ final class TaskGroup implements Outbox, AutoCloseable {
         return restart();
     }
 
+    /** Lets the tasks process all they have, and gives the changelogs that each stage of their commits would write. */
+    List<Set<String>> stagesOfCommit() {
+        List<Set<String>> all = new ArrayList<>();
+        for (Task task : tasks.values()) {
+            process(task);
+            for (StateChanges.Stage stage : task.seal().changes().stages()) {
+                Set<String> topics = new HashSet<>();
+                stage.forEach(record -> topics.add(record.topic()));
+                all.add(topics);
+            }
+        }
+        return all;
+    }
+
     /** Leaves in each commit only what Kafka Streams would have put there. */
     TaskGroup committedByKafkaStreams() {
         commits.replaceAll((input, commit) -> new OffsetAndMetadata(

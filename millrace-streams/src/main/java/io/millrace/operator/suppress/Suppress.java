@@ -85,8 +85,9 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         return new TableView<>() {
             @Override
             public Set<String> stores() {
-                Set<String> stores = new LinkedHashSet<>(parent.stores());
+                Set<String> stores = new LinkedHashSet<>();
                 stores.add(store);
+                stores.addAll(parent.stores());
                 return stores;
             }
 

@@ -9,7 +9,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -20,29 +22,41 @@ import org.jspecify.annotations.Nullable;
 
 /** Arranges the changelog records of one seal in stages. */
 final class SealedChanges {
+    /** A store's turn, and the node that chose it. Which of one node's stores should go first, only that node knows. */
+    record Place(LogTurn turn, String node) {
+        static final Place USUAL = new Place(LogTurn.USUAL, "");
+    }
+
     private final List<Stage> firstPuts = new ArrayList<>();
     private final List<Stage> usualPuts = new ArrayList<>();
-    private final Deque<Stage> lastPuts = new ArrayDeque<>();
+    private final Map<String, List<Stage>> lastPutsByNode = new LinkedHashMap<>();
     private final Deque<Stage> deletions = new ArrayDeque<>();
 
     /** Stores must be added in the order in which they were opened. */
-    void add(LogTurn turn, TopicPartition changelog, List<Change> changes) {
+    void add(Place place, TopicPartition changelog, List<Change> changes) {
         if (!changes.isEmpty()) {
-            add(turn, to -> forEach(changelog, changes, false, to), to -> forEach(changelog, changes, true, to));
+            putsAt(place).add(to -> forEach(changelog, changes, false, to));
+        }
+        if (changes.stream().anyMatch(SealedChanges::isDeletion)) {
+            deletions.push(to -> forEach(changelog, changes, true, to));
         }
     }
 
-    private void add(LogTurn turn, Stage puts, Stage deletes) {
-        switch (turn) {
-            case FIRST -> firstPuts.add(puts);
-            case USUAL -> usualPuts.add(puts);
-            case LAST -> lastPuts.push(puts);
-        }
-        deletions.push(deletes);
+    private List<Stage> putsAt(Place place) {
+        return switch (place.turn) {
+            case FIRST -> firstPuts;
+            case USUAL -> usualPuts;
+            case LAST -> lastPutsByNode.computeIfAbsent(place.node, first -> new ArrayList<>());
+        };
+    }
+
+    // A versioned tombstone is a version. After later ones, a restore could reject it as too old.
+    private static boolean isDeletion(Change change) {
+        return change.entry.value == null && change.entry.layout.kind != StoreKind.VERSIONED;
     }
 
     /** Takes records that were not coalesced. A tombstone may wait only if no later record has its key. */
-    void addInOrder(LogTurn turn, List<ProducerRecord<byte[], byte[]>> records) {
+    void addInOrder(Place place, List<ProducerRecord<byte[], byte[]>> records) {
         Set<Bytes> laterKeys = new HashSet<>();
         boolean[] waits = new boolean[records.size()];
         for (int i = records.size() - 1; i >= 0; i--) {
@@ -54,14 +68,21 @@ final class SealedChanges {
         for (int i = 0; i < waits.length; i++) {
             (waits[i] ? late : early).add(records.get(i));
         }
-        add(turn, early::forEach, late::forEach);
+        putsAt(place).add(early::forEach);
+        if (!late.isEmpty()) {
+            deletions.push(late::forEach);
+        }
     }
 
+    /** There is always a stage, though it may be empty. */
     StateChanges inStages() {
-        List<Stage> stages = new ArrayList<>(List.of(together(firstPuts), together(usualPuts)));
-        stages.addAll(lastPuts);
-        stages.addAll(deletions);
-        return new StateChanges(stages);
+        Deque<Stage> stages = new ArrayDeque<>(deletions);
+        lastPutsByNode.values().forEach(puts -> stages.push(together(puts)));
+        stages.push(together(usualPuts));
+        if (!firstPuts.isEmpty()) {
+            stages.push(together(firstPuts));
+        }
+        return new StateChanges(List.copyOf(stages));
     }
 
     private static Stage together(List<Stage> parts) {
@@ -75,9 +96,8 @@ final class SealedChanges {
             Consumer<ProducerRecord<byte[], byte[]>> to) {
         for (int i = 0; i < changes.size(); i++) {
             Change change = deletes ? changes.get(i) : Prefetch.change(changes, i);
-            Entry entry = change.entry;
-            // A versioned tombstone is a version. After later ones, a restore could reject it as too old.
-            if (deletes == (entry.value == null && entry.layout.kind != StoreKind.VERSIONED)) {
+            if (deletes == isDeletion(change)) {
+                Entry entry = change.entry;
                 byte[] key = entry.layout.changelogKey(entry);
                 to.accept(record(changelog, key, entry.value(), entry.timestampMs, change.logHeaders));
             }

@@ -15,6 +15,7 @@ import io.millrace.state.StoreSpec;
 import io.millrace.state.TaskState;
 import io.millrace.state.VersionedRows;
 import io.millrace.state.WindowRows;
+import io.millrace.state.tier.SealedChanges.Place;
 import io.millrace.support.Closing;
 import io.millrace.support.FileTrees;
 import java.nio.file.Path;
@@ -56,7 +57,7 @@ final class TieredTaskState implements TaskState {
     private final Map<String, StoreLog> logs;
     private final Map<String, TableRows<?>> byName = new LinkedHashMap<>();
     private final Collection<TableRows<?>> stores = byName.values();
-    private final Map<String, LogTurn> turns = new HashMap<>();
+    private final Map<String, Place> places = new HashMap<>();
     private final TableClocks clocks;
     private final RegisteredStores registered;
 
@@ -205,8 +206,8 @@ final class TieredTaskState implements TaskState {
     }
 
     @Override
-    public void logIn(String store, LogTurn turn) {
-        turns.merge(store, turn, (before, now) -> before == LogTurn.FIRST ? before : now);
+    public void logIn(String store, LogTurn turn, String node) {
+        places.merge(store, new Place(turn, node), (before, now) -> turn == LogTurn.FIRST ? now : before);
     }
 
     /** Where stores share a log, it is read from the point that the one furthest behind needs. */
@@ -329,17 +330,17 @@ final class TieredTaskState implements TaskState {
                 throw spillFailure;
             }
             for (String name : names) {
-                LogTurn turn = turns.getOrDefault(name, LogTurn.USUAL);
+                Place place = places.getOrDefault(name, Place.USUAL);
                 TableRows<?> store = byName.get(name);
                 if (store != null) {
                     List<Change> changes = store.table.sealLocked();
                     if (store.table.log != null) {
-                        sealed.add(turn, changelog(store.table.log), changes);
+                        sealed.add(place, changelog(store.table.log), changes);
                     }
                 }
                 List<ProducerRecord<byte[], byte[]>> records = queued.remove(name);
                 if (records != null) {
-                    sealed.addInOrder(turn, records);
+                    sealed.addInOrder(place, records);
                 }
             }
         }
