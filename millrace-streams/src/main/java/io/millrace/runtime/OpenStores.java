@@ -7,6 +7,7 @@ import io.millrace.state.query.StoreSource;
 import io.millrace.task.TaskEnvironment;
 import io.millrace.task.TaskStores;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,6 +38,7 @@ final class OpenStores {
     volatile boolean warm;
 
     private final Set<String> changelogs;
+    private final Map<TopicPartition, Replay> lastReplays = new HashMap<>();
 
     OpenStores(TaskId id, Subtopology subtopology, TaskEnvironment environment) {
         this.changelogs = subtopology.logs().values().stream()
@@ -109,7 +111,15 @@ final class OpenStores {
     }
 
     Replay replay(TopicPartition log, LogSpan span, long spanReadAtMs, @Nullable StateRestoreListener listener) {
-        return new Replay(log, span, spanReadAtMs, checkpoints.get(log), logs.getOrDefault(log, List.of()), listener);
+        Replay replay =
+                new Replay(log, span, spanReadAtMs, checkpoints.get(log), logs.getOrDefault(log, List.of()), listener);
+        Optional.ofNullable(lastReplays.put(log, replay)).ifPresent(replay::follows);
+        return replay;
+    }
+
+    /** Says that its task begins to run, so that no other owner writes its logs. */
+    void forgetReplays() {
+        lastReplays.clear();
     }
 
     void confirm(Map<TopicPartition, Checkpoint> reached) {

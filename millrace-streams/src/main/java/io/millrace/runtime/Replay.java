@@ -24,6 +24,8 @@ final class Replay {
 
     enum Phase {
         LOADING,
+        /** The stores are level with the last commit, and the log goes on. Nothing is read until {@link #treatStrays}. */
+        BEFORE_STRAYS,
         /** The log must be read again from {@link #position}, and given to {@link #recount}. */
         RECOUNTING,
         /** The stores are level with the last commit. What follows it, from {@link #position}, is to be undone. */
@@ -36,16 +38,8 @@ final class Replay {
     /** What becomes of the records that no commit covers. */
     enum Strays {
         APPLIED,
-        /** Left unread, unless the log has gaps: compaction may have kept a stray in place of a committed row. */
         LEFT,
-        /**
-         * Retracted, but if the log has gaps only the deletions. A deleted row may have moved to another store of the task,
-         * from whose log it is retracted. Only a replay from nothing may do that: an older copy could keep a row whose last
-         * committed value the cleaner has given up for the deletion.
-         */
-        RETRACTED,
-        /** Retracted, since they are too new for compaction. */
-        FRESH
+        RETRACTED
     }
 
     final TopicPartition partition;
@@ -60,9 +54,15 @@ final class Replay {
     private long goalMs;
 
     private Phase phase = Phase.LOADING;
-    private Strays strays = Strays.APPLIED;
-    private boolean keepsStrayPuts;
-    private long committedEnd;
+    /** Null until it has been decided. */
+    private @Nullable Strays strays = Strays.APPLIED;
+
+    /** Where strays begin, or -1. */
+    private long straysFrom = -1;
+    /** Up to where the log is applied. */
+    private long end;
+
+    private boolean inheritsGaps;
     private long position;
     private long restored;
     private long recounted;
@@ -84,20 +84,47 @@ final class Replay {
         this.position = from == null ? Math.min(span.start(), span.end()) : from.nextOffset();
         tell((to, store) -> to.onRestoreStart(partition, store, position, span.end()));
         this.first = position;
-        this.committedEnd = span.end();
+        this.end = span.end();
         if (position >= span.end()) {
-            end();
+            finish();
         }
     }
 
-    /** Tells a replay that has read nothing yet where the committed part of its span ends. */
-    void commitsEndAt(long offset, Strays treatment) {
-        if (Math.max(offset, first) < span.end()) {
-            committedEnd = Math.max(offset, first);
-            strays = treatment;
-            if (position == committedEnd) {
-                end();
-            }
+    /**
+     * The task's owner may have written on while that replay read. A gap that it met may then be due to a record beyond its
+     * span, and is only made up for once the log has been applied up to an end that was read later.
+     */
+    void follows(Replay before) {
+        inheritsGaps = before.hasGaps() || (before.inheritsGaps && before.position < before.span.end());
+    }
+
+    /** Tells a replay that has read nothing yet where the committed part of its span ends. Returns whether more follows. */
+    boolean stopsBeforeStrays(long committedEnd) {
+        if (Math.max(committedEnd, first) < span.end()) {
+            straysFrom = Math.max(committedEnd, first);
+            end = straysFrom;
+            strays = null;
+            phase = position == end ? Phase.BEFORE_STRAYS : Phase.LOADING;
+        }
+        return strays == null;
+    }
+
+    /** Whether the cleaner may have given up a committed row for a stray, which could then not be undone. */
+    boolean hasGapBeforeStrays() {
+        return position <= straysFrom && (inheritsGaps || hasGaps());
+    }
+
+    private boolean hasGaps() {
+        return restored < position - first;
+    }
+
+    void treatStrays(Strays treatment, long nowMs) {
+        strays = treatment;
+        phase = Phase.LOADING;
+        if (treatment == Strays.APPLIED) {
+            end = span.end();
+        } else {
+            conclude(nowMs);
         }
     }
 
@@ -106,7 +133,7 @@ final class Replay {
     }
 
     long remaining() {
-        return Math.max(0, committedEnd - position);
+        return Math.max(0, end - position);
     }
 
     long restored() {
@@ -123,9 +150,9 @@ final class Replay {
 
     /** Leaves out what was written after the span was read. */
     List<ConsumerRecord<byte[], byte[]>> within(List<ConsumerRecord<byte[], byte[]>> records) {
-        long end = phase == Phase.RETRACTING ? span.end() : committedEnd;
+        long limit = phase == Phase.RETRACTING ? span.end() : end;
         int count = records.size();
-        while (count > 0 && records.get(count - 1).offset() >= end) {
+        while (count > 0 && records.get(count - 1).offset() >= limit) {
             count--;
         }
         return records.subList(0, count);
@@ -133,28 +160,22 @@ final class Replay {
 
     /** Reports that these records are in the stores, and all others before the offset. */
     void advance(List<ConsumerRecord<byte[], byte[]>> records, long nextOffset, long nowMs) {
-        position = Math.min(nextOffset, committedEnd);
+        position = Math.min(nextOffset, end);
         restored += records.size();
         if (!records.isEmpty()) {
             tell((to, store) -> to.onBatchRestored(
                     partition, store, records.get(records.size() - 1).offset(), records.size()));
         }
-        if (position == committedEnd && straysMayCount()) {
-            if (strays == Strays.RETRACTED && !fromNothing) {
-                LOG.info(
-                        "The state from {} is rebuilt, because the log was compacted after an unfinished commit.",
-                        partition);
-                phase = Phase.STALE;
-                return;
-            }
-            keepsStrayPuts = strays == Strays.RETRACTED;
-            committedEnd = keepsStrayPuts ? committedEnd : span.end();
+        if (position == end && strays == null) {
+            phase = Phase.BEFORE_STRAYS;
+        } else if (position == end) {
+            conclude(nowMs);
         }
-        if (position < committedEnd) {
-            return;
-        }
-        if (nowMs - caughtUpAtMs <= span.tombstoneLifeMs() || restored == committedEnd - first) {
-            end();
+    }
+
+    private void conclude(long nowMs) {
+        if (nowMs - caughtUpAtMs <= span.tombstoneLifeMs() || !hasGaps()) {
+            finish();
         } else if (fromNothing) {
             LOG.warn(
                     "Restoring {} took longer than its delete.retention.ms, so it is read again to make sure that no deletion was missed.",
@@ -167,17 +188,6 @@ final class Replay {
         }
     }
 
-    private boolean straysMayCount() {
-        return (strays == Strays.LEFT || strays == Strays.RETRACTED) && restored < position - first;
-    }
-
-    /** Those of these strays that must reach the stores, since the cleaner may have kept them for committed rows. */
-    List<ConsumerRecord<byte[], byte[]>> keptOf(List<ConsumerRecord<byte[], byte[]>> records) {
-        return records.stream()
-                .filter(record -> keepsStrayPuts && record.value() != null)
-                .toList();
-    }
-
     void retracted(long nextOffset) {
         position = nextOffset;
         if (position >= span.end()) {
@@ -187,10 +197,10 @@ final class Replay {
 
     void recount(Fetched fetched) {
         recounted += within(fetched.records()).size();
-        position = Math.min(fetched.next().offset(), committedEnd);
-        if (position == committedEnd && recounted == restored) {
-            end();
-        } else if (position == committedEnd) {
+        position = Math.min(fetched.next().offset(), end);
+        if (position == end && recounted == restored) {
+            finish();
+        } else if (position == end) {
             giveUp();
         }
     }
@@ -206,10 +216,9 @@ final class Replay {
     Checkpoint checkpoint() {
         long next = switch (phase) {
             // Whoever takes over must see the gaps too.
-            case LOADING -> straysMayCount() ? first : position;
-            case RETRACTING -> keepsStrayPuts ? first : committedEnd;
-            case DONE -> committedEnd;
-            case RECOUNTING, STALE -> committedEnd - 1;
+            case LOADING, BEFORE_STRAYS -> hasGapBeforeStrays() ? first : position;
+            case RETRACTING, DONE -> end;
+            case RECOUNTING, STALE -> end - 1;
         };
         return new Checkpoint(next, span.topicId(), caughtUpAtMs);
     }
@@ -220,8 +229,8 @@ final class Replay {
         }
     }
 
-    private void end() {
-        phase = committedEnd < span.end() && strays != Strays.LEFT ? Phase.RETRACTING : Phase.DONE;
+    private void finish() {
+        phase = strays == Strays.RETRACTED ? Phase.RETRACTING : Phase.DONE;
         caughtUpAtMs = goalMs;
         tell((to, store) -> to.onRestoreEnd(partition, store, restored));
     }

@@ -66,6 +66,9 @@ final class Restorer implements AutoCloseable {
         @Nullable
         ChangelogWatch changelogs;
 
+        @Nullable
+        StrayPolicy strays;
+
         Pending(TaskId id, Set<TopicPartition> inputs, @Nullable StateRestoreListener listener) {
             this.listener = listener;
             this.id = id;
@@ -193,6 +196,9 @@ final class Restorer implements AutoCloseable {
             if (bearings != null && task.replays.isEmpty()) {
                 tasks.remove(task.id);
                 surprisedAtMs.remove(task.id);
+                if (!isForStandbys()) {
+                    task.stores().forgetReplays();
+                }
                 return new Ready(task.stores(), task.inputs, bearings, Objects.requireNonNull(task.changelogs));
             }
         }
@@ -294,39 +300,69 @@ final class Restorer implements AutoCloseable {
                 shared.settings.exactlyOnce() ? -1 : ChangelogMarks.suspectUntilMs(commits),
                 () -> surprisedAtMs.put(id, shared.clock.getAsLong()));
         task.changelogs = changelogs;
+        StrayPolicy strays = new StrayPolicy(isForStandbys(), sawStraysJustNow(id));
+        task.strays = strays;
         spans.forEach((log, span) -> {
             Checkpoint last = stores.checkpoints.get(log);
             Replay replay = stores.replay(log, span, bearings.askedAtMs(), task.listener);
             if (changelogs.watched(nowMs).contains(log)) {
-                ChangelogMarks.endOf(span.topicId(), commits).ifPresent(end -> replay.commitsEndAt(end, straysOf(id)));
+                ChangelogMarks.endOf(span.topicId(), commits).ifPresent(end -> strays.watch(replay, end));
             }
             // A confirmation flushes users' own stores, which an idle standby should not do in every round.
             if (!task.following
                     || last == null
                     || nowMs - last.caughtUpAtMs() > Math.min(REPORT_MS, span.tombstoneLifeMs() / 4)) {
-                try {
-                    stores.confirm(Map.of(log, replay.checkpoint()));
-                } catch (RuntimeException e) {
-                    abandon(task, e);
-                }
+                confirm(task, replay);
             }
             if (!replay.isDone()) {
                 task.replays.put(log, replay);
-                reading.put(log, task);
-                reader.read(log, replay.position());
+                follow(task, replay);
             }
         });
+        treatStraysIfDue(task);
         judgeWarmth(task, nowMs);
     }
 
-    private Replay.Strays straysOf(TaskId id) {
-        if (isForStandbys()) {
-            return Replay.Strays.LEFT;
-        }
+    private boolean sawStraysJustNow(TaskId id) {
         Long seenAtMs = surprisedAtMs.get(id);
-        return seenAtMs != null && shared.clock.getAsLong() - seenAtMs <= FRESH_STRAYS_MS
-                ? Replay.Strays.FRESH
-                : Replay.Strays.RETRACTED;
+        return seenAtMs != null && shared.clock.getAsLong() - seenAtMs <= FRESH_STRAYS_MS;
+    }
+
+    private void treatStraysIfDue(Pending task) {
+        for (Replay replay : Objects.requireNonNull(task.strays).decideIfDue(shared.clock.getAsLong())) {
+            if (task.equals(tasks.get(task.id))) {
+                confirm(task, replay);
+                follow(task, replay);
+            }
+        }
+    }
+
+    private void confirm(Pending task, Replay replay) {
+        try {
+            task.stores().confirm(Map.of(replay.partition, replay.checkpoint()));
+        } catch (RuntimeException e) {
+            abandon(task, e);
+        }
+    }
+
+    /** Does what the replay's phase calls for. */
+    private void follow(Pending task, Replay replay) {
+        TopicPartition log = replay.partition;
+        switch (replay.phase()) {
+            case LOADING, RECOUNTING, RETRACTING -> {
+                reading.put(log, task);
+                reader.read(log, replay.position());
+            }
+            case BEFORE_STRAYS -> stopReading(log);
+            case DONE -> {
+                stopReading(log);
+                task.replays.remove(log);
+                if (!task.following && replay.restored() > 0) {
+                    LOG.info("Restored {} records from {}.", replay.restored(), log);
+                }
+            }
+            case STALE -> rebuild(task, Set.of(log));
+        }
     }
 
     private void judgeWarmth(Pending task, long nowMs) {
@@ -387,9 +423,7 @@ final class Restorer implements AutoCloseable {
             if (before == Replay.Phase.RECOUNTING) {
                 replay.recount(fetched);
             } else if (before == Replay.Phase.RETRACTING) {
-                List<ConsumerRecord<byte[], byte[]>> strays = replay.within(fetched.records());
-                stores.stores.state().restore(replay.partition, replay.keptOf(strays));
-                Objects.requireNonNull(task.changelogs).retract(replay.partition, strays);
+                Objects.requireNonNull(task.changelogs).retract(replay.partition, replay.within(fetched.records()));
                 replay.retracted(fetched.next().offset());
             } else {
                 List<ConsumerRecord<byte[], byte[]>> records = replay.within(fetched.records());
@@ -406,18 +440,9 @@ final class Restorer implements AutoCloseable {
             abandon(task, e);
         }
         judgeWarmth(task, nowMs);
-        if (replay.isDone()) {
-            task.replays.remove(replay.partition);
-            reading.remove(replay.partition);
-            reader.stop(replay.partition);
-            if (!task.following && replay.restored() > 0) {
-                LOG.info("Restored {} records from {}.", replay.restored(), replay.partition);
-            }
-        } else if (replay.phase() == Replay.Phase.STALE) {
-            rebuild(task, Set.of(replay.partition));
-        } else if (replay.phase() != before
-                || replay.position() < fetched.next().offset()) {
-            reader.read(replay.partition, replay.position());
+        if (replay.phase() != before || replay.position() < fetched.next().offset()) {
+            follow(task, replay);
+            treatStraysIfDue(task);
         }
     }
 
@@ -428,9 +453,14 @@ final class Restorer implements AutoCloseable {
     }
 
     private void stopReading(Pending task) {
-        reading.keySet().removeAll(task.replays.keySet());
-        task.replays.keySet().forEach(reader::stop);
+        task.replays.keySet().forEach(this::stopReading);
         task.replays.values().forEach(Replay::suspend);
+    }
+
+    private void stopReading(TopicPartition log) {
+        if (reading.remove(log) != null) {
+            reader.stop(log);
+        }
     }
 
     @Override

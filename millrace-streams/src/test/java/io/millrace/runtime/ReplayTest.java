@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.kafka.Fetched;
 import io.millrace.state.Checkpoint;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -57,32 +58,75 @@ class ReplayTest {
     }
 
     @Test
-    void afterAGapStrayPutsAreKeptAndTheCheckpointWaitsForThem() {
-        ConsumerRecord<byte[], byte[]> put = records(2).get(0);
-        List<ConsumerRecord<byte[], byte[]>> strays = List.of(put, new ConsumerRecord<>("log", 0, 3, put.key(), null));
-        Replay replay = committedUpToTwo(1);
+    void straysAreRetractedOrLeftOnceEveryLogIsLevelWithTheCommit() {
+        for (boolean standby : List.of(false, true)) {
+            StrayPolicy policy = new StrayPolicy(standby, false);
+            Replay one = committedUpToTwo(policy, 0);
+            Replay other = committedUpToTwo(policy, 0);
+            one.advance(records(0, 1), 2, 0);
+            assertThat(policy.decideIfDue(0)).isEmpty();
+            other.advance(records(0, 1), 2, 0);
 
-        assertThat(replay.keptOf(strays)).containsExactly(put);
-        assertThat(replay.checkpoint().nextOffset()).isZero();
-        replay.retracted(4);
-        assertThat(replay.checkpoint().nextOffset()).isEqualTo(2);
-        assertThat(committedUpToTwo(0, 1).keptOf(strays)).isEmpty();
+            assertThat(policy.decideIfDue(0)).hasSize(2).allSatisfy(replay -> {
+                assertThat(replay.phase()).isEqualTo(standby ? Replay.Phase.DONE : Replay.Phase.RETRACTING);
+                assertThat(replay.checkpoint().nextOffset()).isEqualTo(2);
+            });
+        }
     }
 
     @Test
-    void anOlderCopyIsRebuiltIfAGapComesBeforeStrays() {
-        Replay replay = new Replay(LOG, SPAN, 0, new Checkpoint(1, SPAN.topicId(), 0), List.of(), null);
-        replay.commitsEndAt(3, Replay.Strays.RETRACTED);
-        replay.advance(records(2), 3, 0);
+    void aGapInOneLogLetsTheStraysOfAllStand() {
+        StrayPolicy policy = new StrayPolicy(false, false);
+        Replay whole = committedUpToTwo(policy, 2);
+        Replay compacted = committedUpToTwo(policy, 0);
+        compacted.advance(records(1), 2, 0);
 
-        assertThat(replay.phase()).isEqualTo(Replay.Phase.STALE);
+        assertThat(policy.decideIfDue(0)).containsExactly(whole, compacted).allMatch(replay -> replay.remaining() == 2);
+        assertThat(compacted.checkpoint().nextOffset())
+                .as("whoever takes over now must see the gap too")
+                .isZero();
+        compacted.advance(records(2), 3, 0);
+        assertThat(compacted.checkpoint().nextOffset()).isEqualTo(3);
     }
 
-    private static Replay committedUpToTwo(long... offsets) {
-        Replay replay = new Replay(LOG, SPAN, 0, null, List.of(), null);
-        replay.commitsEndAt(2, Replay.Strays.RETRACTED);
-        replay.advance(records(offsets), 2, 0);
-        assertThat(replay.phase()).isEqualTo(Replay.Phase.RETRACTING);
+    @Test
+    void straysThatOneStoreHasTakenInLetThoseOfAllStand() {
+        StrayPolicy policy = new StrayPolicy(false, false);
+        committedUpToTwo(policy, 4);
+        Replay behind = committedUpToTwo(policy, 2);
+
+        assertThat(policy.decideIfDue(0)).containsExactly(behind);
+        assertThat(behind.remaining()).isEqualTo(2);
+    }
+
+    @Test
+    void aGapCountsInLaterRoundsUntilOneHasReachedItsEnd() {
+        Replay compacted = replayed(null, 0, 0, 3);
+        Replay cutShort = committedUpToTwo(new StrayPolicy(true, false), 2);
+        cutShort.follows(compacted);
+        Replay complete = replayed(null, 0, 0, 1, 2, 3);
+        complete.follows(compacted);
+
+        Map.of(compacted, true, cutShort, true, complete, false).forEach((before, counts) -> {
+            Replay next = committedUpToTwo(new StrayPolicy(true, false), 2);
+            next.follows(before);
+            assertThat(next.hasGapBeforeStrays()).isEqualTo(counts);
+        });
+    }
+
+    @Test
+    void freshStraysAreRetractedInSpiteOfAGap() {
+        StrayPolicy policy = new StrayPolicy(false, true);
+        Replay compacted = committedUpToTwo(policy, 0);
+        compacted.advance(records(1), 2, 0);
+        policy.decideIfDue(0);
+
+        assertThat(compacted.phase()).isEqualTo(Replay.Phase.RETRACTING);
+    }
+
+    private static Replay committedUpToTwo(StrayPolicy policy, long checkpoint) {
+        Replay replay = new Replay(LOG, SPAN, 0, new Checkpoint(checkpoint, SPAN.topicId(), 0), List.of(), null);
+        policy.watch(replay, 2);
         return replay;
     }
 
