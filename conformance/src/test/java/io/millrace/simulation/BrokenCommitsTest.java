@@ -8,7 +8,6 @@ import io.millrace.simulation.cluster.Partial;
 import io.millrace.simulation.cluster.Timeline;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
@@ -18,6 +17,8 @@ class BrokenCommitsTest {
     private static final int SEEDS = 60;
     private static final int MAX_BREAKS = 20;
 
+    private int brokenOff;
+
     @Test
     void noResultIsLost() {
         for (long seed = 0; seed < SEEDS; seed++) {
@@ -26,9 +27,10 @@ class BrokenCommitsTest {
                     .withFailMessage("Seed %d of this test: %s", seed, result.failure())
                     .isEmpty();
         }
+        assertThat(brokenOff).isGreaterThan(2 * SEEDS);
     }
 
-    private static Simulation.Result run(long seed) {
+    private Simulation.Result run(long seed) {
         Timeline time = new Timeline(seed);
         Setup drawn = TimeScript.draw(time);
         Setup setup = new Setup(
@@ -41,8 +43,12 @@ class BrokenCommitsTest {
                         Set.of(Fault.COMPACTION, Fault.CRASH, Fault.DELETED_DISK),
                         drawn.settings())
                 .with(Map.of("topic.delete.retention.ms", 86_400_000));
-        AtomicInteger breaks = new AtomicInteger();
-        BooleanSupplier breaksOff = () -> time.oneIn(4) && breaks.incrementAndGet() <= MAX_BREAKS;
+        int limit = brokenOff + MAX_BREAKS;
+        BooleanSupplier breaksOff = () -> {
+            boolean now = time.oneIn(4) && brokenOff < limit;
+            brokenOff += now ? 1 : 0;
+            return now;
+        };
         return Simulation.run(seed, time, setup, new Seams() {
             @Override
             public Writer wrap(Writer writer) {

@@ -3,22 +3,19 @@ package io.millrace.runtime;
 import io.millrace.kafka.Setback;
 import io.millrace.kafka.Writer;
 import io.millrace.state.Checkpoint;
+import io.millrace.state.StateChanges.Stage;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.utils.Bytes;
 
 /**
  * Where a running task's changelogs end, and whether anyone else writes to them.
@@ -36,8 +33,8 @@ final class ChangelogWatch {
     private final Map<TopicPartition, Long> ends = new HashMap<>();
     /** Those of them whose strays could be undone. */
     private final Set<TopicPartition> watched = new HashSet<>();
-    /** One for each row that a stray touched, and so no more than its writer held uncommitted. */
-    private final Map<TopicPartition, Map<Bytes, ProducerRecord<byte[], byte[]>>> corrections = new LinkedHashMap<>();
+
+    private final Corrections corrections = new Corrections();
 
     ChangelogWatch(OpenStores stores, Map<TopicPartition, LogSpan> spans, long suspectUntilMs, Runnable onStray) {
         this.stores = stores;
@@ -63,12 +60,10 @@ final class ChangelogWatch {
     }
 
     /** Takes records from beyond the committed end of a changelog, with which the stores are level. */
-    void retract(TopicPartition log, List<ConsumerRecord<byte[], byte[]>> strays) {
+    void retract(List<ConsumerRecord<byte[], byte[]>> strays) {
         for (ConsumerRecord<byte[], byte[]> stray : strays) {
             if (stray.key() != null) {
-                corrections
-                        .computeIfAbsent(log, first -> new LinkedHashMap<>())
-                        .put(Bytes.wrap(stray.key()), stores.stores.state().restate(stray));
+                corrections.add(stray, stores.stores.state().restate(stray));
             }
         }
     }
@@ -77,13 +72,9 @@ final class ChangelogWatch {
         return !corrections.isEmpty();
     }
 
-    /** Hands each over once, and the deletions last, so that no row is gone before the one that replaces it is back. */
-    void sendCorrections(Consumer<ProducerRecord<byte[], byte[]>> changelog) {
-        for (Map<Bytes, ProducerRecord<byte[], byte[]>> records : corrections.values()) {
-            records.values().stream().filter(record -> record.value() != null).forEach(changelog);
-            records.values().stream().filter(record -> record.value() == null).forEach(changelog);
-        }
-        corrections.clear();
+    /** They must arrive before the task's own changes. */
+    List<Stage> takeCorrections() {
+        return corrections.takeStages(stores.logs.keySet(), stores.stores.state()::turnOf);
     }
 
     /** Learns where the records went that have been sent and answered. */

@@ -6,6 +6,7 @@ import io.millrace.kafka.Writer;
 import io.millrace.state.Checkpoint;
 import io.millrace.state.StateChanges;
 import io.millrace.task.Seal;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -98,11 +99,15 @@ final class Committer {
 
     /** The tasks go through their stages side by side, since no task's state depends on another's. */
     private void sendChangelogs(List<RunningTask> tasks, List<Seal> seals) {
-        List<Iterator<StateChanges.Stage>> stages =
-                seals.stream().map(seal -> seal.changes().stages().iterator()).toList();
+        List<Iterator<StateChanges.Stage>> stages = new ArrayList<>();
+        for (int i = 0; i < tasks.size(); i++) {
+            List<StateChanges.Stage> own =
+                    new ArrayList<>(tasks.get(i).changelogs.takeCorrections());
+            own.addAll(seals.get(i).changes().stages());
+            stages.add(own.iterator());
+        }
         while (stages.stream().anyMatch(Iterator::hasNext)) {
             renewOwnership(tasks);
-            tasks.forEach(running -> running.changelogs.sendCorrections(writer::sendChangelog));
             stages.stream()
                     .filter(Iterator::hasNext)
                     .forEach(left -> left.next().forEach(writer::sendChangelog));

@@ -95,7 +95,8 @@ final class Replay {
      * span, and is only made up for once the log has been applied up to an end that was read later.
      */
     void follows(Replay before) {
-        inheritsGaps = before.hasGaps() || (before.inheritsGaps && before.position < before.span.end());
+        inheritsGaps =
+                before.hasGaps() || (before.inheritsGaps && Math.min(before.position, before.end) < before.span.end());
     }
 
     /** Tells a replay that has read nothing yet where the committed part of its span ends. Returns whether more follows. */
@@ -115,7 +116,7 @@ final class Replay {
     }
 
     private boolean hasGaps() {
-        return restored < position - first;
+        return restored < Math.min(position, end) - first;
     }
 
     void treatStrays(Strays treatment, long nowMs) {

@@ -423,7 +423,7 @@ final class Restorer implements AutoCloseable {
             if (before == Replay.Phase.RECOUNTING) {
                 replay.recount(fetched);
             } else if (before == Replay.Phase.RETRACTING) {
-                Objects.requireNonNull(task.changelogs).retract(replay.partition, replay.within(fetched.records()));
+                Objects.requireNonNull(task.changelogs).retract(replay.within(fetched.records()));
                 replay.retracted(fetched.next().offset());
             } else {
                 List<ConsumerRecord<byte[], byte[]>> records = replay.within(fetched.records());

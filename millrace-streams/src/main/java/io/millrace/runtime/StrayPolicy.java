@@ -34,7 +34,7 @@ final class StrayPolicy {
         if (undecided.stream().anyMatch(replay -> replay.phase() != Replay.Phase.BEFORE_STRAYS)) {
             return List.of();
         }
-        boolean undoable = fresh || !(someAreApplied || undecided.stream().anyMatch(Replay::hasGapBeforeStrays));
+        boolean undoable = !someAreApplied && (fresh || undecided.stream().noneMatch(Replay::hasGapBeforeStrays));
         Replay.Strays treatment =
                 !undoable ? Replay.Strays.APPLIED : standby ? Replay.Strays.LEFT : Replay.Strays.RETRACTED;
         List<Replay> decided = List.copyOf(undecided);

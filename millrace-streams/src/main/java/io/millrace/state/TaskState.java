@@ -50,6 +50,9 @@ public interface TaskState extends AutoCloseable {
     /** Chooses for a node when a store's puts are logged. The first choice stands, unless a later one is the first turn. */
     void logIn(String store, LogTurn turn, String node);
 
+    /** When the puts of a changelog for which it {@linkplain #canRestate can restate} are logged. */
+    LogTurn turnOf(TopicPartition changelog);
+
     /** Where the local state stands. A partition without an entry must be read from its beginning. */
     Map<TopicPartition, Checkpoint> checkpoints();
 

@@ -91,12 +91,14 @@ class ReplayTest {
 
     @Test
     void straysThatOneStoreHasTakenInLetThoseOfAllStand() {
-        StrayPolicy policy = new StrayPolicy(false, false);
-        committedUpToTwo(policy, 4);
-        Replay behind = committedUpToTwo(policy, 2);
+        for (boolean fresh : List.of(false, true)) {
+            StrayPolicy policy = new StrayPolicy(false, fresh);
+            committedUpToTwo(policy, 4);
+            Replay behind = committedUpToTwo(policy, 2);
 
-        assertThat(policy.decideIfDue(0)).containsExactly(behind);
-        assertThat(behind.remaining()).isEqualTo(2);
+            assertThat(policy.decideIfDue(0)).containsExactly(behind);
+            assertThat(behind.remaining()).isEqualTo(2);
+        }
     }
 
     @Test
@@ -106,12 +108,17 @@ class ReplayTest {
         cutShort.follows(compacted);
         Replay complete = replayed(null, 0, 0, 1, 2, 3);
         complete.follows(compacted);
+        StrayPolicy policy = new StrayPolicy(false, false);
+        Replay retracted = committedUpToTwo(policy, 2);
+        policy.decideIfDue(0);
+        retracted.retracted(4);
 
-        Map.of(compacted, true, cutShort, true, complete, false).forEach((before, counts) -> {
-            Replay next = committedUpToTwo(new StrayPolicy(true, false), 2);
-            next.follows(before);
-            assertThat(next.hasGapBeforeStrays()).isEqualTo(counts);
-        });
+        Map.of(compacted, true, cutShort, true, complete, false, retracted, false)
+                .forEach((before, counts) -> {
+                    Replay next = committedUpToTwo(new StrayPolicy(true, false), 2);
+                    next.follows(before);
+                    assertThat(next.hasGapBeforeStrays()).isEqualTo(counts);
+                });
     }
 
     @Test

@@ -150,6 +150,33 @@ class HalfCommitTest {
     }
 
     @Test
+    void aProcessorThatReadsATableFromFurtherUpStillLogsBeforeTheProcessorAboveIt() {
+        Consumer<StreamsBuilder> topology = builder -> {
+            builder.addStateStore(textStore("seen")).addStateStore(textStore("copies"));
+            builder.<String, String>stream("a")
+                    .toTable(Materialized.as("table"))
+                    .toStream()
+                    .processValues(FirstSightings::new, "seen")
+                    .process(
+                            () -> new ContextualProcessor<String, String, Void, Void>() {
+                                @Override
+                                public void process(Record<String, String> record) {
+                                    var unused = context().getStateStore("table");
+                                    context()
+                                            .<KeyValueStore<String, String>>getStateStore("copies")
+                                            .put(record.key(), record.value());
+                                }
+                            },
+                            "table",
+                            "copies");
+        };
+        try (TaskGroup app = new TaskGroup(directory, Map.of(), topology)) {
+            assertThat(app.send("a", 0, "k", "r1", 1).stagesOfCommit())
+                    .containsSubsequence(Set.of("app-copies-changelog"), Set.of("app-seen-changelog"));
+        }
+    }
+
+    @Test
     void aDeletedRowIsGoneFromTheTableBelow() {
         Random random = new Random(1);
         for (int run = 0; run < SEEDS; run++) {

@@ -9,9 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -29,8 +27,9 @@ final class SealedChanges {
 
     private final List<Stage> firstPuts = new ArrayList<>();
     private final List<Stage> usualPuts = new ArrayList<>();
-    private final Map<String, List<Stage>> lastPutsByNode = new LinkedHashMap<>();
+    private final List<List<Stage>> lastPuts = new ArrayList<>();
     private final Deque<Stage> deletions = new ArrayDeque<>();
+    private @Nullable String lastNode;
 
     /** Stores must be added in the order in which they were opened. */
     void add(Place place, TopicPartition changelog, List<Change> changes) {
@@ -46,7 +45,14 @@ final class SealedChanges {
         return switch (place.turn) {
             case FIRST -> firstPuts;
             case USUAL -> usualPuts;
-            case LAST -> lastPutsByNode.computeIfAbsent(place.node, first -> new ArrayList<>());
+            case LAST -> {
+                // A node may also use a store from further up, with another node's between them.
+                if (!place.node.equals(lastNode)) {
+                    lastNode = place.node;
+                    lastPuts.add(new ArrayList<>());
+                }
+                yield lastPuts.get(lastPuts.size() - 1);
+            }
         };
     }
 
@@ -77,7 +83,7 @@ final class SealedChanges {
     /** There is always a stage, though it may be empty. */
     StateChanges inStages() {
         Deque<Stage> stages = new ArrayDeque<>(deletions);
-        lastPutsByNode.values().forEach(puts -> stages.push(together(puts)));
+        lastPuts.forEach(puts -> stages.push(together(puts)));
         stages.push(together(usualPuts));
         if (!firstPuts.isEmpty()) {
             stages.push(together(firstPuts));

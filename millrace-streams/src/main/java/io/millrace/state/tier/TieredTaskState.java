@@ -210,6 +210,12 @@ final class TieredTaskState implements TaskState {
         places.merge(store, new Place(turn, node), (before, now) -> turn == LogTurn.FIRST ? now : before);
     }
 
+    @Override
+    public LogTurn turnOf(TopicPartition changelog) {
+        return places.getOrDefault(tableOf(changelog).orElseThrow().spec.name(), Place.USUAL)
+                .turn();
+    }
+
     /** Where stores share a log, it is read from the point that the one furthest behind needs. */
     @Override
     public Map<TopicPartition, Checkpoint> checkpoints() {
