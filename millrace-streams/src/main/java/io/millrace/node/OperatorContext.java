@@ -51,6 +51,9 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
      */
     void onTimeAdvance(EventClock clock, long holdMs, Runnable action);
 
+    /** Declares that a record this far behind the operator's clock still counts in full. */
+    void toleratesDelay(long delayMs);
+
     /** Has the action run between batches of records: soon after input stops, and now and then while it does not. */
     void betweenBatches(Runnable action);
 

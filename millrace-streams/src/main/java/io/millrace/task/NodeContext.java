@@ -215,6 +215,11 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     }
 
     @Override
+    public void toleratesDelay(long delayMs) {
+        task.timekeeper.toleratesDelay(nodeName(), delayMs);
+    }
+
+    @Override
     public void shiftsTime() {
         task.timekeeper.shiftsTime(nodeName());
     }

@@ -26,6 +26,9 @@ final class NodeTime {
     boolean shiftsTime;
     boolean isWatchedSink;
 
+    /** How far behind its clocks a record still counts in full. */
+    long toleratedMs;
+
     /** Whether its clocks wait for the watermark. */
     boolean limited;
 
@@ -71,5 +74,14 @@ final class NodeTime {
     /** How far the records that reach this node are, when those at the task's sources are at this time. */
     long delayed(long timeMs) {
         return timeMs < delayMs ? EventClock.UNKNOWN : timeMs - delayMs;
+    }
+
+    /**
+     * How far its clocks can go with this watermark without making late what is held above. If they stayed further back,
+     * a task whose own records have got there would close windows that the others still hold.
+     */
+    long following(long watermarkMs) {
+        long lagMs = Math.max(0, delayMs - toleratedMs);
+        return watermarkMs < lagMs ? EventClock.UNKNOWN : watermarkMs - lagMs;
     }
 }

@@ -87,6 +87,10 @@ final class Timekeeper {
         node(node).waiters.add(new NodeTime.Waiter(clock, holdMs, action));
     }
 
+    void toleratesDelay(String node, long delayMs) {
+        node(node).toleratedMs = delayMs;
+    }
+
     void shiftsTime(String node) {
         node(node).shiftsTime = true;
     }
@@ -255,7 +259,7 @@ final class Timekeeper {
     private boolean advance(NodeTime node, Front front, long stopMs) {
         long watermarkMs = Math.min(front.watermarkMs(), stopMs);
         long idleMs = Math.min(front.floorMs(), stopMs);
-        long floorMs = Math.max(node.floorMs, node.delayed(node.follows ? watermarkMs : idleMs));
+        long floorMs = Math.max(node.floorMs, node.follows ? node.following(watermarkMs) : node.delayed(idleMs));
         boolean rises =
                 floorMs > node.floorMs || ((node.limited || node.isWatchedSink) && watermarkMs > node.watermarkMs);
         node.heldBy = front.heldBy();

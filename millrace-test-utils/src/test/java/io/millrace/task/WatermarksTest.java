@@ -22,6 +22,8 @@ import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.Record;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WatermarksTest extends TaskGroupFixture {
     private static KGroupedStream<String, String> byValue(KStream<String, String> stream) {
@@ -188,6 +190,33 @@ class WatermarksTest extends TaskGroupFixture {
                 30)));
         app.send("a", 0, "k", "x", 5).send("a", 1, "j", "x", 6, 100, 200).settle();
         assertThat(app.results()).containsExactly("all@0=2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void soDoesOneWhoseWindowsFollowALeftJoin(boolean suppressed) {
+        start(builder -> {
+            KTable<Windowed<String>, Long> tens = input(builder, "a")
+                    .leftJoin(
+                            input(builder, "b"),
+                            (left, right) -> left,
+                            JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(20)))
+                    .groupByKey()
+                    .windowedBy(TimeWindows.ofSizeAndGrace(ofMillis(10), ofMillis(20)))
+                    .emitStrategy(suppressed ? EmitStrategy.onWindowUpdate() : EmitStrategy.onWindowClose())
+                    .count(Materialized.with(Serdes.String(), Serdes.Long()));
+            show(counts(
+                    (suppressed
+                                    ? tens.suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded()))
+                                    : tens)
+                            .toStream()
+                            .map((window, count) -> KeyValue.pair("all", ""))
+                            .groupByKey(),
+                    30));
+        });
+        app.send("a", 0, "k", "x", 21).send("a", 1, "j", "x", 31, 60);
+        app.send("b", 1, "j", "x", 31, 60).settle().settle();
+        assertThat(app.results()).containsExactly("all@0=1");
     }
 
     @Test

@@ -78,6 +78,8 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         this.meters = context.meters().buffer(context.nodeName(), storeName);
         long sizeMs = windows.stream().mapToLong(WindowRule::sizeMs).max().orElse(0);
         context.onTimeAdvance(clock, Durations.sum(exactWaitMs, sizeMs), this::emitDue);
+        context.toleratesDelay(
+                windows.stream().mapToLong(WindowRule::toleratedDelayMs).min().orElse(0));
     }
 
     /** Shows a buffered key as it was before it entered the buffer, and any other as the parent has it. */

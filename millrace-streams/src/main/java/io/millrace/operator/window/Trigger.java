@@ -80,6 +80,7 @@ public final class Trigger<K, V, R> implements Operator<Windowed<K>, Change<V>> 
         this.codec = store.codec();
         this.clock = context.clock(storeName);
         context.onTimeAdvance(clock, rule.holdMs(), this::emitClosed);
+        context.toleratesDelay(rule.toleratedDelayMs());
         context.schedule(Duration.ofMillis(intervalMs), PunctuationType.WALL_CLOCK_TIME, nowMs -> emitMarked());
     }
 

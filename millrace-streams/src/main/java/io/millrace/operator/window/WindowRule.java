@@ -21,6 +21,11 @@ public record WindowRule(Kind kind, long graceMs, long sizeMs) {
         return kind == Kind.FIXED ? graceMs : Durations.sum(graceMs, 1);
     }
 
+    /** The delay that its aggregation declares it tolerates. What holds its results must not get ahead of it. */
+    public long toleratedDelayMs() {
+        return kind == Kind.FIXED ? graceMs : 0;
+    }
+
     /** How far the timestamp of an open window's result can be behind the clock. */
     public long holdMs() {
         return Durations.sum(waitMs(), sizeMs);
