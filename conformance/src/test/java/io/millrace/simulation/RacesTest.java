@@ -103,7 +103,8 @@ class RacesTest {
             writer.flush();
             if (hasLogged) {
                 hasLogged = false;
-                if (commits.incrementAndGet() % 2 == 0) {
+                // Corrections count too, and a commit with several stages could otherwise never succeed.
+                if (commits.incrementAndGet() % 2 == 0 && commits.get() <= 12) {
                     throw new Setback(Setback.Kind.ABORTED, "The acknowledgement was lost.", new TimeoutException());
                 }
             }

@@ -54,6 +54,9 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
     /** Declares that a record this far behind the operator's clock still counts in full. */
     void toleratesDelay(long delayMs);
 
+    /** Declares that what the operator holds can be further behind its clock than it has said, by the disorder of its input. */
+    void addsDisorderToDelay();
+
     /** Has the action run between batches of records: soon after input stops, and now and then while it does not. */
     void betweenBatches(Runnable action);
 

@@ -220,6 +220,11 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     }
 
     @Override
+    public void addsDisorderToDelay() {
+        task.timekeeper.addsDisorderToDelay(nodeName());
+    }
+
+    @Override
     public void shiftsTime() {
         task.timekeeper.shiftsTime(nodeName());
     }

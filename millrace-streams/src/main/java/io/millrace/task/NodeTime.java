@@ -24,6 +24,7 @@ final class NodeTime {
     final Set<String> sources = new TreeSet<>();
 
     boolean shiftsTime;
+    boolean addsDisorder;
     boolean isWatchedSink;
 
     /** How far behind its clocks a record still counts in full. */
@@ -47,6 +48,7 @@ final class NodeTime {
     boolean shiftedAbove;
     boolean heldAbove;
     boolean storeAbove;
+    boolean disorderAddedAbove;
 
     /** For how long the nodes above it may hold a record back. */
     long delayMs;
@@ -64,6 +66,7 @@ final class NodeTime {
         for (NodeTime parent : parents) {
             shiftedAbove |= parent.shiftedAbove || parent.shiftsTime;
             heldAbove |= parent.heldAbove || !parent.waiters.isEmpty();
+            disorderAddedAbove |= parent.disorderAddedAbove || parent.addsDisorder;
             storeAbove |= parent.storeAbove || !parent.planned.stores().isEmpty();
             long holdMs =
                     parent.waiters.stream().mapToLong(Waiter::holdMs).max().orElse(0);
@@ -81,7 +84,7 @@ final class NodeTime {
      * a task whose own records have got there would close windows that the others still hold.
      */
     long following(long watermarkMs) {
-        long lagMs = Math.max(0, delayMs - toleratedMs);
+        long lagMs = disorderAddedAbove ? delayMs : Math.max(0, delayMs - toleratedMs);
         return watermarkMs < lagMs ? EventClock.UNKNOWN : watermarkMs - lagMs;
     }
 }

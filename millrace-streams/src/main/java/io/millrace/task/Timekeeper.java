@@ -91,6 +91,10 @@ final class Timekeeper {
         node(node).toleratedMs = delayMs;
     }
 
+    void addsDisorderToDelay(String node) {
+        node(node).addsDisorder = true;
+    }
+
     void shiftsTime(String node) {
         node(node).shiftsTime = true;
     }

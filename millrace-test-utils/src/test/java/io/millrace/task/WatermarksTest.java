@@ -7,6 +7,7 @@ import io.millrace.support.KeyPartitions;
 import io.millrace.support.MillraceSettings;
 import java.util.Map;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
@@ -21,6 +22,7 @@ import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueStore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -217,6 +219,31 @@ class WatermarksTest extends TaskGroupFixture {
         app.send("a", 0, "k", "x", 21).send("a", 1, "j", "x", 31, 60);
         app.send("b", 1, "j", "x", 31, 60).settle().settle();
         assertThat(app.results()).containsExactly("all@0=1");
+    }
+
+    @Test
+    void belowATimeLimitGraceIsLeftForRecordsThatAreOutOfOrder() {
+        start(builder -> show(counts(
+                input(builder, "a")
+                        .toTable(Materialized.<String, String, KeyValueStore<Bytes, byte[]>>with(
+                                        Serdes.String(), Serdes.String())
+                                .withCachingDisabled())
+                        .suppress(Suppressed.untilTimeLimit(ofMillis(20), Suppressed.BufferConfig.unbounded()))
+                        .toStream()
+                        .groupByKey()
+                        .windowedBy(TimeWindows.ofSizeAndGrace(ofMillis(10), ofMillis(20)))
+                        .emitStrategy(EmitStrategy.onWindowClose())
+                        .count()
+                        .toStream()
+                        .map((window, count) -> KeyValue.pair(window.key(), ""))
+                        .groupByKey(),
+                10)));
+        app.send("a", 0, "k", "x", 100, 89).send("a", 1, "j", "x", 115).settle();
+        for (long nowMs : new long[] {200, 300, 400}) {
+            app.send("a", 1, "j", "x", nowMs).settle();
+            app.send("a", 0, "k", "x", nowMs).settle();
+        }
+        assertThat(app.results()).contains("k@80=1");
     }
 
     @Test

@@ -47,7 +47,7 @@ class FormerOwnerTest {
     }
 
     @Test
-    void inALogWithGapsItsPutsStayAndItsDeletionsAreUndone() {
+    void inALogWithGapsItsRecordsStandSinceTheyMayBeHalfACommit() {
         scene.topics(1);
         Scene.BROKER.createTopic(changelog, 1);
         // To a reader, a transaction's marker is a gap like those that the cleaner leaves.
@@ -67,7 +67,7 @@ class FormerOwnerTest {
         scene.start(lists(), "empty");
         Scene.send(scene.in, "y", "z");
 
-        awaitChangelog(Map.of("x", "x", "y", "yy", "z", "zz"));
+        awaitChangelog(Map.of("x", "x", "y", "y", "z", "zz"));
         assertThat(scene.failures).isEmpty();
     }
 

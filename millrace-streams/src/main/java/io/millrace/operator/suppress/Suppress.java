@@ -73,6 +73,8 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         if (!finalResults) {
             // A key's next update can take the row of one that has left, which a replay would then not emit again.
             context.logIn(storeName, LogTurn.LAST);
+            // A key is due by its first update, and leaves with the timestamp of its last.
+            context.addsDisorderToDelay();
         }
         this.clock = context.clock(storeName);
         this.meters = context.meters().buffer(context.nodeName(), storeName);
