@@ -37,6 +37,7 @@ final class Replay {
 
     /** What becomes of the records that no commit covers. */
     enum Strays {
+        UNDECIDED,
         APPLIED,
         LEFT,
         RETRACTED
@@ -54,8 +55,7 @@ final class Replay {
     private long goalMs;
 
     private Phase phase = Phase.LOADING;
-    /** Null until it has been decided. */
-    private @Nullable Strays strays = Strays.APPLIED;
+    private Strays strays = Strays.APPLIED;
 
     /** Where strays begin, or -1. */
     private long straysFrom = -1;
@@ -104,10 +104,10 @@ final class Replay {
         if (Math.max(committedEnd, first) < span.end()) {
             straysFrom = Math.max(committedEnd, first);
             end = straysFrom;
-            strays = null;
+            strays = Strays.UNDECIDED;
             phase = position == end ? Phase.BEFORE_STRAYS : Phase.LOADING;
         }
-        return strays == null;
+        return strays == Strays.UNDECIDED;
     }
 
     /** Whether the cleaner may have given up a committed row for a stray, which could then not be undone. */
@@ -167,7 +167,7 @@ final class Replay {
             tell((to, store) -> to.onBatchRestored(
                     partition, store, records.get(records.size() - 1).offset(), records.size()));
         }
-        if (position == end && strays == null) {
+        if (position == end && strays == Strays.UNDECIDED) {
             phase = Phase.BEFORE_STRAYS;
         } else if (position == end) {
             conclude(nowMs);

@@ -76,7 +76,7 @@ final class NodeTime {
 
     /** How far the records that reach this node are, when those at the task's sources are at this time. */
     long delayed(long timeMs) {
-        return timeMs < delayMs ? EventClock.UNKNOWN : timeMs - delayMs;
+        return behind(timeMs, delayMs);
     }
 
     /**
@@ -84,7 +84,10 @@ final class NodeTime {
      * a task whose own records have got there would close windows that the others still hold.
      */
     long following(long watermarkMs) {
-        long lagMs = disorderAddedAbove ? delayMs : Math.max(0, delayMs - toleratedMs);
-        return watermarkMs < lagMs ? EventClock.UNKNOWN : watermarkMs - lagMs;
+        return behind(watermarkMs, disorderAddedAbove ? delayMs : Math.max(0, delayMs - toleratedMs));
+    }
+
+    private static long behind(long timeMs, long lagMs) {
+        return timeMs < lagMs ? EventClock.UNKNOWN : timeMs - lagMs;
     }
 }
