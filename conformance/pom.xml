@@ -123,7 +123,7 @@
             <peer.directory>${peer.directory}</peer.directory>
             <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
             <!-- MigrationTest reads what an instance says while it waits for its group. -->
-            <org.slf4j.simpleLogger.log.io.millrace.runtime.Admission>warn</org.slf4j.simpleLogger.log.io.millrace.runtime.Admission>
+            <org.slf4j.simpleLogger.log.io.millrace.runtime.lifecycle.Admission>warn</org.slf4j.simpleLogger.log.io.millrace.runtime.lifecycle.Admission>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -3,7 +3,6 @@ package io.millrace;
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.conditions.ArchConditions.be;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
@@ -25,7 +24,7 @@ class LayeringTest {
     /** From the top down. The API types and their support lie below them all. */
     private static final List<String> LAYERS = List.of(
             "runtime",
-            "status",
+            "spi",
             "guard",
             "group",
             "kafka",
@@ -64,7 +63,7 @@ class LayeringTest {
         DescribedPredicate<JavaClass> entry = describe(
                 "entry classes", type -> ENTRY_CLASSES.contains(type.getName().replaceAll(".*\\.|\\$.*", "")));
         noClasses()
-                .that(resideInAnyPackage("org.apache.kafka.streams..", "io.millrace.support..")
+                .that(resideInAnyPackage("org.apache.kafka.streams..", "io.millrace.support..", "io.millrace.config..")
                         .and(not(entry)))
                 .should()
                 .dependOnClassesThat(inLayers(LAYERS))
@@ -76,7 +75,7 @@ class LayeringTest {
         classes()
                 .that()
                 .resideInAPackage("io.millrace.*..")
-                .should(be(inLayers(LAYERS).or(resideInAPackage("io.millrace.support.."))))
+                .should(be(inLayers(LAYERS).or(resideInAnyPackage("io.millrace.support..", "io.millrace.config.."))))
                 .check(MAIN);
     }
 

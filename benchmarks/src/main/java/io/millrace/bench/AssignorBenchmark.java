@@ -1,11 +1,11 @@
 package io.millrace.bench;
 
-import io.millrace.group.Application;
-import io.millrace.group.Decision;
-import io.millrace.group.Holdings;
+import io.millrace.group.AssignableTasks;
+import io.millrace.group.AssignmentData;
 import io.millrace.group.Leader;
-import io.millrace.group.Run;
-import io.millrace.group.Workload;
+import io.millrace.group.LocalTasks;
+import io.millrace.group.ProcessRun;
+import io.millrace.group.SubscriptionData;
 import io.millrace.kafka.GroupMember.Claim;
 import io.millrace.kafka.GroupMember.Grant;
 import java.lang.management.ManagementFactory;
@@ -28,7 +28,7 @@ import org.apache.kafka.streams.processor.TaskId;
  * Times whole rebalances of 10,000 stateful tasks with a standby each: every member writes its message, the leader reads
  * them and decides, and every member reads its answer. There is no broker, and no warm-up: a leader seldom has one.
  */
-public final class AssignorBenchmark implements Workload {
+public final class AssignorBenchmark implements AssignableTasks {
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
     private static final int SUBTOPOLOGIES = 20;
     private static final int PARTITIONS = 500;
@@ -40,7 +40,7 @@ public final class AssignorBenchmark implements Workload {
             Map.of("application.id", "bench", "bootstrap.servers", "localhost:9092", "num.standby.replicas", 1)));
     private final int threads;
     private final boolean endpoints;
-    private final Map<String, Decision> decisions = new HashMap<>();
+    private final Map<String, AssignmentData> decisions = new HashMap<>();
     private Map<String, Grant> grants = Map.of();
 
     private AssignorBenchmark(int threads, boolean endpoints) {
@@ -80,7 +80,7 @@ public final class AssignorBenchmark implements Workload {
         }
         grants = leader.assign(claims, () -> this, 0);
         decisions.clear();
-        grants.forEach((id, grant) -> decisions.put(id, Decision.decode(grant.data())));
+        grants.forEach((id, grant) -> decisions.put(id, AssignmentData.decode(grant.data())));
         long tookMs = (System.nanoTime() - startNanos) / 1_000_000;
         long cpuMs = (THREADS.getCurrentThreadCpuTime() - startCpuNanos) / 1_000_000;
 
@@ -103,14 +103,16 @@ public final class AssignorBenchmark implements Workload {
     }
 
     private Claim claimOf(String member, int process) {
-        Decision last = decisions.getOrDefault(member, Decision.NONE);
+        AssignmentData last = decisions.getOrDefault(member, AssignmentData.NONE);
         Set<TaskId> held = new HashSet<>(last.tasks());
         held.addAll(last.standbys());
-        Holdings holdings = new Holdings(last.tasks(), last.standbys(), Set.of(), held, positionsOf(held));
-        Run run = new Run(new UUID(0, process), 0, process, endpoints ? "host-" + process + ":8080" : "", "", Map.of());
+        LocalTasks holdings = new LocalTasks(last.tasks(), last.standbys(), Set.of(), held, positionsOf(held));
+        ProcessRun run = new ProcessRun(
+                new UUID(0, process), 0, process, endpoints ? "host-" + process + ":8080" : "", "", Map.of());
         Grant grant = grants.get(member);
         return new Claim(
-                grant == null ? List.of() : grant.partitions(), new Application(0, run, holdings, false, "").encode());
+                grant == null ? List.of() : grant.partitions(),
+                new SubscriptionData(0, run, holdings, false, "").encode());
     }
 
     private static Map<TaskId, Long> positionsOf(Set<TaskId> upToDate) {

@@ -1,10 +1,14 @@
 package io.millrace.runtime;
 
-import io.millrace.group.Share;
+import io.millrace.group.ProcessAssignment;
 import io.millrace.kafka.Clients;
 import io.millrace.kafka.Departure;
 import io.millrace.kafka.Futures;
 import io.millrace.kafka.WriteProfile;
+import io.millrace.runtime.lifecycle.Housekeeper;
+import io.millrace.runtime.worker.ThreadState;
+import io.millrace.runtime.worker.Worker;
+import io.millrace.runtime.worker.WorkerThread;
 import io.millrace.task.TaskEnvironment;
 import java.util.List;
 import java.util.Set;
@@ -91,7 +95,7 @@ public final class SteppedInstance {
     /** Evicts the threads that have stalled, and deletes the files of tasks that have moved away. */
     public void keepHouse() {
         long nowMs = shared.clock.getAsLong();
-        Share share = shared.share;
+        ProcessAssignment share = shared.share;
         if (share != null) {
             shared.state.deleteClosedSince(nowMs - shared.settings.cleanupDelayMs(), share.all());
         }

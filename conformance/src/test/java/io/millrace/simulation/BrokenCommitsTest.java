@@ -2,7 +2,7 @@ package io.millrace.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.kafka.Setback;
+import io.millrace.kafka.RecoverableException;
 import io.millrace.kafka.Writer;
 import io.millrace.simulation.cluster.Partial;
 import io.millrace.simulation.cluster.Timeline;
@@ -81,7 +81,8 @@ class BrokenCommitsTest {
             if (endsAStage && now.getAsBoolean()) {
                 // The cleaner gets a turn, and the thread stays in the group.
                 time.runFor(Setup.SESSION_TIMEOUT_MS / 2);
-                throw new Setback(Setback.Kind.ABORTED, "The commit breaks off.", new IllegalStateException());
+                throw new RecoverableException(
+                        RecoverableException.Kind.ABORTED, "The commit breaks off.", new IllegalStateException());
             }
         }
     }

@@ -2,7 +2,7 @@ package io.millrace.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.kafka.Setback;
+import io.millrace.kafka.RecoverableException;
 import io.millrace.kafka.Writer;
 import io.millrace.simulation.cluster.Partial;
 import io.millrace.simulation.cluster.Timeline;
@@ -105,7 +105,8 @@ class RacesTest {
                 hasLogged = false;
                 // Corrections count too, and a commit with several stages could otherwise never succeed.
                 if (commits.incrementAndGet() % 2 == 0 && commits.get() <= 12) {
-                    throw new Setback(Setback.Kind.ABORTED, "The acknowledgement was lost.", new TimeoutException());
+                    throw new RecoverableException(
+                            RecoverableException.Kind.ABORTED, "The acknowledgement was lost.", new TimeoutException());
                 }
             }
         }

@@ -1,5 +1,6 @@
 package io.millrace.console;
 
+import io.millrace.config.ConsoleSettings;
 import io.millrace.console.http.Peers;
 import io.millrace.console.http.Response;
 import io.millrace.console.http.Route;
@@ -10,9 +11,8 @@ import io.millrace.console.ops.Prometheus;
 import io.millrace.console.ops.ShownSettings;
 import io.millrace.console.page.Page;
 import io.millrace.console.query.Router;
-import io.millrace.runtime.Attachment;
+import io.millrace.runtime.ConsoleService;
 import io.millrace.runtime.Instance;
-import io.millrace.support.ConsoleSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -21,13 +21,13 @@ import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsConfig;
 
 /** How the engine starts a console. Applications use {@link Console}. */
-public final class ConsoleProvider implements Attachment.Provider {
+public final class ConsoleProvider implements ConsoleService.Provider {
     private static final Queue<Running> OPEN = new ConcurrentLinkedQueue<>();
 
     public ConsoleProvider() {}
 
     @Override
-    public Attachment open(KafkaStreams owner, Instance instance, StreamsConfig config) {
+    public ConsoleService open(KafkaStreams owner, Instance instance, StreamsConfig config) {
         ConsoleSettings settings = new ConsoleSettings(config);
         ConsoleSettings.Ports ports = settings.ports().orElseThrow();
         // An application may replace an instance that has failed, and never close it.
@@ -53,7 +53,7 @@ public final class ConsoleProvider implements Attachment.Provider {
     }
 
     /** The parts of one console. */
-    static final class Running implements Attachment {
+    static final class Running implements ConsoleService {
         final Server server;
         final List<Route> routes = new ArrayList<>();
 

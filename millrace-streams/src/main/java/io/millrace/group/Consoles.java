@@ -13,12 +13,12 @@ final class Consoles {
 
     /** Both maps are by member id, as is the result. */
     static Map<String, GroupMember.Grant> announce(
-            Map<String, Application> applications, Map<String, GroupMember.Grant> grants) {
-        Map<String, Decision> listeners = new HashMap<>();
+            Map<String, SubscriptionData> applications, Map<String, GroupMember.Grant> grants) {
+        Map<String, AssignmentData> listeners = new HashMap<>();
         Map<String, Endpoints.Hosted> consoles = new TreeMap<>();
         grants.forEach((id, grant) -> {
             String console = Objects.requireNonNull(applications.get(id)).console();
-            Decision decision = console.isEmpty() ? Decision.NONE : Decision.decode(grant.data());
+            AssignmentData decision = console.isEmpty() ? AssignmentData.NONE : AssignmentData.decode(grant.data());
             if (decision.isForProcess()) {
                 listeners.put(id, decision);
                 consoles.put(

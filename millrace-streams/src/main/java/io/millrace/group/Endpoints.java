@@ -26,29 +26,29 @@ public record Endpoints(Map<String, Hosted> byAddress, Map<String, Hosted> byCon
     }
 
     ByteBuffer encode() {
-        return Wire.encode(out -> {
+        return MessageFormat.encode(out -> {
             write(out, byAddress);
             write(out, byConsole);
         });
     }
 
     private static void write(DataOutputStream out, Map<String, Hosted> hosts) throws IOException {
-        Wire.writeNumber(out, hosts.size());
+        MessageFormat.writeNumber(out, hosts.size());
         for (Map.Entry<String, Hosted> host : hosts.entrySet()) {
             out.writeUTF(host.getKey());
-            Wire.writeTasks(out, host.getValue().active());
-            Wire.writeTasks(out, host.getValue().standbys());
+            MessageFormat.writeTasks(out, host.getValue().active());
+            MessageFormat.writeTasks(out, host.getValue().standbys());
         }
     }
 
     public static Endpoints decode(ByteBuffer message) {
-        return Wire.decode(message, in -> new Endpoints(read(in), read(in)));
+        return MessageFormat.decode(message, in -> new Endpoints(read(in), read(in)));
     }
 
     private static Map<String, Hosted> read(DataInputStream in) throws IOException {
         Map<String, Hosted> hosts = new TreeMap<>();
-        for (int count = Wire.readCount(in); count > 0; count--) {
-            hosts.put(in.readUTF(), new Hosted(Wire.readTasks(in), Wire.readTasks(in)));
+        for (int count = MessageFormat.readCount(in); count > 0; count--) {
+            hosts.put(in.readUTF(), new Hosted(MessageFormat.readTasks(in), MessageFormat.readTasks(in)));
         }
         return hosts;
     }

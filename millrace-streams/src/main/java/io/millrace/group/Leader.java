@@ -37,11 +37,11 @@ public final class Leader {
     private static final long USUAL_RECORD_BYTES = 1 << 20;
 
     private final AssignmentConfigs configs;
-    private final @Nullable Delegate delegate;
+    private final @Nullable UserAssignor delegate;
 
     public Leader(StreamsConfig config) {
         this.configs = AssignmentConfigs.of(config);
-        this.delegate = Delegate.of(config);
+        this.delegate = UserAssignor.of(config);
     }
 
     /**
@@ -50,61 +50,68 @@ public final class Leader {
      * @param workload makes sure of the topics. If it throws a {@code RetriableException} so does this, and the members join again.
      */
     public Map<String, GroupMember.Grant> assign(
-            Map<String, GroupMember.Claim> claims, Supplier<Workload> workload, long nowMs) {
-        SortedMap<String, Application> applications = new TreeMap<>();
-        claims.forEach((id, claim) -> applications.put(id, Application.decode(claim.data())));
-        if (applications.values().stream().anyMatch(Application::shutdown)) {
-            boolean complete = applications.values().stream().allMatch(Application::shutdown);
-            return refuse(applications, complete ? Decision.Outcome.SHUTDOWN_COMPLETE : Decision.Outcome.SHUTDOWN, "");
+            Map<String, GroupMember.Claim> claims, Supplier<AssignableTasks> workload, long nowMs) {
+        SortedMap<String, SubscriptionData> applications = new TreeMap<>();
+        claims.forEach((id, claim) -> applications.put(id, SubscriptionData.decode(claim.data())));
+        if (applications.values().stream().anyMatch(SubscriptionData::shutdown)) {
+            boolean complete = applications.values().stream().allMatch(SubscriptionData::shutdown);
+            return refuse(
+                    applications,
+                    complete ? AssignmentData.Outcome.SHUTDOWN_COMPLETE : AssignmentData.Outcome.SHUTDOWN,
+                    "");
         }
         try {
-            Workload work = workload.get();
-            Situation situation = new Situation(participants(claims, applications, work), work, configs);
+            AssignableTasks work = workload.get();
+            GroupSnapshot situation = new GroupSnapshot(participants(claims, applications, work), work, configs);
             Map<String, GroupMember.Grant> grants = delegate == null
-                    ? Grants.of(situation, Transition.towards(Target.of(situation), situation), Map.of())
+                    ? ThreadAssignment.of(
+                            situation, Transition.towards(TargetAssignment.of(situation), situation), Map.of())
                     : delegate.assign(situation, claims, nowMs);
             grants = Consoles.announce(applications, grants);
             warnIfLarge(claims, grants);
             return grants;
         } catch (TaskAssignmentException e) {
-            return refuse(applications, Decision.Outcome.BAD_ASSIGNMENT, String.valueOf(e.getMessage()));
+            return refuse(applications, AssignmentData.Outcome.BAD_ASSIGNMENT, String.valueOf(e.getMessage()));
         } catch (MissingSourceTopicException e) {
-            return refuse(applications, Decision.Outcome.MISSING_SOURCE, String.valueOf(e.getMessage()));
+            return refuse(applications, AssignmentData.Outcome.MISSING_SOURCE, String.valueOf(e.getMessage()));
         } catch (TopologyException e) {
             return refuse(
                     applications,
-                    Decision.Outcome.BAD_TOPOLOGY,
+                    AssignmentData.Outcome.BAD_TOPOLOGY,
                     String.valueOf(e.getMessage()).replace(TOPOLOGY_PREFIX, ""));
         } catch (StreamsException e) {
-            return refuse(applications, Decision.Outcome.FAILED, String.valueOf(e.getMessage()));
+            return refuse(applications, AssignmentData.Outcome.FAILED, String.valueOf(e.getMessage()));
         }
     }
 
     private static Map<String, GroupMember.Grant> refuse(
-            Map<String, Application> applications, Decision.Outcome outcome, String detail) {
+            Map<String, SubscriptionData> applications, AssignmentData.Outcome outcome, String detail) {
         Map<String, GroupMember.Grant> grants = new HashMap<>();
         applications.forEach((id, application) -> grants.put(
                 id,
                 new GroupMember.Grant(
                         List.of(),
-                        Decision.without(application.ticket(), outcome, detail).encode())));
+                        AssignmentData.without(application.ticket(), outcome, detail)
+                                .encode())));
         return grants;
     }
 
     private static List<Participant> participants(
-            Map<String, GroupMember.Claim> claims, Map<String, Application> applications, Workload workload) {
+            Map<String, GroupMember.Claim> claims,
+            Map<String, SubscriptionData> applications,
+            AssignableTasks workload) {
         Map<TopicPartition, TaskId> taskOf = new HashMap<>();
         workload.jobs().forEach((task, job) -> job.inputs().forEach(input -> taskOf.put(input, task)));
-        Map<Run, SortedMap<String, Participant.Member>> runs = new HashMap<>();
-        Map<UUID, Run> latest = new HashMap<>();
+        Map<ProcessRun, SortedMap<String, Participant.Member>> runs = new HashMap<>();
+        Map<UUID, ProcessRun> latest = new HashMap<>();
         applications.forEach((id, application) -> {
             Set<TaskId> owned = Objects.requireNonNull(claims.get(id)).owned().stream()
                     .map(taskOf::get)
                     .filter(Objects::nonNull)
                     .collect(Collectors.toSet());
-            Run run = application.run();
+            ProcessRun run = application.run();
             runs.computeIfAbsent(run, first -> new TreeMap<>()).put(id, new Participant.Member(application, owned));
-            latest.merge(run.process(), run, BinaryOperator.maxBy(Run.OLDEST_FIRST));
+            latest.merge(run.process(), run, BinaryOperator.maxBy(ProcessRun.OLDEST_FIRST));
         });
         List<Participant> participants = new ArrayList<>();
         runs.forEach((run, members) -> {

@@ -9,21 +9,21 @@ import org.apache.kafka.streams.processor.assignment.ProcessId;
 /** One process, as its threads describe it in a rebalance. Compared by identity. */
 final class Participant {
     /** A thread, with the tasks whose partitions it has. */
-    record Member(Application application, Set<TaskId> owned) {}
+    record Member(SubscriptionData application, Set<TaskId> owned) {}
 
     final ProcessId id;
-    final Run run;
+    final ProcessRun run;
     final boolean copied;
     final SortedMap<String, Member> members;
-    final Holdings holdings;
+    final LocalTasks holdings;
     final Set<TaskId> owned = new HashSet<>();
 
-    Participant(ProcessId id, Run run, boolean copied, SortedMap<String, Member> members) {
+    Participant(ProcessId id, ProcessRun run, boolean copied, SortedMap<String, Member> members) {
         this.id = id;
         this.run = run;
         this.copied = copied;
         this.members = members;
-        this.holdings = Holdings.union(members.values().stream()
+        this.holdings = LocalTasks.union(members.values().stream()
                 .map(member -> member.application().holdings())
                 .toList());
         members.values().forEach(member -> owned.addAll(member.owned()));

@@ -14,7 +14,7 @@ import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.Assi
 import org.apache.kafka.streams.processor.assignment.ProcessId;
 
 /**
- * The next step towards a {@link Target}. A task runs, and a standby stays, where its state is, until the process that is
+ * The next step towards a {@link TargetAssignment}. A task runs, and a standby stays, where its state is, until the process that is
  * to have it has caught up. Copies beyond {@code num.standby.replicas} are warm-ups, of which the group has only so many.
  */
 final class Transition {
@@ -25,16 +25,17 @@ final class Transition {
                 .reversed();
     }
 
-    private final Situation situation;
-    private final Map<ProcessId, Share> shares = new TreeMap<>();
+    private final GroupSnapshot situation;
+    private final Map<ProcessId, ProcessAssignment> shares = new TreeMap<>();
     private final List<WarmUp> wanted = new ArrayList<>();
 
-    private Transition(Situation situation) {
+    private Transition(GroupSnapshot situation) {
         this.situation = situation;
-        situation.participants.forEach(participant -> shares.put(participant.id, Share.toFill()));
+        situation.participants.forEach(participant -> shares.put(participant.id, ProcessAssignment.toFill()));
     }
 
-    static Map<ProcessId, Share> towards(Map<ProcessId, KafkaStreamsAssignment> target, Situation situation) {
+    static Map<ProcessId, ProcessAssignment> towards(
+            Map<ProcessId, KafkaStreamsAssignment> target, GroupSnapshot situation) {
         // For each task, the process that is to run it and then its standbys.
         Map<TaskId, List<Participant>> places = new TreeMap<>();
         for (Participant participant : situation.participants) {
@@ -124,7 +125,7 @@ final class Transition {
     }
 
     private void start(WarmUp warmUp) {
-        Share share = shareOf(warmUp.at());
+        ProcessAssignment share = shareOf(warmUp.at());
         share.standbys().add(warmUp.task());
         share.awaited().add(warmUp.task());
         if (warmUp.active()) {
@@ -132,7 +133,7 @@ final class Transition {
         }
     }
 
-    private Share shareOf(Participant participant) {
+    private ProcessAssignment shareOf(Participant participant) {
         return Objects.requireNonNull(shares.get(participant.id));
     }
 }

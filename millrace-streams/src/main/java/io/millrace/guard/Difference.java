@@ -1,6 +1,6 @@
 package io.millrace.guard;
 
-import io.millrace.guard.Holding.Backing;
+import io.millrace.guard.StateLocation.Backing;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -16,16 +16,16 @@ import org.jspecify.annotations.Nullable;
  * @param usurper what has the same name now, and would misread the state; null if the state is merely orphaned
  * @param report the difference and its remedy, to follow the label of the earlier holding
  */
-record Difference(Holding earlier, @Nullable Holding usurper, String report) {
+record Difference(StateLocation earlier, @Nullable StateLocation usurper, String report) {
     private static final String DRAIN = "Run the earlier version until it has read them all.";
 
     /** Compares what there is with a topology's holdings, which are given by name. */
-    static List<Difference> between(Collection<Holding> before, Map<String, Holding> now) {
-        Map<String, Holding> beforeByName = new HashMap<>();
+    static List<Difference> between(Collection<StateLocation> before, Map<String, StateLocation> now) {
+        Map<String, StateLocation> beforeByName = new HashMap<>();
         before.stream().filter(holding -> !holding.abandoned()).forEach(held -> beforeByName.put(held.name(), held));
         List<Difference> differences = new ArrayList<>();
-        for (Holding earlier : before) {
-            Holding namesake = now.get(earlier.name());
+        for (StateLocation earlier : before) {
+            StateLocation namesake = now.get(earlier.name());
             Optional<String> report = earlier.abandoned()
                     ? reuse(namesake)
                     : heirOf(earlier, beforeByName, now)
@@ -37,8 +37,9 @@ record Difference(Holding earlier, @Nullable Holding usurper, String report) {
     }
 
     /** What the earlier holding has become, if that now has another name. */
-    private static Optional<Holding> heirOf(Holding earlier, Map<String, Holding> before, Map<String, Holding> now) {
-        Holding namesake = now.get(earlier.name());
+    private static Optional<StateLocation> heirOf(
+            StateLocation earlier, Map<String, StateLocation> before, Map<String, StateLocation> now) {
+        StateLocation namesake = now.get(earlier.name());
         // To give a name is to say which state is meant.
         if (!earlier.isOriginal() || (namesake != null && !namesake.generated())) {
             return Optional.empty();
@@ -47,13 +48,13 @@ record Difference(Holding earlier, @Nullable Holding usurper, String report) {
         return now.values().stream()
                 .filter(heir -> heir.isRepartition() == earlier.isRepartition() && heir.likenessTo(earlier) > toBeat)
                 .filter(heir -> {
-                    Holding own = before.get(heir.name());
+                    StateLocation own = before.get(heir.name());
                     return own == null || (heir.generated() && heir.likenessTo(earlier) > heir.likenessTo(own));
                 })
                 .max(Comparator.comparing(heir -> heir.likenessTo(earlier)));
     }
 
-    private static String renaming(Holding earlier, Holding heir) {
+    private static String renaming(StateLocation earlier, StateLocation heir) {
         String renamed = "seems to be called '%s' now".formatted(heir.name());
         return earlier.isRepartition()
                 ? "has unread records, and %s. %s".formatted(renamed, DRAIN)
@@ -72,7 +73,7 @@ record Difference(Holding earlier, @Nullable Holding usurper, String report) {
                         .formatted(store);
     }
 
-    private static Optional<String> removal(Holding earlier) {
+    private static Optional<String> removal(StateLocation earlier) {
         if (!earlier.isOriginal()) {
             return Optional.empty();
         }
@@ -83,13 +84,13 @@ record Difference(Holding earlier, @Nullable Holding usurper, String report) {
                                 + naming(earlier.name()));
     }
 
-    private static Optional<String> reuse(@Nullable Holding namesake) {
+    private static Optional<String> reuse(@Nullable StateLocation namesake) {
         return namesake != null && namesake.ownsTopic()
                 ? Optional.of("would find what was given up under this name earlier. Choose another name.")
                 : Optional.empty();
     }
 
-    private static Optional<String> change(Holding earlier, Holding now) {
+    private static Optional<String> change(StateLocation earlier, StateLocation now) {
         if (now.backing() == Backing.CHANGELOG
                 && (earlier.backing() == Backing.SOURCE_TOPIC || earlier.backing() == Backing.LOCAL_FILES)) {
             return Optional.of("would be rebuilt from a changelog that lacks its state. "

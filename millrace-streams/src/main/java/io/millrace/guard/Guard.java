@@ -1,12 +1,12 @@
 package io.millrace.guard;
 
+import io.millrace.config.MillraceSettings;
 import io.millrace.group.GroupAssignor;
+import io.millrace.kafka.ApplicationHistory;
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.Futures;
-import io.millrace.kafka.Ledger;
 import io.millrace.plan.InternalTopic;
 import io.millrace.plan.Plan;
-import io.millrace.support.MillraceSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,15 +45,15 @@ public final class Guard {
     private final String topic;
     private final Set<String> accepted;
     private final ClusterAdmin admin;
-    private final Ledger ledger;
-    private Map<String, Holding> now = Map.of();
+    private final ApplicationHistory ledger;
+    private Map<String, StateLocation> now = Map.of();
 
     /** What is to be described. Null until the instance is admitted, and if it leaves the description as it is. */
     private @Nullable StateDescription admitted;
 
     private StateDescription found = StateDescription.NONE;
 
-    public Guard(Plan plan, StreamsConfig config, ClusterAdmin admin, Ledger ledger) {
+    public Guard(Plan plan, StreamsConfig config, ClusterAdmin admin, ApplicationHistory ledger) {
         this.plan = plan;
         this.application = config.getString(StreamsConfig.APPLICATION_ID_CONFIG);
         this.topic = plan.topicPrefix() + Plan.GUARD_TOPIC_SUFFIX;
@@ -70,14 +70,15 @@ public final class Guard {
      */
     public Optional<String> admit(long nowMs) {
         Set<String> topics = Futures.await(admin.topicNames());
-        now = Holdings.of(plan);
-        if (now.isEmpty() && topics.stream().noneMatch(name -> Strays.mayBeInternal(name, plan.topicPrefix()))) {
+        now = StateLocations.of(plan);
+        if (now.isEmpty()
+                && topics.stream().noneMatch(name -> OrphanedTopics.mayBeInternal(name, plan.topicPrefix()))) {
             return Optional.empty();
         }
         // Members are counted first: if there are none, nobody adds to what is surveyed afterwards.
-        Ledger.Members members = ledger.members();
+        ApplicationHistory.Members members = ledger.members();
         if (!members.assignor().orElse(GroupAssignor.NAME).equals(GroupAssignor.NAME)) {
-            return Optional.of(Ledger.FOREIGN_MEMBERS.formatted(application));
+            return Optional.of(ApplicationHistory.FOREIGN_MEMBERS.formatted(application));
         }
         Survey survey = new Survey(plan, now, read(topics), topics, application, admin, ledger);
         found = survey.description;
@@ -96,7 +97,7 @@ public final class Guard {
                 .filter(loss -> !isAccepted(loss.earlier())
                         && !(othersRun && loss.earlier().isRepartition()))
                 .toList());
-        List<Holding> cleared = differences.stream()
+        List<StateLocation> cleared = differences.stream()
                 .filter(difference -> difference.usurper() != null)
                 .filter(difference -> losses.contains(difference)
                         || !(difference.earlier().isRepartition() || survey.wasRecreated(difference.earlier())))
@@ -105,7 +106,7 @@ public final class Guard {
         List<String> contested = differences.stream()
                 .map(Difference::earlier)
                 .filter(earlier -> cleared.contains(earlier) || (earlier.isRepartition() && !earlier.abandoned()))
-                .map(Holding::label)
+                .map(StateLocation::label)
                 .toList();
         if (othersRun && !contested.isEmpty()) {
             return Optional.of(("This instance waits until all others of %s have stopped, because it cannot share"
@@ -156,7 +157,7 @@ public final class Guard {
                                 || difference.earlier().abandoned());
     }
 
-    private boolean isAccepted(Holding holding) {
+    private boolean isAccepted(StateLocation holding) {
         return accepted.contains(holding.name());
     }
 
@@ -177,8 +178,8 @@ public final class Guard {
     }
 
     // Its successor has another id, which makes every instance drop its local copy.
-    private void clear(Holding earlier, Survey survey) {
-        Holding usurper = now.getOrDefault(earlier.name(), earlier);
+    private void clear(StateLocation earlier, Survey survey) {
+        StateLocation usurper = now.getOrDefault(earlier.name(), earlier);
         Optional<Uuid> doomed = survey.idOf(usurper);
         if (doomed.isEmpty()) {
             return;
@@ -202,11 +203,11 @@ public final class Guard {
                 .map(ClusterAdmin.TopicInfo::id);
     }
 
-    private StateDescription describe(Survey survey, List<Holding> cleared, long nowMs) {
+    private StateDescription describe(Survey survey, List<StateLocation> cleared, long nowMs) {
         Map<String, Integer> generations = new HashMap<>();
         found.holdings().forEach(holding -> generations.put(holding.name(), holding.generation()));
         cleared.forEach(holding -> generations.put(holding.name(), holding.generation() + 1));
-        List<Holding> holdings = new ArrayList<>();
+        List<StateLocation> holdings = new ArrayList<>();
         now.forEach((name, holding) -> holdings.add(holding.in(Uuid.ZERO_UUID, generations.getOrDefault(name, 0))));
         survey.held.stream()
                 .filter(holding -> holding.ownsTopic() && !now.containsKey(holding.name()))
@@ -230,10 +231,10 @@ public final class Guard {
             return;
         }
         Map<String, ClusterAdmin.TopicInfo> topics = Futures.await(admin.describe(next.holdings().stream()
-                .filter(Holding::ownsTopic)
-                .map(Holding::topic)
+                .filter(StateLocation::ownsTopic)
+                .map(StateLocation::topic)
                 .toList()));
-        List<Holding> holdings = next.holdings().stream()
+        List<StateLocation> holdings = next.holdings().stream()
                 .map(holding -> Optional.ofNullable(topics.get(holding.topic()))
                         .map(info -> holding.in(info.id(), holding.generation()))
                         .orElse(holding))

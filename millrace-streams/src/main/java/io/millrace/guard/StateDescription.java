@@ -27,13 +27,13 @@ import org.apache.kafka.common.Uuid;
  *     not been reset
  */
 record StateDescription(
-        List<Holding> holdings, int predecessor, long changedAtMs, Set<Integer> foreignCommits, boolean resumed) {
+        List<StateLocation> holdings, int predecessor, long changedAtMs, Set<Integer> foreignCommits, boolean resumed) {
     static final StateDescription NONE = new StateDescription(List.of(), 0, 0, Set.of(), false);
 
     private static final int VERSION = 1;
 
     /** Tells versions of an application apart by their state alone. */
-    static int fingerprint(Collection<Holding> holdings) {
+    static int fingerprint(Collection<StateLocation> holdings) {
         return holdings.stream()
                 .filter(holding -> !holding.abandoned())
                 .map(holding -> String.join("\n", holding.name(), holding.topic(), holding.layout()))
@@ -54,7 +54,7 @@ record StateDescription(
                 out.writeInt(commit);
             }
             out.writeInt(holdings.size());
-            for (Holding holding : holdings) {
+            for (StateLocation holding : holdings) {
                 write(holding, out);
             }
         } catch (IOException e) {
@@ -63,7 +63,7 @@ record StateDescription(
         return bytes.toByteArray();
     }
 
-    private static void write(Holding holding, DataOutputStream out) throws IOException {
+    private static void write(StateLocation holding, DataOutputStream out) throws IOException {
         out.writeUTF(holding.name());
         out.writeUTF(holding.backing().name());
         out.writeUTF(holding.topic());
@@ -99,16 +99,16 @@ record StateDescription(
             for (int count = in.readInt(); count > 0; count--) {
                 foreignCommits.add(in.readInt());
             }
-            List<Holding> holdings = new ArrayList<>();
+            List<StateLocation> holdings = new ArrayList<>();
             for (int count = in.readInt(); count > 0; count--) {
-                holdings.add(new Holding(
+                holdings.add(new StateLocation(
                         in.readUTF(),
-                        Holding.Backing.valueOf(in.readUTF()),
+                        StateLocation.Backing.valueOf(in.readUTF()),
                         in.readUTF(),
                         new Uuid(in.readLong(), in.readLong()),
                         in.readUTF(),
                         in.readBoolean(),
-                        new Holding.Lineage(names(in), in.readInt(), names(in)),
+                        new StateLocation.Lineage(names(in), in.readInt(), names(in)),
                         in.readInt(),
                         in.readBoolean()));
             }

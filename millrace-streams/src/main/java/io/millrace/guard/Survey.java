@@ -1,8 +1,8 @@
 package io.millrace.guard;
 
+import io.millrace.kafka.ApplicationHistory;
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.Futures;
-import io.millrace.kafka.Ledger;
 import io.millrace.plan.Plan;
 import io.millrace.task.CommitMetadata;
 import java.util.ArrayList;
@@ -31,20 +31,20 @@ final class Survey {
     final Set<Integer> foreignCommits = new HashSet<>();
 
     /** Without those whose topics are gone. */
-    final List<Holding> held = new ArrayList<>();
+    final List<StateLocation> held = new ArrayList<>();
 
-    private final Ledger ledger;
+    private final ApplicationHistory ledger;
     private final Map<TopicPartition, OffsetAndMetadata> commits;
     private final Map<String, ClusterAdmin.TopicInfo> topics;
 
     Survey(
             Plan plan,
-            Map<String, Holding> now,
+            Map<String, StateLocation> now,
             Optional<StateDescription> found,
             Set<String> topicNames,
             String group,
             ClusterAdmin admin,
-            Ledger ledger) {
+            ApplicationHistory ledger) {
         this.ledger = ledger;
         this.commits = ledger.commitsOf(group);
         commits.forEach((partition, commit) -> {
@@ -55,12 +55,12 @@ final class Survey {
         this.description = found.orElse(StateDescription.NONE);
         this.described = found.isPresent() && description.foreignCommits().containsAll(foreignCommits);
 
-        List<Holding> candidates = new ArrayList<>(description.holdings());
+        List<StateLocation> candidates = new ArrayList<>(description.holdings());
         if (!described) {
             doubt(candidates, now);
             Set<String> known = new HashSet<>(now.keySet());
             candidates.forEach(holding -> known.add(holding.name()));
-            candidates.addAll(new Strays(plan, ledger, topicNames, commits.keySet()).besides(known));
+            candidates.addAll(new OrphanedTopics(plan, ledger, topicNames, commits.keySet()).besides(known));
         }
         Set<String> names = new HashSet<>(topicNames);
         Set<String> wanted = new HashSet<>();
@@ -74,7 +74,7 @@ final class Survey {
     }
 
     // Kafka Streams may have run any version of the application, so only what is no longer used can still be judged.
-    private static void doubt(List<Holding> candidates, Map<String, Holding> now) {
+    private static void doubt(List<StateLocation> candidates, Map<String, StateLocation> now) {
         for (Difference difference : Difference.between(candidates, now)) {
             if (difference.usurper() != null) {
                 LOG.warn(
@@ -100,19 +100,19 @@ final class Survey {
                                 CommitMetadata.decode(commit.metadata()).equals(CommitMetadata.NONE));
     }
 
-    Optional<Uuid> idOf(Holding holding) {
+    Optional<Uuid> idOf(StateLocation holding) {
         return Optional.ofNullable(holding.ownsTopic() ? topics.get(holding.topic()) : null)
                 .map(ClusterAdmin.TopicInfo::id);
     }
 
     /** Whether its topic is newer than the description. */
-    boolean wasRecreated(Holding holding) {
+    boolean wasRecreated(StateLocation holding) {
         return !holding.topicId().equals(Uuid.ZERO_UUID)
                 && !idOf(holding).orElse(holding.topicId()).equals(holding.topicId());
     }
 
     /** Whether it has state or unread records. Other instances' files cannot be seen, and are taken to have some. */
-    boolean hasContent(Holding holding) {
+    boolean hasContent(StateLocation holding) {
         ClusterAdmin.TopicInfo topic = topics.get(holding.topic());
         if (topic == null || !holding.ownsTopic()) {
             return !holding.ownsTopic();

@@ -43,14 +43,14 @@ final class UnloggedStores {
      * @param epoch the id of the description's topic, which changes when the application is reset
      * @param resumed whether that topic was created without a reset, as after it was deleted by hand
      */
-    void align(Uuid epoch, boolean resumed, List<Holding> holdings, Plan plan) {
+    void align(Uuid epoch, boolean resumed, List<StateLocation> holdings, Plan plan) {
         Map<String, Integer> subtopologies = new HashMap<>();
         plan.subtopologies().forEach((id, part) -> part.stores().forEach(store -> subtopologies.put(store.name(), id)));
         Properties next = new Properties();
         next.setProperty("version", VERSION);
         next.setProperty("epoch", epoch.toString());
-        for (Holding holding : holdings) {
-            if (holding.backing() == Holding.Backing.LOCAL_FILES) {
+        for (StateLocation holding : holdings) {
+            if (holding.backing() == StateLocation.Backing.LOCAL_FILES) {
                 next.setProperty(GENERATION + holding.name(), String.valueOf(holding.generation()));
                 next.setProperty(SUBTOPOLOGY + holding.name(), String.valueOf(subtopologies.get(holding.name())));
             }

@@ -169,15 +169,15 @@ final class Deliveries {
     static RuntimeException transactionFailure(RuntimeException cause) {
         if (isPassing(cause)
                 || (!isAny(cause, REFUSALS) && Futures.causedBy(cause, TransactionAbortableException.class))) {
-            return new Setback(
-                    Setback.Kind.ABORTED,
+            return new RecoverableException(
+                    RecoverableException.Kind.ABORTED,
                     "A transaction was fenced or timed out. If this recurs, raise producer.transaction.timeout.ms above the longest stall in processing.",
                     cause);
         }
         // A broker answers so when a commit meets its own abort of the transaction. The client gives only the text.
         if (String.valueOf(cause.getMessage()).startsWith("Unhandled error in EndTxnResponse")) {
-            return new Setback(
-                    Setback.Kind.ABORTED,
+            return new RecoverableException(
+                    RecoverableException.Kind.ABORTED,
                     "The broker failed as it ended a transaction. Its log has the cause.",
                     new TimeoutException("The outcome of a transaction is unknown.", cause));
         }
@@ -197,8 +197,9 @@ final class Deliveries {
         return !isAny(cause, REFUSALS) && (isAny(cause, FENCING) || Futures.causedBy(cause, RetriableException.class));
     }
 
-    private static Setback unsent(String topic, Exception cause) {
-        return new Setback(Setback.Kind.ABORTED, "A record did not reach topic %s.".formatted(topic), cause);
+    private static RecoverableException unsent(String topic, Exception cause) {
+        return new RecoverableException(
+                RecoverableException.Kind.ABORTED, "A record did not reach topic %s.".formatted(topic), cause);
     }
 
     private static StreamsException refused(String topic, Exception cause) {

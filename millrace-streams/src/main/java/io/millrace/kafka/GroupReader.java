@@ -34,7 +34,7 @@ public interface GroupReader {
     /** How far the partition's end was beyond what has been polled, when it was last fetched. */
     OptionalLong lag(TopicPartition partition);
 
-    /** Commits without a transaction, or throws a {@link Setback}. */
+    /** Commits without a transaction, or throws a {@link RecoverableException}. */
     void commit(Map<TopicPartition, OffsetAndMetadata> offsets);
 
     /** The member and generation by which a transaction's offsets are fenced. */

@@ -1,6 +1,6 @@
 package io.millrace.kafka;
 
-import io.millrace.support.config.ConfigRules;
+import io.millrace.config.ConfigRules;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -36,7 +36,7 @@ public final class KafkaClients implements Clients {
     private final String clientId;
     private final String applicationId;
     private final boolean namesMembers;
-    private final Tuning tuning;
+    private final ClientTuning tuning;
     private final Admin admin;
     private final ClusterAdmin cluster;
     private final OpenClients open;
@@ -54,7 +54,7 @@ public final class KafkaClients implements Clients {
                 && config.getMainConsumerConfigs(applicationId, clientId, 0)
                                 .get(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG)
                         == null;
-        this.tuning = new Tuning(config);
+        this.tuning = new ClientTuning(config);
         tuning.checkProducer();
         this.admin = supplier.getAdmin(config.getAdminConfigs(clientId + ClientNames.ADMIN));
         this.cluster = new KafkaClusterAdmin(admin, config);
@@ -67,15 +67,15 @@ public final class KafkaClients implements Clients {
     }
 
     /** Asks the group's coordinator who its members are. */
-    public CompletableFuture<Roll> roll() {
+    public CompletableFuture<GroupMembers> roll() {
         return Futures.of(admin.describeConsumerGroups(
                                 List.of(applicationId), new DescribeConsumerGroupsOptions().timeoutMs(ROLL_TIMEOUT_MS))
                         .all())
-                .thenApply(groups -> Roll.of(Objects.requireNonNull(groups.get(applicationId))));
+                .thenApply(groups -> GroupMembers.of(Objects.requireNonNull(groups.get(applicationId))));
     }
 
-    public Ledger ledger() {
-        return new KafkaLedger(admin, cluster, config, supplier, clientId + "-guard");
+    public ApplicationHistory ledger() {
+        return new KafkaApplicationHistory(admin, cluster, config, supplier, clientId + "-guard");
     }
 
     @Override

@@ -115,7 +115,7 @@ final class KafkaGroupReader implements GroupReader {
         } catch (InconsistentGroupProtocolException e) {
             joining = false;
             if (refusals++ % REFUSALS_PER_REPORT == 0) {
-                LOG.warn(Ledger.FOREIGN_MEMBERS.formatted(
+                LOG.warn(ApplicationHistory.FOREIGN_MEMBERS.formatted(
                         consumer.groupMetadata().groupId()));
             }
             retryAtNanos = System.nanoTime() + REFUSED_RETRY_NANOS;
@@ -148,12 +148,13 @@ final class KafkaGroupReader implements GroupReader {
         try {
             consumer.commitSync(offsets);
         } catch (RebalanceInProgressException e) {
-            throw new Setback(Setback.Kind.REBALANCING, "The group is rebalancing.", e);
+            throw new RecoverableException(RecoverableException.Kind.REBALANCING, "The group is rebalancing.", e);
         } catch (RetriableException e) {
-            throw new Setback(Setback.Kind.UNANSWERED, "The group's coordinator did not answer a commit.", e);
+            throw new RecoverableException(
+                    RecoverableException.Kind.UNANSWERED, "The group's coordinator did not answer a commit.", e);
         } catch (CommitFailedException e) {
-            throw new Setback(
-                    Setback.Kind.ABORTED,
+            throw new RecoverableException(
+                    RecoverableException.Kind.ABORTED,
                     "The group went on without this thread. If records take long to process, raise max.poll.interval.ms.",
                     e);
         }

@@ -71,8 +71,8 @@ final class KafkaWriter implements Writer {
             } catch (KafkaException e) {
                 disconnect(false);
                 throw e instanceof RetriableException
-                        ? new Setback(
-                                Setback.Kind.UNANSWERED,
+                        ? new RecoverableException(
+                                RecoverableException.Kind.UNANSWERED,
                                 "The transaction coordinator did not answer. Exactly-once needs as many brokers as their transaction.state.log.replication.factor.",
                                 e)
                         : Deliveries.transactionFailure(e);

@@ -21,7 +21,7 @@ final class OversizeGuard {
     OversizeGuard(WriteProfile profile) {
         int limit = profile.complete()
                 ? profile.maxBatchBytes()
-                : Math.min(profile.maxBatchBytes(), Tuning.USUAL_BATCH_BYTES);
+                : Math.min(profile.maxBatchBytes(), ClientTuning.USUAL_BATCH_BYTES);
         this.riskyBytes = limit - FRAME_BYTES;
     }
 

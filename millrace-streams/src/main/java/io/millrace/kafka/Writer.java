@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * {@link #close} throws that failure, so no commit can pass it by.
  */
 public interface Writer extends Outbox, AutoCloseable {
-    /** Makes the writer ready, at first and after an abort. Cheap if it is. May throw a {@link Setback}. */
+    /** Makes the writer ready, at first and after an abort. Cheap if it is. May throw a {@link RecoverableException}. */
     void open();
 
     void sendChangelog(ProducerRecord<byte[], byte[]> record);
@@ -42,7 +42,7 @@ public interface Writer extends Outbox, AutoCloseable {
 
     boolean isInTransaction();
 
-    /** Commits what was sent together with the offsets, or throws a {@link Setback}. Only under exactly-once. */
+    /** Commits what was sent together with the offsets, or throws a {@link RecoverableException}. Only under exactly-once. */
     void commit(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata generation);
 
     /** Gives up the open transaction, if any, and forgets failures. */

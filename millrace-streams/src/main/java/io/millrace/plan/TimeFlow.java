@@ -1,6 +1,6 @@
 package io.millrace.plan;
 
-import io.millrace.support.MillraceSettings;
+import io.millrace.config.MillraceSettings;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;

@@ -1,12 +1,23 @@
 package io.millrace.runtime;
 
 import io.millrace.group.Endpoints;
-import io.millrace.group.Share;
+import io.millrace.group.ProcessAssignment;
 import io.millrace.kafka.Departure;
 import io.millrace.kafka.Futures;
 import io.millrace.metrics.ClientMetrics;
 import io.millrace.plan.Plan;
-import io.millrace.status.Snapshot;
+import io.millrace.runtime.lifecycle.Housekeeper;
+import io.millrace.runtime.lifecycle.InstanceThread;
+import io.millrace.runtime.lifecycle.Lifecycle;
+import io.millrace.runtime.lifecycle.Resources;
+import io.millrace.runtime.lifecycle.StopWatcher;
+import io.millrace.runtime.query.Hosts;
+import io.millrace.runtime.query.LocalReplicas;
+import io.millrace.runtime.query.Queries;
+import io.millrace.runtime.query.StatusReader;
+import io.millrace.runtime.worker.GlobalThread;
+import io.millrace.runtime.worker.WorkerThread;
+import io.millrace.spi.Snapshot;
 import io.millrace.support.Closing;
 import java.time.Duration;
 import java.util.Collections;
@@ -53,7 +64,7 @@ public final class Instance {
     private final Resources resources;
     private final Shared shared;
     private final Lifecycle lifecycle;
-    private final Copies copies;
+    private final LocalReplicas copies;
     private final StatusReader statusReader;
     private final Housekeeper housekeeper;
     private final ClientMetrics meters;
@@ -62,7 +73,7 @@ public final class Instance {
     private final List<WorkerThread> workers = new CopyOnWriteArrayList<>();
 
     private final @Nullable GlobalThread global;
-    private final @Nullable Attachment console;
+    private final @Nullable ConsoleService console;
     private volatile StreamsUncaughtExceptionHandler handler = failure -> StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
 
     public Instance(
@@ -73,11 +84,11 @@ public final class Instance {
             StreamsConfig config,
             KafkaClientSupplier supplier,
             Time time) {
-        Optional<Attachment.Provider> consoles = Attachment.providerFor(config);
+        Optional<ConsoleService.Provider> consoles = ConsoleService.providerFor(config);
         this.resources = new Resources(plan, config, supplier, time);
         this.shared = resources.shared();
         this.lifecycle = new Lifecycle(resources.clientId());
-        this.copies = new Copies(shared, dslStores, resources.clients()::roll);
+        this.copies = new LocalReplicas(shared, dslStores, resources.clients()::roll);
         this.statusReader = new StatusReader(resources.clientId(), shared, lifecycle::state, this::describeThreads);
         this.meters = new ClientMetrics(
                 shared.environment.metrics(),
@@ -131,7 +142,7 @@ public final class Instance {
         return statusReader.read();
     }
 
-    public Copies copies() {
+    public LocalReplicas copies() {
         return copies;
     }
 
@@ -146,7 +157,7 @@ public final class Instance {
 
     /** Whether it runs all its tasks, and the group waits for none of its warm-ups. */
     public boolean isSettled() {
-        Share share = shared.share;
+        ProcessAssignment share = shared.share;
         return state() == State.RUNNING && (share == null || share.awaited().isEmpty());
     }
 

@@ -1,6 +1,6 @@
 package io.millrace.task;
 
-import io.millrace.support.MillraceSettings;
+import io.millrace.config.MillraceSettings;
 import io.millrace.time.EventClock;
 import io.millrace.time.Horizon;
 import java.util.Collection;

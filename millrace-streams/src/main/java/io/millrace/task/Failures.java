@@ -101,21 +101,21 @@ final class Failures {
 
     /** The record is null in a punctuation. */
     void inProcessing(String node, @Nullable Record<?, ?> record, Exception cause) {
-        if (cause instanceof Verdict verdict) {
+        if (cause instanceof HandledFailure verdict) {
             throw verdict;
         }
         // Skipping the record would not mend these, and might lose it.
         if (cause instanceof TaskMigratedException
                 || cause instanceof TaskCorruptedException
                 || cause instanceof ProcessorStateException) {
-            throw new Verdict((StreamsException) cause);
+            throw new HandledFailure((StreamsException) cause);
         }
         ProcessingExceptionHandler.Response response;
         try {
             response = ask("processing", () -> processing.handleError(context(node), record, cause));
             sendDeadLetters(response.deadLetterQueueRecords());
         } catch (StreamsException e) {
-            throw new Verdict(e);
+            throw new HandledFailure(e);
         }
         if (response.result() == ProcessingExceptionHandler.Result.FAIL) {
             String message = record == null
@@ -124,10 +124,10 @@ final class Failures {
                             .formatted(task, node, input.topic(), input.partition(), input.offset());
             if (record != null && cause instanceof ClassCastException) {
                 String advice = castAdvice(node, record);
-                throw new Verdict(
+                throw new HandledFailure(
                         new StreamsException(message + ". " + advice, new StreamsException(advice, cause), task));
             }
-            throw new Verdict(new StreamsException(message, cause, task));
+            throw new HandledFailure(new StreamsException(message, cause, task));
         }
         drops.dropped(node, "its processing failed");
     }

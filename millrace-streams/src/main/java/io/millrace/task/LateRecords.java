@@ -2,8 +2,8 @@ package io.millrace.task;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.config.MillraceSettings;
 import io.millrace.state.InputCursor;
-import io.millrace.support.MillraceSettings;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -71,7 +71,7 @@ final class LateRecords {
         try {
             task.outbox.send(record, task.failures.forSend(operator, record));
         } catch (RuntimeException e) {
-            throw new Verdict(e);
+            throw new HandledFailure(e);
         }
     }
 

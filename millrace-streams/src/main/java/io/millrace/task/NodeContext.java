@@ -1,5 +1,6 @@
 package io.millrace.task;
 
+import io.millrace.config.MillraceSettings;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
 import io.millrace.plan.PlannedNode;
@@ -9,7 +10,6 @@ import io.millrace.state.LogTurn;
 import io.millrace.state.RowBacked;
 import io.millrace.state.Rows;
 import io.millrace.support.Durations;
-import io.millrace.support.MillraceSettings;
 import io.millrace.time.EventClock;
 import java.time.Duration;
 import java.time.Instant;

@@ -76,7 +76,7 @@ final class SinkWriter<K, V> implements Operator<K, V> {
         try {
             return outbox.partitionCount(topic);
         } catch (RuntimeException e) {
-            throw new Verdict(e);
+            throw new HandledFailure(e);
         }
     }
 
@@ -113,7 +113,7 @@ final class SinkWriter<K, V> implements Operator<K, V> {
             trafficTo(topic).add(keyBytes, valueBytes, headers);
             outbox.send(record, failures.forSend(spec.name(), record));
         } catch (RuntimeException e) {
-            throw new Verdict(e);
+            throw new HandledFailure(e);
         }
     }
 

@@ -6,8 +6,8 @@ import io.millrace.state.ShapedStoreBuilder;
 import io.millrace.state.StoreClocks;
 import io.millrace.state.StoreKind;
 import io.millrace.time.EventClock;
-import io.millrace.time.Front;
 import io.millrace.time.Horizon;
+import io.millrace.time.Watermark;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -103,7 +103,7 @@ final class StoreTimes {
         boolean moved = false;
         for (Limited each : limited) {
             if (report != null) {
-                Front front = report.of(each.sources);
+                Watermark front = report.of(each.sources);
                 each.watermarkMs = front.watermarkMs();
                 each.heldBy = front.heldBy();
             }

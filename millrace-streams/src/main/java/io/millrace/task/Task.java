@@ -1,11 +1,11 @@
 package io.millrace.task;
 
+import io.millrace.config.MillraceSettings;
 import io.millrace.metrics.TaskMetrics;
 import io.millrace.plan.NodeSpec;
 import io.millrace.plan.TimeFlow;
 import io.millrace.state.Checkpoint;
 import io.millrace.state.TaskState;
-import io.millrace.support.MillraceSettings;
 import io.millrace.time.EventClock;
 import io.millrace.time.Horizon;
 import java.util.Collection;
@@ -385,7 +385,7 @@ public final class Task implements AutoCloseable {
         try {
             state.emitCached();
             publishMetrics();
-        } catch (Verdict verdict) {
+        } catch (HandledFailure verdict) {
             RuntimeException failure = verdict.failure;
             if (failure.getClass() != StreamsException.class) {
                 throw verdict;
@@ -433,7 +433,7 @@ public final class Task implements AutoCloseable {
     }
 
     private RuntimeException reported(RuntimeException thrown) {
-        RuntimeException failure = thrown instanceof Verdict verdict ? verdict.failure : thrown;
+        RuntimeException failure = thrown instanceof HandledFailure verdict ? verdict.failure : thrown;
         if (!(failure instanceof KafkaException)) {
             return new StreamsException("Task " + id() + " failed.", failure, id());
         }

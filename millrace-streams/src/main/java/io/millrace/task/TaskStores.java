@@ -1,12 +1,12 @@
 package io.millrace.task;
 
+import io.millrace.config.MillraceSettings;
 import io.millrace.plan.PlannedStore;
 import io.millrace.plan.Subtopology;
 import io.millrace.state.Guarded;
 import io.millrace.state.StoreHost;
 import io.millrace.state.TaskState;
 import io.millrace.support.Closing;
-import io.millrace.support.MillraceSettings;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package io.millrace.task;
 
-import io.millrace.time.Front;
+import io.millrace.time.Watermark;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -13,11 +13,12 @@ import org.apache.kafka.common.TopicPartition;
  * @param fronts by source
  * @param earlier the same for a moment some seconds ago, without the writers that have since proved to be silent
  */
-public record TimeReport(Map<String, Front> fronts, Map<String, Front> earlier, Map<TopicPartition, Long> ends) {
+public record TimeReport(
+        Map<String, Watermark> fronts, Map<String, Watermark> earlier, Map<TopicPartition, Long> ends) {
     /** The front of these sources together. Those of two moments are never mixed, since quiet holds only for its own. */
-    Front of(Set<String> sources) {
-        Front now = meet(fronts, sources);
-        Front before = earlier.isEmpty() ? now : meet(earlier, sources);
+    Watermark of(Set<String> sources) {
+        Watermark now = meet(fronts, sources);
+        Watermark before = earlier.isEmpty() ? now : meet(earlier, sources);
         return before.watermarkMs() > now.watermarkMs() ? before : now;
     }
 
@@ -25,8 +26,8 @@ public record TimeReport(Map<String, Front> fronts, Map<String, Front> earlier, 
         return fronts.equals(other.fronts) && earlier.equals(other.earlier);
     }
 
-    private static Front meet(Map<String, Front> fronts, Set<String> sources) {
-        Front all = Front.EMPTY;
+    private static Watermark meet(Map<String, Watermark> fronts, Set<String> sources) {
+        Watermark all = Watermark.EMPTY;
         for (String source : sources) {
             all = all.meet(Objects.requireNonNull(fronts.get(source)));
         }

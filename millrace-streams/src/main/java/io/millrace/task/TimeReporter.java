@@ -1,7 +1,7 @@
 package io.millrace.task;
 
 import io.millrace.plan.TimeFlow;
-import io.millrace.time.Front;
+import io.millrace.time.Watermark;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,14 +19,14 @@ public final class TimeReporter {
 
     private final TimeFlow flow;
     private final Map<String, List<TopicPartition>> partitions;
-    private final Fronts.Patience patience;
+    private final WatermarkCombiner.Patience patience;
     private final Map<TopicPartition, Still> stills = new HashMap<>();
-    private Fronts.@Nullable Moment past;
+    private WatermarkCombiner.@Nullable Moment past;
 
     /** An older moment, kept for silent tasks that lag or commit rarely, and so need longer to show that they are. */
-    private Fronts.@Nullable Moment unproven;
+    private WatermarkCombiner.@Nullable Moment unproven;
 
-    private Map<String, Front> earlier = Map.of();
+    private Map<String, Watermark> earlier = Map.of();
 
     /**
      * Starts with nothing known.
@@ -38,7 +38,7 @@ public final class TimeReporter {
             TimeFlow flow, Map<String, List<TopicPartition>> partitions, long maxTaskIdleMs, long idleAdvanceMs) {
         this.flow = flow;
         this.partitions = partitions;
-        this.patience = new Fronts.Patience(Math.max(QUIET_MS, maxTaskIdleMs), idleAdvanceMs);
+        this.patience = new WatermarkCombiner.Patience(Math.max(QUIET_MS, maxTaskIdleMs), idleAdvanceMs);
     }
 
     /** Producers may have been cut off too, so the time until now says nothing about quiet. */
@@ -61,7 +61,7 @@ public final class TimeReporter {
         if (Math.abs(answeredAtMs - askedAtMs) > QUIET_MS) {
             lostContact();
         }
-        Map<TopicPartition, Standing> standings = new HashMap<>();
+        Map<TopicPartition, PartitionProgress> standings = new HashMap<>();
         ends.forEach((partition, end) -> {
             Still still = stills.get(partition);
             if (still == null || still.end() != end) {
@@ -70,12 +70,12 @@ public final class TimeReporter {
             }
             standings.put(
                     partition,
-                    Standing.of(
+                    PartitionProgress.of(
                             commits.getOrDefault(partition, Optional.empty()).orElse(null),
                             end,
                             askedAtMs - still.sinceMs()));
         });
-        Fronts.Moment now = new Fronts.Moment(askedAtMs, standings);
+        WatermarkCombiner.Moment now = new WatermarkCombiner.Moment(askedAtMs, standings);
         if (past == null || askedAtMs < past.atMs()) {
             past = now;
             unproven = null;
@@ -83,17 +83,18 @@ public final class TimeReporter {
             earlier = inHindsight(past, now).bySource();
             past = now;
         }
-        return new TimeReport(Fronts.at(flow, partitions, patience, now, now).bySource(), earlier, ends);
+        return new TimeReport(
+                WatermarkCombiner.at(flow, partitions, patience, now, now).bySource(), earlier, ends);
     }
 
-    private Fronts inHindsight(Fronts.Moment then, Fronts.Moment now) {
-        Fronts recent = Fronts.at(flow, partitions, patience, then, now);
+    private WatermarkCombiner inHindsight(WatermarkCombiner.Moment then, WatermarkCombiner.Moment now) {
+        WatermarkCombiner recent = WatermarkCombiner.at(flow, partitions, patience, then, now);
         if (recent.areConclusive()) {
             unproven = null;
         } else if (unproven == null) {
             unproven = then;
         } else {
-            Fronts older = Fronts.at(flow, partitions, patience, unproven, now);
+            WatermarkCombiner older = WatermarkCombiner.at(flow, partitions, patience, unproven, now);
             if (older.areConclusive()) {
                 unproven = null;
                 return older;

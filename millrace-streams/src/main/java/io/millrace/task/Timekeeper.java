@@ -3,8 +3,8 @@ package io.millrace.task;
 import io.millrace.plan.TimeFlow;
 import io.millrace.state.TaskState;
 import io.millrace.time.EventClock;
-import io.millrace.time.Front;
 import io.millrace.time.Horizon;
+import io.millrace.time.Watermark;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -260,7 +260,7 @@ final class Timekeeper {
         return stopMs;
     }
 
-    private boolean advance(NodeTime node, Front front, long stopMs) {
+    private boolean advance(NodeTime node, Watermark front, long stopMs) {
         long watermarkMs = Math.min(front.watermarkMs(), stopMs);
         long idleMs = Math.min(front.floorMs(), stopMs);
         long floorMs = Math.max(node.floorMs, node.follows ? node.following(watermarkMs) : node.delayed(idleMs));

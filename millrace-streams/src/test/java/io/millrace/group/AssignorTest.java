@@ -52,9 +52,9 @@ class AssignorTest {
                     group.hosts.stream().flatMap(host -> host.ready.stream()).collect(Collectors.toSet());
             int copies = group.stateful().size() * Math.min(replicas, group.hosts.size() - 1);
             Runnable check = () -> {
-                assertThat(group.all(Share::active))
+                assertThat(group.all(ProcessAssignment::active))
                         .containsExactlyInAnyOrderElementsOf(group.jobs().keySet());
-                assertThat(group.all(Share::standbys).size()).isBetween(copies, copies + warmUps);
+                assertThat(group.all(ProcessAssignment::standbys).size()).isBetween(copies, copies + warmUps);
                 for (Host host : group.hosts) {
                     assertThat(Collections.disjoint(
                                     host.share().active(), host.share().standbys()))
@@ -71,7 +71,7 @@ class AssignorTest {
                 continue;
             }
             group.settle(check);
-            assertThat(group.all(Share::standbys)).hasSize(copies);
+            assertThat(group.all(ProcessAssignment::standbys)).hasSize(copies);
             if (strategy.equals("none")) {
                 assertEven(group, task -> true);
                 for (int id = 0; id < 4; id++) {
@@ -176,7 +176,7 @@ class AssignorTest {
         ModelGroup group = new ModelGroup(Map.of(), 4);
         List<Host> hosts = List.of(group.join(1), group.join(1));
         for (int partition = 0; partition < 4; partition++) {
-            hosts.get(partition / 2).positions.put(new TaskId(0, partition), Holdings.INTERRUPTED);
+            hosts.get(partition / 2).positions.put(new TaskId(0, partition), LocalTasks.INTERRUPTED);
             hosts.get(1 - partition / 2).positions.put(new TaskId(0, partition), ModelGroup.END / 2);
         }
         group.rebalance();

@@ -77,7 +77,7 @@ class LeaderTest {
         group.catchUp();
 
         group.rebalance();
-        Decision promise = fresh.members.get(0).decision;
+        AssignmentData promise = fresh.members.get(0).decision;
         assertThat(old.running()).hasSize(1);
         assertThat(fresh.running()).isEmpty();
         assertThat(promise.standbys()).hasSize(1).isEqualTo(promise.tasks());
@@ -123,7 +123,7 @@ class LeaderTest {
         assertThat(cold.members.get(0).decision.standbys()).containsExactly(TASK);
         assertThat(near.members)
                 .extracting(member -> member.decision.followUpAtMs())
-                .containsExactly(99L, Decision.NEVER);
+                .containsExactly(99L, AssignmentData.NEVER);
         assertThat(script.reports).containsExactly("NONE 3/3");
     }
 
@@ -161,21 +161,22 @@ class LeaderTest {
     @Test
     void appendedFieldsAreIgnoredButAnotherVersionIsRefused() {
         Set<TaskId> tasks = Set.of(new TaskId(0, 300), new TaskId(200, 0), new TaskId(200, 70_000));
-        Application sent = new Application(
+        SubscriptionData sent = new SubscriptionData(
                 -1,
-                new Run(new UUID(1, 2), 3, 4, "host:1", "rack", Map.of("zone", "a")),
-                new Holdings(
+                new ProcessRun(new UUID(1, 2), 3, 4, "host:1", "rack", Map.of("zone", "a")),
+                new LocalTasks(
                         tasks,
                         Set.of(TASK),
                         Set.of(),
                         tasks,
-                        Map.of(TASK, Holdings.INTERRUPTED, new TaskId(1, 1), 1L << 50)),
+                        Map.of(TASK, LocalTasks.INTERRUPTED, new TaskId(1, 1), 1L << 50)),
                 true,
                 "");
         ByteBuffer message = sent.encode();
         ByteBuffer longer =
                 ByteBuffer.allocate(message.remaining() + 4).put(message).rewind();
-        assertThat(Application.decode(longer)).isEqualTo(sent);
-        assertThatThrownBy(() -> Application.decode(longer.put(0, (byte) 2))).hasMessageContaining("version 2");
+        assertThat(SubscriptionData.decode(longer)).isEqualTo(sent);
+        assertThatThrownBy(() -> SubscriptionData.decode(longer.put(0, (byte) 2)))
+                .hasMessageContaining("version 2");
     }
 }

@@ -21,13 +21,13 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.processor.TaskId;
 
 /** Members that do as their leader says. Sub-topologies with even ids have a large store. */
-final class ModelGroup implements Workload {
+final class ModelGroup implements AssignableTasks {
     static final long END = 1_000_000;
 
     static final class Member {
         final String id;
         List<TopicPartition> partitions = List.of();
-        Decision decision = Decision.NONE;
+        AssignmentData decision = AssignmentData.NONE;
 
         Member(String id) {
             this.id = id;
@@ -35,16 +35,16 @@ final class ModelGroup implements Workload {
     }
 
     static final class Host {
-        final Run run;
+        final ProcessRun run;
         final List<Member> members = new ArrayList<>();
         final Map<TaskId, Long> positions = new HashMap<>();
         final Set<TaskId> ready = new HashSet<>();
 
-        Host(Run run) {
+        Host(ProcessRun run) {
             this.run = run;
         }
 
-        Share share() {
+        ProcessAssignment share() {
             return members.get(0).decision.share();
         }
 
@@ -97,7 +97,8 @@ final class ModelGroup implements Workload {
 
     Host join(UUID process, int threads) {
         String rack = Integer.toString(started % 2);
-        Host host = new Host(new Run(process, started, started + 1, "host:" + started, rack, Map.of("zone", rack)));
+        Host host =
+                new Host(new ProcessRun(process, started, started + 1, "host:" + started, rack, Map.of("zone", rack)));
         for (int thread = 0; thread < threads; thread++) {
             host.members.add(new Member(started + "-" + thread));
         }
@@ -112,13 +113,13 @@ final class ModelGroup implements Workload {
         Map<TopicPartition, String> owners = new HashMap<>();
         for (Host host : hosts) {
             for (Member member : host.members) {
-                Decision last = member.decision;
-                Holdings holdings = new Holdings(
+                AssignmentData last = member.decision;
+                LocalTasks holdings = new LocalTasks(
                         last.tasks(), last.standbys(), last.share().incoming(), host.ready, host.positions);
                 claims.put(
                         member.id,
                         new GroupMember.Claim(
-                                member.partitions, new Application(0, host.run, holdings, false, "").encode()));
+                                member.partitions, new SubscriptionData(0, host.run, holdings, false, "").encode()));
                 member.partitions.forEach(partition -> owners.put(partition, member.id));
             }
         }
@@ -126,7 +127,7 @@ final class ModelGroup implements Workload {
         for (Host host : hosts) {
             for (Member member : host.members) {
                 member.partitions = grants.get(member.id).partitions();
-                member.decision = Decision.decode(grants.get(member.id).data());
+                member.decision = AssignmentData.decode(grants.get(member.id).data());
                 member.partitions.forEach(partition -> assertThat(owners.computeIfAbsent(partition, free -> member.id))
                         .isEqualTo(member.id));
             }
@@ -172,7 +173,7 @@ final class ModelGroup implements Workload {
         settle(() -> {});
     }
 
-    List<TaskId> all(Function<Share, Set<TaskId>> role) {
+    List<TaskId> all(Function<ProcessAssignment, Set<TaskId>> role) {
         return hosts.stream().flatMap(host -> role.apply(host.share()).stream()).toList();
     }
 

@@ -114,7 +114,7 @@ class DifferenceTest {
 
     @Test
     void aDescriptionIsReadBackAndOneThatIsCutOrOfAnotherVersionIsNot() {
-        List<Holding> holdings =
+        List<StateLocation> holdings =
                 List.copyOf(holdings(builder -> join(builder, HOUR)).values());
         StateDescription description = new StateDescription(holdings, 7, 8, Set.of(9), true);
         byte[] bytes = description.encode();
@@ -147,14 +147,14 @@ class DifferenceTest {
                 .toList();
     }
 
-    private static Map<String, Holding> holdings(Consumer<StreamsBuilder> steps) {
+    private static Map<String, StateLocation> holdings(Consumer<StreamsBuilder> steps) {
         StreamsBuilder builder = new StreamsBuilder();
         steps.accept(builder);
         StreamsConfig config = new StreamsConfig(Map.of("application.id", "app", "bootstrap.servers", "unused:1"));
         try {
             Field graph = Topology.class.getDeclaredField("graph");
             graph.setAccessible(true);
-            return Holdings.of(((Graph) graph.get(builder.build())).plan(config));
+            return StateLocations.of(((Graph) graph.get(builder.build())).plan(config));
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("A topology no longer has a graph.", e);
         }

@@ -16,14 +16,15 @@ class DeliveriesTest {
 
         assertThat(failure)
                 .isInstanceOfSatisfying(
-                        Setback.class, setback -> assertThat(setback.kind()).isEqualTo(Setback.Kind.ABORTED))
+                        RecoverableException.class,
+                        setback -> assertThat(setback.kind()).isEqualTo(RecoverableException.Kind.ABORTED))
                 .hasCauseInstanceOf(RetriableException.class);
     }
 
     @Test
     void aRefusedTransactionIsNot() {
         assertThat(Deliveries.transactionFailure(new TransactionalIdAuthorizationException("denied")))
-                .isNotInstanceOf(Setback.class)
+                .isNotInstanceOf(RecoverableException.class)
                 .hasMessageStartingWith("Kafka refused a transaction");
     }
 }

@@ -6,8 +6,8 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.config.MillraceSettings;
 import io.millrace.support.KeyPartitions;
-import io.millrace.support.MillraceSettings;
 import io.millrace.trigger.Triggers;
 import java.util.Map;
 import java.util.stream.Stream;

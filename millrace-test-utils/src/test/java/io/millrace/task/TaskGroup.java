@@ -2,16 +2,16 @@ package io.millrace.task;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.config.MillraceSettings;
 import io.millrace.metrics.MetricsRegistry;
-import io.millrace.plan.Layout;
 import io.millrace.plan.Plan;
 import io.millrace.plan.TimeFlow;
+import io.millrace.plan.TopicLayout;
 import io.millrace.state.StateBackend;
 import io.millrace.state.StateChanges;
 import io.millrace.state.tier.StateSettings;
 import io.millrace.state.tier.TieredBackend;
 import io.millrace.support.KeyPartitions;
-import io.millrace.support.MillraceSettings;
 import io.millrace.testing.TestConfigs;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,7 +52,7 @@ final class TaskGroup implements Outbox, AutoCloseable {
     private final Metrics metrics = new Metrics();
     private final StateBackend backend;
     private final TaskEnvironment environment;
-    private final Layout layout;
+    private final TopicLayout layout;
     private final Map<TaskId, Task> tasks = new TreeMap<>();
     private final Set<TaskId> stalled = new HashSet<>();
     private final Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> logs = new HashMap<>();
@@ -75,7 +75,7 @@ final class TaskGroup implements Outbox, AutoCloseable {
         flow = TimeFlow.of(plan, new MillraceSettings(config));
         backend = new TieredBackend(StateSettings.from(config));
         environment = new TaskEnvironment(plan, config, backend, directory, new MetricsRegistry(metrics), Map.of());
-        layout = Layout.of(plan, Map.of("a", PARTITIONS, "b", PARTITIONS));
+        layout = TopicLayout.of(plan, Map.of("a", PARTITIONS, "b", PARTITIONS));
         reporter = newReporter();
         layout.tasks().keySet().forEach(this::start);
     }

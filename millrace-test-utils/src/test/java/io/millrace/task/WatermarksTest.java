@@ -3,8 +3,8 @@ package io.millrace.task;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.config.MillraceSettings;
 import io.millrace.support.KeyPartitions;
-import io.millrace.support.MillraceSettings;
 import java.util.Map;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Bytes;

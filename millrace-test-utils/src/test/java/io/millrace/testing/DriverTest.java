@@ -10,7 +10,7 @@ import static io.millrace.testing.Rig.withStore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.support.MillraceSettings;
+import io.millrace.config.MillraceSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,7 +5,7 @@ import static io.millrace.conformance.broker.Scene.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.support.MillraceSettings;
+import io.millrace.config.MillraceSettings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

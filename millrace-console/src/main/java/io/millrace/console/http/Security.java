@@ -1,6 +1,6 @@
 package io.millrace.console.http;
 
-import io.millrace.support.ConsoleSettings;
+import io.millrace.config.ConsoleSettings;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -1,7 +1,7 @@
 package io.millrace.console.ops;
 
-import io.millrace.support.ConsoleSettings;
-import io.millrace.support.MillraceSettings;
+import io.millrace.config.ConsoleSettings;
+import io.millrace.config.MillraceSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

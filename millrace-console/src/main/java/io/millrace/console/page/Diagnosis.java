@@ -2,7 +2,7 @@ package io.millrace.console.page;
 
 import io.millrace.console.page.Finding.Kind;
 import io.millrace.console.page.Finding.Level;
-import io.millrace.status.TaskStatus;
+import io.millrace.spi.TaskStatus;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.millrace.console.page;
 
-import io.millrace.status.Counter;
+import io.millrace.spi.Counter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package io.millrace.console.page;
 
-import io.millrace.status.Counter;
-import io.millrace.status.Status;
-import io.millrace.status.TaskStatus;
-import io.millrace.status.Watermark;
+import io.millrace.spi.Counter;
+import io.millrace.spi.OperatorTime;
+import io.millrace.spi.Status;
+import io.millrace.spi.TaskStatus;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -61,19 +61,22 @@ final class Group {
     }
 
     /** For each operator, that of the task which is held furthest back, or else of the one that is furthest on. */
-    List<Watermark> watermarks() {
-        Comparator<Watermark> telling = Comparator.comparingLong(Group::heldMs).thenComparingLong(Watermark::timeMs);
-        Map<String, Watermark> byNode = statuses()
+    List<OperatorTime> watermarks() {
+        Comparator<OperatorTime> telling =
+                Comparator.comparingLong(Group::heldMs).thenComparingLong(OperatorTime::timeMs);
+        Map<String, OperatorTime> byNode = statuses()
                 .flatMap(status -> status.watermarks().stream())
                 .collect(Collectors.toMap(
-                        Watermark::node, mark -> mark, (one, other) -> telling.compare(one, other) >= 0 ? one : other));
+                        OperatorTime::node,
+                        mark -> mark,
+                        (one, other) -> telling.compare(one, other) >= 0 ? one : other));
         return byNode.values().stream()
-                .sorted(Comparator.comparing(Watermark::node))
+                .sorted(Comparator.comparing(OperatorTime::node))
                 .toList();
     }
 
     /** How far an input keeps the watermark behind the operator's newest record. */
-    static long heldMs(Watermark mark) {
+    static long heldMs(OperatorTime mark) {
         return mark.heldBy().isEmpty() ? 0 : Math.max(0, mark.highestMs() - mark.timeMs());
     }
 

@@ -2,9 +2,9 @@ package io.millrace.console.page;
 
 import io.millrace.console.page.Finding.Kind;
 import io.millrace.console.page.Finding.Level;
-import io.millrace.status.Failure;
-import io.millrace.status.Status;
-import io.millrace.status.TaskStatus.Role;
+import io.millrace.spi.Failure;
+import io.millrace.spi.Status;
+import io.millrace.spi.TaskStatus.Role;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

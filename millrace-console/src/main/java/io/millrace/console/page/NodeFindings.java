@@ -2,7 +2,7 @@ package io.millrace.console.page;
 
 import io.millrace.console.page.Finding.Kind;
 import io.millrace.console.page.Finding.Level;
-import io.millrace.status.Watermark;
+import io.millrace.spi.OperatorTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,7 @@ final class NodeFindings {
     private final Group group;
     private final String lately;
     private final Set<String> holders;
-    private final Map<String, Watermark> watermarks;
+    private final Map<String, OperatorTime> watermarks;
     private final Set<Integer> caching;
 
     private NodeFindings(Group group) {
@@ -30,7 +30,7 @@ final class NodeFindings {
         this.lately = "in the last " + Words.duration(group.windowMs());
         this.holders =
                 group.statuses().flatMap(status -> status.holders().stream()).collect(Collectors.toSet());
-        this.watermarks = group.watermarks().stream().collect(Collectors.toMap(Watermark::node, mark -> mark));
+        this.watermarks = group.watermarks().stream().collect(Collectors.toMap(OperatorTime::node, mark -> mark));
         this.caching = group.runningTasks()
                 .filter(task -> task.cachedBytes() > 0)
                 .map(task -> task.subtopology())
@@ -121,7 +121,7 @@ final class NodeFindings {
                 .formatted(Words.count(silence.count().applyAsLong(group.into(node)), "record"), silence.period());
         String what = node.name() + " " + given;
         List<String> nodes = List.of(node.name());
-        Watermark mark = watermarks.get(node.name());
+        OperatorTime mark = watermarks.get(node.name());
         boolean holds = holders.contains(node.name());
         if (!holds && !node.stores().isEmpty() && caching.contains(node.subtopology())) {
             return Optional.of(new Finding(

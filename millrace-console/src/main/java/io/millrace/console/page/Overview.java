@@ -1,6 +1,6 @@
 package io.millrace.console.page;
 
-import io.millrace.status.Watermark;
+import io.millrace.spi.OperatorTime;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +18,7 @@ record Overview(
         @Nullable Long lag,
         List<Flow> flows,
         List<Drop> drops,
-        List<Watermark> watermarks,
+        List<OperatorTime> watermarks,
         List<Group.Member> instances,
         List<GraphNode> topology) {
     private static final int VERSION = 1;

@@ -1,6 +1,6 @@
 package io.millrace.console.page;
 
-import io.millrace.status.Status;
+import io.millrace.spi.Status;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

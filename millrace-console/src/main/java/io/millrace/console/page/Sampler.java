@@ -1,10 +1,10 @@
 package io.millrace.console.page;
 
-import io.millrace.status.Counter;
-import io.millrace.status.Snapshot;
-import io.millrace.status.Status;
-import io.millrace.status.TaskStatus;
-import io.millrace.status.TaskStatus.Role;
+import io.millrace.spi.Counter;
+import io.millrace.spi.Snapshot;
+import io.millrace.spi.Status;
+import io.millrace.spi.TaskStatus;
+import io.millrace.spi.TaskStatus.Role;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -67,7 +67,11 @@ final class QueryRoutes {
                 timed(Form.WINDOWS),
                 timed(Form.SESSIONS),
                 timed(Form.VERSIONS),
-                new Route(Errand.PATH, Route.Audience.MEMBERS, Set.of(Errand.PARAMETER), refusing(this::errand)));
+                new Route(
+                        PartitionRequest.PATH,
+                        Route.Audience.MEMBERS,
+                        Set.of(PartitionRequest.PARAMETER),
+                        refusing(this::readPartitions)));
     }
 
     private static Route query(String path, Function<Request, Response> handler, String... parameters) {
@@ -222,15 +226,15 @@ final class QueryRoutes {
                 entry.partition());
     }
 
-    private Response errand(Request request) {
-        Errand errand;
+    private Response readPartitions(Request request) {
+        PartitionRequest asked;
         try {
-            errand = Errand.of(request.required(Errand.PARAMETER));
+            asked = PartitionRequest.of(request.required(PartitionRequest.PARAMETER));
         } catch (IllegalArgumentException | UncheckedIOException e) {
-            throw Refusal.badRequest("The errand cannot be read. Run one release on all instances.");
+            throw Refusal.badRequest("The request cannot be read. Run one release on all instances.");
         }
-        router.readable(errand.question().store(), errand.question().form());
+        router.readable(asked.question().store(), asked.question().form());
         return Response.json(
-                errand.run(router.copies, router.peers.self().address().toString()));
+                asked.run(router.copies, router.peers.self().address().toString()));
     }
 }

@@ -3,8 +3,8 @@ package io.millrace.console.query;
 import io.millrace.console.http.Peers;
 import io.millrace.console.http.Route;
 import io.millrace.console.query.QueryException.Reason;
-import io.millrace.runtime.Copies;
 import io.millrace.runtime.Instance;
+import io.millrace.runtime.query.LocalReplicas;
 import io.millrace.state.typed.StoreFace;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 
 /** The routed queries of one instance. Applications reach it through {@code Console.store}. */
 public final class Router {
-    final Copies copies;
+    final LocalReplicas copies;
     final Peers peers;
 
     private final Instance instance;

@@ -5,8 +5,8 @@ import io.millrace.console.http.Member;
 import io.millrace.console.http.Peers;
 import io.millrace.console.query.QueryException.Reason;
 import io.millrace.group.Endpoints;
-import io.millrace.runtime.Copies;
 import io.millrace.runtime.Instance;
+import io.millrace.runtime.query.LocalReplicas;
 import io.millrace.support.KeyPartitions;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ final class Search {
     private static final long MAX_PAUSE_MS = 100;
 
     private final Instance instance;
-    private final Copies copies;
+    private final LocalReplicas copies;
     private final Peers peers;
     private final Question question;
     private final Options options;
@@ -57,7 +57,7 @@ final class Search {
     /** An {@link Answer} in bytes. */
     record Result(List<Stored> rows, @Nullable String next, List<Answer.Source> sources) {}
 
-    Search(Instance instance, Copies copies, Peers peers, Question question, Options options) {
+    Search(Instance instance, LocalReplicas copies, Peers peers, Question question, Options options) {
         this.instance = instance;
         this.copies = copies;
         this.peers = peers;
@@ -155,13 +155,14 @@ final class Search {
         boolean explains = attempt == 0 || (callMs == patienceMs && (options.standby() || attempt % 2 == 0));
         Map<String, CompletableFuture<byte[]>> calls = new HashMap<>();
         shares.forEach((member, partitions) -> calls.put(
-                member, peers.get(Member.of(member), errand(partitions, callMs).url(), Duration.ofMillis(callMs))));
+                member,
+                peers.get(Member.of(member), requestFor(partitions, callMs).url(), Duration.ofMillis(callMs))));
         if (own != null) {
-            take(errand(own, callMs).run(copies, peers.self().address().toString()), explains);
+            take(requestFor(own, callMs).run(copies, peers.self().address().toString()), explains);
         }
         calls.forEach((member, call) -> {
             try {
-                take(Json.read(call.get(), Errand.Report.class), explains);
+                take(Json.read(call.get(), PartitionRequest.Report.class), explains);
             } catch (ExecutionException e) {
                 if (e.getCause() instanceof TimeoutException) {
                     patienceMs = Math.min(Options.MAX_TIMEOUT_MS, 2 * patienceMs);
@@ -177,8 +178,9 @@ final class Search {
         });
     }
 
-    private Errand errand(List<Integer> partitions, long callMs) {
-        return new Errand(question, after, limit, partitions, options.standby(), options.maxLag(), callMs / 2);
+    private PartitionRequest requestFor(List<Integer> partitions, long callMs) {
+        return new PartitionRequest(
+                question, after, limit, partitions, options.standby(), options.maxLag(), callMs / 2);
     }
 
     /** Every second try goes to another than the owner, since an instance that is leaving hears of no new assignment. */
@@ -209,7 +211,7 @@ final class Search {
         return attempt % 2 == 0 || turns.isEmpty() ? owner : turns.get(attempt / 2 % turns.size());
     }
 
-    private void take(Errand.Report report, boolean explains) {
+    private void take(PartitionRequest.Report report, boolean explains) {
         if (report.unsupported() != null) {
             throw new QueryException(
                     Reason.UNSUPPORTED,

@@ -1,17 +1,17 @@
 package io.millrace.console.http;
 
-import static io.millrace.support.ConsoleSettings.ADVERTISED_HOST;
-import static io.millrace.support.ConsoleSettings.HOST;
-import static io.millrace.support.ConsoleSettings.KEYSTORE;
-import static io.millrace.support.ConsoleSettings.KEYSTORE_PASSWORD;
-import static io.millrace.support.ConsoleSettings.MAX_REQUESTS;
-import static io.millrace.support.ConsoleSettings.TOKEN;
+import static io.millrace.config.ConsoleSettings.ADVERTISED_HOST;
+import static io.millrace.config.ConsoleSettings.HOST;
+import static io.millrace.config.ConsoleSettings.KEYSTORE;
+import static io.millrace.config.ConsoleSettings.KEYSTORE_PASSWORD;
+import static io.millrace.config.ConsoleSettings.MAX_REQUESTS;
+import static io.millrace.config.ConsoleSettings.TOKEN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.config.ConsoleSettings;
 import io.millrace.console.Reply;
-import io.millrace.support.ConsoleSettings;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

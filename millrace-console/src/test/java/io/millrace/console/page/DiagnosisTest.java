@@ -3,9 +3,9 @@ package io.millrace.console.page;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.console.page.Finding.Kind;
-import io.millrace.status.Failure;
-import io.millrace.status.TaskStatus.Role;
-import io.millrace.status.Watermark;
+import io.millrace.spi.Failure;
+import io.millrace.spi.OperatorTime;
+import io.millrace.spi.TaskStatus.Role;
 import java.util.List;
 import java.util.Set;
 import org.apache.kafka.streams.KafkaStreams.State;
@@ -175,13 +175,13 @@ class DiagnosisTest {
         onlyFinding(Kind.CACHED);
 
         app.holders = Set.of("count");
-        app.watermarks = List.of(new Watermark("0_0", "count", 60_000, 61_000, "in-2"));
+        app.watermarks = List.of(new OperatorTime("0_0", "count", 60_000, 61_000, "in-2"));
         app.pass(7, "count");
         assertThat(onlyFinding(Kind.SUPPRESSED).detail()).endsWith("is at 1970-01-01 00:01:00 UTC.");
 
         app.watermarks = List.of(
-                new Watermark("0_1", "count", 900_000, 900_000, ""),
-                new Watermark("0_0", "count", 60_000, 660_000, "in-2"));
+                new OperatorTime("0_1", "count", 900_000, 900_000, ""),
+                new OperatorTime("0_0", "count", 60_000, 660_000, "in-2"));
         app.pass(7, "count");
         Finding held = onlyFinding(Kind.WATERMARK_HELD);
         assertThat(held.headline()).isEqualTo("Windows wait for a watermark held by in-2");

@@ -1,11 +1,11 @@
 package io.millrace.console.page;
 
-import io.millrace.status.Counter;
-import io.millrace.status.Failure;
-import io.millrace.status.Snapshot;
-import io.millrace.status.Status;
-import io.millrace.status.TaskStatus;
-import io.millrace.status.Watermark;
+import io.millrace.spi.Counter;
+import io.millrace.spi.Failure;
+import io.millrace.spi.OperatorTime;
+import io.millrace.spi.Snapshot;
+import io.millrace.spi.Status;
+import io.millrace.spi.TaskStatus;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +30,7 @@ final class Fixture {
     long silentMs;
     long nowMs = 1_000_000;
     Set<String> holders = Set.of();
-    List<Watermark> watermarks = List.of();
+    List<OperatorTime> watermarks = List.of();
     final Map<String, TaskStatus> tasks = new TreeMap<>();
 
     private final Map<Counter, Long> counts = new HashMap<>();

@@ -2,7 +2,7 @@ package io.millrace.console.page;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.status.Counter;
+import io.millrace.spi.Counter;
 import org.junit.jupiter.api.Test;
 
 class SamplerTest {

@@ -1,6 +1,6 @@
 package io.millrace.state.tier;
 
-import io.millrace.support.MillraceSettings;
+import io.millrace.config.MillraceSettings;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.kafka.streams.StreamsConfig;

@@ -1,12 +1,12 @@
 package org.apache.kafka.streams;
 
+import io.millrace.config.UnusedSettings;
 import io.millrace.kafka.Departure;
-import io.millrace.runtime.Hosts;
 import io.millrace.runtime.Instance;
-import io.millrace.runtime.Queries;
+import io.millrace.runtime.query.Hosts;
+import io.millrace.runtime.query.Queries;
 import io.millrace.state.query.LocalQueries;
 import io.millrace.support.Durations;
-import io.millrace.support.config.UnusedSettings;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package org.apache.kafka.streams;
 
-import io.millrace.support.config.ClientConfigs;
-import io.millrace.support.config.ClientTags;
-import io.millrace.support.config.ConfigRules;
-import io.millrace.support.config.Definitions;
-import io.millrace.support.config.Optimizations;
+import io.millrace.config.ClientConfigs;
+import io.millrace.config.ClientTags;
+import io.millrace.config.ConfigRules;
+import io.millrace.config.Definitions;
+import io.millrace.config.Optimizations;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;

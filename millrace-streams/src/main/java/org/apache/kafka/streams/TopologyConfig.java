@@ -11,8 +11,8 @@ import static org.apache.kafka.streams.StreamsConfig.STATESTORE_CACHE_MAX_BYTES_
 import static org.apache.kafka.streams.StreamsConfig.TASK_TIMEOUT_MS_CONFIG;
 import static org.apache.kafka.streams.StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG;
 
-import io.millrace.support.config.ConfigRules;
-import io.millrace.support.config.Definitions;
+import io.millrace.config.ConfigRules;
+import io.millrace.config.Definitions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -4,7 +4,7 @@ import static io.millrace.operator.window.WindowRun.ms;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.support.MillraceSettings;
+import io.millrace.config.MillraceSettings;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;

@@ -1,6 +1,6 @@
 package org.apache.kafka.streams.processor.assignment;
 
-import io.millrace.support.config.Definitions;
+import io.millrace.config.Definitions;
 import java.util.List;
 import java.util.OptionalInt;
 import org.apache.kafka.streams.StreamsConfig;

@@ -1,0 +1,105 @@
+package io.millrace.kafka;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.streams.StreamsConfig;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Chooses the client settings that decide speed, where the user has not. {@code docs/runtime.md} gives the reasons. */
+final class ClientTuning {
+    static final int USUAL_BATCH_BYTES = 16 << 10;
+
+    private static final Logger LOG = LoggerFactory.getLogger(ClientTuning.class);
+    private static final int SIZED_BY_THE_SYSTEM = -1;
+    private static final int LARGE_BATCH_BYTES = 256 << 10;
+    private static final int FETCH_BYTES = 16 << 20;
+    private static final int POLL_RECORDS = 2_000;
+    private static final int FETCH_WAIT_MS = 100;
+    private static final int HEARTBEAT_MS = 500;
+    private static final int METADATA_AGE_MS = 5_000;
+    private static final int LINGER_MS = 5;
+
+    private final StreamsConfig config;
+
+    ClientTuning(StreamsConfig config) {
+        this.config = config;
+    }
+
+    Map<String, Object> mainConsumer(Map<String, Object> given) {
+        Map<String, Object> settings = consumer(given, StreamsConfig.MAIN_CONSUMER_PREFIX);
+        long sessionMs = number(settings, ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, Integer.MAX_VALUE);
+        settings.putIfAbsent(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, (int) Math.min(HEARTBEAT_MS, sessionMs / 3));
+        settings.putIfAbsent(ConsumerConfig.METADATA_MAX_AGE_CONFIG, METADATA_AGE_MS);
+        // Each source may have a policy of its own, so the runtime applies them.
+        settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+        return settings;
+    }
+
+    Map<String, Object> consumer(Map<String, Object> given, String prefix) {
+        Map<String, Object> settings = new HashMap<>(given);
+        if (!isSet(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, StreamsConfig.CONSUMER_PREFIX, prefix)) {
+            settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, POLL_RECORDS);
+        }
+        settings.putIfAbsent(ConsumerConfig.RECEIVE_BUFFER_CONFIG, SIZED_BY_THE_SYSTEM);
+        settings.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, FETCH_WAIT_MS);
+        if (!settings.containsKey(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG)
+                && !settings.containsKey(ConsumerConfig.FETCH_MIN_BYTES_CONFIG)) {
+            settings.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, FETCH_BYTES);
+        }
+        return settings;
+    }
+
+    Map<String, Object> producer(Map<String, Object> given, WriteProfile profile) {
+        Map<String, Object> settings = new HashMap<>(given);
+        if (!isSet(ProducerConfig.LINGER_MS_CONFIG, StreamsConfig.PRODUCER_PREFIX)) {
+            settings.put(ProducerConfig.LINGER_MS_CONFIG, LINGER_MS);
+        }
+        settings.putIfAbsent(ProducerConfig.SEND_BUFFER_CONFIG, SIZED_BY_THE_SYSTEM);
+        long wanted = number(settings, ProducerConfig.BATCH_SIZE_CONFIG, batchBytes(settings, profile));
+        if (wanted > profile.maxBatchBytes() && settings.containsKey(ProducerConfig.BATCH_SIZE_CONFIG)) {
+            LOG.warn(
+                    "batch.size is lowered from {} to {}, the most that one of the topics accepts.",
+                    wanted,
+                    profile.maxBatchBytes());
+        }
+        settings.put(ProducerConfig.BATCH_SIZE_CONFIG, (int) Math.min(wanted, profile.maxBatchBytes()));
+        return settings;
+    }
+
+    // Each partition gets room for one batch that is filling and one that is on its way.
+    private static long batchBytes(Map<String, Object> settings, WriteProfile profile) {
+        long share = number(settings, ProducerConfig.BUFFER_MEMORY_CONFIG, 32 << 20)
+                / (2L * Math.max(1, profile.partitions()));
+        long request = number(settings, ProducerConfig.MAX_REQUEST_SIZE_CONFIG, LARGE_BATCH_BYTES);
+        return profile.complete()
+                ? Math.max(USUAL_BATCH_BYTES, Math.min(Math.min(share, request), LARGE_BATCH_BYTES))
+                : USUAL_BATCH_BYTES;
+    }
+
+    /** Producers are created only once the topics are known, but a bad value is refused at once. */
+    void checkProducer() {
+        Map<String, Object> settings = new HashMap<>(config.getProducerConfigs("check"));
+        settings.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
+        settings.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
+        // A config provider's placeholders are filled in only by the client itself.
+        settings.values().removeIf(value -> value instanceof String text && text.contains("${"));
+        ProducerConfig.configDef().parse(settings);
+    }
+
+    private boolean isSet(String name, String... prefixes) {
+        Map<String, Object> given = config.originals();
+        return given.containsKey(name) || Stream.of(prefixes).anyMatch(prefix -> given.containsKey(prefix + name));
+    }
+
+    private static long number(Map<String, Object> settings, String name, long fallback) {
+        return ConfigDef.parseType(name, settings.get(name), ConfigDef.Type.LONG) instanceof Long value
+                ? value
+                : fallback;
+    }
+}

@@ -1,0 +1,158 @@
+package io.millrace.runtime.lifecycle;
+
+import io.millrace.group.ProcessAssignment;
+import io.millrace.kafka.Futures;
+import io.millrace.kafka.WriteProfile;
+import io.millrace.runtime.Shared;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.streams.StreamsConfig;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The slow work of an instance that no task should wait for: preparing topics, watching the cluster, and deleting old state. */
+public final class Housekeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(Housekeeper.class);
+    private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(5);
+    private static final long WATCH_MS = 30_000;
+    private static final long STALL_CHECK_MS = 500;
+    private static final long MIN_CLEANUP_MS = 100;
+
+    private final Shared shared;
+    private final StateDirectory directory;
+    private final Admission admission;
+    private final ScheduledExecutorService executor;
+    private int failedProbes;
+
+    public Housekeeper(String clientId, Shared shared, StateDirectory directory, Admission admission) {
+        this.admission = admission;
+        this.shared = shared;
+        this.directory = directory;
+        this.executor = Executors.newSingleThreadScheduledExecutor(body -> {
+            Thread thread = new Thread(body, clientId + "-Housekeeper");
+            thread.setDaemon(true);
+            return thread;
+        });
+    }
+
+    /** @param formerThreads the numbers that threads had in earlier runs, and that none has now */
+    @SuppressWarnings("FutureReturnValueIgnored") // Each job logs its own failures, and all end with the executor.
+    public void start(List<Integer> formerThreads) {
+        executor.execute(() -> prepare(formerThreads));
+        executor.scheduleWithFixedDelay(
+                () -> attempt("reach the cluster", () -> probe(1)), WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
+        executor.scheduleWithFixedDelay(
+                () -> attempt("describe the state", admission::followUp), WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
+        executor.scheduleWithFixedDelay(this::evictStalled, STALL_CHECK_MS, STALL_CHECK_MS, TimeUnit.MILLISECONDS);
+        if (shared.topics.followsEventTime()) {
+            long purgeMs = Math.max(MIN_CLEANUP_MS, shared.settings.purgeIntervalMs());
+            executor.scheduleWithFixedDelay(
+                    () -> attempt("delete expired windows from the changelogs", this::followEventTime),
+                    purgeMs,
+                    purgeMs,
+                    TimeUnit.MILLISECONDS);
+        }
+        long cleanupMs = Math.max(MIN_CLEANUP_MS, shared.settings.cleanupDelayMs());
+        executor.scheduleWithFixedDelay(
+                () -> attempt("delete obsolete state", this::cleanUp), cleanupMs, cleanupMs, TimeUnit.MILLISECONDS);
+    }
+
+    private void prepare(List<Integer> formerThreads) {
+        try {
+            boolean reachable = false;
+            while (!reachable) {
+                reachable = probe(WATCH_MS / PROBE_TIMEOUT.toMillis());
+            }
+            if (!formerThreads.isEmpty()) {
+                attempt(
+                        "remove the members of an earlier run",
+                        () -> Futures.await(shared.clients.evict(formerThreads)));
+            }
+            if (shared.settings.exactlyOnce() && !formerThreads.isEmpty()) {
+                attempt(
+                        "end the transactions of an earlier run",
+                        () -> Futures.await(shared.clients.fence(formerThreads)));
+            }
+            if (!shared.plan.subtopologies().isEmpty()) {
+                admission.await();
+            }
+            shared.profile.complete(profile());
+        } catch (InterruptException stopping) {
+            LOG.debug("Stopped before the topics were prepared.");
+        } catch (RuntimeException | Error e) {
+            shared.profile.completeExceptionally(e);
+        }
+    }
+
+    // Whatever fails here fails again for the group's leader, which tells every instance.
+    private WriteProfile profile() {
+        try {
+            return shared.plan.subtopologies().isEmpty() ? WriteProfile.UNKNOWN : shared.topics.profile();
+        } catch (RuntimeException e) {
+            LOG.debug("The limits of the topics could not be read.", e);
+            return WriteProfile.UNKNOWN;
+        }
+    }
+
+    private boolean probe(long failuresPerReport) {
+        if (Futures.await(shared.admin.isReachable(PROBE_TIMEOUT))) {
+            if (failedProbes > 0) {
+                LOG.info("The brokers can be reached again.");
+            }
+            failedProbes = 0;
+            return true;
+        }
+        if (failedProbes++ % failuresPerReport == 0) {
+            LOG.warn(
+                    "No broker answers at {}. Millrace keeps trying. Check bootstrap.servers, the security settings, and that the brokers are running.",
+                    shared.environment.config().getList(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG));
+        }
+        return false;
+    }
+
+    // The consumer of a static member only falls silent, which would leave its tasks waiting for the session's time-out
+    // too.
+    private void evictStalled() {
+        long nowMs = shared.clock.getAsLong();
+        shared.polledAtMs.forEach((thread, atMs) -> {
+            if (nowMs - atMs > shared.group.maxPollIntervalMs() && shared.polledAtMs.remove(thread, atMs)) {
+                attempt(
+                        "remove a stalled thread from the group",
+                        () -> Futures.await(shared.clients.evict(List.of(thread))));
+            }
+        });
+    }
+
+    private void followEventTime() {
+        ProcessAssignment share = shared.share;
+        if (share != null) {
+            shared.topics.followEventTime(share.active());
+        }
+    }
+
+    private void cleanUp() {
+        ProcessAssignment share = shared.share;
+        if (share != null && directory.isHeld()) {
+            shared.state.deleteClosedSince(shared.clock.getAsLong() - shared.settings.cleanupDelayMs(), share.all());
+        }
+    }
+
+    private static void attempt(String what, Runnable job) {
+        try {
+            job.run();
+        } catch (InterruptException stopping) {
+            LOG.debug("Stopped while trying to {}.", what);
+        } catch (RuntimeException e) {
+            LOG.warn("Could not {}.", what, e);
+        }
+    }
+
+    public void stop() throws InterruptedException {
+        executor.shutdownNow();
+        executor.awaitTermination(Long.MAX_VALUE, TimeUnit.MILLISECONDS);
+    }
+}

@@ -1,0 +1,172 @@
+package io.millrace.runtime.lifecycle;
+
+import io.millrace.guard.Guard;
+import io.millrace.kafka.KafkaClients;
+import io.millrace.metrics.MetricsRegistry;
+import io.millrace.plan.Plan;
+import io.millrace.plan.PlannedStore;
+import io.millrace.runtime.Shared;
+import io.millrace.state.ShapedStoreBuilder;
+import io.millrace.state.StateBackend;
+import io.millrace.state.tier.StateSettings;
+import io.millrace.state.tier.TieredBackend;
+import io.millrace.support.Closing;
+import io.millrace.task.TaskEnvironment;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.metrics.KafkaMetricsContext;
+import org.apache.kafka.common.metrics.MetricConfig;
+import org.apache.kafka.common.metrics.Metrics;
+import org.apache.kafka.common.metrics.MetricsReporter;
+import org.apache.kafka.common.metrics.Sensor;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.streams.KafkaClientSupplier;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.TopologyException;
+
+/** What an instance holds from its creation to its close: its directory, metrics, state backend and clients. */
+public final class Resources implements AutoCloseable {
+    private static final String JMX_PREFIX = "kafka.streams";
+    /** They write stores to disk and close them. Their queue holds at most one write for each store, and then its close. */
+    private static final int STORE_WRITERS = 4;
+
+    private final StreamsConfig config;
+    private final boolean keepsFiles;
+    private final StateDirectory directory;
+    private final String clientId;
+    private final Shared shared;
+    private final Admission admission;
+    private final KafkaClients clients;
+    /** Last opened first. */
+    private final Deque<Runnable> closers = new ArrayDeque<>();
+
+    public Resources(Plan plan, StreamsConfig config, KafkaClientSupplier supplier, Time time) {
+        if (plan.subtopologies().isEmpty() && plan.global().nodes().isEmpty()) {
+            throw new TopologyException(
+                    "Topology has no stream threads and no global threads, must subscribe to at least one source topic or global table.");
+        }
+        this.config = config;
+        this.keepsFiles = Stream.concat(plan.whole().stores().stream(), plan.global().stores().stream())
+                .anyMatch(Resources::isPersistent);
+        this.directory = StateDirectory.open(config, keepsFiles);
+        closers.push(directory::close);
+        String chosenId = config.getString(StreamsConfig.CLIENT_ID_CONFIG);
+        this.clientId = chosenId.isEmpty()
+                ? config.getString(StreamsConfig.APPLICATION_ID_CONFIG) + "-" + directory.processId()
+                : chosenId;
+        try {
+            // First, so that the admin client connects while the rest is set up.
+            this.clients = new KafkaClients(config, supplier, clientId, directory.processId(), directory.isHeld());
+            closers.push(clients::close);
+            Metrics metrics = metrics(config, clientId, time);
+            closers.push(metrics::close);
+            ThreadPoolExecutor storeWriters = new ThreadPoolExecutor(
+                    STORE_WRITERS,
+                    STORE_WRITERS,
+                    1,
+                    TimeUnit.SECONDS,
+                    new LinkedBlockingQueue<>(),
+                    body -> new Thread(body, clientId + "-StoreWriter"));
+            storeWriters.allowCoreThreadTimeOut(true);
+            StateBackend backend = new TieredBackend(StateSettings.from(config), storeWriters);
+            closers.push(backend::close);
+            TaskEnvironment environment = new TaskEnvironment(
+                    plan,
+                    config,
+                    backend,
+                    directory.path(),
+                    new MetricsRegistry(metrics, time),
+                    new ConcurrentHashMap<>());
+            if (keepsFiles) {
+                storeWriters.execute(TieredBackend::loadRocksDb);
+            }
+            this.shared = new Shared(environment, clients, directory.processId(), time::milliseconds, storeWriters);
+            closers.push(() -> closeStores(storeWriters));
+            this.admission = new Admission(shared, new Guard(plan, config, shared.admin, clients.ledger()), directory);
+            shared.identity.keepWith(directory::rename);
+        } catch (RuntimeException e) {
+            Closing.all(e, List.copyOf(closers));
+            throw e;
+        }
+    }
+
+    private void closeStores(ThreadPoolExecutor storeWriters) {
+        shared.state.keepOnly(Set.of());
+        storeWriters.shutdown();
+        try {
+            storeWriters.awaitTermination(Long.MAX_VALUE, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+
+    public static boolean isPersistent(PlannedStore store) {
+        return store.builder() instanceof ShapedStoreBuilder<?> ours
+                ? ours.shape().persistent()
+                : store.builder().build().persistent();
+    }
+
+    private static Metrics metrics(StreamsConfig config, String clientId, Time time) {
+        MetricConfig sampling = new MetricConfig()
+                .samples(config.getInt(StreamsConfig.METRICS_NUM_SAMPLES_CONFIG))
+                .timeWindow(config.getLong(StreamsConfig.METRICS_SAMPLE_WINDOW_MS_CONFIG), TimeUnit.MILLISECONDS)
+                .recordLevel(
+                        Sensor.RecordingLevel.forName(config.getString(StreamsConfig.METRICS_RECORDING_LEVEL_CONFIG)));
+        List<MetricsReporter> reporters = config.getConfiguredInstances(
+                StreamsConfig.METRIC_REPORTER_CLASSES_CONFIG,
+                MetricsReporter.class,
+                Map.of(StreamsConfig.CLIENT_ID_CONFIG, clientId));
+        return new Metrics(
+                sampling,
+                reporters,
+                time,
+                new KafkaMetricsContext(
+                        JMX_PREFIX, config.originalsWithPrefix(CommonClientConfigs.METRICS_CONTEXT_PREFIX)));
+    }
+
+    public String clientId() {
+        return clientId;
+    }
+
+    public StateDirectory directory() {
+        return directory;
+    }
+
+    public Admission admission() {
+        return admission;
+    }
+
+    public KafkaClients clients() {
+        return clients;
+    }
+
+    public Shared shared() {
+        return shared;
+    }
+
+    public void deleteState() {
+        directory.clear(keepsFiles);
+    }
+
+    public void deleteExpiredState() {
+        long maxAgeMs = config.getLong(StreamsConfig.STATE_CLEANUP_DIR_MAX_AGE_MS_CONFIG);
+        if (maxAgeMs >= 0) {
+            directory.deleteUntouchedSince(shared.clock.getAsLong() - maxAgeMs);
+        }
+    }
+
+    @Override
+    public void close() {
+        Closing.all(null, List.copyOf(closers));
+    }
+}

@@ -1,0 +1,249 @@
+package io.millrace.runtime.lifecycle;
+
+import io.millrace.support.FileTrees;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.LockException;
+import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** The directory of one process: its lock, and the file that keeps its id from one run to the next. */
+public final class StateDirectory implements AutoCloseable {
+    private static final String VERSION = "1";
+    private static final String GLOBAL = "global";
+    private static final Pattern TASK = Pattern.compile("\\d{1,9}_\\d{1,9}");
+    /** Closing any channel of a file drops the process's lock on it, so a second one must not even be opened. */
+    private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
+
+    private final Path path;
+    private final boolean groupWrites;
+    private @Nullable Lock lock;
+    private UUID processId = UUID.randomUUID();
+    private int highestThread;
+
+    private record Lock(Path realPath, FileChannel channel) {}
+
+    private StateDirectory(StreamsConfig config) {
+        this.path = Path.of(
+                config.getString(StreamsConfig.STATE_DIR_CONFIG),
+                config.getString(StreamsConfig.APPLICATION_ID_CONFIG),
+                "millrace");
+        this.groupWrites = config.getBoolean(StreamsConfig.ALLOW_OS_GROUP_WRITE_ACCESS_CONFIG);
+    }
+
+    /**
+     * Takes the directory if the application has files to keep. One that has none may share {@code state.dir} with other
+     * instances, or run without it; it takes the directory if it can, for the sake of a lasting id.
+     */
+    static StateDirectory open(StreamsConfig config, boolean keepsFiles) {
+        StateDirectory directory = new StateDirectory(config);
+        try {
+            directory.lock();
+            directory.readProcessFile();
+        } catch (StreamsException e) {
+            directory.close();
+            if (keepsFiles) {
+                throw e;
+            }
+        }
+        return directory;
+    }
+
+    Path path() {
+        return path;
+    }
+
+    synchronized UUID processId() {
+        return processId;
+    }
+
+    synchronized boolean isHeld() {
+        return lock != null;
+    }
+
+    /** The highest number that a thread of this process has ever had, and so its transactional id. */
+    public synchronized int highestThread() {
+        return highestThread;
+    }
+
+    public synchronized void noteThread(int number) {
+        if (number > highestThread && lock != null) {
+            highestThread = number;
+            writeProcessFile();
+        }
+    }
+
+    synchronized void rename(UUID id) {
+        processId = id;
+        if (lock != null) {
+            writeProcessFile();
+        }
+    }
+
+    private synchronized void writeProcessFile() {
+        Path next = path.resolve("process.next");
+        try {
+            Files.writeString(
+                    next,
+                    "version=%s\nid=%s\nthreads=%s\n".formatted(VERSION, processId, highestThread),
+                    StandardOpenOption.CREATE,
+                    StandardOpenOption.TRUNCATE_EXISTING,
+                    StandardOpenOption.SYNC);
+            Files.move(next, path.resolve("process"), StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
+    private synchronized void lock() {
+        try {
+            Files.createDirectories(path);
+            restrictAccess();
+            Path realPath = path.toRealPath();
+            if (!LOCKED.add(realPath)) {
+                throw inUse();
+            }
+            try {
+                lock = new Lock(
+                        realPath,
+                        FileChannel.open(path.resolve(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
+            } catch (IOException e) {
+                LOCKED.remove(realPath);
+                throw e;
+            }
+            if (lock.channel().tryLock() == null) {
+                throw inUse();
+            }
+        } catch (OverlappingFileLockException e) {
+            throw inUse();
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
+    private void restrictAccess() {
+        if (path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            try {
+                Files.setPosixFilePermissions(
+                        path, PosixFilePermissions.fromString(groupWrites ? "rwxrwx---" : "rwx------"));
+            } catch (IOException e) {
+                // As when another user of the group made it, or the volume has no modes.
+                LoggerFactory.getLogger(StateDirectory.class)
+                        .warn("Cannot restrict access to {}. Check who may read it. Cause: {}", path, e.toString());
+            }
+        }
+    }
+
+    private synchronized void readProcessFile() {
+        Path file = path.resolve("process");
+        if (!Files.exists(file)) {
+            return;
+        }
+        try {
+            Properties fields = new Properties();
+            fields.load(new StringReader(Files.readString(file, StandardCharsets.ISO_8859_1)));
+            if (!VERSION.equals(fields.getProperty("version"))) {
+                throw new IllegalArgumentException("its version is not " + VERSION);
+            }
+            UUID id = UUID.fromString(fields.getProperty("id", ""));
+            highestThread = Integer.parseInt(fields.getProperty("threads", ""));
+            processId = id;
+        } catch (IllegalArgumentException e) {
+            // The id only saves time at a restart. Stores carry their own versions and checkpoints.
+            LoggerFactory.getLogger(StateDirectory.class)
+                    .warn(
+                            "{} is damaged, or from a later release. This process takes a new id and keeps its state.",
+                            file);
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
+    /** Deletes the state of all tasks and global stores. Takes the lock for that long, if it is not held. */
+    synchronized void clear(boolean keepsFiles) {
+        if (lock != null) {
+            deleteState(directory -> true);
+        } else if (keepsFiles && Files.exists(path)) {
+            try {
+                lock();
+                deleteState(directory -> true);
+            } finally {
+                close();
+            }
+        }
+    }
+
+    void deleteUntouchedSince(long timeMs) {
+        if (isHeld()) {
+            deleteState(directory -> FileTrees.list(directory).stream()
+                    .allMatch(file -> file.toFile().lastModified() < timeMs));
+        }
+    }
+
+    private void deleteState(Predicate<Path> obsolete) {
+        tasksIn(path).stream()
+                .map(task -> path.resolve(task.toString()))
+                .filter(obsolete)
+                .forEach(FileTrees::delete);
+        if (Files.exists(path.resolve(GLOBAL)) && obsolete.test(path.resolve(GLOBAL))) {
+            FileTrees.delete(path.resolve(GLOBAL));
+        }
+    }
+
+    public static Set<TaskId> tasksIn(Path directory) {
+        return Stream.of(Objects.requireNonNullElse(directory.toFile().list(), new String[0]))
+                .filter(TASK.asMatchPredicate())
+                .map(TaskId::parse)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    private LockException inUse() {
+        return new LockException(
+                "The state directory %s is locked by another instance of this application. Stop that one, or give each its own state.dir."
+                        .formatted(path));
+    }
+
+    private ProcessorStateException unusable(IOException cause) {
+        return new ProcessorStateException(
+                "Cannot write the state directory %s. Set state.dir to a directory that this user may write."
+                        .formatted(path),
+                cause);
+    }
+
+    @Override
+    public synchronized void close() {
+        Lock held = lock;
+        lock = null;
+        if (held != null) {
+            try {
+                held.channel().close();
+            } catch (IOException e) {
+                throw unusable(e);
+            } finally {
+                LOCKED.remove(held.realPath());
+            }
+        }
+    }
+}

@@ -1,0 +1,248 @@
+package io.millrace.runtime.query;
+
+import io.millrace.group.AssignmentData;
+import io.millrace.kafka.GroupMembers;
+import io.millrace.plan.PlannedStore;
+import io.millrace.plan.Subtopology;
+import io.millrace.runtime.Shared;
+import io.millrace.runtime.restore.OpenStores;
+import io.millrace.runtime.worker.OwnershipLease;
+import io.millrace.state.Rows;
+import io.millrace.state.StoreCodec;
+import io.millrace.state.StoreKind;
+import io.millrace.state.query.StoreSource.Role;
+import io.millrace.state.typed.StoreFace;
+import io.millrace.support.DefaultSerdes;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The copies of stores' partitions in this process, for queries that are routed to it. A read that cannot be served now
+ * throws an {@link InvalidStateStoreException} that says why. Safe for any thread.
+ *
+ * <p>A thread that the group has expelled runs on until it next polls, so its word is not enough. An owner answers only
+ * if the coordinator confirmed it less than a lease ago, and only once it has had the task for a lease. Its
+ * predecessor was last confirmed before the task moved, so it has stopped answering by then.
+ */
+public final class LocalReplicas {
+    private static final long LEASE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long ENDS_LIFE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    private final Shared shared;
+    private final SortedMap<String, Home> homes = new TreeMap<>();
+    private final Set<String> dslStores;
+    private final IsolationLevel isolation;
+    private final CachedAnswer<GroupMembers> roll;
+    private final CachedAnswer<Map<TopicPartition, Long>> ends;
+
+    /** The sub-topology is null for a global store. */
+    private record Home(PlannedStore store, @Nullable Subtopology subtopology) {}
+
+    /**
+     * What was read from one copy.
+     *
+     * @param confirmed whether the copy is known to be the owner's
+     * @param lag in offsets of its log; null if the brokers did not tell in time, and for a global store
+     */
+    public record Reading<T>(
+            T result,
+            Role role,
+            boolean confirmed,
+            @Nullable Long lag) {}
+
+    public LocalReplicas(Shared shared, Set<String> dslStores, Supplier<CompletableFuture<GroupMembers>> rollCall) {
+        this.shared = shared;
+        this.dslStores = dslStores;
+        shared.plan.global().stores().forEach(store -> homes.put(store.name(), new Home(store, null)));
+        for (Subtopology subtopology : shared.plan.subtopologies().values()) {
+            subtopology.stores().forEach(store -> homes.putIfAbsent(store.name(), new Home(store, subtopology)));
+        }
+        this.isolation = shared.settings.exactlyOnce()
+                ? IsolationLevel.READ_COMMITTED
+                : shared.environment.config().defaultInteractiveQueryIsolationLevel();
+        this.roll = new CachedAnswer<>(LEASE_NANOS, System::nanoTime, rollCall);
+        this.ends = new CachedAnswer<>(
+                ENDS_LIFE_NANOS,
+                System::nanoTime,
+                () -> shared.admin.endOffsets(
+                        shared.state.open().stream()
+                                .flatMap(task -> task.logs.keySet().stream())
+                                .toList(),
+                        IsolationLevel.READ_UNCOMMITTED));
+    }
+
+    /** The names of all stores of the topology, in order. The other methods take only these. */
+    public Set<String> stores() {
+        return Collections.unmodifiableSet(homes.keySet());
+    }
+
+    private Home home(String store) {
+        return Objects.requireNonNull(homes.get(store), store);
+    }
+
+    /** Empty for a store of the application's own type. Each call builds the store, without opening it. */
+    public Optional<StoreFace<?, ?>> face(String store) {
+        PlannedStore planned = home(store).store();
+        StreamsConfig config = shared.environment.config();
+        // A key-value store with a layout of its own only lends its serdes to its operator. They cannot read its rows.
+        return StoreFace.of(
+                        planned.builder().build(),
+                        planned.serdeTopic(),
+                        new DefaultSerdes(config::defaultKeySerde, config::defaultValueSerde))
+                .map(face -> face.kind() == StoreKind.KEY_VALUE
+                                && planned.layout().isPresent()
+                        ? new StoreFace<>(
+                                face.kind(),
+                                new StoreCodec<>(store, planned.serdeTopic(), Serdes.ByteArray(), Serdes.ByteArray()))
+                        : face);
+    }
+
+    /** Whether its keys are those of the records that reach it. A processor may put any key in any partition. */
+    public boolean isByRecordKey(String store) {
+        return dslStores.contains(store);
+    }
+
+    public boolean isGlobal(String store) {
+        return home(store).subtopology() == null;
+    }
+
+    /** 0 until the group has assigned tasks. A global store counts as one partition. */
+    public int partitions(String store) {
+        Subtopology subtopology = home(store).subtopology();
+        if (subtopology == null) {
+            return 1;
+        }
+        AssignmentData decision = Objects.requireNonNullElse(shared.decision, AssignmentData.NONE);
+        return Hosts.inputsOf(shared.plan, subtopology, decision.partitionCounts()).values().stream()
+                .reduce(0, Math::max);
+    }
+
+    /** The task that has a partition of a store that is not global. */
+    public TaskId task(String store, int partition) {
+        return new TaskId(Objects.requireNonNull(home(store).subtopology()).id(), partition);
+    }
+
+    /** Reads the owner's copy, or a global store. It may wait for the brokers until the deadline. */
+    public <T> Reading<T> fromOwner(String store, int partition, long deadlineNanos, Function<Rows<?>, T> read) {
+        if (isGlobal(store)) {
+            StateStore global = shared.environment.globalStores().get(store);
+            if (global == null || !shared.hasGlobals()) {
+                throw new InvalidStateStoreException("The global stores have not caught up.");
+            }
+            return new Reading<>(read.apply(StoreFace.rowsOf(global, isolation)), Role.GLOBAL, false, null);
+        }
+        OpenStores copy = copy(store, partition);
+        OwnershipLease tenure = shared.identity.tenures.get(copy.id);
+        if (copy.role != Role.ACTIVE || tenure == null) {
+            throw new InvalidStateStoreException(
+                    copy.role == Role.RESTORING ? "It is being restored." : "It is being moved.");
+        }
+        if (System.nanoTime() - tenure.sinceNanos < LEASE_NANOS) {
+            throw new InvalidStateStoreException("It has only just been assigned.");
+        }
+        if (!isConfirmed(tenure, deadlineNanos)) {
+            throw new InvalidStateStoreException(
+                    "The brokers have not confirmed that the instance still owns it. Check that they are reachable.");
+        }
+        T result = read.apply(rowsOf(copy, store));
+        if (copy.role != Role.ACTIVE || !tenure.equals(shared.identity.tenures.get(copy.id))) {
+            throw new InvalidStateStoreException("It is being moved.");
+        }
+        return new Reading<>(result, Role.ACTIVE, true, 0L);
+    }
+
+    private boolean isConfirmed(OwnershipLease tenure, long deadlineNanos) {
+        // A rebalance goes on without a static member that is this late, and the coordinator still lists it.
+        long silentMs = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - tenure.polledAtNanos);
+        return silentMs < shared.group.maxPollIntervalMs()
+                && await(roll.get(), deadlineNanos)
+                        .filter(members -> members.confirms(tenure.memberId, tenure.inputs))
+                        .isPresent();
+    }
+
+    /**
+     * Reads whatever copy is here, unless it is too far behind.
+     *
+     * @param maxLag null for {@code acceptable.recovery.lag}, and then a copy whose lag is unknown will do if it was
+     *     within that when it last heard from the brokers
+     */
+    public <T> Reading<T> fromAny(
+            String store, int partition, @Nullable Long maxLag, long deadlineNanos, Function<Rows<?>, T> read) {
+        if (isGlobal(store)) {
+            return fromOwner(store, partition, deadlineNanos, read);
+        }
+        OpenStores copy = copy(store, partition);
+        Role role = copy.role;
+        OwnershipLease tenure = shared.identity.tenures.get(copy.id);
+        if (role == Role.ACTIVE && tenure != null && isConfirmed(tenure, deadlineNanos)) {
+            return new Reading<>(read.apply(rowsOf(copy, store)), role, true, 0L);
+        }
+        Optional<TopicPartition> log = logsOf(copy, store).findAny();
+        if (role == null || (role != Role.ACTIVE && log.isEmpty())) {
+            throw new InvalidStateStoreException("It is being moved, or has no changelog for a standby to follow.");
+        }
+        Long lag = log.flatMap(followed -> lagOf(copy, followed, deadlineNanos)).orElse(null);
+        long limit = maxLag == null ? shared.group.acceptableLag() : maxLag;
+        if (lag == null ? maxLag != null || !copy.warm : lag > limit) {
+            throw new InvalidStateStoreException(
+                    "Its copy has a lag of %s, and at most %d is allowed. Raise maxLag to read it."
+                            .formatted(lag == null ? "unknown size" : lag, limit));
+        }
+        return new Reading<>(read.apply(rowsOf(copy, store)), role, false, lag);
+    }
+
+    private static Stream<TopicPartition> logsOf(OpenStores copy, String store) {
+        return copy.logs.entrySet().stream()
+                .filter(log -> log.getValue().contains(store))
+                .map(Map.Entry::getKey);
+    }
+
+    private Optional<Long> lagOf(OpenStores copy, TopicPartition log, long deadlineNanos) {
+        return await(ends.get(), deadlineNanos)
+                .map(all -> all.get(log))
+                .map(end -> Math.max(0, end - copy.positionIn(log)));
+    }
+
+    private OpenStores copy(String store, int partition) {
+        TaskId task = task(store, partition);
+        return shared.state.open().stream()
+                .filter(open -> open.id.equals(task))
+                .findAny()
+                .orElseThrow(() -> new InvalidStateStoreException("It is being moved."));
+    }
+
+    private Rows<?> rowsOf(OpenStores copy, String store) {
+        return StoreFace.rowsOf(Objects.requireNonNull(copy.stores.stores().get(store)), isolation);
+    }
+
+    private static <T> Optional<T> await(CompletableFuture<T> answer, long deadlineNanos) {
+        try {
+            return Optional.of(answer.get(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS));
+        } catch (ExecutionException | TimeoutException e) {
+            return Optional.empty();
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package io.millrace.runtime.query;
+
+import io.millrace.group.ProcessAssignment;
+import io.millrace.kafka.Futures;
+import io.millrace.plan.PlannedStore;
+import io.millrace.runtime.Shared;
+import io.millrace.runtime.restore.OpenStores;
+import io.millrace.state.query.StoreSource;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.TaskId;
+
+/** The stores that are open in an instance, for readers on any thread. */
+public final class Queries implements StoreSource {
+    private final Shared shared;
+    private final Supplier<KafkaStreams.State> state;
+    private final Set<String> names;
+    private final Map<String, Set<Integer>> subtopologiesByStore = new HashMap<>();
+    private final IsolationLevel isolation;
+
+    public Queries(Shared shared, Supplier<KafkaStreams.State> state) {
+        this.shared = shared;
+        this.state = state;
+        this.names = Stream.concat(shared.plan.whole().stores().stream(), shared.plan.global().stores().stream())
+                .map(PlannedStore::name)
+                .collect(Collectors.toUnmodifiableSet());
+        shared.plan
+                .subtopologies()
+                .forEach((id, subtopology) -> subtopology
+                        .stores()
+                        .forEach(store -> subtopologiesByStore
+                                .computeIfAbsent(store.name(), first -> new HashSet<>())
+                                .add(id)));
+        this.isolation = shared.environment.config().defaultInteractiveQueryIsolationLevel();
+    }
+
+    @Override
+    public boolean isKnown(String store) {
+        return names.contains(store);
+    }
+
+    @Override
+    public List<LocalStore> open(String store) {
+        if (state.get().hasStartedOrFinishedShuttingDown()) {
+            throw new InvalidStateStoreException(
+                    "Store %s cannot be read, because its instance is %s.".formatted(store, state.get()));
+        }
+        StateStore global = shared.environment.globalStores().get(store);
+        if (global != null) {
+            return List.of(new LocalStore(-1, Role.GLOBAL, global));
+        }
+        List<LocalStore> found = new ArrayList<>();
+        for (OpenStores task : shared.state.open()) {
+            StateStore partition = task.stores.stores().get(store);
+            Role role = task.role;
+            if (partition != null && role != null) {
+                found.add(new LocalStore(task.id.partition(), role, partition));
+            }
+        }
+        found.sort(Comparator.comparingInt(LocalStore::partition));
+        return found;
+    }
+
+    @Override
+    public Set<Integer> assigned(String store) {
+        ProcessAssignment share = shared.share;
+        Set<Integer> holders = subtopologiesByStore.getOrDefault(store, Set.of());
+        Set<Integer> partitions = new HashSet<>();
+        for (TaskId task : share == null ? Set.<TaskId>of() : share.active()) {
+            if (holders.contains(task.subtopology())) {
+                partitions.add(task.partition());
+            }
+        }
+        return partitions;
+    }
+
+    @Override
+    public IsolationLevel defaultIsolation() {
+        return isolation;
+    }
+
+    /**
+     * How far each local store is behind its log, by store and partition. A running task is what writes its log, so it is never behind.
+     *
+     * @param lag makes a result of the store's offset and the log's end
+     */
+    public <T> Map<String, Map<Integer, T>> lags(BiFunction<Long, Long, T> lag) {
+        List<OpenStores> tasks =
+                shared.state.open().stream().filter(task -> task.role != null).toList();
+        Map<TopicPartition, Long> ends;
+        try {
+            ends = Futures.await(shared.admin.endOffsets(
+                    tasks.stream().flatMap(task -> task.logs.keySet().stream()).toList(),
+                    IsolationLevel.READ_UNCOMMITTED));
+        } catch (KafkaException e) {
+            throw new StreamsException(
+                    "Cannot read the ends of the changelogs. Check that the brokers are reachable.", e);
+        }
+        Map<String, Map<Integer, T>> lags = new TreeMap<>();
+        for (OpenStores task : tasks) {
+            task.logs.forEach((log, stores) -> {
+                Long end = ends.get(log);
+                if (end != null) {
+                    T result = lag.apply(task.role == Role.ACTIVE ? end : task.positionIn(log), end);
+                    stores.forEach(store -> lags.computeIfAbsent(store, first -> new TreeMap<>())
+                            .put(log.partition(), result));
+                }
+            });
+        }
+        return lags;
+    }
+}

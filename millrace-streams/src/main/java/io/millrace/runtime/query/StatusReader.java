@@ -1,0 +1,183 @@
+package io.millrace.runtime.query;
+
+import io.millrace.runtime.Shared;
+import io.millrace.runtime.restore.OpenStores;
+import io.millrace.runtime.worker.RunningTask;
+import io.millrace.spi.Counter;
+import io.millrace.spi.Failure;
+import io.millrace.spi.Snapshot;
+import io.millrace.spi.Status;
+import io.millrace.spi.Status.ThreadStatus;
+import io.millrace.spi.TaskStatus;
+import io.millrace.spi.TaskStatus.Role;
+import io.millrace.task.DropLog;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.KafkaStreams.State;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TaskMetadata;
+import org.apache.kafka.streams.ThreadMetadata;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
+
+/** Takes an instance's {@link Snapshot} from what its threads publish anyway. It asks nothing of them, so a stuck one shows too. */
+public final class StatusReader {
+    private final String clientId;
+    private final Shared shared;
+    private final Supplier<State> state;
+    private final Supplier<Set<ThreadMetadata>> threads;
+    private final ClusterProbe cluster;
+
+    public StatusReader(String clientId, Shared shared, Supplier<State> state, Supplier<Set<ThreadMetadata>> threads) {
+        this.clientId = clientId;
+        this.shared = shared;
+        this.state = state;
+        this.threads = threads;
+        this.cluster = new ClusterProbe(shared);
+    }
+
+    public synchronized Snapshot read() {
+        State current = state.get();
+        if (current.isRunningOrRebalancing()) {
+            cluster.refresh(watchedPartitions(), shared.clock.getAsLong());
+        }
+        long nowMs = shared.clock.getAsLong();
+        TaskReadings readings = new TaskReadings(shared.environment.metrics().metrics());
+        Tasks tasks = new Tasks(readings, cluster.ends(nowMs));
+        List<ThreadStatus> described = new ArrayList<>();
+        for (ThreadMetadata thread : threads.get()) {
+            String name = thread.threadName().substring(clientId.length() + 1);
+            described.add(new ThreadStatus(name, thread.threadState(), silentMs(name, nowMs)));
+            thread.activeTasks().forEach(task -> tasks.addActive(task, name));
+            thread.standbyTasks().forEach(task -> tasks.addStandby(task, name));
+        }
+        described.sort(Comparator.comparingInt(thread -> numberOf(thread.name())));
+        tasks.found.sort(Comparator.comparing(task -> TaskId.parse(task.id())));
+        Throwable failure = shared.lastFailure;
+        Status status = new Status(
+                shared.environment.config().getString(StreamsConfig.APPLICATION_ID_CONFIG),
+                clientId,
+                nowMs,
+                current,
+                shared.paused,
+                cluster.isReachable(),
+                !shared.globalsLoaded.isDone(),
+                failure == null ? null : Failure.of(failure, shared.lastFailureAtMs),
+                described,
+                tasks.found,
+                readings.watermarks(),
+                readings.holders());
+        return new Snapshot(status, counters(readings));
+    }
+
+    private Set<TopicPartition> watchedPartitions() {
+        Set<TopicPartition> partitions = new HashSet<>();
+        shared.running.values().forEach(task -> partitions.addAll(task.inputs()));
+        shared.state.open().stream()
+                .filter(stores -> stores.role != null && !shared.running.containsKey(stores.id))
+                .forEach(stores -> partitions.addAll(stores.logs.keySet()));
+        return partitions;
+    }
+
+    private long silentMs(String thread, long nowMs) {
+        return Math.max(0, nowMs - shared.polledAtMs.getOrDefault(numberOf(thread), nowMs));
+    }
+
+    private static int numberOf(String thread) {
+        return Integer.parseInt(thread.substring(thread.lastIndexOf('-') + 1));
+    }
+
+    private List<Counter> counters(TaskReadings readings) {
+        List<Counter> counters = new ArrayList<>(readings.traffic());
+        shared.running.forEach((id, running) -> {
+            String task = id.toString();
+            running.task.received().forEach((node, records) -> {
+                if (records > 0) {
+                    counters.add(new Counter(task, Counter.Kind.RECEIVED, node, "", records));
+                }
+            });
+            for (DropLog.Count drops : running.stores.stores.drops()) {
+                counters.add(new Counter(task, Counter.Kind.DROPPED, drops.where(), drops.reason(), drops.records()));
+            }
+        });
+        return counters;
+    }
+
+    /** Gathers the tasks of one status. */
+    private final class Tasks {
+        final List<TaskStatus> found = new ArrayList<>();
+
+        private final TaskReadings readings;
+        private final Map<TopicPartition, Long> ends;
+        private final Map<TaskId, OpenStores> open = shared.state.open().stream()
+                .collect(Collectors.toMap(stores -> stores.id, stores -> stores, (old, next) -> next));
+
+        Tasks(TaskReadings readings, Map<TopicPartition, Long> ends) {
+            this.readings = readings;
+            this.ends = ends;
+        }
+
+        void addActive(TaskMetadata task, String thread) {
+            RunningTask running = shared.running.get(task.taskId());
+            if (running == null) {
+                long remaining = readings.unrestored(task.taskId());
+                // Only the restore knows where it will stop, and it says so with its first batch.
+                add(task, thread, Role.RESTORING, remaining > 0 ? Long.valueOf(remaining) : changelogLag(task));
+            } else {
+                Long unfetched = behind(running.inputs(), input -> running.positions.getOrDefault(input, 0L));
+                add(
+                        task,
+                        thread,
+                        Role.RUNNING,
+                        unfetched == null ? null : unfetched + readings.buffered(task.taskId()));
+            }
+        }
+
+        void addStandby(TaskMetadata task, String thread) {
+            add(task, thread, Role.STANDBY, changelogLag(task));
+        }
+
+        private @Nullable Long changelogLag(TaskMetadata task) {
+            OpenStores stores = open.get(task.taskId());
+            return stores == null ? null : behind(stores.logs.keySet(), stores::positionIn);
+        }
+
+        private @Nullable Long behind(Collection<TopicPartition> partitions, ToLongFunction<TopicPartition> position) {
+            long total = 0;
+            for (TopicPartition partition : partitions) {
+                Long end = ends.get(partition);
+                if (end == null) {
+                    return null;
+                }
+                total += Math.max(0, end - position.applyAsLong(partition));
+            }
+            return total;
+        }
+
+        private void add(TaskMetadata task, String thread, Role role, @Nullable Long lag) {
+            TaskId id = task.taskId();
+            OpenStores stores = open.get(id);
+            found.add(new TaskStatus(
+                    id.toString(),
+                    id.subtopology(),
+                    thread,
+                    role,
+                    task.topicPartitions().stream()
+                            .map(TopicPartition::toString)
+                            .sorted()
+                            .toList(),
+                    lag,
+                    stores == null ? 0 : stores.position(),
+                    readings.cachedBytes(id)));
+        }
+    }
+}

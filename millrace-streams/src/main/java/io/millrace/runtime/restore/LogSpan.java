@@ -1,0 +1,72 @@
+package io.millrace.runtime.restore;
+
+import io.millrace.kafka.ClusterAdmin;
+import io.millrace.state.Checkpoint;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** The part of a log's partition that a store must reflect, as the cluster had it at one moment. */
+public record LogSpan(Uuid topicId, long start, long end, long tombstoneLifeMs) {
+    /** The brokers' default, for a topic whose settings cannot be read. */
+    private static final long USUAL_TOMBSTONE_LIFE_MS = Duration.ofDays(1).toMillis();
+
+    public static CompletableFuture<Map<TopicPartition, LogSpan>> lookUp(
+            ClusterAdmin admin,
+            Map<String, ClusterAdmin.TopicInfo> topics,
+            Set<TopicPartition> partitions,
+            IsolationLevel isolation) {
+        if (partitions.isEmpty()) {
+            return CompletableFuture.completedFuture(Map.of());
+        }
+        for (TopicPartition partition : partitions) {
+            if (!topics.containsKey(partition.topic())) {
+                throw new UnknownTopicOrPartitionException("The topic %s does not exist.".formatted(partition.topic()));
+            }
+        }
+        CompletableFuture<Map<TopicPartition, Long>> starts = admin.startOffsets(partitions);
+        CompletableFuture<Map<TopicPartition, Long>> ends = admin.endOffsets(partitions, isolation);
+        CompletableFuture<Map<String, ClusterAdmin.TopicLimits>> limits = admin.limits(topics.keySet());
+        return CompletableFuture.allOf(starts, ends, limits)
+                .thenApply(done -> partitions.stream()
+                        .collect(Collectors.toMap(
+                                partition -> partition,
+                                partition -> new LogSpan(
+                                        Objects.requireNonNull(topics.get(partition.topic()))
+                                                .id(),
+                                        Objects.requireNonNull(starts.join().get(partition)),
+                                        Objects.requireNonNull(ends.join().get(partition)),
+                                        Optional.ofNullable(limits.join().get(partition.topic()))
+                                                .map(ClusterAdmin.TopicLimits::tombstoneLifeMs)
+                                                .orElse(USUAL_TOMBSTONE_LIFE_MS)))));
+    }
+
+    LogSpan upTo(long offset) {
+        return new LogSpan(topicId, start, Math.min(end, offset), tombstoneLifeMs);
+    }
+
+    /** Why reading on from a checkpoint would not give the right state, if it would not. */
+    Optional<String> objectionTo(Checkpoint checkpoint, long nowMs) {
+        if (!checkpoint.topicId().equals(topicId)) {
+            return Optional.of("the topic has been recreated");
+        }
+        if (checkpoint.nextOffset() == end) {
+            return Optional.empty();
+        }
+        if (checkpoint.nextOffset() > end || checkpoint.nextOffset() < start) {
+            return Optional.of(
+                    "its offset %d is outside the range from %d to %d".formatted(checkpoint.nextOffset(), start, end));
+        }
+        return nowMs - checkpoint.caughtUpAtMs() > tombstoneLifeMs
+                ? Optional.of("it has been away for longer than delete.retention.ms, and may have missed deletions")
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,135 @@
+package io.millrace.runtime.restore;
+
+import io.millrace.plan.Subtopology;
+import io.millrace.state.Checkpoint;
+import io.millrace.state.StoreLog;
+import io.millrace.state.query.StoreSource;
+import io.millrace.task.TaskEnvironment;
+import io.millrace.task.TaskStores;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.processor.StateRestoreListener;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** The stores of one task, and where they stand in their logs. Queries read it from any thread. */
+public final class OpenStores {
+    public final TaskId id;
+    public final TaskStores stores;
+    public final Map<TopicPartition, Checkpoint> checkpoints;
+    /** The partitions that it is rebuilt from, each with the names of the stores that it fills. */
+    public volatile Map<TopicPartition, List<String>> logs = Map.of();
+    /** Null while no thread has it. */
+    public volatile StoreSource.@Nullable Role role;
+
+    /** Whether a task runs on it, or could within moments. */
+    public volatile boolean warm;
+
+    private final Set<String> changelogs;
+    private final Map<TopicPartition, Replay> lastReplays = new HashMap<>();
+
+    public OpenStores(TaskId id, Subtopology subtopology, TaskEnvironment environment) {
+        this.changelogs = subtopology.logs().values().stream()
+                .filter(StoreLog::written)
+                .map(StoreLog::topic)
+                .collect(Collectors.toSet());
+        this.id = id;
+        this.stores = TaskStores.open(id, subtopology, environment);
+        this.checkpoints = new ConcurrentHashMap<>(stores.state().checkpoints());
+    }
+
+    /** Settles which partitions a task with these inputs is rebuilt from. */
+    public void readsFrom(Set<TopicPartition> inputs) {
+        logs = logsOf(id, stores.subtopology(), inputs);
+    }
+
+    public static Map<TopicPartition, List<String>> logsOf(
+            TaskId id, Subtopology subtopology, Set<TopicPartition> inputs) {
+        Map<TopicPartition, List<String>> found = new LinkedHashMap<>();
+        subtopology.logs().forEach((store, log) -> {
+            Stream<TopicPartition> partitions = log.written()
+                    ? Stream.of(new TopicPartition(log.topic(), id.partition()))
+                    : inputs.stream().filter(input -> input.topic().equals(log.topic()));
+            partitions.forEach(partition ->
+                    found.computeIfAbsent(partition, first -> new ArrayList<>()).add(store));
+        });
+        return found;
+    }
+
+    /** The offset that it has reached in one log, which is 0 without a checkpoint. */
+    public long positionIn(TopicPartition log) {
+        Checkpoint reached = checkpoints.get(log);
+        return reached == null ? 0 : reached.nextOffset();
+    }
+
+    /** The sum of the offsets that it has reached. */
+    public long position() {
+        return checkpoints.values().stream().mapToLong(Checkpoint::nextOffset).sum();
+    }
+
+    /** What is left of that once it is closed. */
+    long lastingPosition() {
+        Set<String> fleeting = new HashSet<>();
+        stores.subtopology().logs().forEach((name, log) -> {
+            if (!Objects.requireNonNull(stores.stores().get(name)).persistent()) {
+                fleeting.add(log.topic());
+            }
+        });
+        return checkpoints.entrySet().stream()
+                .filter(log -> !fleeting.contains(log.getKey().topic()))
+                .mapToLong(log -> log.getValue().nextOffset())
+                .sum();
+    }
+
+    /** Whether the task writes this log. If not, the log is one of its inputs. */
+    public boolean writes(TopicPartition log) {
+        return changelogs.contains(log.topic());
+    }
+
+    /** The logs that cannot bring the local state up to date, so that it must be rebuilt. */
+    public Set<TopicPartition> staleLogs(Map<TopicPartition, LogSpan> spans, long nowMs) {
+        Set<TopicPartition> stale = new HashSet<>();
+        spans.forEach((partition, span) -> Optional.ofNullable(checkpoints.get(partition))
+                .flatMap(checkpoint -> span.objectionTo(checkpoint, nowMs))
+                .ifPresent(reason -> {
+                    LoggerFactory.getLogger(OpenStores.class)
+                            .warn("Task {} rebuilds its state from {}, because {}.", id, partition, reason);
+                    stale.add(partition);
+                }));
+        return stale;
+    }
+
+    public Replay replay(TopicPartition log, LogSpan span, long spanReadAtMs, @Nullable StateRestoreListener listener) {
+        Replay replay =
+                new Replay(log, span, spanReadAtMs, checkpoints.get(log), logs.getOrDefault(log, List.of()), listener);
+        Optional.ofNullable(lastReplays.put(log, replay)).ifPresent(replay::follows);
+        return replay;
+    }
+
+    /** Says that its task begins to run, so that no other owner writes its logs. */
+    void forgetReplays() {
+        lastReplays.clear();
+    }
+
+    void confirm(Map<TopicPartition, Checkpoint> reached) {
+        stores.state().confirm(reached);
+        checkpoints.putAll(reached);
+    }
+
+    void confirmMidRestore(Map<TopicPartition, Checkpoint> reached) {
+        stores.state().confirmMidRestore(reached);
+        checkpoints.putAll(reached);
+    }
+}

@@ -1,0 +1,117 @@
+package io.millrace.runtime.restore;
+
+import io.millrace.kafka.LogReader;
+import io.millrace.runtime.Shared;
+import io.millrace.runtime.worker.TaskView;
+import io.millrace.state.query.StoreSource;
+import io.millrace.support.Closing;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.TaskMetadata;
+import org.apache.kafka.streams.processor.StandbyUpdateListener.SuspendReason;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The standbys of one thread. Each is restored again and again, in rounds, so that it meets every check that a task meets
+ * before it runs, and never passes the offset that is committed in a source topic.
+ */
+public final class Standbys {
+    private static final long ROUND_MS = 1_000;
+
+    private static final class Standby {
+        final Set<TopicPartition> inputs;
+        final StandbyListenerAdapter news;
+        /** Its stores between two rounds. During one the restorer has them. */
+        @Nullable
+        OpenStores resting;
+
+        Standby(Set<TopicPartition> inputs, StandbyListenerAdapter news) {
+            this.inputs = inputs;
+            this.news = news;
+        }
+    }
+
+    private final Shared shared;
+    private final Restorer restorer;
+    private final Map<TaskId, Standby> standbys = new TreeMap<>();
+    private long roundAtMs;
+    private volatile Set<TaskMetadata> views = Set.of();
+
+    public Standbys(Shared shared, LogReader logs) {
+        this.shared = shared;
+        this.restorer = new Restorer(shared, logs, StoreSource.Role.STANDBY, () -> {});
+    }
+
+    /** For any thread. */
+    public Set<TaskMetadata> describe() {
+        return views;
+    }
+
+    /**
+     * Makes these the thread's standbys. The others are given up with their stores left open.
+     *
+     * @param promoted the tasks that this process is to run
+     */
+    public void assign(Map<TaskId, Set<TopicPartition>> tasks, Set<TaskId> promoted) {
+        List<Runnable> steps = new ArrayList<>();
+        new TreeMap<>(standbys).forEach((id, standby) -> {
+            if (!standby.inputs.equals(tasks.get(id))) {
+                standbys.remove(id);
+                OpenStores resting = standby.resting;
+                steps.add(resting == null ? () -> restorer.remove(id) : () -> shared.state.park(resting));
+                steps.add(() ->
+                        standby.news.suspend(promoted.contains(id) ? SuspendReason.PROMOTED : SuspendReason.MIGRATED));
+            }
+        });
+        tasks.forEach((id, inputs) ->
+                standbys.putIfAbsent(id, new Standby(inputs, new StandbyListenerAdapter(id, shared.standbyListener))));
+        views = tasks.entrySet().stream()
+                .map(task -> TaskView.of(task.getKey(), task.getValue(), Map.of(), Map.of(), Optional.empty()))
+                .collect(Collectors.toUnmodifiableSet());
+        roundAtMs = shared.clock.getAsLong() - ROUND_MS;
+        Closing.all(null, steps);
+    }
+
+    public boolean isReading() {
+        return restorer.isReading();
+    }
+
+    /** How long there is nothing to do, or 0 during a round. */
+    public long restMs(long nowMs) {
+        if (standbys.isEmpty()) {
+            return Long.MAX_VALUE;
+        }
+        return restorer.isEmpty() ? Math.max(0, ROUND_MS - Math.abs(nowMs - roundAtMs)) : 0;
+    }
+
+    /** Leaves the reader to the thread's own tasks until the next step. */
+    public void standAside() {
+        restorer.standAside();
+    }
+
+    public void step(long nowMs, long waitMs) {
+        if (Math.abs(nowMs - roundAtMs) >= ROUND_MS) {
+            roundAtMs = nowMs;
+            standbys.forEach((id, standby) -> {
+                if (!restorer.has(id)) {
+                    restorer.add(id, standby.inputs, standby.resting, standby.news);
+                    standby.resting = null;
+                }
+            });
+        }
+        if (!restorer.isEmpty()) {
+            restorer.step(nowMs, waitMs);
+            for (Restorer.Ready ready = restorer.takeReady(); ready != null; ready = restorer.takeReady()) {
+                Objects.requireNonNull(standbys.get(ready.stores().id)).resting = ready.stores();
+            }
+        }
+    }
+}

@@ -1,0 +1,200 @@
+package io.millrace.runtime.topics;
+
+import io.millrace.config.MillraceSettings;
+import io.millrace.kafka.ClusterAdmin;
+import io.millrace.kafka.Futures;
+import io.millrace.kafka.WriteProfile;
+import io.millrace.plan.InternalTopic;
+import io.millrace.plan.NodeSpec;
+import io.millrace.plan.Plan;
+import io.millrace.plan.TopicLayout;
+import io.millrace.state.StoreLog;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
+
+/** Lays the plan over the cluster's topics, and creates or checks the internal ones. Its calls wait for the cluster. */
+public final class TopicSetup {
+    private static final int VISIBILITY_CHECKS = 200;
+    private static final long VISIBILITY_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
+
+    private final Plan plan;
+    private final StreamsConfig config;
+    private final ClusterAdmin admin;
+    private final @Nullable String lateRecordsTopic;
+    private final LongSupplier clock;
+    private final TopicUpkeep upkeep;
+    private volatile boolean prepared;
+
+    public TopicSetup(Plan plan, StreamsConfig config, ClusterAdmin admin, LongSupplier clock) {
+        this.clock = clock;
+        this.upkeep = new TopicUpkeep(plan, config, admin);
+        this.plan = plan;
+        this.config = config;
+        this.admin = admin;
+        this.lateRecordsTopic = new MillraceSettings(config).lateRecordsTopic();
+    }
+
+    public List<Pattern> patterns() {
+        return plan.whole().sources().stream()
+                .map(NodeSpec.Source::pattern)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /**
+     * Returns the layout once all its topics exist.
+     *
+     * @param seen partition counts from a broker that may be ahead of the one that is asked now
+     */
+    public TopicLayout ensure(Map<String, Integer> seen) {
+        requireLateRecordsTopic();
+        Map<String, Integer> counts = currentCounts();
+        seen.forEach((topic, count) -> {
+            if (!plan.isInternal(topic)) {
+                counts.merge(topic, count, Math::max);
+            }
+        });
+        TopicLayout layout = TopicLayout.of(plan, counts);
+        List<InternalTopic> absent = layout.internalTopics().values().stream()
+                .filter(topic -> !counts.containsKey(topic.name()))
+                .toList();
+        new InputGrowth(plan, admin).accommodate(layout, counts);
+        verify(layout, counts);
+        if (!absent.isEmpty()) {
+            verify(layout, create(absent));
+        }
+        if (!prepared || !absent.isEmpty()) {
+            upkeep.prepare(layout, clock.getAsLong());
+            prepared = true;
+        }
+        return layout;
+    }
+
+    /** Whether {@link #followEventTime} can have anything to do. */
+    public boolean followsEventTime() {
+        return upkeep.hasChangelogs();
+    }
+
+    /** Lets the changelogs of these running tasks drop what event time has passed. */
+    public void followEventTime(Set<TaskId> tasks) {
+        if (!tasks.isEmpty()) {
+            upkeep.follow(TopicLayout.of(plan, currentCounts()), tasks, clock.getAsLong());
+        }
+    }
+
+    private Map<String, Integer> currentCounts() {
+        Set<String> names = new TreeSet<>(plan.whole().namedTopics());
+        names.addAll(plan.repartitionTopics().keySet());
+        plan.whole().logs().values().forEach(log -> names.add(log.topic()));
+        List<Pattern> patterns = patterns();
+        if (!patterns.isEmpty()) {
+            Futures.await(admin.topicNames()).stream()
+                    .filter(topic -> patterns.stream()
+                            .anyMatch(pattern -> pattern.matcher(topic).matches()))
+                    .forEach(names::add);
+        }
+        return countsOf(names);
+    }
+
+    private void requireLateRecordsTopic() {
+        if (lateRecordsTopic != null && countsOf(Set.of(lateRecordsTopic)).isEmpty()) {
+            throw new StreamsException("The topic %s, which %s names, does not exist. Create it, or remove the setting."
+                    .formatted(lateRecordsTopic, MillraceSettings.LATE_RECORDS_TOPIC));
+        }
+    }
+
+    private Map<String, Integer> countsOf(Collection<String> topics) {
+        Map<String, Integer> counts = new HashMap<>();
+        try {
+            Futures.await(admin.describe(topics)).forEach((name, topic) -> counts.put(name, topic.partitions()));
+        } catch (AuthorizationException | InvalidTopicException e) {
+            throw new StreamsException(
+                    "Cannot look up the application's topics: %s Check their names, and the application's rights to them."
+                            .formatted(e.getMessage()),
+                    e);
+        }
+        return counts;
+    }
+
+    private Map<String, Integer> create(List<InternalTopic> topics) {
+        List<String> names = topics.stream().map(InternalTopic::name).toList();
+        try {
+            Futures.await(admin.create(topics));
+        } catch (RetriableException e) {
+            throw e;
+        } catch (ApiException e) {
+            throw new StreamsException(
+                    "Cannot create the internal topics %s: %s Check replication.factor, the topic.* settings and the application's right to create topics."
+                            .formatted(names, e.getMessage()),
+                    e);
+        }
+        // The controller confirms a topic before the brokers have heard of it.
+        for (int check = 0; check < VISIBILITY_CHECKS; check++) {
+            Map<String, Integer> counts = countsOf(names);
+            if (counts.size() == names.size()) {
+                return counts;
+            }
+            LockSupport.parkNanos(VISIBILITY_PAUSE_NANOS);
+        }
+        throw new TimeoutException("The brokers do not yet know the internal topics " + names);
+    }
+
+    private static void verify(TopicLayout layout, Map<String, Integer> counts) {
+        for (InternalTopic topic : layout.internalTopics().values()) {
+            int actual = counts.getOrDefault(topic.name(), topic.partitions());
+            if (actual != topic.partitions()) {
+                throw new StreamsException(
+                        ("The internal topic %s has %d partitions, but the application needs %d. If the input topics gained "
+                                        + "partitions, reset the application or use a new application.id.")
+                                .formatted(topic.name(), actual, topic.partitions()));
+            }
+        }
+    }
+
+    /** Finds out what the producers must respect. */
+    public WriteProfile profile() {
+        Set<String> sinks = plan.whole().sinkTopics();
+        Set<String> written = new TreeSet<>(sinks);
+        plan.whole().logs().values().stream().filter(StoreLog::written).forEach(log -> written.add(log.topic()));
+        Optional.ofNullable(config.getString(StreamsConfig.ERRORS_DEAD_LETTER_QUEUE_TOPIC_NAME_CONFIG))
+                .ifPresent(written::add);
+        Optional.ofNullable(lateRecordsTopic).ifPresent(written::add);
+        CompletableFuture<Map<String, ClusterAdmin.TopicLimits>> asked = admin.limits(written);
+        Map<String, Integer> counts = countsOf(sinks);
+        Map<String, ClusterAdmin.TopicLimits> limits = Futures.await(asked);
+
+        Set<String> missing = new TreeSet<>(sinks);
+        missing.removeIf(topic -> counts.containsKey(topic) || plan.isInternal(topic));
+        if (!missing.isEmpty() && Futures.await(admin.mayCreateTopicsOnWrite())) {
+            missing.clear();
+        }
+        return new WriteProfile(
+                limits.values().stream()
+                        .mapToInt(ClusterAdmin.TopicLimits::maxBatchBytes)
+                        .min()
+                        .orElse(Integer.MAX_VALUE),
+                !plan.whole().picksTopics() && limits.size() == written.size(),
+                counts.values().stream().mapToInt(Integer::intValue).sum(),
+                missing);
+    }
+}

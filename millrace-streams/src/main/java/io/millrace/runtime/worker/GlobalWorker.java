@@ -1,0 +1,240 @@
+package io.millrace.runtime.worker;
+
+import io.millrace.kafka.Fetched;
+import io.millrace.kafka.Futures;
+import io.millrace.kafka.LogReader;
+import io.millrace.kafka.TaskTimeout;
+import io.millrace.runtime.Shared;
+import io.millrace.runtime.restore.LogSpan;
+import io.millrace.runtime.restore.OpenStores;
+import io.millrace.runtime.restore.Replay;
+import io.millrace.runtime.topics.ResetPolicies;
+import io.millrace.state.Checkpoint;
+import io.millrace.support.Closing;
+import io.millrace.task.Outbox;
+import io.millrace.task.Task;
+import io.millrace.task.TaskEnvironment;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.streams.errors.MissingSourceTopicException;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the global stores up to date, as a step function. Their offsets live only in their checkpoints. */
+final class GlobalWorker implements AutoCloseable {
+    private static final long MAX_COMMIT_MS = 1_000;
+
+    private final Shared shared;
+    private final LogReader reader;
+    private final TaskTimeout patience;
+    private final IsolationLevel isolation;
+    private final Map<TopicPartition, Replay> replays = new HashMap<>();
+    private final Map<TopicPartition, Long> resumeAt = new HashMap<>();
+    private @Nullable CompletableFuture<Map<TopicPartition, LogSpan>> spans;
+    private @Nullable OpenStores stores;
+    private @Nullable Task task;
+    private boolean stale;
+    private long askedAtMs;
+    private long committedAtMs;
+
+    /** The global task has no sinks, and sends no dead letters. */
+    private static final class NoOutbox implements Outbox {
+        @Override
+        public void send(ProducerRecord<byte[], byte[]> record, @Nullable SendFailureHandler onFailure) {
+            throw new IllegalStateException("A global store has no sinks.");
+        }
+
+        @Override
+        public int partitionCount(String topic) {
+            throw new IllegalStateException("A global store has no sinks.");
+        }
+    }
+
+    GlobalWorker(Shared shared) {
+        this.shared = shared;
+        this.reader = shared.clients.globalReader();
+        this.patience = new TaskTimeout(shared.settings.taskTimeoutMs());
+        this.isolation = ResetPolicies.isolationOf(shared.environment.config().getGlobalConsumerConfigs(""));
+    }
+
+    /** Until it has, {@link #runOnce} returns at once. */
+    boolean hasBegun() {
+        return task != null;
+    }
+
+    void runOnce(long nowMs) {
+        if (task != null) {
+            feed(task, nowMs);
+        } else if (spans == null) {
+            askedAtMs = nowMs;
+            spans = lookUp();
+        } else if (spans.isDone()) {
+            CompletableFuture<Map<TopicPartition, LogSpan>> answer = spans;
+            spans = null;
+            try {
+                begin(Futures.await(answer), nowMs);
+                patience.succeeded();
+            } catch (RetriableException e) {
+                patience.failed(e, nowMs);
+            }
+        }
+    }
+
+    private CompletableFuture<Map<TopicPartition, LogSpan>> lookUp() {
+        Set<String> names = shared.plan.global().namedTopics();
+        return shared.admin.describe(names).thenCompose(topics -> {
+            List<String> missing =
+                    names.stream().filter(name -> !topics.containsKey(name)).toList();
+            if (!missing.isEmpty()) {
+                throw new MissingSourceTopicException(
+                        "The topics %s of global stores do not exist. Create them, or correct their names, and start the application again."
+                                .formatted(missing));
+            }
+            Set<TopicPartition> partitions = new HashSet<>();
+            topics.forEach((name, topic) -> IntStream.range(0, topic.partitions())
+                    .forEach(index -> partitions.add(new TopicPartition(name, index))));
+            return LogSpan.lookUp(shared.admin, topics, partitions, isolation);
+        });
+    }
+
+    private void begin(Map<TopicPartition, LogSpan> found, long nowMs) {
+        OpenStores opened = new OpenStores(TaskEnvironment.GLOBAL_TASK, shared.plan.global(), shared.environment);
+        stores = opened;
+        opened.readsFrom(found.keySet());
+        // A store may be filled from several partitions, so it cannot be wiped for one of them and kept for another.
+        stale = !opened.staleLogs(found, nowMs).isEmpty();
+        if (stale) {
+            closeStores();
+            return;
+        }
+        Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
+        found.forEach((partition, span) -> {
+            Replay replay = opened.replay(partition, span, askedAtMs, shared.restoreListener);
+            replays.put(partition, replay);
+            starts.put(partition, new OffsetAndMetadata(replay.position()));
+            reader.read(partition, replay.position());
+        });
+        task = Task.start(opened.stores, found.keySet(), starts, new NoOutbox(), nowMs);
+        announceIfLoaded(task, nowMs);
+    }
+
+    private void feed(Task global, long startMs) {
+        List<Fetched> polled;
+        try {
+            polled = reader.poll(Math.max(0, Math.min(shared.settings.pollMs(), global.nextPunctuationMs() - startMs)));
+        } catch (OffsetOutOfRangeException e) {
+            stale = true;
+            if (shared.globalsLoaded.isDone()) {
+                throw new StreamsException(
+                        "The global stores have lost their place in %s, which was cut or recreated. Start the application again to rebuild them."
+                                .formatted(e.partitions()),
+                        e);
+            }
+            closeStores();
+            return;
+        }
+        long nowMs = shared.clock.getAsLong();
+        for (Fetched fetched : polled) {
+            Replay replay = Objects.requireNonNull(replays.get(fetched.partition()));
+            if (replay.phase() == Replay.Phase.RECOUNTING) {
+                replay.recount(fetched);
+                if (replay.isDone()) {
+                    reader.read(replay.partition, Objects.requireNonNull(resumeAt.remove(replay.partition)));
+                }
+                continue;
+            }
+            global.add(fetched.partition(), fetched.records(), fetched.next());
+            while (global.hasRecords()) {
+                global.process(nowMs, Integer.MAX_VALUE);
+                if (global.needsCommit()) {
+                    commit(global, nowMs);
+                }
+            }
+            if (replay.phase() == Replay.Phase.LOADING) {
+                replay.advance(replay.within(fetched.records()), fetched.next().offset(), nowMs);
+                if (replay.phase() == Replay.Phase.RECOUNTING) {
+                    resumeAt.put(replay.partition, fetched.next().offset());
+                    reader.read(replay.partition, replay.position());
+                }
+            }
+        }
+        if (replays.values().stream().anyMatch(replay -> replay.phase() == Replay.Phase.STALE)) {
+            stale = true;
+            closeStores();
+            return;
+        }
+        global.punctuate(nowMs);
+        if (global.isCommitRequested()
+                || (global.hasUncommittedWork()
+                        && Math.abs(nowMs - committedAtMs)
+                                >= Math.min(MAX_COMMIT_MS, shared.settings.caughtUpCommitMs()))) {
+            commit(global, nowMs);
+        }
+        announceIfLoaded(global, nowMs);
+    }
+
+    private void announceIfLoaded(Task global, long nowMs) {
+        if (!shared.globalsLoaded.isDone() && replays.values().stream().allMatch(Replay::isDone)) {
+            commit(global, nowMs);
+            shared.environment.globalStores().putAll(global.stores().stores());
+            shared.globalsLoaded.complete(null);
+        }
+    }
+
+    private void commit(Task global, long nowMs) {
+        Map<TopicPartition, Checkpoint> reached = new HashMap<>();
+        global.seal().offsets().forEach((partition, offset) -> {
+            Replay replay = Objects.requireNonNull(replays.get(partition));
+            Checkpoint loaded = replay.checkpoint();
+            reached.put(
+                    partition,
+                    replay.phase() == Replay.Phase.RECOUNTING
+                            ? loaded
+                            : new Checkpoint(
+                                    offset.offset(),
+                                    loaded.topicId(),
+                                    replay.isDone() ? nowMs : loaded.caughtUpAtMs()));
+        });
+        global.confirm(reached);
+        committedAtMs = nowMs;
+    }
+
+    private void closeStores() {
+        List<Runnable> steps = new ArrayList<>();
+        Task closing = task;
+        OpenStores open = stores;
+        if (closing != null) {
+            if (closing.isIntact() && !stale) {
+                steps.add(() -> commit(closing, shared.clock.getAsLong()));
+            }
+            steps.add(closing::close);
+        }
+        if (open != null) {
+            steps.add(stale ? open.stores.state()::wipe : open.stores::close);
+        }
+        task = null;
+        stores = null;
+        stale = false;
+        Closing.all(null, steps);
+    }
+
+    /** To be called once no task reads the stores any more. */
+    @Override
+    public void close() {
+        shared.environment.globalStores().clear();
+        Closing.all(null, List.of(this::closeStores, reader::close));
+    }
+}

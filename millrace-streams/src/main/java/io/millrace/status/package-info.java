@@ -1,5 +1,0 @@
-/** What a running instance shows of itself: plain values, which hold no record contents. */
-@NullMarked
-package io.millrace.status;
-
-import org.jspecify.annotations.NullMarked;

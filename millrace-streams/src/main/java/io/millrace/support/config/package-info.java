@@ -1,5 +1,0 @@
-/** Defines and checks an application's settings, and derives those of its Kafka clients. */
-@NullMarked
-package io.millrace.support.config;
-
-import org.jspecify.annotations.NullMarked;

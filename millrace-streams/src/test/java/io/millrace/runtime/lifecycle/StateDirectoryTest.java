@@ -1,0 +1,46 @@
+package io.millrace.runtime.lifecycle;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.kafka.streams.StreamsConfig;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StateDirectoryTest {
+    private static final String ID = "id=6b1f0c1e-0000-4000-8000-000000000001\n";
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "\0\0\0",
+                "version=1\nid=\u00ff\n",
+                "version=1\nid=\\u1",
+                "version=1\n" + ID + "threads=",
+                "version=3\n" + ID + "threads=1\n"
+            })
+    void aDamagedProcessFileCostsTheIdAndNothingElse(String contents, @TempDir Path disk) throws IOException {
+        var config = new StreamsConfig(
+                Map.of("application.id", "app", "bootstrap.servers", "127.0.0.1:1", "state.dir", disk.toString()));
+        Path task = Files.createDirectories(disk.resolve("app/millrace/0_0"));
+        Files.writeString(task.resolveSibling("process"), contents, ISO_8859_1);
+
+        UUID id;
+        try (StateDirectory directory = StateDirectory.open(config, true)) {
+            directory.noteThread(1);
+            id = directory.processId();
+        }
+
+        try (StateDirectory directory = StateDirectory.open(config, true)) {
+            assertThat(directory.processId()).as("the new id lasts").isEqualTo(id);
+        }
+        assertThat(task).isDirectory();
+    }
+}
