@@ -2,9 +2,9 @@ package io.millrace.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.state.Checkpoint;
 import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
+import io.millrace.state.LogPosition;
 import io.millrace.state.NextKeys;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
@@ -15,8 +15,8 @@ import io.millrace.state.StoreShape;
 import io.millrace.state.StoreSpec;
 import io.millrace.state.TaskState;
 import io.millrace.state.WindowRows;
-import io.millrace.state.tier.StateSettings;
-import io.millrace.state.tier.TieredBackend;
+import io.millrace.state.memory.StateSettings;
+import io.millrace.state.memory.TieredBackend;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -96,7 +96,7 @@ public class StoresBenchmark {
             task.emitCached();
             StateChanges changes = task.seal();
             changes.forEach(changelog::consume);
-            Checkpoint reached = new Checkpoint(nowMs / 2, Uuid.ONE_UUID, nowMs);
+            LogPosition reached = new LogPosition(nowMs / 2, Uuid.ONE_UUID, nowMs);
             task.confirm(Map.of(new TopicPartition("left", 0), reached, new TopicPartition("right", 0), reached));
         }
     }

@@ -1,7 +1,7 @@
 package io.millrace.simulation;
 
 import io.millrace.simulation.cluster.Timeline;
-import io.millrace.state.Checkpoint;
+import io.millrace.state.LogPosition;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -30,7 +30,7 @@ public final class Disk {
     /** The rows of one task as they are in its logs, and how far they reach. */
     record Image(
             Map<TopicPartition, Map<Bytes, ConsumerRecord<byte[], byte[]>>> rows,
-            Map<TopicPartition, Checkpoint> checkpoints,
+            Map<TopicPartition, LogPosition> checkpoints,
             Map<String, Long> timeLimitsMs) {
         Image() {
             this(new LinkedHashMap<>(), new HashMap<>(), new HashMap<>());

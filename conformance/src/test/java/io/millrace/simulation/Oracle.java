@@ -4,7 +4,7 @@ import io.millrace.plan.Subtopology;
 import io.millrace.simulation.cluster.Log;
 import io.millrace.simulation.cluster.Offsets;
 import io.millrace.simulation.cluster.Witness;
-import io.millrace.state.Checkpoint;
+import io.millrace.state.LogPosition;
 import io.millrace.state.StoreLog;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -110,7 +110,7 @@ final class Oracle implements Witness {
         }
     }
 
-    void onSourceKept(TopicPartition source, Checkpoint checkpoint) {
+    void onSourceKept(TopicPartition source, LogPosition checkpoint) {
         if (checkpoint.nextOffset() > highestCommitted.getOrDefault(source, 0L)) {
             world.fail("local state is ahead of what is committed: it reflects %s up to %d"
                     .formatted(source, checkpoint.nextOffset()));

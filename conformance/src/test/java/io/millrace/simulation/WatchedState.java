@@ -1,8 +1,8 @@
 package io.millrace.simulation;
 
 import io.millrace.simulation.cluster.Log;
-import io.millrace.state.Checkpoint;
 import io.millrace.state.KeyValueRows;
+import io.millrace.state.LogPosition;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StateChanges;
 import io.millrace.state.StoreLog;
@@ -61,7 +61,7 @@ final class WatchedState {
     }
 
     /** The first call comes once all stores are open. */
-    public Map<TopicPartition, Checkpoint> checkpoints() {
+    public Map<TopicPartition, LogPosition> positions() {
         if (!loaded) {
             loaded = true;
             state.limitRestoredTime(confirmed.timeLimitsMs());
@@ -74,7 +74,7 @@ final class WatchedState {
             }
             keyValues.forEach(this::inspectFiles);
         }
-        return state.checkpoints();
+        return state.positions();
     }
 
     private void inspectFiles(String store, KeyValueRows rows) {
@@ -109,15 +109,16 @@ final class WatchedState {
                 Log.asRead(record, new TopicPartition(record.topic(), record.partition()), -1, world.time.nowMs()));
     }
 
-    public void confirm(Map<TopicPartition, Checkpoint> checkpoints) {
+    public void confirm(Map<TopicPartition, LogPosition> checkpoints) {
         confirm(checkpoints, state::confirm);
     }
 
-    public void confirmMidRestore(Map<TopicPartition, Checkpoint> checkpoints) {
+    public void confirmMidRestore(Map<TopicPartition, LogPosition> checkpoints) {
         confirm(checkpoints, state::confirmMidRestore);
     }
 
-    private void confirm(Map<TopicPartition, Checkpoint> checkpoints, Consumer<Map<TopicPartition, Checkpoint>> real) {
+    private void confirm(
+            Map<TopicPartition, LogPosition> checkpoints, Consumer<Map<TopicPartition, LogPosition>> real) {
         if (!alive.getAsBoolean()) {
             throw new Crash();
         }
@@ -145,8 +146,8 @@ final class WatchedState {
     }
 
     /** What a task writes to the store of a source table is never sealed: it is the input itself. */
-    private void followSource(TopicPartition log, Checkpoint checkpoint) {
-        Checkpoint last = confirmed.checkpoints().get(log);
+    private void followSource(TopicPartition log, LogPosition checkpoint) {
+        LogPosition last = confirmed.checkpoints().get(log);
         world.cluster.log(log).history(checkpoint.nextOffset()).stream()
                 .filter(record -> last == null || record.offset() >= last.nextOffset())
                 .forEach(confirmed::apply);

@@ -1,7 +1,7 @@
 package io.millrace.guard;
 
 import io.millrace.plan.Plan;
-import io.millrace.state.tier.LocalFiles;
+import io.millrace.state.LocalFiles;
 import io.millrace.support.FileTrees;
 import java.io.IOException;
 import java.io.InputStream;

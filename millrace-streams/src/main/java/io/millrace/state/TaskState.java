@@ -54,7 +54,7 @@ public interface TaskState extends AutoCloseable {
     LogTurn turnOf(TopicPartition changelog);
 
     /** Where the local state stands. A partition without an entry must be read from its beginning. */
-    Map<TopicPartition, Checkpoint> checkpoints();
+    Map<TopicPartition, LogPosition> positions();
 
     /**
      * Keeps restored records from moving the clocks of these stores past these times. A log may be ahead
@@ -83,13 +83,13 @@ public interface TaskState extends AutoCloseable {
     StateChanges seal();
 
     /**
-     * Declares that everything in the stores is committed and reflects these checkpoints, which add to the earlier ones.
+     * Declares that everything in the stores is committed and reflects these positions, which add to the earlier ones.
      * Writes to disk now and then, and frees memory if the budget needs it.
      */
-    void confirm(Map<TopicPartition, Checkpoint> checkpoints);
+    void confirm(Map<TopicPartition, LogPosition> positions);
 
     /** As {@link #confirm}, where more of the log follows at once, so that writing to disk can wait longer. */
-    void confirmMidRestore(Map<TopicPartition, Checkpoint> checkpoints);
+    void confirmMidRestore(Map<TopicPartition, LogPosition> positions);
 
     /** Whether anything was written since the last {@link #confirm}. */
     boolean hasUncommittedWrites();

@@ -4,7 +4,7 @@ import io.millrace.config.MillraceSettings;
 import io.millrace.metrics.TaskMetrics;
 import io.millrace.plan.NodeSpec;
 import io.millrace.plan.TimeFlow;
-import io.millrace.state.Checkpoint;
+import io.millrace.state.LogPosition;
 import io.millrace.state.TaskState;
 import io.millrace.time.EventClock;
 import io.millrace.time.Horizon;
@@ -396,7 +396,7 @@ public final class Task implements AutoCloseable {
     }
 
     /** Reports that the last seal is committed, and where that left the stores' logs. */
-    public void confirm(Map<TopicPartition, Checkpoint> checkpoints) {
+    public void confirm(Map<TopicPartition, LogPosition> checkpoints) {
         state.confirm(checkpoints);
         uncommitted = false;
         commitRequested = false;

@@ -1,7 +1,7 @@
 package io.millrace.testing;
 
 import io.millrace.plan.Subtopology;
-import io.millrace.state.Checkpoint;
+import io.millrace.state.LogPosition;
 import io.millrace.state.StoreLog;
 import io.millrace.task.Seal;
 import io.millrace.task.Task;
@@ -51,7 +51,7 @@ final class DrivenTask {
             committed.clear();
         }
         TaskStores stores = TaskStores.open(id, subtopology, environment);
-        Map<TopicPartition, Checkpoint> restored = checkpoints(nowMs);
+        Map<TopicPartition, LogPosition> restored = checkpoints(nowMs);
         restored.values().removeIf(checkpoint -> checkpoint.nextOffset() == 0);
         if (!committed.isEmpty()) {
             stores.limitRestoredTime(List.copyOf(committed.values()), nowMs);
@@ -130,12 +130,12 @@ final class DrivenTask {
         running().confirm(Map.of());
     }
 
-    private Map<TopicPartition, Checkpoint> checkpoints(long nowMs) {
-        Map<TopicPartition, Checkpoint> checkpoints = new HashMap<>();
+    private Map<TopicPartition, LogPosition> checkpoints(long nowMs) {
+        Map<TopicPartition, LogPosition> checkpoints = new HashMap<>();
         for (StoreLog log : logs.values()) {
             TopicPartition partition = partitionOf(log.topic());
             long nextOffset = log.written() ? topics.endOffset(log.topic()) : committedOffset(partition);
-            checkpoints.put(partition, new Checkpoint(nextOffset, Uuid.ZERO_UUID, nowMs));
+            checkpoints.put(partition, new LogPosition(nextOffset, Uuid.ZERO_UUID, nowMs));
         }
         return checkpoints;
     }

@@ -7,7 +7,7 @@ import io.millrace.runtime.Shared;
 import io.millrace.runtime.restore.OpenStores;
 import io.millrace.runtime.restore.StrayLookout;
 import io.millrace.runtime.worker.RunningTask;
-import io.millrace.state.Checkpoint;
+import io.millrace.state.LogPosition;
 import io.millrace.state.StateChanges;
 import io.millrace.task.Seal;
 import java.util.ArrayList;
@@ -202,16 +202,16 @@ public final class Committer {
         }
     }
 
-    private Map<TopicPartition, Checkpoint> checkpoints(
+    private Map<TopicPartition, LogPosition> checkpoints(
             RunningTask running, Map<TopicPartition, OffsetAndMetadata> sealed, long nowMs) {
         OpenStores stores = running.stores;
-        Map<TopicPartition, Checkpoint> reached = new HashMap<>();
+        Map<TopicPartition, LogPosition> reached = new HashMap<>();
         for (TopicPartition log : stores.logs.keySet()) {
-            Checkpoint last = Objects.requireNonNull(stores.checkpoints.get(log));
+            LogPosition last = Objects.requireNonNull(stores.checkpoints.get(log));
             long end = stores.writes(log)
                     ? running.changelogs.endOf(log)
                     : Objects.requireNonNull(sealed.get(log)).offset();
-            reached.put(log, new Checkpoint(end, last.topicId(), nowMs));
+            reached.put(log, new LogPosition(end, last.topicId(), nowMs));
         }
         return reached;
     }

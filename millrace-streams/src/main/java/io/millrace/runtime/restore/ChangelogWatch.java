@@ -2,7 +2,7 @@ package io.millrace.runtime.restore;
 
 import io.millrace.kafka.RecoverableException;
 import io.millrace.kafka.Writer;
-import io.millrace.state.Checkpoint;
+import io.millrace.state.LogPosition;
 import io.millrace.state.StateChanges.Stage;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -135,7 +135,7 @@ public final class ChangelogWatch {
                 .collect(Collectors.toMap(log -> checkpointOf(log).topicId(), offset));
     }
 
-    private Checkpoint checkpointOf(TopicPartition log) {
+    private LogPosition checkpointOf(TopicPartition log) {
         return Objects.requireNonNull(stores.checkpoints.get(log));
     }
 }

@@ -1,7 +1,7 @@
 package io.millrace.runtime.restore;
 
 import io.millrace.kafka.ClusterAdmin;
-import io.millrace.state.Checkpoint;
+import io.millrace.state.LogPosition;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -54,7 +54,7 @@ public record LogSpan(Uuid topicId, long start, long end, long tombstoneLifeMs) 
     }
 
     /** Why reading on from a checkpoint would not give the right state, if it would not. */
-    Optional<String> objectionTo(Checkpoint checkpoint, long nowMs) {
+    Optional<String> objectionTo(LogPosition checkpoint, long nowMs) {
         if (!checkpoint.topicId().equals(topicId)) {
             return Optional.of("the topic has been recreated");
         }

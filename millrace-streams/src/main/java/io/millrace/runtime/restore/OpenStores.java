@@ -1,7 +1,7 @@
 package io.millrace.runtime.restore;
 
 import io.millrace.plan.Subtopology;
-import io.millrace.state.Checkpoint;
+import io.millrace.state.LogPosition;
 import io.millrace.state.StoreLog;
 import io.millrace.state.query.StoreSource;
 import io.millrace.task.TaskEnvironment;
@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
 public final class OpenStores {
     public final TaskId id;
     public final TaskStores stores;
-    public final Map<TopicPartition, Checkpoint> checkpoints;
+    public final Map<TopicPartition, LogPosition> checkpoints;
     /** The partitions that it is rebuilt from, each with the names of the stores that it fills. */
     public volatile Map<TopicPartition, List<String>> logs = Map.of();
     /** Null while no thread has it. */
@@ -47,7 +47,7 @@ public final class OpenStores {
                 .collect(Collectors.toSet());
         this.id = id;
         this.stores = TaskStores.open(id, subtopology, environment);
-        this.checkpoints = new ConcurrentHashMap<>(stores.state().checkpoints());
+        this.checkpoints = new ConcurrentHashMap<>(stores.state().positions());
     }
 
     /** Settles which partitions a task with these inputs is rebuilt from. */
@@ -70,13 +70,13 @@ public final class OpenStores {
 
     /** The offset that it has reached in one log, which is 0 without a checkpoint. */
     public long positionIn(TopicPartition log) {
-        Checkpoint reached = checkpoints.get(log);
+        LogPosition reached = checkpoints.get(log);
         return reached == null ? 0 : reached.nextOffset();
     }
 
     /** The sum of the offsets that it has reached. */
     public long position() {
-        return checkpoints.values().stream().mapToLong(Checkpoint::nextOffset).sum();
+        return checkpoints.values().stream().mapToLong(LogPosition::nextOffset).sum();
     }
 
     /** What is left of that once it is closed. */
@@ -123,12 +123,12 @@ public final class OpenStores {
         lastReplays.clear();
     }
 
-    void confirm(Map<TopicPartition, Checkpoint> reached) {
+    void confirm(Map<TopicPartition, LogPosition> reached) {
         stores.state().confirm(reached);
         checkpoints.putAll(reached);
     }
 
-    void confirmMidRestore(Map<TopicPartition, Checkpoint> reached) {
+    void confirmMidRestore(Map<TopicPartition, LogPosition> reached) {
         stores.state().confirmMidRestore(reached);
         checkpoints.putAll(reached);
     }

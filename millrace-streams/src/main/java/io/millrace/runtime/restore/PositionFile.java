@@ -1,7 +1,7 @@
 package io.millrace.runtime.restore;
 
 import io.millrace.group.LocalTasks;
-import io.millrace.state.tier.LocalFiles;
+import io.millrace.state.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.millrace.runtime.restore;
 
 import io.millrace.kafka.Fetched;
-import io.millrace.state.Checkpoint;
+import io.millrace.state.LogPosition;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -71,7 +71,7 @@ public final class Replay {
             TopicPartition partition,
             LogSpan span,
             long spanReadAtMs,
-            @Nullable Checkpoint from,
+            @Nullable LogPosition from,
             List<String> stores,
             @Nullable StateRestoreListener listener) {
         this.partition = partition;
@@ -214,14 +214,14 @@ public final class Replay {
     }
 
     /** State in doubt stays short of the end, so that whoever finds it rebuilds it. */
-    public Checkpoint checkpoint() {
+    public LogPosition checkpoint() {
         long next = switch (phase) {
             // Whoever takes over must see the gaps too.
             case LOADING, BEFORE_STRAYS -> hasGapBeforeStrays() ? first : position;
             case RETRACTING, DONE -> end;
             case RECOUNTING, STALE -> end - 1;
         };
-        return new Checkpoint(next, span.topicId(), caughtUpAtMs);
+        return new LogPosition(next, span.topicId(), caughtUpAtMs);
     }
 
     void suspend() {

@@ -5,7 +5,7 @@ import io.millrace.kafka.Futures;
 import io.millrace.kafka.LogReader;
 import io.millrace.kafka.TaskTimeout;
 import io.millrace.runtime.Shared;
-import io.millrace.state.Checkpoint;
+import io.millrace.state.LogPosition;
 import io.millrace.state.query.StoreSource;
 import io.millrace.support.Closing;
 import java.util.HashMap;
@@ -305,7 +305,7 @@ public final class Restorer implements AutoCloseable {
         StrayPolicy strays = new StrayPolicy(isForStandbys(), sawStraysJustNow(id));
         task.strays = strays;
         spans.forEach((log, span) -> {
-            Checkpoint last = stores.checkpoints.get(log);
+            LogPosition last = stores.checkpoints.get(log);
             Replay replay = stores.replay(log, span, bearings.askedAtMs(), task.listener);
             if (changelogs.watched(nowMs).contains(log)) {
                 ChangelogMarks.endOf(span.topicId(), commits).ifPresent(end -> strays.watch(replay, end));

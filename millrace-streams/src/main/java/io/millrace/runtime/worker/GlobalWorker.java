@@ -9,7 +9,7 @@ import io.millrace.runtime.restore.LogSpan;
 import io.millrace.runtime.restore.OpenStores;
 import io.millrace.runtime.restore.Replay;
 import io.millrace.runtime.topics.ResetPolicies;
-import io.millrace.state.Checkpoint;
+import io.millrace.state.LogPosition;
 import io.millrace.support.Closing;
 import io.millrace.task.Outbox;
 import io.millrace.task.Task;
@@ -195,15 +195,15 @@ final class GlobalWorker implements AutoCloseable {
     }
 
     private void commit(Task global, long nowMs) {
-        Map<TopicPartition, Checkpoint> reached = new HashMap<>();
+        Map<TopicPartition, LogPosition> reached = new HashMap<>();
         global.seal().offsets().forEach((partition, offset) -> {
             Replay replay = Objects.requireNonNull(replays.get(partition));
-            Checkpoint loaded = replay.checkpoint();
+            LogPosition loaded = replay.checkpoint();
             reached.put(
                     partition,
                     replay.phase() == Replay.Phase.RECOUNTING
                             ? loaded
-                            : new Checkpoint(
+                            : new LogPosition(
                                     offset.offset(),
                                     loaded.topicId(),
                                     replay.isDone() ? nowMs : loaded.caughtUpAtMs()));

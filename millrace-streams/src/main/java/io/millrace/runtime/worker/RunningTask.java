@@ -9,7 +9,7 @@ import io.millrace.runtime.restore.ChangelogWatch;
 import io.millrace.runtime.restore.OpenStores;
 import io.millrace.runtime.restore.Restorer;
 import io.millrace.runtime.topics.InputGrowth;
-import io.millrace.state.Checkpoint;
+import io.millrace.state.LogPosition;
 import io.millrace.state.query.StoreSource;
 import io.millrace.task.CommitMetadata;
 import io.millrace.task.Outbox;
@@ -195,7 +195,7 @@ public final class RunningTask {
         return task.needsCommit() && hasWork();
     }
 
-    public void confirm(Map<TopicPartition, Checkpoint> checkpoints) {
+    public void confirm(Map<TopicPartition, LogPosition> checkpoints) {
         task.confirm(checkpoints);
         stores.checkpoints.putAll(checkpoints);
         everSealed = true;

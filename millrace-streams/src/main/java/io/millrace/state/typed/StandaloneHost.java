@@ -2,7 +2,7 @@ package io.millrace.state.typed;
 
 import io.millrace.state.InputCursor;
 import io.millrace.state.TaskState;
-import io.millrace.state.tier.TieredBackend;
+import io.millrace.state.memory.TieredBackend;
 import org.apache.kafka.streams.processor.CommitCallback;
 import org.apache.kafka.streams.processor.StateRestoreCallback;
 import org.apache.kafka.streams.processor.StateStore;

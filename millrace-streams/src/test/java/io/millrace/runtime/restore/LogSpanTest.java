@@ -2,7 +2,7 @@ package io.millrace.runtime.restore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.state.Checkpoint;
+import io.millrace.state.LogPosition;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
@@ -14,17 +14,17 @@ class LogSpanTest {
     @Test
     void stateIsKeptOnlyWhileItsOffsetIsInTheSameLog() {
         assertThat(IntStream.range(0, 30)
-                        .filter(offset -> SPAN.objectionTo(new Checkpoint(offset, TOPIC, 0), 0)
+                        .filter(offset -> SPAN.objectionTo(new LogPosition(offset, TOPIC, 0), 0)
                                 .isEmpty()))
                 .isEqualTo(IntStream.rangeClosed(10, 20).boxed().toList());
-        assertThat(SPAN.objectionTo(new Checkpoint(20, new Uuid(8, 8), 0), 0)).isPresent();
+        assertThat(SPAN.objectionTo(new LogPosition(20, new Uuid(8, 8), 0), 0)).isPresent();
     }
 
     @Test
     void stateThatMayHaveMissedATombstoneIsRebuilt() {
-        assertThat(SPAN.objectionTo(new Checkpoint(15, TOPIC, 0), 1_000)).isEmpty();
-        assertThat(SPAN.objectionTo(new Checkpoint(15, TOPIC, 0), 1_001)).isPresent();
-        assertThat(SPAN.objectionTo(new Checkpoint(20, TOPIC, 0), 1_001))
+        assertThat(SPAN.objectionTo(new LogPosition(15, TOPIC, 0), 1_000)).isEmpty();
+        assertThat(SPAN.objectionTo(new LogPosition(15, TOPIC, 0), 1_001)).isPresent();
+        assertThat(SPAN.objectionTo(new LogPosition(20, TOPIC, 0), 1_001))
                 .as("nothing was written meanwhile")
                 .isEmpty();
     }

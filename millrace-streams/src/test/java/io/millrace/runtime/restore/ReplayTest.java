@@ -3,7 +3,7 @@ package io.millrace.runtime.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.kafka.Fetched;
-import io.millrace.state.Checkpoint;
+import io.millrace.state.LogPosition;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -24,7 +24,7 @@ class ReplayTest {
                 .toList();
     }
 
-    private static Replay replayed(Checkpoint from, long nowMs, long... offsets) {
+    private static Replay replayed(LogPosition from, long nowMs, long... offsets) {
         Replay replay = new Replay(LOG, SPAN, 0, from, List.of(), null);
         replay.advance(records(offsets), 4, nowMs);
         return replay;
@@ -47,7 +47,7 @@ class ReplayTest {
 
         replay.recount(new Fetched(LOG, records(0, 3, 4), new OffsetAndMetadata(5)));
         assertThat(replay.isDone()).isTrue();
-        assertThat(replay.checkpoint()).isEqualTo(new Checkpoint(4, SPAN.topicId(), LATE_MS));
+        assertThat(replay.checkpoint()).isEqualTo(new LogPosition(4, SPAN.topicId(), LATE_MS));
     }
 
     @Test
@@ -132,14 +132,14 @@ class ReplayTest {
     }
 
     private static Replay committedUpToTwo(StrayPolicy policy, long checkpoint) {
-        Replay replay = new Replay(LOG, SPAN, 0, new Checkpoint(checkpoint, SPAN.topicId(), 0), List.of(), null);
+        Replay replay = new Replay(LOG, SPAN, 0, new LogPosition(checkpoint, SPAN.topicId(), 0), List.of(), null);
         policy.watch(replay, 2);
         return replay;
     }
 
     @Test
     void rowsFromAnEarlierRunCannotBeVouchedFor() {
-        assertThat(replayed(new Checkpoint(1, SPAN.topicId(), 0), LATE_MS, 3).phase())
+        assertThat(replayed(new LogPosition(1, SPAN.topicId(), 0), LATE_MS, 3).phase())
                 .isEqualTo(Replay.Phase.STALE);
     }
 }

@@ -1,0 +1,106 @@
+package io.millrace.state.changelog;
+
+import io.millrace.state.InputCursor;
+import io.millrace.state.LogPosition;
+import io.millrace.time.EventClock;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.streams.query.Position;
+import org.jspecify.annotations.Nullable;
+
+/** How far a store has come, apart from its rows. A store has one of these for now and one for its last commit. */
+public final class StoreProgress {
+    public final EventClock clock = new EventClock();
+
+    /** By partition of the store's log. */
+    public final Map<Integer, LogPosition> positions = new HashMap<>();
+
+    /** The last sequence that a duplicate was given. */
+    public int sequence;
+
+    private static final class InputOffset {
+        final TopicPartition partition;
+        long offset;
+
+        InputOffset(TopicPartition partition) {
+            this.partition = partition;
+        }
+    }
+
+    private final Map<TopicPartition, InputOffset> inputs = new HashMap<>();
+    private @Nullable InputOffset recent;
+
+    public void reflect(InputCursor input) {
+        String topic = input.topic();
+        if (topic == null) {
+            return;
+        }
+        InputOffset current = recent;
+        if (current == null
+                || current.partition.partition() != input.partition()
+                || !current.partition.topic().equals(topic)) {
+            current = offsetOf(new TopicPartition(topic, input.partition()));
+            recent = current;
+        }
+        current.offset = Math.max(current.offset, input.offset());
+    }
+
+    private InputOffset offsetOf(TopicPartition partition) {
+        return inputs.computeIfAbsent(partition, InputOffset::new);
+    }
+
+    public Position position() {
+        Position position = Position.emptyPosition();
+        for (InputOffset input : inputs.values()) {
+            position = position.withComponent(input.partition.topic(), input.partition.partition(), input.offset);
+        }
+        return position;
+    }
+
+    public void catchUpWith(StoreProgress other) {
+        clock.observe(other.clock.nowMs());
+        sequence = other.sequence;
+        positions.putAll(other.positions);
+        other.inputs.forEach((partition, input) -> offsetOf(partition).offset = input.offset);
+    }
+
+    public void writeTo(DataOutput out) throws IOException {
+        out.writeLong(clock.nowMs());
+        out.writeInt(sequence);
+        out.writeInt(positions.size());
+        for (Map.Entry<Integer, LogPosition> partition : positions.entrySet()) {
+            LogPosition position = partition.getValue();
+            out.writeInt(partition.getKey());
+            out.writeLong(position.nextOffset());
+            out.writeLong(position.topicId().getMostSignificantBits());
+            out.writeLong(position.topicId().getLeastSignificantBits());
+            out.writeLong(position.caughtUpAtMs());
+        }
+        out.writeInt(inputs.size());
+        for (InputOffset input : inputs.values()) {
+            out.writeUTF(input.partition.topic());
+            out.writeInt(input.partition.partition());
+            out.writeLong(input.offset);
+        }
+    }
+
+    public static StoreProgress readFrom(DataInput in) throws IOException {
+        StoreProgress progress = new StoreProgress();
+        progress.clock.observe(in.readLong());
+        progress.sequence = in.readInt();
+        for (int left = in.readInt(); left > 0; left--) {
+            progress.positions.put(
+                    in.readInt(),
+                    new LogPosition(in.readLong(), new Uuid(in.readLong(), in.readLong()), in.readLong()));
+        }
+        for (int left = in.readInt(); left > 0; left--) {
+            progress.offsetOf(new TopicPartition(in.readUTF(), in.readInt())).offset = in.readLong();
+        }
+        return progress;
+    }
+}

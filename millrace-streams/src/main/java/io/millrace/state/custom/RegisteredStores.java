@@ -1,0 +1,261 @@
+package io.millrace.state.custom;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.SYNC;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+
+import io.millrace.state.LocalFiles;
+import io.millrace.state.LogPosition;
+import io.millrace.state.RecordRestoreCallback;
+import io.millrace.state.StoreLog;
+import io.millrace.state.changelog.StoreProgress;
+import io.millrace.support.Closing;
+import io.millrace.support.FileTrees;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.processor.BatchingStateRestoreCallback;
+import org.apache.kafka.streams.processor.CommitCallback;
+import org.apache.kafka.streams.processor.StateRestoreCallback;
+import org.apache.kafka.streams.processor.StateStore;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A task's stores that keep their own data. These are user code, and are called outside the task's lock.
+ *
+ * <p>Their uncommitted writes cannot be dropped. So under exactly-once the file with their positions says that they
+ * are in use until they are closed just after a commit, and whoever finds that mark deletes their files.
+ */
+public final class RegisteredStores {
+    private static final Logger LOG = LoggerFactory.getLogger(RegisteredStores.class);
+    private static final int VERSION = 1;
+    private static final String FILE = "registered";
+
+    private record Registered(
+            StateStore store,
+            @Nullable StoreLog log,
+            @Nullable StateRestoreCallback restore,
+            @Nullable CommitCallback onCommit,
+            StoreProgress progress) {
+        boolean isRestoredFrom(TopicPartition partition) {
+            return log != null && log.covers(partition);
+        }
+
+        boolean keepsPosition() {
+            return log != null && store.persistent();
+        }
+    }
+
+    private final @Nullable Path directory;
+    private final boolean exactlyOnce;
+    private final Map<String, Registered> stores = new LinkedHashMap<>();
+    private final List<StateStore> enclosing = new ArrayList<>();
+    private final Map<String, StoreProgress> saved = new HashMap<>();
+
+    /** Must come before the stores open their files. */
+    public RegisteredStores(@Nullable Path directory, boolean exactlyOnce) {
+        this.directory = directory;
+        this.exactlyOnce = exactlyOnce;
+        if (directory != null && Files.exists(file(directory)) && !load(file(directory))) {
+            LOG.warn("Rebuilding the custom stores in {}, which may hold uncommitted writes", directory);
+            saved.clear();
+            deleteFiles(directory);
+        }
+    }
+
+    @SuppressWarnings("deprecation")
+    public void add(
+            StateStore store,
+            @Nullable StoreLog log,
+            @Nullable StateRestoreCallback restore,
+            @Nullable CommitCallback onCommit) {
+        Registered registered = new Registered(store, log, restore, onCommit, new StoreProgress());
+        stores.put(store.name(), registered);
+        if (log == null || !store.persistent()) {
+            return;
+        }
+        saved.getOrDefault(store.name(), new StoreProgress()).positions.forEach((partition, position) -> {
+            // The store knows best what it has made durable, but not which topic that came from.
+            Long last = store.managesOffsets()
+                    ? store.committedOffset(new TopicPartition(log.topic(), partition))
+                    : Long.valueOf(position.nextOffset() - 1);
+            if (last != null) {
+                registered.progress.positions.put(
+                        partition, new LogPosition(last + 1, position.topicId(), position.caughtUpAtMs()));
+            }
+        });
+        if (exactlyOnce) {
+            save(true);
+        }
+    }
+
+    /** Returns false if the store has registered itself, and so is looked after already. */
+    @SuppressWarnings("ReferenceEquality")
+    public boolean enclose(StateStore store) {
+        return stores.values().stream().noneMatch(registered -> registered.store == store) && enclosing.add(store);
+    }
+
+    public boolean hasSavedPosition(String name) {
+        return saved.containsKey(name) && !saved.get(name).positions.isEmpty();
+    }
+
+    public boolean contains(String name) {
+        return stores.containsKey(name);
+    }
+
+    public boolean anyRestoredFrom(TopicPartition partition) {
+        return stores.values().stream().anyMatch(registered -> registered.isRestoredFrom(partition));
+    }
+
+    public void forEachLog(BiConsumer<StoreLog, StoreProgress> action) {
+        for (Registered registered : stores.values()) {
+            if (registered.log != null) {
+                action.accept(registered.log, registered.progress);
+            }
+        }
+    }
+
+    public void restore(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records) {
+        for (Registered registered : stores.values()) {
+            if (registered.restore == null || !registered.isRestoredFrom(partition)) {
+                continue;
+            }
+            List<ConsumerRecord<byte[], byte[]>> keyed =
+                    records.stream().filter(record -> record.key() != null).toList();
+            if (registered.restore instanceof RecordRestoreCallback whole) {
+                whole.restoreRecords(keyed);
+            } else if (registered.restore instanceof BatchingStateRestoreCallback batching) {
+                List<KeyValue<byte[], byte[]>> pairs = new ArrayList<>();
+                keyed.forEach(record -> pairs.add(KeyValue.pair(record.key(), record.value())));
+                batching.restoreAll(pairs);
+            } else {
+                for (ConsumerRecord<byte[], byte[]> record : keyed) {
+                    registered.restore.restore(record.key(), record.value());
+                }
+            }
+        }
+    }
+
+    /** Has the stores commit, then runs {@code settle}, and only then saves their positions. */
+    public void commit(Map<TopicPartition, LogPosition> positions, Runnable settle) {
+        boolean moved = false;
+        for (Registered registered : stores.values()) {
+            Map<Integer, LogPosition> own = new HashMap<>(registered.progress.positions);
+            positions.forEach((partition, position) -> {
+                if (registered.isRestoredFrom(partition)) {
+                    own.put(partition.partition(), position);
+                }
+            });
+            commit(registered, own);
+            moved |= registered.keepsPosition() && !own.equals(registered.progress.positions);
+            registered.progress.positions.putAll(own);
+        }
+        if (!stores.isEmpty()) {
+            settle.run();
+        }
+        if (moved && !exactlyOnce) {
+            save(false);
+        }
+    }
+
+    private static void commit(Registered registered, Map<Integer, LogPosition> positions) {
+        Map<TopicPartition, Long> lastOffsets = new HashMap<>();
+        StoreLog log = registered.log;
+        positions.forEach((partition, position) -> {
+            if (log != null && position.nextOffset() > 0) {
+                lastOffsets.put(new TopicPartition(log.topic(), partition), position.nextOffset() - 1);
+            }
+        });
+        registered.store.commit(lastOffsets);
+        try {
+            if (registered.onCommit != null) {
+                registered.onCommit.onCommit();
+            }
+        } catch (IOException e) {
+            throw new ProcessorStateException(
+                    "The commit callback of store '%s' failed".formatted(registered.store.name()), e);
+        }
+    }
+
+    /** Closes the stores, and vouches for their files if nothing has happened since the last commit. */
+    public void close(boolean committed, boolean delete) {
+        List<StateStore> all = new ArrayList<>(enclosing);
+        stores.values().forEach(registered -> all.add(registered.store));
+        Closing.each(all, StateStore::close);
+        if (delete && directory != null) {
+            deleteFiles(directory);
+        } else if (exactlyOnce && committed) {
+            save(false);
+        }
+    }
+
+    private static Path file(Path directory) {
+        return LocalFiles.ours(directory).resolve(FILE);
+    }
+
+    private static void deleteFiles(Path directory) {
+        LocalFiles.deleteUsersFiles(directory);
+        FileTrees.delete(file(directory));
+    }
+
+    /** Returns whether the stores' files can be trusted. */
+    private boolean load(Path file) {
+        try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(Files.readAllBytes(file)))) {
+            if (in.readInt() != VERSION || in.readBoolean()) {
+                return false;
+            }
+            for (int left = in.readInt(); left > 0; left--) {
+                saved.put(in.readUTF(), StoreProgress.readFrom(in));
+            }
+            return true;
+        } catch (IOException e) {
+            LOG.warn("Cannot read {}", file, e);
+            return false;
+        }
+    }
+
+    private void save(boolean inUse) {
+        List<Registered> kept =
+                stores.values().stream().filter(Registered::keepsPosition).toList();
+        if (directory == null || kept.isEmpty()) {
+            return;
+        }
+        LocalFiles.createPrivate(LocalFiles.ours(directory));
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (DataOutputStream out = new DataOutputStream(bytes)) {
+            out.writeInt(VERSION);
+            out.writeBoolean(inUse);
+            out.writeInt(kept.size());
+            for (Registered registered : kept) {
+                out.writeUTF(registered.store.name());
+                registered.progress.writeTo(out);
+            }
+            Path draft = Files.write(
+                    LocalFiles.ours(directory).resolve(FILE + ".new"),
+                    bytes.toByteArray(),
+                    CREATE,
+                    TRUNCATE_EXISTING,
+                    SYNC);
+            Files.move(draft, file(directory), StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw LocalFiles.failure(file(directory), e);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.millrace.state.memory;
+
+import io.millrace.state.NextKeys;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Reads the rows of expected keys from a key-value store's disk in one call, which costs less than a call for each. It
+ * gives up for a while if they are not then used. Used under the task's lock.
+ */
+final class ReadAhead {
+    /** One batch proves nothing, since eviction also makes rows look unused. */
+    private static final int MAX_WASTED_BATCHES = 3;
+
+    private static final int REST_BATCHES = 256;
+
+    private final Segments segments;
+    private final List<Entry> loaded = new ArrayList<>();
+    private int wasted;
+    private int rest;
+
+    ReadAhead(Segments segments) {
+        this.segments = segments;
+    }
+
+    void load(DiskRows disk, Segment segment, NextKeys keys) {
+        int used = 0;
+        for (Entry entry : loaded) {
+            used += entry.referenced ? 1 : 0;
+        }
+        if (!loaded.isEmpty()) {
+            wasted = used * 4 < loaded.size() ? wasted + 1 : 0;
+            rest = wasted >= MAX_WASTED_BATCHES ? REST_BATCHES : 0;
+            loaded.clear();
+        }
+        if (rest > 0) {
+            rest--;
+            return;
+        }
+        for (int i = 0; i < keys.count(); i++) {
+            int hash = KeyIndex.hash(keys.get(i));
+            if (segment.keys.run(keys.get(i), hash) == null) {
+                // The application may be handed the input's array, and change it.
+                Entry entry = new Entry(segments.layout, keys.get(i).clone(), 0, 0);
+                entry.hash = hash;
+                loaded.add(entry);
+            }
+        }
+        if (loaded.isEmpty()) {
+            return;
+        }
+        disk.readAll(segment.id, loaded);
+        for (Entry entry : loaded) {
+            if (segment.keys.run(entry.key, entry.hash) == null) {
+                segments.add(segment, entry, entry.hash);
+            }
+        }
+    }
+}

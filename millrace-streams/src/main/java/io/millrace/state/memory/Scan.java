@@ -1,0 +1,275 @@
+package io.millrace.state.memory;
+
+import io.millrace.state.Row;
+import io.millrace.state.RowIterator;
+import io.millrace.state.StoreKind;
+import io.millrace.state.memory.Query.Order;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a query's rows a page at a time, merging memory and disk under the task's lock.
+ *
+ * <p>The owner's scan is a snapshot until the next commit: the store tells it of each write ahead of it, and it keeps
+ * the row as it was. Other threads' scans see each page as it is when they copy it.
+ */
+final class Scan implements RowIterator {
+    // Many scans look only at their head, so pages start small.
+    private static final int FIRST_PAGE_ROWS = 4;
+    private static final int FIRST_RUN_PAGE_ROWS = 32;
+    private static final int MAX_PAGE_ROWS = 512;
+
+    private final WriteBackStore store;
+    private final RowLayout layout;
+    private final Query query;
+    private final Reader reader;
+    private final long fromTime;
+    private final Comparator<Entry> order;
+    private final List<Entry> page = new ArrayList<>();
+    private int pageRows;
+    private int nextRow;
+
+    /** How large the page may grow from the source that is being read. */
+    private int limit;
+
+    private boolean exhausted;
+
+    /** The end of the last page. */
+    private @Nullable Entry last;
+
+    /** Rows ahead as they were before they were written. Bounded by the writes of one commit. */
+    private @Nullable NavigableSet<Entry> overwritten;
+
+    Scan(WriteBackStore store, Query query, Reader reader, long oldestTime) {
+        this.store = store;
+        this.layout = store.layout;
+        this.query = query;
+        this.reader = reader;
+        this.fromTime = Math.max(query.fromTime(), oldestTime);
+        this.order = query.order() == Order.KEY ? layout.keyOrder : layout.timeOrder;
+        this.pageRows = query.order() == Order.RUN ? FIRST_RUN_PAGE_ROWS : FIRST_PAGE_ROWS;
+    }
+
+    @Override
+    public boolean hasNext() {
+        store.requireOpen();
+        if (nextRow == page.size() && !exhausted) {
+            synchronized (store.lock) {
+                store.requireOpen();
+                if (!readPage()) {
+                    stop();
+                }
+            }
+        }
+        return nextRow < page.size();
+    }
+
+    @Override
+    public Row peek() {
+        if (!hasNext()) {
+            throw new NoSuchElementException();
+        }
+        return page.get(nextRow);
+    }
+
+    @Override
+    public Row next() {
+        Row row = peek();
+        nextRow++;
+        return row;
+    }
+
+    @Override
+    public void close() {
+        nextRow = page.size();
+        if (!exhausted) {
+            synchronized (store.lock) {
+                stop();
+            }
+        }
+    }
+
+    private void stop() {
+        exhausted = true;
+        overwritten = null;
+        store.forget(this);
+    }
+
+    void beforeWrite(Entry entry) {
+        if (matches(entry) && compare(entry, Objects.requireNonNull(last)) > 0) {
+            if (overwritten == null) {
+                overwritten = new TreeSet<>(this::compare);
+            }
+            overwritten.add(entry.copy());
+        }
+    }
+
+    /** Returns whether there may be more. */
+    boolean readPage() {
+        page.clear();
+        nextRow = 0;
+        List<Segment> segments = store.segments.oldestFirst();
+        long resumeTime = last != null ? last.time : query.forward() ? fromTime : query.toTime();
+        int index = store.segments.indexFrom(resumeTime);
+        if (!query.forward() && (index == segments.size() || segments.get(index).firstTime > resumeTime)) {
+            index--;
+        }
+        for (; index >= 0 && index < segments.size() && page.size() < pageRows; index += query.forward() ? 1 : -1) {
+            Segment segment = segments.get(index);
+            if (Math.max(segment.firstTime, fromTime) > Math.min(segment.lastTime, query.toTime())) {
+                break;
+            }
+            read(
+                    segment,
+                    last != null && segment.firstTime <= last.time && last.time <= segment.lastTime ? last : null);
+        }
+        exhausted = page.size() < pageRows;
+        if (!exhausted) {
+            last = page.get(pageRows - 1);
+            pageRows = Math.min(pageRows * 4, MAX_PAGE_ROWS);
+        }
+        return !exhausted;
+    }
+
+    /** Each source gives its first rows, so the first rows of their union are right. */
+    private void read(Segment segment, @Nullable Entry after) {
+        int first = page.size();
+        limit = pageRows;
+        boolean inMemory = query.order() == Order.RUN ? readRun(segment, after) : readSorted(segment, after);
+        int fromMemory = page.size();
+        if (!inMemory) {
+            limit = fromMemory + pageRows - first;
+            readDisk(segment, after, fromMemory == pageRows ? page.get(fromMemory - 1) : null);
+        }
+        if (overwritten != null) {
+            limit = page.size() + pageRows - first;
+            readOverwritten(overwritten, segment);
+        }
+        if (page.size() > fromMemory) {
+            page.subList(first, page.size()).sort(this::compare);
+            page.subList(Math.min(pageRows, page.size()), page.size()).clear();
+        }
+    }
+
+    private boolean readRun(Segment segment, @Nullable Entry after) {
+        byte[] key = Objects.requireNonNull(query.keys().from());
+        int hash = store.hash(key);
+        boolean inMemory = segment.covers(key, hash, fromTime)
+                || (reader == Reader.OWNER
+                        && last == null
+                        && store.spill().loadRun(segment, key, hash, fromTime, query.toTime()));
+        walk(segment.keys.run(key, hash), after);
+        return inMemory;
+    }
+
+    /** Returns false once the page is full. */
+    private boolean walk(@Nullable Entry node, @Nullable Entry after) {
+        if (node == null) {
+            return true;
+        }
+        boolean forward = query.forward();
+        boolean pastStart = (forward ? node.time >= fromTime : node.time <= query.toTime())
+                && (after == null || compare(node, after) > 0);
+        boolean beforeEnd = forward ? node.time <= query.toTime() : node.time >= fromTime;
+        return (!pastStart || walk(forward ? node.earlier : node.later, after))
+                && (!(pastStart && beforeEnd) || offer(node))
+                && (!beforeEnd || walk(forward ? node.later : node.earlier, after));
+    }
+
+    private boolean readSorted(Segment segment, @Nullable Entry after) {
+        NavigableSet<Entry> entries = segment.sorted(order, reader.confirmedOnly());
+        Entry start = after != null ? after : query.forward() ? low(segment) : high(segment);
+        Entry end = query.forward() ? high(segment) : low(segment);
+        entries = query.forward() ? entries : entries.descendingSet();
+        for (Entry entry : start == null ? entries : entries.tailSet(start, after == null)) {
+            if ((end != null && compareInSegment(entry, end) > 0) || (matches(entry) && !offer(entry))) {
+                break;
+            }
+        }
+        return segment.complete;
+    }
+
+    private void readDisk(Segment segment, @Nullable Entry after, @Nullable Entry pageEnd) {
+        Entry from = query.forward() ? after : pageEnd;
+        Entry to = query.forward() ? pageEnd : after;
+        store.spill()
+                .scanMissing(
+                        segment,
+                        query.order() == Order.TIME,
+                        from != null ? from : low(segment),
+                        to != null ? to : high(segment),
+                        query.forward(),
+                        row -> !matches(row) || (after != null && compare(row, after) <= 0) || offer(row));
+    }
+
+    private void readOverwritten(NavigableSet<Entry> rows, Segment segment) {
+        rows.headSet(Objects.requireNonNull(last), true).clear();
+        for (Entry row : rows) {
+            if (page.size() == limit
+                    || (query.forward() ? row.time > segment.lastTime : row.time < segment.firstTime)) {
+                return;
+            }
+            if (row.value != null && row.time >= segment.firstTime && row.time <= segment.lastTime) {
+                page.add(row);
+            }
+        }
+    }
+
+    private boolean offer(Entry entry) {
+        Entry row = entry.image(reader.confirmedOnly());
+        if (row != null
+                && (layout.kind != StoreKind.SESSION || row.startMs() <= query.latestStartMs())
+                && (overwritten == null || !overwritten.contains(row))) {
+            page.add(row.indexed ? row.copy() : row);
+        }
+        return page.size() < limit;
+    }
+
+    private boolean matches(Entry entry) {
+        return entry.time >= fromTime
+                && entry.time <= query.toTime()
+                && (layout.kind != StoreKind.SESSION || entry.startMs() <= query.latestStartMs())
+                && query.keys().contain(entry.key);
+    }
+
+    private Entry low(Segment segment) {
+        byte[] key = Objects.requireNonNullElse(query.keys().from(), RowLayout.NO_BYTES);
+        long time = Math.max(fromTime, segment.firstTime);
+        return switch (query.order()) {
+            case RUN -> new Entry(layout, key, time, 0);
+            case KEY -> new Entry(layout, key, 0, 0);
+            case TIME -> new Entry(layout, RowLayout.NO_BYTES, time, 0);
+        };
+    }
+
+    private @Nullable Entry high(Segment segment) {
+        byte[] key = query.keys().to();
+        long time = Math.min(query.toTime(), segment.lastTime);
+        return switch (query.order()) {
+            case RUN -> new Entry(layout, Objects.requireNonNull(key), time, -1);
+            case KEY -> key == null ? null : layout.highestAddress(query.keys().from(), key, time);
+            case TIME -> time == segment.lastTime ? null : new Entry(layout, RowLayout.NO_BYTES, time + 1, 0);
+        };
+    }
+
+    /** The order in which this scan returns rows. */
+    private int compare(Entry a, Entry b) {
+        if (query.order() == Order.KEY && a.time != b.time) {
+            int bySegment = Long.compare(layout.segmentOf(a.time), layout.segmentOf(b.time));
+            if (bySegment != 0) {
+                return query.forward() ? bySegment : -bySegment;
+            }
+        }
+        return compareInSegment(a, b);
+    }
+
+    private int compareInSegment(Entry a, Entry b) {
+        return query.forward() ? order.compare(a, b) : order.compare(b, a);
+    }
+}

@@ -1,0 +1,178 @@
+package io.millrace.state.memory;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * One task's part of the process's heap budget. Its monitor is the task's lock.
+ *
+ * <p>A task counts in plain fields, and adds to the process's totals once they have moved by a step. Whichever thread
+ * finds the total over budget evicts from the tasks that have most, so idle tasks give memory back too. It holds one
+ * task's lock at a time. Uncommitted writes cannot be evicted, and may take half of the budget before they ask for a
+ * commit.
+ */
+final class TaskMemory {
+    private static final Set<TaskMemory> ALL = ConcurrentHashMap.newKeySet();
+    private static final AtomicLong TOTAL_BYTES = new AtomicLong();
+    private static final AtomicLong TOTAL_UNCOMMITTED_BYTES = new AtomicLong();
+
+    private static final long MAX_STEP_BYTES = 64L << 10;
+
+    /** A commit frees too little of an in-memory store to be worth asking for sooner. */
+    private static final long MIN_IN_MEMORY_COMMIT_BYTES = 1L << 20;
+
+    /** Eviction frees this fraction of the budget beyond the excess, so that its writes come in large batches. */
+    private static final int EVICTION_DIVISOR = 8;
+
+    private final TieredTaskState task;
+    private final TieredBackend backend;
+    private final long budgetBytes;
+    private final long stepBytes;
+    private long cleanBytes;
+    private long uncommittedBytes;
+    private long unmergeableBytes;
+    private long reportedUnmergeableBytes;
+    private volatile long reportedCleanBytes;
+    private volatile long reportedUncommittedBytes;
+    private boolean reportDue;
+    private boolean spills;
+    private boolean needsCommit;
+
+    TaskMemory(TieredTaskState task, TieredBackend backend) {
+        this.task = task;
+        this.backend = backend;
+        this.budgetBytes = backend.settings.heapBytes();
+        long limit = backend.settings.uncommittedBytes();
+        this.stepBytes = Math.min(MAX_STEP_BYTES, (limit < 0 ? budgetBytes : Math.min(limit, budgetBytes)) / 64);
+    }
+
+    /** Until this is called, the task is unknown to other threads. */
+    void join() {
+        ALL.add(this);
+    }
+
+    void leave() {
+        cleanBytes = 0;
+        uncommittedBytes = 0;
+        unmergeableBytes = 0;
+        report();
+        ALL.remove(this);
+    }
+
+    void notePersistentStore() {
+        spills = true;
+    }
+
+    void countClean(long bytes) {
+        cleanBytes += bytes;
+        reportDue |= Math.abs(cleanBytes - reportedCleanBytes) > stepBytes;
+    }
+
+    void countUncommitted(long bytes) {
+        uncommittedBytes += bytes;
+        reportDue |= Math.abs(uncommittedBytes - reportedUncommittedBytes) > stepBytes;
+    }
+
+    /** Says that this much of what is uncommitted can never be merged with a later write. */
+    void countUnmergeable(long bytes) {
+        unmergeableBytes += bytes;
+    }
+
+    /** For copies of rows that are on their way to disk. From any thread. */
+    static void countCopies(long bytes) {
+        TOTAL_BYTES.addAndGet(bytes);
+    }
+
+    void noteCommit() {
+        unmergeableBytes = 0;
+    }
+
+    boolean needsCommit() {
+        return needsCommit;
+    }
+
+    /** How much may be loaded ahead of need. A quarter of the budget stays free for writes. */
+    long roomBytes() {
+        return budgetBytes - budgetBytes / 4 - TOTAL_BYTES.get() - (cleanBytes - reportedCleanBytes);
+    }
+
+    /** Called by the owner after each operation. */
+    void keepWithinBudget() {
+        if (reportDue) {
+            rebalance();
+        }
+    }
+
+    void rebalance() {
+        // Within a larger operation, taking another task's lock could deadlock. Its end calls this again.
+        if (Thread.holdsLock(this) || task.isStandalone()) {
+            return;
+        }
+        synchronized (this) {
+            reportDue = false;
+            report();
+            needsCommit = isAmongCauses(
+                            backend.uncommittedBytes.get(), backend.settings.uncommittedBytes(), backend.tasks.size())
+                    || (isAmongCauses(TOTAL_UNCOMMITTED_BYTES.get(), budgetBytes / 2, ALL.size())
+                            && (spills || uncommittedBytes > MIN_IN_MEMORY_COMMIT_BYTES))
+                    || (backend.gainsNothingByWaiting()
+                            && isAmongCauses(
+                                    backend.unmergeableBytes.get(),
+                                    TieredBackend.MAX_UNMERGEABLE_BYTES,
+                                    backend.tasks.size()));
+        }
+        if (TOTAL_BYTES.get() > budgetBytes) {
+            evictFromLargest();
+        }
+    }
+
+    /** A task with little to commit is left alone, which lets the total overshoot by half at most. */
+    private boolean isAmongCauses(long totalBytes, long limitBytes, int tasks) {
+        return limitBytes >= 0 && totalBytes > limitBytes && uncommittedBytes * 2 * tasks > limitBytes;
+    }
+
+    private void evictFromLargest() {
+        record Candidate(TaskMemory memory, long cleanBytes) {}
+        List<Candidate> candidates = new ArrayList<>();
+        for (TaskMemory memory : ALL) {
+            // Eviction walks past uncommitted entries too, so it waits until enough are clean to pay for that.
+            if (memory.reportedCleanBytes > memory.reportedUncommittedBytes / EVICTION_DIVISOR) {
+                candidates.add(new Candidate(memory, memory.reportedCleanBytes));
+            }
+        }
+        candidates.sort(Comparator.comparingLong(Candidate::cleanBytes).reversed());
+        for (Candidate candidate : candidates) {
+            synchronized (candidate.memory) {
+                long excess = TOTAL_BYTES.get() - (budgetBytes - budgetBytes / EVICTION_DIVISOR);
+                if (excess <= 0) {
+                    return;
+                }
+                candidate.memory.task.evictLocked(excess);
+                candidate.memory.report();
+            }
+        }
+    }
+
+    private void report() {
+        if (task.isStandalone()) {
+            return;
+        }
+        long uncommittedGrowth = uncommittedBytes - reportedUncommittedBytes;
+        TOTAL_BYTES.addAndGet(cleanBytes - reportedCleanBytes + uncommittedGrowth);
+        TOTAL_UNCOMMITTED_BYTES.addAndGet(uncommittedGrowth);
+        backend.uncommittedBytes.addAndGet(uncommittedGrowth);
+        backend.unmergeableBytes.addAndGet(unmergeableBytes - reportedUnmergeableBytes);
+        reportedUnmergeableBytes = unmergeableBytes;
+        reportedCleanBytes = cleanBytes;
+        reportedUncommittedBytes = uncommittedBytes;
+    }
+
+    /** What all tasks of the process have reported. */
+    static long totalBytes() {
+        return TOTAL_BYTES.get();
+    }
+}

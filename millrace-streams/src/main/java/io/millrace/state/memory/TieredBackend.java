@@ -1,0 +1,72 @@
+package io.millrace.state.memory;
+
+import io.millrace.state.InputCursor;
+import io.millrace.state.StateBackend;
+import io.millrace.state.StoreLog;
+import io.millrace.state.TaskState;
+import io.millrace.support.Closing;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.streams.processor.TaskId;
+import org.rocksdb.RocksDB;
+
+/** Local state with a memory tier in front of RocksDB. Safe for use by many threads. */
+public final class TieredBackend implements StateBackend {
+    /** Enough to make the fixed cost of a commit small, and little enough that the rows die young. */
+    static final long MAX_UNMERGEABLE_BYTES = 64L << 20;
+
+    final StateSettings settings;
+    final Executor writers;
+    final Set<TieredTaskState> tasks = ConcurrentHashMap.newKeySet();
+    final AtomicLong uncommittedBytes = new AtomicLong();
+
+    /** The part of them that is duplicates, as in the stores of a join of streams. */
+    final AtomicLong unmergeableBytes = new AtomicLong();
+    /** The stores that have held back an update, which share the cache equally. */
+    final AtomicInteger cachingStores = new AtomicInteger();
+
+    /** Writes to disk on the threads of its tasks. */
+    public TieredBackend(StateSettings settings) {
+        this(settings, Runnable::run);
+    }
+
+    /** Leaves to {@code writers} those writes to disk that no task need wait for: one for each store at most. */
+    public TieredBackend(StateSettings settings, Executor writers) {
+        this.writers = writers;
+        this.settings = settings;
+    }
+
+    /** Unpacks RocksDB's native library ahead of need, which would otherwise stall the first task that writes to disk. */
+    public static void loadRocksDb() {
+        RocksDB.loadLibrary();
+    }
+
+    /** State with no disk, log, cache or budget, in which every write is committed at once. */
+    public static TaskState standalone(InputCursor input) {
+        StateSettings unlimited = new StateSettings(Long.MAX_VALUE, 0, 0, StateSettings.NO_LIMIT, null, Map.of());
+        return new TieredTaskState(new TieredBackend(unlimited), new TaskId(0, 0), null, Map.of(), input);
+    }
+
+    /** Putting a commit off pays by merging writes. It only costs heap while nearly all of them are duplicates. */
+    boolean gainsNothingByWaiting() {
+        return unmergeableBytes.get() > uncommittedBytes.get() / 4 * 3 && !settings.commitIntervalIsSet();
+    }
+
+    @Override
+    public TaskState open(TaskId task, Path directory, Map<String, StoreLog> logs, InputCursor input) {
+        TieredTaskState state = new TieredTaskState(this, task, directory, logs, input);
+        tasks.add(state);
+        return state;
+    }
+
+    /** Closes the tasks that their owners have left open. */
+    @Override
+    public void close() {
+        Closing.each(tasks, TieredTaskState::close);
+    }
+}

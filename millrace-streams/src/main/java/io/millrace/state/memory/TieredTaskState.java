@@ -1,0 +1,525 @@
+package io.millrace.state.memory;
+
+import io.millrace.state.InputCursor;
+import io.millrace.state.KeyValueRows;
+import io.millrace.state.LocalFiles;
+import io.millrace.state.LogPosition;
+import io.millrace.state.LogTurn;
+import io.millrace.state.NextKeys;
+import io.millrace.state.SessionRows;
+import io.millrace.state.StateChanges;
+import io.millrace.state.StoreClocks;
+import io.millrace.state.StoreKind;
+import io.millrace.state.StoreLog;
+import io.millrace.state.StoreShape;
+import io.millrace.state.StoreSpec;
+import io.millrace.state.TaskState;
+import io.millrace.state.VersionedRows;
+import io.millrace.state.WindowRows;
+import io.millrace.state.changelog.StoreProgress;
+import io.millrace.state.custom.RegisteredStores;
+import io.millrace.state.memory.SealedChanges.Place;
+import io.millrace.support.Closing;
+import io.millrace.support.FileTrees;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.streams.processor.CommitCallback;
+import org.apache.kafka.streams.processor.StateRestoreCallback;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one task's stores through restore, commit and close together. */
+final class TieredTaskState implements TaskState {
+    final TieredBackend backend;
+    final InputCursor input;
+    final TaskMemory memory;
+
+    private final TaskId id;
+
+    /** Null for standalone state. */
+    private final @Nullable Path directory;
+
+    private final Map<String, StoreLog> logs;
+    private final Map<String, WriteBackRows<?>> byName = new LinkedHashMap<>();
+    private final Collection<WriteBackRows<?>> views = byName.values();
+    private final Map<String, Place> places = new HashMap<>();
+    private final WriteBackClocks clocks;
+    private final RegisteredStores registered;
+
+    /** By store, in the order in which they were opened. */
+    private final Map<String, Runnable> emitters = new LinkedHashMap<>();
+
+    /** Registered stores' records by store. They count as uncommitted memory, which bounds them. */
+    private final Map<String, List<ProducerRecord<byte[], byte[]>>> queued = new LinkedHashMap<>();
+
+    private final List<BooleanSupplier> registeredCaches = new ArrayList<>();
+
+    private long queuedBytes;
+    private boolean registeredUncommitted;
+
+    /** Whether rows have been restored that no position accounts for yet, so that nothing may be written. */
+    private boolean restoring;
+    /** What went wrong when some thread wrote this task's rows to free memory. */
+    private @Nullable RuntimeException spillFailure;
+
+    private boolean closed;
+
+    TieredTaskState(
+            TieredBackend backend, TaskId id, @Nullable Path directory, Map<String, StoreLog> logs, InputCursor input) {
+        this.backend = backend;
+        this.id = id;
+        this.directory = directory;
+        this.logs = Map.copyOf(logs);
+        this.input = input;
+        this.registered = new RegisteredStores(directory, backend.settings.exactlyOnce());
+        this.memory = new TaskMemory(this, backend);
+        this.clocks = new WriteBackClocks(views, memory);
+        if (directory != null) {
+            memory.join();
+        }
+    }
+
+    boolean isStandalone() {
+        return directory == null;
+    }
+
+    @Override
+    public KeyValueRows openKeyValue(StoreSpec spec) {
+        boolean bounded = spec.shape().maxRows() != StoreShape.UNBOUNDED;
+        return open(
+                spec,
+                StoreKind.KEY_VALUE,
+                store -> bounded ? new LruKeyValues(store) : new WriteBackKeyValues(store, Reader.OWNER));
+    }
+
+    @Override
+    public WindowRows openWindow(StoreSpec spec) {
+        return open(spec, StoreKind.WINDOW, store -> new WriteBackWindows(store, Reader.OWNER));
+    }
+
+    @Override
+    public SessionRows openSession(StoreSpec spec) {
+        return open(spec, StoreKind.SESSION, store -> new WriteBackSessions(store, Reader.OWNER));
+    }
+
+    @Override
+    public VersionedRows openVersioned(StoreSpec spec) {
+        return open(spec, StoreKind.VERSIONED, store -> new WriteBackVersions(store, Reader.OWNER));
+    }
+
+    private <S extends WriteBackRows<?>> S open(StoreSpec spec, StoreKind kind, Function<WriteBackStore, S> viewOf) {
+        if (spec.shape().kind() != kind || byName.containsKey(spec.name())) {
+            throw new IllegalArgumentException(
+                    "Task %s cannot open store '%s' twice, or as another kind than its own".formatted(id, spec.name()));
+        }
+        if (directory != null && backsStoreThatIsRebuilt(spec.name())) {
+            FileTrees.delete(LocalFiles.databaseOf(directory, spec.name()));
+        }
+        StoreLog log = logs.get(spec.name());
+        WriteBackStore store = new WriteBackStore(
+                this,
+                spec,
+                log != null && log.written() && !spec.logging() ? null : log,
+                directory != null && spec.shape().persistent() ? LocalFiles.databaseOf(directory, spec.name()) : null);
+        S view = viewOf.apply(store);
+        synchronized (memory) {
+            try {
+                store.loadLocked();
+            } catch (RuntimeException e) {
+                store.closeLocked();
+                store.spill().close(false);
+                throw e;
+            }
+            byName.put(spec.name(), view);
+            if (store.spills()) {
+                memory.notePersistentStore();
+            }
+        }
+        emitters.putIfAbsent(spec.name(), store::emitHeld);
+        memory.rebalance();
+        return view;
+    }
+
+    private boolean backsStoreThatIsRebuilt(String rows) {
+        return !logs.containsKey(rows)
+                && logs.keySet().stream()
+                        .anyMatch(store ->
+                                rows.equals(store + REGISTERED_ROWS_SUFFIX) && !registered.hasSavedPosition(store));
+    }
+
+    @Override
+    public void register(StateStore store, @Nullable StateRestoreCallback restore, @Nullable CommitCallback onCommit) {
+        if (registered.contains(store.name())) {
+            throw new IllegalArgumentException(
+                    "Store '%s' has already been registered with task %s".formatted(store.name(), id));
+        }
+        emitters.putIfAbsent(store.name(), () -> {});
+        registered.add(store, logs.get(store.name()), restore, onCommit);
+    }
+
+    @Override
+    public void enclose(StateStore store) {
+        if (registered.enclose(store)) {
+            onEmitCached(store.name(), () -> store.commit(Map.of()), () -> false);
+        }
+    }
+
+    @Override
+    public void log(String store, byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        registeredUncommitted = true;
+        StoreLog log = logs.get(store);
+        if (log == null || !log.written()) {
+            return;
+        }
+        queued.computeIfAbsent(store, name -> new ArrayList<>())
+                .add(SealedChanges.record(changelog(log), key, value, timestampMs, headers));
+        long bytes = (long) PendingWrite.OVERHEAD_BYTES + key.length + Entry.length(value) + Entry.bytesOf(headers);
+        queuedBytes += bytes;
+        synchronized (memory) {
+            memory.countUncommitted(bytes);
+        }
+        memory.keepWithinBudget();
+    }
+
+    @Override
+    public void onEmitCached(String store, Runnable action, BooleanSupplier holdsUpdates) {
+        registeredCaches.add(holdsUpdates);
+        emitters.merge(store, action, (first, second) -> () -> {
+            first.run();
+            second.run();
+        });
+    }
+
+    @Override
+    public void logIn(String store, LogTurn turn, String node) {
+        places.merge(store, new Place(turn, node), (before, now) -> turn == LogTurn.FIRST ? now : before);
+    }
+
+    @Override
+    public LogTurn turnOf(TopicPartition changelog) {
+        return places.getOrDefault(storeOf(changelog).orElseThrow().spec.name(), Place.USUAL)
+                .turn();
+    }
+
+    /** Where stores share a log, it is read from the point that the one furthest behind needs. */
+    @Override
+    public Map<TopicPartition, LogPosition> positions() {
+        Map<String, Map<Integer, LogPosition>> byTopic = new HashMap<>();
+        BiConsumer<StoreLog, StoreProgress> include = (log, progress) ->
+                byTopic.merge(log.topic(), new HashMap<>(progress.positions), TieredTaskState::earlierOfBoth);
+        registered.forEachLog(include);
+        synchronized (memory) {
+            for (WriteBackRows<?> view : views) {
+                if (view.store.log != null) {
+                    include.accept(view.store.log, view.store.confirmed);
+                }
+            }
+        }
+        Map<TopicPartition, LogPosition> all = new HashMap<>();
+        byTopic.forEach((topic, partitions) ->
+                partitions.forEach((partition, position) -> all.put(new TopicPartition(topic, partition), position)));
+        return all;
+    }
+
+    private static Map<Integer, LogPosition> earlierOfBoth(
+            Map<Integer, LogPosition> one, Map<Integer, LogPosition> other) {
+        one.keySet().retainAll(other.keySet());
+        other.forEach((partition, theirs) -> one.computeIfPresent(
+                partition, (key, ours) -> ours.nextOffset() <= theirs.nextOffset() ? ours : theirs));
+        return one;
+    }
+
+    @Override
+    public void restore(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records) {
+        synchronized (memory) {
+            restoring = true;
+            for (WriteBackRows<?> view : views) {
+                if (view.store.isRestoredFrom(partition)) {
+                    restoreLocked(view, records);
+                }
+            }
+        }
+        registered.restore(partition, records);
+    }
+
+    private void restoreLocked(WriteBackRows<?> view, List<ConsumerRecord<byte[], byte[]>> records) {
+        view.store.requireOpen();
+        boolean keyed = view.store.layout.kind == StoreKind.KEY_VALUE;
+        for (int i = 0; i < records.size(); i++) {
+            if (keyed && i % NextKeys.MAX == 0) {
+                view.store.prefetch.keys(new NextKeys(records.listIterator(i)), 0);
+            }
+            ConsumerRecord<byte[], byte[]> record = records.get(i);
+            if (record.key() != null) {
+                view.restoreLocked(record);
+                view.store.countInLog(record.key().length + Entry.length(record.value()));
+            }
+        }
+    }
+
+    @Override
+    public void expect(NextKeys keys, long timestampMs) {
+        synchronized (memory) {
+            for (WriteBackRows<?> view : views) {
+                view.store.expectLocked(keys, timestampMs);
+            }
+        }
+    }
+
+    @Override
+    public void limitRestoredTime(Map<String, Long> timesMs) {
+        timesMs.forEach(clocks::limitRestored);
+    }
+
+    @Override
+    public StoreClocks clocks() {
+        return clocks;
+    }
+
+    @Override
+    public boolean canRestate(TopicPartition changelog) {
+        return logs.keySet().stream().noneMatch(registered::contains)
+                && storeOf(changelog).filter(Restatement::isPossibleFor).isPresent();
+    }
+
+    @Override
+    public ProducerRecord<byte[], byte[]> restate(ConsumerRecord<byte[], byte[]> stray) {
+        return Restatement.of(
+                storeOf(new TopicPartition(stray.topic(), stray.partition())).orElseThrow(), stray);
+    }
+
+    private Optional<WriteBackStore> storeOf(TopicPartition log) {
+        return views.stream()
+                .map(view -> view.store)
+                .filter(store -> store.isRestoredFrom(log))
+                .findFirst();
+    }
+
+    /** Goes round again if an update was written to a store whose turn had passed. */
+    @Override
+    public void emitCached() {
+        do {
+            emitters.values().forEach(Runnable::run);
+        } while (holdsUpdates());
+    }
+
+    private boolean holdsUpdates() {
+        return views.stream().anyMatch(view -> view.store.holdsUpdates()) || registeredHoldUpdates();
+    }
+
+    private boolean registeredHoldUpdates() {
+        return registeredCaches.stream().anyMatch(BooleanSupplier::getAsBoolean);
+    }
+
+    @Override
+    public StateChanges seal() {
+        SealedChanges sealed = new SealedChanges();
+        Set<String> names = new LinkedHashSet<>(emitters.keySet());
+        names.addAll(queued.keySet());
+        synchronized (memory) {
+            if (spillFailure != null) {
+                throw spillFailure;
+            }
+            for (String name : names) {
+                Place place = places.getOrDefault(name, Place.USUAL);
+                WriteBackRows<?> view = byName.get(name);
+                if (view != null) {
+                    List<PendingWrite> changes = view.store.sealLocked();
+                    if (view.store.log != null) {
+                        sealed.add(place, changelog(view.store.log), changes);
+                    }
+                }
+                List<ProducerRecord<byte[], byte[]>> records = queued.remove(name);
+                if (records != null) {
+                    sealed.addInOrder(place, records);
+                }
+            }
+        }
+        return sealed.inStages();
+    }
+
+    private TopicPartition changelog(StoreLog log) {
+        return new TopicPartition(log.topic(), id.partition());
+    }
+
+    @Override
+    public void confirm(Map<TopicPartition, LogPosition> positions) {
+        confirm(positions, /* midRestore= */ false);
+    }
+
+    @Override
+    public void confirmMidRestore(Map<TopicPartition, LogPosition> positions) {
+        confirm(positions, /* midRestore= */ true);
+    }
+
+    private void confirm(Map<TopicPartition, LogPosition> positions, boolean midRestore) {
+        if (holdsUpdates()) {
+            throw new IllegalStateException("Task %s was committed before its caches were emitted".formatted(id));
+        }
+        synchronized (memory) {
+            confirmLocked(positions);
+            writeIfDueLocked(midRestore);
+        }
+        registered.commit(positions, () -> confirmRegisteredRows(midRestore));
+        memory.rebalance();
+    }
+
+    /** A registered store may write its buffers to our rows as it commits. Its position must not get ahead of them. */
+    private void confirmRegisteredRows(boolean midRestore) {
+        synchronized (memory) {
+            for (WriteBackRows<?> view : views) {
+                if (view.spec().name().endsWith(REGISTERED_ROWS_SUFFIX)) {
+                    view.store.confirmLocked(Map.of());
+                }
+            }
+            writeIfDueLocked(midRestore);
+        }
+    }
+
+    private void writeIfDueLocked(boolean midRestore) {
+        if (spillFailure != null) {
+            throw spillFailure;
+        }
+        for (WriteBackRows<?> view : views) {
+            if (view.store.spills() && !closed) {
+                view.store.spill().writeIfDue(view.store.confirmed, midRestore);
+            }
+        }
+    }
+
+    private void confirmLocked(Map<TopicPartition, LogPosition> positions) {
+        for (WriteBackRows<?> view : views) {
+            view.store.confirmLocked(positions);
+        }
+        restoring = false;
+        memory.noteCommit();
+        memory.countUncommitted(-queuedBytes);
+        queuedBytes = 0;
+        registeredUncommitted = false;
+    }
+
+    void afterWrite() {
+        if (directory == null) {
+            synchronized (memory) {
+                confirmLocked(Map.of());
+            }
+        } else {
+            memory.keepWithinBudget();
+        }
+    }
+
+    @Override
+    public boolean hasUncommittedWrites() {
+        synchronized (memory) {
+            return registeredUncommitted
+                    || registeredHoldUpdates()
+                    || views.stream().anyMatch(view -> view.store.hasChangesLocked());
+        }
+    }
+
+    @Override
+    public boolean needsCommit() {
+        return memory.needsCommit();
+    }
+
+    /** Frees memory on behalf of any thread, which is not the one to suffer if this task's disk fails. */
+    void evictLocked(long wantedBytes) {
+        if (closed || restoring || spillFailure != null) {
+            return;
+        }
+        List<WriteBackStore> largestFirst = views.stream()
+                .map(view -> view.store)
+                .filter(WriteBackStore::spills)
+                .sorted(Comparator.comparingLong(store -> -store.segments.cleanBytes()))
+                .toList();
+        long left = wantedBytes;
+        try {
+            for (WriteBackStore store : largestFirst) {
+                long before = store.segments.cleanBytes();
+                if (left > 0 && before > 0) {
+                    store.spill().free(left, store.confirmed);
+                    left -= before - store.segments.cleanBytes();
+                }
+            }
+        } catch (RuntimeException e) {
+            spillFailure = e;
+        }
+    }
+
+    @Override
+    public void close() {
+        close(store -> false, false);
+    }
+
+    @Override
+    public void wipe() {
+        close(store -> true, true);
+        if (directory != null) {
+            FileTrees.delete(directory);
+        }
+    }
+
+    @Override
+    public void wipe(Set<TopicPartition> logs) {
+        close(
+                store -> logs.stream().anyMatch(store::isRestoredFrom),
+                logs.stream().anyMatch(registered::anyRestoredFrom));
+    }
+
+    private void close(Predicate<WriteBackStore> deletes, boolean deletesRegistered) {
+        boolean committed;
+        synchronized (memory) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+            committed = !restoring && !hasUncommittedWrites();
+        }
+        List<Runnable> steps = new ArrayList<>();
+        steps.add(() -> registered.close(committed, deletesRegistered));
+        for (WriteBackRows<?> view : views) {
+            WriteBackStore store = view.store;
+            boolean delete = deletes.test(store);
+            steps.add(() -> {
+                synchronized (memory) {
+                    try {
+                        if (store.spills() && !delete && !restoring && spillFailure == null) {
+                            store.spill().write(store.confirmed);
+                        }
+                    } finally {
+                        store.closeLocked();
+                    }
+                }
+            });
+            if (store.spills()) {
+                steps.add(() -> store.spill().close(delete));
+            }
+        }
+        try {
+            Closing.each(steps, Runnable::run);
+        } finally {
+            synchronized (memory) {
+                memory.leave();
+            }
+            backend.tasks.remove(this);
+        }
+    }
+}

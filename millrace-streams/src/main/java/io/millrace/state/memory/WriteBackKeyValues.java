@@ -1,0 +1,61 @@
+package io.millrace.state.memory;
+
+import io.millrace.state.KeyValueRows;
+import io.millrace.state.Row;
+import io.millrace.state.RowIterator;
+import io.millrace.state.memory.Query.Keys;
+import io.millrace.state.memory.Query.Order;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/** A key-value store: every row has the time 0. */
+class WriteBackKeyValues extends WriteBackRows<KeyValueRows> implements KeyValueRows {
+    WriteBackKeyValues(WriteBackStore store, Reader reader) {
+        super(store, reader);
+    }
+
+    @Override
+    final KeyValueRows seenBy(Reader other) {
+        return new WriteBackKeyValues(store, other);
+    }
+
+    @Override
+    public @Nullable Row get(byte[] key) {
+        return store.get(key, 0, 0, reader);
+    }
+
+    @Override
+    public void put(byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        requireOwner();
+        store.beforeWrite(key, 0, 0);
+        synchronized (store.lock) {
+            store.putLocked(key, 0, 0, value, timestampMs, headers, true);
+        }
+        store.afterWrite(false);
+    }
+
+    @Override
+    public final RowIterator range(byte @Nullable [] from, byte @Nullable [] to, boolean forward) {
+        return scan(Keys.between(from, to), forward);
+    }
+
+    @Override
+    public final RowIterator withPrefix(byte[] prefix) {
+        return scan(Keys.withPrefix(prefix), true);
+    }
+
+    @Override
+    public final long approximateSize() {
+        return store.approximateSize();
+    }
+
+    @Override
+    void restoreLocked(ConsumerRecord<byte[], byte[]> record) {
+        store.restoreLocked(record.key(), 0, 0, record.value(), record.timestamp(), keptHeaders(record));
+    }
+
+    private RowIterator scan(Keys keys, boolean forward) {
+        return store.scan(new Query(Order.KEY, keys, 0, 0, Long.MAX_VALUE, forward), reader);
+    }
+}

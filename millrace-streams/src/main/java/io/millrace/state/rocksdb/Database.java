@@ -1,0 +1,266 @@
+package io.millrace.state.rocksdb;
+
+import io.millrace.state.LocalFiles;
+import io.millrace.support.Closing;
+import io.millrace.support.FileTrees;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.state.RocksDBConfigSetter;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.BuiltinComparator;
+import org.rocksdb.CompactionStyle;
+import org.rocksdb.CompressionType;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.IndexType;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.Options;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.RocksObject;
+import org.rocksdb.Slice;
+import org.rocksdb.Status;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/**
+ * One store's RocksDB, opened by its first use. Rows and position share one column family, so whatever survives a
+ * crash is a whole number of batches, whichever options the user sets.
+ */
+public final class Database {
+    private static final long MEMTABLE_BYTES = 16L << 20;
+
+    /** For each file that a flush or compaction reads or writes. These buffers are outside the native budget. */
+    private static final long FILE_BUFFER_BYTES = 128L << 10;
+
+    private static final int BLOOM_BITS_PER_KEY = 10;
+
+    public interface BatchFiller {
+        void fill(WriteBatch batch) throws RocksDBException;
+    }
+
+    private record Handles(RocksDB rocks, WriteOptions writeOptions, NativeBudget budget) {}
+
+    public final Path directory;
+    private final String store;
+    private final DatabaseSettings settings;
+
+    /** A store that cannot be restored needs the write-ahead log to survive a crash. */
+    private final boolean restorable;
+
+    private final Deque<Runnable> releases = new ArrayDeque<>();
+    // Metrics read properties while another thread writes.
+    private volatile @Nullable Handles handles;
+    private volatile boolean damaged;
+
+    public Database(Path directory, String store, DatabaseSettings settings, boolean restorable) {
+        this.directory = directory;
+        this.store = store;
+        this.settings = settings;
+        this.restorable = restorable;
+    }
+
+    public boolean exists() {
+        return Files.isDirectory(directory);
+    }
+
+    public boolean isOpen() {
+        return handles != null;
+    }
+
+    public byte @Nullable [] get(byte[] key) {
+        try {
+            return handles().rocks.get(key);
+        } catch (RocksDBException e) {
+            throw failure("read", e);
+        }
+    }
+
+    public List<byte @Nullable []> getAll(List<byte[]> keys) {
+        try {
+            return handles().rocks.multiGetAsList(keys);
+        } catch (RocksDBException e) {
+            throw failure("read", e);
+        }
+    }
+
+    /** Visits the keys from the first bound up to the second, exclusive. Returns false if the visitor stopped it. */
+    public boolean scan(byte[] from, byte[] end, boolean forward, Predicate<RocksIterator> visitor) {
+        if (Arrays.compareUnsigned(from, end) >= 0) {
+            return true;
+        }
+        RocksDB rocks = handles().rocks;
+        try (Slice lower = new Slice(from);
+                Slice upper = new Slice(end);
+                ReadOptions options = new ReadOptions();
+                // A prefix extractor of the user's knows nothing of our keys.
+                RocksIterator cursor = rocks.newIterator(options.setTotalOrderSeek(true)
+                        .setIterateLowerBound(lower)
+                        .setIterateUpperBound(upper))) {
+            Runnable step = forward ? cursor::next : cursor::prev;
+            if (forward) {
+                cursor.seekToFirst();
+            } else {
+                cursor.seekToLast();
+            }
+            for (; cursor.isValid(); step.run()) {
+                if (!visitor.test(cursor)) {
+                    return false;
+                }
+            }
+            cursor.status();
+            return true;
+        } catch (RocksDBException e) {
+            throw failure("read", e);
+        }
+    }
+
+    /** A batch that outgrows its expected size is copied each time it doubles. */
+    public void write(long expectedBytes, BatchFiller filler) {
+        Handles open = handles();
+        try (WriteBatch batch = new WriteBatch((int) Math.min(expectedBytes, Integer.MAX_VALUE))) {
+            filler.fill(batch);
+            open.rocks.write(open.writeOptions, batch);
+            // RocksDB frees memtables only on a database's next write, which an idle store never makes.
+            if (open.budget.memtablesAreFull()
+                    && property("rocksdb.cur-size-active-mem-table") > NativeBudget.ARENA_BYTES) {
+                flush();
+            }
+        } catch (RocksDBException e) {
+            throw failure("write", e);
+        }
+    }
+
+    /** Starts writing the memtable to a file. */
+    public void flush() {
+        flush(false);
+    }
+
+    private void flush(boolean wait) {
+        RocksDB rocks = handles().rocks;
+        try (FlushOptions options = new FlushOptions()) {
+            rocks.flush(options.setWaitForFlush(wait));
+        } catch (RocksDBException e) {
+            throw failure("write", e);
+        }
+    }
+
+    public long property(String name) {
+        try {
+            return handles().rocks.getLongProperty(name);
+        } catch (RocksDBException e) {
+            throw failure("read", e);
+        }
+    }
+
+    /** Damaged files are deleted in any case if they can be rebuilt. */
+    public void close(boolean delete) {
+        boolean deletes = delete || (damaged && restorable);
+        try {
+            if (handles != null && !deletes && !damaged) {
+                flush(true);
+            }
+        } finally {
+            release();
+        }
+        if (deletes) {
+            FileTrees.delete(directory);
+            damaged = false;
+        }
+    }
+
+    private Handles handles() {
+        Handles open = handles;
+        if (open == null) {
+            try {
+                open = open();
+                handles = open;
+            } catch (RocksDBException e) {
+                throw failure("open", e);
+            } finally {
+                if (open == null) {
+                    release();
+                }
+            }
+        }
+        return open;
+    }
+
+    private Handles open() throws RocksDBException {
+        LocalFiles.createPrivate(directory);
+        Manifests.check(directory);
+        NativeBudget budget = NativeBudget.acquire(settings.nativeBytes());
+        releases.push(budget::release);
+        Options options = own(new Options())
+                .setTableFormatConfig(new BlockBasedTableConfig()
+                        .setBlockCache(budget.cache)
+                        .setCacheIndexAndFilterBlocks(true)
+                        .setCacheIndexAndFilterBlocksWithHighPriority(true)
+                        // A whole index of a large file would push all else out of the cache, and be read for each row.
+                        .setIndexType(IndexType.kTwoLevelIndexSearch)
+                        .setPartitionFilters(true)
+                        .setFilterPolicy(own(new BloomFilter(BLOOM_BITS_PER_KEY))))
+                .setWriteBufferManager(budget.memtables)
+                .setWriteBufferSize(MEMTABLE_BYTES)
+                .setArenaBlockSize(NativeBudget.ARENA_BYTES)
+                .setMaxWriteBufferNumber(3)
+                .setCompactionReadaheadSize(FILE_BUFFER_BYTES)
+                .setWritableFileMaxBufferSize(FILE_BUFFER_BYTES)
+                .setCompressionType(CompressionType.NO_COMPRESSION)
+                .setCompactionStyle(CompactionStyle.UNIVERSAL)
+                .setInfoLogLevel(InfoLogLevel.ERROR_LEVEL)
+                .setKeepLogFileNum(2);
+        Supplier<RocksDBConfigSetter> setters = settings.configSetter();
+        if (setters != null) {
+            RocksDBConfigSetter setter = setters.get();
+            releases.push(() -> setter.close(store, options));
+            setter.setConfig(store, options, settings.appConfigs());
+        }
+        options.setCreateIfMissing(true)
+                .setErrorIfExists(false)
+                .setComparator(BuiltinComparator.BYTEWISE_COMPARATOR)
+                .setManualWalFlush(false)
+                .setAvoidFlushDuringShutdown(true);
+        WriteOptions writeOptions = own(new WriteOptions()).setDisableWAL(restorable);
+        return new Handles(own(RocksDB.open(options, directory.toString())), writeOptions, budget);
+    }
+
+    private <T extends RocksObject> T own(T object) {
+        releases.push(object::close);
+        return object;
+    }
+
+    private void release() {
+        handles = null;
+        try {
+            Closing.each(releases, Runnable::run);
+        } finally {
+            releases.clear();
+        }
+    }
+
+    private ProcessorStateException failure(String action, RocksDBException cause) {
+        Status status = cause.getStatus();
+        String problem = "Store '%s' cannot %s its files in %s".formatted(store, action, directory);
+        // RocksDB reports a lost manifest or table file as an I/O error, like a full disk or a lock that is held.
+        if ((status != null && status.getCode() == Status.Code.Corruption)
+                || String.valueOf(cause.getMessage()).contains("No such file")) {
+            damaged = true;
+            return new UnreadableStoreException(
+                    problem + ", which are damaged" + (restorable ? " and will be rebuilt when it is opened" : ""),
+                    cause);
+        }
+        return new ProcessorStateException(
+                problem + ". Check that the disk has room, and that no other instance uses the same state.dir.", cause);
+    }
+}
