@@ -23,10 +23,8 @@
     <module>millrace-test-utils</module>
     <module>millrace-console</module>
     <module>examples</module>
-    <module>conformance</module>
-    <module>frameworks</module>
+    <module>verification</module>
     <module>benchmarks</module>
-    <module>soak-test</module>
   </modules>
 
   <properties>
