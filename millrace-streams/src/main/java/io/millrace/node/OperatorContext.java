@@ -2,7 +2,6 @@ package io.millrace.node;
 
 import io.millrace.metrics.TaskMetrics;
 import io.millrace.state.InputCursor;
-import io.millrace.state.LogTurn;
 import io.millrace.state.RowBacked;
 import io.millrace.state.Rows;
 import io.millrace.support.DefaultSerdes;
@@ -31,9 +30,6 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
 
     /** A store that is connected to this node, or a global one. */
     <SK, SV, R extends Rows<R>> RowBacked<SK, SV, R> rowStore(String name);
-
-    /** Chooses when the puts to a store are logged, among those of the same commit. */
-    void logIn(String store, LogTurn turn);
 
     DefaultSerdes defaultSerdes();
 

@@ -1,24 +1,35 @@
 package io.millrace.state;
 
-import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
- * The changelog records of one commit. They are encoded as they are handed over, so that a commit needs no second copy
- * of the state. Valid until the task next processes anything.
+ * The changelog records of one seal. They never change, and any thread may read them, more than once, while the task
+ * goes on. Each reading builds new records.
  *
- * @param stages without a transaction, each must have arrived before the next is sent. All puts precede all deletions (a versioned store's are puts),
- *     so a crash in between may repeat a row, but never lose one. Puts go by their {@link LogTurn}. Deletions go store by
- *     store from the last opened to the first, since a replay that finds a row gone does not repeat what its going caused.
+ * <p>Sending all puts before all deletions leaves every changelog right: a deletion is listed only if no later put of
+ * the seal has its key. A tombstone that must keep its place, as those of a versioned store do, counts as a put.
  */
-public record StateChanges(List<Stage> stages) {
-    /** Records of which any part may arrive first, as long as each changelog gets its own in order. */
-    public interface Stage {
-        void forEach(Consumer<ProducerRecord<byte[], byte[]>> changelog);
+public interface StateChanges {
+    void forEachPut(Consumer<ProducerRecord<byte[], byte[]>> changelog);
+
+    void forEachDeletion(Consumer<ProducerRecord<byte[], byte[]>> changelog);
+
+    /** The puts, then the deletions. */
+    default void forEach(Consumer<ProducerRecord<byte[], byte[]>> changelog) {
+        forEachPut(changelog);
+        forEachDeletion(changelog);
     }
 
-    public void forEach(Consumer<ProducerRecord<byte[], byte[]>> changelog) {
-        stages.forEach(stage -> stage.forEach(changelog));
-    }
+    /** Whether there are no records. There may still be something to {@link #prepare}. */
+    boolean isEmpty();
+
+    /** The size of the records' keys, values and headers, plus 32 bytes for each record. */
+    long bytes();
+
+    /**
+     * Saves the sealed rows that no changelog could bring back, for {@link TaskState#resumeAt} to decide on after a
+     * crash. Call it before Kafka commits. Calling it again does no harm.
+     */
+    void prepare();
 }

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * All stores of one task, used by one thread at a time.
  *
  * <p>Stores are opened, then restored, then written. A commit is {@link #emitCached}, {@link #seal} and, once Kafka has
- * it, {@link #confirm} with no write in between. A seal that is never confirmed is covered by the next confirmed one.
+ * it, {@link #confirm}. The task may go on between the last two if it {@link #isWritableDuringCommit}. A confirm covers
+ * all seals before it.
  * Only confirmed data reaches the disk, so there is no rollback: after a failed commit, close and restore again.
  */
 public interface TaskState extends AutoCloseable {
@@ -47,12 +48,6 @@ public interface TaskState extends AutoCloseable {
     /** Runs the action in its store's turn within {@link #emitCached}, for a registered store with a cache of its own. */
     void onEmitCached(String store, Runnable action, BooleanSupplier holdsUpdates);
 
-    /** Chooses for a node when a store's puts are logged. The first choice stands, unless a later one is the first turn. */
-    void logIn(String store, LogTurn turn, String node);
-
-    /** When the puts of a changelog for which it {@linkplain #canRestate can restate} are logged. */
-    LogTurn turnOf(TopicPartition changelog);
-
     /** Where the local state stands. A partition without an entry must be read from its beginning. */
     Map<TopicPartition, LogPosition> positions();
 
@@ -79,20 +74,51 @@ public interface TaskState extends AutoCloseable {
     /** Emits what caching stores have held back, store by store in the order in which they were opened. */
     void emitCached();
 
-    /** The changes that no earlier seal has handed over. */
+    /**
+     * Readies the stores for processing, which goes on at these input offsets. Call it once all stores are open and before
+     * the first write, and not for state that only follows a log. Rows that an earlier run {@linkplain
+     * StateChanges#prepare prepared} and never confirmed are applied if the offsets show that Kafka committed them, and
+     * are dropped otherwise.
+     */
+    void resumeAt(Map<TopicPartition, Long> committedInputOffsets);
+
+    /** As {@link #seal(Map)}, for a commit that no input offsets identify. It has nothing to prepare. */
     StateChanges seal();
 
     /**
-     * Declares that everything in the stores is committed and reflects these positions, which add to the earlier ones.
-     * Writes to disk now and then, and frees memory if the budget needs it.
+     * Freezes the writes since the last seal. The caches must have been emitted.
+     *
+     * @param nextInputOffsets those that the same commit gives to Kafka
+     */
+    StateChanges seal(Map<TopicPartition, Long> nextInputOffsets);
+
+    /** About what {@link StateChanges#bytes} would be for a seal now. Cheap. */
+    long unsealedLogBytes();
+
+    /** False if there are stores of the user's own, which cannot tell sealed writes from later ones. */
+    boolean isWritableDuringCommit();
+
+    /**
+     * While set, a row that is created and deleted between two seals is logged as a tombstone. That covers a put of an
+     * aborted transaction, which a reader of uncommitted records would otherwise restore.
+     */
+    void logEveryDeletion(boolean every);
+
+    /**
+     * Declares that what was sealed is committed and reflects these positions, which add to the earlier ones. Later writes
+     * stay uncommitted. With no seal outstanding, as in a restore, it confirms everything in the stores. Writes to disk
+     * now and then, and frees memory if the budget needs it.
      */
     void confirm(Map<TopicPartition, LogPosition> positions);
 
     /** As {@link #confirm}, where more of the log follows at once, so that writing to disk can wait longer. */
     void confirmMidRestore(Map<TopicPartition, LogPosition> positions);
 
-    /** Whether anything was written since the last {@link #confirm}. */
+    /** Whether any write, sealed or not, has yet to be confirmed. */
     boolean hasUncommittedWrites();
+
+    /** Whether anything was written since the last seal. */
+    boolean hasUnsealedWrites();
 
     /** Whether this task holds memory that only a commit can free, and that the budget needs back or no later write can use. Cheap. */
     boolean needsCommit();

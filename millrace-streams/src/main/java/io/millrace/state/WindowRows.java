@@ -18,9 +18,6 @@ public interface WindowRows extends Rows<WindowRows> {
         return fetch(key, fromStartMs, toStartMs, true);
     }
 
-    /** Has each commit log its rows by falling start. If only a part arrives, later windows are the further ahead. */
-    default void logLatestFirst() {}
-
     /** Rows in the order that users of this kind of store see. A null key leaves that bound open. */
     RowIterator range(
             byte @Nullable [] fromKey, byte @Nullable [] toKey, long fromStartMs, long toStartMs, boolean forward);

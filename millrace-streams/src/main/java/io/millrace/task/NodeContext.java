@@ -6,7 +6,6 @@ import io.millrace.node.Receiver;
 import io.millrace.plan.PlannedNode;
 import io.millrace.state.Guarded;
 import io.millrace.state.InputCursor;
-import io.millrace.state.LogTurn;
 import io.millrace.state.RowBacked;
 import io.millrace.state.Rows;
 import io.millrace.support.Durations;
@@ -101,15 +100,8 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
         if (store == null) {
             store = view(name);
             storeViews.put(name, store);
-            // A user's processor may drop what its store has seen before.
-            logIn(name, LogTurn.LAST);
         }
         return (S) store;
-    }
-
-    @Override
-    public void logIn(String store, LogTurn turn) {
-        task.stores.state().logIn(store, turn, nodeName());
     }
 
     private StateStore view(String name) {

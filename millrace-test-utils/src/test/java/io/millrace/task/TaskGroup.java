@@ -176,37 +176,27 @@ final class TaskGroup implements Outbox, AutoCloseable {
     /**
      * Lets the tasks process all they have, and restarts them in the middle of their commits.
      *
-     * @param random picks the stage in which each commit breaks off, and how much of that each changelog gets
+     * @param random picks whether each commit breaks off among its puts or its deletions, and how many of those each changelog gets
      */
     TaskGroup crashInCommit(Random random) {
         for (Task task : tasks.values()) {
             process(task);
-            List<StateChanges.Stage> stages = task.seal().changes().stages();
-            int broken = random.nextInt(stages.size());
-            stages.subList(0, broken).forEach(stage -> stage.forEach(record -> send(record, null)));
+            StateChanges changes = task.seal().changes();
             Map<String, List<ProducerRecord<byte[], byte[]>>> byLog = new TreeMap<>();
-            stages.get(broken)
-                    .forEach(record -> byLog.computeIfAbsent(record.topic(), first -> new ArrayList<>())
-                            .add(record));
+            Consumer<ProducerRecord<byte[], byte[]>> broken =
+                    record -> byLog.computeIfAbsent(record.topic(), first -> new ArrayList<>())
+                            .add(record);
+            if (random.nextBoolean()) {
+                changes.forEachPut(broken);
+            } else {
+                changes.forEachPut(record -> send(record, null));
+                changes.forEachDeletion(broken);
+            }
             byLog.values()
                     .forEach(records -> records.subList(0, random.nextInt(records.size() + 1))
                             .forEach(record -> send(record, null)));
         }
         return restart();
-    }
-
-    /** Lets the tasks process all they have, and gives the changelogs that each stage of their commits would write. */
-    List<Set<String>> stagesOfCommit() {
-        List<Set<String>> all = new ArrayList<>();
-        for (Task task : tasks.values()) {
-            process(task);
-            for (StateChanges.Stage stage : task.seal().changes().stages()) {
-                Set<String> topics = new HashSet<>();
-                stage.forEach(record -> topics.add(record.topic()));
-                all.add(topics);
-            }
-        }
-        return all;
     }
 
     /** Leaves in each commit only what Kafka Streams would have put there. */

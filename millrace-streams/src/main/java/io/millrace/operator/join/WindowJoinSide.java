@@ -3,7 +3,6 @@ package io.millrace.operator.join;
 import io.millrace.node.Operator;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
-import io.millrace.state.LogTurn;
 import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
 import io.millrace.state.RowIterator;
@@ -50,9 +49,6 @@ final class WindowJoinSide<K, T, O, V> implements Operator<K, T> {
         this.released =
                 (key, value, timestampMs, headers) -> out.accept(key, value, timestampMs, context.derive(headers));
         this.unmatched = Unmatched.sharedBy(join, context, released);
-        if (unmatched != null) {
-            context.logIn(partners.spec().name(), LogTurn.FIRST);
-        }
     }
 
     @Override

@@ -11,7 +11,6 @@ import io.millrace.operator.TableView;
 import io.millrace.operator.window.WindowRule;
 import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
-import io.millrace.state.LogTurn;
 import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
 import io.millrace.state.StoreCodec;
@@ -71,8 +70,6 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         this.codec = store.codec();
         this.buffer = new UpdateBuffer(store.rows(), context.heapBytes());
         if (!finalResults) {
-            // A key's next update can take the row of one that has left, which a replay would then not emit again.
-            context.logIn(storeName, LogTurn.LAST);
             // A key is due by its first update, and leaves with the timestamp of its last.
             context.addsDisorderToDelay();
         }

@@ -8,7 +8,6 @@ import io.millrace.operator.Fold;
 import io.millrace.operator.RowCodec;
 import io.millrace.operator.TableOutput;
 import io.millrace.operator.TableView;
-import io.millrace.state.LogTurn;
 import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
 import io.millrace.state.RowIterator;
@@ -75,9 +74,6 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
         this.sendsOldValues = output.sendsOldValues();
         this.forwardsWrites = !emitsOnClose && !rows.emitTo(this::forwardHeld);
         this.feedsFinalResults = output.feedsFinalResults();
-        if (feedsFinalResults) {
-            context.logIn(output.store(), LogTurn.FIRST);
-        }
         this.reach = context.shared(output.store() + "/reach", SessionReach.class, () -> new SessionReach(rows));
         CacheFlush.arrange(context, output, rows, clock::nowMs);
         this.closer = emitsOnClose

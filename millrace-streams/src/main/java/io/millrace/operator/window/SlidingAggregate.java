@@ -7,7 +7,6 @@ import io.millrace.operator.Change;
 import io.millrace.operator.Fold;
 import io.millrace.operator.RowCodec;
 import io.millrace.operator.TableOutput;
-import io.millrace.state.LogTurn;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import io.millrace.support.Durations;
@@ -58,11 +57,6 @@ public final class SlidingAggregate<K, V, A> implements Operator<K, V> {
         this.clock = clock;
         this.table = new WindowWriter<>(context, out, output, !emitsOnClose);
         this.codec = table.codec();
-        // A replay on a part of a commit must not find a window that holds a record while the record's right window is
-        // missing, or it would start the one from the other.
-        table.rows().logLatestFirst();
-        // A right window that is stored is not written again for its record, and so not passed on.
-        context.logIn(output.store(), LogTurn.LAST);
         this.closer = emitsOnClose ? table.closer(clock, graceMs, sizeMs, sizeMs + 1) : null;
         CacheFlush.arrange(context, output, table.rows(), clock::nowMs);
     }

@@ -8,12 +8,9 @@ import io.millrace.runtime.restore.OpenStores;
 import io.millrace.runtime.restore.StrayLookout;
 import io.millrace.runtime.worker.RunningTask;
 import io.millrace.state.LogPosition;
-import io.millrace.state.StateChanges;
 import io.millrace.task.Seal;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -101,22 +98,21 @@ public final class Committer {
         return needed;
     }
 
-    /** The tasks go through their stages side by side, since no task's state depends on another's. */
     private void sendChangelogs(List<RunningTask> tasks, List<Seal> seals) {
-        List<Iterator<StateChanges.Stage>> stages = new ArrayList<>();
-        for (int i = 0; i < tasks.size(); i++) {
-            List<StateChanges.Stage> own =
-                    new ArrayList<>(tasks.get(i).changelogs.takeCorrections());
-            own.addAll(seals.get(i).changes().stages());
-            stages.add(own.iterator());
+        if (tasks.stream().anyMatch(running -> running.changelogs.hasCorrections())) {
+            sendStage(
+                    tasks,
+                    () -> tasks.forEach(
+                            running -> running.changelogs.takeCorrections().forEach(writer::sendChangelog)));
         }
-        while (stages.stream().anyMatch(Iterator::hasNext)) {
-            renewOwnership(tasks);
-            stages.stream()
-                    .filter(Iterator::hasNext)
-                    .forEach(left -> left.next().forEach(writer::sendChangelog));
-            awaitSends();
-        }
+        sendStage(tasks, () -> seals.forEach(seal -> seal.changes().forEachPut(writer::sendChangelog)));
+        sendStage(tasks, () -> seals.forEach(seal -> seal.changes().forEachDeletion(writer::sendChangelog)));
+    }
+
+    private void sendStage(List<RunningTask> tasks, Runnable send) {
+        renewOwnership(tasks);
+        send.run();
+        awaitSends();
     }
 
     /**

@@ -3,7 +3,6 @@ package io.millrace.runtime.restore;
 import io.millrace.kafka.RecoverableException;
 import io.millrace.kafka.Writer;
 import io.millrace.state.LogPosition;
-import io.millrace.state.StateChanges.Stage;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,6 +13,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
@@ -73,8 +73,8 @@ public final class ChangelogWatch {
     }
 
     /** They must arrive before the task's own changes. */
-    public List<Stage> takeCorrections() {
-        return corrections.takeStages(stores.logs.keySet(), stores.stores.state()::turnOf);
+    public List<ProducerRecord<byte[], byte[]>> takeCorrections() {
+        return corrections.take();
     }
 
     /** Learns where the records went that have been sent and answered. */

@@ -1,16 +1,12 @@
 package io.millrace.runtime.restore;
 
-import io.millrace.state.LogTurn;
-import io.millrace.state.StateChanges.Stage;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -35,27 +31,13 @@ final class Corrections {
         return byLog.isEmpty();
     }
 
-    /** Hands each over once. Takes the task's logs in the order in which their stores were opened. */
-    List<Stage> takeStages(Collection<TopicPartition> logs, Function<TopicPartition, LogTurn> turns) {
-        List<TopicPartition> corrected =
-                logs.stream().filter(byLog::containsKey).toList();
-        List<Stage> stages = new ArrayList<>();
-        corrected.forEach(log -> addStage(log, true, stages));
-        corrected.stream().sorted(Comparator.comparing(turns).reversed()).forEach(log -> addStage(log, false, stages));
+    /** Hands each over once: first those that undo deletions, then those that undo puts. */
+    List<ProducerRecord<byte[], byte[]>> take() {
+        List<Correction> all = new ArrayList<>();
+        byLog.values().forEach(corrections -> all.addAll(corrections.values()));
         byLog.clear();
-        return stages;
-    }
-
-    private void addStage(TopicPartition log, boolean undoesDeletions, List<Stage> stages) {
-        List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
-        for (Correction correction : byLog.getOrDefault(log, Map.of()).values()) {
-            if (correction.undoesDeletion == undoesDeletions) {
-                records.add(correction.record);
-            }
-        }
-        Collections.reverse(records);
-        if (!records.isEmpty()) {
-            stages.add(records::forEach);
-        }
+        all.sort(Comparator.comparing(Correction::undoesDeletion));
+        Collections.reverse(all);
+        return all.stream().map(Correction::record).toList();
     }
 }

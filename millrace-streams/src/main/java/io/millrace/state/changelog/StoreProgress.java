@@ -13,7 +13,7 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.streams.query.Position;
 import org.jspecify.annotations.Nullable;
 
-/** How far a store has come, apart from its rows. A store has one of these for now and one for its last commit. */
+/** How far a store has come, apart from its rows. A store has one of these for now, one for its last seal and one for its last commit. */
 public final class StoreProgress {
     public final EventClock clock = new EventClock();
 
@@ -35,6 +35,7 @@ public final class StoreProgress {
     private final Map<TopicPartition, InputOffset> inputs = new HashMap<>();
     private @Nullable InputOffset recent;
 
+    /** Notes the input record that has just written to the store, for the position that queries see. */
     public void reflect(InputCursor input) {
         String topic = input.topic();
         if (topic == null) {
@@ -62,10 +63,17 @@ public final class StoreProgress {
         return position;
     }
 
+    public StoreProgress copy() {
+        StoreProgress copy = new StoreProgress();
+        copy.catchUpWith(this);
+        copy.positions.putAll(positions);
+        return copy;
+    }
+
+    /** Leaves out the log's positions, which only a confirmed commit knows. */
     public void catchUpWith(StoreProgress other) {
         clock.observe(other.clock.nowMs());
         sequence = other.sequence;
-        positions.putAll(other.positions);
         other.inputs.forEach((partition, input) -> offsetOf(partition).offset = input.offset);
     }
 

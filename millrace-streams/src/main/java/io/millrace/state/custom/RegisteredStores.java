@@ -8,6 +8,7 @@ import io.millrace.state.LocalFiles;
 import io.millrace.state.LogPosition;
 import io.millrace.state.RecordRestoreCallback;
 import io.millrace.state.StoreLog;
+import io.millrace.state.changelog.SealedRecords;
 import io.millrace.state.changelog.StoreProgress;
 import io.millrace.support.Closing;
 import io.millrace.support.FileTrees;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.processor.BatchingStateRestoreCallback;
@@ -40,8 +42,9 @@ import org.slf4j.LoggerFactory;
 /**
  * A task's stores that keep their own data. These are user code, and are called outside the task's lock.
  *
- * <p>Their uncommitted writes cannot be dropped. So under exactly-once the file with their positions says that they
- * are in use until they are closed just after a commit, and whoever finds that mark deletes their files.
+ * <p>Their uncommitted writes cannot be dropped. Where the {@link CrashPolicy} asks for exact state, the file with their
+ * positions therefore marks them as in use until they are closed just after a commit. Whoever opens the task and finds
+ * that mark deletes their files.
  */
 public final class RegisteredStores {
     private static final Logger LOG = LoggerFactory.getLogger(RegisteredStores.class);
@@ -61,18 +64,28 @@ public final class RegisteredStores {
         boolean keepsPosition() {
             return log != null && store.persistent();
         }
+
+        boolean hasOnlyCopy() {
+            return log == null && store.persistent();
+        }
     }
 
     private final @Nullable Path directory;
-    private final boolean exactlyOnce;
+    private final CrashPolicy policy;
     private final Map<String, Registered> stores = new LinkedHashMap<>();
     private final List<StateStore> enclosing = new ArrayList<>();
     private final Map<String, StoreProgress> saved = new HashMap<>();
 
+    /** By store. The task counts these as uncommitted memory, which bounds them. */
+    private final Map<String, QueuedRecords> queued = new LinkedHashMap<>();
+
+    private boolean writing;
+    private boolean markedInUse;
+
     /** Must come before the stores open their files. */
-    public RegisteredStores(@Nullable Path directory, boolean exactlyOnce) {
+    public RegisteredStores(@Nullable Path directory, CrashPolicy policy) {
         this.directory = directory;
-        this.exactlyOnce = exactlyOnce;
+        this.policy = policy;
         if (directory != null && Files.exists(file(directory)) && !load(file(directory))) {
             LOG.warn("Rebuilding the custom stores in {}, which may hold uncommitted writes", directory);
             saved.clear();
@@ -80,7 +93,6 @@ public final class RegisteredStores {
         }
     }
 
-    @SuppressWarnings("deprecation")
     public void add(
             StateStore store,
             @Nullable StoreLog log,
@@ -88,9 +100,17 @@ public final class RegisteredStores {
             @Nullable CommitCallback onCommit) {
         Registered registered = new Registered(store, log, restore, onCommit, new StoreProgress());
         stores.put(store.name(), registered);
-        if (log == null || !store.persistent()) {
-            return;
+        if (log != null && store.persistent()) {
+            loadPositions(registered, log);
         }
+        if (store.persistent()) {
+            updateMark();
+        }
+    }
+
+    @SuppressWarnings("deprecation")
+    private void loadPositions(Registered registered, StoreLog log) {
+        StateStore store = registered.store;
         saved.getOrDefault(store.name(), new StoreProgress()).positions.forEach((partition, position) -> {
             // The store knows best what it has made durable, but not which topic that came from.
             Long last = store.managesOffsets()
@@ -101,9 +121,51 @@ public final class RegisteredStores {
                         partition, new LogPosition(last + 1, position.topicId(), position.caughtUpAtMs()));
             }
         });
-        if (exactlyOnce) {
-            save(true);
+    }
+
+    /** Says that all stores have registered, and that the task is about to write to them. */
+    public void beginWriting() {
+        if (!writing) {
+            writing = true;
+            updateMark();
         }
+    }
+
+    // Marking before all stores have registered could doom the files of one that turns out to have no changelog.
+    private void updateMark() {
+        boolean inUse = switch (policy) {
+            case KEEP -> false;
+            case REBUILD_IF_ALL_LOGGED -> writing && stores.values().stream().noneMatch(Registered::hasOnlyCopy);
+            case REBUILD -> true;
+        };
+        if (inUse || markedInUse) {
+            save(inUse);
+            markedInUse = inUse;
+        }
+    }
+
+    /** Keeps a record for the next seal, and returns its size in the changelog. */
+    public int queue(
+            String store,
+            TopicPartition changelog,
+            byte[] key,
+            byte @Nullable [] value,
+            long timestampMs,
+            Header[] headers) {
+        beginWriting();
+        return queued.computeIfAbsent(store, name -> new QueuedRecords(changelog))
+                .add(key, value, timestampMs, headers);
+    }
+
+    /** Hands over the queued records. */
+    public List<SealedRecords> seal() {
+        List<SealedRecords> sealed = List.copyOf(queued.values());
+        queued.clear();
+        return sealed;
+    }
+
+    public boolean isEmpty() {
+        return stores.isEmpty() && enclosing.isEmpty();
     }
 
     /** Returns false if the store has registered itself, and so is looked after already. */
@@ -170,7 +232,7 @@ public final class RegisteredStores {
         if (!stores.isEmpty()) {
             settle.run();
         }
-        if (moved && !exactlyOnce) {
+        if (moved && !markedInUse) {
             save(false);
         }
     }
@@ -201,7 +263,7 @@ public final class RegisteredStores {
         Closing.each(all, StateStore::close);
         if (delete && directory != null) {
             deleteFiles(directory);
-        } else if (exactlyOnce && committed) {
+        } else if (markedInUse && committed) {
             save(false);
         }
     }

@@ -25,13 +25,13 @@ final class Entry implements Row {
     byte @Nullable [] value;
 
     /** A count or a sum lives here, so that updating it follows no pointer and leaves nothing for the collector to trace. */
-    private long packed;
+    long packed;
 
     long timestampMs = -1;
     Header[] headers = NO_HEADERS;
 
     @Nullable
-    PendingWrite change;
+    PendingWrite pending;
 
     /** Whether RocksDB may hold a row at this address. */
     boolean onDisk;
@@ -98,8 +98,8 @@ final class Entry implements Row {
     /** The row as it is now or as it was last confirmed, or null if it is absent then. */
     @Nullable
     Entry image(boolean confirmed) {
-        if (confirmed && change != null) {
-            return change.confirmed;
+        if (confirmed && pending != null) {
+            return pending.confirmed;
         }
         return value == null ? null : this;
     }
@@ -142,6 +142,11 @@ final class Entry implements Row {
 
     @Override
     public byte @Nullable [] value() {
+        return unpack(value, packed);
+    }
+
+    /** The bytes that an entry's {@link #value} and {@link #packed} stand for. */
+    static byte @Nullable [] unpack(byte @Nullable [] value, long packed) {
         if (value == null || value.length > Long.BYTES) {
             return value;
         }

@@ -28,26 +28,26 @@ final class HeldUpdates {
     }
 
     /** Returns how much of the input this keeps on the heap. */
-    int hold(PendingWrite change) {
+    int hold(PendingWrite write) {
         if (!hasShare) {
             hasShare = true;
             backend.cachingStores.incrementAndGet();
         }
-        if (!change.isHeld()) {
-            enlist(change);
+        if (!write.isHeld()) {
+            enlist(write);
         }
-        change.remember(input);
-        int size = OVERHEAD_BYTES + change.payloadBytes;
-        bytes += size - change.heldBytes;
-        change.heldBytes = size;
+        write.remember(input);
+        int size = OVERHEAD_BYTES + write.payloadBytes;
+        bytes += size - write.heldBytes;
+        write.heldBytes = size;
         return Entry.length(input.sourceRawKey())
                 + Entry.length(input.sourceRawValue())
                 + Entry.bytesOf(input.headers().toArray());
     }
 
-    void pin(PendingWrite change) {
-        if (change.isHeld() && !change.pinned) {
-            change.pinned = true;
+    void pin(PendingWrite write) {
+        if (write.isHeld() && !write.pinned) {
+            write.pinned = true;
             pins++;
         }
     }
@@ -56,18 +56,18 @@ final class HeldUpdates {
         return pins > 0;
     }
 
-    void drop(PendingWrite change) {
-        if (change.pinned) {
-            change.pinned = false;
+    void drop(PendingWrite write) {
+        if (write.pinned) {
+            write.pinned = false;
             pins--;
         }
-        bytes -= change.heldBytes;
-        change.heldBytes = 0;
-        // While it is being emitted, a change is in no list.
-        if (change.heldSlot < held.size() && held.get(change.heldSlot) == change) {
+        bytes -= write.heldBytes;
+        write.heldBytes = 0;
+        // While it is being emitted, a write is in no list.
+        if (write.heldSlot < held.size() && held.get(write.heldSlot) == write) {
             PendingWrite moved = held.remove(held.size() - 1);
-            if (moved != change) {
-                moved.heldSlot = change.heldSlot;
+            if (moved != write) {
+                moved.heldSlot = write.heldSlot;
                 held.set(moved.heldSlot, moved);
             }
         }
@@ -119,7 +119,7 @@ final class HeldUpdates {
         int next = 0;
         try {
             while (next < batch.size()) {
-                emit(Prefetch.change(batch, next++));
+                emit(Prefetch.write(batch, next++));
             }
         } finally {
             // If the listener has thrown, the rest is still owed.
@@ -131,22 +131,22 @@ final class HeldUpdates {
         }
     }
 
-    private void emit(PendingWrite change) {
-        if (!change.isHeld()) {
+    private void emit(PendingWrite write) {
+        if (!write.isHeld()) {
             return;
         }
-        drop(change);
-        Entry previous = change.emitted;
-        Entry current = change.entry.copy();
-        change.emitted = current.value == null ? null : current;
+        drop(write);
+        Entry previous = write.emitted;
+        Entry current = write.entry.copy();
+        write.emitted = current.value == null ? null : current;
         if (previous != null || current.value != null) {
-            change.recall(input);
+            write.recall(input);
             listener.emit(current, previous);
         }
     }
 
-    private void enlist(PendingWrite change) {
-        change.heldSlot = held.size();
-        held.add(change);
+    private void enlist(PendingWrite write) {
+        write.heldSlot = held.size();
+        held.add(write);
     }
 }

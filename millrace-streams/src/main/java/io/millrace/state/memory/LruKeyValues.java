@@ -46,7 +46,7 @@ final class LruKeyValues extends WriteBackKeyValues {
     private void shrinkTo(int rows) {
         for (Entry eldest = eldestBeyond(rows); eldest != null; eldest = eldestBeyond(rows)) {
             // An eviction is not an update, but the row's last update is still owed downstream.
-            if (eldest.change != null && eldest.change.isHeld()) {
+            if (eldest.pending != null && eldest.pending.isHeld()) {
                 store.emitHeld();
             }
             synchronized (store.lock) {

@@ -7,9 +7,12 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that has happened to one entry since the last confirmed commit. Further writes update it in place. */
+/**
+ * Everything that has happened to one entry between two seals. Further writes update it in place until it is sealed, and
+ * then begin a new one.
+ */
 final class PendingWrite {
-    /** This object, the copy of the confirmed entry, and slots in two lists. */
+    /** This object, the copy of the earlier row, and slots in two lists. */
     static final int OVERHEAD_BYTES = 192;
 
     final Entry entry;
@@ -17,16 +20,33 @@ final class PendingWrite {
     /** Null for a write that is logged or emitted but not stored. */
     final @Nullable Segment segment;
 
-    final @Nullable Entry confirmed;
+    /** The row as the previous seal left it, and so as the changelog will have it. Null if it was absent. */
+    final @Nullable Entry before;
+
+    /** The row as the last confirmed commit left it. It differs from {@link #before} only if {@link #followsSeal}. */
+    @Nullable
+    Entry confirmed;
+
+    /** Whether an earlier write to the entry is sealed and not yet confirmed. */
+    boolean followsSeal;
+
+    boolean sealed;
+
+    /** False if the row was created and deleted again, so that the changelog need not hear of it. */
+    boolean needsRecord;
+
+    /** Counts the store's writes, and orders its updates and changelog records. */
     long lastWrite;
+
+    /** The index in the list of unsealed writes. */
     int slot;
+
     int heapBytes;
     int payloadBytes;
 
-    /** Whether the last sealed changelog record for this row has a value. */
-    boolean inLog;
+    /** The size of its changelog record, or 0 if it gets none. */
+    int logBytes;
 
-    boolean unsealed;
     Header[] logHeaders = Row.NO_HEADERS;
 
     // These belong to HeldUpdates.
@@ -47,9 +67,11 @@ final class PendingWrite {
     PendingWrite(Entry entry, @Nullable Segment segment) {
         this.entry = entry;
         this.segment = segment;
-        this.confirmed = entry.value == null ? null : entry.copy();
-        this.emitted = confirmed;
-        this.inLog = confirmed != null;
+        PendingWrite earlier = entry.pending;
+        this.before = entry.value == null ? null : entry.copy();
+        this.confirmed = earlier == null ? before : earlier.confirmed;
+        this.followsSeal = earlier != null;
+        this.emitted = before;
     }
 
     /** Notes the input that has just written the row. */
@@ -84,6 +106,6 @@ final class PendingWrite {
 
     /** Whether the row came and went without anyone having learnt of it. */
     boolean leavesNoTrace() {
-        return entry.value == null && !unsealed && confirmed == null && emitted == null;
+        return entry.value == null && !needsRecord && before == null && emitted == null && !followsSeal;
     }
 }

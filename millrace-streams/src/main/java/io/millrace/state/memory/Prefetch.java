@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * a wrong guess costs time and nothing else.
  */
 final class Prefetch {
-    /** How many rows {@link #change} and {@link #row} prepare at once. */
+    /** How many rows {@link #write} and {@link #row} prepare at once. */
     private static final int ROWS = 32;
 
     /** A smaller segment stays in the processor's cache by itself. */
@@ -35,20 +35,20 @@ final class Prefetch {
         this.store = store;
     }
 
-    /** For a loop from the first change on: returns the one at this position, and now and then prepares the next. */
-    static PendingWrite change(List<PendingWrite> changes, int index) {
+    /** For a loop from the first write on: returns the one at this position, and now and then prepares the next. */
+    static PendingWrite write(List<PendingWrite> writes, int index) {
         if (index % ROWS == 0) {
             int read = 0;
-            for (int i = index, end = Math.min(changes.size(), index + ROWS); i < end; i++) {
-                PendingWrite change = changes.get(i);
-                read += change.entry.touch() + change.partition;
+            for (int i = index, end = Math.min(writes.size(), index + ROWS); i < end; i++) {
+                PendingWrite write = writes.get(i);
+                read += write.entry.touch() + write.partition;
             }
             keep(read);
         }
-        return changes.get(index);
+        return writes.get(index);
     }
 
-    /** As {@link #change}, for rows. */
+    /** As {@link #write}, for rows. */
     static Entry row(List<Entry> rows, int index) {
         if (index % ROWS == 0) {
             int read = 0;
@@ -117,7 +117,7 @@ final class Prefetch {
             int deeper = 0;
             for (int i = 0; i < left; i++) {
                 Entry node = Objects.requireNonNull(path[i]);
-                read += node.touch() + (node.change == null ? 0 : node.change.slot + node.change.partition);
+                read += node.touch() + (node.pending == null ? 0 : node.pending.slot + node.pending.partition);
                 Entry next = node.time <= time ? node.later : node.earlier;
                 path[deeper] = next;
                 deeper += next == null ? 0 : 1;

@@ -3,7 +3,6 @@ package io.millrace.state.memory;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.ToLongFunction;
 
 /** Orders many rows by numbers that are read from each once. A comparator would miss the processor's cache on nearly every call. */
 final class RadixSort {
@@ -17,28 +16,19 @@ final class RadixSort {
 
     private RadixSort() {}
 
-    static void byLastWrite(List<PendingWrite> changes) {
-        byRank(changes, change -> change.lastWrite);
-    }
-
-    /** Changes of one time keep their order. */
-    static void byFallingTime(List<PendingWrite> changes) {
-        byRank(changes, change -> ~change.entry.time);
-    }
-
-    private static void byRank(List<PendingWrite> changes, ToLongFunction<PendingWrite> rank) {
-        if (changes.size() < MIN_ROWS) {
-            changes.sort(Comparator.comparingLong(rank));
+    static void byLastWrite(List<PendingWrite> writes) {
+        if (writes.size() < MIN_ROWS) {
+            writes.sort(Comparator.comparingLong(write -> write.lastWrite));
             return;
         }
-        long[] ranks = new long[changes.size()];
+        long[] ranks = new long[writes.size()];
         boolean sorted = true;
         for (int i = 0; i < ranks.length; i++) {
-            ranks[i] = rank.applyAsLong(changes.get(i)) ^ Long.MIN_VALUE;
-            sorted &= i == 0 || Long.compareUnsigned(ranks[i - 1], ranks[i]) <= 0;
+            ranks[i] = writes.get(i).lastWrite;
+            sorted &= i == 0 || ranks[i - 1] <= ranks[i];
         }
         if (!sorted) {
-            sort(changes, ranks);
+            sort(writes, ranks);
         }
     }
 

@@ -3,6 +3,7 @@ package io.millrace.state.memory;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StoreKind;
+import io.millrace.state.changelog.ChangelogRecords;
 import java.nio.ByteBuffer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -26,8 +27,8 @@ final class Restatement {
                 ? row.headers()
                 : other.headers().toArray();
         return row == null
-                ? SealedChanges.record(log, other.key(), null, other.timestamp(), headers)
-                : SealedChanges.record(log, other.key(), row.value(), row.timestampMs(), headers);
+                ? ChangelogRecords.of(log, other.key(), null, other.timestamp(), headers)
+                : ChangelogRecords.of(log, other.key(), row.value(), row.timestampMs(), headers);
     }
 
     private static @Nullable Row rowAt(WriteBackStore store, byte[] changelogKey) {

@@ -125,12 +125,16 @@ final class RowLayout {
         };
     }
 
-    byte[] changelogKey(Entry entry) {
+    byte[] changelogKey(byte[] key, long time, long minor) {
         return switch (kind) {
-            case KEY_VALUE, VERSIONED -> entry.key;
-            case WINDOW -> joined(entry.key, entry.time, entry.minor);
-            case SESSION -> joined(entry.key, entry.time, sessionMinor(entry.minor));
+            case KEY_VALUE, VERSIONED -> key;
+            case WINDOW -> joined(key, time, minor);
+            case SESSION -> joined(key, time, sessionMinor(minor));
         };
+    }
+
+    int changelogKeyLength(byte[] key) {
+        return kind == StoreKind.VERSIONED ? key.length : key.length + suffixLength;
     }
 
     private byte[] joined(byte[] key, long time, long minor) {

@@ -1,80 +1,97 @@
 package io.millrace.state.memory;
 
 import io.millrace.state.StoreKind;
+import io.millrace.state.changelog.ChangelogRecords;
+import io.millrace.state.changelog.SealedRecords;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
-/** Picks those of a store's changes that its changelog needs, and orders them. Used under the task's lock. */
+/** Picks those of a store's writes that its changelog needs, and orders them. Used under the task's lock. */
 final class Sealer {
     private final RowLayout layout;
-    private final boolean logged;
+    private final TopicPartition changelog;
 
-    /** A row that came and went unlogged. Its deletion is logged after all if a restored clock would miss its time. */
+    /**
+     * A row at the time of the store's clock that was created and deleted again. A restore sets the clock by the records
+     * it reads, so this deletion is logged after all if no other record has that time.
+     */
     private @Nullable PendingWrite unloggedAtClock;
 
-    private boolean latestFirst;
-
-    Sealer(RowLayout layout, boolean logged) {
+    Sealer(RowLayout layout, TopicPartition changelog) {
         this.layout = layout;
-        this.logged = logged;
+        this.changelog = changelog;
     }
 
-    /** Otherwise, and among rows of one time, the least recently written come first. */
-    void putLatestFirst() {
-        latestFirst = true;
-    }
-
-    void noteUnloggedAtClock(PendingWrite change) {
-        unloggedAtClock = change;
-    }
-
-    /** Takes the store's clock, and the time before which its rows have expired. */
-    List<PendingWrite> seal(List<PendingWrite> changes, long nowMs, long oldestMs) {
-        List<PendingWrite> sealed = new ArrayList<>(logged ? changes.size() : 0);
-        boolean anyUnstored = false;
-        for (int i = 0; i < changes.size(); i++) {
-            PendingWrite change = Prefetch.change(changes, i);
-            anyUnstored |= change.segment == null;
-            // A versioned store logs what it was asked to put, and not the rows that this moved.
-            if (logged && change.unsealed && (layout.kind != StoreKind.VERSIONED || change.segment == null)) {
-                sealed.add(change);
-                change.inLog = change.entry.value != null;
-            }
-            change.unsealed = false;
+    /** Notes that the write's row has just been replaced, and returns by how much that has grown the next seal. */
+    int note(PendingWrite write, long nowMs) {
+        // A versioned store logs what it was asked to put, and not the stored rows that this moved.
+        if (layout.kind == StoreKind.VERSIONED && write.segment != null) {
+            return 0;
         }
-        if (logged
-                && layout.kind != StoreKind.VERSIONED
-                && unloggedAtClock != null
-                && unloggedAtClock.entry.time == nowMs
-                && sealed.stream().noneMatch(change -> change.entry.time == nowMs)) {
-            sealed.add(unloggedAtClock);
+        if (!write.needsRecord && write.entry.time == nowMs) {
+            unloggedAtClock = write;
+        }
+        int earlierBytes = write.logBytes;
+        write.logBytes = write.needsRecord ? recordBytes(write) : 0;
+        return write.logBytes - earlierBytes;
+    }
+
+    /** Takes the time of the store's clock, and the time before which its rows have expired. */
+    SealedRecords seal(List<PendingWrite> writes, long nowMs, long oldestMs) {
+        List<PendingWrite> logged = new ArrayList<>(writes.size());
+        boolean anyUnstored = false;
+        boolean anyAtClock = false;
+        for (int i = 0; i < writes.size(); i++) {
+            PendingWrite write = Prefetch.write(writes, i);
+            if (write.logBytes > 0) {
+                logged.add(write);
+                anyUnstored |= write.segment == null;
+                anyAtClock |= write.entry.time == nowMs;
+            }
+        }
+        if (unloggedAtClock != null && unloggedAtClock.entry.time == nowMs && !anyAtClock) {
+            unloggedAtClock.logBytes = recordBytes(unloggedAtClock);
+            logged.add(unloggedAtClock);
         }
         unloggedAtClock = null;
-        RadixSort.byLastWrite(sealed);
-        if (latestFirst) {
-            RadixSort.byFallingTime(sealed);
+        RadixSort.byLastWrite(logged);
+        if (anyUnstored && layout.kind != StoreKind.VERSIONED) {
+            dropOvertakingDeletions(logged, oldestMs);
         }
-        return anyUnstored && (layout.kind == StoreKind.WINDOW || layout.kind == StoreKind.SESSION)
-                ? withoutOvertakenDeletes(sealed, oldestMs)
-                : sealed;
+        long bytes = 0;
+        for (PendingWrite write : logged) {
+            bytes += write.logBytes;
+        }
+        return new LoggedRows(changelog, new SealedRows(layout, logged), bytes);
     }
 
-    /** Writes to an expired row share no entry. Since deletions are sent last, an earlier one would overtake a put. */
-    private List<PendingWrite> withoutOvertakenDeletes(List<PendingWrite> sealed, long oldestMs) {
+    /**
+     * Writes to an expired row share no entry, so a deletion and a later put of that row can both be in one seal. As
+     * deletions are sent last, the deletion would undo the put.
+     */
+    private void dropOvertakingDeletions(List<PendingWrite> logged, long oldestMs) {
         Map<Bytes, PendingWrite> lastPuts = new HashMap<>();
-        for (PendingWrite change : sealed) {
-            if (change.segment == null && change.entry.value != null) {
-                lastPuts.put(Bytes.wrap(layout.changelogKey(change.entry)), change);
+        for (PendingWrite write : logged) {
+            if (write.segment == null && write.entry.value != null) {
+                lastPuts.put(keyOf(write.entry), write);
             }
         }
-        sealed.removeIf(change -> change.entry.value == null
-                && change.entry.time < oldestMs
-                && lastPuts.getOrDefault(Bytes.wrap(layout.changelogKey(change.entry)), change).lastWrite
-                        > change.lastWrite);
-        return sealed;
+        logged.removeIf(write -> write.entry.value == null
+                && write.entry.time < oldestMs
+                && lastPuts.getOrDefault(keyOf(write.entry), write).lastWrite > write.lastWrite);
+    }
+
+    private Bytes keyOf(Entry entry) {
+        return Bytes.wrap(layout.changelogKey(entry.key, entry.time, entry.minor));
+    }
+
+    private int recordBytes(PendingWrite write) {
+        return ChangelogRecords.bytesOf(
+                layout.changelogKeyLength(write.entry.key), write.entry.value, write.logHeaders);
     }
 }

@@ -32,7 +32,7 @@ final class Segment {
     @Nullable
     Entry diskFloor;
 
-    /** The heap of the entries that have no change. */
+    /** The heap of the entries that have no pending write. */
     long cleanBytes;
 
     long rows;

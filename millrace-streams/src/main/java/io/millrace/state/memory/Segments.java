@@ -58,7 +58,7 @@ final class Segments {
         return low;
     }
 
-    /** Drops the segments that end before this time, which must hold no change. */
+    /** Drops the segments that end before this time, which must hold no pending write. */
     void dropBefore(long time) {
         List<Segment> expired = all.subList(0, indexFrom(time));
         expired.forEach(segment -> countClean(segment, -segment.cleanBytes));
@@ -81,7 +81,7 @@ final class Segments {
         countClean(segment, entry.heapBytes());
     }
 
-    /** Lets go of an entry that has no change. */
+    /** Lets go of an entry that has no pending write. */
     void remove(Segment segment, Entry entry) {
         if (entry.value != null) {
             segment.setPresent(entry, false);
@@ -99,6 +99,27 @@ final class Segments {
         entry.timestampMs = timestampMs;
         if (layout.keepsHeaders) {
             entry.headers = headers;
+        }
+    }
+
+    /** Counts an entry as clean again, now that its row is the confirmed one. */
+    void settle(Segment segment, Entry entry) {
+        countClean(segment, entry.heapBytes());
+        if (entry.value != null || entry.onDisk) {
+            markUnwritten(segment, entry);
+            return;
+        }
+        if (entry.unwritten) {
+            segment.cancelWrite(entry);
+        }
+        remove(segment, entry);
+    }
+
+    /** Notes that the disk, if the store has one, lacks the entry's confirmed row. */
+    void markUnwritten(Segment segment, Entry entry) {
+        if (memory != null && !entry.unwritten) {
+            entry.unwritten = true;
+            segment.unwritten.add(entry);
         }
     }
 

@@ -26,6 +26,9 @@ final class Spill {
     /** A store is calm, and can spare the time to shorten its tail, if that would take this many commits like the last. */
     private static final int CALM_COMMITS = 64;
 
+    /** Counted for each changelog record beside its key and value, as replaying a record has a cost of its own. */
+    private static final int RECORD_OVERHEAD_BYTES = 64;
+
     /** Loading more would hold up a restart. Rows are then read as they are needed, until a long tail is next flushed. */
     private static final long MAX_LOADED_AT_OPEN_BYTES = 16L << 20;
 
@@ -168,6 +171,10 @@ final class Spill {
         return files.property(name);
     }
 
+    static int replayBytes(int payloadBytes) {
+        return RECORD_OVERHEAD_BYTES + payloadBytes;
+    }
+
     void countTail(long bytes) {
         tailBytes += bytes;
     }
@@ -219,8 +226,7 @@ final class Spill {
             return false;
         }
         List<Unwritten> rows = live.stream().map(Unwritten::detached).toList();
-        StoreProgress progress = new StoreProgress();
-        progress.catchUpWith(confirmed);
+        StoreProgress progress = confirmed.copy();
         TaskMemory.countCopies(bytes);
         behind.start(() -> {
             try {
@@ -256,7 +262,7 @@ final class Spill {
             for (Entry entry : segment.unwritten) {
                 entry.unwritten = false;
                 entry.onDisk = entry.image(true) != null;
-                if (!entry.onDisk && entry.change == null) {
+                if (!entry.onDisk && entry.pending == null) {
                     segments.remove(segment, entry);
                 }
             }
@@ -270,7 +276,7 @@ final class Spill {
         return files;
     }
 
-    /** Drops entries that have no change, from the oldest segment on and the recently used last. */
+    /** Drops entries that have no pending write, from the oldest segment on and the recently used last. */
     void free(long wantedBytes, StoreProgress confirmed) {
         if (segments.oldestFirst().stream().anyMatch(segment -> !segment.unwritten.isEmpty())) {
             write(confirmed);
@@ -289,7 +295,7 @@ final class Spill {
         List<Entry> victims = new ArrayList<>();
         long[] found = {0};
         segment.keys.sweep(entry -> {
-            if (entry.change == null && !entry.referenced) {
+            if (entry.pending == null && !entry.referenced) {
                 victims.add(entry);
                 found[0] += entry.heapBytes();
             }

@@ -49,11 +49,6 @@ public record StateSettings(
         return new DatabaseSettings(nativeBytes, configSetter, appConfigs);
     }
 
-    boolean exactlyOnce() {
-        Object guarantee = appConfigs.get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG);
-        return guarantee != null && guarantee.toString().trim().equals(StreamsConfig.EXACTLY_ONCE_V2);
-    }
-
     boolean commitIntervalIsSet() {
         return appConfigs.containsKey(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG);
     }

@@ -34,7 +34,12 @@ final class TaskMemory {
     private final long stepBytes;
     private long cleanBytes;
     private long uncommittedBytes;
+
+    /** The part of the uncommitted bytes that is sealed. */
+    private long sealedBytes;
+
     private long unmergeableBytes;
+    private long reportedSealedBytes;
     private long reportedUnmergeableBytes;
     private volatile long reportedCleanBytes;
     private volatile long reportedUncommittedBytes;
@@ -58,6 +63,7 @@ final class TaskMemory {
     void leave() {
         cleanBytes = 0;
         uncommittedBytes = 0;
+        sealedBytes = 0;
         unmergeableBytes = 0;
         report();
         ALL.remove(this);
@@ -87,8 +93,14 @@ final class TaskMemory {
         TOTAL_BYTES.addAndGet(bytes);
     }
 
-    void noteCommit() {
+    /** Sealed writes stay in the budget until they are confirmed, but another seal could do nothing more about them. */
+    void noteSeal() {
+        sealedBytes = uncommittedBytes;
         unmergeableBytes = 0;
+    }
+
+    void noteConfirm() {
+        sealedBytes = 0;
     }
 
     boolean needsCommit() {
@@ -115,24 +127,36 @@ final class TaskMemory {
         synchronized (this) {
             reportDue = false;
             report();
-            needsCommit = isAmongCauses(
-                            backend.uncommittedBytes.get(), backend.settings.uncommittedBytes(), backend.tasks.size())
-                    || (isAmongCauses(TOTAL_UNCOMMITTED_BYTES.get(), budgetBytes / 2, ALL.size())
-                            && (spills || uncommittedBytes > MIN_IN_MEMORY_COMMIT_BYTES))
-                    || (backend.gainsNothingByWaiting()
-                            && isAmongCauses(
-                                    backend.unmergeableBytes.get(),
-                                    TieredBackend.MAX_UNMERGEABLE_BYTES,
-                                    backend.tasks.size()));
+            needsCommit = isOverLimit() || isOverBudget() || holdsManyDuplicates();
         }
         if (TOTAL_BYTES.get() > budgetBytes) {
             evictFromLargest();
         }
     }
 
-    /** A task with little to commit is left alone, which lets the total overshoot by half at most. */
-    private boolean isAmongCauses(long totalBytes, long limitBytes, int tasks) {
-        return limitBytes >= 0 && totalBytes > limitBytes && uncommittedBytes * 2 * tasks > limitBytes;
+    private boolean isOverLimit() {
+        long limitBytes = backend.settings.uncommittedBytes();
+        return limitBytes >= 0
+                && isAmongCauses(uncommittedBytes, backend.uncommittedBytes.get(), limitBytes, backend.tasks.size());
+    }
+
+    private boolean isOverBudget() {
+        return isAmongCauses(uncommittedBytes, TOTAL_UNCOMMITTED_BYTES.get(), budgetBytes / 2, ALL.size())
+                && (spills || uncommittedBytes > MIN_IN_MEMORY_COMMIT_BYTES);
+    }
+
+    private boolean holdsManyDuplicates() {
+        return backend.gainsNothingByWaiting()
+                && isAmongCauses(
+                        uncommittedBytes - sealedBytes,
+                        backend.unmergeableBytes.get(),
+                        TieredBackend.MAX_UNMERGEABLE_BYTES,
+                        backend.tasks.size());
+    }
+
+    /** A task with under half of an equal share is left alone, which lets the total overshoot by half at most. */
+    private static boolean isAmongCauses(long ownBytes, long totalBytes, long limitBytes, int tasks) {
+        return totalBytes > limitBytes && ownBytes * 2 * tasks > limitBytes;
     }
 
     private void evictFromLargest() {
@@ -166,6 +190,8 @@ final class TaskMemory {
         TOTAL_UNCOMMITTED_BYTES.addAndGet(uncommittedGrowth);
         backend.uncommittedBytes.addAndGet(uncommittedGrowth);
         backend.unmergeableBytes.addAndGet(unmergeableBytes - reportedUnmergeableBytes);
+        backend.sealedBytes.addAndGet(sealedBytes - reportedSealedBytes);
+        reportedSealedBytes = sealedBytes;
         reportedUnmergeableBytes = unmergeableBytes;
         reportedCleanBytes = cleanBytes;
         reportedUncommittedBytes = uncommittedBytes;

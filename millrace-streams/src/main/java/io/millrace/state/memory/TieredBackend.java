@@ -25,7 +25,10 @@ public final class TieredBackend implements StateBackend {
     final Set<TieredTaskState> tasks = ConcurrentHashMap.newKeySet();
     final AtomicLong uncommittedBytes = new AtomicLong();
 
-    /** The part of them that is duplicates, as in the stores of a join of streams. */
+    /** The part of them that is sealed. */
+    final AtomicLong sealedBytes = new AtomicLong();
+
+    /** The part of them that is unsealed duplicates, as in the stores of a join of streams. */
     final AtomicLong unmergeableBytes = new AtomicLong();
     /** The stores that have held back an update, which share the cache equally. */
     final AtomicInteger cachingStores = new AtomicInteger();
@@ -54,7 +57,8 @@ public final class TieredBackend implements StateBackend {
 
     /** Putting a commit off pays by merging writes. It only costs heap while nearly all of them are duplicates. */
     boolean gainsNothingByWaiting() {
-        return unmergeableBytes.get() > uncommittedBytes.get() / 4 * 3 && !settings.commitIntervalIsSet();
+        long unsealedBytes = uncommittedBytes.get() - sealedBytes.get();
+        return unmergeableBytes.get() > unsealedBytes / 4 * 3 && !settings.commitIntervalIsSet();
     }
 
     @Override

@@ -4,7 +4,6 @@ import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.LocalFiles;
 import io.millrace.state.LogPosition;
-import io.millrace.state.LogTurn;
 import io.millrace.state.NextKeys;
 import io.millrace.state.SessionRows;
 import io.millrace.state.StateChanges;
@@ -16,9 +15,11 @@ import io.millrace.state.StoreSpec;
 import io.millrace.state.TaskState;
 import io.millrace.state.VersionedRows;
 import io.millrace.state.WindowRows;
+import io.millrace.state.changelog.SealedChanges;
+import io.millrace.state.changelog.SealedRecords;
 import io.millrace.state.changelog.StoreProgress;
+import io.millrace.state.custom.CrashPolicy;
 import io.millrace.state.custom.RegisteredStores;
-import io.millrace.state.memory.SealedChanges.Place;
 import io.millrace.support.Closing;
 import io.millrace.support.FileTrees;
 import java.nio.file.Path;
@@ -27,7 +28,6 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,9 +48,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes one task's stores through restore, commit and close together. */
 final class TieredTaskState implements TaskState {
+    /** Whether registered stores have been written, and the heap that their changelog records take. */
+    private static final class RegisteredWrites {
+        boolean any;
+        long heapBytes;
+
+        void clear() {
+            any = false;
+            heapBytes = 0;
+        }
+    }
+
     final TieredBackend backend;
     final InputCursor input;
     final TaskMemory memory;
+
+    // These two belong to the task's thread, and are used by its stores at each write.
+    long unsealedLogBytes;
+    boolean logsEveryDeletion;
 
     private final TaskId id;
 
@@ -60,20 +75,19 @@ final class TieredTaskState implements TaskState {
     private final Map<String, StoreLog> logs;
     private final Map<String, WriteBackRows<?>> byName = new LinkedHashMap<>();
     private final Collection<WriteBackRows<?>> views = byName.values();
-    private final Map<String, Place> places = new HashMap<>();
     private final WriteBackClocks clocks;
     private final RegisteredStores registered;
 
     /** By store, in the order in which they were opened. */
     private final Map<String, Runnable> emitters = new LinkedHashMap<>();
 
-    /** Registered stores' records by store. They count as uncommitted memory, which bounds them. */
-    private final Map<String, List<ProducerRecord<byte[], byte[]>>> queued = new LinkedHashMap<>();
-
     private final List<BooleanSupplier> registeredCaches = new ArrayList<>();
 
-    private long queuedBytes;
-    private boolean registeredUncommitted;
+    private final RegisteredWrites registeredUnsealed = new RegisteredWrites();
+    private final RegisteredWrites registeredSealed = new RegisteredWrites();
+
+    /** Whether a seal waits to be confirmed. */
+    private boolean sealed;
 
     /** Whether rows have been restored that no position accounts for yet, so that nothing may be written. */
     private boolean restoring;
@@ -89,7 +103,7 @@ final class TieredTaskState implements TaskState {
         this.directory = directory;
         this.logs = Map.copyOf(logs);
         this.input = input;
-        this.registered = new RegisteredStores(directory, backend.settings.exactlyOnce());
+        this.registered = new RegisteredStores(directory, CrashPolicy.of(backend.settings.appConfigs()));
         this.memory = new TaskMemory(this, backend);
         this.clocks = new WriteBackClocks(views, memory);
         if (directory != null) {
@@ -184,15 +198,14 @@ final class TieredTaskState implements TaskState {
 
     @Override
     public void log(String store, byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
-        registeredUncommitted = true;
+        registeredUnsealed.any = true;
         StoreLog log = logs.get(store);
         if (log == null || !log.written()) {
             return;
         }
-        queued.computeIfAbsent(store, name -> new ArrayList<>())
-                .add(SealedChanges.record(changelog(log), key, value, timestampMs, headers));
+        unsealedLogBytes += registered.queue(store, changelog(log), key, value, timestampMs, headers);
         long bytes = (long) PendingWrite.OVERHEAD_BYTES + key.length + Entry.length(value) + Entry.bytesOf(headers);
-        queuedBytes += bytes;
+        registeredUnsealed.heapBytes += bytes;
         synchronized (memory) {
             memory.countUncommitted(bytes);
         }
@@ -206,17 +219,6 @@ final class TieredTaskState implements TaskState {
             first.run();
             second.run();
         });
-    }
-
-    @Override
-    public void logIn(String store, LogTurn turn, String node) {
-        places.merge(store, new Place(turn, node), (before, now) -> turn == LogTurn.FIRST ? now : before);
-    }
-
-    @Override
-    public LogTurn turnOf(TopicPartition changelog) {
-        return places.getOrDefault(storeOf(changelog).orElseThrow().spec.name(), Place.USUAL)
-                .turn();
     }
 
     /** Where stores share a log, it is read from the point that the one furthest behind needs. */
@@ -251,6 +253,8 @@ final class TieredTaskState implements TaskState {
     public void restore(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records) {
         synchronized (memory) {
             restoring = true;
+            // The confirm that follows must cover the restored rows, which no earlier seal does.
+            sealed = false;
             for (WriteBackRows<?> view : views) {
                 if (view.store.isRestoredFrom(partition)) {
                     restoreLocked(view, records);
@@ -330,33 +334,55 @@ final class TieredTaskState implements TaskState {
     }
 
     @Override
+    public void resumeAt(Map<TopicPartition, Long> committedInputOffsets) {
+        registered.beginWriting();
+    }
+
+    @Override
     public StateChanges seal() {
-        SealedChanges sealed = new SealedChanges();
-        Set<String> names = new LinkedHashSet<>(emitters.keySet());
-        names.addAll(queued.keySet());
+        return seal(Map.of());
+    }
+
+    @Override
+    public StateChanges seal(Map<TopicPartition, Long> nextInputOffsets) {
+        requireEmitted();
+        List<SealedRecords> records = new ArrayList<>();
         synchronized (memory) {
             if (spillFailure != null) {
                 throw spillFailure;
             }
-            for (String name : names) {
-                Place place = places.getOrDefault(name, Place.USUAL);
-                WriteBackRows<?> view = byName.get(name);
-                if (view != null) {
-                    List<PendingWrite> changes = view.store.sealLocked();
-                    if (view.store.log != null) {
-                        sealed.add(place, changelog(view.store.log), changes);
-                    }
-                }
-                List<ProducerRecord<byte[], byte[]>> records = queued.remove(name);
-                if (records != null) {
-                    sealed.addInOrder(place, records);
+            for (WriteBackRows<?> view : views) {
+                SealedRecords own = view.store.recordsLocked();
+                if (own != null) {
+                    records.add(own);
                 }
             }
+            records.addAll(registered.seal());
+            sealLocked();
         }
-        return sealed.inStages();
+        memory.rebalance();
+        return new SealedChanges(records);
     }
 
-    private TopicPartition changelog(StoreLog log) {
+    private void requireEmitted() {
+        if (holdsUpdates()) {
+            throw new IllegalStateException("Task %s was committed before its caches were emitted".formatted(id));
+        }
+    }
+
+    private void sealLocked() {
+        for (WriteBackRows<?> view : views) {
+            view.store.sealLocked();
+        }
+        registeredSealed.any |= registeredUnsealed.any;
+        registeredSealed.heapBytes += registeredUnsealed.heapBytes;
+        registeredUnsealed.clear();
+        unsealedLogBytes = 0;
+        memory.noteSeal();
+        sealed = true;
+    }
+
+    TopicPartition changelog(StoreLog log) {
         return new TopicPartition(log.topic(), id.partition());
     }
 
@@ -371,8 +397,8 @@ final class TieredTaskState implements TaskState {
     }
 
     private void confirm(Map<TopicPartition, LogPosition> positions, boolean midRestore) {
-        if (holdsUpdates()) {
-            throw new IllegalStateException("Task %s was committed before its caches were emitted".formatted(id));
+        if (!sealed) {
+            requireEmitted();
         }
         synchronized (memory) {
             confirmLocked(positions);
@@ -387,6 +413,7 @@ final class TieredTaskState implements TaskState {
         synchronized (memory) {
             for (WriteBackRows<?> view : views) {
                 if (view.spec().name().endsWith(REGISTERED_ROWS_SUFFIX)) {
+                    view.store.sealLocked();
                     view.store.confirmLocked(Map.of());
                 }
             }
@@ -406,14 +433,17 @@ final class TieredTaskState implements TaskState {
     }
 
     private void confirmLocked(Map<TopicPartition, LogPosition> positions) {
+        if (!sealed) {
+            sealLocked();
+        }
         for (WriteBackRows<?> view : views) {
             view.store.confirmLocked(positions);
         }
         restoring = false;
-        memory.noteCommit();
-        memory.countUncommitted(-queuedBytes);
-        queuedBytes = 0;
-        registeredUncommitted = false;
+        sealed = false;
+        memory.countUncommitted(-registeredSealed.heapBytes);
+        memory.noteConfirm();
+        registeredSealed.clear();
     }
 
     void afterWrite() {
@@ -429,10 +459,34 @@ final class TieredTaskState implements TaskState {
     @Override
     public boolean hasUncommittedWrites() {
         synchronized (memory) {
-            return registeredUncommitted
-                    || registeredHoldUpdates()
-                    || views.stream().anyMatch(view -> view.store.hasChangesLocked());
+            return hasUnsealedWrites()
+                    || registeredSealed.any
+                    || views.stream().anyMatch(view -> view.store.hasSealedWritesLocked());
         }
+    }
+
+    @Override
+    public boolean hasUnsealedWrites() {
+        synchronized (memory) {
+            return registeredUnsealed.any
+                    || registeredHoldUpdates()
+                    || views.stream().anyMatch(view -> view.store.hasUnsealedWritesLocked());
+        }
+    }
+
+    @Override
+    public long unsealedLogBytes() {
+        return unsealedLogBytes;
+    }
+
+    @Override
+    public boolean isWritableDuringCommit() {
+        return registered.isEmpty();
+    }
+
+    @Override
+    public void logEveryDeletion(boolean every) {
+        logsEveryDeletion = every;
     }
 
     @Override

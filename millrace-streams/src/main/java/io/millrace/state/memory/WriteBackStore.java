@@ -10,6 +10,7 @@ import io.millrace.state.StoreLog;
 import io.millrace.state.StoreShape;
 import io.millrace.state.StoreSpec;
 import io.millrace.state.TaskState;
+import io.millrace.state.changelog.SealedRecords;
 import io.millrace.state.changelog.StoreProgress;
 import io.millrace.time.EventClock;
 import java.nio.file.Path;
@@ -29,25 +30,24 @@ import org.jspecify.annotations.Nullable;
  * <p>The life of an entry:
  *
  * <ol>
- *   <li><b>Changed.</b> The first write after a commit gives it a {@link PendingWrite}, which remembers the confirmed row.
- *       Later writes replace the value in place. The change is held until it is emitted, and unsealed until it is
- *       handed to the changelog. It pins the entry in memory.
- *   <li><b>Unwritten.</b> A confirmed commit discards the change. The changelog has the row, and RocksDB does not.
- *   <li><b>Clean.</b> Now and then the confirmed rows are written in one batch with their position. Since changes
- *       remember those rows, that can happen at any moment and on any thread.
+ *   <li><b>Pending.</b> The first write after a seal gives it a {@link PendingWrite}, which remembers the confirmed row
+ *       and pins the entry in memory. Later writes replace the value in place. A caching store holds the update back
+ *       until it is emitted.
+ *   <li><b>Sealed.</b> A seal copies the row for the changelog. A write before that commit is confirmed begins another
+ *       pending write, as {@link PendingWrites} shows.
+ *   <li><b>Unwritten.</b> A confirmed commit ends the sealed write. The changelog has the row, and RocksDB does not.
+ *   <li><b>Clean.</b> Now and then the confirmed rows are written in one batch with their log position. Since pending
+ *       writes remember those rows, that can happen at any moment and on any thread.
  *   <li><b>Evicted.</b> Under pressure a clean entry is dropped, and its segment is no longer complete. A read brings
  *       it back as clean.
  * </ol>
  *
- * A deleted row keeps an entry without a value only while it has a change or hides a row on disk. Expired rows are
+ * A deleted row keeps an entry without a value only while it has a pending write or hides a row on disk. Expired rows are
  * hidden at once, but their segment is dropped only by a commit, so that no unconfirmed clock destroys anything.
  *
  * <p>The task's lock guards all of this. Methods named {@code ...Locked} need the caller to hold it.
  */
 final class WriteBackStore {
-    /** Counted per changelog record beside its key and value, as replaying a record has a cost of its own. */
-    private static final int RECORD_OVERHEAD_BYTES = 64;
-
     final StoreSpec spec;
     final RowLayout layout;
     final Object lock;
@@ -57,16 +57,21 @@ final class WriteBackStore {
     final StoreProgress current = new StoreProgress();
     final StoreProgress confirmed = new StoreProgress();
 
-    /** Concerns the owner alone. */
+    private final StoreProgress sealed = new StoreProgress();
+
+    /** While set, the owner's {@link #get} finds each row as it was last emitted. */
     boolean hidesHeldUpdates;
 
     private final TieredTaskState task;
     private final TaskMemory memory;
-    final Sealer sealer;
+
+    /** Null if the task writes no changelog for this store. */
+    private final @Nullable Sealer sealer;
+
     final Prefetch prefetch = new Prefetch(this);
     private final @Nullable Spill spill;
     private final List<Scan> snapshots = new ArrayList<>();
-    private List<PendingWrite> changes = new ArrayList<>();
+    private final PendingWrites pending;
     private @Nullable HeldUpdates held;
     private Runnable onExpiredWrite = () -> {};
     private boolean pinsHeldUpdates;
@@ -90,11 +95,12 @@ final class WriteBackStore {
         this.spec = spec;
         this.log = log;
         this.layout = new RowLayout(spec);
-        this.sealer = new Sealer(layout, log != null && log.written());
+        this.sealer = log != null && log.written() ? new Sealer(layout, task.changelog(log)) : null;
         this.memory = task.memory;
         this.lock = memory;
         this.input = task.input;
         this.segments = new Segments(layout, directory == null ? null : memory);
+        this.pending = new PendingWrites(segments, memory);
         this.spill = directory == null
                 ? null
                 : new Spill(
@@ -106,8 +112,9 @@ final class WriteBackStore {
 
     void loadLocked() {
         if (spill != null) {
-            confirmed.catchUpWith(spill.open());
-            current.catchUpWith(confirmed);
+            StoreProgress stored = spill.open();
+            confirmed.positions.putAll(stored.positions);
+            List.of(confirmed, sealed, current).forEach(progress -> progress.catchUpWith(stored));
         }
     }
 
@@ -151,12 +158,12 @@ final class WriteBackStore {
         if (reader == Reader.OWNER
                 && hidesHeldUpdates
                 && entry != null
-                && entry.change != null
-                && entry.change.isHeld()) {
-            return entry.change.emitted;
+                && entry.pending != null
+                && entry.pending.isHeld()) {
+            return entry.pending.emitted;
         }
-        if (reader == Reader.OWNER && pinsHeldUpdates && held != null && entry != null && entry.change != null) {
-            held.pin(entry.change);
+        if (reader == Reader.OWNER && pinsHeldUpdates && held != null && entry != null && entry.pending != null) {
+            held.pin(entry.pending);
         }
         return entry == null ? null : entry.image(reader.confirmedOnly());
     }
@@ -258,80 +265,37 @@ final class WriteBackStore {
             long timestampMs,
             Header[] headers,
             boolean emits) {
-        PendingWrite change = entry.change != null ? entry.change : beginChange(segment, entry);
-        // The log needs no deletion of a row that it never held.
-        change.unsealed = value != null || entry.value == null || change.inLog;
-        if (!change.unsealed && entry.time == current.clock.nowMs()) {
-            sealer.noteUnloggedAtClock(change);
-        }
-        change.lastWrite = ++writes;
+        PendingWrite write = pending.of(segment, entry);
+        write.needsRecord = value != null || entry.value == null || write.before != null || task.logsEveryDeletion;
+        write.lastWrite = ++writes;
         writer = Thread.currentThread().getId();
-        if (change.logHeaders != headers) {
-            change.logHeaders = headers;
+        if (write.logHeaders != headers) {
+            write.logHeaders = headers;
         }
         segments.set(segment, entry, value, timestampMs, headers);
         current.reflect(input);
-        if (change.leavesNoTrace()) {
-            cancel(change);
+        if (sealer != null) {
+            task.unsealedLogBytes += sealer.note(write, current.clock.nowMs());
+        }
+        if (write.leavesNoTrace()) {
+            if (held != null) {
+                held.drop(write);
+            }
+            pending.cancel(write);
             return;
         }
-        change.payloadBytes = entry.payloadBytes();
+        write.payloadBytes = entry.payloadBytes();
         int bytes = PendingWrite.OVERHEAD_BYTES
                 + Entry.OVERHEAD_BYTES
-                + change.payloadBytes
+                + write.payloadBytes
                 + (layout.keepsHeaders ? 0 : Entry.bytesOf(headers))
-                + (change.confirmed == null ? 0 : Entry.length(change.confirmed.value))
-                + (held != null && emits ? held.hold(change) : 0);
+                + (write.before == null ? 0 : Entry.length(write.before.value))
+                + (held != null && emits ? held.hold(write) : 0);
         if (spec.shape().keepsDuplicates()) {
             memory.countUnmergeable(bytes);
         }
-        memory.countUncommitted(bytes - change.heapBytes);
-        change.heapBytes = bytes;
-    }
-
-    private PendingWrite beginChange(@Nullable Segment segment, Entry entry) {
-        PendingWrite change = new PendingWrite(entry, segment);
-        change.slot = changes.size();
-        changes.add(change);
-        entry.change = change;
-        if (segment != null) {
-            segments.countClean(segment, -entry.heapBytes());
-        }
-        return change;
-    }
-
-    private void cancel(PendingWrite change) {
-        PendingWrite moved = changes.remove(changes.size() - 1);
-        if (moved != change) {
-            moved.slot = change.slot;
-            changes.set(moved.slot, moved);
-        }
-        if (held != null) {
-            held.drop(change);
-        }
-        endChange(change);
-    }
-
-    private void endChange(PendingWrite change) {
-        change.entry.change = null;
-        memory.countUncommitted(-change.heapBytes);
-        if (change.segment != null) {
-            settle(change.segment, change.entry);
-        }
-    }
-
-    /** Makes the entry's row its confirmed one. */
-    private void settle(Segment segment, Entry entry) {
-        segments.countClean(segment, entry.heapBytes());
-        if (entry.value == null && !entry.onDisk) {
-            if (entry.unwritten) {
-                segment.cancelWrite(entry);
-            }
-            segments.remove(segment, entry);
-        } else if (spill != null && !entry.unwritten) {
-            entry.unwritten = true;
-            segment.unwritten.add(entry);
-        }
+        memory.countUncommitted(bytes - write.heapBytes);
+        write.heapBytes = bytes;
     }
 
     void pinHeldUpdates(boolean pinned) {
@@ -348,7 +312,7 @@ final class WriteBackStore {
             Segment segment = segments.at(time);
             entry = segment == null ? null : find(segment, key, time, minor);
         }
-        if (entry != null && entry.change != null && entry.change.pinned) {
+        if (entry != null && entry.pending != null && entry.pending.pinned) {
             held.emit();
         }
     }
@@ -383,53 +347,49 @@ final class WriteBackStore {
             entry = new Entry(layout, key, time, minor);
             entry.onDisk = !segment.complete;
             adopt(segment, entry);
-        } else if (entry.change != null) {
+        } else if (entry.pending != null) {
             throw new IllegalStateException(
                     "Store '%s' is being restored over uncommitted writes".formatted(spec.name()));
         }
         writer = -1;
         segments.countClean(segment, -entry.heapBytes());
         segments.set(segment, entry, value, timestampMs, headers);
-        settle(segment, entry);
+        segments.settle(segment, entry);
         return entry;
     }
 
     /** Notes a record of the log that a restart would have to replay. */
     void countInLog(int payloadBytes) {
         if (spill != null) {
-            spill.countTail(RECORD_OVERHEAD_BYTES + payloadBytes);
+            spill.countTail(Spill.replayBytes(payloadBytes));
         }
     }
 
-    /** The changes that the changelog needs, in its order. */
-    List<PendingWrite> sealLocked() {
-        return sealer.seal(changes, current.clock.nowMs(), oldestTime(Reader.OWNER));
+    /** The unsealed writes as changelog records, or null if there is no changelog to write. Follow it with a seal. */
+    @Nullable
+    SealedRecords recordsLocked() {
+        return sealer == null ? null : sealer.seal(pending.unsealed(), current.clock.nowMs(), oldestTime(Reader.OWNER));
+    }
+
+    /** Makes all that has happened so far part of what the next {@link #confirmLocked} confirms. */
+    void sealLocked() {
+        pending.seal();
+        sealed.catchUpWith(current);
     }
 
     void confirmLocked(Map<TopicPartition, LogPosition> positions) {
-        if (!changes.isEmpty()) {
-            long loggedBytes = 0;
-            long oldest = layout.oldestTime(current.clock);
-            for (PendingWrite change : changes) {
-                loggedBytes += RECORD_OVERHEAD_BYTES + change.payloadBytes;
-                if (change.segment != null && change.segment.lastTime < oldest) {
-                    // Its segment is about to be dropped.
-                    memory.countUncommitted(-change.heapBytes);
-                } else {
-                    endChange(change);
-                }
-            }
-            if (spill != null) {
-                spill.countCommit(loggedBytes);
-            }
-            changes = new ArrayList<>();
-        }
+        confirmed.catchUpWith(sealed);
         positions.forEach((partition, position) -> {
             if (isRestoredFrom(partition)) {
-                current.positions.put(partition.partition(), position);
+                confirmed.positions.put(partition.partition(), position);
             }
         });
-        confirmed.catchUpWith(current);
+        if (pending.hasSealed()) {
+            long replayBytes = pending.confirm(oldestTime(Reader.SHARED_CONFIRMED));
+            if (spill != null) {
+                spill.countCommit(replayBytes);
+            }
+        }
         segments.dropBefore(oldestTime(Reader.SHARED_CONFIRMED));
         recent = null;
         if (!task.isStandalone()) {
@@ -441,8 +401,12 @@ final class WriteBackStore {
         return log != null && log.covers(partition);
     }
 
-    boolean hasChangesLocked() {
-        return !changes.isEmpty();
+    boolean hasUnsealedWritesLocked() {
+        return !pending.unsealed().isEmpty();
+    }
+
+    boolean hasSealedWritesLocked() {
+        return pending.hasSealed();
     }
 
     boolean emitTo(EmitListener listener) {
@@ -523,7 +487,7 @@ final class WriteBackStore {
         if (held != null) {
             held.close();
         }
-        changes = new ArrayList<>();
+        pending.clear();
         recent = null;
         snapshots.clear();
         segments.clear();
@@ -547,8 +511,9 @@ final class WriteBackStore {
         return layout.oldestTime(expiryClock(reader));
     }
 
+    // Confirming a seal drops the segments that its clock has expired, so the owner must not write to those meanwhile.
     private EventClock expiryClock(Reader reader) {
-        return layout.expiresAtCommit ? confirmed.clock : progress(reader).clock;
+        return layout.expiresAtCommit && !reader.confirmedOnly() ? sealed.clock : progress(reader).clock;
     }
 
     private @Nullable Entry find(Segment segment, byte[] key, long time, long minor) {

@@ -56,11 +56,6 @@ final class WriteBackWindows extends WriteBackRows<WindowRows> implements Window
     }
 
     @Override
-    public void logLatestFirst() {
-        store.sealer.putLatestFirst();
-    }
-
-    @Override
     public RowIterator range(
             byte @Nullable [] fromKey, byte @Nullable [] toKey, long fromStartMs, long toStartMs, boolean forward) {
         Keys keys = Keys.between(fromKey, toKey);

@@ -102,19 +102,28 @@ class RegisteredStoresTest {
         "exactly_once_v2, committed, true",
         "exactly_once_v2, uncommitted, false",
         "exactly_once_v2, crash, false",
+        "exactly_once_v2, sealed, false",
+        ", committed, true",
+        ", uncommitted, false",
+        ", sealed, false",
+        ", crash, false",
         "at_least_once, uncommitted, true",
         "at_least_once, crash, true"
     })
     void filesThatMayHoldAbortedWritesAreDeleted(String guarantee, String ending, boolean kept) throws IOException {
-        StateSettings settings = new StateSettings(
-                Rig.AMPLE, 1, 0, -1, null, Map.of(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, guarantee));
+        Map<String, Object> configs =
+                guarantee == null ? Map.of() : Map.of(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, guarantee);
+        StateSettings settings = new StateSettings(Rig.AMPLE, 1, 0, -1, null, configs);
         try (Rig first = new Rig(directory, settings)) {
             Path file = Files.writeString(directory.resolve("rows"), "v");
             first.state.register(new UsersStore(true), null, null);
             log(first, "k", "v");
             first.commit();
-            if (ending.equals("uncommitted")) {
+            if (ending.equals("uncommitted") || ending.equals("sealed")) {
                 log(first, "k", "w");
+            }
+            if (ending.equals("sealed")) {
+                first.seal();
             }
             if (!ending.equals("crash")) {
                 first.state.close();
@@ -125,6 +134,56 @@ class RegisteredStoresTest {
                 assertThat(Files.exists(file)).isEqualTo(kept);
                 assertThat(second.state.positions().containsKey(Rig.CHANGELOG)).isEqualTo(kept);
             }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "logged, true",
+        "logged resume, false",
+        "logged resume unlogged, true",
+        "logged unlogged resume, true",
+        "unlogged logged resume, true"
+    })
+    void byDefaultACrashDeletesFilesOnlyIfTheyWereWrittenAndKafkaHasThemAll(String steps, boolean kept)
+            throws IOException {
+        StateStore unlogged = new UsersStore(true) {
+            @Override
+            public String name() {
+                return "unlogged";
+            }
+        };
+        try (Rig first = new Rig(directory, Rig.AMPLE)) {
+            Path file = Files.writeString(directory.resolve("rows"), "v");
+            for (String step : steps.split(" ", -1)) {
+                switch (step) {
+                    case "logged" -> first.state.register(new UsersStore(true), null, null);
+                    case "unlogged" -> first.state.register(unlogged, null, null);
+                    default -> first.state.resumeAt(Map.of());
+                }
+            }
+            first.commit();
+
+            new Rig(directory, Rig.AMPLE).close();
+            assertThat(Files.exists(file)).isEqualTo(kept);
+        }
+    }
+
+    @Test
+    void aTaskWithAStoreOfTheUsersOwnMustWaitForItsCommits() {
+        try (Rig rig = new Rig(directory, Rig.AMPLE)) {
+            rig.state.openKeyValue(unlogged("built-in"));
+            assertThat(rig.state.isWritableDuringCommit()).isTrue();
+            rig.state.enclose(new UsersStore(false));
+            assertThat(rig.state.isWritableDuringCommit()).isFalse();
+
+            rig.reopen();
+            rig.state.register(new UsersStore(false), null, null);
+            log(rig, "k", "v");
+            assertThat(rig.state.isWritableDuringCommit()).isFalse();
+            assertThat(rig.state.unsealedLogBytes())
+                    .isEqualTo(34)
+                    .isEqualTo(rig.seal().bytes());
         }
     }
 

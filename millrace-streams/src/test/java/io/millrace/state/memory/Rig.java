@@ -19,11 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.record.TimestampType;
@@ -98,10 +96,25 @@ public final class Rig implements AutoCloseable {
 
     /** Returns the records that the commit has added to the changelog. */
     public List<ConsumerRecord<byte[], byte[]>> commit() {
-        int before = changelog.size();
+        return confirm(seal());
+    }
+
+    public StateChanges seal() {
         state.emitCached();
-        StateChanges changes = state.seal();
-        Consumer<ProducerRecord<byte[], byte[]>> append = record -> changelog.add(new ConsumerRecord<>(
+        return state.seal();
+    }
+
+    /** Appends a seal to the changelog and confirms it. Returns the new records. */
+    public List<ConsumerRecord<byte[], byte[]>> confirm(StateChanges changes) {
+        int before = changelog.size();
+        append(changes);
+        state.confirm(upTo(changelog.size()));
+        return List.copyOf(changelog.subList(before, changelog.size()));
+    }
+
+    /** Commits a seal in Kafka without telling the state. */
+    public void append(StateChanges changes) {
+        changes.forEach(record -> changelog.add(new ConsumerRecord<>(
                 record.topic(),
                 record.partition(),
                 changelog.size(),
@@ -112,10 +125,15 @@ public final class Rig implements AutoCloseable {
                 record.key(),
                 record.value(),
                 record.headers(),
-                Optional.empty()));
-        changes.forEach(append);
-        state.confirm(upTo(changelog.size()));
-        return List.copyOf(changelog.subList(before, changelog.size()));
+                Optional.empty())));
+    }
+
+    /** All that a seal's records hold, as text. */
+    public static List<String> contentsOf(StateChanges changes) {
+        List<String> records = new ArrayList<>();
+        changes.forEach(record -> records.add("%s=%s@%s %s"
+                .formatted(text(record.key()), text(record.value()), record.timestamp(), record.headers())));
+        return records;
     }
 
     private static Map<TopicPartition, LogPosition> upTo(long offset) {

@@ -10,6 +10,7 @@ import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import io.millrace.state.Rows;
 import io.millrace.state.SessionRows;
+import io.millrace.state.StateChanges;
 import io.millrace.state.StoreKind;
 import io.millrace.state.StoreShape;
 import io.millrace.state.StoreSpec;
@@ -33,11 +34,11 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Key-value, window and session stores against a map, through commits, aborts, restores and spills. */
+/** Key-value, window and session stores against a map, through commits that take a while, aborts, restores and spills. */
 class RowsModelTest {
     private static final long RETENTION_MS = 100;
     private static final long SEGMENT_MS = 40;
-    private static final int STEPS = 1400;
+    private static final int STEPS = 1700;
     private static final int SEEDS = Integer.getInteger("millrace.seeds", 1);
 
     record Case(StoreKind kind, boolean duplicates, boolean persistent, long heapBytes, long seed) {}
@@ -48,6 +49,9 @@ class RowsModelTest {
     private record Model(Map<Address, String> rows, long clockMs) {}
 
     private record Reading(RowIterator rows, List<String> expected) {}
+
+    /** A seal that waits for Kafka, with the model and its own records as they were when it was taken. */
+    private record InFlight(StateChanges changes, Model model, List<String> contents) {}
 
     @TempDir
     Path directory;
@@ -61,6 +65,7 @@ class RowsModelTest {
     private Model confirmed = new Model(Map.of(), -1);
     private final Map<String, String> downstream = new HashMap<>();
     private int writes;
+    private InFlight inFlight;
 
     static Stream<Case> cases() {
         List<Case> cases = new ArrayList<>();
@@ -86,16 +91,20 @@ class RowsModelTest {
             open();
             for (int step = 1; step <= STEPS; step++) {
                 int choice = random.nextInt(100);
-                if (step % 400 == 0) {
-                    restart(step / 400);
+                if (step % 250 == 0) {
+                    restart(step / 250);
                 } else if (choice < 60) {
                     write();
                 } else if (choice < 65) {
                     rig.expect(anyTime(), bytes(anyKey()), bytes(anyKey()), bytes(anyKey()));
-                } else if (choice < 97) {
+                } else if (choice < 93) {
                     read();
+                } else if (choice < 95) {
+                    rig.state.emitCached();
+                } else if (inFlight == null) {
+                    seal();
                 } else {
-                    commit();
+                    confirm();
                 }
             }
         }
@@ -124,26 +133,52 @@ class RowsModelTest {
         }
     }
 
-    private void commit() {
-        rig.commit();
+    private void seal() {
+        StateChanges changes = rig.seal();
         rows.keySet().removeIf(address -> isExpired(address, clockMs));
-        confirmed = new Model(Map.copyOf(rows), clockMs);
+        inFlight = new InFlight(changes, new Model(Map.copyOf(rows), clockMs), Rig.contentsOf(changes));
         if (isKeyValue()) {
             assertThat(downstream).isEqualTo(valuesByKey());
         }
     }
 
-    /** In turn: closes with uncommitted writes, loses the disk, and closes after a commit. */
+    private void confirm() {
+        assertThat(Rig.contentsOf(inFlight.changes())).isEqualTo(inFlight.contents());
+        rig.confirm(inFlight.changes());
+        confirmed = inFlight.model();
+        inFlight = null;
+    }
+
+    /**
+     * In turn, the task closes with a seal that Kafka aborts, loses its disk, closes after a commit, closes with a seal
+     * that Kafka commits, and closes after a confirm that left later writes out.
+     */
     private void restart(int round) {
-        if (round % 3 == 0) {
-            commit();
-        } else if (round % 3 == 2) {
+        int ending = round % 5;
+        if (inFlight != null) {
+            confirm();
+        }
+        seal();
+        for (int i = 0; i < 20 && ending != 3; i++) {
+            write();
+        }
+        int confirmedRecords = rig.changelog.size();
+        if (ending == 2) {
             rig.state.wipe();
+        } else if (ending == 3 || ending == 0) {
+            confirm();
+            confirmedRecords = rig.changelog.size();
         }
         rig.reopen();
+        if (ending == 4) {
+            assertThat(Rig.contentsOf(inFlight.changes())).isEqualTo(inFlight.contents());
+            rig.append(inFlight.changes());
+            confirmed = inFlight.model();
+        }
+        inFlight = null;
         open();
-        int replayed = rig.restore();
-        assertThat(replayed).isEqualTo(scenario.persistent() && round % 3 != 2 ? 0 : rig.changelog.size());
+        int onDisk = scenario.persistent() && ending != 2 ? confirmedRecords : 0;
+        assertThat(rig.restore()).isEqualTo(rig.changelog.size() - onDisk);
         rows = new HashMap<>(confirmed.rows());
         clockMs = confirmed.clockMs();
         downstream.clear();

@@ -6,6 +6,7 @@ import static org.apache.kafka.streams.state.VersionedKeyValueStore.PUT_RETURN_C
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.state.Row;
+import io.millrace.state.StateChanges;
 import io.millrace.state.StoreKind;
 import io.millrace.state.VersionedRows;
 import java.nio.file.Path;
@@ -83,19 +84,27 @@ class VersionedModelTest {
         Model confirmed = new Model(puts);
         try (Rig rig = new Rig(directory, heapBytes)) {
             VersionedRows store = open(rig);
+            StateChanges inFlight = null;
+            List<String> sealedContents = List.of();
+            int sealedPuts = 0;
             for (int step = 1; step <= 1800; step++) {
                 String key = "k" + random.nextInt(random.nextBoolean() ? 3 : 100);
                 long timeMs = Math.max(0, step / 4 - random.nextInt(random.nextBoolean() ? 5 : 130));
                 int choice = random.nextInt(100);
-                if (step % 500 == 0) {
+                if (step % 250 == 0) {
                     if (step == 1000) {
                         rig.state.wipe();
                     }
                     rig.reopen();
+                    if (inFlight != null && random.nextBoolean()) {
+                        rig.append(inFlight);
+                    }
+                    inFlight = null;
                     store = open(rig);
                     rig.restore();
                     puts.subList(rig.changelog.size(), puts.size()).clear();
                     model = new Model(puts);
+                    confirmed = new Model(puts);
                 } else if (choice < 50) {
                     Put put = new Put(key, random.nextInt(4) == 0 ? null : "v" + step, timeMs);
                     puts.add(put);
@@ -103,12 +112,21 @@ class VersionedModelTest {
                             .isEqualTo(model.put(put));
                 } else if (choice < 85) {
                     compare(store, model, key, timeMs);
-                } else if (choice < 97) {
+                } else if (choice < 95) {
                     compare(store.shared(IsolationLevel.READ_COMMITTED), confirmed, key, timeMs);
+                } else if (inFlight == null) {
+                    inFlight = rig.seal();
+                    sealedContents = Rig.contentsOf(inFlight);
+                    sealedPuts = puts.size();
                 } else {
-                    rig.commit();
-                    confirmed = new Model(puts);
+                    assertThat(Rig.contentsOf(inFlight)).isEqualTo(sealedContents);
+                    rig.confirm(inFlight);
+                    inFlight = null;
+                    confirmed = new Model(puts.subList(0, sealedPuts));
                 }
+            }
+            if (inFlight != null) {
+                rig.confirm(inFlight);
             }
             rig.commit();
             assertThat(rig.changelog)

@@ -7,17 +7,14 @@ import io.millrace.kafka.Writer;
 import io.millrace.simulation.cluster.Partial;
 import io.millrace.state.StateChanges;
 import io.millrace.state.TaskState;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
@@ -106,14 +103,13 @@ class PlantedFaultsTest {
 
     record ConfirmsAsItSeals(TaskState state) {
         public StateChanges seal() {
-            List<StateChanges.Stage> stages = new ArrayList<>();
-            for (StateChanges.Stage stage : state.seal().stages()) {
-                List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
-                stage.forEach(records::add);
-                stages.add(records::forEach);
-            }
+            return seal(Map.of());
+        }
+
+        public StateChanges seal(Map<TopicPartition, Long> nextInputOffsets) {
+            StateChanges changes = state.seal(nextInputOffsets);
             state.confirm(Map.of());
-            return new StateChanges(stages);
+            return changes;
         }
     }
 

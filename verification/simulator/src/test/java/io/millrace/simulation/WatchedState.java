@@ -98,7 +98,11 @@ final class WatchedState {
     }
 
     public StateChanges seal() {
-        StateChanges changes = state.seal();
+        return seal(Map.of());
+    }
+
+    public StateChanges seal(Map<TopicPartition, Long> nextInputOffsets) {
+        StateChanges changes = state.seal(nextInputOffsets);
         sealed = true;
         changes.forEach(this::noteSealed);
         return changes;

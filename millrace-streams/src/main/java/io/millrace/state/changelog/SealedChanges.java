@@ -1,0 +1,40 @@
+package io.millrace.state.changelog;
+
+import io.millrace.state.StateChanges;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/** The sealed records of all stores of a task. */
+public final class SealedChanges implements StateChanges {
+    private final List<SealedRecords> stores;
+    private final long bytes;
+
+    public SealedChanges(List<SealedRecords> stores) {
+        this.stores = List.copyOf(stores);
+        this.bytes = stores.stream().mapToLong(SealedRecords::bytes).sum();
+    }
+
+    @Override
+    public void forEachPut(Consumer<ProducerRecord<byte[], byte[]>> changelog) {
+        stores.forEach(store -> store.forEachPut(changelog));
+    }
+
+    @Override
+    public void forEachDeletion(Consumer<ProducerRecord<byte[], byte[]>> changelog) {
+        stores.forEach(store -> store.forEachDeletion(changelog));
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return bytes == 0;
+    }
+
+    @Override
+    public long bytes() {
+        return bytes;
+    }
+
+    @Override
+    public void prepare() {}
+}

@@ -1,0 +1,32 @@
+package io.millrace.state.memory;
+
+import io.millrace.state.StoreKind;
+import io.millrace.state.changelog.ChangelogRecords;
+import io.millrace.state.changelog.SealedRecords;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/** A built-in store's sealed rows as changelog records, which are built by the thread that reads them. */
+record LoggedRows(TopicPartition changelog, SealedRows rows, long bytes) implements SealedRecords {
+    @Override
+    public void forEachPut(Consumer<ProducerRecord<byte[], byte[]>> to) {
+        forEach(/* deletions= */ false, to);
+    }
+
+    @Override
+    public void forEachDeletion(Consumer<ProducerRecord<byte[], byte[]>> to) {
+        forEach(/* deletions= */ true, to);
+    }
+
+    private void forEach(boolean deletions, Consumer<ProducerRecord<byte[], byte[]>> to) {
+        // A versioned tombstone is a version. If it came after later ones, a restore could reject it as too old.
+        boolean versioned = rows.layout.kind == StoreKind.VERSIONED;
+        for (int i = 0; i < rows.size(); i++) {
+            if (deletions == (rows.isDeleted(i) && !versioned)) {
+                byte[] key = rows.layout.changelogKey(rows.key(i), rows.time(i), rows.minor(i));
+                to.accept(ChangelogRecords.of(changelog, key, rows.value(i), rows.timestampMs(i), rows.headers(i)));
+            }
+        }
+    }
+}

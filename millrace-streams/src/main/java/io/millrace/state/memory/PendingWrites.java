@@ -1,0 +1,124 @@
+package io.millrace.state.memory;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One store's uncommitted writes in two generations: those that are sealed and wait for Kafka, and those since. Used
+ * under the task's lock.
+ *
+ * <p>An entry points at its latest write only. With a row that is 1 at the last commit:
+ *
+ * <pre>
+ * step      row   entry.pending   its before   its confirmed
+ * put 2     2     first           1            1
+ * seal      2     first, sealed   1            1
+ * put 3     3     second          2            1
+ * confirm   3     second          2            2
+ * </pre>
+ */
+final class PendingWrites {
+    private final Segments segments;
+    private final TaskMemory memory;
+    private List<PendingWrite> unsealed = new ArrayList<>();
+
+    /** Oldest first. Several seals add up if none is confirmed between them. */
+    private List<PendingWrite> sealed = List.of();
+
+    PendingWrites(Segments segments, TaskMemory memory) {
+        this.segments = segments;
+        this.memory = memory;
+    }
+
+    List<PendingWrite> unsealed() {
+        return unsealed;
+    }
+
+    boolean hasSealed() {
+        return !sealed.isEmpty();
+    }
+
+    /** The entry's unsealed write, which this begins if there is none. */
+    PendingWrite of(@Nullable Segment segment, Entry entry) {
+        PendingWrite write = entry.pending;
+        return write != null && !write.sealed ? write : begin(segment, entry);
+    }
+
+    private PendingWrite begin(@Nullable Segment segment, Entry entry) {
+        PendingWrite write = new PendingWrite(entry, segment);
+        write.slot = unsealed.size();
+        unsealed.add(write);
+        entry.pending = write;
+        if (segment != null && !write.followsSeal) {
+            segments.countClean(segment, -entry.heapBytes());
+        }
+        return write;
+    }
+
+    /** Forgets an unsealed write that {@linkplain PendingWrite#leavesNoTrace leaves no trace}. */
+    void cancel(PendingWrite write) {
+        PendingWrite moved = unsealed.remove(unsealed.size() - 1);
+        if (moved != write) {
+            moved.slot = write.slot;
+            unsealed.set(moved.slot, moved);
+        }
+        memory.countUncommitted(-write.heapBytes);
+        end(write);
+    }
+
+    void seal() {
+        if (unsealed.isEmpty()) {
+            return;
+        }
+        for (PendingWrite write : unsealed) {
+            write.sealed = true;
+        }
+        if (sealed.isEmpty()) {
+            sealed = unsealed;
+        } else {
+            sealed.addAll(unsealed);
+        }
+        unsealed = new ArrayList<>();
+    }
+
+    /**
+     * Makes the sealed rows the confirmed ones, and returns what replaying them would cost.
+     *
+     * @param oldestTime the segments that end before it are about to be dropped, and are left as they are
+     */
+    long confirm(long oldestTime) {
+        long replayBytes = 0;
+        for (PendingWrite write : sealed) {
+            replayBytes += Spill.replayBytes(write.payloadBytes);
+            memory.countUncommitted(-write.heapBytes);
+            Segment segment = write.segment;
+            if (segment == null || segment.lastTime < oldestTime) {
+                continue;
+            }
+            PendingWrite latest = Objects.requireNonNull(write.entry.pending);
+            if (latest == write) {
+                end(write);
+            } else {
+                latest.confirmed = latest.before;
+                latest.followsSeal = false;
+                segments.markUnwritten(segment, write.entry);
+            }
+        }
+        sealed = List.of();
+        return replayBytes;
+    }
+
+    private void end(PendingWrite write) {
+        write.entry.pending = null;
+        if (write.segment != null) {
+            segments.settle(write.segment, write.entry);
+        }
+    }
+
+    void clear() {
+        unsealed = new ArrayList<>();
+        sealed = List.of();
+    }
+}
