@@ -5,12 +5,14 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
-/** The sealed records of all stores of a task. */
+/** The sealed records of all stores of a task, and the steps that save the rows of those without a changelog. */
 public final class SealedChanges implements StateChanges {
     private final List<SealedRecords> stores;
+    private final List<Runnable> preparations;
     private final long bytes;
 
-    public SealedChanges(List<SealedRecords> stores) {
+    public SealedChanges(List<SealedRecords> stores, List<Runnable> preparations) {
+        this.preparations = List.copyOf(preparations);
         this.stores = List.copyOf(stores);
         this.bytes = stores.stream().mapToLong(SealedRecords::bytes).sum();
     }
@@ -36,5 +38,7 @@ public final class SealedChanges implements StateChanges {
     }
 
     @Override
-    public void prepare() {}
+    public void prepare() {
+        preparations.forEach(Runnable::run);
+    }
 }

@@ -72,7 +72,7 @@ public final class StoreProgress {
 
     /** Leaves out the log's positions, which only a confirmed commit knows. */
     public void catchUpWith(StoreProgress other) {
-        clock.observe(other.clock.nowMs());
+        clock.advanceTo(other.clock.nowMs());
         sequence = other.sequence;
         other.inputs.forEach((partition, input) -> offsetOf(partition).offset = input.offset);
     }

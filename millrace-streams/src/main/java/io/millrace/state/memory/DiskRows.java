@@ -36,6 +36,10 @@ final class DiskRows {
     private static final byte[] PROGRESS_KEY = {0};
     private static final byte ROWS = 1;
     private static final byte TIME_INDEX = 2;
+
+    /** The first byte of the keys of {@link UndecidedBatches}. */
+    static final byte UNDECIDED = 3;
+
     private static final int INDEX_BATCH_ROWS = 10_000;
 
     /** The rows of one segment that the disk lacks. */
@@ -63,7 +67,7 @@ final class DiskRows {
         }
     }
 
-    private final Database database;
+    final Database database;
     private final StoreSpec spec;
     private final RowLayout layout;
     private final @Nullable StoreLog log;
@@ -217,8 +221,8 @@ final class DiskRows {
         writeKeys.run();
     }
 
-    /** Writes these rows as they were last confirmed, and their progress, all or nothing. */
-    void write(List<Unwritten> parts, StoreProgress confirmed) {
+    /** Writes these rows as they were last confirmed, and their progress, and deletes these keys, all or nothing. */
+    void write(List<Unwritten> parts, StoreProgress confirmed, List<byte[]> obsoleteKeys) {
         long oldest = layout.segmentOf(layout.oldestTime(confirmed.clock));
         boolean expires = prefixLength > 1 && oldest > firstSegment && database.isOpen();
         long expectedBytes = 0;
@@ -239,6 +243,9 @@ final class DiskRows {
                 for (int i = 0; i < part.rows.size(); i++) {
                     write(batch, part, Prefetch.row(part.rows, i));
                 }
+            }
+            for (byte[] key : obsoleteKeys) {
+                batch.delete(key);
             }
             batch.put(PROGRESS_KEY, encode(confirmed));
         });
@@ -318,7 +325,7 @@ final class DiskRows {
         return bytes.toByteArray();
     }
 
-    private static byte[] encode(Entry row) {
+    static byte[] encode(Entry row) {
         int length = Long.BYTES + Integer.BYTES + Entry.length(row.value);
         for (Header header : row.headers) {
             length += 2 * Integer.BYTES + nameOf(header).length + Entry.length(header.value());
@@ -331,7 +338,7 @@ final class DiskRows {
         return out.put(row.value()).array();
     }
 
-    private Entry decode(byte[] stored, Entry address) {
+    static Entry decode(byte[] stored, Entry address) {
         ByteBuffer in = ByteBuffer.wrap(stored);
         long timestampMs = in.getLong();
         int count = in.getInt();
@@ -343,7 +350,9 @@ final class DiskRows {
         }
         address.onDisk = true;
         return address.holding(
-                RowLayout.take(in, in.remaining()), timestampMs, layout.keepsHeaders ? headers : Row.NO_HEADERS);
+                RowLayout.take(in, in.remaining()),
+                timestampMs,
+                address.layout.keepsHeaders ? headers : Row.NO_HEADERS);
     }
 
     private static byte[] nameOf(Header header) {

@@ -36,6 +36,10 @@ final class PendingWrites {
         return unsealed;
     }
 
+    List<PendingWrite> unsealedAndStored() {
+        return unsealed.stream().filter(write -> write.segment != null).toList();
+    }
+
     boolean hasSealed() {
         return !sealed.isEmpty();
     }

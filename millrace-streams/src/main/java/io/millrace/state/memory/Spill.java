@@ -43,6 +43,8 @@ final class Spill {
     /** Their rows are reached only through {@link #disk}. */
     private final DiskRows files;
 
+    final UndecidedBatches undecided;
+
     private final TaskMemory memory;
     private final WriteBehind behind;
     private final ReadAhead readAhead;
@@ -58,6 +60,7 @@ final class Spill {
         this.segments = segments;
         this.layout = segments.layout;
         this.files = files;
+        this.undecided = new UndecidedBatches(files.database, layout);
         this.memory = memory;
     }
 
@@ -65,6 +68,9 @@ final class Spill {
     StoreProgress open() {
         try {
             StoreProgress progress = disk().open();
+            if (undecided.open() && files.isRestorable()) {
+                throw new UnreadableStoreException("it was last written without a changelog", null);
+            }
             for (long id : disk().segments()) {
                 segments.getOrCreate(layout.firstTimeOf(id)).complete = false;
             }
@@ -182,6 +188,9 @@ final class Spill {
     /** Counts what one commit of the task's own writes has logged. */
     void countCommit(long bytes) {
         countTail(bytes);
+        if (!files.isRestorable()) {
+            undecided.confirm();
+        }
         calm = tailBytes >= Math.max(MIN_TAIL_BYTES, CALM_COMMITS * bytes);
     }
 
@@ -230,7 +239,7 @@ final class Spill {
         TaskMemory.countCopies(bytes);
         behind.start(() -> {
             try {
-                disk.write(rows, progress);
+                disk.write(rows, progress, List.of());
                 disk.flush();
             } finally {
                 TaskMemory.countCopies(-bytes);
@@ -243,7 +252,7 @@ final class Spill {
     /** Brings the disk up to the last commit. */
     void write(StoreProgress confirmed) {
         if (disk().isOpen() || tailBytes > 0) {
-            disk().write(unwritten(), confirmed);
+            disk().write(unwritten(), confirmed, undecided.takeObsoleteKeys());
             markWritten();
         }
     }
@@ -350,6 +359,7 @@ final class Spill {
 
     void close(boolean delete) {
         behind.awaitAnyOutcome();
+        undecided.close();
         files.close(delete);
     }
 }

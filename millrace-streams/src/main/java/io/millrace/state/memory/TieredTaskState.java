@@ -144,7 +144,8 @@ final class TieredTaskState implements TaskState {
             throw new IllegalArgumentException(
                     "Task %s cannot open store '%s' twice, or as another kind than its own".formatted(id, spec.name()));
         }
-        if (directory != null && backsStoreThatIsRebuilt(spec.name())) {
+        String backed = loggedStoreBackedBy(spec.name());
+        if (directory != null && backed != null && !registered.hasSavedPosition(backed)) {
             FileTrees.delete(LocalFiles.databaseOf(directory, spec.name()));
         }
         StoreLog log = logs.get(spec.name());
@@ -172,11 +173,13 @@ final class TieredTaskState implements TaskState {
         return view;
     }
 
-    private boolean backsStoreThatIsRebuilt(String rows) {
-        return !logs.containsKey(rows)
-                && logs.keySet().stream()
-                        .anyMatch(store ->
-                                rows.equals(store + REGISTERED_ROWS_SUFFIX) && !registered.hasSavedPosition(store));
+    /** The name of the registered store that keeps its data in these rows, if there is one and it has a log. */
+    private @Nullable String loggedStoreBackedBy(String rows) {
+        if (!rows.endsWith(REGISTERED_ROWS_SUFFIX) || logs.containsKey(rows)) {
+            return null;
+        }
+        String store = rows.substring(0, rows.length() - REGISTERED_ROWS_SUFFIX.length());
+        return logs.containsKey(store) ? store : null;
     }
 
     @Override
@@ -335,7 +338,13 @@ final class TieredTaskState implements TaskState {
 
     @Override
     public void resumeAt(Map<TopicPartition, Long> committedInputOffsets) {
+        synchronized (memory) {
+            for (WriteBackRows<?> view : views) {
+                view.store.resumeLocked(committedInputOffsets);
+            }
+        }
         registered.beginWriting();
+        memory.rebalance();
     }
 
     @Override
@@ -347,6 +356,7 @@ final class TieredTaskState implements TaskState {
     public StateChanges seal(Map<TopicPartition, Long> nextInputOffsets) {
         requireEmitted();
         List<SealedRecords> records = new ArrayList<>();
+        List<Runnable> preparations;
         synchronized (memory) {
             if (spillFailure != null) {
                 throw spillFailure;
@@ -358,10 +368,10 @@ final class TieredTaskState implements TaskState {
                 }
             }
             records.addAll(registered.seal());
-            sealLocked();
+            preparations = sealLocked(nextInputOffsets);
         }
         memory.rebalance();
-        return new SealedChanges(records);
+        return new SealedChanges(records, preparations);
     }
 
     private void requireEmitted() {
@@ -370,9 +380,16 @@ final class TieredTaskState implements TaskState {
         }
     }
 
-    private void sealLocked() {
+    /** Returns the steps of {@link StateChanges#prepare}. */
+    private List<Runnable> sealLocked(Map<TopicPartition, Long> nextInputOffsets) {
+        List<Runnable> preparations = new ArrayList<>();
         for (WriteBackRows<?> view : views) {
-            view.store.sealLocked();
+            // The changelog of a registered store brings back the rows behind it.
+            boolean restorable = loggedStoreBackedBy(view.spec().name()) != null;
+            Runnable prepare = view.store.sealLocked(restorable ? Map.of() : nextInputOffsets);
+            if (prepare != null) {
+                preparations.add(prepare);
+            }
         }
         registeredSealed.any |= registeredUnsealed.any;
         registeredSealed.heapBytes += registeredUnsealed.heapBytes;
@@ -380,6 +397,7 @@ final class TieredTaskState implements TaskState {
         unsealedLogBytes = 0;
         memory.noteSeal();
         sealed = true;
+        return preparations;
     }
 
     TopicPartition changelog(StoreLog log) {
@@ -413,7 +431,7 @@ final class TieredTaskState implements TaskState {
         synchronized (memory) {
             for (WriteBackRows<?> view : views) {
                 if (view.spec().name().endsWith(REGISTERED_ROWS_SUFFIX)) {
-                    view.store.sealLocked();
+                    view.store.sealLocked(Map.of());
                     view.store.confirmLocked(Map.of());
                 }
             }
@@ -434,7 +452,7 @@ final class TieredTaskState implements TaskState {
 
     private void confirmLocked(Map<TopicPartition, LogPosition> positions) {
         if (!sealed) {
-            sealLocked();
+            sealLocked(Map.of());
         }
         for (WriteBackRows<?> view : views) {
             view.store.confirmLocked(positions);

@@ -114,8 +114,12 @@ final class WriteBackStore {
         if (spill != null) {
             StoreProgress stored = spill.open();
             confirmed.positions.putAll(stored.positions);
-            List.of(confirmed, sealed, current).forEach(progress -> progress.catchUpWith(stored));
+            catchUpWith(stored);
         }
+    }
+
+    private void catchUpWith(StoreProgress stored) {
+        List.of(confirmed, sealed, current).forEach(progress -> progress.catchUpWith(stored));
     }
 
     /** See {@link TaskState#expect}. A store that the last keys hardly reached ignores these. */
@@ -371,10 +375,39 @@ final class WriteBackStore {
         return sealer == null ? null : sealer.seal(pending.unsealed(), current.clock.nowMs(), oldestTime(Reader.OWNER));
     }
 
-    /** Makes all that has happened so far part of what the next {@link #confirmLocked} confirms. */
-    void sealLocked() {
-        pending.seal();
+    /**
+     * Makes all that has happened so far part of what the next {@link #confirmLocked} confirms. Returns the step that saves
+     * it before Kafka commits, if the disk has the only copy of the rows and there are offsets to decide on them by.
+     */
+    @Nullable
+    Runnable sealLocked(Map<TopicPartition, Long> nextInputOffsets) {
         sealed.catchUpWith(current);
+        Runnable prepare = null;
+        if (spill != null && log == null && hasUnsealedWritesLocked()) {
+            if (nextInputOffsets.isEmpty()) {
+                spill.undecided.sealWithoutBatch();
+            } else {
+                prepare = spill.undecided.seal(
+                        new SealedRows(layout, pending.unsealedAndStored()), sealed.copy(), nextInputOffsets);
+            }
+        }
+        pending.seal();
+        return prepare;
+    }
+
+    /** See {@link TaskState#resumeAt}. */
+    void resumeLocked(Map<TopicPartition, Long> committedInputOffsets) {
+        if (spill != null
+                && log == null
+                && spill.undecided.decide(
+                        committedInputOffsets,
+                        this::catchUpWith,
+                        row -> restoreLocked(
+                                row.key, row.time, row.minor, row.value(), row.timestampMs, row.headers))) {
+            segments.dropBefore(oldestTime(Reader.SHARED_CONFIRMED));
+            recent = null;
+            spill.write(confirmed);
+        }
     }
 
     void confirmLocked(Map<TopicPartition, LogPosition> positions) {

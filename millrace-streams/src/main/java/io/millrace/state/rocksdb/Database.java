@@ -35,7 +35,8 @@ import org.rocksdb.WriteOptions;
 
 /**
  * One store's RocksDB, opened by its first use. Rows and position share one column family, so whatever survives a
- * crash is a whole number of batches, whichever options the user sets.
+ * crash is a whole number of batches, whichever options the user sets. Threads may read and write side by side, but
+ * none may while it is being closed.
  */
 public final class Database {
     private static final long MEMTABLE_BYTES = 16L << 20;
@@ -59,7 +60,6 @@ public final class Database {
     private final boolean restorable;
 
     private final Deque<Runnable> releases = new ArrayDeque<>();
-    // Metrics read properties while another thread writes.
     private volatile @Nullable Handles handles;
     private volatile boolean damaged;
 
@@ -180,6 +180,11 @@ public final class Database {
     }
 
     private Handles handles() {
+        Handles open = handles;
+        return open != null ? open : openOnce();
+    }
+
+    private synchronized Handles openOnce() {
         Handles open = handles;
         if (open == null) {
             try {

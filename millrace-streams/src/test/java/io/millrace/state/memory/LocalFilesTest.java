@@ -65,7 +65,7 @@ class LocalFilesTest {
             rig.commit();
             put(store, "uncommitted");
 
-            try (Rig survivor = new Rig(copyOf(rig.directory), Rig.AMPLE)) {
+            try (Rig survivor = new Rig(rig.copyFilesTo(root.resolve("copy")), Rig.AMPLE)) {
                 assertThat(get(survivor.state.openKeyValue(UNLOGGED))).isEqualTo("committed");
             }
         }
@@ -82,7 +82,7 @@ class LocalFilesTest {
             rig.commit();
             put(store, "uncommitted");
 
-            try (Rig survivor = new Rig(copyOf(rig.directory), 1)) {
+            try (Rig survivor = new Rig(rig.copyFilesTo(root.resolve("copy")), 1)) {
                 survivor.changelog.addAll(rig.changelog);
                 KeyValueRows recovered = survivor.state.openKeyValue(LOGGED);
                 assertThat(get(recovered)).isEqualTo("first");
@@ -268,15 +268,6 @@ class LocalFilesTest {
 
     private static String get(KeyValueRows store) {
         return Rig.valueOf(store.get(bytes("k")));
-    }
-
-    /** The files as a killed process would leave them. */
-    private Path copyOf(Path directory) throws IOException {
-        Path copy = root.resolve("copy");
-        for (Path file : filesIn(directory)) {
-            Files.copy(file, copy.resolve(directory.relativize(file)));
-        }
-        return copy;
     }
 
     private static List<Path> filesIn(Path directory) throws IOException {

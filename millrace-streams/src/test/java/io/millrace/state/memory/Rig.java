@@ -13,6 +13,8 @@ import io.millrace.state.StoreLog;
 import io.millrace.state.StoreShape;
 import io.millrace.state.StoreSpec;
 import io.millrace.state.TaskState;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -146,6 +148,16 @@ public final class Rig implements AutoCloseable {
                         .map(key -> new ConsumerRecord<byte[], byte[]>("input", 0, 0, key, null))
                         .iterator()),
                 timestampMs);
+    }
+
+    /** Copies the files as a killed process would leave them, and returns the copy. */
+    public Path copyFilesTo(Path copy) throws IOException {
+        try (Stream<Path> files = Files.walk(directory)) {
+            for (Path file : files.toList()) {
+                Files.copy(file, copy.resolve(directory.relativize(file)));
+            }
+        }
+        return copy;
     }
 
     @Override
