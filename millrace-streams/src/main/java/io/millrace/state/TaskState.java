@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
  * Only confirmed data reaches the disk, so there is no rollback: after a failed commit, close and restore again.
  */
 public interface TaskState extends AutoCloseable {
-    /** Rows that are named after a registered store with this suffix hold its data, and are rebuilt whenever it is. No store with a changelog can have such a name. */
+    /**
+     * When a user's store wraps a built-in byte store, the inner rows take its name plus this suffix, and are rebuilt
+     * whenever it is. A topic's name cannot contain the suffix, so no store with a changelog has such a name.
+     */
     String REGISTERED_ROWS_SUFFIX = "#bytes";
 
     KeyValueRows openKeyValue(StoreSpec spec);
@@ -53,7 +56,7 @@ public interface TaskState extends AutoCloseable {
 
     /**
      * Keeps restored records from moving the clocks of these stores past these times. A log may be ahead
-     * of the committed input or of the watermark, or hold a stray timestamp, and must not expire rows that are needed.
+     * of the committed input or of the watermark, or hold a timestamp far in the future, and must not expire rows that are needed.
      */
     void limitRestoredTime(Map<String, Long> timesMs);
 
@@ -120,7 +123,10 @@ public interface TaskState extends AutoCloseable {
     /** Whether anything was written since the last seal. */
     boolean hasUnsealedWrites();
 
-    /** Whether this task holds memory that only a commit can free, and that the budget needs back or no later write can use. Cheap. */
+    /**
+     * Whether uncommitted writes take too much memory, or are mostly duplicates, which waiting cannot merge. If this is
+     * true while a seal is outstanding, its confirm is what frees memory. Cheap.
+     */
     boolean needsCommit();
 
     /** Closes the stores, after bringing the disk up to the last {@link #confirm}. */

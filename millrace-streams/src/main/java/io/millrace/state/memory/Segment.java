@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The entries of one span of time that are in memory. A key-value store has a single segment. */
 final class Segment {
-    /** The time and minor of a key's coverage note: an absent row whose timestamp says from when on no row is missing. */
+    /**
+     * The time and minor of a key's coverage note. That is an entry without a value, whose timestamp says from which time
+     * on all of the key's rows in this segment are in memory.
+     */
     static final long COVERAGE = Long.MIN_VALUE;
 
     final long id;
@@ -17,7 +20,7 @@ final class Segment {
     final long lastTime;
     final KeyIndex keys = new KeyIndex();
 
-    /** An entry whose flag has been cleared is skipped. Those have left the budget, and are at most half of the list. */
+    /** The entries that the disk lacks. Up to half may be leftovers whose {@link Entry#unwritten} has been cleared since. */
     final List<Entry> unwritten = new ArrayList<>();
 
     private int skipped;

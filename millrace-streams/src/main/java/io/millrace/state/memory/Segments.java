@@ -107,8 +107,13 @@ final class Segments {
         countClean(segment, entry.heapBytes());
         if (entry.value != null || entry.onDisk) {
             markUnwritten(segment, entry);
-            return;
+        } else {
+            removeAbsent(segment, entry);
         }
+    }
+
+    /** Lets go of a clean entry whose row is neither in memory nor on disk. */
+    void removeAbsent(Segment segment, Entry entry) {
         if (entry.unwritten) {
             segment.cancelWrite(entry);
         }

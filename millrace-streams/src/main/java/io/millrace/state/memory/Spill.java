@@ -11,7 +11,12 @@ import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Moves one persistent store's entries between the heap and the disk. Used under the task's lock. */
+/**
+ * Moves one persistent store's entries between the heap and the disk. Used under the task's lock.
+ *
+ * <p>Most writes go to another thread as copies of the rows. Reads do not wait for such a write: nothing is evicted
+ * until it has ended, so each of its rows still has an entry, and the disk is asked only for other rows.
+ */
 final class Spill {
     /** How much changelog a store replays after a crash, give or take a commit. */
     static final long MAX_TAIL_BYTES = 8L << 20;
@@ -23,76 +28,80 @@ final class Spill {
     /** A shorter tail is replayed in about the time that a flush takes. */
     static final long MIN_TAIL_BYTES = 1L << 20;
 
-    /** A store is calm, and can spare the time to shorten its tail, if that would take this many commits like the last. */
+    /** A store is calm, and can spare the time for an early write, if its tail is this many times its last commit. */
     private static final int CALM_COMMITS = 64;
 
     /** Counted for each changelog record beside its key and value, as replaying a record has a cost of its own. */
     private static final int RECORD_OVERHEAD_BYTES = 64;
 
-    /** Loading more would hold up a restart. Rows are then read as they are needed, until a long tail is next flushed. */
+    /** Loading more would hold up a restart. A larger store is read as needed, and loaded when it next writes a long tail. */
     private static final long MAX_LOADED_AT_OPEN_BYTES = 16L << 20;
 
-    /** A longer run is read from the disk page by page instead of being kept. */
+    /** A key with more rows in one segment is read from the disk page by page instead of being kept. */
     private static final int MAX_LOADED_RUN_ROWS = 4096;
 
-    /** How many rows beyond the wanted time are worth reading to have all the rest of a run. */
+    /** A copy of an entry and its slot in a list. The key and value are shared with the entry. */
+    static final int COPY_BYTES = 88;
+
+    /** How many of a key's rows beyond the wanted time are worth reading, to have all its later ones in memory. */
     private static final int MAX_READ_AHEAD_ROWS = 64;
 
     private final Segments segments;
     private final RowLayout layout;
-    /** Their rows are reached only through {@link #disk}. */
-    private final DiskRows files;
-
+    private final DiskRows disk;
     final UndecidedBatches undecided;
 
     private final TaskMemory memory;
     private final WriteBehind behind;
     private final ReadAhead readAhead;
 
-    /** The changelog that the files do not reflect. Memtables do not count as files. */
+    /** How much changelog a restart would replay. What is only in a memtable counts, as a crash loses it. */
     private long tailBytes;
 
     private boolean calm;
 
-    Spill(Segments segments, DiskRows files, TaskMemory memory, Executor writers) {
+    /** The entries whose rows the last write deletes. They hide those rows until it has ended. */
+    private List<Entry> deleting = new ArrayList<>();
+
+    Spill(Segments segments, DiskRows disk, TaskMemory memory, Executor writers) {
         this.behind = new WriteBehind(writers);
         this.readAhead = new ReadAhead(segments);
         this.segments = segments;
         this.layout = segments.layout;
-        this.files = files;
-        this.undecided = new UndecidedBatches(files.database, layout);
+        this.disk = disk;
+        this.undecided = new UndecidedBatches(disk.database, layout);
         this.memory = memory;
     }
 
     /** Finds what an earlier run has left. */
     StoreProgress open() {
         try {
-            StoreProgress progress = disk().open();
-            if (undecided.open() && files.isRestorable()) {
+            StoreProgress progress = disk.open();
+            if (undecided.open() && disk.isRestorable()) {
                 throw new UnreadableStoreException("it was last written without a changelog", null);
             }
-            for (long id : disk().segments()) {
+            for (long id : disk.segments()) {
                 segments.getOrCreate(layout.firstTimeOf(id)).complete = false;
             }
             segments.dropBefore(layout.oldestTime(progress.clock));
-            if (disk().isOpen() && disk().approximateHeapBytes() <= MAX_LOADED_AT_OPEN_BYTES) {
+            if (disk.isOpen() && disk.approximateHeapBytes() <= MAX_LOADED_AT_OPEN_BYTES) {
                 reload();
             }
             return progress;
         } catch (UnreadableStoreException e) {
             segments.clear();
-            disk().startOver(e);
+            disk.startOver(e);
             return new StoreProgress();
         }
     }
 
     /** The row as the disk has it, in an entry that has no value if there is none. */
     Entry read(Segment segment, byte[] key, long time, long minor) {
-        return disk().read(segment.id, new Entry(layout, key, time, minor));
+        return disk.read(segment.id, new Entry(layout, key, time, minor));
     }
 
     void readAhead(Segment segment, NextKeys keys) {
-        readAhead.load(disk(), segment, keys);
+        readAhead.load(disk, segment, keys);
     }
 
     /** Visits the rows on disk that have no entry in memory, until the visitor returns false. Bounds are inclusive. */
@@ -106,14 +115,16 @@ final class Spill {
         Predicate<Entry> missing = address -> segment.at(address) == null;
         if (byTime) {
             if (!segment.timeIndexOnDisk) {
-                disk().indexByTime(segment.id);
+                // The index would miss the rows of a write that began without it.
+                endWrite();
+                disk.indexByTime(segment.id);
                 segment.timeIndexOnDisk = true;
             }
-            disk().scanByTime(segment.id, from, to, missing, visitor);
+            disk.scanByTime(segment.id, from, to, missing, visitor);
         } else if (forward && layout.kind == StoreKind.KEY_VALUE) {
             scanFromFloor(segment, from, to, missing, visitor);
         } else {
-            disk().scan(segment.id, from, to, forward, missing, visitor);
+            disk.scan(segment.id, from, to, forward, missing, visitor);
         }
     }
 
@@ -122,10 +133,10 @@ final class Spill {
             Segment segment, Entry from, @Nullable Entry to, Predicate<Entry> missing, Predicate<Entry> visitor) {
         Entry floor = segment.diskFloor != null ? segment.diskFloor : new Entry(layout, RowLayout.NO_BYTES, 0, 0);
         if (layout.keyOrder.compare(from, floor) > 0) {
-            disk().scan(segment.id, from, to, true, missing, visitor);
+            disk.scan(segment.id, from, to, true, missing, visitor);
         } else if (to == null || layout.keyOrder.compare(floor, to) <= 0) {
             List<Entry> first = new ArrayList<>(1);
-            disk().scan(segment.id, floor, to, true, missing, row -> {
+            disk.scan(segment.id, floor, to, true, missing, row -> {
                 if (first.isEmpty()) {
                     first.add(row);
                 }
@@ -143,17 +154,17 @@ final class Spill {
         Entry to = new Entry(layout, key, coverage == null ? segment.lastTime : coverage.timestampMs, -1);
         Query.Keys only = Query.Keys.between(key, key);
         List<Entry> rows = new ArrayList<>();
-        boolean readAll = disk().scan(
-                        segment.id,
-                        from,
-                        to,
-                        true,
-                        address -> only.contain(address.key) && segment.at(address) == null,
-                        row -> {
-                            rows.add(row);
-                            int ahead = rows.size() - MAX_READ_AHEAD_ROWS;
-                            return rows.size() < MAX_LOADED_RUN_ROWS && (ahead < 0 || rows.get(ahead).time <= toTime);
-                        });
+        boolean readAll = disk.scan(
+                segment.id,
+                from,
+                to,
+                true,
+                address -> only.contain(address.key) && segment.at(address) == null,
+                row -> {
+                    rows.add(row);
+                    int ahead = rows.size() - MAX_READ_AHEAD_ROWS;
+                    return rows.size() < MAX_LOADED_RUN_ROWS && (ahead < 0 || rows.get(ahead).time <= toTime);
+                });
         if (!readAll) {
             return false;
         }
@@ -170,11 +181,11 @@ final class Spill {
         long onlyInMemory = segment.unwritten.stream()
                 .filter(entry -> entry.unwritten && !entry.onDisk)
                 .count();
-        return Math.max(segment.rows, disk().approximateRows() + onlyInMemory);
+        return Math.max(segment.rows, disk.approximateRows() + onlyInMemory);
     }
 
     long property(String name) {
-        return files.property(name);
+        return disk.property(name);
     }
 
     static int replayBytes(int payloadBytes) {
@@ -188,7 +199,7 @@ final class Spill {
     /** Counts what one commit of the task's own writes has logged. */
     void countCommit(long bytes) {
         countTail(bytes);
-        if (!files.isRestorable()) {
+        if (!disk.isRestorable()) {
             undecided.confirm();
         }
         calm = tailBytes >= Math.max(MIN_TAIL_BYTES, CALM_COMMITS * bytes);
@@ -196,21 +207,28 @@ final class Spill {
 
     /** Writes after a commit if nothing else could bring the rows back, or if replaying them would take too long. */
     void writeIfDue(StoreProgress confirmed, boolean midRestore) {
-        behind.check();
+        if (behind.hasEnded()) {
+            endWrite();
+        }
         boolean overdue = tailBytes >= (midRestore ? MAX_RESTORING_TAIL_BYTES : maxTailBytes());
-        if (overdue || calm) {
-            if (!writeBehind(confirmed)) {
-                write(confirmed);
-                disk().flush();
-                if (overdue) {
-                    reload();
-                }
-            }
-            tailBytes = 0;
-            calm = false;
-        } else if (!files.isRestorable() && tailBytes > 0) {
+        boolean due = disk.isRestorable() ? overdue || calm : tailBytes > 0;
+        if (undecided.leaveConfirmedRowsUnsaved()) {
             write(confirmed);
-            tailBytes = 0;
+        } else if (!due || !behind.hasEnded()) {
+            // While the disk is busy, rows wait for a later commit. The heap budget bounds how many.
+            return;
+        } else if (scheduleWrite(confirmed, /* flush= */ disk.isRestorable())) {
+            behind.handOver();
+        } else {
+            write(confirmed);
+            if (disk.isRestorable()) {
+                disk.flush();
+            }
+        }
+        tailBytes = 0;
+        calm = false;
+        if (overdue) {
+            reload();
         }
     }
 
@@ -220,41 +238,64 @@ final class Spill {
                 : MAX_TAIL_BYTES;
     }
 
-    /** Returns false unless the task can go on without the disk, and the budget has room for copies of the rows. */
-    private boolean writeBehind(StoreProgress confirmed) {
-        DiskRows disk = disk();
-        if (!disk.isRestorable() || !segments.oldestFirst().stream().allMatch(segment -> segment.complete)) {
-            return false;
-        }
+    /** Returns false if the budget has no room for copies of the rows. The write before must have ended. */
+    private boolean scheduleWrite(StoreProgress confirmed, boolean flush) {
+        endWrite();
         List<Unwritten> live = unwritten();
-        long bytes = live.stream()
-                .mapToLong(part -> part.approximateBytes()
-                        + (long) Entry.OVERHEAD_BYTES * part.rows().size())
-                .sum();
-        if (bytes > memory.roomBytes()) {
+        long copyBytes =
+                COPY_BYTES * live.stream().mapToLong(part -> part.rows().size()).sum();
+        if (!memory.reserveForCopies(copyBytes)) {
             return false;
         }
         List<Unwritten> rows = live.stream().map(Unwritten::detached).toList();
         StoreProgress progress = confirmed.copy();
-        TaskMemory.countCopies(bytes);
-        behind.start(() -> {
+        List<byte[]> obsoleteKeys = undecided.takeObsoleteKeys();
+        markWritten();
+        behind.schedule(() -> {
             try {
-                disk.write(rows, progress, List.of());
-                disk.flush();
+                disk.write(rows, progress, obsoleteKeys);
+                if (flush) {
+                    disk.flush();
+                }
             } finally {
-                TaskMemory.countCopies(-bytes);
+                TaskMemory.releaseCopies(copyBytes);
             }
         });
-        markWritten();
         return true;
     }
 
-    /** Brings the disk up to the last commit. */
+    /** Brings the disk up to the last commit, on this thread. */
     void write(StoreProgress confirmed) {
-        if (disk().isOpen() || tailBytes > 0) {
-            disk().write(unwritten(), confirmed, undecided.takeObsoleteKeys());
+        endWrite();
+        if (disk.isOpen() || tailBytes > 0) {
+            disk.write(unwritten(), confirmed, undecided.takeObsoleteKeys());
             markWritten();
+            endWrite();
         }
+    }
+
+    /** Readies a write of the rows that cannot be evicted yet, which {@link #awaitWrite} then does. */
+    void prepareEviction(StoreProgress confirmed) {
+        if (behind.hasEnded() && hasUnwritten() && !scheduleWrite(confirmed, /* flush= */ false)) {
+            write(confirmed);
+        }
+    }
+
+    /** The one method that does not need the task's lock. A failure is reported by the next that writes or evicts. */
+    void awaitWrite() {
+        behind.awaitAnyOutcome();
+    }
+
+    /** Makes every entry without a pending write ready for eviction, on this thread. */
+    void writeForEviction(StoreProgress confirmed) {
+        endWrite();
+        if (hasUnwritten()) {
+            write(confirmed);
+        }
+    }
+
+    private boolean hasUnwritten() {
+        return segments.oldestFirst().stream().anyMatch(segment -> !segment.unwritten.isEmpty());
     }
 
     private List<Unwritten> unwritten() {
@@ -270,26 +311,38 @@ final class Spill {
         for (Segment segment : segments.oldestFirst()) {
             for (Entry entry : segment.unwritten) {
                 entry.unwritten = false;
-                entry.onDisk = entry.image(true) != null;
-                if (!entry.onDisk && entry.pending == null) {
-                    segments.remove(segment, entry);
+                if (entry.image(true) != null) {
+                    entry.onDisk = true;
+                } else {
+                    deleting.add(entry);
                 }
             }
             segment.unwritten.clear();
         }
     }
 
-    /** The disk, once no other thread is writing to it. */
-    private DiskRows disk() {
+    /** Waits for the last write, and lets go of the entries that only hid the rows that it has deleted. */
+    private void endWrite() {
         behind.await();
-        return files;
+        for (Entry entry : deleting) {
+            entry.onDisk = false;
+            Segment segment = segments.at(entry.time);
+            if (segment != null && entry.indexed && entry.value == null && entry.pending == null) {
+                segments.removeAbsent(segment, entry);
+            }
+        }
+        deleting = new ArrayList<>();
     }
 
-    /** Drops entries that have no pending write, from the oldest segment on and the recently used last. */
-    void free(long wantedBytes, StoreProgress confirmed) {
-        if (segments.oldestFirst().stream().anyMatch(segment -> !segment.unwritten.isEmpty())) {
-            write(confirmed);
+    /**
+     * Drops entries whose rows the disk has, from the oldest segment on and the recently used last. It waits for no
+     * write, and does nothing while one is under way.
+     */
+    void evict(long wantedBytes) {
+        if (!behind.hasEnded()) {
+            return;
         }
+        endWrite();
         long left = wantedBytes;
         for (Segment segment : segments.oldestFirst()) {
             for (int pass = 0; pass < 2 && left > 0 && segment.cleanBytes > 0; pass++) {
@@ -304,7 +357,7 @@ final class Spill {
         List<Entry> victims = new ArrayList<>();
         long[] found = {0};
         segment.keys.sweep(entry -> {
-            if (entry.pending == null && !entry.referenced) {
+            if (entry.pending == null && !entry.unwritten && !entry.referenced) {
                 victims.add(entry);
                 found[0] += entry.heapBytes();
             }
@@ -340,19 +393,19 @@ final class Spill {
         for (int i = all.size() - 1; i >= 0; i--) {
             Segment segment = all.get(i);
             if (!segment.complete) {
-                if (disk().approximateHeapBytes() / all.size() > memory.roomBytes()) {
+                if (disk.approximateHeapBytes() / all.size() > memory.roomBytes()) {
                     return;
                 }
-                segment.complete = disk().scan(
-                                segment.id,
-                                new Entry(layout, RowLayout.NO_BYTES, 0, 0),
-                                null,
-                                true,
-                                address -> segment.at(address) == null,
-                                row -> {
-                                    segments.add(segment, row, KeyIndex.hash(row.key));
-                                    return memory.roomBytes() > 0;
-                                });
+                segment.complete = disk.scan(
+                        segment.id,
+                        new Entry(layout, RowLayout.NO_BYTES, 0, 0),
+                        null,
+                        true,
+                        address -> segment.at(address) == null,
+                        row -> {
+                            segments.add(segment, row, KeyIndex.hash(row.key));
+                            return memory.roomBytes() > 0;
+                        });
             }
         }
     }
@@ -360,6 +413,6 @@ final class Spill {
     void close(boolean delete) {
         behind.awaitAnyOutcome();
         undecided.close();
-        files.close(delete);
+        disk.close(delete);
     }
 }

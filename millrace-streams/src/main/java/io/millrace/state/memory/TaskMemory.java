@@ -6,14 +6,22 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
 
 /**
  * One task's part of the process's heap budget. Its monitor is the task's lock.
  *
- * <p>A task counts in plain fields, and adds to the process's totals once they have moved by a step. Whichever thread
- * finds the total over budget evicts from the tasks that have most, so idle tasks give memory back too. It holds one
- * task's lock at a time. Uncommitted writes cannot be evicted, and may take half of the budget before they ask for a
- * commit.
+ * <p>A task counts in plain fields, and adds to the process's totals once they have moved by a step. Memory is taken
+ * from the tasks that have most, so idle tasks give it back too, and under one task's lock at a time.
+ *
+ * <ul>
+ *   <li>Up to 3/4 of the budget, rows may be loaded ahead of need. Eviction frees memory down to this level.
+ *   <li>From 7/8, a writer thread evicts.
+ *   <li>Beyond the budget, whichever thread finds that out evicts, and so stops adding to the total.
+ * </ul>
+ *
+ * Uncommitted writes cannot be evicted, and may take half of the budget before they ask for a commit.
  */
 final class TaskMemory {
     private static final Set<TaskMemory> ALL = ConcurrentHashMap.newKeySet();
@@ -25,12 +33,14 @@ final class TaskMemory {
     /** A commit frees too little of an in-memory store to be worth asking for sooner. */
     private static final long MIN_IN_MEMORY_COMMIT_BYTES = 1L << 20;
 
-    /** Eviction frees this fraction of the budget beyond the excess, so that its writes come in large batches. */
-    private static final int EVICTION_DIVISOR = 8;
+    /** Eviction walks past uncommitted entries too, so it leaves a task alone unless this fraction as much is clean. */
+    private static final int MIN_CLEAN_DIVISOR = 8;
 
     private final TieredTaskState task;
     private final TieredBackend backend;
     private final long budgetBytes;
+    private final long comfortBytes;
+    private final long pressureBytes;
     private final long stepBytes;
     private long cleanBytes;
     private long uncommittedBytes;
@@ -51,6 +61,8 @@ final class TaskMemory {
         this.task = task;
         this.backend = backend;
         this.budgetBytes = backend.settings.heapBytes();
+        this.comfortBytes = budgetBytes - budgetBytes / 4;
+        this.pressureBytes = budgetBytes - budgetBytes / 8;
         long limit = backend.settings.uncommittedBytes();
         this.stepBytes = Math.min(MAX_STEP_BYTES, (limit < 0 ? budgetBytes : Math.min(limit, budgetBytes)) / 64);
     }
@@ -88,9 +100,19 @@ final class TaskMemory {
         unmergeableBytes += bytes;
     }
 
-    /** For copies of rows that are on their way to disk. From any thread. */
-    static void countCopies(long bytes) {
+    /** Counts copies of rows that are on their way to disk, unless they would exceed the budget. */
+    boolean reserveForCopies(long bytes) {
+        report();
+        if (bytes > budgetBytes - TOTAL_BYTES.get()) {
+            return false;
+        }
         TOTAL_BYTES.addAndGet(bytes);
+        return true;
+    }
+
+    /** For any thread. */
+    static void releaseCopies(long bytes) {
+        TOTAL_BYTES.addAndGet(-bytes);
     }
 
     /** Sealed writes stay in the budget until they are confirmed, but another seal could do nothing more about them. */
@@ -107,9 +129,14 @@ final class TaskMemory {
         return needsCommit;
     }
 
-    /** How much may be loaded ahead of need. A quarter of the budget stays free for writes. */
+    /** How much may be loaded ahead of need. */
     long roomBytes() {
-        return budgetBytes - budgetBytes / 4 - TOTAL_BYTES.get() - (cleanBytes - reportedCleanBytes);
+        return comfortBytes - TOTAL_BYTES.get() - (cleanBytes - reportedCleanBytes);
+    }
+
+    /** How much eviction should free. */
+    private long excessBytes() {
+        return TOTAL_BYTES.get() - comfortBytes;
     }
 
     /** Called by the owner after each operation. */
@@ -120,7 +147,8 @@ final class TaskMemory {
     }
 
     void rebalance() {
-        // Within a larger operation, taking another task's lock could deadlock. Its end calls this again.
+        // Taking another task's lock while holding this one could deadlock. The outer operation calls again when it
+        // ends.
         if (Thread.holdsLock(this) || task.isStandalone()) {
             return;
         }
@@ -129,8 +157,11 @@ final class TaskMemory {
             report();
             needsCommit = isOverLimit() || isOverBudget() || holdsManyDuplicates();
         }
-        if (TOTAL_BYTES.get() > budgetBytes) {
-            evictFromLargest();
+        long totalBytes = TOTAL_BYTES.get();
+        if (totalBytes > budgetBytes) {
+            evictFromLargest(Eviction::runNow);
+        } else if (totalBytes > pressureBytes && ALL.stream().anyMatch(TaskMemory::isWorthEvictingFrom)) {
+            backend.evictBehind(() -> evictFromLargest(Eviction::runBehind));
         }
     }
 
@@ -159,29 +190,25 @@ final class TaskMemory {
         return totalBytes > limitBytes && ownBytes * 2 * tasks > limitBytes;
     }
 
-    private void evictFromLargest() {
+    private boolean isWorthEvictingFrom() {
+        return reportedCleanBytes > reportedUncommittedBytes / MIN_CLEAN_DIVISOR;
+    }
+
+    private void evictFromLargest(BiConsumer<Eviction, LongSupplier> how) {
         record Candidate(TaskMemory memory, long cleanBytes) {}
         List<Candidate> candidates = new ArrayList<>();
         for (TaskMemory memory : ALL) {
-            // Eviction walks past uncommitted entries too, so it waits until enough are clean to pay for that.
-            if (memory.reportedCleanBytes > memory.reportedUncommittedBytes / EVICTION_DIVISOR) {
+            if (memory.isWorthEvictingFrom()) {
                 candidates.add(new Candidate(memory, memory.reportedCleanBytes));
             }
         }
         candidates.sort(Comparator.comparingLong(Candidate::cleanBytes).reversed());
-        for (Candidate candidate : candidates) {
-            synchronized (candidate.memory) {
-                long excess = TOTAL_BYTES.get() - (budgetBytes - budgetBytes / EVICTION_DIVISOR);
-                if (excess <= 0) {
-                    return;
-                }
-                candidate.memory.task.evictLocked(excess);
-                candidate.memory.report();
-            }
+        for (int i = 0; i < candidates.size() && excessBytes() > 0; i++) {
+            how.accept(candidates.get(i).memory.task.eviction, this::excessBytes);
         }
     }
 
-    private void report() {
+    void report() {
         if (task.isStandalone()) {
             return;
         }

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.streams.processor.TaskId;
@@ -33,12 +34,14 @@ public final class TieredBackend implements StateBackend {
     /** The stores that have held back an update, which share the cache equally. */
     final AtomicInteger cachingStores = new AtomicInteger();
 
+    private final AtomicBoolean evicting = new AtomicBoolean();
+
     /** Writes to disk on the threads of its tasks. */
     public TieredBackend(StateSettings settings) {
         this(settings, Runnable::run);
     }
 
-    /** Leaves to {@code writers} those writes to disk that no task need wait for: one for each store at most. */
+    /** Leaves evictions and writes to disk to {@code writers}: at most one eviction, and one write for each store. */
     public TieredBackend(StateSettings settings, Executor writers) {
         this.writers = writers;
         this.settings = settings;
@@ -53,6 +56,19 @@ public final class TieredBackend implements StateBackend {
     public static TaskState standalone(InputCursor input) {
         StateSettings unlimited = new StateSettings(Long.MAX_VALUE, 0, 0, StateSettings.NO_LIMIT, null, Map.of());
         return new TieredTaskState(new TieredBackend(unlimited), new TaskId(0, 0), null, Map.of(), input);
+    }
+
+    /** Does nothing if an eviction is already queued or running. */
+    void evictBehind(Runnable eviction) {
+        if (evicting.compareAndSet(false, true)) {
+            writers.execute(() -> {
+                try {
+                    eviction.run();
+                } finally {
+                    evicting.set(false);
+                }
+            });
+        }
     }
 
     /** Putting a commit off pays by merging writes. It only costs heap while nearly all of them are duplicates. */

@@ -25,7 +25,6 @@ import io.millrace.support.FileTrees;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -62,6 +61,7 @@ final class TieredTaskState implements TaskState {
     final TieredBackend backend;
     final InputCursor input;
     final TaskMemory memory;
+    final Eviction eviction;
 
     // These two belong to the task's thread, and are used by its stores at each write.
     long unsealedLogBytes;
@@ -89,10 +89,8 @@ final class TieredTaskState implements TaskState {
     /** Whether a seal waits to be confirmed. */
     private boolean sealed;
 
-    /** Whether rows have been restored that no position accounts for yet, so that nothing may be written. */
+    /** Whether rows have been restored that no confirmed position covers yet. Nothing may go to disk until one does. */
     private boolean restoring;
-    /** What went wrong when some thread wrote this task's rows to free memory. */
-    private @Nullable RuntimeException spillFailure;
 
     private boolean closed;
 
@@ -105,6 +103,7 @@ final class TieredTaskState implements TaskState {
         this.input = input;
         this.registered = new RegisteredStores(directory, CrashPolicy.of(backend.settings.appConfigs()));
         this.memory = new TaskMemory(this, backend);
+        this.eviction = new Eviction(views, memory, () -> !closed && !restoring);
         this.clocks = new WriteBackClocks(views, memory);
         if (directory != null) {
             memory.join();
@@ -320,7 +319,7 @@ final class TieredTaskState implements TaskState {
                 .findFirst();
     }
 
-    /** Goes round again if an update was written to a store whose turn had passed. */
+    /** Goes round again if emitting from one store has written to another that was already emptied. */
     @Override
     public void emitCached() {
         do {
@@ -358,9 +357,7 @@ final class TieredTaskState implements TaskState {
         List<SealedRecords> records = new ArrayList<>();
         List<Runnable> preparations;
         synchronized (memory) {
-            if (spillFailure != null) {
-                throw spillFailure;
-            }
+            eviction.checkLocked();
             for (WriteBackRows<?> view : views) {
                 SealedRecords own = view.store.recordsLocked();
                 if (own != null) {
@@ -440,9 +437,7 @@ final class TieredTaskState implements TaskState {
     }
 
     private void writeIfDueLocked(boolean midRestore) {
-        if (spillFailure != null) {
-            throw spillFailure;
-        }
+        eviction.checkLocked();
         for (WriteBackRows<?> view : views) {
             if (view.store.spills() && !closed) {
                 view.store.spill().writeIfDue(view.store.confirmed, midRestore);
@@ -512,30 +507,6 @@ final class TieredTaskState implements TaskState {
         return memory.needsCommit();
     }
 
-    /** Frees memory on behalf of any thread, which is not the one to suffer if this task's disk fails. */
-    void evictLocked(long wantedBytes) {
-        if (closed || restoring || spillFailure != null) {
-            return;
-        }
-        List<WriteBackStore> largestFirst = views.stream()
-                .map(view -> view.store)
-                .filter(WriteBackStore::spills)
-                .sorted(Comparator.comparingLong(store -> -store.segments.cleanBytes()))
-                .toList();
-        long left = wantedBytes;
-        try {
-            for (WriteBackStore store : largestFirst) {
-                long before = store.segments.cleanBytes();
-                if (left > 0 && before > 0) {
-                    store.spill().free(left, store.confirmed);
-                    left -= before - store.segments.cleanBytes();
-                }
-            }
-        } catch (RuntimeException e) {
-            spillFailure = e;
-        }
-    }
-
     @Override
     public void close() {
         close(store -> false, false);
@@ -573,7 +544,7 @@ final class TieredTaskState implements TaskState {
             steps.add(() -> {
                 synchronized (memory) {
                     try {
-                        if (store.spills() && !delete && !restoring && spillFailure == null) {
+                        if (store.spills() && !delete && !restoring && !eviction.hasFailedLocked()) {
                             store.spill().write(store.confirmed);
                         }
                     } finally {

@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  *   <li><b>Unwritten.</b> A confirmed commit ends the sealed write. The changelog has the row, and RocksDB does not.
  *   <li><b>Clean.</b> Now and then the confirmed rows are written in one batch with their log position. Since pending
  *       writes remember those rows, that can happen at any moment and on any thread.
- *   <li><b>Evicted.</b> Under pressure a clean entry is dropped, and its segment is no longer complete. A read brings
+ *   <li><b>Evicted.</b> Under pressure a clean entry is dropped by {@link Eviction}, and its segment is no longer complete. A read brings
  *       it back as clean.
  * </ol>
  *
@@ -122,7 +122,7 @@ final class WriteBackStore {
         List.of(confirmed, sealed, current).forEach(progress -> progress.catchUpWith(stored));
     }
 
-    /** See {@link TaskState#expect}. A store that the last keys hardly reached ignores these. */
+    /** See {@link TaskState#expect}. A store that looked up few of the previous keys ignores these. */
     void expectLocked(NextKeys keys, long timestampMs) {
         if (open && lookups >= keys.count() / 4) {
             prefetch.keys(keys, timestampMs);
@@ -225,7 +225,7 @@ final class WriteBackStore {
         afterWrite(expired);
     }
 
-    /** As in Kafka Streams, a null brings no row nearer to expiry among sessions on the heap or duplicates on disk. */
+    /** Moves the clock. As in Kafka Streams, a deletion does not in an in-memory session store or a persistent store of duplicates. */
     void observeLocked(long time, byte @Nullable [] value) {
         StoreShape shape = spec.shape();
         if (value != null || !(shape.persistent() ? shape.keepsDuplicates() : shape.kind() == StoreKind.SESSION)) {
@@ -321,7 +321,7 @@ final class WriteBackStore {
         }
     }
 
-    /** Does what a write calls for but must not happen under the lock. */
+    /** The part of a write that runs user code or frees memory, and so must not hold the lock. */
     void afterWrite(boolean expired) {
         if (expired) {
             onExpiredWrite.run();

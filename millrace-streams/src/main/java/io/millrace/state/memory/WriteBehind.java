@@ -9,22 +9,29 @@ import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One store's write on another thread. It is started and awaited under the task's lock, and takes no lock itself. Whoever
+ * One store's write on another thread. The write takes no lock, so it may be awaited with or without the task's. Whoever
  * needs it done before it has begun does it, so nobody waits for a busy pool.
  */
 final class WriteBehind {
     private final Executor writers;
     private final AtomicReference<@Nullable Runnable> notBegun = new AtomicReference<>();
-    private CompletableFuture<Void> outcome = CompletableFuture.completedFuture(null);
+    private volatile CompletableFuture<Void> outcome = CompletableFuture.completedFuture(null);
 
     WriteBehind(Executor writers) {
         this.writers = writers;
     }
 
-    /** The one before must have been awaited. */
-    void start(Runnable write) {
+    /** Needs the task's lock, and the write before it must have ended. Follow it with {@link #handOver} or a wait. */
+    void schedule(Runnable write) {
         outcome = CompletableFuture.runAsync(write, notBegun::set);
+    }
+
+    void handOver() {
         writers.execute(this::runIfNotBegun);
+    }
+
+    boolean hasEnded() {
+        return outcome.isDone();
     }
 
     private void runIfNotBegun() {
@@ -47,15 +54,9 @@ final class WriteBehind {
         }
     }
 
-    /** Throws if it has failed. */
-    void check() {
-        if (outcome.isDone()) {
-            await();
-        }
-    }
-
     void awaitAnyOutcome() {
+        CompletableFuture<Void> awaited = outcome;
         runIfNotBegun();
-        outcome.exceptionally(failure -> null).join();
+        awaited.exceptionally(failure -> null).join();
     }
 }

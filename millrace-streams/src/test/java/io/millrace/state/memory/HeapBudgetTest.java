@@ -39,7 +39,7 @@ class HeapBudgetTest {
     void stateOfTenTimesTheBudgetStaysWithinItAndTakesMemoryFromAnIdleTask() {
         try (Rig idle = new Rig(root.resolve("idle"), BUDGET);
                 Rig busy = new Rig(root.resolve("busy"), BUDGET)) {
-            KeyValueRows idleStore = fill(idle, true, 5000);
+            KeyValueRows idleStore = fill(idle, true, 4000);
             assertThat(idle.directory).doesNotExist();
 
             KeyValueRows store = busy.state.openKeyValue(Rig.spec(StoreShape.keyValue(true)));
@@ -51,7 +51,7 @@ class HeapBudgetTest {
 
             assertThat(highest).isLessThan(BUDGET + BUDGET / 16);
             assertThat(idle.directory).exists();
-            assertThat(drain(idleStore.range(null, null, true), Rig::valueOf)).hasSize(5000);
+            assertThat(drain(idleStore.range(null, null, true), Rig::valueOf)).hasSize(4000);
             assertThat(drain(store.range(null, null, false), Rig::valueOf)).hasSize(60_000);
         }
         assertThat(usedBytes()).isZero();

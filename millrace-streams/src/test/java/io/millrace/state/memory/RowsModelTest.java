@@ -17,12 +17,14 @@ import io.millrace.state.StoreSpec;
 import io.millrace.state.WindowRows;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Random;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -66,6 +68,7 @@ class RowsModelTest {
     private final Map<String, String> downstream = new HashMap<>();
     private int writes;
     private InFlight inFlight;
+    private final Queue<Runnable> background = new ArrayDeque<>();
 
     static Stream<Case> cases() {
         List<Case> cases = new ArrayList<>();
@@ -86,10 +89,13 @@ class RowsModelTest {
         this.scenario = scenario;
         random = new Random(scenario.seed());
         long cacheBytes = new long[] {0, 1000, Rig.AMPLE}[random.nextInt(3)];
-        try (Rig opened = new Rig(directory, Rig.settings(scenario.heapBytes(), cacheBytes))) {
+        try (Rig opened = new Rig(directory, Rig.settings(scenario.heapBytes(), cacheBytes), background::add)) {
             rig = opened;
             open();
             for (int step = 1; step <= STEPS; step++) {
+                if (!background.isEmpty() && random.nextInt(4) == 0) {
+                    background.remove().run();
+                }
                 int choice = random.nextInt(100);
                 if (step % 250 == 0) {
                     restart(step / 250);

@@ -99,6 +99,21 @@ class UndecidedBatchesTest {
     }
 
     @Test
+    void confirmedRowsAreSafeBeforeAWriterHasPutThemInPlace() throws IOException {
+        KeyValueRows store = rig.state.openKeyValue(KEY_VALUES);
+        put(store, "a", "1");
+        put(store, "b", "1");
+        rig.confirm(prepareAt(10));
+        put(store, "a", "2");
+        rig.confirm(prepareAt(20));
+        assertThat(writes).hasSize(1);
+
+        kill();
+
+        assertThat(rowsOnResumingAt(20)).isEqualTo("a=2 b=1");
+    }
+
+    @Test
     void aBatchThatWasConfirmedNeverOverwritesNewerRows() throws IOException {
         KeyValueRows store = rig.state.openKeyValue(KEY_VALUES);
         put(store, "k", "prepared");

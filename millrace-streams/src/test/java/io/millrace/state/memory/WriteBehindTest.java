@@ -53,7 +53,12 @@ class WriteBehindTest {
         long beforeBytes = TaskMemory.totalBytes();
         try (Rig rig = rig(root.resolve("task"))) {
             beginAWrite(rig);
-            assertThat(TaskMemory.totalBytes() - beforeBytes).isGreaterThan(2 * Spill.MIN_TAIL_BYTES);
+            long rowBytes = 2L * Entry.OVERHEAD_BYTES
+                    + "kept".length()
+                    + "third value.".length()
+                    + "backlog".length()
+                    + Spill.MIN_TAIL_BYTES;
+            assertThat(TaskMemory.totalBytes() - beforeBytes).isEqualTo(rowBytes + 2 * Spill.COPY_BYTES);
 
             rig.reopen();
 
