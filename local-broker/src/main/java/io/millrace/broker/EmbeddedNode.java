@@ -11,7 +11,6 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
 import kafka.server.KafkaConfig;
@@ -22,11 +21,10 @@ import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 
-/** A combined KRaft broker and controller in this JVM. */
+/** A KRaft broker, controller or both, in this JVM. */
 final class EmbeddedNode implements Node {
     private static final String HOST = "127.0.0.1";
     private static final String SETTINGS_FILE = "server.properties";
-    private static final String NEVER_MS = Long.toString(Duration.ofDays(365).toMillis());
 
     private final TemporaryDirectory directory;
     private final KafkaRaftServer server;
@@ -50,11 +48,23 @@ final class EmbeddedNode implements Node {
         }
         var directory = TemporaryDirectory.create("millrace-broker-");
         try {
-            Properties settings = settings(broker, controller, directory.path().resolve("data"));
-            overrides.forEach((name, value) -> settings.merge(
-                    name, value, (usual, given) -> name.equals("listeners") ? usual + "," + given : given));
-            format(settings, directory.path().resolve(SETTINGS_FILE));
-            return serve(directory, settings, broker);
+            Path data = directory.path().resolve(DATA);
+            Properties settings = NodeSettings.of(broker, controller, data, overrides);
+            Path file = directory.path().resolve(SETTINGS_FILE);
+            try (OutputStream out = Files.newOutputStream(file)) {
+                settings.store(out, null);
+            }
+            String initialData = overrides.get(NodeSettings.INITIAL_DATA);
+            if (initialData != null) {
+                DataFiles.copyWithoutIndexes(Path.of(initialData), data);
+                return resume(directory.path(), broker);
+            }
+            format(
+                    file,
+                    overrides.getOrDefault(
+                            NodeSettings.CLUSTER_ID, Uuid.randomUuid().toString()));
+            return serve(
+                    directory, settings, "controller".equals(overrides.get(NodeSettings.ROLES)) ? controller : broker);
         } catch (Throwable e) {
             // After Ctrl-C this is an Error: one of the broker's classes adds a shutdown hook as it loads.
             directory.close();
@@ -68,12 +78,10 @@ final class EmbeddedNode implements Node {
         try (InputStream in = Files.newInputStream(directory.resolve(SETTINGS_FILE))) {
             settings.load(in);
         }
-        // This broker is not empty, so the deleters must not have their first run either.
-        settings.put("log.initial.task.delay.ms", settings.getProperty("log.retention.check.interval.ms"));
-        if (NEVER_MS.equals(settings.getProperty("log.cleaner.backoff.ms"))) {
-            settings.put("log.cleaner.enable", "false");
+        NodeSettings.spareExistingData(settings);
+        if (NodeSettings.COMBINED.equals(settings.getProperty(NodeSettings.ROLES))) {
+            unregister(settings);
         }
-        unregister(settings);
         return serve(new TemporaryDirectory(directory), settings, bootstrapServers);
     }
 
@@ -83,10 +91,10 @@ final class EmbeddedNode implements Node {
      * drops their markers: it takes a partition without a leader for a deleted one.
      */
     private static void unregister(Properties settings) {
-        String address = settings.getProperty("controller.quorum.voters").substring("1@".length());
+        String address = settings.getProperty(NodeSettings.VOTERS).substring("1@".length());
         var alone = new Properties();
         alone.putAll(settings);
-        alone.put("process.roles", "controller");
+        alone.put(NodeSettings.ROLES, "controller");
         alone.put("listeners", "CONTROLLER://" + address);
         var controller = new KafkaRaftServer(KafkaConfig.fromProps(alone, false), Time.SYSTEM);
         controller.startup();
@@ -109,50 +117,9 @@ final class EmbeddedNode implements Node {
         return directory.path();
     }
 
-    private static Properties settings(String broker, String controller, Path data) {
-        var settings = new Properties();
-        settings.put("process.roles", "broker,controller");
-        settings.put("node.id", "1");
-        settings.put("controller.quorum.voters", "1@" + controller);
-        settings.put("controller.listener.names", "CONTROLLER");
-        settings.put("listeners", "PLAINTEXT://" + broker + ",CONTROLLER://" + controller);
-        settings.put("log.dirs", data.toString());
-        settings.put("auto.create.topics.enable", "false");
-
-        // Internal topics must fit one node, and few partitions are quicker to create.
-        settings.put("offsets.topic.replication.factor", "1");
-        settings.put("offsets.topic.num.partitions", "1");
-        settings.put("transaction.state.log.replication.factor", "1");
-        settings.put("transaction.state.log.min.isr", "1");
-        settings.put("transaction.state.log.num.partitions", "1");
-        settings.put("share.coordinator.state.topic.replication.factor", "1");
-        settings.put("share.coordinator.state.topic.min.isr", "1");
-
-        // Groups form at once, and clients may ask for a dead member or transaction to be noticed soon.
-        settings.put("group.initial.rebalance.delay.ms", "0");
-        settings.put("group.min.session.timeout.ms", "500");
-        settings.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", "1000");
-        settings.put("broker.heartbeat.interval.ms", "500");
-        settings.put("controlled.shutdown.enable", "false");
-
-        // Replayed history is older than any retention, including what window changelogs set for themselves.
-        // Both deleters therefore run once, on the empty broker, and not again.
-        settings.put("log.retention.ms", "-1");
-        settings.put("log.initial.task.delay.ms", "0");
-        settings.put("log.retention.check.interval.ms", NEVER_MS);
-        settings.put("log.cleaner.backoff.ms", NEVER_MS);
-        // The default takes 128 MB of the heap that the broker shares with its user.
-        settings.put("log.cleaner.dedupe.buffer.size", Integer.toString(4 << 20));
-        settings.put("log.segment.delete.delay.ms", "1000");
-        return settings;
-    }
-
-    private static void format(Properties settings, Path file) throws IOException {
-        try (OutputStream out = Files.newOutputStream(file)) {
-            settings.store(out, null);
-        }
+    private static void format(Path file, String clusterId) throws IOException {
         var report = new ByteArrayOutputStream();
-        String[] arguments = {"format", "--cluster-id=" + Uuid.randomUuid(), "--config=" + file};
+        String[] arguments = {"format", "--cluster-id=" + clusterId, "--config=" + file};
         if (StorageTool.execute(arguments, new PrintStream(report, true, UTF_8)) != 0) {
             throw new IOException("Cannot format the broker's storage: " + report.toString(UTF_8));
         }

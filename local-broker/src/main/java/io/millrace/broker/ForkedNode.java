@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A broker in a child JVM. The child serves until its standard input ends, which the operating system sees to however
  * the parent dies.
  */
-final class ForkedNode implements Node {
+final class ForkedNode implements Node, BrokerProcess {
     /** The {@code target} directory of this module, if the broker cannot use the class path of this JVM. */
     static final @Nullable String HOME = System.getProperty("local.broker.home");
 
@@ -34,27 +34,78 @@ final class ForkedNode implements Node {
     private final List<String> jvmOptions;
     private volatile Child child;
     private boolean stopped;
+    private boolean paused;
 
     private ForkedNode(List<String> jvmOptions, Child child) {
         this.jvmOptions = jvmOptions;
         this.child = child;
     }
 
-    static ForkedNode start(Map<String, String> overrides, List<String> jvmOptions) throws IOException {
+    static ForkedNode start(Map<String, String> overrides, List<String> jvmOptions) {
         var arguments = new ArrayList<String>();
         overrides.forEach((name, value) -> arguments.add(name + "=" + value));
         return new ForkedNode(jvmOptions, launch(jvmOptions, arguments));
     }
 
-    synchronized void killAndRestart() throws IOException {
-        if (stopped) {
-            throw new IllegalStateException("The broker is closed.");
-        }
+    @Override
+    public ProcessHandle handle() {
+        return child.process().toHandle();
+    }
+
+    @Override
+    public synchronized void kill() {
         child.process().destroyForcibly().onExit().join();
+        paused = false;
+    }
+
+    @Override
+    public synchronized void restart() {
+        if (stopped || child.process().isAlive()) {
+            throw new IllegalStateException(stopped ? "The broker is closed." : "The broker has not been killed.");
+        }
         child = launch(jvmOptions, List.of(RESUME, child.directory().toString(), child.bootstrapServers()));
     }
 
-    private static Child launch(List<String> jvmOptions, List<String> arguments) throws IOException {
+    @Override
+    public synchronized void pause() {
+        signal("STOP");
+        paused = true;
+    }
+
+    @Override
+    public synchronized void resume() {
+        signal("CONT");
+        paused = false;
+    }
+
+    private void signal(String name) {
+        // The id of a process that has ended may be another's by now.
+        if (!child.process().isAlive()) {
+            throw new IllegalStateException("The broker's process has ended.");
+        }
+        try {
+            Process kill = new ProcessBuilder(
+                            "kill", "-" + name, Long.toString(child.process().pid()))
+                    .redirectErrorStream(true)
+                    .start();
+            String output = new String(kill.getInputStream().readAllBytes(), UTF_8);
+            if (kill.onExit().join().exitValue() != 0) {
+                throw new IOException("Cannot send SIG" + name + " to the broker: " + output);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Child launch(List<String> jvmOptions, List<String> arguments) {
+        try {
+            return awaitChild(jvmOptions, arguments);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Child awaitChild(List<String> jvmOptions, List<String> arguments) throws IOException {
         var options = new ArrayList<>(
                 List.of("-Xmx1g", "-XX:+UseSerialGC", "-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir")));
         options.addAll(jvmOptions);
@@ -126,7 +177,9 @@ final class ForkedNode implements Node {
         Process process = child.process();
         try {
             process.getOutputStream().close();
-            process.waitFor(STOP_SECONDS, TimeUnit.SECONDS);
+            if (!paused) {
+                process.waitFor(STOP_SECONDS, TimeUnit.SECONDS);
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (InterruptedException e) {

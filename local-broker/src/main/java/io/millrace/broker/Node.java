@@ -4,6 +4,9 @@ import java.nio.file.Path;
 
 /** A running broker, wherever it runs. */
 interface Node {
+    /** The name of the log directory within {@link #directory}. */
+    String DATA = "data";
+
     String bootstrapServers();
 
     Path directory();

@@ -9,6 +9,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.KafkaException;
@@ -67,6 +68,16 @@ public final class Topics {
         var ends = new HashMap<TopicPartition, Long>();
         await(admin.listOffsets(request).all()).forEach((partition, end) -> ends.put(partition, end.offset()));
         return ends;
+    }
+
+    /** Whether every replica of every partition is in sync, so that a broker may fail without stopping writes. */
+    public boolean areFullyReplicated() {
+        var names = await(
+                admin.listTopics(new ListTopicsOptions().listInternal(true)).names());
+        return await(admin.describeTopics(names).allTopicNames()).values().stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .allMatch(partition ->
+                        partition.isr().size() == partition.replicas().size());
     }
 
     /** How many offsets of the named topics lie beyond what {@code group} has committed. */

@@ -1,4 +1,4 @@
-/** Runs a real, disposable Kafka broker on loopback, in this JVM or in a process of its own. */
+/** Runs a real, disposable Kafka broker or cluster on loopback, in this JVM or in processes of its own. */
 @NullMarked
 package io.millrace.broker;
 
