@@ -4,11 +4,19 @@ import static java.util.stream.Collectors.groupingBy;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 
-/** Holds the committed output against a plain computation on the input. */
+/**
+ * Holds the committed output and changelogs against a plain computation on the input.
+ *
+ * <p>All events of a row come from one input partition. A repartition topic that is written in transactions therefore
+ * holds each once and in order, whatever is replayed and however the rows interleave. Unless the guarantee is
+ * at-least-once, a row thus has only one possible history, and even work that is later aborted follows it.
+ */
 final class Audit {
     private Audit() {}
 
@@ -31,20 +39,85 @@ final class Audit {
         return updates;
     }
 
-    /** One line for each row whose updates break the guarantee. */
-    static List<String> violations(Guarantee guarantee, List<Event> events, List<Update> output) {
-        Map<String, List<Update>> expected = expected(events).stream().collect(groupingBy(Update::row));
-        Map<String, List<Update>> actual = output.stream().collect(groupingBy(Update::row));
+    /** One line for each row whose updates, or whose writes to its changelog, break the guarantee. */
+    static List<String> violations(
+            Guarantee guarantee, List<Event> events, List<Update> output, List<Update> changelogs) {
+        Map<String, List<Update>> expected = byRow(expected(events));
+        Map<String, List<Update>> emitted = byRow(output);
+        Map<String, List<Update>> logged = byRow(changelogs);
+        Set<String> emptied = emptiedBaskets(events);
         var rows = new TreeSet<>(expected.keySet());
-        rows.addAll(actual.keySet());
+        rows.addAll(emitted.keySet());
+        rows.addAll(logged.keySet());
         var violations = new ArrayList<String>();
         for (String row : rows) {
             List<Update> due = expected.getOrDefault(row, List.of());
-            List<Update> got = actual.getOrDefault(row, List.of());
-            List<String> found = guarantee == Guarantee.EXACTLY_ONCE_V2 ? differences(due, got) : losses(due, got);
+            List<Update> got = emitted.getOrDefault(row, List.of());
+            var found = new ArrayList<>(
+                    switch (guarantee) {
+                        case EXACTLY_ONCE_V2 -> differences(due, got);
+                        // Only repeats are excused: without them, the updates are those of a run without faults.
+                        case DEFAULT -> differences(due, got.stream().distinct().toList());
+                        case AT_LEAST_ONCE -> losses(due, got);
+                    });
+            if (guarantee != Guarantee.AT_LEAST_ONCE) {
+                found.addAll(wrongState(due, emptied.contains(row), logged.getOrDefault(row, List.of())));
+            }
             found.stream().findFirst().ifPresent(first -> violations.add(row + ": " + first));
         }
         return violations;
+    }
+
+    /**
+     * How many rows end on a repeat of an earlier update. Only a transaction can be fenced, so a task's former owner may
+     * deliver such a repeat after its successor's newer updates.
+     */
+    static int staleRows(List<Update> output) {
+        return (int) byRow(output).values().stream()
+                .filter(row -> row.stream()
+                        .anyMatch(update ->
+                                update.cause() > row.get(row.size() - 1).cause()))
+                .count();
+    }
+
+    private static Map<String, List<Update>> byRow(List<Update> updates) {
+        return updates.stream().collect(groupingBy(Update::row));
+    }
+
+    private static Set<String> emptiedBaskets(List<Event> events) {
+        var emptied = new HashSet<String>();
+        for (Event event : events) {
+            String row = Update.basket(Integer.toString(event.customer()));
+            if (event.checkout()) {
+                emptied.add(row);
+            } else {
+                emptied.remove(row);
+            }
+        }
+        return emptied;
+    }
+
+    /** A changelog may skip states of a row, but holds no other, never goes back, and ends with the last. */
+    private static List<String> wrongState(List<Update> due, boolean emptied, List<Update> writes) {
+        int reached = 0;
+        for (Update write : writes) {
+            if (!write.isDeletion()) {
+                int ahead = due.subList(reached, due.size()).indexOf(write);
+                if (ahead < 0) {
+                    return List.of("the changelog has %s, which is %s"
+                            .formatted(write.ids(), due.contains(write) ? "a step back" : "no state of this row"));
+                }
+                reached += ahead;
+            }
+        }
+        List<Integer> last = emptied ? List.of() : lastIds(due);
+        return lastIds(writes).equals(last)
+                ? List.of()
+                : List.of("the changelog ends with %s, but should with %s".formatted(lastIds(writes), last));
+    }
+
+    private static List<Integer> lastIds(List<Update> updates) {
+        return updates.isEmpty() ? List.of() : updates.get(updates.size() - 1).ids();
     }
 
     private static List<String> differences(List<Update> due, List<Update> got) {

@@ -19,6 +19,7 @@ record Fault(Kind kind, int host, long seed, boolean overlapped) {
         KILL,
         PAUSE,
         BROKER_RESTART,
+        BROKER_PAUSE,
         DELETED_STATE,
         CORRUPT_STATE,
         FULL_DISK;

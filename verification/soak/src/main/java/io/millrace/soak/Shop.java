@@ -23,13 +23,13 @@ final class Shop {
     static final String ID = "shop";
     static final String INPUT = "events";
     static final String OUTPUT = "updates";
+    static final String BASKETS = "baskets";
+    static final String VISITS = "visits";
     static final int PARTITIONS = 4;
     static final Duration WINDOW = Duration.ofSeconds(10);
 
     /** No event may be late, or the right result would depend on when the faults strike. */
     private static final Duration GRACE = Duration.ofDays(30);
-
-    private static final String BASKETS = "baskets";
 
     private Shop() {}
 
@@ -44,8 +44,7 @@ final class Shop {
         byCustomer
                 .groupByKey()
                 .windowedBy(TimeWindows.ofSizeAndGrace(WINDOW, GRACE))
-                .aggregate(
-                        () -> "", (customer, event, ids) -> append(ids, Event.parse(event)), Materialized.as("visits"))
+                .aggregate(() -> "", (customer, event, ids) -> append(ids, Event.parse(event)), Materialized.as(VISITS))
                 .toStream()
                 .map((window, ids) -> KeyValue.pair(
                         Update.window(window.key(), window.window().start()), ids))

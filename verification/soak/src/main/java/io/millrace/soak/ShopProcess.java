@@ -46,7 +46,9 @@ public final class ShopProcess {
         var settings = new Properties();
         settings.put("application.id", Shop.ID);
         settings.put("bootstrap.servers", bootstrapServers);
-        settings.put("processing.guarantee", guarantee);
+        if (!guarantee.equals(Guarantee.DEFAULT.toString())) {
+            settings.put("processing.guarantee", guarantee);
+        }
         settings.put("state.dir", stateDirectory);
         settings.put("default.key.serde", Serdes.StringSerde.class);
         settings.put("default.value.serde", Serdes.StringSerde.class);

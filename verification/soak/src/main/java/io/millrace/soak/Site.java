@@ -14,13 +14,16 @@ import org.rocksdb.util.Environment;
 
 /** The processes and files of a soak. They are gone when it is closed, or when this JVM is told to end. */
 final class Site implements AutoCloseable {
-    final LocalBroker broker = LocalBroker.fork(Map.of(), List.of("-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"));
-
+    final LocalBroker broker;
     final List<Host> hosts;
-    private final TemporaryDirectory directory = TemporaryDirectory.create("millrace-soak-");
+    private final TemporaryDirectory directory;
     private final Thread onSignal = new Thread(this::release);
 
-    Site(Guarantee guarantee, Path logs) {
+    Site(Guarantee guarantee, int brokers, Path logs) {
+        broker = brokers == 1
+                ? LocalBroker.fork(Map.of(), List.of("-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"))
+                : LocalBroker.cluster(brokers, Map.of());
+        directory = TemporaryDirectory.create("millrace-soak-");
         hosts = IntStream.range(0, Fault.HOSTS)
                 .mapToObj(i -> new Host(
                         Character.toString('a' + i), directory.path(), logs, broker.bootstrapServers(), guarantee))

@@ -1,5 +1,6 @@
 package io.millrace.soak;
 
+import io.millrace.broker.BrokerProcess;
 import io.millrace.broker.TemporaryDirectory;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,13 +13,16 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 
-/** Takes the application through a plan of faults, and audits its output. */
+/** Takes the application through a plan of faults, and audits its output and its changelogs. */
 final class Soak {
     private static final Duration RECOVER_WITHIN = Duration.ofMinutes(2);
     private static final int VIOLATIONS_SHOWN = 10;
 
-    /** {@code stops} counts the processes that ended with an error about their disk, and were restarted. */
-    record Outcome(int events, int updates, int stops) {
+    /**
+     * @param staleRows the rows whose last record in the output repeats an earlier update
+     * @param stops the processes that ended with an error about their disk, and were restarted
+     */
+    record Outcome(int events, int updates, int staleRows, int stops) {
         int repeatedUpdates() {
             return updates - 2 * events;
         }
@@ -35,9 +39,9 @@ final class Soak {
     }
 
     /** @throws SoakFailure if the application broke a promise */
-    static Outcome run(Guarantee guarantee, long seed, List<Fault> plan, Path logs)
+    static Outcome run(Guarantee guarantee, int brokers, long seed, List<Fault> plan, Path logs)
             throws IOException, InterruptedException {
-        try (var site = new Site(guarantee, logs)) {
+        try (var site = new Site(guarantee, brokers, logs)) {
             site.start();
             try (var traffic = new Traffic(site.broker.bootstrapServers(), seed)) {
                 var soak = new Soak(site, traffic, guarantee);
@@ -71,18 +75,39 @@ final class Soak {
 
     /** Returns, with the details, once the fault is over and the process has been started again. */
     private String inject(Fault.Kind kind, Host host, Random random) throws IOException, InterruptedException {
-        String details = switch (kind) {
-            case KILL -> kill(host);
-            case PAUSE -> pause(host, random);
-            case BROKER_RESTART -> {
-                site.broker.killAndRestart();
-                yield "";
-            }
-            case DELETED_STATE -> deleteState(host, random);
-            case CORRUPT_STATE -> corruptState(host, random);
-            case FULL_DISK -> fillDisk(host);
+        String ofHost = " of " + host.name;
+        return switch (kind) {
+            case KILL -> ofHost + kill(host);
+            case PAUSE -> ofHost + pause(host, random);
+            case BROKER_RESTART -> restartBroker(drawBroker(random));
+            case BROKER_PAUSE -> pauseBroker(drawBroker(random), random);
+            case DELETED_STATE -> ofHost + deleteState(host, random);
+            case CORRUPT_STATE -> ofHost + corruptState(host, random);
+            case FULL_DISK -> ofHost + fillDisk(host);
         };
-        return kind == Fault.Kind.BROKER_RESTART ? details : " of " + host.name + details;
+    }
+
+    /** The cluster promises to outlive the loss of one broker, so the last one that was struck must have caught up. */
+    private int drawBroker(Random random) throws IOException, InterruptedException {
+        await(site.broker.topics()::areFullyReplicated, () -> "Some replicas are not in sync");
+        return 1 + random.nextInt(site.broker.brokers());
+    }
+
+    private String restartBroker(int id) {
+        BrokerProcess broker = site.broker.process(id);
+        broker.kill();
+        broker.restart();
+        return " of " + id;
+    }
+
+    /** In a cluster, a short pause only delays requests, and a long one moves the broker's partitions. */
+    private String pauseBroker(int id, Random random) throws IOException, InterruptedException {
+        BrokerProcess broker = site.broker.process(id);
+        long pauseMs = 2_000 + random.nextInt(4_000);
+        broker.pause();
+        pass(pauseMs, () -> false);
+        broker.resume();
+        return " of %d for %.1f s".formatted(id, pauseMs / 1e3);
     }
 
     private static String kill(Host host) throws IOException, InterruptedException {
@@ -157,7 +182,8 @@ final class Soak {
             }
             traffic.read();
         }
-        List<String> violations = Audit.violations(guarantee, traffic.events(), traffic.updates());
+        List<String> violations = Audit.violations(
+                guarantee, traffic.events(), traffic.updates(), Changelogs.read(site.broker, RECOVER_WITHIN));
         if (!violations.isEmpty()) {
             throw new SoakFailure("%d rows break %s:%n%s"
                     .formatted(
@@ -170,6 +196,7 @@ final class Soak {
         return new Outcome(
                 traffic.sent(),
                 traffic.updates().size(),
+                Audit.staleRows(traffic.updates()),
                 site.hosts.stream().mapToInt(Host::stops).sum());
     }
 
@@ -188,20 +215,23 @@ final class Soak {
     }
 
     private void await(BooleanSupplier done, Supplier<String> complaint) throws IOException, InterruptedException {
-        pass(RECOVER_WITHIN.toMillis(), done);
-        if (!done.getAsBoolean()) {
+        if (!pass(RECOVER_WITHIN.toMillis(), done)) {
             throw new SoakFailure("%s after %d s.".formatted(complaint.get(), RECOVER_WITHIN.toSeconds()));
         }
     }
 
-    /** Reads output and supervises the processes, for so long or until {@code done}. */
-    private void pass(long durationMs, BooleanSupplier done) throws IOException, InterruptedException {
+    /** Reads output and supervises the processes, for so long or until {@code done}. Returns whether it is. */
+    private boolean pass(long durationMs, BooleanSupplier done) throws IOException, InterruptedException {
         long startNanos = System.nanoTime();
-        while (!done.getAsBoolean() && System.nanoTime() - startNanos < durationMs * 1_000_000) {
+        while (!done.getAsBoolean()) {
+            if (System.nanoTime() - startNanos >= durationMs * 1_000_000) {
+                return false;
+            }
             traffic.read();
             for (Host host : site.hosts) {
                 host.supervise();
             }
         }
+        return true;
     }
 }

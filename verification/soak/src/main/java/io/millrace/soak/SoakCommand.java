@@ -14,14 +14,21 @@ import picocli.CommandLine.ParameterException;
         name = "./soak",
         sortOptions = false,
         description =
-                "Runs an application in three processes on a real broker, kills and pauses them, restarts the broker,"
-                        + " deletes, corrupts and fills their disks, and checks every update against a plain computation.")
+                "Runs an application in three processes on real brokers, kills and pauses both,"
+                        + " deletes, corrupts and fills the application's disks, and checks every update against a plain computation.")
 public final class SoakCommand implements Callable<Integer> {
     @Option(
             names = "--guarantee",
             paramLabel = "NAME",
-            description = "exactly_once_v2 or at_least_once (default: ${DEFAULT-VALUE}).")
+            description =
+                    "exactly_once_v2, at_least_once, or default, which leaves the setting unset (default: ${DEFAULT-VALUE}).")
     Guarantee guarantee = Guarantee.EXACTLY_ONCE_V2;
+
+    @Option(
+            names = "--brokers",
+            paramLabel = "N",
+            description = "1, or 3 or more, which keep three replicas of every topic (default: ${DEFAULT-VALUE}).")
+    int brokers = 1;
 
     @Option(names = "--faults", paramLabel = "N", description = "How many faults (default: ${DEFAULT-VALUE}).")
     int faults = 50;
@@ -56,15 +63,22 @@ public final class SoakCommand implements Callable<Integer> {
         if (faults < 0) {
             throw new ParameterException(commandLine, "--faults must not be negative.");
         }
+        if (brokers < 1 || brokers == 2) {
+            throw new ParameterException(commandLine, "--brokers must be 1, or at least 3.");
+        }
         var logs = TemporaryDirectory.create("millrace-soak-logs-");
         System.out.printf(
-                "%d faults under %s, seed %d. Unless it passes, logs and the broker's files stay in %s%n",
-                faults, guarantee, seed, logs.path());
+                "%d faults under %s on %d %s, seed %d. Unless it passes, logs and the brokers' files stay in %s%n",
+                faults, guarantee, brokers, brokers == 1 ? "broker" : "brokers", seed, logs.path());
         try {
-            Soak.Outcome outcome = Soak.run(guarantee, seed, Fault.plan(seed, faults, kinds), logs.path());
+            Soak.Outcome outcome = Soak.run(guarantee, brokers, seed, Fault.plan(seed, faults, kinds), logs.path());
             System.out.printf(
-                    "Passed: %,d events gave %,d updates, with none lost and %,d repeated. %d processes stopped with an error about their disk.%n",
-                    outcome.events(), outcome.updates(), outcome.repeatedUpdates(), outcome.stops());
+                    "Passed: %,d events gave %,d updates, with none lost and %,d repeated. %d rows end on an earlier update. %d processes stopped with an error about their disk.%n",
+                    outcome.events(),
+                    outcome.updates(),
+                    outcome.repeatedUpdates(),
+                    outcome.staleRows(),
+                    outcome.stops());
         } catch (SoakFailure e) {
             System.out.printf("%nFailed: %s%n", e.getMessage());
             return CommandLine.ExitCode.SOFTWARE;

@@ -3,7 +3,7 @@ package io.millrace.soak;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** An output record: the ids of all events in a row of a store. The last is the event that caused the update. */
+/** A record of the output or of a changelog: the ids of all events in a row of a store. The last is the event that caused the update. */
 record Update(String row, List<Integer> ids) {
     static String basket(String customer) {
         return "basket/" + customer;
@@ -16,6 +16,15 @@ record Update(String row, List<Integer> ids) {
     static Update parse(String row, String ids) {
         return new Update(
                 row, Stream.of(ids.split(",", -1)).map(Integer::valueOf).toList());
+    }
+
+    /** Only changelogs have these. */
+    static Update deletion(String row) {
+        return new Update(row, List.of());
+    }
+
+    boolean isDeletion() {
+        return ids.isEmpty();
     }
 
     int cause() {

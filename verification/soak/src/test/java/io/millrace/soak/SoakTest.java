@@ -19,7 +19,7 @@ class SoakTest {
         List<Fault> plan = Fault.plan(seed, Fault.Kind.values().length, List.of(Fault.Kind.values()));
         assertThat(plan).extracting(Fault::kind).containsExactlyInAnyOrder(Fault.Kind.values());
 
-        Soak.Outcome outcome = Soak.run(Guarantee.EXACTLY_ONCE_V2, seed, plan, logs);
+        Soak.Outcome outcome = Soak.run(Guarantee.EXACTLY_ONCE_V2, 1, seed, plan, logs);
 
         assertThat(outcome.events()).isGreaterThan(Event.CUSTOMERS);
         assertThat(outcome.repeatedUpdates()).isZero();
