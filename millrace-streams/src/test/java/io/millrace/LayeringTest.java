@@ -34,6 +34,7 @@ class LayeringTest {
             "task",
             "plan",
             "node",
+            "checkpoint",
             "state",
             "metrics",
             "time");

@@ -97,6 +97,10 @@ public final class ClientConfigs {
         return client.named(clientId);
     }
 
+    boolean transactionTimeoutIsSet() {
+        return producerSettings().containsKey("transaction.timeout.ms");
+    }
+
     int transactionTimeoutMs() {
         return intValue(producerSettings(), "transaction.timeout.ms", TRANSACTION_TIMEOUT_MS);
     }

@@ -1,12 +1,19 @@
 package io.millrace.config;
 
-import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.state.HostInfo;
 
-/** The settings that the runtime reads again and again. */
+/**
+ * The settings that the runtime reads again and again.
+ *
+ * @param isolation of the main consumer
+ * @param transactionTimeoutIsFixed whether the user has chosen for how long readers of the output may be held up
+ * @param outboxBytes how much one thread's tasks may hold for their next commit before they pause
+ */
 public record RuntimeSettings(
-        boolean exactlyOnce,
+        Guarantee guarantee,
+        IsolationLevel isolation,
         long pollMs,
         long taskTimeoutMs,
         long purgeIntervalMs,
@@ -15,41 +22,47 @@ public record RuntimeSettings(
         boolean commitIntervalIsSet,
         long caughtUpCommitMs,
         long backlogCommitMs,
-        long rebalanceCommitMs) {
-    /** A poll returns as soon as it has records, so a longer one would only delay a close. */
+        int transactionTimeoutMs,
+        boolean transactionTimeoutIsFixed,
+        long outboxBytes) {
+    /** Between two polls a thread looks at its clock, which tells a long wait from a freeze. */
     private static final long MAX_POLL_MS = 500;
 
     private static final long CAUGHT_UP_COMMIT_MS = 500;
-    private static final long MAX_TRANSACTION_BACKLOG_MS = 2_000;
+
+    /** Under exactly-once nobody sees a result before its commit. */
+    private static final long EXACTLY_ONCE_BACKLOG_MS = 2_000;
+
+    private static final long MAX_OUTBOX_BYTES = 16L << 20;
+
+    /** The outboxes of an instance fill at most this fraction of the heap, and as much again is being committed. */
+    private static final int OUTBOX_HEAP_DIVISOR = 32;
 
     public static RuntimeSettings of(StreamsConfig config) {
-        boolean exactlyOnce = ConfigRules.isExactlyOnce(config);
+        Guarantee guarantee = Guarantee.of(config);
+        boolean exactlyOnce = guarantee == Guarantee.EXACTLY_ONCE;
         boolean chosen = new MillraceSettings(config).commitIntervalIsSet();
-        long caughtUpMs = config.getLong(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG);
-        long backlogMs = caughtUpMs;
-        long rebalanceMs = Long.MAX_VALUE;
-        if (exactlyOnce) {
-            long timeoutMs = Long.parseLong(
-                    String.valueOf(config.getProducerConfigs("").get(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG))
-                            .trim());
-            // A transaction that lasted its whole time-out could never be committed.
-            caughtUpMs = Math.min(caughtUpMs, timeoutMs * 4 / 5);
-            backlogMs = chosen ? caughtUpMs : Math.max(caughtUpMs, Math.min(MAX_TRANSACTION_BACKLOG_MS, timeoutMs / 5));
-            rebalanceMs = Math.max(backlogMs, timeoutMs / 2);
-        } else if (!chosen) {
-            caughtUpMs = CAUGHT_UP_COMMIT_MS;
-        }
+        long intervalMs = config.getLong(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG);
         HostInfo endpoint = HostInfo.buildFromEndpoint(config.getString(StreamsConfig.APPLICATION_SERVER_CONFIG));
+        ClientConfigs clients = new ClientConfigs(config);
+        int threads = Math.max(1, config.getInt(StreamsConfig.NUM_STREAM_THREADS_CONFIG));
         return new RuntimeSettings(
-                exactlyOnce,
+                guarantee,
+                Guarantee.isolationOf(config.getMainConsumerConfigs("", "", 0)),
                 Math.min(MAX_POLL_MS, config.getLong(StreamsConfig.POLL_MS_CONFIG)),
                 config.getLong(StreamsConfig.TASK_TIMEOUT_MS_CONFIG),
                 config.getLong(StreamsConfig.REPARTITION_PURGE_INTERVAL_MS_CONFIG),
                 config.getLong(StreamsConfig.STATE_CLEANUP_DELAY_MS_CONFIG),
                 endpoint == null ? "" : config.getString(StreamsConfig.APPLICATION_SERVER_CONFIG),
                 chosen,
-                caughtUpMs,
-                backlogMs,
-                rebalanceMs);
+                chosen || exactlyOnce ? intervalMs : CAUGHT_UP_COMMIT_MS,
+                exactlyOnce && !chosen ? EXACTLY_ONCE_BACKLOG_MS : intervalMs,
+                clients.transactionTimeoutMs(),
+                exactlyOnce && clients.transactionTimeoutIsSet(),
+                Math.min(MAX_OUTBOX_BYTES, Runtime.getRuntime().maxMemory() / OUTBOX_HEAP_DIVISOR / threads));
+    }
+
+    public boolean exactlyOnce() {
+        return guarantee == Guarantee.EXACTLY_ONCE;
     }
 }

@@ -45,7 +45,7 @@ public final class Guard {
     private final String topic;
     private final Set<String> accepted;
     private final ClusterAdmin admin;
-    private final ApplicationHistory ledger;
+    private final ApplicationHistory history;
     private Map<String, StateLocation> now = Map.of();
 
     /** What is to be described. Null until the instance is admitted, and if it leaves the description as it is. */
@@ -53,13 +53,13 @@ public final class Guard {
 
     private StateDescription found = StateDescription.NONE;
 
-    public Guard(Plan plan, StreamsConfig config, ClusterAdmin admin, ApplicationHistory ledger) {
+    public Guard(Plan plan, StreamsConfig config, ClusterAdmin admin, ApplicationHistory history) {
         this.plan = plan;
         this.application = config.getString(StreamsConfig.APPLICATION_ID_CONFIG);
         this.topic = plan.topicPrefix() + Plan.GUARD_TOPIC_SUFFIX;
         this.accepted = new MillraceSettings(config).acceptedLosses();
         this.admin = admin;
-        this.ledger = ledger;
+        this.history = history;
     }
 
     /**
@@ -76,11 +76,11 @@ public final class Guard {
             return Optional.empty();
         }
         // Members are counted first: if there are none, nobody adds to what is surveyed afterwards.
-        ApplicationHistory.Members members = ledger.members();
+        ApplicationHistory.Members members = history.members();
         if (!members.assignor().orElse(GroupAssignor.NAME).equals(GroupAssignor.NAME)) {
             return Optional.of(ApplicationHistory.FOREIGN_MEMBERS.formatted(application));
         }
-        Survey survey = new Survey(plan, now, read(topics), topics, application, admin, ledger);
+        Survey survey = new Survey(plan, now, read(topics), topics, application, admin, history);
         found = survey.description;
         List<Difference> differences = Difference.between(survey.held, now);
         boolean othersRun = members.count() > 0 && survey.described;
@@ -135,7 +135,7 @@ public final class Guard {
             return Optional.empty();
         }
         try {
-            return ledger.last(topic).flatMap(bytes -> {
+            return history.last(topic).flatMap(bytes -> {
                 Optional<StateDescription> description = StateDescription.decode(bytes);
                 if (description.isEmpty()) {
                     LOG.warn("This release cannot read {}, so it checks only the names of internal topics.", topic);
@@ -185,7 +185,7 @@ public final class Guard {
             return;
         }
         try {
-            ledger.delete(doomed.get());
+            history.delete(usurper.topic(), doomed.get());
         } catch (AuthorizationException e) {
             throw new StreamsException(
                     "The application may not delete %s, which the %s would misread. Delete that topic, and start again."
@@ -243,7 +243,7 @@ public final class Guard {
         try {
             epoch = idOf(topic).orElseGet(this::createTopic);
             if (!holdings.equals(found.holdings()) || !found.foreignCommits().containsAll(next.foreignCommits())) {
-                ledger.append(
+                history.append(
                         topic,
                         new StateDescription(
                                         holdings,

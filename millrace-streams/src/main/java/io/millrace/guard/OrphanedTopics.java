@@ -31,7 +31,7 @@ final class OrphanedTopics {
     private static final Pattern TABLE = Pattern.compile("(.+)-STATE-STORE-[0-9]{10}");
 
     private final Plan plan;
-    private final ApplicationHistory ledger;
+    private final ApplicationHistory history;
     private final Set<String> topics;
     private final Set<String> read;
 
@@ -40,9 +40,9 @@ final class OrphanedTopics {
      *
      * @param committed the partitions in which the application's group has offsets
      */
-    OrphanedTopics(Plan plan, ApplicationHistory ledger, Set<String> topics, Set<TopicPartition> committed) {
+    OrphanedTopics(Plan plan, ApplicationHistory history, Set<String> topics, Set<TopicPartition> committed) {
         this.plan = plan;
-        this.ledger = ledger;
+        this.history = history;
         this.topics = topics;
         this.read = committed.stream().map(TopicPartition::topic).collect(Collectors.toSet());
     }
@@ -56,14 +56,17 @@ final class OrphanedTopics {
     /** Leaves out the names that are accounted for. */
     List<StateLocation> besides(Set<String> known) {
         String prefix = plan.topicPrefix();
-        List<StateLocation> strays = new ArrayList<>();
+        List<StateLocation> orphans = new ArrayList<>();
         for (String topic : topics.stream().sorted().toList()) {
             Matcher parts = INTERNAL.matcher(topic.startsWith(prefix) ? topic.substring(prefix.length()) : "");
-            if (parts.matches() && !isUsed(topic) && !topic.endsWith(Plan.GUARD_TOPIC_SUFFIX)) {
+            if (parts.matches()
+                    && !isUsed(topic)
+                    && !topic.endsWith(Plan.GUARD_TOPIC_SUFFIX)
+                    && !topic.endsWith(Plan.CHECKPOINT_TOPIC_SUFFIX)) {
                 boolean store = topic.endsWith(CHANGELOG);
                 String name = store ? parts.group(1) : topic;
                 if (!known.contains(name) && isOurs(topic, parts.group(1))) {
-                    strays.add(new StateLocation(
+                    orphans.add(new StateLocation(
                             name,
                             store ? Backing.CHANGELOG : Backing.REPARTITION,
                             topic,
@@ -76,7 +79,7 @@ final class OrphanedTopics {
                 }
             }
         }
-        return strays;
+        return orphans;
     }
 
     private boolean isUsed(String topic) {
@@ -106,7 +109,7 @@ final class OrphanedTopics {
         for (int dash = base.indexOf('-'); dash >= 0; dash = base.indexOf('-', dash + 1)) {
             String other = plan.topicPrefix() + base.substring(0, dash);
             try {
-                Map<TopicPartition, ?> commits = ledger.commitsOf(other);
+                Map<TopicPartition, ?> commits = history.commitsOf(other);
                 if (!commits.isEmpty() || topics.contains(other + "-" + Plan.GUARD_TOPIC_SUFFIX)) {
                     return Optional.of(other);
                 }

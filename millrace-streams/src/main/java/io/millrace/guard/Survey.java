@@ -1,10 +1,10 @@
 package io.millrace.guard;
 
+import io.millrace.checkpoint.CommitMetadata;
 import io.millrace.kafka.ApplicationHistory;
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.Futures;
 import io.millrace.plan.Plan;
-import io.millrace.task.CommitMetadata;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,7 +33,7 @@ final class Survey {
     /** Without those whose topics are gone. */
     final List<StateLocation> held = new ArrayList<>();
 
-    private final ApplicationHistory ledger;
+    private final ApplicationHistory history;
     private final Map<TopicPartition, OffsetAndMetadata> commits;
     private final Map<String, ClusterAdmin.TopicInfo> topics;
 
@@ -44,9 +44,9 @@ final class Survey {
             Set<String> topicNames,
             String group,
             ClusterAdmin admin,
-            ApplicationHistory ledger) {
-        this.ledger = ledger;
-        this.commits = ledger.commitsOf(group);
+            ApplicationHistory history) {
+        this.history = history;
+        this.commits = history.commitsOf(group);
         commits.forEach((partition, commit) -> {
             if (CommitMetadata.isFromKafkaStreams(commit)) {
                 foreignCommits.add((partition + "@" + commit.offset()).hashCode());
@@ -60,7 +60,7 @@ final class Survey {
             doubt(candidates, now);
             Set<String> known = new HashSet<>(now.keySet());
             candidates.forEach(holding -> known.add(holding.name()));
-            candidates.addAll(new OrphanedTopics(plan, ledger, topicNames, commits.keySet()).besides(known));
+            candidates.addAll(new OrphanedTopics(plan, history, topicNames, commits.keySet()).besides(known));
         }
         Set<String> names = new HashSet<>(topicNames);
         Set<String> wanted = new HashSet<>();
@@ -123,6 +123,6 @@ final class Survey {
             OffsetAndMetadata commit = commits.get(partition);
             unread.put(partition, commit == null ? 0 : commit.offset());
         }
-        return ledger.hasRecordsFrom(unread);
+        return history.hasRecordsFrom(unread);
     }
 }

@@ -33,6 +33,6 @@ public interface ApplicationHistory {
     /** Adds a record to the topic's first partition, under the key of all the others. */
     void append(String topic, byte[] value);
 
-    /** Deletes a topic unless it is gone already. The id spares a successor of the same name. */
-    void delete(Uuid topicId);
+    /** Deletes a topic unless it is gone already. The id, where the cluster has ids, spares a successor of the same name. */
+    void delete(String topic, Uuid topicId);
 }

@@ -20,10 +20,13 @@ final class ClientTuning {
     private static final int LARGE_BATCH_BYTES = 256 << 10;
     private static final int FETCH_BYTES = 16 << 20;
     private static final int POLL_RECORDS = 2_000;
-    private static final int FETCH_WAIT_MS = 100;
+    private static final int FETCH_WAIT_MS = 400;
+    private static final int RESTORE_FETCH_WAIT_MS = 100;
+    private static final int MAX_IDEMPOTENT_REQUESTS = 5;
     private static final int HEARTBEAT_MS = 500;
     private static final int METADATA_AGE_MS = 5_000;
     private static final int LINGER_MS = 5;
+    private static final String READ_COMMITTED = "read_committed";
 
     private final StreamsConfig config;
 
@@ -41,8 +44,17 @@ final class ClientTuning {
         return settings;
     }
 
+    Map<String, Object> restoreConsumer(Map<String, Object> given) {
+        Map<String, Object> settings = new HashMap<>(given);
+        settings.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, RESTORE_FETCH_WAIT_MS);
+        // What an aborted transaction wrote to a changelog was never state.
+        settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, READ_COMMITTED);
+        return consumer(settings, StreamsConfig.RESTORE_CONSUMER_PREFIX);
+    }
+
     Map<String, Object> consumer(Map<String, Object> given, String prefix) {
         Map<String, Object> settings = new HashMap<>(given);
+        settings.putIfAbsent(ConsumerConfig.ISOLATION_LEVEL_CONFIG, READ_COMMITTED);
         if (!isSet(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, StreamsConfig.CONSUMER_PREFIX, prefix)) {
             settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, POLL_RECORDS);
         }
@@ -69,6 +81,24 @@ final class ClientTuning {
                     profile.maxBatchBytes());
         }
         settings.put(ProducerConfig.BATCH_SIZE_CONFIG, (int) Math.min(wanted, profile.maxBatchBytes()));
+        return settings;
+    }
+
+    /** The user's settings may be meant for a plain producer. Those that would forbid a transaction apply to the outputs alone. */
+    Map<String, Object> transactionalProducer(Map<String, Object> given, WriteProfile profile) {
+        Map<String, Object> settings = producer(given, profile);
+        // A commit waits for its sends, so they must end even if the brokers never come back.
+        if (!isSet(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, StreamsConfig.PRODUCER_PREFIX)) {
+            settings.remove(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG);
+        }
+        settings.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
+        settings.put(ProducerConfig.ACKS_CONFIG, "all");
+        if (number(settings, ProducerConfig.RETRIES_CONFIG, 1) == 0) {
+            settings.remove(ProducerConfig.RETRIES_CONFIG);
+        }
+        if (number(settings, ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1) > MAX_IDEMPOTENT_REQUESTS) {
+            settings.remove(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION);
+        }
         return settings;
     }
 

@@ -23,17 +23,25 @@ public interface Clients extends AutoCloseable {
 
     LogReader globalReader();
 
-    /** Under exactly-once, opening the writer of a thread number ends whatever that number's last writer left open. */
-    Writer writer(String thread, int threadNumber, WriteProfile profile);
+    /** Reads the topic of checkpoints, from its start if it is asked for an offset that is gone. */
+    LogReader checkpointReader();
 
-    /** Aborts the open transactions of this process's threads with these numbers. */
-    CompletableFuture<Void> fence(Collection<Integer> threadNumbers);
+    Writer writer(String thread, WriteProfile profile);
+
+    /** Its transactional id is that of every earlier thread of this process with this number. */
+    TransactionalWriter transactionalWriter(String thread, int threadNumber, WriteProfile profile);
+
+    /** Aborts the open transactions of this process's threads with these numbers. It takes the rights and brokers that a transaction takes. */
+    CompletableFuture<Void> fence(Collection<Integer> threadNumbers, int timeoutMs);
 
     /** Removes this process's threads with these numbers from the group, if they are in it under ids that Millrace chose. */
     CompletableFuture<Void> evict(Collection<Integer> threadNumbers);
 
     /** The members and transactions of readers and writers that are opened from now on are named after this id. */
     void rename(UUID processId);
+
+    /** Members that are opened from now on get no name from Millrace. */
+    void giveUpStaticMembership();
 
     /** The metrics of all clients that are open. */
     Map<MetricName, Metric> metrics();

@@ -70,6 +70,12 @@ public interface ClusterAdmin {
     /** Deletes the records before these offsets. */
     CompletableFuture<Void> purge(Map<TopicPartition, Long> offsets);
 
+    /** Asks the group's coordinator who its members are. */
+    CompletableFuture<GroupMembers> members();
+
+    /** False if the cluster seems unable to have a transaction coordinator, so that one which does not answer is not merely away. */
+    CompletableFuture<Boolean> mayHaveTransactionCoordinator();
+
     /** Whether any broker answers in time. */
     CompletableFuture<Boolean> isReachable(Duration timeout);
 }

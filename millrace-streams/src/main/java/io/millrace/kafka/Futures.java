@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.function.Predicate;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
@@ -19,12 +20,15 @@ import org.apache.kafka.common.errors.InterruptException;
 public final class Futures {
     private Futures() {}
 
-    public static <T> T await(CompletableFuture<T> future) {
+    public static <T> T await(Future<T> future) {
         try {
             return future.get();
         } catch (InterruptedException e) {
             throw new InterruptException(e);
         } catch (ExecutionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
             throw unwrap(e);
         }
     }
@@ -44,7 +48,8 @@ public final class Futures {
         return causes;
     }
 
-    static RuntimeException unwrap(Throwable failure) {
+    /** The failure of a stage, without the wrappers of its future. */
+    public static RuntimeException unwrap(Throwable failure) {
         Throwable cause = failure.getCause();
         if (cause != null && (failure instanceof CompletionException || failure instanceof ExecutionException)) {
             return unwrap(cause);

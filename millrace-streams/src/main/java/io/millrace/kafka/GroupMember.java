@@ -33,6 +33,12 @@ public interface GroupMember {
     /** All partitions may already be someone else's. */
     void onLost();
 
+    /**
+     * The member took no part in the end of some rebalance. Most likely it only joined the next one first. But a static
+     * member that is late stays in the group, and another may then have had its partitions.
+     */
+    void onMissedGeneration();
+
     /** Ends a rebalance. Partitions that are new to the member are paused, and need a seek before they are resumed. */
     void onGranted(Grant grant);
 }

@@ -5,10 +5,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Reads input as a member of the application's group. For one thread. */
 public interface GroupReader {
@@ -36,6 +38,12 @@ public interface GroupReader {
 
     /** Commits without a transaction, or throws a {@link RecoverableException}. */
     void commit(Map<TopicPartition, OffsetAndMetadata> offsets);
+
+    /** The same without waiting. A later poll or commit tells the listener, with null or with what {@link #commit} would throw. */
+    void commitAsync(Map<TopicPartition, OffsetAndMetadata> offsets, Consumer<@Nullable RuntimeException> listener);
+
+    /** From any thread: makes the current or the next poll return at once. */
+    void wakeUp();
 
     /** The member and generation by which a transaction's offsets are fenced. */
     ConsumerGroupMetadata generation();

@@ -25,6 +25,7 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicIdException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.StreamsConfig;
 
@@ -145,7 +146,13 @@ final class KafkaApplicationHistory implements ApplicationHistory {
     }
 
     @Override
-    public void delete(Uuid topicId) {
+    public void delete(String topic, Uuid topicId) {
+        if (topicId.equals(Uuid.ZERO_UUID)) {
+            Futures.await(Futures.gather(
+                    admin.deleteTopics(List.of(topic)).topicNameValues(),
+                    UnknownTopicOrPartitionException.class::isInstance));
+            return;
+        }
         Futures.await(Futures.gather(
                 admin.deleteTopics(TopicCollection.ofTopicIds(List.of(topicId))).topicIdValues(),
                 UnknownTopicIdException.class::isInstance));

@@ -5,16 +5,17 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
+import org.apache.kafka.clients.admin.FenceProducersOptions;
 import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupResult;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.MetricName;
@@ -28,19 +29,18 @@ import org.apache.kafka.streams.StreamsConfig;
 public final class KafkaClients implements Clients {
     /** A member that cannot be removed goes at its session's time-out. */
     private static final int REMOVAL_TIMEOUT_MS = 5_000;
-    /** Bounds the questions that pile up while no broker answers. */
-    private static final int ROLL_TIMEOUT_MS = 5_000;
 
     private final StreamsConfig config;
     private final KafkaClientSupplier supplier;
     private final String clientId;
     private final String applicationId;
-    private final boolean namesMembers;
+
     private final ClientTuning tuning;
     private final Admin admin;
     private final ClusterAdmin cluster;
     private final OpenClients open;
     private volatile UUID processId;
+    private volatile boolean namesMembers;
 
     /** The id is {@code lasting} if the next run of the process will have the same one. */
     public KafkaClients(
@@ -66,15 +66,7 @@ public final class KafkaClients implements Clients {
         return cluster;
     }
 
-    /** Asks the group's coordinator who its members are. */
-    public CompletableFuture<GroupMembers> roll() {
-        return Futures.of(admin.describeConsumerGroups(
-                                List.of(applicationId), new DescribeConsumerGroupsOptions().timeoutMs(ROLL_TIMEOUT_MS))
-                        .all())
-                .thenApply(groups -> GroupMembers.of(Objects.requireNonNull(groups.get(applicationId))));
-    }
-
-    public ApplicationHistory ledger() {
+    public ApplicationHistory history() {
         return new KafkaApplicationHistory(admin, cluster, config, supplier, clientId + "-guard");
     }
 
@@ -84,13 +76,13 @@ public final class KafkaClients implements Clients {
         Map<String, Object> settings =
                 tuning.mainConsumer(config.getMainConsumerConfigs(applicationId, id, threadNumber));
         String name = memberName(threadNumber);
-        if (namesMembers) {
+        boolean named = namesMembers;
+        if (named) {
             settings.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, name);
         }
         return new KafkaGroupReader(
                 member,
-                ConfigRules.isExactlyOnce(config),
-                namesMembers ? () -> remove(List.of(name)) : null,
+                named ? () -> remove(List.of(name)) : null,
                 relay -> {
                     settings.put(GroupMember.SETTING, relay);
                     return supplier.getConsumer(settings);
@@ -101,8 +93,7 @@ public final class KafkaClients implements Clients {
     @Override
     public LogReader restoreReader(String thread) {
         String id = thread + ClientNames.RESTORE_CONSUMER;
-        Map<String, Object> settings =
-                tuning.consumer(config.getRestoreConsumerConfigs(id), StreamsConfig.RESTORE_CONSUMER_PREFIX);
+        Map<String, Object> settings = tuning.restoreConsumer(config.getRestoreConsumerConfigs(id));
         return new KafkaLogReader(() -> supplier.getRestoreConsumer(settings), consumer -> open.add(id, consumer));
     }
 
@@ -116,25 +107,45 @@ public final class KafkaClients implements Clients {
     }
 
     @Override
-    public Writer writer(String thread, int threadNumber, WriteProfile profile) {
-        String id = thread + ClientNames.PRODUCER;
-        Map<String, Object> settings = tuning.producer(config.getProducerConfigs(id), profile);
-        boolean transactional = ConfigRules.isExactlyOnce(config);
-        if (transactional) {
-            settings.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, transactionalId(threadNumber));
-        }
-        return new KafkaWriter(
-                () -> supplier.getProducer(settings),
-                producer -> open.add(id, producer),
-                transactional,
-                profile,
-                cluster);
+    public LogReader checkpointReader() {
+        String id = clientId + ClientNames.CHECKPOINT_CONSUMER;
+        Map<String, Object> settings = tuning.restoreConsumer(config.getRestoreConsumerConfigs(id));
+        settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+        settings.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, 1);
+        return new KafkaLogReader(() -> supplier.getRestoreConsumer(settings), consumer -> open.add(id, consumer));
     }
 
     @Override
-    public CompletableFuture<Void> fence(Collection<Integer> threadNumbers) {
+    public Writer writer(String thread, WriteProfile profile) {
+        String id = thread + ClientNames.PRODUCER;
+        KafkaWriter writer = new KafkaWriter(
+                tuning.producer(config.getProducerConfigs(id), profile), connector(id), profile, cluster);
+        // Bad settings show at once, and not with the first output.
+        writer.producer();
+        return writer;
+    }
+
+    @Override
+    public TransactionalWriter transactionalWriter(String thread, int threadNumber, WriteProfile profile) {
+        // Under exactly-once it is the thread's only producer, and quotas and dashboards know it by that name.
+        String id = thread + (ConfigRules.isExactlyOnce(config) ? ClientNames.PRODUCER : ClientNames.COMMIT_PRODUCER);
+        Map<String, Object> settings = tuning.transactionalProducer(config.getProducerConfigs(id), profile);
+        settings.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, transactionalId(threadNumber));
+        return new KafkaTransactionalWriter(settings, connector(id), profile, cluster);
+    }
+
+    private Function<Map<String, Object>, KafkaWriter.Connection> connector(String id) {
+        return settings -> {
+            Producer<byte[], byte[]> producer = supplier.getProducer(settings);
+            return new KafkaWriter.Connection(producer, open.add(id, producer));
+        };
+    }
+
+    @Override
+    public CompletableFuture<Void> fence(Collection<Integer> threadNumbers, int timeoutMs) {
         return Futures.of(admin.fenceProducers(
-                        threadNumbers.stream().map(this::transactionalId).toList())
+                        threadNumbers.stream().map(this::transactionalId).toList(),
+                        new FenceProducersOptions().timeoutMs(timeoutMs))
                 .all());
     }
 
@@ -160,6 +171,11 @@ public final class KafkaClients implements Clients {
     @Override
     public void rename(UUID processId) {
         this.processId = processId;
+    }
+
+    @Override
+    public void giveUpStaticMembership() {
+        namesMembers = false;
     }
 
     private String memberName(int threadNumber) {

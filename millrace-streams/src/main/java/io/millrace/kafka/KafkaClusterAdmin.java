@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -17,6 +18,7 @@ import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -42,6 +44,11 @@ import org.apache.kafka.streams.StreamsConfig;
 
 /** Puts the runtime's questions to a real cluster. */
 final class KafkaClusterAdmin implements ClusterAdmin {
+    /** Bounds the questions that pile up while no broker answers. */
+    private static final int MEMBERS_TIMEOUT_MS = 5_000;
+
+    private static final String TRANSACTION_LOG = "__transaction_state";
+
     private final Admin admin;
     private final String group;
     private final short replicationFactor;
@@ -246,6 +253,44 @@ final class KafkaClusterAdmin implements ClusterAdmin {
         Map<TopicPartition, RecordsToDelete> request = new HashMap<>();
         offsets.forEach((partition, offset) -> request.put(partition, RecordsToDelete.beforeOffset(offset)));
         return Futures.of(admin.deleteRecords(request).all());
+    }
+
+    @Override
+    public CompletableFuture<GroupMembers> members() {
+        return Futures.of(admin.describeConsumerGroups(
+                                List.of(group), new DescribeConsumerGroupsOptions().timeoutMs(MEMBERS_TIMEOUT_MS))
+                        .all())
+                .thenApply(groups -> GroupMembers.of(Objects.requireNonNull(groups.get(group))));
+    }
+
+    /** Brokers create the transaction log when it is first needed, if there are enough of them for its replication factor. */
+    @Override
+    public CompletableFuture<Boolean> mayHaveTransactionCoordinator() {
+        return Futures.of(admin.describeCluster().nodes())
+                .thenCompose(brokers -> Futures.of(
+                                admin.describeTopics(List.of(TRANSACTION_LOG)).allTopicNames())
+                        .thenCombine(settings(List.of(TRANSACTION_LOG)), (topics, settings) -> {
+                            int replicas = Objects.requireNonNull(topics.get(TRANSACTION_LOG))
+                                    .partitions()
+                                    .get(0)
+                                    .replicas()
+                                    .size();
+                            return replicas
+                                    >= Integer.parseInt(settings.getOrDefault(TRANSACTION_LOG, Map.of())
+                                            .getOrDefault(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, "1"));
+                        })
+                        .exceptionally(failure -> {
+                            RuntimeException cause = Futures.unwrap(failure);
+                            if (cause instanceof UnknownTopicOrPartitionException) {
+                                return false;
+                            }
+                            if (cause instanceof RetriableException) {
+                                throw cause;
+                            }
+                            // The application may not see the log. A lone broker that answers has no coordinator that
+                            // could be away.
+                            return brokers.size() > 1;
+                        }));
     }
 
     @Override

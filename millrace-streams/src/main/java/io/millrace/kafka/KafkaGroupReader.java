@@ -23,11 +23,15 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.InconsistentGroupProtocolException;
+import org.apache.kafka.common.errors.OffsetMetadataTooLarge;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+import org.apache.kafka.common.errors.WakeupException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,6 +58,7 @@ final class KafkaGroupReader implements GroupReader {
     /** Whether it has asked to join, and has not been answered. */
     private boolean joining;
 
+    private boolean everGranted;
     private boolean byPattern;
     private int refusals;
     private long retryAtNanos = System.nanoTime();
@@ -61,12 +66,11 @@ final class KafkaGroupReader implements GroupReader {
     /** The removal takes the member out of the group by its name. It is null unless Millrace chose that name. */
     KafkaGroupReader(
             GroupMember member,
-            boolean transactional,
             @Nullable Supplier<CompletableFuture<Void>> removal,
             Function<GroupMember, Consumer<byte[], byte[]>> connect,
             Function<Consumer<byte[], byte[]>, OpenClients.Entry> register) {
         this.removal = removal;
-        this.relay = new Relay(member, transactional);
+        this.relay = new Relay(member);
         this.consumer = connect.apply(relay);
         this.entry = register.apply(consumer);
     }
@@ -109,6 +113,9 @@ final class KafkaGroupReader implements GroupReader {
         }
         try {
             return Fetched.of(consumer.poll(Duration.ofMillis(timeoutMs)));
+        } catch (WakeupException e) {
+            throwIfAbandoned(e);
+            return List.of();
         } catch (FencedInstanceIdException e) {
             joining = false;
             throw e;
@@ -120,6 +127,14 @@ final class KafkaGroupReader implements GroupReader {
             }
             retryAtNanos = System.nanoTime() + REFUSED_RETRY_NANOS;
             return List.of();
+        } catch (KafkaException e) {
+            // The client has no exception of its own for the errors with which some services refuse a static member.
+            boolean refusesJoin = e instanceof UnsupportedVersionException || e.getClass() == KafkaException.class;
+            if (refusesJoin && removal != null && joining && !everGranted) {
+                joining = false;
+                throw new StaticMembershipRefusedException(e);
+            }
+            throw e;
         }
     }
 
@@ -147,16 +162,51 @@ final class KafkaGroupReader implements GroupReader {
     public void commit(Map<TopicPartition, OffsetAndMetadata> offsets) {
         try {
             consumer.commitSync(offsets);
-        } catch (RebalanceInProgressException e) {
-            throw new RecoverableException(RecoverableException.Kind.REBALANCING, "The group is rebalancing.", e);
-        } catch (RetriableException e) {
-            throw new RecoverableException(
-                    RecoverableException.Kind.UNANSWERED, "The group's coordinator did not answer a commit.", e);
-        } catch (CommitFailedException e) {
-            throw new RecoverableException(
+        } catch (WakeupException meantForAPoll) {
+            throwIfAbandoned(meantForAPoll);
+            commit(offsets);
+        } catch (KafkaException e) {
+            throw commitFailure(e);
+        }
+    }
+
+    @Override
+    public void commitAsync(
+            Map<TopicPartition, OffsetAndMetadata> offsets,
+            java.util.function.Consumer<@Nullable RuntimeException> listener) {
+        consumer.commitAsync(
+                offsets, (committed, failure) -> listener.accept(failure == null ? null : commitFailure(failure)));
+    }
+
+    private static RuntimeException commitFailure(Exception cause) {
+        if (cause instanceof RebalanceInProgressException) {
+            return new RecoverableException(RecoverableException.Kind.REBALANCING, "The group is rebalancing.", cause);
+        }
+        if (cause instanceof RetriableException) {
+            return new RecoverableException(
+                    RecoverableException.Kind.RETRY, "The group's coordinator did not answer a commit.", cause);
+        }
+        if (cause instanceof OffsetMetadataTooLarge) {
+            return new RecoverableException(
+                    RecoverableException.Kind.UNEXPLAINED, "The group refused the metadata of a commit.", cause);
+        }
+        if (cause instanceof CommitFailedException) {
+            return new RecoverableException(
                     RecoverableException.Kind.ABORTED,
                     "The group went on without this thread. If records take long to process, raise max.poll.interval.ms.",
-                    e);
+                    cause);
+        }
+        return Futures.unwrap(cause);
+    }
+
+    @Override
+    public void wakeUp() {
+        consumer.wakeup();
+    }
+
+    private void throwIfAbandoned(WakeupException wakeUp) {
+        if (entry.isAbandoned()) {
+            throw wakeUp;
         }
     }
 
@@ -184,10 +234,7 @@ final class KafkaGroupReader implements GroupReader {
                             case STAY -> GroupMembershipOperation.REMAIN_IN_GROUP;
                         }));
         // A static member learns the id with which it could leave only when its first join is answered.
-        if (removal != null
-                && joining
-                && departure != Departure.STAY
-                && !entry.closeTimeout().isZero()) {
+        if (removal != null && joining && departure != Departure.STAY && !entry.isAbandoned()) {
             Futures.await(removal.get());
         }
     }
@@ -195,22 +242,19 @@ final class KafkaGroupReader implements GroupReader {
     /** Holds a grant back until the consumer has taken its partitions on, since only then can they be paused. */
     private final class Relay implements GroupMember, ConsumerRebalanceListener {
         private final GroupMember member;
-        private final boolean transactional;
+
         private @Nullable Grant grant;
         /** The last generation whose assignment arrived, or 0 while the member holds nothing. */
         private int granted;
-        /** How often it has asked to join since then. */
-        private int claims;
 
-        Relay(GroupMember member, boolean transactional) {
-            this.transactional = transactional;
+        Relay(GroupMember member) {
             this.member = member;
         }
 
         @Override
         public ByteBuffer claim() {
             joining = true;
-            claims++;
+
             return member.claim();
         }
 
@@ -237,25 +281,21 @@ final class KafkaGroupReader implements GroupReader {
 
         @Override
         public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-            if (!dropIfOvertaken()) {
-                onRevoked(partitions);
-            }
+            noteGeneration();
+            onRevoked(partitions);
         }
 
-        /**
-         * In a generation that this member missed, another may have had its partitions. The broker would not notice: it
-         * checks a transaction's generation, which is now current again, and not who owns what.
-         *
-         * <p>Nobody gets partitions that a member has just claimed. A claim that is sent again makes their count too high,
-         * so only at-least-once goes by it, where dropping work without need would repeat output.
-         */
-        private boolean dropIfOvertaken() {
-            boolean overtaken =
-                    granted > 0 && generation().generationId() > granted + (transactional ? 1 : Math.max(1, claims));
-            if (overtaken) {
-                onLost();
+        @Override
+        public void onMissedGeneration() {
+            member.onMissedGeneration();
+        }
+
+        private void noteGeneration() {
+            int current = generation().generationId();
+            if (granted > 0 && current > granted + 1) {
+                onMissedGeneration();
             }
-            return overtaken;
+            granted = current;
         }
 
         @Override
@@ -266,10 +306,10 @@ final class KafkaGroupReader implements GroupReader {
         @Override
         public void onPartitionsAssigned(Collection<TopicPartition> added) {
             refusals = 0;
+            everGranted = true;
             joining = false;
-            dropIfOvertaken();
-            granted = generation().generationId();
-            claims = 0;
+            noteGeneration();
+
             consumer.pause(added);
             // Without a position the consumer would look for one, and hold up every poll while a transaction is
             // undecided.

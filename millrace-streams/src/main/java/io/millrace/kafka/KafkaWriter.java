@@ -2,107 +2,110 @@ package io.millrace.kafka;
 
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.RetriableException;
-import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Writes through one producer, which it replaces when a failure has left it unusable. */
-final class KafkaWriter implements Writer {
-    private static final Logger LOG = LoggerFactory.getLogger(KafkaWriter.class);
-    /** Each waits for {@code max.block.ms}. After them the next producer settles the outcome as it opens. */
-    private static final int COMMIT_ATTEMPTS = 3;
-
-    private final Supplier<Producer<byte[], byte[]>> connect;
-    private final Function<Producer<byte[], byte[]>, OpenClients.Entry> register;
+/** Writes through one producer, which it creates at need and replaces when a failure has left it unusable. */
+sealed class KafkaWriter implements Writer permits KafkaTransactionalWriter {
+    private final Map<String, Object> settings;
+    private final Function<Map<String, Object>, Connection> connect;
     private final boolean transactional;
-    private final Set<String> missing;
+    private final Set<String> missing = ConcurrentHashMap.newKeySet();
     private final ClusterAdmin cluster;
+
+    // One for each thread that sends.
     private final OversizeGuard guard;
-    /** Asked for again after each commit, since topics may grow. */
-    private final Map<String, Integer> partitionCounts = new HashMap<>();
+    private final OversizeGuard sealedGuard;
 
-    private @Nullable Connection connection;
-    private Deliveries deliveries;
-    private boolean inTransaction;
+    /** Asked for again after each flush, since topics may grow. */
+    private final Map<String, Integer> partitionCounts = new ConcurrentHashMap<>();
 
-    private record Connection(Producer<byte[], byte[]> producer, OpenClients.Entry entry) {}
+    private volatile @Nullable Connection connection;
+    private volatile Deliveries deliveries;
+
+    /** A producer, and its place among the open clients. */
+    record Connection(Producer<byte[], byte[]> producer, OpenClients.Entry entry) {}
 
     KafkaWriter(
-            Supplier<Producer<byte[], byte[]>> connect,
-            Function<Producer<byte[], byte[]>, OpenClients.Entry> register,
-            boolean transactional,
+            Map<String, Object> settings,
+            Function<Map<String, Object>, Connection> connect,
             WriteProfile profile,
             ClusterAdmin cluster) {
+        this.settings = settings;
         this.connect = connect;
-        this.register = register;
-        this.transactional = transactional;
-        this.missing = new HashSet<>(profile.missing());
+        this.transactional = settings.get(ProducerConfig.TRANSACTIONAL_ID_CONFIG) != null;
+        this.missing.addAll(profile.missing());
         this.guard = new OversizeGuard(profile);
+        this.sealedGuard = new OversizeGuard(profile);
         this.cluster = cluster;
         this.deliveries = new Deliveries(transactional);
     }
 
-    @Override
-    public void open() {
-        if (connection != null) {
-            return;
+    final Producer<byte[], byte[]> producer() {
+        Connection current = connection;
+        return (current == null ? connect() : current).producer();
+    }
+
+    private synchronized Connection connect() {
+        Connection current = connection;
+        if (current == null) {
+            current = connect.apply(new HashMap<>(settings));
+            connection = current;
         }
-        Producer<byte[], byte[]> producer = connect.get();
-        connection = new Connection(producer, register.apply(producer));
-        if (transactional) {
-            try {
-                producer.initTransactions();
-            } catch (KafkaException e) {
-                disconnect(false);
-                throw e instanceof RetriableException
-                        ? new RecoverableException(
-                                RecoverableException.Kind.UNANSWERED,
-                                "The transaction coordinator did not answer. Exactly-once needs as many brokers as their transaction.state.log.replication.factor.",
-                                e)
-                        : Deliveries.transactionFailure(e);
-            }
+        return current;
+    }
+
+    /** Replaces the producer, unless it has this value already. */
+    final synchronized void configure(String setting, Object value) {
+        if (!value.equals(settings.put(setting, value))) {
+            disconnect(false);
         }
     }
 
-    private Producer<byte[], byte[]> producer() {
-        return Objects.requireNonNull(connection, "The writer is not open.").producer();
+    final Deliveries deliveries() {
+        return deliveries;
     }
 
     @Override
-    public void send(ProducerRecord<byte[], byte[]> record, @Nullable SendFailureHandler onFailure) {
+    public final void send(ProducerRecord<byte[], byte[]> record, @Nullable SendFailureHandler onFailure) {
+        Deliveries current = deliveries;
+        dispatch(
+                record,
+                guard,
+                onFailure == null ? current.plain : current.judgedBy(onFailure, record, false),
+                onFailure == null);
+    }
+
+    @Override
+    public final void sendSealed(ProducerRecord<byte[], byte[]> record, @Nullable SendFailureHandler onFailure) {
+        Deliveries current = deliveries;
+        dispatch(
+                record,
+                sealedGuard,
+                onFailure == null ? current.tracked : current.judgedBy(onFailure, record, true),
+                onFailure == null);
+    }
+
+    private void dispatch(
+            ProducerRecord<byte[], byte[]> record, OversizeGuard order, Callback callback, boolean mustArrive) {
         if (deliveries.failure() != null) {
             check();
         }
-        if (onFailure == null) {
+        if (mustArrive) {
             requireTopic(record.topic());
-            dispatch(record, deliveries.plain);
-        } else {
-            dispatch(record, deliveries.judgedBy(onFailure, record.topic()));
         }
-    }
-
-    @Override
-    public void sendChangelog(ProducerRecord<byte[], byte[]> record) {
-        if (deliveries.failure() != null) {
-            check();
-        }
-        dispatch(record, deliveries.ofChangelog(record.topic(), record.partition()));
+        handOver(record, order.mustFlushBefore(record), callback);
     }
 
     // The producer would say the same, but only after max.block.ms.
@@ -111,139 +114,120 @@ final class KafkaWriter implements Writer {
             boolean absent = Futures.await(
                     cluster.describe(List.of(topic)).thenApply(Map::isEmpty).exceptionally(unknown -> false));
             if (absent) {
-                throw deliveries.fail(Deliveries.missingTopic(topic, null));
+                throw deliveries.fail(ProducerFailures.missingTopic(topic, null));
             }
         }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
-    private void dispatch(ProducerRecord<byte[], byte[]> record, Callback callback) {
+    private void handOver(ProducerRecord<byte[], byte[]> record, boolean flushFirst, Callback callback) {
         try {
-            if (guard.mustFlushBefore(record)) {
+            if (flushFirst) {
                 producer().flush();
             }
-            begin();
             producer().send(record, callback);
         } catch (RuntimeException e) {
-            throw deliveries.fail(Deliveries.sendFailure(record.topic(), e));
-        }
-    }
-
-    private void begin() {
-        if (transactional && !inTransaction) {
-            producer().beginTransaction();
-            inTransaction = true;
+            if (transactional && e instanceof KafkaException && !(e instanceof InterruptException)) {
+                // An earlier record has failed the transaction. Its callback, which knows why, may still be running.
+                producer().flush();
+            }
+            throw deliveries.fail(ProducerFailures.ofSend(record.topic(), e, transactional));
         }
     }
 
     @Override
-    public int partitionCount(String topic) {
+    public final int partitionCount(String topic) {
         Integer known = partitionCounts.get(topic);
         if (known != null) {
             return known;
         }
         requireTopic(topic);
+        Producer<byte[], byte[]> asked = producer();
         try {
-            int count = producer().partitionsFor(topic).size();
+            int count = asked.partitionsFor(topic).size();
             partitionCounts.put(topic, count);
             return count;
         } catch (RuntimeException e) {
-            throw deliveries.fail(Deliveries.sendFailure(topic, e));
+            Connection current = connection;
+            if (current == null || !current.producer().equals(asked)) {
+                // The commit thread has replaced the producer meanwhile.
+                return partitionCount(topic);
+            }
+            throw deliveries.fail(ProducerFailures.ofSend(topic, e, false));
         }
     }
 
     @Override
-    public @Nullable Stretch takeWritten(TopicPartition partition) {
-        return deliveries.takeWritten(partition);
+    public final Map<TopicPartition, Long> takeEnds() {
+        return deliveries.takeEnds();
     }
 
     @Override
-    public void check() {
+    public final void check() {
         RuntimeException failure = deliveries.failure();
-        // A transaction in which a send has failed takes no more records.
-        while (!transactional && !deliveries.deadLetters.isEmpty()) {
-            dispatch(deliveries.deadLetters.remove(), deliveries.plain);
-        }
+        sendDeadLetters();
         if (failure != null) {
             throw failure;
         }
     }
 
-    @Override
-    public void flush() {
-        partitionCounts.clear();
-        check();
-        producer().flush();
-        if (!deliveries.deadLetters.isEmpty()) {
-            check();
-            producer().flush();
+    /** Each stays in the queue until it is sent, so that a flush cannot miss it. */
+    private void sendDeadLetters() {
+        Deliveries current = deliveries;
+        // A transaction in which a send has failed takes no more records.
+        if (transactional || current.deadLetters.isEmpty()) {
+            return;
         }
-        check();
-    }
-
-    @Override
-    public boolean isInTransaction() {
-        return inTransaction;
-    }
-
-    @Override
-    public void commit(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata generation) {
-        partitionCounts.clear();
-        check();
-        try {
-            begin();
-            producer().sendOffsetsToTransaction(offsets, generation);
-            commitTransaction();
-        } catch (RuntimeException e) {
-            throw deliveries.fail(Deliveries.transactionFailure(e));
-        }
-        inTransaction = false;
-    }
-
-    // After a time-out the outcome is unknown, and only asking again is allowed.
-    private void commitTransaction() {
-        for (int attempt = 1; ; attempt++) {
-            try {
-                producer().commitTransaction();
-                return;
-            } catch (TimeoutException e) {
-                if (attempt == COMMIT_ATTEMPTS || deliveries.failure() != null) {
-                    throw e;
-                }
-                LOG.warn("A commit has not been answered yet. Asking again.");
+        synchronized (current) {
+            while (!current.deadLetters.isEmpty()) {
+                handOver(current.deadLetters.element(), /* flushFirst= */ false, current.plain);
+                current.deadLetters.remove();
             }
         }
+    }
+
+    @Override
+    public final void flush() {
+        partitionCounts.clear();
+        int refusalsBefore = deliveries.refusals();
+        check();
+        if (connection != null) {
+            producer().flush();
+            // The other thread may have sent the dead letters of these refusals, but has not waited for them.
+            if (deliveries.refusals() != refusalsBefore) {
+                sendDeadLetters();
+                producer().flush();
+            }
+        }
+        check();
     }
 
     @Override
     public void abort() {
-        boolean usable = deliveries.failure() == null;
-        if (inTransaction) {
-            inTransaction = false;
-            try {
-                producer().abortTransaction();
-                usable = true;
-            } catch (RuntimeException e) {
-                LOG.debug("The producer cannot abort, and is replaced.", e);
-                usable = false;
-            }
+        // Dead letters are worth a wait even though the work that caused them is given up.
+        if (deliveries.failure() != null) {
+            disconnect(true);
         }
-        if (!usable) {
-            disconnect(!transactional);
-        }
+        forgetDeliveries();
+    }
+
+    final void forgetDeliveries() {
         deliveries = new Deliveries(transactional);
     }
 
     @Override
-    public void close() {
+    public final void close() {
         abort();
         disconnect(true);
     }
 
-    /** Dead letters are worth a wait even though the work that caused them is given up. */
-    private void disconnect(boolean awaitSends) {
-        Connection closing = connection;
-        connection = null;
+    /** Closes the producer. The next call creates another. */
+    void disconnect(boolean awaitSends) {
+        Connection closing;
+        synchronized (this) {
+            closing = connection;
+            connection = null;
+        }
         if (closing != null) {
             try {
                 closing.producer().close(awaitSends ? closing.entry().closeTimeout() : Duration.ZERO);

@@ -38,6 +38,10 @@ final class OpenClients {
             removal.run();
         }
 
+        boolean isAbandoned() {
+            return abandoned;
+        }
+
         Duration closeTimeout() {
             return abandoned ? Duration.ZERO : CLOSE_TIMEOUT;
         }
@@ -70,7 +74,7 @@ final class OpenClients {
         if (abandoned) {
             producer.close(Duration.ZERO);
         }
-        return new Entry(() -> producers.remove(id));
+        return new Entry(() -> producers.remove(id, producer));
     }
 
     Map<MetricName, Metric> metrics() {

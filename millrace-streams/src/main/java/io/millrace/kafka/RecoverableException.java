@@ -8,10 +8,15 @@ public final class RecoverableException extends StreamsException {
 
     /** What it means for the work since the last commit. */
     public enum Kind {
-        /** The work stands, and can be committed once the rebalance is over. */
+        /** The work stands, and can be committed in the group's next generation. */
         REBALANCING,
         /** The work stands, and the call can be repeated. */
-        UNANSWERED,
+        RETRY,
+        /**
+         * The work stands, but the client did not say what is wrong. It throws a plain {@code KafkaException} alike for
+         * a broker's passing error, for commit metadata that is too large, and for a service without transactions.
+         */
+        UNEXPLAINED,
         /** The work must be dropped, and done again from what Kafka has. */
         ABORTED
     }

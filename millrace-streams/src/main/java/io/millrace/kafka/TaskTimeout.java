@@ -1,5 +1,6 @@
 package io.millrace.kafka;
 
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.streams.errors.StreamsException;
 
@@ -18,8 +19,11 @@ public final class TaskTimeout {
         failingSinceMs = NEVER;
     }
 
-    /** Returns if the attempt is to be repeated. */
+    /** Returns if the attempt is to be repeated. Being fenced or expelled is no time-out, and does not count. */
     public void failed(RuntimeException cause, long nowMs) {
+        if (Futures.causes(cause).stream().noneMatch(TaskTimeout::counts)) {
+            return;
+        }
         if (failingSinceMs == NEVER) {
             failingSinceMs = nowMs;
         }
@@ -29,5 +33,11 @@ public final class TaskTimeout {
                             .formatted(nowMs - failingSinceMs, cause.getMessage());
             throw new StreamsException(message, new TimeoutException(message, cause));
         }
+    }
+
+    private static boolean counts(Throwable cause) {
+        return cause instanceof RetriableException
+                || (cause instanceof RecoverableException recoverable
+                        && recoverable.kind() == RecoverableException.Kind.UNEXPLAINED);
     }
 }

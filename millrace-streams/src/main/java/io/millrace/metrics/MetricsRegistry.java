@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class MetricsRegistry implements StreamsMetrics {
     final Metrics metrics;
     final Time time;
-    /** The metrics of the calling thread, if it is a processing thread. */
+    /** The metrics of the calling thread, if it is a processing thread or works for one. */
     @SuppressWarnings("ThreadLocalUsage") // Each instance has threads of its own, which remove their entries.
     final ThreadLocal<@Nullable ThreadMetrics> threads = new ThreadLocal<>();
 
@@ -57,8 +57,13 @@ public final class MetricsRegistry implements StreamsMetrics {
         return level.shouldRecord(metrics.config().recordLevel().id);
     }
 
-    static Map<String, String> threadTag() {
-        return Map.of("thread-id", Thread.currentThread().getName());
+    Map<String, String> threadTag() {
+        return Map.of("thread-id", threadName());
+    }
+
+    private String threadName() {
+        ThreadMetrics thread = threads.get();
+        return thread == null ? Thread.currentThread().getName() : thread.threadName;
     }
 
     @Override
@@ -79,8 +84,7 @@ public final class MetricsRegistry implements StreamsMetrics {
     public Sensor addRateTotalSensor(
             String scope, String entity, String operation, RecordingLevel level, String @Nullable ... tags) {
         MetricName rate = name(scope, entity, operation + "-rate", tags);
-        Sensor sensor = metrics.sensor(
-                "external.%s.entity.%s.s.%s".formatted(Thread.currentThread().getName(), entity, operation), level);
+        Sensor sensor = metrics.sensor("external.%s.entity.%s.s.%s".formatted(threadName(), entity, operation), level);
         sensor.add(rate, new Rate(new WindowedCount()));
         sensor.add(name(scope, entity, operation + "-total", tags), new CumulativeCount());
         return sensor;
@@ -101,7 +105,7 @@ public final class MetricsRegistry implements StreamsMetrics {
         metrics.removeSensor(Objects.requireNonNull(sensor, "Sensor is null").name());
     }
 
-    private static MetricName name(String scope, String entity, String metric, String @Nullable [] given) {
+    private MetricName name(String scope, String entity, String metric, String @Nullable [] given) {
         String[] tags = given == null ? new String[0] : given;
         if (tags.length % 2 != 0) {
             throw new IllegalArgumentException("Tags needs to be specified in key-value pairs");

@@ -58,10 +58,10 @@ public final class TaskMetrics {
     /** Shows the metrics under the calling thread's name. */
     public void show() {
         if (!board.isShown()) {
-            board.show(MetricsRegistry.threadTag());
+            board.show(registry.threadTag());
             thread = registry.threads.get();
             if (thread != null) {
-                thread.tasksCreated.add(1);
+                thread.tasksCreated.record(1, registry.time.milliseconds());
             }
         }
     }
@@ -70,7 +70,7 @@ public final class TaskMetrics {
         board.hide();
         // Stores that fail to open or are left over are closed by whichever thread notices.
         if (thread != null && thread.equals(registry.threads.get())) {
-            thread.tasksClosed.add(1);
+            thread.tasksClosed.record(1, registry.time.milliseconds());
         }
         thread = null;
     }

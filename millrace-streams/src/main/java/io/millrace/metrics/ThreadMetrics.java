@@ -13,6 +13,7 @@ public final class ThreadMetrics {
     private static final Place THREAD = new Place("stream-thread-metrics", Map.of());
     private static final double NANOS_PER_MS = 1e6;
 
+    final String threadName;
     final Tally tasksCreated;
     final Tally tasksClosed;
 
@@ -25,6 +26,7 @@ public final class ThreadMetrics {
     private final Tally pollSizes;
     private final Tally turnSizes;
     private final long summaryIntervalMs;
+    private volatile long awaitedCommitsMs;
     private long turnStartMs;
     private long summarizedAtMs;
 
@@ -65,7 +67,8 @@ public final class ThreadMetrics {
     }
 
     /** A summary is logged at the given interval, unless that is 0 or less. */
-    public ThreadMetrics(MetricsRegistry registry, long summaryIntervalMs) {
+    public ThreadMetrics(String threadName, MetricsRegistry registry, long summaryIntervalMs) {
+        this.threadName = threadName;
         this.registry = registry;
         this.summaryIntervalMs = summaryIntervalMs;
         this.board = new Board(registry);
@@ -75,8 +78,8 @@ public final class ThreadMetrics {
         this.commit = new Phase("commit", Meter.COMMITS);
         this.pollSizes = board.tally(THREAD, Meter.POLL_SIZES);
         this.turnSizes = board.tally(THREAD, Meter.TURN_SIZES);
-        this.tasksCreated = board.tally(THREAD, Meter.TASKS_CREATED);
-        this.tasksClosed = board.tally(THREAD, Meter.TASKS_CLOSED);
+        this.tasksCreated = board.sharedTally(THREAD, Meter.TASKS_CREATED);
+        this.tasksClosed = board.sharedTally(THREAD, Meter.TASKS_CLOSED);
     }
 
     /** Shows the metrics under the calling thread's name, and counts the tasks that it takes from now on. */
@@ -87,15 +90,20 @@ public final class ThreadMetrics {
         board.gauge(
                 THREAD,
                 "blocked-time-ns-total",
-                "Time in polls and commits",
-                () -> (poll.totalMs() + commit.totalMs()) * NANOS_PER_MS);
+                "Time in polls, and waiting for commits",
+                () -> (poll.totalMs() + awaitedCommitsMs) * NANOS_PER_MS);
         board.gauge(THREAD, "state", "The thread's state", () -> state.get().name());
         board.gauge(
                 THREAD.with(THREAD.group(), "process-id", processId.toString()),
                 "thread-state",
                 "The thread's state as a number",
                 () -> ClientMetrics.number(state.get()));
-        board.show(MetricsRegistry.threadTag());
+        adopt();
+        board.show(registry.threadTag());
+    }
+
+    /** The tasks that the calling thread opens from now on show as this processing thread's. */
+    public void adopt() {
         registry.threads.set(this);
     }
 
@@ -118,8 +126,16 @@ public final class ThreadMetrics {
         punctuate.add(1, (double) tookNanos / NANOS_PER_MS);
     }
 
+    /** The commit thread did that work, so it takes no share of the turn. */
     public void committed(long tookMs) {
-        commit.add(1, (double) tookMs);
+        commit.events.add(1, (double) tookMs);
+        commit.sinceSummary++;
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the processing thread writes.
+    public void awaitedCommit(long tookMs) {
+        commit.turnMs += (double) tookMs;
+        awaitedCommitsMs += tookMs;
     }
 
     public void endTurn(long nowMs) {
@@ -133,7 +149,7 @@ public final class ThreadMetrics {
         if (summaryIntervalMs > 0 && nowMs - summarizedAtMs >= summaryIntervalMs) {
             LOG.info(
                     "{} processed {} records, ran {} punctuations and made {} commits in the last {} ms.",
-                    Thread.currentThread().getName(),
+                    threadName,
                     process.takeCount(),
                     punctuate.takeCount(),
                     commit.takeCount(),

@@ -1,11 +1,14 @@
 package io.millrace.plan;
 
 import io.millrace.state.StoreLog;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.apache.kafka.streams.TopologyConfig;
 
 /**
@@ -31,6 +34,9 @@ public record Plan(
     /** Named like a changelog, so that Apache's reset tool deletes it and the rights to internal topics cover it. */
     public static final String GUARD_TOPIC_SUFFIX = "millrace-guard-changelog";
 
+    /** Named like a changelog for the same reasons. */
+    public static final String CHECKPOINT_TOPIC_SUFFIX = "millrace-checkpoint-changelog";
+
     public Subtopology subtopology(int id) {
         return Objects.requireNonNull(subtopologies.get(id), () -> "The topology has no sub-topology " + id);
     }
@@ -39,6 +45,29 @@ public record Plan(
     public boolean isInternal(String topic) {
         return repartitionTopics.containsKey(topic)
                 || topic.equals(topicPrefix + GUARD_TOPIC_SUFFIX)
+                || topic.equals(checkpointTopic())
                 || whole.logs().containsValue(new StoreLog(topic, true));
+    }
+
+    public String checkpointTopic() {
+        return topicPrefix + CHECKPOINT_TOPIC_SUFFIX;
+    }
+
+    /** The repartition topics and changelogs. */
+    public SortedSet<String> internalTopics() {
+        SortedSet<String> topics = new TreeSet<>(repartitionTopics.keySet());
+        whole.logs().values().stream().filter(StoreLog::written).forEach(log -> topics.add(log.topic()));
+        return topics;
+    }
+
+    /** Whether its tasks have state, or feed or read a repartition topic. The others need nothing but their offsets. */
+    public boolean keepsCheckpoints(Subtopology subtopology) {
+        return !subtopology.stores().isEmpty()
+                || !Collections.disjoint(subtopology.sinkTopics(), repartitionTopics.keySet())
+                || !Collections.disjoint(subtopology.namedTopics(), repartitionTopics.keySet());
+    }
+
+    public boolean keepsCheckpoints() {
+        return keepsCheckpoints(whole);
     }
 }

@@ -7,7 +7,6 @@ import io.millrace.kafka.Futures;
 import io.millrace.metrics.ClientMetrics;
 import io.millrace.plan.Plan;
 import io.millrace.runtime.lifecycle.Housekeeper;
-import io.millrace.runtime.lifecycle.InstanceThread;
 import io.millrace.runtime.lifecycle.Lifecycle;
 import io.millrace.runtime.lifecycle.Resources;
 import io.millrace.runtime.lifecycle.StopWatcher;
@@ -17,6 +16,7 @@ import io.millrace.runtime.query.Queries;
 import io.millrace.runtime.query.StatusReader;
 import io.millrace.runtime.worker.GlobalThread;
 import io.millrace.runtime.worker.WorkerThread;
+import io.millrace.spi.Failure;
 import io.millrace.spi.Snapshot;
 import io.millrace.support.Closing;
 import java.time.Duration;
@@ -62,7 +62,7 @@ public final class Instance {
     private static final long REPLACEMENT_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final Resources resources;
-    private final Shared shared;
+    private final Services services;
     private final Lifecycle lifecycle;
     private final LocalReplicas copies;
     private final StatusReader statusReader;
@@ -74,6 +74,7 @@ public final class Instance {
 
     private final @Nullable GlobalThread global;
     private final @Nullable ConsoleService console;
+    private volatile @Nullable Failure lastFailure;
     private volatile StreamsUncaughtExceptionHandler handler = failure -> StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
 
     public Instance(
@@ -86,25 +87,27 @@ public final class Instance {
             Time time) {
         Optional<ConsoleService.Provider> consoles = ConsoleService.providerFor(config);
         this.resources = new Resources(plan, config, supplier, time);
-        this.shared = resources.shared();
+        this.services = resources.services();
         this.lifecycle = new Lifecycle(resources.clientId());
-        this.copies = new LocalReplicas(shared, dslStores, resources.clients()::roll);
-        this.statusReader = new StatusReader(resources.clientId(), shared, lifecycle::state, this::describeThreads);
+        this.copies = new LocalReplicas(services, dslStores);
+        this.statusReader = new StatusReader(
+                resources.clientId(), services, lifecycle::state, this::describeThreads, () -> lastFailure);
         this.meters = new ClientMetrics(
-                shared.environment.metrics(),
+                services.environment().metrics(),
                 config.getString(StreamsConfig.APPLICATION_ID_CONFIG),
                 resources.clientId(),
-                shared.identity.current(),
+                services.identity().current(),
                 description,
                 lifecycle::state,
                 () -> (int) workers.stream()
                         .filter(worker -> worker.thread.isAlive() && !worker.isStopping())
                         .count());
-        this.housekeeper = new Housekeeper(resources.clientId(), shared, resources.directory(), resources.admission());
+        this.housekeeper =
+                new Housekeeper(resources.clientId(), services, resources.directory(), resources.admission());
         try {
-            this.global = shared.globalsLoaded.isDone()
+            this.global = services.gate().globalsLoaded.isDone()
                     ? null
-                    : new GlobalThread(resources.clientId(), shared, supervisor, this::onGlobalFailure);
+                    : new GlobalThread(resources.clientId(), services, resources.threads(), this::onGlobalFailure);
             int threads = plan.subtopologies().isEmpty() ? 0 : config.getInt(StreamsConfig.NUM_STREAM_THREADS_CONFIG);
             while (workers.size() < threads) {
                 addWorker();
@@ -117,7 +120,7 @@ public final class Instance {
             throw e;
         }
         if (console != null) {
-            shared.identity.console = console.address();
+            services.identity().console = console.address();
             console.serve();
         }
     }
@@ -131,11 +134,11 @@ public final class Instance {
     }
 
     public Queries queries() {
-        return new Queries(shared, lifecycle::state);
+        return new Queries(services, lifecycle::state);
     }
 
     public Plan plan() {
-        return shared.plan;
+        return services.plan();
     }
 
     public Snapshot status() {
@@ -147,17 +150,21 @@ public final class Instance {
     }
 
     public Hosts hosts() {
-        return new Hosts(shared.plan, shared.decision, shared.endpoints, shared.settings.endpoint());
+        return new Hosts(
+                services.plan(),
+                services.group().assignment,
+                services.group().endpoints,
+                services.settings().endpoint());
     }
 
     /** The tasks at each console of the group, this instance's too, by the latest assignment. */
     public Map<String, Endpoints.Hosted> consoles() {
-        return shared.endpoints.byConsole();
+        return services.group().endpoints.byConsole();
     }
 
     /** Whether it runs all its tasks, and the group waits for none of its warm-ups. */
     public boolean isSettled() {
-        ProcessAssignment share = shared.share;
+        ProcessAssignment share = services.group().processAssignment;
         return state() == State.RUNNING && (share == null || share.awaited().isEmpty());
     }
 
@@ -170,29 +177,29 @@ public final class Instance {
     }
 
     public void setRestoreListener(@Nullable StateRestoreListener listener) {
-        shared.restoreListener = listener;
+        services.controls().restoreListener = listener;
     }
 
     public void setStandbyListener(@Nullable StandbyUpdateListener listener) {
-        shared.standbyListener = listener;
+        services.controls().standbyListener = listener;
     }
 
     public void setPaused(boolean paused) {
-        shared.paused = paused;
+        services.controls().paused = paused;
     }
 
     public boolean isPaused() {
-        return shared.paused;
+        return services.controls().paused;
     }
 
     public Map<MetricName, Metric> metrics() {
-        Map<MetricName, Metric> all = new LinkedHashMap<>(shared.clients.metrics());
-        all.putAll(shared.environment.metrics().metrics());
+        Map<MetricName, Metric> all = new LinkedHashMap<>(services.clients().metrics());
+        all.putAll(services.environment().metrics().metrics());
         return Collections.unmodifiableMap(all);
     }
 
     public ClientInstanceIds clientInstanceIds(Duration timeout) {
-        return shared.clients.instanceIds(timeout);
+        return services.clients().instanceIds(timeout);
     }
 
     public Set<ThreadMetadata> describeThreads() {
@@ -212,14 +219,15 @@ public final class Instance {
                             workers.size() + 1, resources.directory().highestThread())
                     .boxed()
                     .toList());
+            services.timeWatch().start(resources.threads(), clientId() + "-TimeWatch");
             workers.forEach(WorkerThread::start);
             if (global != null) {
                 global.thread.start();
             }
         }
         lifecycle.tell();
-        Futures.await(shared.globalsLoaded.exceptionally(failure -> {
-            if (shared.globalsLoaded.isCancelled()) {
+        Futures.await(services.gate().globalsLoaded.exceptionally(failure -> {
+            if (services.gate().globalsLoaded.isCancelled()) {
                 return null;
             }
             throw new CompletionException(failure);
@@ -237,7 +245,8 @@ public final class Instance {
     public Optional<String> addThread() {
         WorkerThread added;
         synchronized (this) {
-            if (!state().isRunningOrRebalancing() || shared.plan.subtopologies().isEmpty()) {
+            if (!state().isRunningOrRebalancing()
+                    || services.plan().subtopologies().isEmpty()) {
                 return Optional.empty();
             }
             added = addWorker();
@@ -257,7 +266,7 @@ public final class Instance {
 
     private WorkerThread addWorker(int number) {
         resources.directory().noteThread(number);
-        WorkerThread worker = new WorkerThread(clientId(), number, shared, supervisor);
+        WorkerThread worker = new WorkerThread(clientId(), number, services, resources.threads(), supervisor);
         workers.add(worker);
         return worker;
     }
@@ -300,7 +309,7 @@ public final class Instance {
         if (stopped) {
             return true;
         }
-        return !InstanceThread.isCurrentOf(supervisor) && !lifecycle.isInListener() && lifecycle.awaitEnd(timeoutMs);
+        return !resources.threads().includeCurrent() && !lifecycle.isInListener() && lifecycle.awaitEnd(timeoutMs);
     }
 
     private void closeConsole() {
@@ -316,8 +325,9 @@ public final class Instance {
             }
             workers.forEach(worker -> worker.stop(departure));
             List<Thread> threads = workers.stream().map(worker -> worker.thread).toList();
-            new InstanceThread(
-                            supervisor,
+            resources
+                    .threads()
+                    .create(
                             clientId() + "-CloseThread",
                             () -> windUp(threads, pending == State.PENDING_ERROR ? State.ERROR : State.NOT_RUNNING))
                     .start();
@@ -327,9 +337,9 @@ public final class Instance {
 
     private void windUp(List<Thread> threads, State end) {
         try {
-            shared.globalsLoaded.cancel(false);
+            services.gate().globalsLoaded.cancel(false);
             housekeeper.stop();
-            StopWatcher watcher = new StopWatcher(clientId(), shared.clients);
+            StopWatcher watcher = new StopWatcher(clientId(), services.clients());
             for (Thread thread : threads) {
                 watcher.awaitEnd(thread);
             }
@@ -350,7 +360,7 @@ public final class Instance {
     }
 
     private void onGlobalFailure(Throwable failure) {
-        shared.globalsLoaded.completeExceptionally(asStreamsFailure(failure));
+        services.gate().globalsLoaded.completeExceptionally(asStreamsFailure(failure));
         // The other threads hold on to the global stores, so this one cannot be replaced.
         respond(failure, false);
     }
@@ -369,8 +379,7 @@ public final class Instance {
             LOG.warn("{} failed while the instance was stopping: {}", thread, failure.toString());
             return false;
         }
-        shared.lastFailureAtMs = shared.clock.getAsLong();
-        shared.lastFailure = failure;
+        lastFailure = Failure.of(failure, services.clock().getAsLong());
         StreamThreadExceptionResponse response = StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
         try {
             response = Objects.requireNonNull(handler.handle(failure), "The uncaught-exception handler returned null.");
@@ -390,7 +399,7 @@ public final class Instance {
                     failure);
         }
         if (everywhere) {
-            shared.announcesShutdown = true;
+            services.group().announcesShutdown = true;
         }
         shutDown(State.PENDING_ERROR, Departure.LEAVE_UNLESS_STATIC);
         return false;
@@ -401,7 +410,7 @@ public final class Instance {
         public void onStateChange() {
             synchronized (Instance.this) {
                 if (state().isRunningOrRebalancing()) {
-                    boolean running = shared.hasGlobals()
+                    boolean running = services.gate().hasGlobals()
                             && workers.stream().allMatch(worker -> worker.isRunning() || worker.isStopping());
                     lifecycle.moveTo(running ? State.RUNNING : State.REBALANCING);
                 }
@@ -414,7 +423,7 @@ public final class Instance {
             meters.threadFailed();
             // A replacement would take the static id back from the process that has it now.
             boolean fenced = Futures.causedBy(failure, FencedInstanceIdException.class);
-            return respond(failure, !fenced && !shared.profile.isCompletedExceptionally());
+            return respond(failure, !fenced && !services.gate().profile.isCompletedExceptionally());
         }
 
         @Override

@@ -5,7 +5,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.streams.processor.CommitCallback;
@@ -67,12 +66,6 @@ public interface TaskState extends AutoCloseable {
 
     /** Hints that these keys may soon be looked up, around this time. It changes no result. */
     void expect(NextKeys keys, long timestampMs);
-
-    /** Whether {@link #restate} works for this changelog. For none, if the task logs a store that keeps its own data. */
-    boolean canRestate(TopicPartition changelog);
-
-    /** The record that would undo this one of a changelog: what the store holds under its key, or a deletion. */
-    ProducerRecord<byte[], byte[]> restate(ConsumerRecord<byte[], byte[]> stray);
 
     /** Emits what caching stores have held back, store by store in the order in which they were opened. */
     void emitCached();

@@ -158,7 +158,7 @@ final class Failures {
     }
 
     /** Null where no handler would do anything but fail, so that by default a send keeps nothing of its record. */
-    Outbox.@Nullable SendFailureHandler forSend(String node, ProducerRecord<byte[], byte[]> record) {
+    Outbox.@Nullable SendFailureHandler forSend(String node) {
         if (sendFailuresAreFatal) {
             return null;
         }
@@ -167,7 +167,7 @@ final class Failures {
         origin.moveTo(input.topic(), input.partition(), input.offset(), null, null);
         origin.carry(input.timestamp(), input.headers());
         FailureContext context = new FailureContext(node, origin, owner);
-        return cause -> ask("production", () -> production.handleError(context, record, cause));
+        return (record, cause) -> ask("production", () -> production.handleError(context, record, cause));
     }
 
     private FailureContext context(String node) {

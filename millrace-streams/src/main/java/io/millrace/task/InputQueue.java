@@ -1,5 +1,6 @@
 package io.millrace.task;
 
+import io.millrace.checkpoint.InputPosition;
 import io.millrace.metrics.SourceMetrics;
 import io.millrace.node.Receiver;
 import io.millrace.state.InputCursor;
@@ -10,7 +11,6 @@ import io.millrace.time.Horizon;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -70,10 +70,10 @@ final class InputQueue<K, V> {
         this.horizon = horizon;
     }
 
-    void resume(OffsetAndMetadata committed, CommitMetadata metadata) {
-        position = committed;
-        partitionTimeMs = metadata.partitionTimeMs();
-        plausibleTimeMs = metadata.plausibleTimeMs(committed.offset(), horizon);
+    void resume(InputPosition committed) {
+        position = committed.toOffset();
+        partitionTimeMs = committed.partitionTimeMs();
+        plausibleTimeMs = committed.plausibleTimeMs();
         horizon.streamReached(plausibleTimeMs);
     }
 
@@ -189,13 +189,14 @@ final class InputQueue<K, V> {
 
     /** What to commit, or null if nothing is known of the partition yet. */
     @Nullable
-    OffsetAndMetadata committable(Map<String, Long> progress) {
-        CommitMetadata metadata = CommitMetadata.of(partitionTimeMs, plausibleTimeMs, progress);
+    InputPosition committable() {
         ConsumerRecord<byte[], byte[]> first = records.peekFirst();
         if (first != null) {
-            return metadata.at(first.offset(), first.leaderEpoch());
+            return new InputPosition(first.offset(), first.leaderEpoch(), partitionTimeMs, plausibleTimeMs);
         }
         // The position is past any transaction markers, which would otherwise show as lag for ever.
-        return position == null ? null : metadata.at(position.offset(), position.leaderEpoch());
+        return position == null
+                ? null
+                : new InputPosition(position.offset(), position.leaderEpoch(), partitionTimeMs, plausibleTimeMs);
     }
 }

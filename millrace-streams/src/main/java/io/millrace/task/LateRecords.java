@@ -69,7 +69,7 @@ final class LateRecords {
                 stored == null ? input.sourceRawValue() : stored.value(),
                 headers);
         try {
-            task.outbox.send(record, task.failures.forSend(operator, record));
+            task.outbox.send(record, task.failures.forSend(operator));
         } catch (RuntimeException e) {
             throw new HandledFailure(e);
         }

@@ -234,12 +234,12 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public long progress(String name) {
-        return task.progress.get(name);
+        return task.emittedMs.getOrDefault(name, -1L);
     }
 
     @Override
     public void progress(String name, long value) {
-        task.progress.set(name, value);
+        task.emittedMs.put(name, value);
     }
 
     @Override

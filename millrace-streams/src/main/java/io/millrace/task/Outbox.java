@@ -16,9 +16,14 @@ public interface Outbox {
     /** How many partitions a topic has, for a custom partitioner. */
     int partitionCount(String topic);
 
+    /** Whether it holds as much as one commit should take, so that the task should pause. */
+    default boolean isFull() {
+        return false;
+    }
+
     /** The application's verdict on one record that could not be written. */
     @FunctionalInterface
     interface SendFailureHandler {
-        ProductionExceptionHandler.Response onFailure(Exception cause);
+        ProductionExceptionHandler.Response onFailure(ProducerRecord<byte[], byte[]> record, Exception cause);
     }
 }

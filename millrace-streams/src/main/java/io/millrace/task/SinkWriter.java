@@ -111,7 +111,7 @@ final class SinkWriter<K, V> implements Operator<K, V> {
             ProducerRecord<byte[], byte[]> record =
                     new ProducerRecord<>(topic, partition, timestampMs, keyBytes, valueBytes, headers);
             trafficTo(topic).add(keyBytes, valueBytes, headers);
-            outbox.send(record, failures.forSend(spec.name(), record));
+            outbox.send(record, failures.forSend(spec.name()));
         } catch (RuntimeException e) {
             throw new HandledFailure(e);
         }

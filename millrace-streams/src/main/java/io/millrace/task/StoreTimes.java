@@ -56,15 +56,13 @@ final class StoreTimes {
     }
 
     /** Follows the start of the operators, whose clocks have these names. */
-    void start(Progress progress, Collection<NodeTime> nodes, Set<String> clocks) {
+    void start(TaskClocks taskClocks, Collection<NodeTime> nodes, Set<String> clocks) {
         for (PlannedStore store : expiring) {
             if (storeClocks.cover(store.name())
                     && (!clocks.contains(store.name())
                             || limited.stream().anyMatch(each -> each.store.equals(store)))) {
-                progress.track(
-                        Figure.STORE_CLOCK,
-                        store.name(),
-                        () -> storeClocks.of(store.name()).nowMs());
+                taskClocks.trackStore(
+                        store.name(), () -> storeClocks.of(store.name()).nowMs());
             }
         }
         for (Limited each : limited) {
@@ -103,9 +101,9 @@ final class StoreTimes {
         boolean moved = false;
         for (Limited each : limited) {
             if (report != null) {
-                Watermark front = report.of(each.sources);
-                each.watermarkMs = front.watermarkMs();
-                each.heldBy = front.heldBy();
+                Watermark combined = report.of(each.sources);
+                each.watermarkMs = combined.watermarkMs();
+                each.heldBy = combined.heldBy();
             }
             // While its writer's input is quiet, a reader's watermark may run on. The writer's windows are still open.
             long operatorMs = each.operators.isEmpty() ? Long.MAX_VALUE : EventClock.UNKNOWN;

@@ -1,5 +1,7 @@
 package io.millrace.task;
 
+import io.millrace.checkpoint.InputPosition;
+import io.millrace.checkpoint.TaskProgress;
 import io.millrace.config.MillraceSettings;
 import io.millrace.metrics.TaskMetrics;
 import io.millrace.plan.NodeSpec;
@@ -33,12 +35,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One partition of a sub-topology at work, on stores that have been restored. One thread feeds it records and the time,
- * and commits it: {@link #seal}, then {@link #confirm} once Kafka has the commit. If a commit fails, or a call throws and
+ * and commits it: {@link #seal}, then {@link #confirm} once Kafka has the seal. It may go on working in between. If a commit fails, or a call throws and
  * the task is no longer {@linkplain #isIntact intact}, close it and its stores, and start another from what was committed.
  */
 public final class Task implements AutoCloseable {
     final TaskStores stores;
-    final Progress progress = new Progress();
+    final TaskClocks clocks;
+
+    /** By store, the close time up to which final results have been emitted. */
+    final Map<String, Long> emittedMs;
+
     final Timekeeper timekeeper;
     final Outbox outbox;
     final Chores chores = new Chores();
@@ -57,11 +63,13 @@ public final class Task implements AutoCloseable {
     private final TopologyConfig.TaskConfig config;
     private final Punctuations onStreamTime = new Punctuations();
     private final Punctuations onWallClock = new Punctuations();
-    private boolean uncommitted;
+    private boolean unsealed;
     private boolean intact = true;
 
-    private Task(TaskStores stores, TimeFlow flow, Outbox outbox, long nowMs) {
+    private Task(TaskStores stores, TimeFlow flow, TaskProgress from, Outbox outbox, long nowMs) {
         this.stores = stores;
+        this.clocks = new TaskClocks(from.times());
+        this.emittedMs = new HashMap<>(from.emittedMs());
         this.outbox = outbox;
         this.state = stores.state();
         this.meters = stores.meters;
@@ -83,14 +91,14 @@ public final class Task implements AutoCloseable {
         meters.strays(horizon::strays);
         this.timekeeper = new Timekeeper(this, flow, horizon);
         // Until a task has committed, others cannot tell that it has nothing to read.
-        this.uncommitted = flow.awaits(stores.subtopology);
+        this.unsealed = flow.awaits(stores.subtopology);
     }
 
     /** Starts a task that hears of no other. */
     public static Task start(
             TaskStores stores,
             Collection<TopicPartition> partitions,
-            Map<TopicPartition, OffsetAndMetadata> committed,
+            TaskProgress committed,
             Outbox outbox,
             long nowMs) {
         return start(stores, TimeFlow.NONE, partitions, committed, outbox, nowMs);
@@ -99,17 +107,18 @@ public final class Task implements AutoCloseable {
     /**
      * Starts the processors.
      *
-     * @param committed what was last committed for those input partitions that have a commit
+     * @param committed where it goes on
      */
     public static Task start(
             TaskStores stores,
             TimeFlow flow,
             Collection<TopicPartition> partitions,
-            Map<TopicPartition, OffsetAndMetadata> committed,
+            TaskProgress committed,
             Outbox outbox,
             long nowMs) {
-        Task task = new Task(stores, flow, outbox, nowMs);
-        partitions.forEach(partition -> task.addInput(partition, committed.get(partition)));
+        Task task = new Task(stores, flow, committed, outbox, nowMs);
+        partitions.forEach(
+                partition -> task.addInput(partition, committed.inputs().get(partition)));
         task.leaveRecord(nowMs);
         try {
             task.wiring.start();
@@ -121,7 +130,7 @@ public final class Task implements AutoCloseable {
     }
 
     /** Reads a further partition, as when a new topic matches a source's pattern. */
-    public void addInput(TopicPartition partition, @Nullable OffsetAndMetadata committed) {
+    public void addInput(TopicPartition partition, @Nullable InputPosition committed) {
         InputQueue<?, ?> queue = queueFor(
                 partition,
                 stores.subtopology
@@ -130,10 +139,8 @@ public final class Task implements AutoCloseable {
                                 "Topic %s is unknown to task %s. Run the same topology on all instances of the application."
                                         .formatted(partition.topic(), id()))));
         if (committed != null) {
-            CommitMetadata metadata = CommitMetadata.decode(committed.metadata());
-            queue.resume(committed, metadata);
-            streamTimeMs = Math.max(streamTimeMs, metadata.partitionTimeMs());
-            progress.resume(metadata.entries());
+            queue.resume(committed);
+            streamTimeMs = Math.max(streamTimeMs, committed.partitionTimeMs());
         }
         inputs.register(queue);
     }
@@ -168,7 +175,7 @@ public final class Task implements AutoCloseable {
      * @param next the consumer's position after it, which may move without any record
      */
     public void add(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records, OffsetAndMetadata next) {
-        uncommitted |= inputs.add(partition, records, next) && records.isEmpty();
+        unsealed |= inputs.add(partition, records, next) && records.isEmpty();
     }
 
     /** Says how many records the broker holds beyond those added. An empty partition holds up the others unless that is known to be 0. */
@@ -200,7 +207,7 @@ public final class Task implements AutoCloseable {
         meters.batchStartMs = nowMs;
         horizon.wallClockReached(nowMs);
         boolean detailed = meters.isDetailed();
-        uncommitted |= inputs.hasUnread();
+        unsealed |= inputs.hasUnread();
         int processed = 0;
         try {
             while (processed < maxRecords) {
@@ -209,7 +216,7 @@ public final class Task implements AutoCloseable {
                     break;
                 }
                 intact = false;
-                uncommitted = true;
+                unsealed = true;
                 streamTimeMs = Math.max(streamTimeMs, next.headTimestampMs());
                 if (detailed) {
                     processMeasured(next);
@@ -222,7 +229,7 @@ public final class Task implements AutoCloseable {
                 }
                 intact = true;
                 processed++;
-                if (state.needsCommit()) {
+                if (needsCommit()) {
                     break;
                 }
             }
@@ -251,7 +258,7 @@ public final class Task implements AutoCloseable {
         publishMetrics();
         stores.drops.summarizeIfDue(nowMs);
         stores.environment.partitioning().checkIfDue(nowMs);
-        if (uncommitted && chores.areDue(nowMs, inputs.hasRecords())) {
+        if (unsealed && chores.areDue(nowMs, inputs.hasRecords())) {
             atomically(() -> {
                 chores.run(nowMs);
                 return true;
@@ -268,6 +275,11 @@ public final class Task implements AutoCloseable {
         return timekeeper.listens();
     }
 
+    /** Whether results wait for those reports, so that they should come soon. */
+    public boolean holdsResults() {
+        return timekeeper.holdsResults();
+    }
+
     /** Keeps a report until {@link #keepTime} finds that it holds. */
     public void hear(TimeReport report) {
         timekeeper.hear(report);
@@ -277,7 +289,7 @@ public final class Task implements AutoCloseable {
     public void keepTime(long nowMs) {
         if (timekeeper.listens()) {
             this.nowMs = nowMs;
-            uncommitted |= atomically(timekeeper::advance);
+            unsealed |= atomically(timekeeper::advance);
         }
     }
 
@@ -292,7 +304,7 @@ public final class Task implements AutoCloseable {
     }
 
     void runBetweenRecords(String node, long timeMs, Runnable action) {
-        uncommitted = true;
+        unsealed = true;
         leaveRecord(timeMs);
         try {
             action.run();
@@ -318,7 +330,7 @@ public final class Task implements AutoCloseable {
     }
 
     void punctuate(String node, Punctuator punctuator, long timeMs) {
-        uncommitted = true;
+        unsealed = true;
         leaveRecord(timeMs);
         long startNanos = System.nanoTime();
         try {
@@ -329,9 +341,9 @@ public final class Task implements AutoCloseable {
         }
     }
 
-    /** Whether anything happened since the last confirmed commit. */
-    public boolean hasUncommittedWork() {
-        return uncommitted;
+    /** Whether anything happened since the last seal. */
+    public boolean hasUnsealedWork() {
+        return unsealed;
     }
 
     /** Whether a processor has asked for a commit. */
@@ -341,12 +353,7 @@ public final class Task implements AutoCloseable {
 
     /** Whether memory is short until the next commit, so that the task should be given no more to process. */
     public boolean needsCommit() {
-        return state.needsCommit();
-    }
-
-    /** Adds a figure to all that the task commits from now on. */
-    public void commitWith(String name, long value) {
-        progress.set(name, value);
+        return state.needsCommit() || outbox.isFull();
     }
 
     /** Whether no record is half processed, so that the work so far may be committed even though a call has failed. */
@@ -368,15 +375,18 @@ public final class Task implements AutoCloseable {
         }
         return atomically(() -> {
             emitCached();
-            Map<String, Long> entries = progress.snapshot();
-            Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+            Map<TopicPartition, InputPosition> positions = new HashMap<>();
             inputs.queues().forEach((partition, queue) -> {
-                OffsetAndMetadata offset = queue.committable(entries);
-                if (offset != null) {
-                    offsets.put(partition, offset);
+                InputPosition position = queue.committable();
+                if (position != null) {
+                    positions.put(partition, position);
                 }
             });
-            return new Seal(offsets, state.seal());
+            TaskProgress progress = new TaskProgress(positions, clocks.snapshot(), Map.copyOf(emittedMs));
+            Seal seal = new Seal(progress, state.seal(progress.offsets()));
+            unsealed = false;
+            commitRequested = false;
+            return seal;
         });
     }
 
@@ -398,8 +408,6 @@ public final class Task implements AutoCloseable {
     /** Reports that the last seal is committed, and where that left the stores' logs. */
     public void confirm(Map<TopicPartition, LogPosition> checkpoints) {
         state.confirm(checkpoints);
-        uncommitted = false;
-        commitRequested = false;
     }
 
     /** How many records each node has been given. For any thread. */
@@ -413,7 +421,7 @@ public final class Task implements AutoCloseable {
         stores.drops.summarize();
         leaveRecord(nowMs);
         wiring.close(null);
-        uncommitted |= state.hasUncommittedWrites();
+        unsealed |= state.hasUnsealedWrites();
     }
 
     private void leaveRecord(long timestampMs) {

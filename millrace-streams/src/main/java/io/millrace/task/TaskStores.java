@@ -1,5 +1,6 @@
 package io.millrace.task;
 
+import io.millrace.checkpoint.TaskProgress;
 import io.millrace.config.MillraceSettings;
 import io.millrace.plan.PlannedStore;
 import io.millrace.plan.Subtopology;
@@ -12,7 +13,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.processor.CommitCallback;
@@ -72,11 +72,10 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
         stores.put(planned.name(), store);
     }
 
-    /** Has a restore expire no more than had expired at these commits: by a store's clock, its operator's, or else by stream time. */
-    public void limitRestoredTime(List<OffsetAndMetadata> committed, long nowMs) {
-        CommittedTimes times = new CommittedTimes(committed, environment.config(), nowMs);
+    /** Has a restore expire no more than had expired at this commit. */
+    public void limitRestoredTime(TaskProgress committed) {
         Map<String, Long> timesMs = new HashMap<>();
-        stores.keySet().forEach(store -> timesMs.put(store, times.ofStore(store)));
+        stores.keySet().forEach(store -> timesMs.put(store, committed.storeTimeMs(store)));
         state.limitRestoredTime(timesMs);
     }
 

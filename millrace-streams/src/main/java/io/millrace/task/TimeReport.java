@@ -8,28 +8,28 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * How far event time had come at each watched source. It holds for a task once that has processed its repartition
- * topics up to the ends, which were read after the commits that the fronts come from.
+ * topics up to the ends, which were read after the commits that the watermarks come from.
  *
- * @param fronts by source
+ * @param watermarks by source
  * @param earlier the same for a moment some seconds ago, without the writers that have since proved to be silent
  */
 public record TimeReport(
-        Map<String, Watermark> fronts, Map<String, Watermark> earlier, Map<TopicPartition, Long> ends) {
-    /** The front of these sources together. Those of two moments are never mixed, since quiet holds only for its own. */
+        Map<String, Watermark> watermarks, Map<String, Watermark> earlier, Map<TopicPartition, Long> ends) {
+    /** The watermark of these sources together. Those of two moments are never mixed, since quiet holds only for its own. */
     Watermark of(Set<String> sources) {
-        Watermark now = meet(fronts, sources);
+        Watermark now = meet(watermarks, sources);
         Watermark before = earlier.isEmpty() ? now : meet(earlier, sources);
         return before.watermarkMs() > now.watermarkMs() ? before : now;
     }
 
     boolean saysTheSameAs(TimeReport other) {
-        return fronts.equals(other.fronts) && earlier.equals(other.earlier);
+        return watermarks.equals(other.watermarks) && earlier.equals(other.earlier);
     }
 
-    private static Watermark meet(Map<String, Watermark> fronts, Set<String> sources) {
+    private static Watermark meet(Map<String, Watermark> watermarks, Set<String> sources) {
         Watermark all = Watermark.EMPTY;
         for (String source : sources) {
-            all = all.meet(Objects.requireNonNull(fronts.get(source)));
+            all = all.meet(Objects.requireNonNull(watermarks.get(source)));
         }
         return all;
     }

@@ -30,7 +30,7 @@ final class TimeReports {
                 || !repartitions.stream().allMatch(queue -> report.ends().containsKey(queue.partition))) {
             return;
         }
-        last = new TimeReport(report.fronts(), report.earlier(), Map.of());
+        last = new TimeReport(report.watermarks(), report.earlier(), Map.of());
         if (waiting.size() == MAX_WAITING) {
             int index = 0;
             for (Iterator<Waiting> all = waiting.iterator(); all.hasNext(); index++) {

@@ -1,5 +1,6 @@
 package io.millrace.task;
 
+import io.millrace.checkpoint.TaskTimes;
 import io.millrace.plan.TimeFlow;
 import io.millrace.state.TaskState;
 import io.millrace.time.EventClock;
@@ -68,7 +69,7 @@ final class Timekeeper {
     }
 
     EventClock clock(String node, String name) {
-        EventClock clock = task.progress.clock(name);
+        EventClock clock = task.clocks.clock(name);
         if (clockOwners.putIfAbsent(name, node(node)) == null) {
             horizon.streamReached(clock.highestMs());
             clock.judgeBy(horizon);
@@ -108,20 +109,28 @@ final class Timekeeper {
         nodes.values().forEach(NodeTime::inherit);
         NodeTime sink = node(name);
         sink.isWatchedSink = true;
-        task.progress.track(
-                Figure.SINK_WATERMARK, name, () -> listeners.contains(sink) ? sink.watermarkMs : Long.MAX_VALUE);
         if (sink.shiftedAbove || sink.heldAbove) {
             EventClock written = new EventClock();
-            written.observe(task.progress.resumed(Figure.SINK_HIGHEST, name, EventClock.UNKNOWN));
+            written.observe(task.clocks.resumedSink(name).highestMs());
             written.judgeBy(horizon);
-            task.progress.track(Figure.SINK_HIGHEST, name, written::highestMs);
-            task.progress.track(Figure.SINK_FLOOR, name, () -> sink.floorMs < 0 ? Progress.ABSENT : sink.floorMs);
-            if (sink.heldAbove && (!sink.shiftedAbove || flow.holdsBack(sink.sources))) {
-                task.progress.track(Figure.SINK_DELAY, name, () -> sink.delayMs);
-            }
             sink.written = written;
         }
+        task.clocks.trackSink(name, () -> progressOf(sink));
         return sink.written;
+    }
+
+    private TaskTimes.Sink progressOf(NodeTime sink) {
+        long watermarkMs = listeners.contains(sink) ? sink.watermarkMs : Long.MAX_VALUE;
+        EventClock written = sink.written;
+        if (written == null) {
+            return new TaskTimes.Sink(watermarkMs, TaskTimes.ABSENT, TaskTimes.ABSENT, TaskTimes.ABSENT);
+        }
+        boolean delayIsKnown = sink.heldAbove && (!sink.shiftedAbove || flow.holdsBack(sink.sources));
+        return new TaskTimes.Sink(
+                watermarkMs,
+                written.highestMs(),
+                delayIsKnown ? sink.delayMs : TaskTimes.ABSENT,
+                sink.floorMs < 0 ? TaskTimes.ABSENT : sink.floorMs);
     }
 
     /** Follows the start of all nodes. */
@@ -146,7 +155,7 @@ final class Timekeeper {
             }
         }
         clockOwners.forEach(this::catchUpWithStore);
-        stores.start(task.progress, nodes.values(), clockOwners.keySet());
+        stores.start(task.clocks, nodes.values(), clockOwners.keySet());
         nodes.values().stream()
                 .filter(node -> !node.clocks.isEmpty())
                 .forEach(node -> showMetrics(node.name(), () -> node.clocks.get(0), () -> node.heldBy));
@@ -159,10 +168,10 @@ final class Timekeeper {
 
     /** Kafka Streams commits no clocks. Windows that their store has expired must not open again, empty, under a watermark. */
     private void catchUpWithStore(String clock, NodeTime owner) {
-        if (owner.limited && task.progress.resumed(Figure.CLOCK, clock, Progress.ABSENT) == Progress.ABSENT) {
+        if (owner.limited && !task.clocks.wasResumed(clock)) {
             owner.planned.stores().stream()
                     .filter(store -> clock.equals(store) || clock.startsWith(store + "/"))
-                    .forEach(store -> task.progress
+                    .forEach(store -> task.clocks
                             .clock(clock)
                             .advanceTo(task.stores.state().clocks().of(store).nowMs()));
         }
@@ -209,6 +218,11 @@ final class Timekeeper {
         return reports != null;
     }
 
+    /** Whether results wait for a watermark, here or further down. Otherwise it only lets rows expire. */
+    boolean holdsResults() {
+        return listeners.stream().anyMatch(node -> node.isWatchedSink || !node.waiters.isEmpty());
+    }
+
     void hear(TimeReport report) {
         if (reports != null) {
             reports.add(report);
@@ -233,7 +247,7 @@ final class Timekeeper {
             }
             if (stopMs == Long.MAX_VALUE) {
                 due = null;
-            } else if (state.needsCommit() && state.hasUncommittedWrites()) {
+            } else if ((state.needsCommit() && state.hasUncommittedWrites()) || task.outbox.isFull()) {
                 return true;
             }
         }
@@ -260,14 +274,14 @@ final class Timekeeper {
         return stopMs;
     }
 
-    private boolean advance(NodeTime node, Watermark front, long stopMs) {
-        long watermarkMs = Math.min(front.watermarkMs(), stopMs);
-        long idleMs = Math.min(front.floorMs(), stopMs);
+    private boolean advance(NodeTime node, Watermark combined, long stopMs) {
+        long watermarkMs = Math.min(combined.watermarkMs(), stopMs);
+        long idleMs = Math.min(combined.floorMs(), stopMs);
         long floorMs = Math.max(node.floorMs, node.follows ? node.following(watermarkMs) : node.delayed(idleMs));
         boolean rises =
                 floorMs > node.floorMs || ((node.limited || node.isWatchedSink) && watermarkMs > node.watermarkMs);
-        node.heldBy = front.heldBy();
-        horizon.streamReached(front.furthestMs());
+        node.heldBy = combined.heldBy();
+        horizon.streamReached(combined.furthestMs());
         if (rises && node.storeAbove && !node.clocks.isEmpty()) {
             // An update that waits in a cache above must arrive before its time has passed.
             task.emitCached();
@@ -277,7 +291,7 @@ final class Timekeeper {
         boolean moved = false;
         for (EventClock clock : node.clocks) {
             long beforeMs = clock.nowMs();
-            clock.reconsider(front.furthestMs());
+            clock.reconsider(combined.furthestMs());
             if (node.limited) {
                 clock.limitTo(watermarkMs);
             }
@@ -289,7 +303,7 @@ final class Timekeeper {
                     waiter -> task.runBetweenRecords(node.name(), waiter.clock().nowMs(), waiter.action()));
         }
         if (node.written != null) {
-            node.written.reconsider(front.furthestMs());
+            node.written.reconsider(combined.furthestMs());
             return rises;
         }
         return moved;

@@ -1,5 +1,7 @@
 package io.millrace.task;
 
+import io.millrace.checkpoint.NameHash;
+import io.millrace.checkpoint.TaskTimes;
 import io.millrace.plan.TimeFlow;
 import io.millrace.time.EventClock;
 import io.millrace.time.Watermark;
@@ -11,39 +13,39 @@ import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Works out the front of every watched source from what all tasks had committed at one moment.
+ * Works out the watermark of every watched source from what all tasks had committed at one moment.
  *
- * <p>Most sinks pass timestamps on as they came, so the front of their topic is that of their sources. Below a user's
+ * <p>Most sinks pass timestamps on as they came, so the watermark of their topic is that of their sources. Below a user's
  * processor or an operator that holds records back, a sink is <i>loose</i>: only what it has written says how far it is.
  */
 final class WatermarkCombiner {
-    /** The standing of all watched partitions, from commits that were asked for at that time. */
-    record Moment(long atMs, Map<TopicPartition, PartitionProgress> standings) {
+    /** The progress of all watched partitions, from commits that were asked for at that time. */
+    record Moment(long atMs, Map<TopicPartition, PartitionProgress> partitions) {
         PartitionProgress of(TopicPartition partition) {
-            return Objects.requireNonNull(standings.get(partition));
+            return Objects.requireNonNull(partitions.get(partition));
         }
     }
 
     /** For how long input must have been still to be quiet, and to move time on. */
-    record Patience(long quietMs, long idleMs) {}
+    record QuietPeriods(long quietMs, long idleMs) {}
 
     private final TimeFlow flow;
     private final Map<String, List<TopicPartition>> partitions;
-    private final Patience patience;
+    private final QuietPeriods periods;
     private final Moment moment;
     private final Moment later;
-    private final Map<String, Watermark> fronts = new HashMap<>();
+    private final Map<String, Watermark> watermarks = new HashMap<>();
     private boolean conclusive = true;
 
     private WatermarkCombiner(
             TimeFlow flow,
             Map<String, List<TopicPartition>> partitions,
-            Patience patience,
+            QuietPeriods periods,
             Moment moment,
             Moment later) {
         this.flow = flow;
         this.partitions = partitions;
-        this.patience = patience;
+        this.periods = periods;
         this.moment = moment;
         this.later = later;
     }
@@ -57,16 +59,16 @@ final class WatermarkCombiner {
     static WatermarkCombiner at(
             TimeFlow flow,
             Map<String, List<TopicPartition>> partitions,
-            Patience patience,
+            QuietPeriods periods,
             Moment moment,
             Moment later) {
-        WatermarkCombiner all = new WatermarkCombiner(flow, partitions, patience, moment, later);
+        WatermarkCombiner all = new WatermarkCombiner(flow, partitions, periods, moment, later);
         flow.watchedSources().keySet().forEach(all::ofSource);
         return all;
     }
 
     Map<String, Watermark> bySource() {
-        return fronts;
+        return watermarks;
     }
 
     /** Whether the later moment shows of every loose sink that it has either written more or had nothing more to write. */
@@ -75,24 +77,24 @@ final class WatermarkCombiner {
     }
 
     private Watermark ofSource(String source) {
-        Watermark front = fronts.get(source);
-        if (front == null) {
-            front = Watermark.EMPTY;
+        Watermark watermark = watermarks.get(source);
+        if (watermark == null) {
+            watermark = Watermark.EMPTY;
             if (flow.isRepartition(source)) {
                 for (String sink : flow.writersOf(source)) {
-                    front = front.meet(ofSink(sink));
+                    watermark = watermark.meet(ofSink(sink));
                 }
-                if (front.isQuiet()) {
-                    front = front.meet(readFrom(source));
+                if (watermark.isQuiet()) {
+                    watermark = watermark.meet(readFrom(source));
                 }
             } else {
                 for (TopicPartition partition : partitionsOf(source)) {
-                    front = front.meet(ofInput(partition));
+                    watermark = watermark.meet(ofInput(partition));
                 }
             }
-            fronts.put(source, front);
+            watermarks.put(source, watermark);
         }
-        return front;
+        return watermark;
     }
 
     /**
@@ -115,75 +117,68 @@ final class WatermarkCombiner {
     }
 
     private Watermark ofInput(TopicPartition partition) {
-        PartitionProgress standing = moment.of(partition);
-        long quietForMs = standing.isConsumed() ? standing.stillMs() : -1;
+        PartitionProgress progress = moment.of(partition);
+        long quietForMs = progress.isConsumed() ? progress.stillMs() : -1;
         return new Watermark(
-                quietForMs >= patience.quietMs() ? Watermark.QUIET : Math.min(standing.timeMs(), Watermark.QUIET - 1),
-                standing.timeMs(),
-                quietForMs >= patience.idleMs() ? moment.atMs() - patience.idleMs() : EventClock.UNKNOWN,
+                quietForMs >= periods.quietMs() ? Watermark.QUIET : Math.min(progress.timeMs(), Watermark.QUIET - 1),
+                progress.timeMs(),
+                quietForMs >= periods.idleMs() ? moment.atMs() - periods.idleMs() : EventClock.UNKNOWN,
                 partition.toString());
     }
 
-    /** The names of a sink's entries in commits. */
-    private record Entries(String watermark, String highest, String delay, String floor) {}
-
     private Watermark ofSink(String sink) {
         Set<String> sources = flow.sourcesOf(sink);
-        Entries entries = new Entries(
-                Figure.SINK_WATERMARK.entryOf(sink),
-                Figure.SINK_HIGHEST.entryOf(sink),
-                Figure.SINK_DELAY.entryOf(sink),
-                Figure.SINK_FLOOR.entryOf(sink));
+        NameHash name = NameHash.of(sink);
         Watermark inbound = sources.stream().map(this::ofSource).reduce(Watermark.EMPTY, Watermark::meet);
         long dueMs = inbound.watermarkMs();
         boolean writesAhead = sources.stream()
                 .flatMap(source -> partitionsOf(source).stream())
-                .anyMatch(partition -> moment.of(partition).figure(entries.highest()) > inbound.furthestMs());
-        Watermark front = Watermark.EMPTY;
+                .anyMatch(partition -> moment.of(partition).sink(name).highestMs() > inbound.furthestMs());
+        Watermark watermark = Watermark.EMPTY;
         for (String source : sources) {
             for (TopicPartition partition : partitionsOf(source)) {
-                PartitionProgress standing = moment.of(partition);
-                long watermarkMs = standing.figure(entries.watermark());
-                long highestMs = standing.figure(entries.highest());
-                if (watermarkMs == Progress.ABSENT) {
-                    front = front.meet(heldAt(EventClock.UNKNOWN, EventClock.UNKNOWN, partition));
+                PartitionProgress progress = moment.of(partition);
+                long watermarkMs = progress.sink(name).watermarkMs();
+                long highestMs = progress.sink(name).highestMs();
+                if (watermarkMs == TaskTimes.ABSENT) {
+                    watermark = watermark.meet(heldAt(EventClock.UNKNOWN, EventClock.UNKNOWN, partition));
                     continue;
                 }
                 Watermark passed = passedOn(source, partition, watermarkMs);
-                if (highestMs == Progress.ABSENT) {
-                    front = front.meet(passed);
+                if (highestMs == TaskTimes.ABSENT) {
+                    watermark = watermark.meet(passed);
                     continue;
                 }
                 Watermark held = heldAt(highestMs, highestMs, partition);
-                boolean wroteAll = wroteAllThatWasDue(partition, entries, dueMs);
-                conclusive &= wroteAll || later.of(partition).figure(entries.highest()) != highestMs;
+                boolean wroteAll = wroteAllThatWasDue(partition, name, dueMs);
+                conclusive &= wroteAll || later.of(partition).sink(name).highestMs() != highestMs;
                 if ((passed.isQuiet() || later.atMs() > moment.atMs()) && wroteAll) {
-                    held = stillToCome(source, standing.figure(entries.delay()), writesAhead);
+                    held = stillToCome(source, progress.sink(name).delayMs(), writesAhead);
                 } else if (flow.isRepartition(source) || sources.size() > 1) {
                     // What it has written may come from the fastest of those that feed it, and operators above it
                     // still hold whatever was not due at the last watermark that the task applied.
                     held = held.meet(passed).meet(heldAt(watermarkMs, highestMs, partition));
                 }
-                long floorMs = Math.max(EventClock.UNKNOWN, standing.figure(entries.floor()));
-                front = front.meet(new Watermark(held.slowestMs(), highestMs, floorMs, held.heldBy()));
+                long floorMs = Math.max(EventClock.UNKNOWN, progress.sink(name).floorMs());
+                watermark = watermark.meet(new Watermark(held.slowestMs(), highestMs, floorMs, held.heldBy()));
             }
         }
-        return front;
+        return watermark;
     }
 
     /** Whether a loose sink's task has since seen all input and time that there was, and has written nothing later. */
-    private boolean wroteAllThatWasDue(TopicPartition partition, Entries entries, long dueMs) {
+    private boolean wroteAllThatWasDue(TopicPartition partition, NameHash name, long dueMs) {
         PartitionProgress then = moment.of(partition);
         PartitionProgress since = later.of(partition);
         return since.offset() >= then.end()
-                && since.figure(entries.watermark()) >= dueMs
-                && since.figure(entries.highest()) == then.figure(entries.highest());
+                && since.sink(name).watermarkMs() >= dueMs
+                && since.sink(name).highestMs() == then.sink(name).highestMs();
     }
 
     /** What such a sink may yet write: the records that have not reached its source, and those that operators hold. */
     private Watermark stillToCome(String source, long delayMs, boolean writesAhead) {
         Watermark upstream = ofSource(source);
-        if (delayMs == Progress.ABSENT) {
+        if (delayMs == TaskTimes.ABSENT) {
             // A processor that writes ahead of its input has its timestamps from elsewhere,
             // and the input may never catch up.
             return writesAhead && !flow.isRepartition(source) ? Watermark.EMPTY : upstream;

@@ -11,10 +11,10 @@ package io.millrace.time;
 public record Watermark(long slowestMs, long furthestMs, long idleMs, String heldBy) {
     public static final long QUIET = Long.MAX_VALUE;
 
-    /** The front of no partitions, which changes no other that it meets. */
+    /** The watermark of no partitions, which changes no other that it meets. */
     public static final Watermark EMPTY = new Watermark(QUIET, EventClock.UNKNOWN, Long.MAX_VALUE, "");
 
-    /** The front of both sets together. */
+    /** The watermark of both sets together. */
     public Watermark meet(Watermark other) {
         return new Watermark(
                 Math.min(slowestMs, other.slowestMs),
@@ -23,7 +23,7 @@ public record Watermark(long slowestMs, long furthestMs, long idleMs, String hel
                 other.slowestMs < slowestMs ? other.heldBy : heldBy);
     }
 
-    /** The front below operators that hold records back for this long. */
+    /** The watermark below operators that hold records back for this long. */
     public Watermark delayedBy(long delayMs) {
         long delayedMs = slowestMs < delayMs ? EventClock.UNKNOWN : slowestMs - delayMs;
         return isQuiet() ? this : new Watermark(delayedMs, furthestMs, idleMs, heldBy);

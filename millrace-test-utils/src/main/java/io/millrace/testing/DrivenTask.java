@@ -1,5 +1,6 @@
 package io.millrace.testing;
 
+import io.millrace.checkpoint.TaskProgress;
 import io.millrace.plan.Subtopology;
 import io.millrace.state.LogPosition;
 import io.millrace.state.StoreLog;
@@ -31,9 +32,10 @@ final class DrivenTask {
     private final TaskEnvironment environment;
     private final MemoryTopics topics;
     private final Map<String, StoreLog> logs;
-    private final Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
+
     private final Set<TopicPartition> partitions = new LinkedHashSet<>();
     private final Map<String, Boolean> readsByTopic = new HashMap<>();
+    private TaskProgress committed = TaskProgress.NONE;
     private @Nullable Task task;
 
     DrivenTask(TaskId id, Subtopology subtopology, TaskEnvironment environment, MemoryTopics topics) {
@@ -48,13 +50,13 @@ final class DrivenTask {
     /** Restores the stores from their logs, and resumes from the last commit. Global stores process their topics anew. */
     void start(long nowMs) {
         if (id.equals(TaskEnvironment.GLOBAL_TASK)) {
-            committed.clear();
+            committed = TaskProgress.NONE;
         }
         TaskStores stores = TaskStores.open(id, subtopology, environment);
         Map<TopicPartition, LogPosition> restored = checkpoints(nowMs);
         restored.values().removeIf(checkpoint -> checkpoint.nextOffset() == 0);
-        if (!committed.isEmpty()) {
-            stores.limitRestoredTime(List.copyOf(committed.values()), nowMs);
+        if (!committed.inputs().isEmpty()) {
+            stores.limitRestoredTime(committed);
         }
         restored.forEach((log, end) -> stores.state().restore(log, topics.read(log.topic(), 0, end.nextOffset())));
         if (!restored.isEmpty()) {
@@ -125,7 +127,7 @@ final class DrivenTask {
         Seal seal = running().seal();
         Consumer<ProducerRecord<byte[], byte[]>> changelog = record -> topics.send(record, null);
         seal.changes().forEach(changelog);
-        committed.putAll(seal.offsets());
+        committed = seal.progress();
         // No driver reads its local state again, so it need not know where its logs stand.
         running().confirm(Map.of());
     }
@@ -141,8 +143,7 @@ final class DrivenTask {
     }
 
     private long committedOffset(TopicPartition partition) {
-        OffsetAndMetadata offset = committed.get(partition);
-        return offset == null ? 0 : offset.offset();
+        return committed.offsets().getOrDefault(partition, 0L);
     }
 
     Map<String, StateStore> stores() {

@@ -2,6 +2,10 @@ package io.millrace.task;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.checkpoint.CommitMetadata;
+import io.millrace.checkpoint.ResumePoint;
+import io.millrace.checkpoint.TaskCheckpoint;
+import io.millrace.checkpoint.TaskProgress;
 import io.millrace.config.MillraceSettings;
 import io.millrace.metrics.MetricsRegistry;
 import io.millrace.plan.Plan;
@@ -13,6 +17,7 @@ import io.millrace.state.memory.StateSettings;
 import io.millrace.state.memory.TieredBackend;
 import io.millrace.support.KeyPartitions;
 import io.millrace.testing.TestConfigs;
+import io.millrace.time.Horizon;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -57,6 +62,7 @@ final class TaskGroup implements Outbox, AutoCloseable {
     private final Set<TaskId> stalled = new HashSet<>();
     private final Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> logs = new HashMap<>();
     private final Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
+    private final Map<TopicPartition, TaskCheckpoint> checkpoints = new HashMap<>();
     private final Map<TopicPartition, Integer> fetched = new HashMap<>();
     private final List<String> results = new ArrayList<>();
     private TimeReporter reporter;
@@ -98,15 +104,18 @@ final class TaskGroup implements Outbox, AutoCloseable {
     private void start(TaskId id) {
         Set<TopicPartition> inputs = layout.tasks().get(id);
         TaskStores stores = TaskStores.open(id, environment.plan().subtopology(id.subtopology()), environment);
-        stores.limitRestoredTime(
-                inputs.stream().map(commits::get).filter(Objects::nonNull).toList(), nowMs);
+        Horizon horizon = new Horizon(new MillraceSettings(environment.config()).futureToleranceMs(), false);
+        horizon.wallClockReached(nowMs);
+        TaskProgress resumed = ResumePoint.of(inputs, commits, checkpoints, ResumePoint.Logs.UNKNOWN, horizon)
+                .progress();
+        stores.limitRestoredTime(resumed);
         stores.subtopology().logs().values().stream()
                 .map(log -> new TopicPartition(log.topic(), id.partition()))
                 .forEach(log -> stores.state().restore(log, log(log)));
         stores.state().confirm(Map.of());
         inputs.forEach(input -> fetched.put(
                 input, commits.containsKey(input) ? (int) commits.get(input).offset() : 0));
-        tasks.put(id, Task.start(stores, flow, inputs, commits, this, nowMs));
+        tasks.put(id, Task.start(stores, flow, inputs, resumed, this, nowMs));
     }
 
     private List<ConsumerRecord<byte[], byte[]>> log(TopicPartition partition) {
@@ -201,9 +210,15 @@ final class TaskGroup implements Outbox, AutoCloseable {
 
     /** Leaves in each commit only what Kafka Streams would have put there. */
     TaskGroup committedByKafkaStreams() {
+        checkpoints.clear();
         commits.replaceAll((input, commit) -> new OffsetAndMetadata(
                 commit.offset(),
                 new CommitMetadata(CommitMetadata.decode(commit.metadata()).partitionTimeMs(), Map.of()).encode()));
+        return this;
+    }
+
+    TaskGroup withoutCheckpoints() {
+        checkpoints.clear();
         return this;
     }
 
@@ -221,10 +236,11 @@ final class TaskGroup implements Outbox, AutoCloseable {
     TaskGroup rounds(int count) {
         for (int round = 0; round < count; round++) {
             nowMs += ROUND_MS;
-            Map<TopicPartition, Optional<OffsetAndMetadata>> stable = new HashMap<>();
+            Map<TopicPartition, TaskProgress> stable = new HashMap<>();
+            checkpoints.forEach((input, checkpoint) -> stable.put(input, checkpoint.progress()));
             Map<TopicPartition, Long> ends = new HashMap<>();
             for (TopicPartition input : inputs()) {
-                stable.put(input, Optional.ofNullable(commits.get(input)));
+
                 ends.put(input, (long) log(input).size());
             }
             TimeReport report = reporter.report(nowMs, stable, ends, nowMs);
@@ -242,10 +258,14 @@ final class TaskGroup implements Outbox, AutoCloseable {
         task.keepTime(nowMs);
         process(task);
         task.keepTime(nowMs);
-        if (task.hasUncommittedWork()) {
+        if (task.hasUnsealedWork()) {
             Seal seal = task.seal();
             seal.changes().forEach(record -> send(record, null));
-            commits.putAll(seal.offsets());
+            TaskCheckpoint checkpoint = TaskCheckpoint.decode(
+                            new TaskCheckpoint(seal.progress(), Map.of(), Map.of(), 0).encode())
+                    .orElseThrow();
+            task.partitions().forEach(input -> checkpoints.put(input, checkpoint));
+            commits.putAll(CommitMetadata.offsetsOf(checkpoint, CommitMetadata.Detail.USUAL));
             task.confirm(Map.of());
         }
     }
@@ -267,8 +287,8 @@ final class TaskGroup implements Outbox, AutoCloseable {
         return results;
     }
 
-    Map<TopicPartition, OffsetAndMetadata> commits() {
-        return Map.copyOf(commits);
+    Map<TopicPartition, TaskCheckpoint> commits() {
+        return Map.copyOf(checkpoints);
     }
 
     /** Its values in all tasks and nodes. */

@@ -367,12 +367,15 @@ class WatermarksTest extends TaskGroupFixture {
     }
 
     @Test
-    void aCloseTimeInTheFutureHoldsUntilTheOffsetsAreCommittedWithoutMetadata() {
+    void aCloseTimeInTheFutureHoldsUntilBothCheckpointsAndMetadataAreGone() {
         start(WatermarksTest::inPlace);
         app.send("a", 0, "x", "x", YEAR_2099_MS, YEAR_2099_MS).settle().restart();
         assertThat(app.send("a", 0, "x", "x", 1, 10).settle().results()).isEmpty();
 
         app.committedWithoutMetadata().restart();
+        assertThat(app.send("a", 0, "x", "x", 11, 20).settle().results()).isEmpty();
+
+        app.committedWithoutMetadata().withoutCheckpoints().restart();
         assertThat(app.send("a", 0, "x", "x", 21, 22, 30).settle().results()).containsExactly("x@20=2");
     }
 

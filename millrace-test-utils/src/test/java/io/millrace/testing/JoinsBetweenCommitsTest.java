@@ -3,6 +3,7 @@ package io.millrace.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.checkpoint.TaskProgress;
 import io.millrace.metrics.MetricsRegistry;
 import io.millrace.plan.Plan;
 import io.millrace.plan.Subtopology;
@@ -163,7 +164,8 @@ class JoinsBetweenCommitsTest {
             partitions = whole.namedTopics().stream()
                     .map(topic -> new TopicPartition(topic, 0))
                     .toList();
-            task = Task.start(TaskStores.open(new TaskId(0, 0), whole, environment), partitions, Map.of(), topics, 0);
+            task = Task.start(
+                    TaskStores.open(new TaskId(0, 0), whole, environment), partitions, TaskProgress.NONE, topics, 0);
         }
 
         Map<String, String> table(String topic) {

@@ -3,15 +3,37 @@ package io.millrace.runtime.commit;
 import io.millrace.config.RuntimeSettings;
 import java.util.function.BooleanSupplier;
 
-/** When a thread that has uncommitted work commits it. */
+/**
+ * When a thread commits. All its tasks commit on one beat, which is slow on a backlog. In between, those commit for
+ * which another task waits: for their repartition records, or for a watermark.
+ */
 public final class CommitSchedule {
-    /** How often tasks that watermarks wait for commit on their own. A transaction cannot be split, and is short anyway. */
-    private static final long AWAITED_COMMIT_MS = 500;
+    /** Each partition that a transaction touches costs the brokers a marker. A thread causes at most 1,000 a second. */
+    private static final long MS_PER_MARKER = 1;
+
+    /** The least time between two commits for the sake of waiting records. */
+    private static final long RELAY_MS = 50;
+
+    /** The same under exactly-once, where each output waits too, and a commit also empties the caches. */
+    private static final long EXACTLY_ONCE_RELAY_MS = 80;
+
+    /** A commit costs several requests, so a few records wait longer: one for this long, and two for half as long. */
+    private static final long RELAY_RECORD_MS = 200;
+
+    private static final long MAX_RELAY_MS = 150;
+
+    /** On a backlog, and for a watermark. */
+    private static final long AWAITED_MS = 500;
+
+    /** A task with state and a backlog merges more of its writes the longer it waits. */
+    private static final long STATEFUL_BACKLOG_RELAY_MS = 2_000;
 
     private final RuntimeSettings settings;
-    private long lastMs;
+    private long allAtMs;
     private long awaitedAtMs;
+    private long anyAtMs;
     private long processedAtMs;
+    private long markerPauseMs;
 
     public CommitSchedule(RuntimeSettings settings, long nowMs) {
         this.settings = settings;
@@ -22,45 +44,68 @@ public final class CommitSchedule {
         processedAtMs = nowMs;
     }
 
-    /** Starts the next interval. An idle thread does so too, so that intervals keep their beat. */
+    /** Starts the next beat, as all tasks are sealed. An idle thread does so too, so that the beat is kept. */
     public void restart(long nowMs) {
-        lastMs = nowMs;
+        allAtMs = nowMs;
         awaitedAtMs = nowMs;
     }
 
-    /** The next interval counts from the start of the commit, but leaves at least half of itself for processing. */
-    public void committed(long startMs, long endMs) {
-        restart(Math.min(endMs, Math.max(startMs, endMs - settings.caughtUpCommitMs() / 2)));
+    /** Notes that some tasks have been sealed. */
+    public void began(long nowMs) {
+        anyAtMs = nowMs;
+        markerPauseMs = 0;
     }
 
-    /** Whether the tasks that watermarks wait for are to commit now, ahead of the others. If so, their interval starts again. */
+    public void committed(int markers) {
+        markerPauseMs = markers * MS_PER_MARKER;
+    }
+
+    /** How long the markers of the last transaction rule out another, unless memory needs it. */
+    public long markerPauseMs(long nowMs) {
+        return remainingMs(anyAtMs, markerPauseMs, nowMs);
+    }
+
+    /** How long until the beat of a thread that has caught up. Not positive if that has passed. */
+    public long untilBeatMs(long nowMs) {
+        return remainingMs(allAtMs, settings.caughtUpCommitMs(), nowMs);
+    }
+
+    public boolean areAllDue(long nowMs, BooleanSupplier caughtUp) {
+        // Tasks that wait for one another, or are paused, have a backlog but are not working it off.
+        return untilBeatMs(nowMs) <= 0
+                && (remainingMs(allAtMs, settings.backlogCommitMs(), nowMs) <= 0
+                        || nowMs - processedAtMs >= settings.caughtUpCommitMs()
+                        || caughtUp.getAsBoolean());
+    }
+
+    /**
+     * How long until the tasks with waiting records commit.
+     *
+     * @param sinceMs when the one that has waited longest was last sealed
+     * @param stateful whether all of them have stores
+     */
+    public long untilRelayMs(long nowMs, long sinceMs, int records, boolean caughtUp, boolean stateful) {
+        if (records == 0 || (settings.exactlyOnce() && settings.commitIntervalIsSet())) {
+            return Long.MAX_VALUE;
+        }
+        long leastMs = settings.exactlyOnce() ? EXACTLY_ONCE_RELAY_MS : RELAY_MS;
+        return caughtUp
+                ? remainingMs(anyAtMs, Math.max(leastMs, Math.min(MAX_RELAY_MS, RELAY_RECORD_MS / records)), nowMs)
+                : remainingMs(sinceMs, stateful ? STATEFUL_BACKLOG_RELAY_MS : AWAITED_MS, nowMs);
+    }
+
+    /** Whether the tasks that watermarks wait for are to commit now. If so, their interval starts again. */
     public boolean takeAwaitedTurn(long nowMs) {
-        boolean due = !settings.exactlyOnce() && Math.abs(nowMs - awaitedAtMs) >= AWAITED_COMMIT_MS;
+        boolean due = remainingMs(awaitedAtMs, AWAITED_MS, nowMs) <= 0
+                && !(settings.exactlyOnce() && settings.commitIntervalIsSet());
         if (due) {
             awaitedAtMs = nowMs;
         }
         return due;
     }
 
-    /** How long until the shorter interval ends. Not positive if it has, or if the clock was set back. */
-    public long remainingMs(long nowMs) {
-        return nowMs < lastMs ? 0 : settings.caughtUpCommitMs() - (nowMs - lastMs);
-    }
-
-    public boolean isDue(long nowMs, BooleanSupplier caughtUp) {
-        // Tasks that wait for one another, or are paused, have a backlog but are not working it off.
-        return remainingMs(nowMs) <= 0
-                && (nowMs < lastMs
-                        || nowMs - lastMs >= settings.backlogCommitMs()
-                        || nowMs - processedAtMs >= settings.caughtUpCommitMs()
-                        || caughtUp.getAsBoolean());
-    }
-
-    /**
-     * A commit during a rebalance is refused, or may meet a new generation and be aborted. It waits, unless its
-     * transaction would time out.
-     */
-    public boolean isDueDespiteRebalance(long nowMs) {
-        return nowMs - lastMs >= settings.rebalanceCommitMs();
+    /** A clock that was set back ends every interval. */
+    private static long remainingMs(long sinceMs, long intervalMs, long nowMs) {
+        return nowMs < sinceMs ? 0 : intervalMs - (nowMs - sinceMs);
     }
 }

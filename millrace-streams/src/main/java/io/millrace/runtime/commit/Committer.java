@@ -1,230 +1,353 @@
 package io.millrace.runtime.commit;
 
-import io.millrace.kafka.GroupReader;
+import io.millrace.checkpoint.TaskCheckpoint;
+import io.millrace.kafka.ClusterAdmin;
+import io.millrace.kafka.Futures;
 import io.millrace.kafka.RecoverableException;
+import io.millrace.kafka.TransactionalWriter;
+import io.millrace.kafka.TransactionsRefusedException;
+import io.millrace.kafka.WriteRefusedException;
 import io.millrace.kafka.Writer;
-import io.millrace.runtime.Shared;
-import io.millrace.runtime.restore.OpenStores;
-import io.millrace.runtime.restore.StrayLookout;
-import io.millrace.runtime.worker.RunningTask;
-import io.millrace.state.LogPosition;
-import io.millrace.task.Seal;
+import io.millrace.support.Closing;
+import io.millrace.task.Outbox;
+import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.streams.errors.ProductionExceptionHandler;
+import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
 
-/** Commits the tasks of one thread together, and afterwards trims the repartition topics that they have read. */
-public final class Committer {
-    private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
-    /** Well below any session time-out, and above what a small commit takes. */
-    private static final long PROOF_LIFE_MS = 250;
-
-    /** Replaced together with this, so that no answer from before the tasks were dropped is held against them. */
-    public final StrayLookout strays;
-
-    private final Shared shared;
-    private final GroupReader reader;
-    private final Writer writer;
-    private final Map<TopicPartition, Long> purgeable = new HashMap<>();
-    /** The inputs whose last commit is an announcement. */
-    private final Set<TopicPartition> announced = new HashSet<>();
-
-    private long purgedAtMs;
-    private long provedAtMs;
-    private boolean torn;
-
-    public Committer(Shared shared, GroupReader reader, Writer writer, long nowMs) {
-        this.shared = shared;
-        this.reader = reader;
-        this.writer = writer;
-        this.strays = new StrayLookout(shared.admin);
-        this.purgedAtMs = nowMs;
-    }
-
-    /** Whether changes were taken from the stores and did not all reach the writer, so that no later commit can cover them. */
-    public boolean isTorn() {
-        return torn;
-    }
+/**
+ * Writes one commit to Kafka, on the commit thread. The plain outputs are awaited first, and then one transaction takes
+ * the offsets, the waiting records, the changelogs and the checkpoints. So the transaction is short however slow the
+ * application's code is.
+ */
+final class Committer implements AutoCloseable {
+    /** One for a passing error, and one for each step down in metadata. */
+    static final int MAX_UNEXPLAINED = 3;
 
     /**
-     * Commits, or throws and confirms nothing.
+     * What the processing thread knew of the group when it asked for an attempt.
      *
-     * @param tasks at least all that have uncommitted work
-     * @return whether Kafka had to be asked
+     * @param doubted the tasks that another thread may have had, in a generation that this one missed
      */
-    public boolean commit(List<RunningTask> tasks, long nowMs) {
-        writer.check();
-        shared.growth.requireNone(tasks, partitionCounts());
-        if (!shared.settings.exactlyOnce()) {
-            proveOwnership(tasks);
-        }
-        torn = true;
-        List<Seal> seals = tasks.stream().map(running -> running.task.seal()).toList();
-        Map<TopicPartition, OffsetAndMetadata> sealed = new HashMap<>();
-        seals.forEach(seal -> sealed.putAll(seal.offsets()));
+    record Membership(ConsumerGroupMetadata generation, Set<TaskId> doubted, Set<String> deletedTopics) {}
 
-        // Without a transaction, a crash between any two of these steps repeats work but loses none.
-        awaitSends();
-        sendChangelogs(tasks, seals);
-        if (!shared.settings.exactlyOnce()) {
-            tasks.forEach(running -> running.changelogs.follow(writer, nowMs));
-        }
-        torn = false;
+    /**
+     * What an attempt has written.
+     *
+     * @param hasOffsets false if there was no transaction, so that the consumer has yet to commit them
+     * @param markers how many partitions the transaction touched
+     */
+    record Written(Map<TaskId, TaskCheckpoint> checkpoints, boolean hasOffsets, int markers) {}
 
-        Map<TopicPartition, OffsetAndMetadata> offsets = offsetsToCommit(tasks, sealed, nowMs);
-        boolean needed = !offsets.isEmpty() || writer.isInTransaction();
-        if (needed && shared.settings.exactlyOnce()) {
-            writer.commit(offsets, reader.generation());
-        } else if (needed) {
-            reader.commit(offsets);
-        }
+    private final @Nullable Writer plain;
+    private final @Nullable TransactionalWriter transaction;
+    private final TransactionSupport transactions;
+    private final TransactionLimits limits;
+    private final CheckpointStore checkpoints;
+    private final CommitOffsets offsets;
+    private final SessionGuard session;
+    private final ClusterAdmin admin;
+    private final LongSupplier clock;
 
-        torn = true;
-        for (RunningTask running : tasks) {
-            running.inputs().stream()
-                    .filter(offsets::containsKey)
-                    .forEach(input -> noteCommitted(running, input, Objects.requireNonNull(offsets.get(input))));
-            running.changelogs.follow(writer, nowMs);
-            running.confirm(checkpoints(running, sealed, nowMs));
-        }
-        torn = false;
-        return needed;
-    }
-
-    private void sendChangelogs(List<RunningTask> tasks, List<Seal> seals) {
-        if (tasks.stream().anyMatch(running -> running.changelogs.hasCorrections())) {
-            sendStage(
-                    tasks,
-                    () -> tasks.forEach(
-                            running -> running.changelogs.takeCorrections().forEach(writer::sendChangelog)));
-        }
-        sendStage(tasks, () -> seals.forEach(seal -> seal.changes().forEachPut(writer::sendChangelog)));
-        sendStage(tasks, () -> seals.forEach(seal -> seal.changes().forEachDeletion(writer::sendChangelog)));
-    }
-
-    private void sendStage(List<RunningTask> tasks, Runnable send) {
-        renewOwnership(tasks);
-        send.run();
-        awaitSends();
+    /**
+     * Takes the writers over.
+     *
+     * @param plain null under exactly-once
+     * @param transaction null if the application has nothing internal to write
+     */
+    Committer(
+            @Nullable Writer plain,
+            @Nullable TransactionalWriter transaction,
+            TransactionSupport transactions,
+            TransactionLimits limits,
+            CheckpointStore checkpoints,
+            CommitOffsets offsets,
+            SessionGuard session,
+            ClusterAdmin admin,
+            LongSupplier clock) {
+        this.plain = plain;
+        this.transaction = transaction;
+        this.transactions = transactions;
+        this.limits = limits;
+        this.checkpoints = checkpoints;
+        this.offsets = offsets;
+        this.session = session;
+        this.admin = admin;
+        this.clock = clock;
     }
 
     /**
-     * Nothing fences a changelog that is written without a transaction. Committing the last offsets again shows that the
-     * group still counts this thread as a member, and warns the next owner in case it stalls afterwards.
+     * Makes one attempt. A commit without seals only opens the producer, which ends the transaction that an earlier
+     * one may have left open.
+     *
+     * @throws RecoverableException whose kind says whether the same commit can be attempted again
      */
-    private void proveOwnership(List<RunningTask> tasks) {
-        provedAtMs = shared.clock.getAsLong();
-        Map<TopicPartition, OffsetAndMetadata> announcement = new HashMap<>();
-        for (RunningTask running : tasks) {
-            if (running.changelogs.writesChangelogs() && hasNews(running)) {
-                running.inputs().stream()
-                        .filter(input -> reader.isSubscribed(input.topic()))
-                        .forEach(input -> announcement.put(
-                                input, running.changelogs.announcing(running.resumesAt(input), provedAtMs)));
+    Written attempt(Commit commit, Membership member) {
+        List<SealedTask> news = commit.news();
+        requireWanted(commit);
+        if (plain != null && commit.seals.stream().anyMatch(SealedTask::sentAtOnce)) {
+            plain.flush();
+        }
+        requireUndisturbed(commit, member.doubted());
+        requireWanted(commit);
+        commit.seals.forEach(seal -> seal.changes().prepare());
+        boolean wantsTransaction =
+                commit.seals.isEmpty() || news.stream().anyMatch(seal -> plain == null || seal.keepsCheckpoint());
+        try {
+            return transaction != null && wantsTransaction && transactions.awaitOffered()
+                    ? inTransaction(transaction, commit, member)
+                    : withoutTransaction(commit);
+        } catch (WriteRefusedException e) {
+            if (!e.topic().equals(checkpoints.partition().topic())) {
+                throw e;
             }
-        }
-        if (!announcement.isEmpty()) {
-            reader.commit(announcement);
-            announced.addAll(announcement.keySet());
+            checkpoints.doWithoutTopic(e);
+            // A plain producer keeps its failure until the tasks have been dropped.
+            throw new RecoverableException(
+                    transactions.areLacking() ? RecoverableException.Kind.ABORTED : RecoverableException.Kind.RETRY,
+                    "A checkpoint was refused.",
+                    e);
         }
     }
 
-    private boolean hasNews(RunningTask running) {
-        return running.task.hasUncommittedWork()
-                || running.changelogs.hasCorrections()
-                || running.stores.stores.state().hasUncommittedWrites()
-                || running.inputs().stream().anyMatch(announced::contains);
+    private static void requireWanted(Commit commit) {
+        if (commit.abandoned) {
+            throw aborted("The commit is given up.", new IllegalStateException("Its tasks are being dropped."));
+        }
     }
 
-    /** The wait for sends is the longest part of a commit, and so where a stall most likely falls. */
-    private void renewOwnership(List<RunningTask> tasks) {
-        if (!shared.settings.exactlyOnce() && Math.abs(shared.clock.getAsLong() - provedAtMs) > PROOF_LIFE_MS) {
-            try {
-                proveOwnership(tasks);
-            } catch (RecoverableException e) {
-                // The changes have left the stores, so no later commit could make up for this one.
+    /**
+     * The group checks a commit's generation, and not who owns the partitions. For example: this thread is given a task
+     * in generation 5 and stalls. Generation 6 gives the task to another, which commits. In 7 this thread claims the
+     * task again, and the group would accept work that was done on the state of 5.
+     */
+    private void requireUndisturbed(Commit commit, Set<TaskId> doubted) {
+        for (SealedTask seal : commit.seals) {
+            if (doubted.contains(seal.id()) && !isUndisturbed(seal)) {
                 throw new RecoverableException(
                         RecoverableException.Kind.ABORTED,
-                        "The group did not confirm that the tasks are still this thread's.",
-                        e);
+                        "The thread has missed a generation of the group.",
+                        new IllegalStateException("Another thread may have had task %s.".formatted(seal.id())));
             }
         }
     }
 
-    private Map<String, Integer> partitionCounts() {
-        return Objects.requireNonNull(shared.decision).partitionCounts();
-    }
-
-    private void awaitSends() {
-        if (!shared.settings.exactlyOnce()) {
-            writer.flush();
+    private boolean isUndisturbed(SealedTask seal) {
+        Set<TopicPartition> inputs = seal.checkpoint().progress().inputs().keySet();
+        Map<TopicPartition, Long> ends = seal.checkpoint().changelogEnds();
+        try {
+            Map<TopicPartition, Optional<OffsetAndMetadata>> found = Futures.await(admin.stableOffsets(inputs));
+            // One more offset is the marker of this thread's own last transaction.
+            int marker = transactions.areLacking() ? 0 : 1;
+            return found.keySet().containsAll(inputs)
+                    && found.entrySet().stream()
+                            .allMatch(input -> input.getValue()
+                                    .map(OffsetAndMetadata::offset)
+                                    .equals(Optional.ofNullable(
+                                            seal.lastOffsets().get(input.getKey()))))
+                    && Futures.await(admin.endOffsets(ends.keySet(), IsolationLevel.READ_UNCOMMITTED))
+                            .entrySet()
+                            .stream()
+                            .allMatch(log -> log.getValue() <= ends.getOrDefault(log.getKey(), 0L) + marker);
+        } catch (RetriableException e) {
+            throw new RecoverableException(
+                    RecoverableException.Kind.RETRY, "The group's offsets could not be read.", e);
         }
     }
 
-    private Map<TopicPartition, OffsetAndMetadata> offsetsToCommit(
-            List<RunningTask> tasks, Map<TopicPartition, OffsetAndMetadata> sealed, long nowMs) {
-        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-        for (RunningTask running : tasks) {
-            for (TopicPartition input : running.inputs()) {
-                OffsetAndMetadata own = sealed.get(input);
-                OffsetAndMetadata offset = own == null
-                        ? null
-                        : running.changelogs.concluding(
-                                shared.growth.stamp(running, input, own, partitionCounts()), nowMs);
-                // Only its offsets let the group fence a transaction, and make the next owner wait for its outcome.
-                boolean wanted = writer.isInTransaction()
-                        || announced.contains(input)
-                        || (running.task.hasUncommittedWork() && !Objects.equals(offset, running.committed.get(input)));
-                if (offset != null && wanted && reader.isSubscribed(input.topic())) {
-                    offsets.put(input, offset);
-                }
+    private Written inTransaction(TransactionalWriter writer, Commit commit, Membership member) {
+        try {
+            writer.open(limits.timeoutMs());
+        } catch (RuntimeException e) {
+            throw isUnexplained(e) && limits.refused()
+                    ? retry("The brokers allow no longer transaction.", e)
+                    : judge(commit, e);
+        }
+        if (commit.seals.isEmpty()) {
+            return new Written(Map.of(), true, 0);
+        }
+        long startMs = clock.getAsLong();
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        Map<TaskId, TaskCheckpoint> written;
+        try {
+            writer.begin(offsets.of(commit, member.deletedTopics()), member.generation());
+            sendRecords(writer, commit);
+            List.copyOf(commit.deadLetters).forEach(record -> writer.sendSealed(record, null));
+            commit.seals.forEach(seal -> seal.changes().forEach(record -> writer.sendSealed(record, null)));
+            if (commit.seals.stream().anyMatch(seal -> !seal.changes().isEmpty())) {
+                flush(writer, ends);
             }
+            written = sendCheckpoints(writer, commit, ends);
+        } catch (RuntimeException e) {
+            boolean mayFit = limits.failed(commit.bytes(), clock.getAsLong() - startMs);
+            writer.abort();
+            throw mayFit || !(e instanceof RecoverableException)
+                    ? judge(commit, e)
+                    : aborted("A transaction took longer than its time-out.", e);
         }
-        return offsets;
+        try {
+            writer.commit();
+        } catch (RuntimeException e) {
+            limits.failed(commit.bytes(), clock.getAsLong() - startMs);
+            writer.abort();
+            boolean recoverable = e instanceof RecoverableException
+                    || (e instanceof TransactionsRefusedException && transactions.doWithout(e));
+            throw recoverable ? aborted("The outcome of a transaction is unknown.", e) : e;
+        }
+        limits.committed(commit.bytes(), clock.getAsLong() - startMs);
+        publish(commit, written, ends);
+        return new Written(written, true, ends.size() + 1);
     }
 
-    private void noteCommitted(RunningTask running, TopicPartition input, OffsetAndMetadata offset) {
-        running.committed.put(input, offset);
-        announced.remove(input);
-        if (shared.plan.repartitionTopics().containsKey(input.topic())) {
-            purgeable.put(input, offset.offset());
+    /** Says what a failure means for a commit of which nothing has been committed. */
+    private RuntimeException judge(Commit commit, RuntimeException failure) {
+        if (isUnexplained(failure) && ++commit.unexplained <= MAX_UNEXPLAINED) {
+            return failure;
         }
+        if (!isUnexplained(failure) && !(failure instanceof TransactionsRefusedException)) {
+            return failure;
+        }
+        Throwable cause = Objects.requireNonNull(failure.getCause());
+        commit.unexplained = 0;
+        return transactions.doWithout(cause)
+                ? retry("The commit goes without a transaction.", failure)
+                : new TransactionsRefusedException(cause);
     }
 
-    private Map<TopicPartition, LogPosition> checkpoints(
-            RunningTask running, Map<TopicPartition, OffsetAndMetadata> sealed, long nowMs) {
-        OpenStores stores = running.stores;
-        Map<TopicPartition, LogPosition> reached = new HashMap<>();
-        for (TopicPartition log : stores.logs.keySet()) {
-            LogPosition last = Objects.requireNonNull(stores.checkpoints.get(log));
-            long end = stores.writes(log)
-                    ? running.changelogs.endOf(log)
-                    : Objects.requireNonNull(sealed.get(log)).offset();
-            reached.put(log, new LogPosition(end, last.topicId(), nowMs));
+    /** A crash between any two of these steps repeats work, and loses none. */
+    private Written withoutTransaction(Commit commit) {
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        if (plain == null || commit.news().stream().noneMatch(SealedTask::keepsCheckpoint)) {
+            return new Written(checkpointsAt(commit, ends), commit.news().isEmpty(), 0);
         }
-        return reached;
+        sendRecords(plain, commit);
+        flush(plain, ends);
+        commit.seals.forEach(seal -> seal.changes().forEachPut(record -> send(plain, record, null)));
+        flush(plain, ends);
+        commit.seals.forEach(seal -> seal.changes().forEachDeletion(record -> send(plain, record, null)));
+        flush(plain, ends);
+        Map<TaskId, TaskCheckpoint> written = sendCheckpoints(plain, commit, ends);
+        publish(commit, written, ends);
+        return new Written(written, false, 0);
     }
 
-    public void purgeIfDue(long nowMs) {
-        if (!purgeable.isEmpty() && nowMs - purgedAtMs >= shared.settings.purgeIntervalMs()) {
-            purgedAtMs = nowMs;
-            Set<TopicPartition> partitions = Set.copyOf(purgeable.keySet());
-            var unused = shared.admin.purge(Map.copyOf(purgeable)).whenComplete((done, failure) -> {
-                if (failure != null) {
-                    LOG.warn(
-                            "Processed records of {} were not deleted, and will be after a later commit. Cause: {}",
-                            partitions,
-                            failure.toString());
+    private void send(
+            Writer writer, ProducerRecord<byte[], byte[]> record, Outbox.@Nullable SendFailureHandler onFailure) {
+        if (writer.equals(plain)) {
+            session.require();
+        }
+        writer.sendSealed(record, onFailure);
+    }
+
+    private void sendRecords(Writer writer, Commit commit) {
+        for (SealedTask seal : commit.seals) {
+            BitSet skipped = (BitSet)
+                    commit.skipped.getOrDefault(seal.id(), new BitSet()).clone();
+            seal.records().forEach((index, record, handler) -> {
+                if (!skipped.get(index)) {
+                    send(
+                            writer,
+                            record,
+                            handler == null || writer.equals(plain)
+                                    ? handler
+                                    : remembering(handler, commit, seal.id(), index));
                 }
             });
-            purgeable.clear();
         }
+    }
+
+    /** A refusal fails the whole transaction, so what the handler chooses must hold for the next attempt. */
+    private Outbox.SendFailureHandler remembering(
+            Outbox.SendFailureHandler handler, Commit commit, TaskId task, int index) {
+        return (record, cause) -> {
+            ProductionExceptionHandler.Response response = handler.onFailure(record, cause);
+            commit.deadLetters.addAll(response.deadLetterQueueRecords());
+            if (response.result() == ProductionExceptionHandler.Result.RESUME) {
+                commit.skipped.computeIfAbsent(task, first -> new BitSet()).set(index);
+            }
+            return response;
+        };
+    }
+
+    /** Outside exactly-once, dead letters are outputs like any other, and go out even if their commit fails. */
+    void sendDeadLetters(Commit commit) {
+        if (plain != null && !commit.deadLetters.isEmpty()) {
+            for (var record = commit.deadLetters.poll(); record != null; record = commit.deadLetters.poll()) {
+                send(plain, record, null);
+            }
+            plain.flush();
+        }
+    }
+
+    private Map<TaskId, TaskCheckpoint> sendCheckpoints(Writer writer, Commit commit, Map<TopicPartition, Long> ends) {
+        Map<TaskId, TaskCheckpoint> written = checkpointsAt(commit, ends);
+        for (SealedTask seal : commit.news()) {
+            if (seal.keepsCheckpoint() && checkpoints.usesTopic()) {
+                send(writer, checkpoints.recordOf(Objects.requireNonNull(written.get(seal.id()))), null);
+            }
+        }
+        flush(writer, ends);
+        return written;
+    }
+
+    private static Map<TaskId, TaskCheckpoint> checkpointsAt(Commit commit, Map<TopicPartition, Long> ends) {
+        Map<TaskId, TaskCheckpoint> all = new HashMap<>();
+        for (SealedTask seal : commit.seals) {
+            Map<TopicPartition, Long> own = new HashMap<>(seal.checkpoint().changelogEnds());
+            own.replaceAll((changelog, before) -> Math.max(before, ends.getOrDefault(changelog, 0L)));
+            all.put(seal.id(), seal.checkpoint().withChangelogEnds(own));
+        }
+        return all;
+    }
+
+    private static void flush(Writer writer, Map<TopicPartition, Long> ends) {
+        writer.flush();
+        ends.putAll(writer.takeEnds());
+    }
+
+    private void publish(Commit commit, Map<TaskId, TaskCheckpoint> written, Map<TopicPartition, Long> ends) {
+        Long end = ends.get(checkpoints.partition());
+        if (end != null) {
+            commit.news().forEach(seal -> checkpoints.committed(Objects.requireNonNull(written.get(seal.id())), end));
+        }
+    }
+
+    private static boolean isUnexplained(RuntimeException failure) {
+        return failure instanceof RecoverableException recoverable
+                && recoverable.kind() == RecoverableException.Kind.UNEXPLAINED;
+    }
+
+    private static RecoverableException retry(String message, Throwable cause) {
+        return new RecoverableException(RecoverableException.Kind.RETRY, message, cause);
+    }
+
+    private static RecoverableException aborted(String message, Throwable cause) {
+        return new RecoverableException(RecoverableException.Kind.ABORTED, message, cause);
+    }
+
+    /** Forgets the failures of plain sends, once the tasks that made them are gone. */
+    void forgetFailures() {
+        if (plain != null) {
+            plain.abort();
+        }
+    }
+
+    @Override
+    public void close() {
+        Closing.each(Stream.of(transaction, plain).filter(Objects::nonNull).toList(), Writer::close);
     }
 }

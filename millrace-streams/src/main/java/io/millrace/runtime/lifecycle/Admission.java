@@ -2,9 +2,12 @@ package io.millrace.runtime.lifecycle;
 
 import io.millrace.group.AssignmentData;
 import io.millrace.guard.Guard;
-import io.millrace.runtime.Shared;
+import io.millrace.runtime.Services;
+import io.millrace.runtime.topics.TopicSetup;
+import io.millrace.runtime.worker.GroupView;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthenticationException;
@@ -21,13 +24,19 @@ final class Admission {
     private static final long RETRY_MS = 200;
     private static final long REPORT_MS = 30_000;
 
-    private final Shared shared;
+    private final LongSupplier clock;
+    private final TopicSetup topics;
+    private final GroupView group;
+
     private final Guard guard;
     private final StateDirectory directory;
     private boolean postponed;
 
-    Admission(Shared shared, Guard guard, StateDirectory directory) {
-        this.shared = shared;
+    Admission(Services services, Guard guard, StateDirectory directory) {
+        this.clock = services.clock();
+        this.topics = services.topics();
+        this.group = services.group();
+
         this.guard = guard;
         this.directory = directory;
     }
@@ -35,7 +44,7 @@ final class Admission {
     /** Returns once the instance may start, or throws why it may not. */
     void await() {
         try {
-            persist(() -> guard.admit(shared.clock.getAsLong()), 0);
+            persist(() -> guard.admit(clock.getAsLong()), 0);
             // A first start that is about to fail leaves no topic behind.
             postponed = !prepareTopics() && !guard.foundDescription();
             if (!postponed) {
@@ -61,7 +70,7 @@ final class Admission {
 
     private boolean prepareTopics() {
         try {
-            shared.topics.ensure(Map.of());
+            topics.ensure(Map.of());
             return true;
         } catch (StreamsException | RetriableException e) {
             LOG.debug("The topics are left to the group's leader, which tells every instance if it fails too.", e);
@@ -71,8 +80,8 @@ final class Admission {
 
     /** Describes the state of an instance that got its tasks although its topics could not be prepared at first. */
     void followUp() {
-        AssignmentData decision = shared.decision;
-        if (postponed && decision != null && decision.outcome() == AssignmentData.Outcome.ASSIGNED) {
+        AssignmentData assignment = group.assignment;
+        if (postponed && assignment != null && assignment.outcome() == AssignmentData.Outcome.ASSIGNED) {
             guard.record(null);
             postponed = false;
         }
@@ -80,7 +89,7 @@ final class Admission {
 
     /** Repeats a step while it gives a reason to wait. */
     private void persist(Supplier<Optional<String>> step, long quietMs) {
-        long reportAtMs = shared.clock.getAsLong() + quietMs;
+        long reportAtMs = clock.getAsLong() + quietMs;
         while (true) {
             Optional<String> reason;
             try {
@@ -91,8 +100,8 @@ final class Admission {
             if (reason.isEmpty()) {
                 return;
             }
-            if (shared.clock.getAsLong() >= reportAtMs) {
-                reportAtMs = shared.clock.getAsLong() + REPORT_MS;
+            if (clock.getAsLong() >= reportAtMs) {
+                reportAtMs = clock.getAsLong() + REPORT_MS;
                 LOG.warn(reason.get());
             }
             try {

@@ -1,14 +1,25 @@
 package io.millrace.runtime.lifecycle;
 
+import io.millrace.config.RuntimeSettings;
 import io.millrace.group.ProcessAssignment;
+import io.millrace.kafka.Clients;
+import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.Futures;
 import io.millrace.kafka.WriteProfile;
-import io.millrace.runtime.Shared;
+import io.millrace.plan.Plan;
+import io.millrace.runtime.Services;
+import io.millrace.runtime.commit.TransactionSupport;
+import io.millrace.runtime.restore.LocalState;
+import io.millrace.runtime.topics.TopicSetup;
+import io.millrace.runtime.worker.GroupSettings;
+import io.millrace.runtime.worker.GroupView;
+import io.millrace.task.TaskEnvironment;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.streams.StreamsConfig;
 import org.slf4j.Logger;
@@ -21,16 +32,42 @@ public final class Housekeeper {
     private static final long WATCH_MS = 30_000;
     private static final long STALL_CHECK_MS = 500;
     private static final long MIN_CLEANUP_MS = 100;
+    private static final long TRANSACTIONS_CHECK_MS = 1_000;
+    private static final int FENCE_TIMEOUT_MS = 10_000;
 
-    private final Shared shared;
+    private final TopicSetup topics;
+    private final RuntimeSettings settings;
+    private final Clients clients;
+    private final Plan plan;
+    private final StartGate gate;
+    private final ClusterAdmin admin;
+    private final TaskEnvironment environment;
+    private final LongSupplier clock;
+    private final GroupSettings groupSettings;
+    private final GroupView group;
+    private final LocalState localState;
+
     private final StateDirectory directory;
     private final Admission admission;
+    private final TransactionSupport transactions;
     private final ScheduledExecutorService executor;
     private int failedProbes;
 
-    public Housekeeper(String clientId, Shared shared, StateDirectory directory, Admission admission) {
+    public Housekeeper(String clientId, Services services, StateDirectory directory, Admission admission) {
         this.admission = admission;
-        this.shared = shared;
+        this.transactions = services.transactions();
+        this.topics = services.topics();
+        this.settings = services.settings();
+        this.clients = services.clients();
+        this.plan = services.plan();
+        this.gate = services.gate();
+        this.admin = services.admin();
+        this.environment = services.environment();
+        this.clock = services.clock();
+        this.groupSettings = services.groupSettings();
+        this.group = services.group();
+        this.localState = services.state();
+
         this.directory = directory;
         this.executor = Executors.newSingleThreadScheduledExecutor(body -> {
             Thread thread = new Thread(body, clientId + "-Housekeeper");
@@ -39,7 +76,7 @@ public final class Housekeeper {
         });
     }
 
-    /** @param formerThreads the numbers that threads had in earlier runs, and that none has now */
+    /** Takes the numbers that threads had in earlier runs, and that none has now. */
     @SuppressWarnings("FutureReturnValueIgnored") // Each job logs its own failures, and all end with the executor.
     public void start(List<Integer> formerThreads) {
         executor.execute(() -> prepare(formerThreads));
@@ -48,15 +85,17 @@ public final class Housekeeper {
         executor.scheduleWithFixedDelay(
                 () -> attempt("describe the state", admission::followUp), WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
         executor.scheduleWithFixedDelay(this::evictStalled, STALL_CHECK_MS, STALL_CHECK_MS, TimeUnit.MILLISECONDS);
-        if (shared.topics.followsEventTime()) {
-            long purgeMs = Math.max(MIN_CLEANUP_MS, shared.settings.purgeIntervalMs());
+        executor.scheduleWithFixedDelay(
+                transactions::probeIfDue, TRANSACTIONS_CHECK_MS, TRANSACTIONS_CHECK_MS, TimeUnit.MILLISECONDS);
+        if (topics.followsEventTime()) {
+            long purgeMs = Math.max(MIN_CLEANUP_MS, settings.purgeIntervalMs());
             executor.scheduleWithFixedDelay(
                     () -> attempt("delete expired windows from the changelogs", this::followEventTime),
                     purgeMs,
                     purgeMs,
                     TimeUnit.MILLISECONDS);
         }
-        long cleanupMs = Math.max(MIN_CLEANUP_MS, shared.settings.cleanupDelayMs());
+        long cleanupMs = Math.max(MIN_CLEANUP_MS, settings.cleanupDelayMs());
         executor.scheduleWithFixedDelay(
                 () -> attempt("delete obsolete state", this::cleanUp), cleanupMs, cleanupMs, TimeUnit.MILLISECONDS);
     }
@@ -68,30 +107,28 @@ public final class Housekeeper {
                 reachable = probe(WATCH_MS / PROBE_TIMEOUT.toMillis());
             }
             if (!formerThreads.isEmpty()) {
-                attempt(
-                        "remove the members of an earlier run",
-                        () -> Futures.await(shared.clients.evict(formerThreads)));
+                attempt("remove the members of an earlier run", () -> Futures.await(clients.evict(formerThreads)));
             }
-            if (shared.settings.exactlyOnce() && !formerThreads.isEmpty()) {
-                attempt(
-                        "end the transactions of an earlier run",
-                        () -> Futures.await(shared.clients.fence(formerThreads)));
+            if (transactions.areWanted() && !formerThreads.isEmpty()) {
+                // If this fails they end at their time-out, and a cluster without transactions has none.
+                var unused = clients.fence(formerThreads, FENCE_TIMEOUT_MS);
             }
-            if (!shared.plan.subtopologies().isEmpty()) {
+            var unused = transactions.probeIfDue();
+            if (!plan.subtopologies().isEmpty()) {
                 admission.await();
             }
-            shared.profile.complete(profile());
+            gate.profile.complete(profile());
         } catch (InterruptException stopping) {
             LOG.debug("Stopped before the topics were prepared.");
         } catch (RuntimeException | Error e) {
-            shared.profile.completeExceptionally(e);
+            gate.profile.completeExceptionally(e);
         }
     }
 
     // Whatever fails here fails again for the group's leader, which tells every instance.
     private WriteProfile profile() {
         try {
-            return shared.plan.subtopologies().isEmpty() ? WriteProfile.UNKNOWN : shared.topics.profile();
+            return plan.subtopologies().isEmpty() ? WriteProfile.UNKNOWN : topics.profile();
         } catch (RuntimeException e) {
             LOG.debug("The limits of the topics could not be read.", e);
             return WriteProfile.UNKNOWN;
@@ -99,7 +136,7 @@ public final class Housekeeper {
     }
 
     private boolean probe(long failuresPerReport) {
-        if (Futures.await(shared.admin.isReachable(PROBE_TIMEOUT))) {
+        if (Futures.await(admin.isReachable(PROBE_TIMEOUT))) {
             if (failedProbes > 0) {
                 LOG.info("The brokers can be reached again.");
             }
@@ -109,7 +146,7 @@ public final class Housekeeper {
         if (failedProbes++ % failuresPerReport == 0) {
             LOG.warn(
                     "No broker answers at {}. Millrace keeps trying. Check bootstrap.servers, the security settings, and that the brokers are running.",
-                    shared.environment.config().getList(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG));
+                    environment.config().getList(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG));
         }
         return false;
     }
@@ -117,27 +154,22 @@ public final class Housekeeper {
     // The consumer of a static member only falls silent, which would leave its tasks waiting for the session's time-out
     // too.
     private void evictStalled() {
-        long nowMs = shared.clock.getAsLong();
-        shared.polledAtMs.forEach((thread, atMs) -> {
-            if (nowMs - atMs > shared.group.maxPollIntervalMs() && shared.polledAtMs.remove(thread, atMs)) {
-                attempt(
-                        "remove a stalled thread from the group",
-                        () -> Futures.await(shared.clients.evict(List.of(thread))));
-            }
-        });
+        for (int thread : group.takeStalledSince(clock.getAsLong() - groupSettings.maxPollIntervalMs())) {
+            attempt("remove a stalled thread from the group", () -> Futures.await(clients.evict(List.of(thread))));
+        }
     }
 
     private void followEventTime() {
-        ProcessAssignment share = shared.share;
+        ProcessAssignment share = group.processAssignment;
         if (share != null) {
-            shared.topics.followEventTime(share.active());
+            topics.followEventTime(share.active());
         }
     }
 
     private void cleanUp() {
-        ProcessAssignment share = shared.share;
+        ProcessAssignment share = group.processAssignment;
         if (share != null && directory.isHeld()) {
-            shared.state.deleteClosedSince(shared.clock.getAsLong() - shared.settings.cleanupDelayMs(), share.all());
+            localState.deleteClosedSince(clock.getAsLong() - settings.cleanupDelayMs(), share.all());
         }
     }
 

@@ -5,7 +5,8 @@ import io.millrace.kafka.KafkaClients;
 import io.millrace.metrics.MetricsRegistry;
 import io.millrace.plan.Plan;
 import io.millrace.plan.PlannedStore;
-import io.millrace.runtime.Shared;
+import io.millrace.runtime.Services;
+import io.millrace.runtime.thread.InstanceThreads;
 import io.millrace.state.ShapedStoreBuilder;
 import io.millrace.state.StateBackend;
 import io.millrace.state.memory.StateSettings;
@@ -44,9 +45,10 @@ public final class Resources implements AutoCloseable {
     private final boolean keepsFiles;
     private final StateDirectory directory;
     private final String clientId;
-    private final Shared shared;
+    private final InstanceThreads threads = new InstanceThreads();
+    private final Services services;
     private final Admission admission;
-    private final KafkaClients clients;
+
     /** Last opened first. */
     private final Deque<Runnable> closers = new ArrayDeque<>();
 
@@ -66,7 +68,8 @@ public final class Resources implements AutoCloseable {
                 : chosenId;
         try {
             // First, so that the admin client connects while the rest is set up.
-            this.clients = new KafkaClients(config, supplier, clientId, directory.processId(), directory.isHeld());
+            KafkaClients clients =
+                    new KafkaClients(config, supplier, clientId, directory.processId(), directory.isHeld());
             closers.push(clients::close);
             Metrics metrics = metrics(config, clientId, time);
             closers.push(metrics::close);
@@ -90,10 +93,14 @@ public final class Resources implements AutoCloseable {
             if (keepsFiles) {
                 storeWriters.execute(TieredBackend::loadRocksDb);
             }
-            this.shared = new Shared(environment, clients, directory.processId(), time::milliseconds, storeWriters);
+            this.services =
+                    Services.of(environment, clients, directory.processId(), time::milliseconds, threads, storeWriters);
+            closers.push(services.checkpoints()::close);
+            closers.push(services.timeWatch()::stop);
             closers.push(() -> closeStores(storeWriters));
-            this.admission = new Admission(shared, new Guard(plan, config, shared.admin, clients.ledger()), directory);
-            shared.identity.keepWith(directory::rename);
+            this.admission =
+                    new Admission(services, new Guard(plan, config, services.admin(), clients.history()), directory);
+            services.identity().keepWith(directory::rename);
         } catch (RuntimeException e) {
             Closing.all(e, List.copyOf(closers));
             throw e;
@@ -101,7 +108,7 @@ public final class Resources implements AutoCloseable {
     }
 
     private void closeStores(ThreadPoolExecutor storeWriters) {
-        shared.state.keepOnly(Set.of());
+        services.state().keepOnly(Set.of());
         storeWriters.shutdown();
         try {
             storeWriters.awaitTermination(Long.MAX_VALUE, TimeUnit.MILLISECONDS);
@@ -146,12 +153,12 @@ public final class Resources implements AutoCloseable {
         return admission;
     }
 
-    public KafkaClients clients() {
-        return clients;
+    public Services services() {
+        return services;
     }
 
-    public Shared shared() {
-        return shared;
+    public InstanceThreads threads() {
+        return threads;
     }
 
     public void deleteState() {
@@ -161,7 +168,7 @@ public final class Resources implements AutoCloseable {
     public void deleteExpiredState() {
         long maxAgeMs = config.getLong(StreamsConfig.STATE_CLEANUP_DIR_MAX_AGE_MS_CONFIG);
         if (maxAgeMs >= 0) {
-            directory.deleteUntouchedSince(shared.clock.getAsLong() - maxAgeMs);
+            directory.deleteUntouchedSince(services.clock().getAsLong() - maxAgeMs);
         }
     }
 

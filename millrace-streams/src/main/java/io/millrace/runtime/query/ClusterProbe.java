@@ -1,12 +1,13 @@
 package io.millrace.runtime.query;
 
-import io.millrace.runtime.Shared;
+import io.millrace.config.RuntimeSettings;
+import io.millrace.kafka.ClusterAdmin;
+import io.millrace.runtime.Services;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -21,25 +22,25 @@ final class ClusterProbe {
 
     private record Ends(Map<TopicPartition, Long> offsets, long askedAtMs) {}
 
-    private final Shared shared;
+    private final ClusterAdmin admin;
+    private final RuntimeSettings settings;
+
     private CompletableFuture<?> probe = CompletableFuture.completedFuture(null);
     private CompletableFuture<?> lookup = CompletableFuture.completedFuture(null);
     private volatile boolean reachable = true;
     private volatile Ends ends = new Ends(Map.of(), 0);
 
-    ClusterProbe(Shared shared) {
-        this.shared = shared;
+    ClusterProbe(Services services) {
+        this.admin = services.admin();
+        this.settings = services.settings();
     }
 
     void refresh(Set<TopicPartition> partitions, long nowMs) {
         if (probe.isDone()) {
-            probe = shared.admin.isReachable(PROBE_TIMEOUT).thenAccept(answered -> reachable = answered);
+            probe = admin.isReachable(PROBE_TIMEOUT).thenAccept(answered -> reachable = answered);
         }
         if (lookup.isDone() && !partitions.isEmpty()) {
-            IsolationLevel isolation =
-                    shared.settings.exactlyOnce() ? IsolationLevel.READ_COMMITTED : IsolationLevel.READ_UNCOMMITTED;
-            lookup = shared.admin
-                    .endOffsets(partitions, isolation)
+            lookup = admin.endOffsets(partitions, settings.isolation())
                     .thenAccept(offsets -> ends = new Ends(offsets, nowMs));
         }
         CompletableFuture.allOf(probe, lookup)

@@ -1,18 +1,26 @@
 package io.millrace.runtime.query;
 
-import io.millrace.group.AssignmentData;
+import io.millrace.config.RuntimeSettings;
+import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.GroupMembers;
+import io.millrace.plan.Plan;
 import io.millrace.plan.PlannedStore;
 import io.millrace.plan.Subtopology;
-import io.millrace.runtime.Shared;
+import io.millrace.runtime.Services;
+import io.millrace.runtime.lifecycle.StartGate;
+import io.millrace.runtime.restore.LocalState;
 import io.millrace.runtime.restore.OpenStores;
+import io.millrace.runtime.worker.GroupSettings;
+import io.millrace.runtime.worker.GroupView;
 import io.millrace.runtime.worker.OwnershipLease;
+import io.millrace.runtime.worker.ProcessIdentity;
 import io.millrace.state.Rows;
 import io.millrace.state.StoreCodec;
 import io.millrace.state.StoreKind;
 import io.millrace.state.query.StoreSource.Role;
 import io.millrace.state.typed.StoreFace;
 import io.millrace.support.DefaultSerdes;
+import io.millrace.task.TaskEnvironment;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
@@ -25,7 +33,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
@@ -49,11 +56,20 @@ public final class LocalReplicas {
     private static final long LEASE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long ENDS_LIFE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-    private final Shared shared;
+    private final Plan plan;
+    private final RuntimeSettings settings;
+    private final TaskEnvironment environment;
+    private final ClusterAdmin admin;
+    private final LocalState localState;
+    private final StartGate gate;
+    private final ProcessIdentity identity;
+    private final GroupSettings groupSettings;
+
     private final SortedMap<String, Home> homes = new TreeMap<>();
     private final Set<String> dslStores;
     private final IsolationLevel isolation;
-    private final CachedAnswer<GroupMembers> roll;
+    private final GroupView group;
+    private final CachedAnswer<GroupMembers> members;
     private final CachedAnswer<Map<TopicPartition, Long>> ends;
 
     /** The sub-topology is null for a global store. */
@@ -71,22 +87,31 @@ public final class LocalReplicas {
             boolean confirmed,
             @Nullable Long lag) {}
 
-    public LocalReplicas(Shared shared, Set<String> dslStores, Supplier<CompletableFuture<GroupMembers>> rollCall) {
-        this.shared = shared;
+    public LocalReplicas(Services services, Set<String> dslStores) {
+        this.plan = services.plan();
+        this.settings = services.settings();
+        this.environment = services.environment();
+        this.admin = services.admin();
+        this.localState = services.state();
+        this.gate = services.gate();
+        this.identity = services.identity();
+        this.groupSettings = services.groupSettings();
+
         this.dslStores = dslStores;
-        shared.plan.global().stores().forEach(store -> homes.put(store.name(), new Home(store, null)));
-        for (Subtopology subtopology : shared.plan.subtopologies().values()) {
+        this.group = services.group();
+        plan.global().stores().forEach(store -> homes.put(store.name(), new Home(store, null)));
+        for (Subtopology subtopology : plan.subtopologies().values()) {
             subtopology.stores().forEach(store -> homes.putIfAbsent(store.name(), new Home(store, subtopology)));
         }
-        this.isolation = shared.settings.exactlyOnce()
+        this.isolation = settings.exactlyOnce()
                 ? IsolationLevel.READ_COMMITTED
-                : shared.environment.config().defaultInteractiveQueryIsolationLevel();
-        this.roll = new CachedAnswer<>(LEASE_NANOS, System::nanoTime, rollCall);
+                : environment.config().defaultInteractiveQueryIsolationLevel();
+        this.members = new CachedAnswer<>(LEASE_NANOS, System::nanoTime, admin::members);
         this.ends = new CachedAnswer<>(
                 ENDS_LIFE_NANOS,
                 System::nanoTime,
-                () -> shared.admin.endOffsets(
-                        shared.state.open().stream()
+                () -> admin.endOffsets(
+                        localState.open().stream()
                                 .flatMap(task -> task.logs.keySet().stream())
                                 .toList(),
                         IsolationLevel.READ_UNCOMMITTED));
@@ -104,7 +129,7 @@ public final class LocalReplicas {
     /** Empty for a store of the application's own type. Each call builds the store, without opening it. */
     public Optional<StoreFace<?, ?>> face(String store) {
         PlannedStore planned = home(store).store();
-        StreamsConfig config = shared.environment.config();
+        StreamsConfig config = environment.config();
         // A key-value store with a layout of its own only lends its serdes to its operator. They cannot read its rows.
         return StoreFace.of(
                         planned.builder().build(),
@@ -133,8 +158,7 @@ public final class LocalReplicas {
         if (subtopology == null) {
             return 1;
         }
-        AssignmentData decision = Objects.requireNonNullElse(shared.decision, AssignmentData.NONE);
-        return Hosts.inputsOf(shared.plan, subtopology, decision.partitionCounts()).values().stream()
+        return Hosts.inputsOf(plan, subtopology, group.partitionCounts()).values().stream()
                 .reduce(0, Math::max);
     }
 
@@ -146,38 +170,38 @@ public final class LocalReplicas {
     /** Reads the owner's copy, or a global store. It may wait for the brokers until the deadline. */
     public <T> Reading<T> fromOwner(String store, int partition, long deadlineNanos, Function<Rows<?>, T> read) {
         if (isGlobal(store)) {
-            StateStore global = shared.environment.globalStores().get(store);
-            if (global == null || !shared.hasGlobals()) {
+            StateStore global = environment.globalStores().get(store);
+            if (global == null || !gate.hasGlobals()) {
                 throw new InvalidStateStoreException("The global stores have not caught up.");
             }
             return new Reading<>(read.apply(StoreFace.rowsOf(global, isolation)), Role.GLOBAL, false, null);
         }
         OpenStores copy = copy(store, partition);
-        OwnershipLease tenure = shared.identity.tenures.get(copy.id);
-        if (copy.role != Role.ACTIVE || tenure == null) {
+        OwnershipLease lease = identity.leases.get(copy.id);
+        if (copy.role != Role.ACTIVE || lease == null) {
             throw new InvalidStateStoreException(
                     copy.role == Role.RESTORING ? "It is being restored." : "It is being moved.");
         }
-        if (System.nanoTime() - tenure.sinceNanos < LEASE_NANOS) {
+        if (System.nanoTime() - lease.sinceNanos < LEASE_NANOS) {
             throw new InvalidStateStoreException("It has only just been assigned.");
         }
-        if (!isConfirmed(tenure, deadlineNanos)) {
+        if (!isConfirmed(lease, deadlineNanos)) {
             throw new InvalidStateStoreException(
                     "The brokers have not confirmed that the instance still owns it. Check that they are reachable.");
         }
         T result = read.apply(rowsOf(copy, store));
-        if (copy.role != Role.ACTIVE || !tenure.equals(shared.identity.tenures.get(copy.id))) {
+        if (copy.role != Role.ACTIVE || !lease.equals(identity.leases.get(copy.id))) {
             throw new InvalidStateStoreException("It is being moved.");
         }
         return new Reading<>(result, Role.ACTIVE, true, 0L);
     }
 
-    private boolean isConfirmed(OwnershipLease tenure, long deadlineNanos) {
+    private boolean isConfirmed(OwnershipLease lease, long deadlineNanos) {
         // A rebalance goes on without a static member that is this late, and the coordinator still lists it.
-        long silentMs = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - tenure.polledAtNanos);
-        return silentMs < shared.group.maxPollIntervalMs()
-                && await(roll.get(), deadlineNanos)
-                        .filter(members -> members.confirms(tenure.memberId, tenure.inputs))
+        long silentMs = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lease.polledAtNanos);
+        return silentMs < groupSettings.maxPollIntervalMs()
+                && await(members.get(), deadlineNanos)
+                        .filter(current -> current.confirms(lease.memberId, lease.inputs))
                         .isPresent();
     }
 
@@ -194,8 +218,8 @@ public final class LocalReplicas {
         }
         OpenStores copy = copy(store, partition);
         Role role = copy.role;
-        OwnershipLease tenure = shared.identity.tenures.get(copy.id);
-        if (role == Role.ACTIVE && tenure != null && isConfirmed(tenure, deadlineNanos)) {
+        OwnershipLease lease = identity.leases.get(copy.id);
+        if (role == Role.ACTIVE && lease != null && isConfirmed(lease, deadlineNanos)) {
             return new Reading<>(read.apply(rowsOf(copy, store)), role, true, 0L);
         }
         Optional<TopicPartition> log = logsOf(copy, store).findAny();
@@ -203,7 +227,7 @@ public final class LocalReplicas {
             throw new InvalidStateStoreException("It is being moved, or has no changelog for a standby to follow.");
         }
         Long lag = log.flatMap(followed -> lagOf(copy, followed, deadlineNanos)).orElse(null);
-        long limit = maxLag == null ? shared.group.acceptableLag() : maxLag;
+        long limit = maxLag == null ? groupSettings.acceptableLag() : maxLag;
         if (lag == null ? maxLag != null || !copy.warm : lag > limit) {
             throw new InvalidStateStoreException(
                     "Its copy has a lag of %s, and at most %d is allowed. Raise maxLag to read it."
@@ -226,7 +250,7 @@ public final class LocalReplicas {
 
     private OpenStores copy(String store, int partition) {
         TaskId task = task(store, partition);
-        return shared.state.open().stream()
+        return localState.open().stream()
                 .filter(open -> open.id.equals(task))
                 .findAny()
                 .orElseThrow(() -> new InvalidStateStoreException("It is being moved."));

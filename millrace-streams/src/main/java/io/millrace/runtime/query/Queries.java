@@ -1,11 +1,16 @@
 package io.millrace.runtime.query;
 
 import io.millrace.group.ProcessAssignment;
+import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.Futures;
+import io.millrace.plan.Plan;
 import io.millrace.plan.PlannedStore;
-import io.millrace.runtime.Shared;
+import io.millrace.runtime.Services;
+import io.millrace.runtime.restore.LocalState;
 import io.millrace.runtime.restore.OpenStores;
+import io.millrace.runtime.worker.GroupView;
 import io.millrace.state.query.StoreSource;
+import io.millrace.task.TaskEnvironment;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -29,26 +34,35 @@ import org.apache.kafka.streams.processor.TaskId;
 
 /** The stores that are open in an instance, for readers on any thread. */
 public final class Queries implements StoreSource {
-    private final Shared shared;
+    private final Plan plan;
+    private final TaskEnvironment environment;
+    private final LocalState localState;
+    private final GroupView group;
+    private final ClusterAdmin admin;
+
     private final Supplier<KafkaStreams.State> state;
     private final Set<String> names;
     private final Map<String, Set<Integer>> subtopologiesByStore = new HashMap<>();
     private final IsolationLevel isolation;
 
-    public Queries(Shared shared, Supplier<KafkaStreams.State> state) {
-        this.shared = shared;
+    public Queries(Services services, Supplier<KafkaStreams.State> state) {
+        this.plan = services.plan();
+        this.environment = services.environment();
+        this.localState = services.state();
+        this.group = services.group();
+        this.admin = services.admin();
+
         this.state = state;
-        this.names = Stream.concat(shared.plan.whole().stores().stream(), shared.plan.global().stores().stream())
+        this.names = Stream.concat(plan.whole().stores().stream(), plan.global().stores().stream())
                 .map(PlannedStore::name)
                 .collect(Collectors.toUnmodifiableSet());
-        shared.plan
-                .subtopologies()
+        plan.subtopologies()
                 .forEach((id, subtopology) -> subtopology
                         .stores()
                         .forEach(store -> subtopologiesByStore
                                 .computeIfAbsent(store.name(), first -> new HashSet<>())
                                 .add(id)));
-        this.isolation = shared.environment.config().defaultInteractiveQueryIsolationLevel();
+        this.isolation = environment.config().defaultInteractiveQueryIsolationLevel();
     }
 
     @Override
@@ -62,12 +76,12 @@ public final class Queries implements StoreSource {
             throw new InvalidStateStoreException(
                     "Store %s cannot be read, because its instance is %s.".formatted(store, state.get()));
         }
-        StateStore global = shared.environment.globalStores().get(store);
+        StateStore global = environment.globalStores().get(store);
         if (global != null) {
             return List.of(new LocalStore(-1, Role.GLOBAL, global));
         }
         List<LocalStore> found = new ArrayList<>();
-        for (OpenStores task : shared.state.open()) {
+        for (OpenStores task : localState.open()) {
             StateStore partition = task.stores.stores().get(store);
             Role role = task.role;
             if (partition != null && role != null) {
@@ -80,7 +94,7 @@ public final class Queries implements StoreSource {
 
     @Override
     public Set<Integer> assigned(String store) {
-        ProcessAssignment share = shared.share;
+        ProcessAssignment share = group.processAssignment;
         Set<Integer> holders = subtopologiesByStore.getOrDefault(store, Set.of());
         Set<Integer> partitions = new HashSet<>();
         for (TaskId task : share == null ? Set.<TaskId>of() : share.active()) {
@@ -103,10 +117,10 @@ public final class Queries implements StoreSource {
      */
     public <T> Map<String, Map<Integer, T>> lags(BiFunction<Long, Long, T> lag) {
         List<OpenStores> tasks =
-                shared.state.open().stream().filter(task -> task.role != null).toList();
+                localState.open().stream().filter(task -> task.role != null).toList();
         Map<TopicPartition, Long> ends;
         try {
-            ends = Futures.await(shared.admin.endOffsets(
+            ends = Futures.await(admin.endOffsets(
                     tasks.stream().flatMap(task -> task.logs.keySet().stream()).toList(),
                     IsolationLevel.READ_UNCOMMITTED));
         } catch (KafkaException e) {

@@ -1,7 +1,11 @@
 package io.millrace.runtime.query;
 
-import io.millrace.runtime.Shared;
+import io.millrace.runtime.Services;
+import io.millrace.runtime.lifecycle.Controls;
+import io.millrace.runtime.lifecycle.StartGate;
+import io.millrace.runtime.restore.LocalState;
 import io.millrace.runtime.restore.OpenStores;
+import io.millrace.runtime.worker.GroupView;
 import io.millrace.runtime.worker.RunningTask;
 import io.millrace.spi.Counter;
 import io.millrace.spi.Failure;
@@ -11,6 +15,7 @@ import io.millrace.spi.Status.ThreadStatus;
 import io.millrace.spi.TaskStatus;
 import io.millrace.spi.TaskStatus.Role;
 import io.millrace.task.DropLog;
+import io.millrace.task.TaskEnvironment;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -18,6 +23,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
@@ -32,26 +38,45 @@ import org.jspecify.annotations.Nullable;
 /** Takes an instance's {@link Snapshot} from what its threads publish anyway. It asks nothing of them, so a stuck one shows too. */
 public final class StatusReader {
     private final String clientId;
-    private final Shared shared;
+    private final LongSupplier clock;
+    private final TaskEnvironment environment;
+    private final Controls controls;
+    private final StartGate gate;
+    private final GroupView group;
+    private final LocalState localState;
+
     private final Supplier<State> state;
     private final Supplier<Set<ThreadMetadata>> threads;
+    private final Supplier<@Nullable Failure> lastFailure;
     private final ClusterProbe cluster;
 
-    public StatusReader(String clientId, Shared shared, Supplier<State> state, Supplier<Set<ThreadMetadata>> threads) {
+    public StatusReader(
+            String clientId,
+            Services services,
+            Supplier<State> state,
+            Supplier<Set<ThreadMetadata>> threads,
+            Supplier<@Nullable Failure> lastFailure) {
+        this.lastFailure = lastFailure;
         this.clientId = clientId;
-        this.shared = shared;
+        this.clock = services.clock();
+        this.environment = services.environment();
+        this.controls = services.controls();
+        this.gate = services.gate();
+        this.group = services.group();
+        this.localState = services.state();
+
         this.state = state;
         this.threads = threads;
-        this.cluster = new ClusterProbe(shared);
+        this.cluster = new ClusterProbe(services);
     }
 
     public synchronized Snapshot read() {
         State current = state.get();
         if (current.isRunningOrRebalancing()) {
-            cluster.refresh(watchedPartitions(), shared.clock.getAsLong());
+            cluster.refresh(watchedPartitions(), clock.getAsLong());
         }
-        long nowMs = shared.clock.getAsLong();
-        TaskReadings readings = new TaskReadings(shared.environment.metrics().metrics());
+        long nowMs = clock.getAsLong();
+        TaskReadings readings = new TaskReadings(environment.metrics().metrics());
         Tasks tasks = new Tasks(readings, cluster.ends(nowMs));
         List<ThreadStatus> described = new ArrayList<>();
         for (ThreadMetadata thread : threads.get()) {
@@ -62,16 +87,16 @@ public final class StatusReader {
         }
         described.sort(Comparator.comparingInt(thread -> numberOf(thread.name())));
         tasks.found.sort(Comparator.comparing(task -> TaskId.parse(task.id())));
-        Throwable failure = shared.lastFailure;
+
         Status status = new Status(
-                shared.environment.config().getString(StreamsConfig.APPLICATION_ID_CONFIG),
+                environment.config().getString(StreamsConfig.APPLICATION_ID_CONFIG),
                 clientId,
                 nowMs,
                 current,
-                shared.paused,
+                controls.paused,
                 cluster.isReachable(),
-                !shared.globalsLoaded.isDone(),
-                failure == null ? null : Failure.of(failure, shared.lastFailureAtMs),
+                !gate.globalsLoaded.isDone(),
+                lastFailure.get(),
                 described,
                 tasks.found,
                 readings.watermarks(),
@@ -81,15 +106,15 @@ public final class StatusReader {
 
     private Set<TopicPartition> watchedPartitions() {
         Set<TopicPartition> partitions = new HashSet<>();
-        shared.running.values().forEach(task -> partitions.addAll(task.inputs()));
-        shared.state.open().stream()
-                .filter(stores -> stores.role != null && !shared.running.containsKey(stores.id))
+        group.running.values().forEach(task -> partitions.addAll(task.inputs()));
+        localState.open().stream()
+                .filter(stores -> stores.role != null && !group.running.containsKey(stores.id))
                 .forEach(stores -> partitions.addAll(stores.logs.keySet()));
         return partitions;
     }
 
     private long silentMs(String thread, long nowMs) {
-        return Math.max(0, nowMs - shared.polledAtMs.getOrDefault(numberOf(thread), nowMs));
+        return Math.max(0, nowMs - group.polledAtMs.getOrDefault(numberOf(thread), nowMs));
     }
 
     private static int numberOf(String thread) {
@@ -98,7 +123,7 @@ public final class StatusReader {
 
     private List<Counter> counters(TaskReadings readings) {
         List<Counter> counters = new ArrayList<>(readings.traffic());
-        shared.running.forEach((id, running) -> {
+        group.running.forEach((id, running) -> {
             String task = id.toString();
             running.task.received().forEach((node, records) -> {
                 if (records > 0) {
@@ -118,7 +143,7 @@ public final class StatusReader {
 
         private final TaskReadings readings;
         private final Map<TopicPartition, Long> ends;
-        private final Map<TaskId, OpenStores> open = shared.state.open().stream()
+        private final Map<TaskId, OpenStores> open = localState.open().stream()
                 .collect(Collectors.toMap(stores -> stores.id, stores -> stores, (old, next) -> next));
 
         Tasks(TaskReadings readings, Map<TopicPartition, Long> ends) {
@@ -127,7 +152,7 @@ public final class StatusReader {
         }
 
         void addActive(TaskMetadata task, String thread) {
-            RunningTask running = shared.running.get(task.taskId());
+            RunningTask running = group.running.get(task.taskId());
             if (running == null) {
                 long remaining = readings.unrestored(task.taskId());
                 // Only the restore knows where it will stop, and it says so with its first batch.

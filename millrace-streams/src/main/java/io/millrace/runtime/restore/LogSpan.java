@@ -49,23 +49,24 @@ public record LogSpan(Uuid topicId, long start, long end, long tombstoneLifeMs) 
                                                 .orElse(USUAL_TOMBSTONE_LIFE_MS)))));
     }
 
-    LogSpan upTo(long offset) {
-        return new LogSpan(topicId, start, Math.min(end, offset), tombstoneLifeMs);
+    LogSpan endingAt(long offset) {
+        return new LogSpan(topicId, start, offset, tombstoneLifeMs);
     }
 
-    /** Why reading on from a checkpoint would not give the right state, if it would not. */
-    Optional<String> objectionTo(LogPosition checkpoint, long nowMs) {
-        if (!checkpoint.topicId().equals(topicId)) {
+    /** Why reading on from a position would not give the right state, if it would not. */
+    Optional<String> objectionTo(LogPosition position, long nowMs) {
+        if (!position.topicId().equals(topicId)) {
             return Optional.of("the topic has been recreated");
         }
-        if (checkpoint.nextOffset() == end) {
+        if (position.nextOffset() == end) {
             return Optional.empty();
         }
-        if (checkpoint.nextOffset() > end || checkpoint.nextOffset() < start) {
+        if (position.nextOffset() > end || position.nextOffset() < start) {
             return Optional.of(
-                    "its offset %d is outside the range from %d to %d".formatted(checkpoint.nextOffset(), start, end));
+                    "its offset %d is outside the range from %d to %d".formatted(position.nextOffset(), start, end));
         }
-        return nowMs - checkpoint.caughtUpAtMs() > tombstoneLifeMs
+        // A store that was closed after a transaction lacks only its marker.
+        return end - position.nextOffset() > 1 && nowMs - position.caughtUpAtMs() > tombstoneLifeMs
                 ? Optional.of("it has been away for longer than delete.retention.ms, and may have missed deletions")
                 : Optional.empty();
     }

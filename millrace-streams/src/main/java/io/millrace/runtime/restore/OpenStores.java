@@ -7,7 +7,6 @@ import io.millrace.state.query.StoreSource;
 import io.millrace.task.TaskEnvironment;
 import io.millrace.task.TaskStores;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,7 +27,7 @@ import org.slf4j.LoggerFactory;
 public final class OpenStores {
     public final TaskId id;
     public final TaskStores stores;
-    public final Map<TopicPartition, LogPosition> checkpoints;
+    public final Map<TopicPartition, LogPosition> positions;
     /** The partitions that it is rebuilt from, each with the names of the stores that it fills. */
     public volatile Map<TopicPartition, List<String>> logs = Map.of();
     /** Null while no thread has it. */
@@ -38,7 +37,6 @@ public final class OpenStores {
     public volatile boolean warm;
 
     private final Set<String> changelogs;
-    private final Map<TopicPartition, Replay> lastReplays = new HashMap<>();
 
     public OpenStores(TaskId id, Subtopology subtopology, TaskEnvironment environment) {
         this.changelogs = subtopology.logs().values().stream()
@@ -47,7 +45,7 @@ public final class OpenStores {
                 .collect(Collectors.toSet());
         this.id = id;
         this.stores = TaskStores.open(id, subtopology, environment);
-        this.checkpoints = new ConcurrentHashMap<>(stores.state().positions());
+        this.positions = new ConcurrentHashMap<>(stores.state().positions());
     }
 
     /** Settles which partitions a task with these inputs is rebuilt from. */
@@ -68,15 +66,15 @@ public final class OpenStores {
         return found;
     }
 
-    /** The offset that it has reached in one log, which is 0 without a checkpoint. */
+    /** The offset that it has reached in one log, which is 0 without a position. */
     public long positionIn(TopicPartition log) {
-        LogPosition reached = checkpoints.get(log);
+        LogPosition reached = positions.get(log);
         return reached == null ? 0 : reached.nextOffset();
     }
 
     /** The sum of the offsets that it has reached. */
     public long position() {
-        return checkpoints.values().stream().mapToLong(LogPosition::nextOffset).sum();
+        return positions.values().stream().mapToLong(LogPosition::nextOffset).sum();
     }
 
     /** What is left of that once it is closed. */
@@ -87,7 +85,7 @@ public final class OpenStores {
                 fleeting.add(log.topic());
             }
         });
-        return checkpoints.entrySet().stream()
+        return positions.entrySet().stream()
                 .filter(log -> !fleeting.contains(log.getKey().topic()))
                 .mapToLong(log -> log.getValue().nextOffset())
                 .sum();
@@ -101,8 +99,8 @@ public final class OpenStores {
     /** The logs that cannot bring the local state up to date, so that it must be rebuilt. */
     public Set<TopicPartition> staleLogs(Map<TopicPartition, LogSpan> spans, long nowMs) {
         Set<TopicPartition> stale = new HashSet<>();
-        spans.forEach((partition, span) -> Optional.ofNullable(checkpoints.get(partition))
-                .flatMap(checkpoint -> span.objectionTo(checkpoint, nowMs))
+        spans.forEach((partition, span) -> Optional.ofNullable(positions.get(partition))
+                .flatMap(position -> span.objectionTo(position, nowMs))
                 .ifPresent(reason -> {
                     LoggerFactory.getLogger(OpenStores.class)
                             .warn("Task {} rebuilds its state from {}, because {}.", id, partition, reason);
@@ -112,24 +110,16 @@ public final class OpenStores {
     }
 
     public Replay replay(TopicPartition log, LogSpan span, long spanReadAtMs, @Nullable StateRestoreListener listener) {
-        Replay replay =
-                new Replay(log, span, spanReadAtMs, checkpoints.get(log), logs.getOrDefault(log, List.of()), listener);
-        Optional.ofNullable(lastReplays.put(log, replay)).ifPresent(replay::follows);
-        return replay;
-    }
-
-    /** Says that its task begins to run, so that no other owner writes its logs. */
-    void forgetReplays() {
-        lastReplays.clear();
+        return new Replay(log, span, spanReadAtMs, positions.get(log), logs.getOrDefault(log, List.of()), listener);
     }
 
     void confirm(Map<TopicPartition, LogPosition> reached) {
         stores.state().confirm(reached);
-        checkpoints.putAll(reached);
+        positions.putAll(reached);
     }
 
     void confirmMidRestore(Map<TopicPartition, LogPosition> reached) {
         stores.state().confirmMidRestore(reached);
-        checkpoints.putAll(reached);
+        positions.putAll(reached);
     }
 }

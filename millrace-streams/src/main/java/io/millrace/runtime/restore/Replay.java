@@ -24,23 +24,11 @@ public final class Replay {
 
     public enum Phase {
         LOADING,
-        /** The stores are level with the last commit, and the log goes on. Nothing is read until {@link #treatStrays}. */
-        BEFORE_STRAYS,
         /** The log must be read again from {@link #position}, and given to {@link #recount}. */
         RECOUNTING,
-        /** The stores are level with the last commit. What follows it, from {@link #position}, is to be undone. */
-        RETRACTING,
         DONE,
         /** The stores must be rebuilt. */
         STALE
-    }
-
-    /** What becomes of the records that no commit covers. */
-    enum Strays {
-        UNDECIDED,
-        APPLIED,
-        LEFT,
-        RETRACTED
     }
 
     public final TopicPartition partition;
@@ -55,14 +43,7 @@ public final class Replay {
     private long goalMs;
 
     private Phase phase = Phase.LOADING;
-    private Strays strays = Strays.APPLIED;
 
-    /** Where strays begin, or -1. */
-    private long straysFrom = -1;
-    /** Up to where the log is applied. */
-    private long end;
-
-    private boolean inheritsGaps;
     private long position;
     private long restored;
     private long recounted;
@@ -84,49 +65,15 @@ public final class Replay {
         this.position = from == null ? Math.min(span.start(), span.end()) : from.nextOffset();
         tell((to, store) -> to.onRestoreStart(partition, store, position, span.end()));
         this.first = position;
-        this.end = span.end();
+
         if (position >= span.end()) {
             finish();
         }
     }
 
-    /**
-     * The task's owner may have written on while that replay read. A gap that it met may then be due to a record beyond its
-     * span, and is only made up for once the log has been applied up to an end that was read later.
-     */
-    void follows(Replay before) {
-        inheritsGaps =
-                before.hasGaps() || (before.inheritsGaps && Math.min(before.position, before.end) < before.span.end());
-    }
-
-    /** Tells a replay that has read nothing yet where the committed part of its span ends. Returns whether more follows. */
-    boolean stopsBeforeStrays(long committedEnd) {
-        if (Math.max(committedEnd, first) < span.end()) {
-            straysFrom = Math.max(committedEnd, first);
-            end = straysFrom;
-            strays = Strays.UNDECIDED;
-            phase = position == end ? Phase.BEFORE_STRAYS : Phase.LOADING;
-        }
-        return strays == Strays.UNDECIDED;
-    }
-
-    /** Whether the cleaner may have given up a committed row for a stray, which could then not be undone. */
-    boolean hasGapBeforeStrays() {
-        return position <= straysFrom && (inheritsGaps || hasGaps());
-    }
-
+    /** The last offset may be a transaction's marker. It cannot be a lost tombstone, since the cleaner spares a log's end. */
     private boolean hasGaps() {
-        return restored < Math.min(position, end) - first;
-    }
-
-    void treatStrays(Strays treatment, long nowMs) {
-        strays = treatment;
-        phase = Phase.LOADING;
-        if (treatment == Strays.APPLIED) {
-            end = span.end();
-        } else {
-            conclude(nowMs);
-        }
+        return span.end() - first > 1 && restored < span.end() - first;
     }
 
     public long position() {
@@ -134,7 +81,7 @@ public final class Replay {
     }
 
     long remaining() {
-        return Math.max(0, end - position);
+        return Math.max(0, span.end() - position);
     }
 
     long restored() {
@@ -151,9 +98,9 @@ public final class Replay {
 
     /** Leaves out what was written after the span was read. */
     public List<ConsumerRecord<byte[], byte[]>> within(List<ConsumerRecord<byte[], byte[]>> records) {
-        long limit = phase == Phase.RETRACTING ? span.end() : end;
+
         int count = records.size();
-        while (count > 0 && records.get(count - 1).offset() >= limit) {
+        while (count > 0 && records.get(count - 1).offset() >= span.end()) {
             count--;
         }
         return records.subList(0, count);
@@ -161,15 +108,13 @@ public final class Replay {
 
     /** Reports that these records are in the stores, and all others before the offset. */
     public void advance(List<ConsumerRecord<byte[], byte[]>> records, long nextOffset, long nowMs) {
-        position = Math.min(nextOffset, end);
+        position = Math.min(nextOffset, span.end());
         restored += records.size();
         if (!records.isEmpty()) {
             tell((to, store) -> to.onBatchRestored(
                     partition, store, records.get(records.size() - 1).offset(), records.size()));
         }
-        if (position == end && strays == Strays.UNDECIDED) {
-            phase = Phase.BEFORE_STRAYS;
-        } else if (position == end) {
+        if (position == span.end()) {
             conclude(nowMs);
         }
     }
@@ -189,19 +134,12 @@ public final class Replay {
         }
     }
 
-    void retracted(long nextOffset) {
-        position = nextOffset;
-        if (position >= span.end()) {
-            phase = Phase.DONE;
-        }
-    }
-
     public void recount(Fetched fetched) {
         recounted += within(fetched.records()).size();
-        position = Math.min(fetched.next().offset(), end);
-        if (position == end && recounted == restored) {
+        position = Math.min(fetched.next().offset(), span.end());
+        if (position == span.end() && recounted == restored) {
             finish();
-        } else if (position == end) {
+        } else if (position == span.end()) {
             giveUp();
         }
     }
@@ -213,25 +151,24 @@ public final class Replay {
         phase = Phase.STALE;
     }
 
-    /** State in doubt stays short of the end, so that whoever finds it rebuilds it. */
-    public LogPosition checkpoint() {
+    /** State in doubt stays short of the end by more than a marker, so that whoever finds it rebuilds it. */
+    public LogPosition reached() {
         long next = switch (phase) {
-            // Whoever takes over must see the gaps too.
-            case LOADING, BEFORE_STRAYS -> hasGapBeforeStrays() ? first : position;
-            case RETRACTING, DONE -> end;
-            case RECOUNTING, STALE -> end - 1;
+            case LOADING -> position;
+            case DONE -> span.end();
+            case RECOUNTING, STALE -> span.end() - 2;
         };
         return new LogPosition(next, span.topicId(), caughtUpAtMs);
     }
 
     void suspend() {
-        if (!isDone() && phase != Phase.RETRACTING) {
+        if (!isDone()) {
             tell((to, store) -> to.onRestoreSuspended(partition, store, restored));
         }
     }
 
     private void finish() {
-        phase = strays == Strays.RETRACTED ? Phase.RETRACTING : Phase.DONE;
+        phase = Phase.DONE;
         caughtUpAtMs = goalMs;
         tell((to, store) -> to.onRestoreEnd(partition, store, restored));
     }

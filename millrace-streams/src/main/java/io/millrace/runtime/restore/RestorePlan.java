@@ -1,65 +1,50 @@
 package io.millrace.runtime.restore;
 
-import io.millrace.kafka.ClusterAdmin;
-import io.millrace.runtime.Shared;
-import java.util.List;
+import io.millrace.checkpoint.ResumePoint;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * What Kafka holds for some tasks that are about to start, or for standbys. The committed offsets are read first and the ends of the logs
- * afterwards, so the logs hold all the state that belongs to those offsets.
+ * What Kafka holds for one task that is about to start, or for a standby.
  *
- * @param committed without the partitions for which a transaction is still undecided
- * @param resets where to start in the partitions that have no commit; empty for standbys
+ * @param groupOffsets for the inputs that have one
+ * @param resets where to start in the inputs for which neither the group nor a checkpoint says; empty for a standby
+ * @param spans the part of each log that its stores must reflect
+ * @param topicIds as in {@link TaskCheckpoint}
+ * @param followsAbort whether a changelog goes on beyond the last commit, as after an aborted transaction
+ * @param extended whether a log has grown since the survey
+ * @param askedAtMs when the ends of the spans were asked for
+ * @param surveyedAtMs when the rest was
  */
 public record RestorePlan(
-        Map<TopicPartition, Optional<OffsetAndMetadata>> committed,
+        ResumePoint resume,
+        Map<TopicPartition, Long> groupOffsets,
         Map<TopicPartition, Long> resets,
         Map<TopicPartition, LogSpan> spans,
-        long askedAtMs) {
-
-    static CompletableFuture<RestorePlan> take(
-            Shared shared, Set<TopicPartition> inputs, Set<TopicPartition> logs, boolean toRun, long nowMs) {
-        ClusterAdmin admin = shared.admin;
-        CompletableFuture<Map<String, ClusterAdmin.TopicInfo>> described =
-                admin.describe(logs.stream().map(TopicPartition::topic).collect(Collectors.toSet()));
-        CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> offsets =
-                inputs.isEmpty() ? CompletableFuture.completedFuture(Map.of()) : admin.stableOffsets(inputs);
-        return offsets.thenCompose(committed -> {
-            List<TopicPartition> fresh = committed.entrySet().stream()
-                    .filter(entry -> toRun && entry.getValue().isEmpty())
-                    .map(Map.Entry::getKey)
-                    .toList();
-            // The high watermark, since the last stable offset hides what was committed behind an open transaction.
-            return described
-                    .thenCompose(topics -> LogSpan.lookUp(admin, topics, logs, IsolationLevel.READ_UNCOMMITTED))
-                    .thenCombine(
-                            shared.resets.offsetsFor(fresh, nowMs),
-                            (spans, resets) -> new RestorePlan(committed, resets, spans, nowMs));
-        });
+        long topicIds,
+        boolean followsAbort,
+        boolean extended,
+        long askedAtMs,
+        long surveyedAtMs) {
+    RestorePlan withResets(Map<TopicPartition, Long> offsets) {
+        return new RestorePlan(
+                resume, groupOffsets, offsets, spans, topicIds, followsAbort, extended, askedAtMs, surveyedAtMs);
     }
 
-    public Optional<OffsetAndMetadata> committedAt(TopicPartition input) {
-        return committed.getOrDefault(input, Optional.empty());
-    }
-
-    List<OffsetAndMetadata> commitsOf(Set<TopicPartition> inputs) {
-        return inputs.stream().flatMap(input -> committedAt(input).stream()).toList();
-    }
-
-    /** A source topic that serves as a log counts only as far as it has been processed. */
-    LogSpan spanOf(TopicPartition log, OpenStores stores) {
-        LogSpan span = Objects.requireNonNull(spans.get(log));
-        return stores.writes(log)
-                ? span
-                : span.upTo(committedAt(log).map(OffsetAndMetadata::offset).orElse(0L));
+    /** The same plan with later ends for some of its logs. */
+    RestorePlan extendedTo(Map<TopicPartition, Long> ends, long nowMs) {
+        Map<TopicPartition, LogSpan> later = new HashMap<>(spans);
+        later.replaceAll((log, span) -> span.endingAt(ends.getOrDefault(log, span.end())));
+        return new RestorePlan(
+                resume,
+                groupOffsets,
+                resets,
+                later,
+                topicIds,
+                followsAbort,
+                extended || !later.equals(spans),
+                nowMs,
+                surveyedAtMs);
     }
 }

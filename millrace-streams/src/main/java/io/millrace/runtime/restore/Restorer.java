@@ -1,10 +1,8 @@
 package io.millrace.runtime.restore;
 
 import io.millrace.kafka.Fetched;
-import io.millrace.kafka.Futures;
 import io.millrace.kafka.LogReader;
 import io.millrace.kafka.TaskTimeout;
-import io.millrace.runtime.Shared;
 import io.millrace.state.LogPosition;
 import io.millrace.state.query.StoreSource;
 import io.millrace.support.Closing;
@@ -14,10 +12,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
@@ -30,47 +27,45 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Takes a thread's new tasks, or its standbys, to the point where they could run: it gets their stores, takes their {@link RestorePlan}, and
- * replays their logs. It works in short steps and never waits for an answer, so running tasks go on in between.
+ * replays their logs. It works in short steps, so that its thread can read its mail in between.
  */
-public final class Restorer implements AutoCloseable {
+public final class Restorer {
     private static final Logger LOG = LoggerFactory.getLogger(Restorer.class);
     private static final long OPENING_SLICE_MS = 50;
     private static final long READING_SLICE_MS = 20;
     /** State that gets near an end no older than this is warm, however fast its log grows. */
     private static final long WARM_WITHIN_MS = 5_000;
 
-    /** Strays that were seen to arrive no longer ago are taken to be too new for compaction. */
-    private static final long FRESH_STRAYS_MS = 30_000;
+    /** A standby's plan is made afresh this often, and otherwise only extended to its logs' new ends. */
+    private static final long SURVEY_MS = 30_000;
+
+    /** The same while it gains rows that expire, since the plan says up to which time they may. */
+    private static final long EXPIRING_SURVEY_MS = 5_000;
 
     private static final long FIRST_RETRY_MS = 50;
     private static final long LAST_RETRY_MS = 1_000;
     private static final long REPORT_MS = 30_000;
 
     /** A task that has caught up. */
-    public record Ready(
-            OpenStores stores, Set<TopicPartition> inputs, RestorePlan bearings, ChangelogWatch changelogs) {}
+    public record Ready(OpenStores stores, Set<TopicPartition> inputs, RestorePlan plan) {}
 
-    /** Has stores, then bearings too, and is ready when no replay of its own is left. */
+    /** Has stores, then a plan too, and is ready when no replay of its own is left. */
     private static final class Pending {
         final TaskId id;
         final Set<TopicPartition> inputs;
         final Map<TopicPartition, Replay> replays = new HashMap<>();
 
         final @Nullable StateRestoreListener listener;
-        /** Whether its stores come straight from a standby's last round. */
-        boolean following;
+
+        /** The plan of a standby's last round, if its stores come straight from that. */
+        @Nullable
+        RestorePlan previous;
 
         @Nullable
         OpenStores stores;
 
         @Nullable
-        RestorePlan bearings;
-
-        @Nullable
-        ChangelogWatch changelogs;
-
-        @Nullable
-        StrayPolicy strays;
+        RestorePlan plan;
 
         Pending(TaskId id, Set<TopicPartition> inputs, @Nullable StateRestoreListener listener) {
             this.listener = listener;
@@ -78,22 +73,31 @@ public final class Restorer implements AutoCloseable {
             this.inputs = inputs;
         }
 
+        boolean isFollowing() {
+            return previous != null;
+        }
+
+        RestorePlanner.Subject subject() {
+            return new RestorePlanner.Subject(stores(), inputs);
+        }
+
         OpenStores stores() {
             return Objects.requireNonNull(stores);
         }
     }
 
-    private record Question(List<Pending> tasks, CompletableFuture<RestorePlan> answer) {}
+    private record Question(List<Pending> tasks, RestorePlanner.Question answer) {}
 
-    private final Shared shared;
+    private final LocalState state;
+    private final RestorePlanner planner;
+    private final long acceptableLag;
+    private final LongSupplier clock;
     private final LogReader reader;
     private final StoreSource.Role role;
     private final Runnable onMissingTopic;
-    private final TaskTimeout patience;
+    private final TaskTimeout timeout;
     private final Map<TaskId, Pending> tasks = new LinkedHashMap<>();
     private final Map<TopicPartition, Pending> reading = new HashMap<>();
-    /** When tasks that ran on this thread saw strays arrive in their changelogs. */
-    private final Map<TaskId, Long> surprisedAtMs = new HashMap<>();
 
     private @Nullable Question question;
     private boolean aside;
@@ -101,12 +105,23 @@ public final class Restorer implements AutoCloseable {
     private long retryMs = FIRST_RETRY_MS;
     private long progressAtMs;
 
-    public Restorer(Shared shared, LogReader reader, StoreSource.Role role, Runnable onMissingTopic) {
+    Restorer(
+            StoreSource.Role role,
+            LocalState state,
+            RestorePlanner planner,
+            LogReader reader,
+            TaskTimeout timeout,
+            long acceptableLag,
+            LongSupplier clock,
+            Runnable onMissingTopic) {
         this.role = role;
-        this.shared = shared;
+        this.state = state;
+        this.planner = planner;
         this.reader = reader;
+        this.timeout = timeout;
+        this.acceptableLag = acceptableLag;
+        this.clock = clock;
         this.onMissingTopic = onMissingTopic;
-        this.patience = new TaskTimeout(isForStandbys() ? Long.MAX_VALUE : shared.settings.taskTimeoutMs());
     }
 
     private boolean isForStandbys() {
@@ -125,34 +140,31 @@ public final class Restorer implements AutoCloseable {
         return !reading.isEmpty();
     }
 
-    /** Takes the stores too, if the caller has them. */
+    /** A standby brings its stores and plan along, as its last round left them. */
     public void add(
-            TaskId id,
-            Set<TopicPartition> inputs,
-            @Nullable OpenStores stores,
-            @Nullable StateRestoreListener listener) {
+            TaskId id, Set<TopicPartition> inputs, @Nullable Ready resting, @Nullable StateRestoreListener listener) {
         Pending task = new Pending(id, inputs, listener);
-        task.stores = stores;
-        task.following = stores != null;
+        if (resting != null) {
+            task.stores = resting.stores();
+            task.previous = resting.plan();
+        }
         tasks.put(id, task);
-        progressAtMs = shared.clock.getAsLong();
+        progressAtMs = clock.getAsLong();
     }
 
     /** Gives the task up, if it is here. What has been restored is kept. */
     public void remove(TaskId id) {
         Pending task = tasks.remove(id);
-        if (task != null) {
-            surprisedAtMs.remove(id);
-        }
+
         if (task != null && task.stores != null) {
             try {
                 stopReading(task);
             } finally {
-                shared.state.park(task.stores());
+                state.park(task.stores());
             }
         }
         if (tasks.isEmpty()) {
-            patience.succeeded();
+            timeout.succeeded();
         }
     }
 
@@ -172,14 +184,14 @@ public final class Restorer implements AutoCloseable {
                     log, Objects.requireNonNull(task.replays.get(log)).position()));
         }
         openStores(nowMs);
-        if (question != null && question.answer().isDone()) {
+        if (question != null) {
             hear(question, nowMs);
         }
         if (question == null && nowMs >= askAtMs) {
             ask(nowMs);
         }
         boolean more = isReading() && read(nowMs, waitMs);
-        while (more && isReading() && Math.abs(shared.clock.getAsLong() - nowMs) < READING_SLICE_MS) {
+        while (more && isReading() && Math.abs(clock.getAsLong() - nowMs) < READING_SLICE_MS) {
             more = read(nowMs, 0);
         }
         if (!isForStandbys() && nowMs - progressAtMs >= REPORT_MS) {
@@ -194,14 +206,10 @@ public final class Restorer implements AutoCloseable {
     /** Hands over one task that has caught up, if there is one. */
     public @Nullable Ready takeReady() {
         for (Pending task : tasks.values()) {
-            RestorePlan bearings = task.bearings;
-            if (bearings != null && task.replays.isEmpty()) {
+            RestorePlan plan = task.plan;
+            if (plan != null && task.replays.isEmpty()) {
                 tasks.remove(task.id);
-                surprisedAtMs.remove(task.id);
-                if (!isForStandbys()) {
-                    task.stores().forgetReplays();
-                }
-                return new Ready(task.stores(), task.inputs, bearings, Objects.requireNonNull(task.changelogs));
+                return new Ready(task.stores(), task.inputs, plan);
             }
         }
         return null;
@@ -210,12 +218,12 @@ public final class Restorer implements AutoCloseable {
     private void openStores(long nowMs) {
         for (Pending task : tasks.values()) {
             if (task.stores == null) {
-                task.stores = shared.state.acquire(task.id, role);
+                task.stores = state.acquire(task.id, role);
                 if (task.stores != null) {
                     task.stores.readsFrom(task.inputs);
                     progressAtMs = nowMs;
                 }
-                if (shared.clock.getAsLong() - nowMs >= OPENING_SLICE_MS) {
+                if (clock.getAsLong() - nowMs >= OPENING_SLICE_MS) {
                     return;
                 }
             }
@@ -224,52 +232,61 @@ public final class Restorer implements AutoCloseable {
 
     private void ask(long nowMs) {
         List<Pending> asking = tasks.values().stream()
-                .filter(task -> task.stores != null && task.bearings == null)
+                .filter(task -> task.stores != null && task.plan == null)
                 .toList();
-        if (!asking.isEmpty()) {
-            Set<TopicPartition> inputs = asking.stream()
-                    .flatMap(task -> offsetsNeededBy(task).stream())
-                    .collect(Collectors.toSet());
-            Set<TopicPartition> logs = asking.stream()
-                    .flatMap(task -> task.stores().logs.keySet().stream())
-                    .collect(Collectors.toSet());
-            question = new Question(asking, RestorePlan.take(shared, inputs, logs, !isForStandbys(), nowMs));
+        if (asking.isEmpty()) {
+            return;
         }
+        question = new Question(
+                asking,
+                asking.stream().allMatch(task -> hasRecentPlan(task, nowMs))
+                        ? planner.askForEnds(
+                                asking.stream()
+                                        .collect(Collectors.toMap(
+                                                Pending::subject, task -> Objects.requireNonNull(task.previous))),
+                                nowMs)
+                        : planner.ask(asking.stream().map(Pending::subject).toList(), !isForStandbys(), nowMs));
     }
 
-    private Set<TopicPartition> offsetsNeededBy(Pending task) {
-        return isForStandbys()
-                        && shared.settings.exactlyOnce()
-                        && !task.stores().stores.subtopology().keepsTime()
-                ? task.inputs.stream().filter(task.stores().logs::containsKey).collect(Collectors.toSet())
-                : task.inputs;
+    private static boolean hasRecentPlan(Pending task, long nowMs) {
+        RestorePlan last = task.previous;
+        boolean expires = last != null
+                && last.extended()
+                && task.stores().stores.subtopology().keepsTime();
+        return last != null && Math.abs(nowMs - last.surveyedAtMs()) < (expires ? EXPIRING_SURVEY_MS : SURVEY_MS);
     }
 
     private void hear(Question asked, long nowMs) {
-        question = null;
         List<Pending> waiting = asked.tasks().stream()
                 .filter(task -> task.equals(tasks.get(task.id)))
                 .toList();
+        question = null;
         if (waiting.isEmpty()) {
             return;
         }
-        RestorePlan bearings;
+        Map<TaskId, RestorePlan> plans;
         try {
-            bearings = Futures.await(asked.answer());
+            plans = asked.answer().poll().orElse(null);
         } catch (RetriableException e) {
-            patience.failed(e, nowMs);
+            timeout.failed(e, nowMs);
             if (e instanceof UnknownTopicOrPartitionException && retryMs == LAST_RETRY_MS) {
                 onMissingTopic.run();
             }
             askAgainLater(nowMs);
             return;
         }
-        patience.succeeded();
-        Map<Boolean, List<Pending>> decided = waiting.stream()
-                .collect(Collectors.partitioningBy(
-                        task -> bearings.committed().keySet().containsAll(offsetsNeededBy(task))));
-        decided.getOrDefault(true, List.of()).forEach(task -> begin(task, bearings, nowMs));
-        if (decided.getOrDefault(false, List.of()).isEmpty()) {
+        if (plans == null) {
+            question = asked;
+            return;
+        }
+        timeout.succeeded();
+        for (Pending task : waiting) {
+            RestorePlan plan = plans.get(task.id);
+            if (plan != null) {
+                begin(task, plan, nowMs);
+            }
+        }
+        if (waiting.stream().allMatch(task -> plans.containsKey(task.id))) {
             retryMs = FIRST_RETRY_MS;
         } else {
             askAgainLater(nowMs);
@@ -281,37 +298,26 @@ public final class Restorer implements AutoCloseable {
         retryMs = Math.min(LAST_RETRY_MS, 2 * retryMs);
     }
 
-    private void begin(Pending task, RestorePlan bearings, long nowMs) {
+    private void begin(Pending task, RestorePlan plan, long nowMs) {
         OpenStores stores = task.stores();
-        Map<TopicPartition, LogSpan> spans = stores.logs.keySet().stream()
-                .collect(Collectors.toMap(log -> log, log -> bearings.spanOf(log, stores)));
+        Map<TopicPartition, LogSpan> spans = plan.spans();
         // A standby has not been away. If it is slow, its replay finds out whether it can have missed anything.
-        Set<TopicPartition> stale = stores.staleLogs(spans, task.following ? 0 : nowMs);
+        Set<TopicPartition> stale = stores.staleLogs(spans, task.isFollowing() ? 0 : nowMs);
         if (!stale.isEmpty()) {
             rebuild(task, stale);
             return;
         }
-        task.bearings = bearings;
+        task.plan = plan;
         progressAtMs = nowMs;
-        List<OffsetAndMetadata> commits = bearings.commitsOf(task.inputs);
-        stores.stores.limitRestoredTime(commits, nowMs);
-        TaskId id = task.id;
-        ChangelogWatch changelogs = new ChangelogWatch(
-                stores,
-                spans,
-                shared.settings.exactlyOnce() ? -1 : ChangelogMarks.suspectUntilMs(commits),
-                () -> surprisedAtMs.put(id, shared.clock.getAsLong()));
-        task.changelogs = changelogs;
-        StrayPolicy strays = new StrayPolicy(isForStandbys(), sawStraysJustNow(id));
-        task.strays = strays;
+        stores.stores.limitRestoredTime(plan.resume().progress());
+        if (!isForStandbys()) {
+            stores.stores.state().resumeAt(plan.resume().progress().offsets());
+        }
         spans.forEach((log, span) -> {
-            LogPosition last = stores.checkpoints.get(log);
-            Replay replay = stores.replay(log, span, bearings.askedAtMs(), task.listener);
-            if (changelogs.watched(nowMs).contains(log)) {
-                ChangelogMarks.endOf(span.topicId(), commits).ifPresent(end -> strays.watch(replay, end));
-            }
+            LogPosition last = stores.positions.get(log);
+            Replay replay = stores.replay(log, span, plan.askedAtMs(), task.listener);
             // A confirmation flushes users' own stores, which an idle standby should not do in every round.
-            if (!task.following
+            if (!task.isFollowing()
                     || last == null
                     || nowMs - last.caughtUpAtMs() > Math.min(REPORT_MS, span.tombstoneLifeMs() / 4)) {
                 confirm(task, replay);
@@ -321,27 +327,12 @@ public final class Restorer implements AutoCloseable {
                 follow(task, replay);
             }
         });
-        treatStraysIfDue(task);
         judgeWarmth(task, nowMs);
-    }
-
-    private boolean sawStraysJustNow(TaskId id) {
-        Long seenAtMs = surprisedAtMs.get(id);
-        return seenAtMs != null && shared.clock.getAsLong() - seenAtMs <= FRESH_STRAYS_MS;
-    }
-
-    private void treatStraysIfDue(Pending task) {
-        for (Replay replay : Objects.requireNonNull(task.strays).decideIfDue(shared.clock.getAsLong())) {
-            if (task.equals(tasks.get(task.id))) {
-                confirm(task, replay);
-                follow(task, replay);
-            }
-        }
     }
 
     private void confirm(Pending task, Replay replay) {
         try {
-            task.stores().confirm(Map.of(replay.partition, replay.checkpoint()));
+            task.stores().confirm(Map.of(replay.partition, replay.reached()));
         } catch (RuntimeException e) {
             abandon(task, e);
         }
@@ -351,15 +342,15 @@ public final class Restorer implements AutoCloseable {
     private void follow(Pending task, Replay replay) {
         TopicPartition log = replay.partition;
         switch (replay.phase()) {
-            case LOADING, RECOUNTING, RETRACTING -> {
+            case LOADING, RECOUNTING -> {
                 reading.put(log, task);
                 reader.read(log, replay.position());
             }
-            case BEFORE_STRAYS -> stopReading(log);
+
             case DONE -> {
                 stopReading(log);
                 task.replays.remove(log);
-                if (!task.following && replay.restored() > 0) {
+                if (!task.isFollowing() && replay.restored() > 0) {
                     LOG.info("Restored {} records from {}.", replay.restored(), log);
                 }
             }
@@ -368,8 +359,8 @@ public final class Restorer implements AutoCloseable {
     }
 
     private void judgeWarmth(Pending task, long nowMs) {
-        boolean near = remainingOf(task) <= shared.group.acceptableLag();
-        boolean recent = nowMs - Objects.requireNonNull(task.bearings).askedAtMs() <= WARM_WITHIN_MS;
+        boolean near = remainingOf(task) <= acceptableLag;
+        boolean recent = nowMs - Objects.requireNonNull(task.plan).askedAtMs() <= WARM_WITHIN_MS;
         if (near == recent) {
             task.stores().warm = near;
         }
@@ -384,7 +375,7 @@ public final class Restorer implements AutoCloseable {
         try {
             stopReading(task);
         } finally {
-            shared.state.wipe(task.stores(), logs);
+            state.wipe(task.stores(), logs);
         }
     }
 
@@ -424,19 +415,16 @@ public final class Restorer implements AutoCloseable {
         try {
             if (before == Replay.Phase.RECOUNTING) {
                 replay.recount(fetched);
-            } else if (before == Replay.Phase.RETRACTING) {
-                Objects.requireNonNull(task.changelogs).retract(replay.within(fetched.records()));
-                replay.retracted(fetched.next().offset());
             } else {
                 List<ConsumerRecord<byte[], byte[]>> records = replay.within(fetched.records());
                 stores.stores.state().restore(replay.partition, records);
-                replay.advance(records, fetched.next().offset(), shared.clock.getAsLong());
+                replay.advance(records, fetched.next().offset(), clock.getAsLong());
                 stores.stores.meters().restored(records.size(), remainingOf(task));
             }
             if (remainingOf(task) == 0) {
-                stores.confirm(Map.of(replay.partition, replay.checkpoint()));
+                stores.confirm(Map.of(replay.partition, replay.reached()));
             } else {
-                stores.confirmMidRestore(Map.of(replay.partition, replay.checkpoint()));
+                stores.confirmMidRestore(Map.of(replay.partition, replay.reached()));
             }
         } catch (RuntimeException e) {
             abandon(task, e);
@@ -444,14 +432,13 @@ public final class Restorer implements AutoCloseable {
         judgeWarmth(task, nowMs);
         if (replay.phase() != before || replay.position() < fetched.next().offset()) {
             follow(task, replay);
-            treatStraysIfDue(task);
         }
     }
 
-    /** Throws the failure. Stores that have failed, or hold rows that no checkpoint accounts for, must not reach the next owner. */
+    /** Throws the failure. Stores that have failed, or hold rows that no position accounts for, must not reach the next owner. */
     private void abandon(Pending task, RuntimeException failure) {
         tasks.remove(task.id);
-        Closing.all(failure, List.of(() -> stopReading(task), () -> shared.state.discard(task.stores())));
+        Closing.all(failure, List.of(() -> stopReading(task), () -> state.discard(task.stores())));
     }
 
     private void stopReading(Pending task) {
@@ -463,10 +450,5 @@ public final class Restorer implements AutoCloseable {
         if (reading.remove(log) != null) {
             reader.stop(log);
         }
-    }
-
-    @Override
-    public void close() {
-        reader.close();
     }
 }

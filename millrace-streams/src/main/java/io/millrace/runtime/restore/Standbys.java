@@ -1,20 +1,15 @@
 package io.millrace.runtime.restore;
 
-import io.millrace.kafka.LogReader;
-import io.millrace.runtime.Shared;
-import io.millrace.runtime.worker.TaskView;
-import io.millrace.state.query.StoreSource;
+import io.millrace.runtime.lifecycle.Controls;
 import io.millrace.support.Closing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
+import java.util.function.LongSupplier;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.streams.TaskMetadata;
 import org.apache.kafka.streams.processor.StandbyUpdateListener.SuspendReason;
 import org.apache.kafka.streams.processor.TaskId;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +25,7 @@ public final class Standbys {
         final Set<TopicPartition> inputs;
         final StandbyListenerAdapter news;
         /** Its stores between two rounds. During one the restorer has them. */
-        @Nullable
-        OpenStores resting;
+        Restorer.@Nullable Ready resting;
 
         Standby(Set<TopicPartition> inputs, StandbyListenerAdapter news) {
             this.inputs = inputs;
@@ -39,20 +33,18 @@ public final class Standbys {
         }
     }
 
-    private final Shared shared;
+    private final LocalState state;
+    private final Controls controls;
+    private final LongSupplier clock;
     private final Restorer restorer;
     private final Map<TaskId, Standby> standbys = new TreeMap<>();
     private long roundAtMs;
-    private volatile Set<TaskMetadata> views = Set.of();
 
-    public Standbys(Shared shared, LogReader logs) {
-        this.shared = shared;
-        this.restorer = new Restorer(shared, logs, StoreSource.Role.STANDBY, () -> {});
-    }
-
-    /** For any thread. */
-    public Set<TaskMetadata> describe() {
-        return views;
+    Standbys(Restorer restorer, LocalState state, Controls controls, LongSupplier clock) {
+        this.restorer = restorer;
+        this.state = state;
+        this.controls = controls;
+        this.clock = clock;
     }
 
     /**
@@ -65,18 +57,15 @@ public final class Standbys {
         new TreeMap<>(standbys).forEach((id, standby) -> {
             if (!standby.inputs.equals(tasks.get(id))) {
                 standbys.remove(id);
-                OpenStores resting = standby.resting;
-                steps.add(resting == null ? () -> restorer.remove(id) : () -> shared.state.park(resting));
+                Restorer.Ready resting = standby.resting;
+                steps.add(resting == null ? () -> restorer.remove(id) : () -> state.park(resting.stores()));
                 steps.add(() ->
                         standby.news.suspend(promoted.contains(id) ? SuspendReason.PROMOTED : SuspendReason.MIGRATED));
             }
         });
-        tasks.forEach((id, inputs) ->
-                standbys.putIfAbsent(id, new Standby(inputs, new StandbyListenerAdapter(id, shared.standbyListener))));
-        views = tasks.entrySet().stream()
-                .map(task -> TaskView.of(task.getKey(), task.getValue(), Map.of(), Map.of(), Optional.empty()))
-                .collect(Collectors.toUnmodifiableSet());
-        roundAtMs = shared.clock.getAsLong() - ROUND_MS;
+        tasks.forEach((id, inputs) -> standbys.putIfAbsent(
+                id, new Standby(inputs, new StandbyListenerAdapter(id, controls.standbyListener))));
+        roundAtMs = clock.getAsLong() - ROUND_MS;
         Closing.all(null, steps);
     }
 
@@ -110,7 +99,7 @@ public final class Standbys {
         if (!restorer.isEmpty()) {
             restorer.step(nowMs, waitMs);
             for (Restorer.Ready ready = restorer.takeReady(); ready != null; ready = restorer.takeReady()) {
-                Objects.requireNonNull(standbys.get(ready.stores().id)).resting = ready.stores();
+                Objects.requireNonNull(standbys.get(ready.stores().id)).resting = ready;
             }
         }
     }

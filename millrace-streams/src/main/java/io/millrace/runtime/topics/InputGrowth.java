@@ -2,16 +2,14 @@ package io.millrace.runtime.topics;
 
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.Futures;
-import io.millrace.kafka.RecoverableException;
 import io.millrace.plan.InternalTopic;
 import io.millrace.plan.Plan;
 import io.millrace.plan.Subtopology;
 import io.millrace.plan.TopicLayout;
+import io.millrace.runtime.commit.CheckpointStore;
 import io.millrace.runtime.lifecycle.Resources;
-import io.millrace.runtime.worker.RunningTask;
+import io.millrace.runtime.query.Hosts;
 import io.millrace.state.StoreLog;
-import io.millrace.task.CommitMetadata;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,67 +31,30 @@ import org.slf4j.LoggerFactory;
  * tasks that read it is in the wrong place. Its calls wait for the cluster.
  */
 public final class InputGrowth {
-    /** The work since the last commit may have met keys that have moved, and must wait for the leader's verdict. */
-    public static final class Noticed extends StreamsException {
-        private static final long serialVersionUID = 1L;
-
-        Noticed(String topic) {
-            super("The topic %s has gained partitions.".formatted(topic));
-        }
-    }
-
-    /** In the commits of an input that is merged with others: how many partitions its own topic had. */
-    private static final String WIDTH = "~n1";
 
     private final Plan plan;
     private final ClusterAdmin admin;
+    private final CheckpointStore checkpoints;
 
-    public InputGrowth(Plan plan, ClusterAdmin admin) {
+    public InputGrowth(Plan plan, ClusterAdmin admin, CheckpointStore checkpoints) {
+        this.checkpoints = checkpoints;
         this.plan = plan;
         this.admin = admin;
     }
 
-    /** Called before a commit: the answer is then newer than every record that the commit covers. */
-    public void requireNone(List<RunningTask> tasks, Map<String, Integer> assignedCounts) {
-        Map<String, Integer> limits = new HashMap<>();
-        for (RunningTask running : tasks) {
-            if (running.task.hasUncommittedWork()
-                    && !running.stores.stores.subtopology().stores().isEmpty()) {
-                running.inputs().stream()
-                        .map(TopicPartition::topic)
-                        .filter(topic -> !plan.repartitionTopics().containsKey(topic))
-                        .forEach(topic -> limits.merge(
-                                topic,
-                                Math.min(running.siblings, assignedCounts.getOrDefault(topic, running.siblings)),
-                                Math::min));
-            }
-        }
-        if (limits.isEmpty()) {
-            return;
-        }
-        try {
-            Futures.await(admin.describe(limits.keySet())).forEach((name, topic) -> {
-                if (topic.partitions() > limits.getOrDefault(name, Integer.MAX_VALUE)) {
-                    throw new Noticed(name);
-                }
-            });
-        } catch (RetriableException e) {
-            throw new RecoverableException(
-                    RecoverableException.Kind.UNANSWERED,
-                    "The partitions of %s could not be looked up.".formatted(limits.keySet()),
-                    e);
-        }
-    }
-
-    /** Growth of an input that stays no wider than another adds no task, so only its own commits can tell of it. */
-    public OffsetAndMetadata stamp(
-            RunningTask running, TopicPartition input, OffsetAndMetadata commit, Map<String, Integer> counts) {
-        Integer width = counts.get(input.topic());
-        if (width == null || !mergesInputsIntoState(running.stores.stores.subtopology())) {
-            return commit;
-        }
-        return CommitMetadata.amend(
-                commit, WIDTH::equals, width < running.siblings ? List.of(Map.of(WIDTH, (long) width)) : List.of());
+    /**
+     * For a task's checkpoints: over how many partitions the state from each input is spread, where no changelog's
+     * partition count would show a change. That is so if the state has no changelog, or if an input can grow without
+     * adding a task, because it is merged with a wider one.
+     */
+    public static Map<String, Integer> countsToRecord(Plan plan, Subtopology subtopology, Map<String, Integer> counts) {
+        Map<String, Integer> inputs = Hosts.inputsOf(plan, subtopology, counts);
+        int tasks = inputs.values().stream().reduce(0, Math::max);
+        boolean hasUnloggedState = needsTaskCount(subtopology);
+        inputs.entrySet()
+                .removeIf(input -> plan.repartitionTopics().containsKey(input.getKey())
+                        || !(input.getValue() < tasks ? mergesInputsIntoState(subtopology) : hasUnloggedState));
+        return inputs;
     }
 
     private static boolean mergesInputsIntoState(Subtopology subtopology) {
@@ -140,7 +101,7 @@ public final class InputGrowth {
     }
 
     /** Whether it has lasting state without a changelog, so that only its commits can tell how many tasks it had. */
-    public static boolean needsTaskCount(Subtopology subtopology) {
+    private static boolean needsTaskCount(Subtopology subtopology) {
         return subtopology.stores().stream()
                 .anyMatch(store -> store.log() == null
                         ? Resources.isPersistent(store)
@@ -160,12 +121,15 @@ public final class InputGrowth {
         if (inputs.isEmpty()) {
             return;
         }
-        Futures.await(admin.stableOffsets(inputs)).forEach((input, commit) -> {
+        CheckpointStore.Committed committed = checkpoints.read(inputs);
+        inputs.forEach(input -> {
             int now = counts.getOrDefault(input.topic(), 0);
-            long before = commit.map(
-                            offset -> CommitMetadata.decode(offset.metadata()).entries())
-                    .map(entries -> entries.getOrDefault(WIDTH, entries.get(CommitMetadata.TASK_COUNT)))
-                    .orElse((long) now);
+            // A checkpoint without an offset may be from a topic that has since been deleted.
+            int before = committed
+                    .checkpointOf(input)
+                    .filter(checkpoint -> committed.offsets().containsKey(input))
+                    .map(checkpoint -> checkpoint.partitionCounts().get(input.topic()))
+                    .orElse(now);
             if (before < now) {
                 throw new StreamsException(
                         ("The topic %s has gained partitions: it has %d, and the state from it was built in %d. Keys now arrive in "

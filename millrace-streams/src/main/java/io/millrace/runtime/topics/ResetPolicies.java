@@ -1,5 +1,6 @@
 package io.millrace.runtime.topics;
 
+import io.millrace.config.Guarantee;
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.plan.NodeSpec;
 import io.millrace.plan.Plan;
@@ -48,15 +49,7 @@ public final class ResetPolicies {
         this.admin = admin;
         this.fallback =
                 parse(ConsumerConfig.configDef().configKeys().get(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG), consumer);
-        this.isolation = isolationOf(consumer);
-    }
-
-    public static IsolationLevel isolationOf(Map<String, Object> consumer) {
-        return "read_committed"
-                        .equalsIgnoreCase(String.valueOf(consumer.get(ConsumerConfig.ISOLATION_LEVEL_CONFIG))
-                                .trim())
-                ? IsolationLevel.READ_COMMITTED
-                : IsolationLevel.READ_UNCOMMITTED;
+        this.isolation = Guarantee.isolationOf(consumer);
     }
 
     private static AutoOffsetReset parse(ConfigDef.@Nullable ConfigKey key, Map<String, Object> consumer) {

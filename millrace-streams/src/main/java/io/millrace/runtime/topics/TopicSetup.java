@@ -8,6 +8,7 @@ import io.millrace.plan.InternalTopic;
 import io.millrace.plan.NodeSpec;
 import io.millrace.plan.Plan;
 import io.millrace.plan.TopicLayout;
+import io.millrace.runtime.commit.CheckpointStore;
 import io.millrace.state.StoreLog;
 import java.util.Collection;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.errors.ApiException;
@@ -40,14 +42,17 @@ public final class TopicSetup {
     private final Plan plan;
     private final StreamsConfig config;
     private final ClusterAdmin admin;
+    private final CheckpointStore checkpoints;
     private final @Nullable String lateRecordsTopic;
     private final LongSupplier clock;
     private final TopicUpkeep upkeep;
     private volatile boolean prepared;
 
-    public TopicSetup(Plan plan, StreamsConfig config, ClusterAdmin admin, LongSupplier clock) {
+    public TopicSetup(
+            Plan plan, StreamsConfig config, ClusterAdmin admin, CheckpointStore checkpoints, LongSupplier clock) {
+        this.checkpoints = checkpoints;
         this.clock = clock;
-        this.upkeep = new TopicUpkeep(plan, config, admin);
+        this.upkeep = new TopicUpkeep(plan, config, admin, checkpoints);
         this.plan = plan;
         this.config = config;
         this.admin = admin;
@@ -78,10 +83,15 @@ public final class TopicSetup {
         List<InternalTopic> absent = layout.internalTopics().values().stream()
                 .filter(topic -> !counts.containsKey(topic.name()))
                 .toList();
-        new InputGrowth(plan, admin).accommodate(layout, counts);
+        new InputGrowth(plan, admin, checkpoints).accommodate(layout, counts);
         verify(layout, counts);
         if (!absent.isEmpty()) {
             verify(layout, create(absent));
+        }
+        if (Futures.await(checkpoints.createTopic())) {
+            awaitVisible(
+                    List.of(plan.checkpointTopic()),
+                    () -> Futures.await(checkpoints.lookUpTopic()) || checkpoints.isRefused());
         }
         if (!prepared || !absent.isEmpty()) {
             upkeep.prepare(layout, clock.getAsLong());
@@ -148,11 +158,19 @@ public final class TopicSetup {
                             .formatted(names, e.getMessage()),
                     e);
         }
-        // The controller confirms a topic before the brokers have heard of it.
+        Map<String, Integer> counts = new HashMap<>();
+        awaitVisible(names, () -> {
+            counts.putAll(countsOf(names));
+            return counts.size() == names.size();
+        });
+        return counts;
+    }
+
+    /** The controller confirms a topic before the brokers have heard of it. */
+    private static void awaitVisible(List<String> names, BooleanSupplier visible) {
         for (int check = 0; check < VISIBILITY_CHECKS; check++) {
-            Map<String, Integer> counts = countsOf(names);
-            if (counts.size() == names.size()) {
-                return counts;
+            if (visible.getAsBoolean()) {
+                return;
             }
             LockSupport.parkNanos(VISIBILITY_PAUSE_NANOS);
         }

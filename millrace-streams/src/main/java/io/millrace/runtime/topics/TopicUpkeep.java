@@ -1,14 +1,15 @@
 package io.millrace.runtime.topics;
 
+import io.millrace.checkpoint.TaskProgress;
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.Futures;
 import io.millrace.plan.InternalTopic;
 import io.millrace.plan.LogHistory;
 import io.millrace.plan.Plan;
 import io.millrace.plan.TopicLayout;
+import io.millrace.runtime.commit.CheckpointStore;
 import io.millrace.state.StoreLog;
 import io.millrace.support.Durations;
-import io.millrace.task.CommittedTimes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -50,12 +51,12 @@ final class TopicUpkeep {
 
     private record Changelog(String topic, String store, int subtopology, LogHistory history) {}
 
-    private final StreamsConfig config;
+    private final CheckpointStore checkpoints;
     private final ClusterAdmin admin;
     private final List<Changelog> changelogs = new ArrayList<>();
 
-    TopicUpkeep(Plan plan, StreamsConfig config, ClusterAdmin admin) {
-        this.config = config;
+    TopicUpkeep(Plan plan, StreamsConfig config, ClusterAdmin admin, CheckpointStore checkpoints) {
+        this.checkpoints = checkpoints;
         this.admin = admin;
         plan.subtopologies()
                 .forEach((id, subtopology) -> subtopology.stores().forEach(store -> {
@@ -115,23 +116,22 @@ final class TopicUpkeep {
                                 .equals(FOR_EVER))
                         .toList(),
                 layout,
-                tasks,
-                nowMs);
+                tasks);
     }
 
-    private void purge(List<Changelog> logs, TopicLayout layout, Set<TaskId> tasks, long nowMs) {
+    private void purge(List<Changelog> logs, TopicLayout layout, Set<TaskId> tasks) {
         if (logs.isEmpty()) {
             return;
         }
         Map<TaskId, Set<TopicPartition>> inputs = new HashMap<>(layout.tasks());
         inputs.keySet().retainAll(tasks);
-        Map<TopicPartition, OffsetAndMetadata> commits = commitsOf(inputs.values());
+        CheckpointStore.Committed commits = commitsOf(inputs.values());
         Map<TopicPartition, Long> neededFromMs = new HashMap<>();
         inputs.forEach((task, partitions) -> {
-            CommittedTimes times = timesOf(partitions, commits, nowMs);
+            TaskProgress times = commits.progressOf(partitions);
             for (Changelog log : logs) {
                 // A processor may choose windows far ahead of its records, whose timestamps are all that the log shows.
-                long timeMs = Math.min(times.ofStore(log.store()), times.streamTimeMs());
+                long timeMs = Math.min(times.storeTimeMs(log.store()), times.streamTimeMs());
                 if (log.subtopology() == task.subtopology()
                         && timeMs > log.history().spanMs()) {
                     neededFromMs.put(
@@ -169,14 +169,14 @@ final class TopicUpkeep {
                 .filter(task -> task.getKey().subtopology() == subtopology)
                 .map(Map.Entry::getValue)
                 .toList();
-        Map<TopicPartition, OffsetAndMetadata> commits = commitsOf(tasks);
+        CheckpointStore.Committed commits = commitsOf(tasks);
         Map<TopicPartition, Long> ends = Futures.await(
                 admin.endOffsets(tasks.stream().flatMap(Set::stream).toList(), IsolationLevel.READ_COMMITTED));
-        boolean live = tasks.stream()
-                .anyMatch(inputs -> timesOf(inputs, commits, nowMs).streamTimeMs() >= nowMs - LIVE_MS);
+        boolean live =
+                tasks.stream().anyMatch(inputs -> commits.progressOf(inputs).streamTimeMs() >= nowMs - LIVE_MS);
         return tasks.stream()
-                .filter(inputs -> !live || inputs.stream().anyMatch(input -> hasUnread(input, commits, ends)))
-                .mapToLong(inputs -> timesOf(inputs, commits, nowMs).streamTimeMs())
+                .filter(inputs -> !live || inputs.stream().anyMatch(input -> hasUnread(input, commits.offsets(), ends)))
+                .mapToLong(inputs -> commits.progressOf(inputs).streamTimeMs())
                 .min()
                 .orElse(nowMs);
     }
@@ -187,17 +187,8 @@ final class TopicUpkeep {
         return (commit == null ? 0 : commit.offset()) < ends.getOrDefault(input, 0L);
     }
 
-    private Map<TopicPartition, OffsetAndMetadata> commitsOf(Collection<Set<TopicPartition>> tasks) {
-        Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
-        Futures.await(admin.committedOffsets(tasks.stream().flatMap(Set::stream).toList()))
-                .forEach((input, commit) -> commit.ifPresent(offset -> commits.put(input, offset)));
-        return commits;
-    }
-
-    private CommittedTimes timesOf(
-            Set<TopicPartition> inputs, Map<TopicPartition, OffsetAndMetadata> commits, long nowMs) {
-        return new CommittedTimes(
-                inputs.stream().map(commits::get).filter(Objects::nonNull).toList(), config, nowMs);
+    private CheckpointStore.Committed commitsOf(Collection<Set<TopicPartition>> tasks) {
+        return checkpoints.read(tasks.stream().flatMap(Set::stream).toList());
     }
 
     private static boolean deletes(Map<String, Map<String, String>> settings, Changelog log) {

@@ -1,26 +1,29 @@
 package io.millrace.runtime.worker;
 
-import io.millrace.runtime.Shared;
-import io.millrace.runtime.lifecycle.InstanceThread;
+import io.millrace.runtime.Services;
+import io.millrace.runtime.thread.InstanceThreads;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /** Runs the {@link GlobalWorker} until it is stopped or fails. */
 public final class GlobalThread implements AutoCloseable {
     private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
     public final Thread thread;
-    private final Shared shared;
+    private final LongSupplier clock;
+
     private final GlobalWorker worker;
     private final Consumer<Throwable> onFailure;
     private volatile boolean stopping;
 
-    public GlobalThread(String clientId, Shared shared, Object owner, Consumer<Throwable> onFailure) {
-        this.shared = shared;
-        this.worker = new GlobalWorker(shared);
+    public GlobalThread(String clientId, Services services, InstanceThreads threads, Consumer<Throwable> onFailure) {
+        this.clock = services.clock();
+
+        this.worker = new GlobalWorker(services);
         this.onFailure = onFailure;
-        this.thread = new InstanceThread(owner, clientId + "-GlobalStreamThread", this::run);
+        this.thread = threads.create(clientId + "-GlobalStreamThread", this::run);
     }
 
     public void stop() {
@@ -30,7 +33,7 @@ public final class GlobalThread implements AutoCloseable {
     private void run() {
         try {
             while (!stopping) {
-                worker.runOnce(shared.clock.getAsLong());
+                worker.runOnce(clock.getAsLong());
                 if (!worker.hasBegun()) {
                     LockSupport.parkNanos(IDLE_NANOS);
                 }

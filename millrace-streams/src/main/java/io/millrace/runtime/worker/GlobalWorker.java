@@ -1,14 +1,21 @@
 package io.millrace.runtime.worker;
 
+import io.millrace.checkpoint.TaskProgress;
+import io.millrace.config.Guarantee;
+import io.millrace.config.RuntimeSettings;
+import io.millrace.kafka.Clients;
+import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.Fetched;
 import io.millrace.kafka.Futures;
 import io.millrace.kafka.LogReader;
 import io.millrace.kafka.TaskTimeout;
-import io.millrace.runtime.Shared;
+import io.millrace.plan.Plan;
+import io.millrace.runtime.Services;
+import io.millrace.runtime.lifecycle.Controls;
+import io.millrace.runtime.lifecycle.StartGate;
 import io.millrace.runtime.restore.LogSpan;
 import io.millrace.runtime.restore.OpenStores;
 import io.millrace.runtime.restore.Replay;
-import io.millrace.runtime.topics.ResetPolicies;
 import io.millrace.state.LogPosition;
 import io.millrace.support.Closing;
 import io.millrace.task.Outbox;
@@ -22,8 +29,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.IsolationLevel;
@@ -33,13 +40,21 @@ import org.apache.kafka.streams.errors.MissingSourceTopicException;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the global stores up to date, as a step function. Their offsets live only in their checkpoints. */
+/** Keeps the global stores up to date, as a step function. Their offsets live only in their files. */
 final class GlobalWorker implements AutoCloseable {
     private static final long MAX_COMMIT_MS = 1_000;
 
-    private final Shared shared;
+    private final Clients clients;
+    private final RuntimeSettings settings;
+    private final TaskEnvironment environment;
+    private final Plan plan;
+    private final ClusterAdmin admin;
+    private final Controls controls;
+    private final StartGate gate;
+    private final LongSupplier clock;
+
     private final LogReader reader;
-    private final TaskTimeout patience;
+    private final TaskTimeout timeout;
     private final IsolationLevel isolation;
     private final Map<TopicPartition, Replay> replays = new HashMap<>();
     private final Map<TopicPartition, Long> resumeAt = new HashMap<>();
@@ -63,11 +78,19 @@ final class GlobalWorker implements AutoCloseable {
         }
     }
 
-    GlobalWorker(Shared shared) {
-        this.shared = shared;
-        this.reader = shared.clients.globalReader();
-        this.patience = new TaskTimeout(shared.settings.taskTimeoutMs());
-        this.isolation = ResetPolicies.isolationOf(shared.environment.config().getGlobalConsumerConfigs(""));
+    GlobalWorker(Services services) {
+        this.clients = services.clients();
+        this.settings = services.settings();
+        this.environment = services.environment();
+        this.plan = services.plan();
+        this.admin = services.admin();
+        this.controls = services.controls();
+        this.gate = services.gate();
+        this.clock = services.clock();
+
+        this.reader = clients.globalReader();
+        this.timeout = new TaskTimeout(settings.taskTimeoutMs());
+        this.isolation = Guarantee.isolationOf(environment.config().getGlobalConsumerConfigs(""));
     }
 
     /** Until it has, {@link #runOnce} returns at once. */
@@ -86,16 +109,16 @@ final class GlobalWorker implements AutoCloseable {
             spans = null;
             try {
                 begin(Futures.await(answer), nowMs);
-                patience.succeeded();
+                timeout.succeeded();
             } catch (RetriableException e) {
-                patience.failed(e, nowMs);
+                timeout.failed(e, nowMs);
             }
         }
     }
 
     private CompletableFuture<Map<TopicPartition, LogSpan>> lookUp() {
-        Set<String> names = shared.plan.global().namedTopics();
-        return shared.admin.describe(names).thenCompose(topics -> {
+        Set<String> names = plan.global().namedTopics();
+        return admin.describe(names).thenCompose(topics -> {
             List<String> missing =
                     names.stream().filter(name -> !topics.containsKey(name)).toList();
             if (!missing.isEmpty()) {
@@ -106,12 +129,12 @@ final class GlobalWorker implements AutoCloseable {
             Set<TopicPartition> partitions = new HashSet<>();
             topics.forEach((name, topic) -> IntStream.range(0, topic.partitions())
                     .forEach(index -> partitions.add(new TopicPartition(name, index))));
-            return LogSpan.lookUp(shared.admin, topics, partitions, isolation);
+            return LogSpan.lookUp(admin, topics, partitions, isolation);
         });
     }
 
     private void begin(Map<TopicPartition, LogSpan> found, long nowMs) {
-        OpenStores opened = new OpenStores(TaskEnvironment.GLOBAL_TASK, shared.plan.global(), shared.environment);
+        OpenStores opened = new OpenStores(TaskEnvironment.GLOBAL_TASK, plan.global(), environment);
         stores = opened;
         opened.readsFrom(found.keySet());
         // A store may be filled from several partitions, so it cannot be wiped for one of them and kept for another.
@@ -120,24 +143,24 @@ final class GlobalWorker implements AutoCloseable {
             closeStores();
             return;
         }
-        Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
+        Map<TopicPartition, Long> starts = new HashMap<>();
         found.forEach((partition, span) -> {
-            Replay replay = opened.replay(partition, span, askedAtMs, shared.restoreListener);
+            Replay replay = opened.replay(partition, span, askedAtMs, controls.restoreListener);
             replays.put(partition, replay);
-            starts.put(partition, new OffsetAndMetadata(replay.position()));
+            starts.put(partition, replay.position());
             reader.read(partition, replay.position());
         });
-        task = Task.start(opened.stores, found.keySet(), starts, new NoOutbox(), nowMs);
+        task = Task.start(opened.stores, found.keySet(), TaskProgress.NONE.orStartingAt(starts), new NoOutbox(), nowMs);
         announceIfLoaded(task, nowMs);
     }
 
     private void feed(Task global, long startMs) {
         List<Fetched> polled;
         try {
-            polled = reader.poll(Math.max(0, Math.min(shared.settings.pollMs(), global.nextPunctuationMs() - startMs)));
+            polled = reader.poll(Math.max(0, Math.min(settings.pollMs(), global.nextPunctuationMs() - startMs)));
         } catch (OffsetOutOfRangeException e) {
             stale = true;
-            if (shared.globalsLoaded.isDone()) {
+            if (gate.globalsLoaded.isDone()) {
                 throw new StreamsException(
                         "The global stores have lost their place in %s, which was cut or recreated. Start the application again to rebuild them."
                                 .formatted(e.partitions()),
@@ -146,7 +169,7 @@ final class GlobalWorker implements AutoCloseable {
             closeStores();
             return;
         }
-        long nowMs = shared.clock.getAsLong();
+        long nowMs = clock.getAsLong();
         for (Fetched fetched : polled) {
             Replay replay = Objects.requireNonNull(replays.get(fetched.partition()));
             if (replay.phase() == Replay.Phase.RECOUNTING) {
@@ -178,35 +201,32 @@ final class GlobalWorker implements AutoCloseable {
         }
         global.punctuate(nowMs);
         if (global.isCommitRequested()
-                || (global.hasUncommittedWork()
-                        && Math.abs(nowMs - committedAtMs)
-                                >= Math.min(MAX_COMMIT_MS, shared.settings.caughtUpCommitMs()))) {
+                || (global.hasUnsealedWork()
+                        && Math.abs(nowMs - committedAtMs) >= Math.min(MAX_COMMIT_MS, settings.caughtUpCommitMs()))) {
             commit(global, nowMs);
         }
         announceIfLoaded(global, nowMs);
     }
 
     private void announceIfLoaded(Task global, long nowMs) {
-        if (!shared.globalsLoaded.isDone() && replays.values().stream().allMatch(Replay::isDone)) {
+        if (!gate.globalsLoaded.isDone() && replays.values().stream().allMatch(Replay::isDone)) {
             commit(global, nowMs);
-            shared.environment.globalStores().putAll(global.stores().stores());
-            shared.globalsLoaded.complete(null);
+            environment.globalStores().putAll(global.stores().stores());
+            gate.globalsLoaded.complete(null);
         }
     }
 
     private void commit(Task global, long nowMs) {
         Map<TopicPartition, LogPosition> reached = new HashMap<>();
-        global.seal().offsets().forEach((partition, offset) -> {
+        global.seal().progress().offsets().forEach((partition, offset) -> {
             Replay replay = Objects.requireNonNull(replays.get(partition));
-            LogPosition loaded = replay.checkpoint();
+            LogPosition loaded = replay.reached();
             reached.put(
                     partition,
                     replay.phase() == Replay.Phase.RECOUNTING
                             ? loaded
                             : new LogPosition(
-                                    offset.offset(),
-                                    loaded.topicId(),
-                                    replay.isDone() ? nowMs : loaded.caughtUpAtMs()));
+                                    offset, loaded.topicId(), replay.isDone() ? nowMs : loaded.caughtUpAtMs()));
         });
         global.confirm(reached);
         committedAtMs = nowMs;
@@ -218,7 +238,7 @@ final class GlobalWorker implements AutoCloseable {
         OpenStores open = stores;
         if (closing != null) {
             if (closing.isIntact() && !stale) {
-                steps.add(() -> commit(closing, shared.clock.getAsLong()));
+                steps.add(() -> commit(closing, clock.getAsLong()));
             }
             steps.add(closing::close);
         }
@@ -234,7 +254,7 @@ final class GlobalWorker implements AutoCloseable {
     /** To be called once no task reads the stores any more. */
     @Override
     public void close() {
-        shared.environment.globalStores().clear();
+        environment.globalStores().clear();
         Closing.all(null, List.of(this::closeStores, reader::close));
     }
 }

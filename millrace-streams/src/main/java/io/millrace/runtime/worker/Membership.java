@@ -2,17 +2,21 @@ package io.millrace.runtime.worker;
 
 import io.millrace.group.AssignmentData;
 import io.millrace.group.Endpoints;
+import io.millrace.group.Leader;
 import io.millrace.group.LocalTasks;
 import io.millrace.group.ProcessRun;
 import io.millrace.group.SubscriptionData;
+import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.GroupMember;
 import io.millrace.kafka.GroupReader;
 import io.millrace.kafka.RecoverableException;
+import io.millrace.plan.Plan;
 import io.millrace.plan.Subtopology;
-import io.millrace.runtime.Shared;
+import io.millrace.runtime.Services;
 import io.millrace.runtime.query.Hosts;
+import io.millrace.runtime.restore.LocalState;
 import io.millrace.runtime.topics.ClusterTasks;
-import io.millrace.runtime.topics.InputGrowth;
+import io.millrace.runtime.topics.TopicSetup;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Collections;
@@ -24,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
@@ -35,12 +40,17 @@ import org.jspecify.annotations.Nullable;
 final class Membership implements GroupMember {
     /** What a rebalance does to the thread. */
     interface Listener {
+        void onMissedGeneration();
+
         void onRevoked(Collection<TopicPartition> partitions);
 
         void onAssigned(Map<TaskId, Set<TopicPartition>> tasks);
 
         /** The promoted tasks include all former standbys that the process is now to run. */
         void onStandbys(Map<TaskId, Set<TopicPartition>> standbys, Set<TaskId> promoted);
+
+        /** Names the tasks whose stores no thread of the process is about to take. */
+        void onUnwanted(Predicate<TaskId> unwanted);
 
         /** Drops all tasks without a commit. */
         void onLost();
@@ -49,15 +59,24 @@ final class Membership implements GroupMember {
     /** How long a warm-up that is ready waits for the others of its process, so that one rebalance moves them all. */
     private static final long BATCH_MS = 5_000;
 
-    private final Shared shared;
+    private final ProcessIdentity identity;
+    private final LongSupplier clock;
+    private final LocalState localState;
+    private final GroupView group;
+    private final Plan plan;
+    private final TopicSetup topics;
+    private final ClusterAdmin admin;
+
+    private final Services services;
+    private final Leader leader;
     private final Listener listener;
     private final ProcessRun run;
-    private final Map<TaskId, OwnershipLease> tenures = new HashMap<>();
-    /** The tasks of the last grant, until their tenures have begun. */
+    private final Map<TaskId, OwnershipLease> leases = new HashMap<>();
+    /** The tasks of the last grant, until their leases have begun. */
     private Map<TaskId, Set<TopicPartition>> granted = Map.of();
 
     private long ticket;
-    private AssignmentData decision = AssignmentData.NONE;
+    private AssignmentData assignment = AssignmentData.NONE;
     private Set<TaskId> promised = Set.of();
     private Set<TaskId> reportedReady = Set.of();
     private long rejoinAtMs = AssignmentData.NEVER;
@@ -66,26 +85,35 @@ final class Membership implements GroupMember {
     private boolean complete;
 
     /** The first ticket must differ from those of earlier runs. */
-    Membership(Shared shared, long firstTicket, Listener listener) {
-        this.shared = shared;
+    Membership(Services services, long firstTicket, Listener listener) {
+        this.identity = services.identity();
+        this.clock = services.clock();
+        this.localState = services.state();
+        this.group = services.group();
+        this.plan = services.plan();
+        this.topics = services.topics();
+        this.admin = services.admin();
+
+        this.services = services;
+        this.leader = new Leader(services.environment().config());
         this.ticket = firstTicket;
         this.listener = listener;
-        this.run = shared.identity.run(shared.identity.current(), firstTicket);
+        this.run = identity.run(identity.current(), firstTicket);
     }
 
     /** Whether the process has taken another id since this member was made. */
     boolean isOutdated() {
-        return !run.process().equals(shared.identity.current());
+        return !run.process().equals(identity.current());
     }
 
     /** Another process has this member's id. */
     void giveUpIdentity() {
-        shared.identity.giveUp(run.process(), ticket);
+        identity.giveUp(run.process(), ticket);
     }
 
     /** The member that takes this one's place. */
     Membership successor() {
-        return new Membership(shared, ticket + 1, listener);
+        return new Membership(services, ticket + 1, listener);
     }
 
     boolean isRebalancing() {
@@ -98,22 +126,22 @@ final class Membership implements GroupMember {
     }
 
     AssignmentData.Outcome outcome() {
-        return decision.outcome();
+        return assignment.outcome();
     }
 
     /** Throws what went wrong during the last poll, and follows up what it left open. */
     void afterPoll(GroupReader reader) {
-        if (!granted.isEmpty() && !shared.identity.console.isEmpty()) {
-            beginTenures(reader.generation().memberId());
+        if (!granted.isEmpty() && !identity.console.isEmpty()) {
+            beginLeases(reader.generation().memberId());
         }
-        if (!tenures.isEmpty()) {
+        if (!leases.isEmpty()) {
             long nowNanos = System.nanoTime();
-            tenures.values().forEach(tenure -> tenure.polledAtNanos = nowNanos);
+            leases.values().forEach(lease -> lease.polledAtNanos = nowNanos);
         }
-        if (decision.copied()) {
+        if (assignment.copied()) {
             giveUpIdentity();
         }
-        long nowMs = shared.clock.getAsLong();
+        long nowMs = clock.getAsLong();
         if (!rebalancing) {
             noticeWarmUps(nowMs);
         }
@@ -128,37 +156,36 @@ final class Membership implements GroupMember {
         }
     }
 
-    private void beginTenures(String memberId) {
-        endTenures(tenure -> !tenure.memberId.equals(memberId));
+    private void beginLeases(String memberId) {
+        endLeases(lease -> !lease.memberId.equals(memberId));
         granted.forEach((task, inputs) -> {
-            OwnershipLease held = tenures.get(task);
+            OwnershipLease held = leases.get(task);
             if (held == null || !held.inputs.equals(inputs)) {
                 held = new OwnershipLease(memberId, inputs);
-                tenures.put(task, held);
+                leases.put(task, held);
             }
-            shared.identity.tenures.put(task, held);
+            identity.leases.put(task, held);
         });
         granted = Map.of();
     }
 
-    private void endTenures(Predicate<OwnershipLease> over) {
-        Map.copyOf(tenures).forEach((task, tenure) -> {
-            if (over.test(tenure)) {
-                tenures.remove(task);
-                shared.identity.tenures.remove(task, tenure);
+    private void endLeases(Predicate<OwnershipLease> over) {
+        Map.copyOf(leases).forEach((task, lease) -> {
+            if (over.test(lease)) {
+                leases.remove(task);
+                identity.leases.remove(task, lease);
             }
         });
     }
 
     private void noticeWarmUps(long nowMs) {
-        Set<TaskId> awaited = decision.share().awaited();
+        Set<TaskId> awaited = assignment.share().awaited();
         if (!awaited.isEmpty()
                 && awaited.stream()
-                        .anyMatch(task -> decision.standbys().contains(task)
+                        .anyMatch(task -> assignment.standbys().contains(task)
                                 && !reportedReady.contains(task)
-                                && shared.state.isWarm(task))) {
-            rejoinAtMs =
-                    Math.min(rejoinAtMs, awaited.stream().allMatch(shared.state::isWarm) ? nowMs : nowMs + BATCH_MS);
+                                && localState.isWarm(task))) {
+            rejoinAtMs = Math.min(rejoinAtMs, awaited.stream().allMatch(localState::isWarm) ? nowMs : nowMs + BATCH_MS);
         }
     }
 
@@ -166,29 +193,31 @@ final class Membership implements GroupMember {
     public ByteBuffer claim() {
         rebalancing = true;
         rejoinAtMs = AssignmentData.NEVER;
-        Map<TaskId, Long> positions = shared.state.positions(ownTasks());
-        reportedReady = positions.keySet().stream().filter(shared.state::isWarm).collect(Collectors.toSet());
-        Set<TaskId> incoming = new HashSet<>(decision.standbys());
-        incoming.retainAll(decision.share().incoming());
-        LocalTasks holdings = new LocalTasks(promised, decision.standbys(), incoming, reportedReady, positions);
-        return new SubscriptionData(++ticket, run, holdings, shared.announcesShutdown, shared.identity.console)
-                .encode();
+        Map<TaskId, Long> positions = localState.positions(ownTasks());
+        reportedReady = positions.keySet().stream().filter(localState::isWarm).collect(Collectors.toSet());
+        Set<TaskId> incoming = new HashSet<>(assignment.standbys());
+        incoming.retainAll(assignment.share().incoming());
+        LocalTasks holdings = new LocalTasks(promised, assignment.standbys(), incoming, reportedReady, positions);
+        return new SubscriptionData(++ticket, run, holdings, group.announcesShutdown, identity.console).encode();
     }
 
     @Override
     public Map<String, Grant> assign(Map<String, Claim> claims, Map<String, Integer> partitionCounts) {
-        return shared.leader.assign(
-                claims,
-                () -> new ClusterTasks(shared.plan, shared.topics.ensure(partitionCounts), shared.admin),
-                shared.clock.getAsLong());
+        return leader.assign(
+                claims, () -> new ClusterTasks(plan, topics.ensure(partitionCounts), admin), clock.getAsLong());
     }
 
     @Override
     public void onRevoked(Collection<TopicPartition> partitions) {
         complete = false;
         granted = Map.of();
-        endTenures(tenure -> !Collections.disjoint(tenure.inputs, partitions));
+        endLeases(lease -> !Collections.disjoint(lease.inputs, partitions));
         attempt(() -> listener.onRevoked(partitions));
+    }
+
+    @Override
+    public void onMissedGeneration() {
+        listener.onMissedGeneration();
     }
 
     @Override
@@ -197,7 +226,7 @@ final class Membership implements GroupMember {
         rebalancing = true;
         promised = Set.of();
         granted = Map.of();
-        endTenures(tenure -> true);
+        endLeases(lease -> true);
         attempt(listener::onLost);
     }
 
@@ -215,39 +244,38 @@ final class Membership implements GroupMember {
         granted = tasks;
         Set<TaskId> before = ownTasks();
         Set<TaskId> kept = heard.share().all();
-        decision = heard;
+        assignment = heard;
         promised = heard.tasks();
         rejoinAtMs = heard.followUpAtMs();
         complete = heard.outcome() == AssignmentData.Outcome.ASSIGNED
                 && tasks.keySet().containsAll(promised);
-        shared.decision = heard;
+        group.assignment = heard;
         if (heard.isForProcess()) {
-            shared.share = heard.share();
-            shared.endpoints = Endpoints.decode(heard.endpoints());
+            group.processAssignment = heard.share();
+            group.endpoints = Endpoints.decode(heard.endpoints());
         }
         heard.failure().ifPresent(this::keep);
         Map<TaskId, Set<TopicPartition>> standbys = new TreeMap<>();
-        heard.standbys()
-                .forEach(task -> standbys.put(task, Hosts.partitionsOf(shared.plan, task, heard.partitionCounts())));
+        heard.standbys().forEach(task -> standbys.put(task, Hosts.partitionsOf(plan, task, heard.partitionCounts())));
         attempt(() -> listener.onStandbys(standbys, heard.share().active()));
         // If the commit fails, the tasks are dropped and the second attempt has nothing left to commit.
         if (!attempt(() -> listener.onAssigned(tasks))) {
             attempt(() -> listener.onAssigned(tasks));
         }
-        shared.state.closeParked(task -> !kept.contains(task) && (heard.isForProcess() || before.contains(task)));
+        listener.onUnwanted(task -> !kept.contains(task) && (heard.isForProcess() || before.contains(task)));
     }
 
     /** Those that the last rebalance meant for this thread, in either role. */
     private Set<TaskId> ownTasks() {
         Set<TaskId> own = new HashSet<>(promised);
-        own.addAll(decision.standbys());
+        own.addAll(assignment.standbys());
         return own;
     }
 
     private Map<TaskId, Set<TopicPartition>> tasksOf(List<TopicPartition> partitions) {
         Map<TaskId, Set<TopicPartition>> tasks = new TreeMap<>();
         for (TopicPartition partition : partitions) {
-            Subtopology reader = shared.plan.subtopologies().values().stream()
+            Subtopology reader = plan.subtopologies().values().stream()
                     .filter(subtopology ->
                             subtopology.sourceOf(partition.topic()).isPresent())
                     .max(Comparator.comparing(
@@ -276,9 +304,9 @@ final class Membership implements GroupMember {
         }
     }
 
-    // A setback must not hide a failure that is fatal.
+    // A recoverable failure must not hide a failure that is fatal.
     private void keep(RuntimeException cause) {
-        if (failure == null || failure instanceof RecoverableException || failure instanceof InputGrowth.Noticed) {
+        if (failure == null || failure instanceof RecoverableException) {
             failure = cause;
         }
     }

@@ -20,7 +20,7 @@ public final class ProcessIdentity {
     public volatile String console = "";
 
     /** Under which member each task is held. Kept only if there is a console. */
-    public final Map<TaskId, OwnershipLease> tenures = new ConcurrentHashMap<>();
+    public final Map<TaskId, OwnershipLease> leases = new ConcurrentHashMap<>();
 
     private final Clients clients;
     private final GroupSettings settings;

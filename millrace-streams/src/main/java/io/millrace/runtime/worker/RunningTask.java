@@ -2,23 +2,14 @@ package io.millrace.runtime.worker;
 
 import io.millrace.kafka.Fetched;
 import io.millrace.kafka.GroupReader;
-import io.millrace.plan.Subtopology;
-import io.millrace.runtime.Shared;
-import io.millrace.runtime.query.Hosts;
-import io.millrace.runtime.restore.ChangelogWatch;
+import io.millrace.runtime.commit.CommittingTask;
 import io.millrace.runtime.restore.OpenStores;
 import io.millrace.runtime.restore.Restorer;
-import io.millrace.runtime.topics.InputGrowth;
-import io.millrace.state.LogPosition;
 import io.millrace.state.query.StoreSource;
-import io.millrace.task.CommitMetadata;
-import io.millrace.task.Outbox;
 import io.millrace.task.Task;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,7 +18,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.TaskMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** A task that is being fed: its back-pressure, its batch size, and what it has committed. */
+/** A task that is being fed: its back-pressure, its batch size, and whether it has caught up. */
 public final class RunningTask {
     /** Large enough that reading the clock does not show, and small enough that a sudden slow spell is soon noticed. */
     private static final int MAX_BATCH = 128;
@@ -37,76 +28,65 @@ public final class RunningTask {
 
     public final Task task;
     public final OpenStores stores;
-    public final ChangelogWatch changelogs;
-    /** How many tasks its sub-topology had when it started. */
-    public final int siblings;
+
+    /** How far each input has been fetched. */
+    public final Map<TopicPartition, Long> positions = new ConcurrentHashMap<>();
+
+    final CommittingTask committing;
+
     /** Whether watermarks wait for its commits, and it may commit for their sake. A commit empties caches, so a chosen interval forbids that. */
     final boolean awaited;
 
     /** Null unless it feeds a watermark from input topics. */
     final @Nullable Pace pace;
 
-    /** The last offset in Kafka, for the inputs that have one. */
-    public final Map<TopicPartition, OffsetAndMetadata> committed = new ConcurrentHashMap<>();
-
-    /** How far each input has been fetched. */
-    public final Map<TopicPartition, Long> positions = new ConcurrentHashMap<>();
+    long sealedAtMs;
 
     private final List<TopicPartition> inputs;
     private final GroupReader reader;
     private final Set<TopicPartition> paused = new HashSet<>();
-    private final Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
+    private final Set<TopicPartition> resetting = new HashSet<>();
     private final Map<TopicPartition, Long> ends = new ConcurrentHashMap<>();
     private volatile long idleSinceMs;
     private int batch = 1;
     private boolean caughtUp;
-    /** Processors may write to stores as they start. */
-    private boolean everSealed;
 
-    RunningTask(Restorer.Ready ready, Shared shared, GroupReader reader, Outbox outbox, long nowMs) {
-        this.stores = ready.stores();
-        this.changelogs = ready.changelogs();
+    /** Whether it is still doing again what an aborted transaction had done. */
+    private boolean repeatsAbortedWork;
+
+    /** @param chosenStarts those that a reset policy chose, and that must be committed lest it choose later ones */
+    RunningTask(
+            CommittingTask committing,
+            Restorer.Ready ready,
+            Map<TopicPartition, Long> chosenStarts,
+            GroupReader reader,
+            boolean awaited,
+            boolean paced,
+            long nowMs) {
+        this.committing = committing;
+        this.task = committing.task;
+        this.stores = committing.stores;
         this.inputs = List.copyOf(ready.inputs());
         this.reader = reader;
-        this.siblings = Hosts.inputsOf(
-                        shared.plan,
-                        stores.stores.subtopology(),
-                        Objects.requireNonNull(shared.decision).partitionCounts())
-                .values()
-                .stream()
-                .reduce(0, Math::max);
+        this.awaited = awaited;
+        this.pace = paced ? new Pace() : null;
         this.idleSinceMs = nowMs;
-        Map<TopicPartition, OffsetAndMetadata> settled = new HashMap<>();
-        for (TopicPartition input : inputs) {
-            ready.bearings().committedAt(input).ifPresent(offset -> committed.put(input, offset));
-            OffsetAndMetadata start = ready.bearings()
-                    .committedAt(input)
-                    .orElseGet(() -> new OffsetAndMetadata(
-                            Objects.requireNonNull(ready.bearings().resets().get(input))));
-            reader.seek(input, start);
-            starts.put(input, start);
-            positions.put(input, start.offset());
-            if (committed.containsKey(input) || !shared.resets.moves(input)) {
-                settled.put(input, start);
-            }
-        }
-        this.task = Task.start(stores.stores, shared.timeFlow, inputs, settled, outbox, nowMs);
-        Subtopology subtopology = stores.stores.subtopology();
-        this.awaited = shared.timeFlow.awaits(subtopology)
-                && (subtopology.stores().isEmpty() || !shared.settings.commitIntervalIsSet());
-        boolean feeds = subtopology.nodes().stream()
-                .anyMatch(node -> shared.timeFlow.watchesSink(node.spec().name()));
-        this.pace =
-                feeds && inputs.stream().noneMatch(input -> shared.plan.isInternal(input.topic())) ? new Pace() : null;
-        if (InputGrowth.needsTaskCount(stores.stores.subtopology())) {
-            task.commitWith(CommitMetadata.TASK_COUNT, siblings);
-        }
+        this.sealedAtMs = nowMs;
+        // Kafka Streams restores aborted records too, unless told otherwise. Each must be overwritten, if only by a
+        // tombstone.
+        this.repeatsAbortedWork = ready.plan().followsAbort();
+        stores.stores.state().logEveryDeletion(repeatsAbortedWork);
+        ready.plan()
+                .resume()
+                .progress()
+                .orStartingAt(ready.plan().resets())
+                .inputs()
+                .forEach((input, start) -> {
+                    reader.seek(input, start.toOffset());
+                    positions.put(input, start.offset());
+                });
         // To the task these look like progress, so it commits them.
-        starts.forEach((input, start) -> {
-            if (!settled.containsKey(input)) {
-                task.add(input, List.of(), start);
-            }
-        });
+        chosenStarts.forEach((input, offset) -> task.add(input, List.of(), new OffsetAndMetadata(offset)));
         reader.resume(inputs);
         stores.role = StoreSource.Role.ACTIVE;
         stores.warm = true;
@@ -116,14 +96,25 @@ public final class RunningTask {
         return inputs;
     }
 
-    /** Where the next owner would start, were this one to crash now. */
-    public OffsetAndMetadata resumesAt(TopicPartition input) {
-        return Objects.requireNonNull(committed.getOrDefault(input, starts.get(input)));
-    }
-
     void add(Fetched fetched) {
         task.add(fetched.partition(), fetched.records(), fetched.next());
         positions.put(fetched.partition(), fetched.next().offset());
+    }
+
+    /** Stops fetching an input that has lost its position, until {@link #resumeAt}. */
+    void suspend(TopicPartition input) {
+        resetting.add(input);
+        paused.add(input);
+        reader.pause(List.of(input));
+        // Otherwise the consumer would report a truncated log at every poll.
+        reader.seek(input, new OffsetAndMetadata(0));
+    }
+
+    void resumeAt(TopicPartition input, long offset) {
+        resetting.remove(input);
+        reader.seek(input, new OffsetAndMetadata(offset));
+        // No record may follow. Until this is committed, the partition seems to have a backlog.
+        add(new Fetched(input, List.of(), new OffsetAndMetadata(offset)));
     }
 
     /** Tells a task that merges several inputs which of them have more to come. */
@@ -133,8 +124,13 @@ public final class RunningTask {
         }
     }
 
+    /** Whether it takes no input until a commit is over. */
+    boolean awaitsCommit() {
+        return committing.isSuspended() || committing.isShortOfMemory();
+    }
+
     int processBatch(long nowMs) {
-        if (isShortOfMemory()) {
+        if (awaitsCommit()) {
             return 0;
         }
         int processed = task.process(nowMs, batch);
@@ -163,13 +159,13 @@ public final class RunningTask {
                 if (paused.add(input)) {
                     reader.pause(List.of(input));
                 }
-            } else if (!paused.isEmpty() && paused.remove(input)) {
+            } else if (!paused.isEmpty() && !resetting.contains(input) && paused.remove(input)) {
                 reader.resume(List.of(input));
             }
         }
     }
 
-    /** Whether, at some moment since the last commit, it had processed all that the brokers had. */
+    /** Whether, at some moment since the last seal, it had processed all that the brokers had. */
     boolean hasCaughtUp() {
         caughtUp = caughtUp
                 || (!task.hasRecords()
@@ -183,35 +179,23 @@ public final class RunningTask {
                 || inputs.stream().anyMatch(input -> reader.lag(input).orElse(0) > 0);
     }
 
-    boolean hasWork() {
-        return !everSealed || task.hasUncommittedWork();
-    }
-
-    boolean wantsCommit() {
-        return task.isCommitRequested() || isShortOfMemory();
-    }
-
-    private boolean isShortOfMemory() {
-        return task.needsCommit() && hasWork();
-    }
-
-    public void confirm(Map<TopicPartition, LogPosition> checkpoints) {
-        task.confirm(checkpoints);
-        stores.checkpoints.putAll(checkpoints);
-        everSealed = true;
+    void sealed(long nowMs) {
+        if (repeatsAbortedWork && hasCaughtUp()) {
+            repeatsAbortedWork = false;
+            stores.stores.state().logEveryDeletion(false);
+        }
+        sealedAtMs = nowMs;
         caughtUp = false;
         positions.forEach((input, position) -> reader.lag(input).ifPresent(lag -> ends.put(input, position + lag)));
     }
 
     /** For any thread. */
     TaskMetadata describe() {
-        Map<TopicPartition, Long> offsets = new HashMap<>();
-        committed.forEach((input, offset) -> offsets.put(input, offset.offset()));
         long sinceMs = idleSinceMs;
         return TaskView.of(
                 stores.id,
                 Set.copyOf(inputs),
-                offsets,
+                committing.committedOffsets,
                 ends,
                 sinceMs == NOT_IDLE ? Optional.empty() : Optional.of(sinceMs));
     }

@@ -29,6 +29,11 @@ public record TaskView(
         return new TaskView(id, Set.copyOf(inputs), forAll(inputs, committed), forAll(inputs, ends), idleSinceMs);
     }
 
+    /** A standby, or a task that is being restored. */
+    static TaskView waiting(TaskId id, Set<TopicPartition> inputs) {
+        return of(id, inputs, Map.of(), Map.of(), Optional.empty());
+    }
+
     private static Map<TopicPartition, Long> forAll(Set<TopicPartition> inputs, Map<TopicPartition, Long> known) {
         return inputs.stream()
                 .collect(Collectors.toUnmodifiableMap(input -> input, input -> known.getOrDefault(input, -1L)));

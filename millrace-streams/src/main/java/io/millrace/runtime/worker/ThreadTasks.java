@@ -1,83 +1,128 @@
 package io.millrace.runtime.worker;
 
+import io.millrace.config.RuntimeSettings;
 import io.millrace.kafka.Fetched;
+import io.millrace.kafka.Futures;
 import io.millrace.kafka.GroupReader;
-import io.millrace.kafka.LogReader;
-import io.millrace.kafka.Writer;
-import io.millrace.runtime.Shared;
-import io.millrace.runtime.commit.Committer;
+import io.millrace.kafka.TaskTimeout;
+import io.millrace.kafka.WriteProfile;
+import io.millrace.metrics.ThreadMetrics;
+import io.millrace.plan.Plan;
+import io.millrace.plan.Subtopology;
+import io.millrace.plan.TimeFlow;
+import io.millrace.runtime.Services;
+import io.millrace.runtime.commit.CommitPipeline;
+import io.millrace.runtime.commit.CommitSchedule;
+import io.millrace.runtime.commit.CommittingTask;
+import io.millrace.runtime.commit.SessionGuard;
+import io.millrace.runtime.restore.LocalState;
 import io.millrace.runtime.restore.Restorer;
-import io.millrace.runtime.restore.Standbys;
-import io.millrace.state.query.StoreSource;
+import io.millrace.runtime.restore.StateUpdater;
+import io.millrace.runtime.thread.Mailbox;
+import io.millrace.runtime.topics.InputGrowth;
+import io.millrace.runtime.topics.RepartitionPurge;
+import io.millrace.runtime.topics.ResetPolicies;
 import io.millrace.support.Closing;
 import io.millrace.task.TimeReport;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.streams.TaskMetadata;
 import org.apache.kafka.streams.processor.TaskId;
-import org.jspecify.annotations.Nullable;
 
 /** The tasks of one thread, restoring and running, from their assignment to their close. */
-final class ThreadTasks {
-    private final Shared shared;
+final class ThreadTasks implements AutoCloseable {
+    private final Plan plan;
+    private final RuntimeSettings settings;
+    private final LongSupplier clock;
+    private final LocalState state;
+    private final GroupView group;
+    private final TimeWatch timeWatch;
+    private final ResetPolicies resets;
     private final GroupReader reader;
-    private final Writer writer;
-    private final Restorer restorer;
-    private final Standbys standbys;
+    private final Mailbox mailbox;
+    private final ThreadMetrics meters;
+    private final SessionGuard session;
+    private final StateUpdater updater;
+    private final CommitPipeline pipeline;
+    private final CommitSchedule schedule;
+    private final CommitTrigger trigger;
+    private final RepartitionPurge purge;
+    private final TaskTurns turns;
+
     private final Map<TaskId, Set<TopicPartition>> assigned = new TreeMap<>();
+    private final Map<TaskId, StateUpdater.Restoration> restoring = new TreeMap<>();
     private final List<RunningTask> running = new ArrayList<>();
     private final Map<TopicPartition, RunningTask> byInput = new HashMap<>();
-    private final Deque<RunningTask> turns = new ArrayDeque<>();
-
-    /** By sub-topology, the event time of the earliest paced task that has a backlog. */
-    private final Map<Integer, Long> earliestMs = new HashMap<>();
-
-    private @Nullable TimeReport heard;
-    private boolean listens;
-
-    /** The tasks that have had to wait for an earlier one, which may have overtaken them since. */
-    private final List<RunningTask> held = new ArrayList<>();
-
-    private Committer committer;
+    private final Runnable onReport = this::hearTime;
     private volatile List<Supplier<TaskMetadata>> views = List.of();
+    private volatile Set<TaskMetadata> standbyViews = Set.of();
 
-    ThreadTasks(Shared shared, GroupReader reader, Writer writer, LogReader logs) {
-        this.shared = shared;
+    ThreadTasks(
+            Services services,
+            String thread,
+            int number,
+            WriteProfile profile,
+            GroupReader reader,
+            Mailbox mailbox,
+            ThreadMetrics meters,
+            TaskTimeout timeout) {
+        this.plan = services.plan();
+        this.settings = services.settings();
+        this.clock = services.clock();
+        this.state = services.state();
+        this.group = services.group();
+        this.timeWatch = services.timeWatch();
+        this.resets = new ResetPolicies(plan, services.environment().config(), services.admin());
         this.reader = reader;
-        this.writer = writer;
-        this.restorer =
-                new Restorer(shared, logs, StoreSource.Role.RESTORING, () -> reader.rejoin("a changelog is missing"));
-        this.standbys = new Standbys(shared, logs);
-        this.committer = new Committer(shared, reader, writer, shared.clock.getAsLong());
-    }
+        this.mailbox = mailbox;
+        this.meters = meters;
+        GroupSettings member = services.groupSettings();
+        this.session = new SessionGuard(services.admin(), member.sessionTimeoutMs(), member.maxPollIntervalMs(), clock);
+        this.schedule = new CommitSchedule(settings, clock.getAsLong());
+        this.purge = new RepartitionPurge(plan, services.admin(), settings.purgeIntervalMs(), clock.getAsLong());
+        this.turns = new TaskTurns(running, clock);
+        this.pipeline = new CommitPipeline(
+                services, thread, number, profile, reader, mailbox, session, timeout, this::onCommitted);
+        this.trigger = new CommitTrigger(running, pipeline, schedule, clock);
+        this.updater = new StateUpdater(services, thread, resets, meters, mailbox, new StateUpdater.Listener() {
+            @Override
+            public void onRestored() {
+                startRestored();
+            }
 
-    Restorer restorer() {
-        return restorer;
-    }
-
-    Standbys standbys() {
-        return standbys;
+            @Override
+            public void onMissingTopic() {
+                reader.rejoin("a changelog is missing");
+            }
+        });
     }
 
     /** For any thread. */
     Set<TaskMetadata> describe() {
         return views.stream().map(Supplier::get).collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** For any thread. */
+    Set<TaskMetadata> describeStandbys() {
+        return standbyViews;
+    }
+
+    boolean isRestoring() {
+        return !restoring.isEmpty();
     }
 
     /** Makes these the thread's tasks. One whose inputs have changed starts again, on the stores that it had. */
@@ -86,15 +131,36 @@ final class ThreadTasks {
         tasks.forEach((id, inputs) -> {
             if (assigned.putIfAbsent(id, inputs) == null) {
                 reader.pause(inputs);
-                restorer.add(id, inputs, null, shared.restoreListener);
+                restoring.put(id, updater.restore(id, inputs));
             }
         });
         publish();
     }
 
+    /** @param promoted the tasks that this process is to run */
+    void assignStandbys(Map<TaskId, Set<TopicPartition>> tasks, Set<TaskId> promoted) {
+        updater.assignStandbys(tasks, promoted);
+        standbyViews = tasks.entrySet().stream()
+                .map(task -> TaskView.waiting(task.getKey(), task.getValue()))
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    void closeParked(Predicate<TaskId> unwanted) {
+        updater.closeParked(unwanted);
+    }
+
     void revoke(Collection<TopicPartition> partitions) {
         Set<TopicPartition> revoked = Set.copyOf(partitions);
         release(id -> !Collections.disjoint(assigned.getOrDefault(id, Set.of()), revoked));
+    }
+
+    /** Another thread may have committed these tasks since they were planned. */
+    void doubt() {
+        pipeline.doubt(trigger.committing(task -> true));
+        restoring.replaceAll((id, restoration) -> {
+            updater.cancel(restoration);
+            return updater.restore(id, Objects.requireNonNull(assigned.get(id)));
+        });
     }
 
     /** Commits, and gives up the chosen tasks with their stores left open. If it throws, the caller must {@link #drop}. */
@@ -104,18 +170,16 @@ final class ThreadTasks {
                 .filter(task -> leaving.contains(task.stores.id))
                 .toList();
         if (!closing.isEmpty()) {
-            committer.commit(List.copyOf(running), shared.clock.getAsLong());
+            pipeline.commitNow(trigger.committing(task -> true));
             closing.forEach(task -> task.task.close());
-            // Processors may write to their stores as they close, and parked stores must hold nothing uncommitted.
-            if (hasWork()) {
-                committer.commit(List.copyOf(running), shared.clock.getAsLong());
-            }
+            // Processors may write and forward as they close, and parked stores must hold nothing uncommitted.
+            pipeline.commitNow(trigger.committing(task -> true));
         }
         for (RunningTask task : closing) {
             forget(task);
-            shared.state.park(task.stores);
+            state.park(task.stores);
         }
-        leaving.forEach(restorer::remove);
+        leaving.stream().map(restoring::remove).filter(Objects::nonNull).forEach(updater::cancel);
         assigned.keySet().removeAll(leaving);
         publish();
     }
@@ -129,52 +193,83 @@ final class ThreadTasks {
     Map<TaskId, Set<TopicPartition>> drop(Set<TaskId> corrupted) {
         Map<TaskId, Set<TopicPartition>> dropped = new TreeMap<>(assigned);
         List<Runnable> steps = new ArrayList<>();
+        steps.add(pipeline::drop);
         for (RunningTask task : List.copyOf(running)) {
             forget(task);
             steps.add(task.task::close);
+            steps.add(task.committing::discardOutput);
             steps.add(
                     corrupted.contains(task.stores.id)
-                            ? () -> shared.state.wipe(task.stores, task.stores.logs.keySet())
-                            : () -> shared.state.discard(task.stores));
+                            ? () -> state.wipe(task.stores, task.stores.logs.keySet())
+                            : () -> state.discard(task.stores));
         }
-        dropped.keySet().forEach(id -> steps.add(() -> restorer.remove(id)));
+        restoring.values().forEach(updater::cancel);
+        restoring.clear();
         // Last, since closing processors may still send.
-        steps.add(writer::abort);
+        steps.add(pipeline::reset);
         assigned.clear();
-        committer = new Committer(shared, reader, writer, shared.clock.getAsLong());
         publish();
+        schedule.restart(clock.getAsLong());
         Closing.all(null, steps);
         return dropped;
     }
 
     private void forget(RunningTask task) {
         running.remove(task);
-        shared.running.remove(task.stores.id, task);
-        turns.remove(task);
+        group.running.remove(task.stores.id, task);
+        turns.forget(task);
         task.inputs().forEach(byInput::remove);
     }
 
-    /** Moves the restoring tasks on, and starts those that have caught up. */
-    void restore(long nowMs, long waitMs) {
-        standbys.standAside();
-        restorer.step(nowMs, waitMs);
-        for (Restorer.Ready ready = restorer.takeReady(); ready != null; ready = restorer.takeReady()) {
+    private void startRestored() {
+        for (TaskId id : List.copyOf(restoring.keySet())) {
+            Restorer.Ready ready = Objects.requireNonNull(restoring.get(id)).ready();
+            if (ready == null) {
+                continue;
+            }
+            restoring.remove(id);
             RunningTask task = null;
             try {
-                task = new RunningTask(ready, shared, reader, writer, shared.clock.getAsLong());
+                task = start(ready);
             } finally {
                 if (task == null) {
-                    shared.state.discard(ready.stores());
+                    state.discard(ready.stores());
                 }
             }
             running.add(task);
-            heard = null;
-            shared.running.put(task.stores.id, task);
+            group.running.put(id, task);
             for (TopicPartition input : task.inputs()) {
                 byInput.put(input, task);
             }
-            publish();
         }
+        publish();
+        hearTime();
+    }
+
+    private RunningTask start(Restorer.Ready ready) {
+        Subtopology subtopology = ready.stores().stores.subtopology();
+        TimeFlow flow = timeWatch.flow();
+        Map<TopicPartition, Long> fixedStarts = new HashMap<>();
+        Map<TopicPartition, Long> chosenStarts = new HashMap<>();
+        ready.plan()
+                .resets()
+                .forEach((input, offset) -> (resets.moves(input) ? chosenStarts : fixedStarts).put(input, offset));
+        CommittingTask committing = pipeline.start(
+                ready,
+                flow,
+                ready.plan().resume().progress().orStartingAt(fixedStarts),
+                InputGrowth.countsToRecord(plan, subtopology, group.partitionCounts()));
+        boolean awaited =
+                flow.awaits(subtopology) && (subtopology.stores().isEmpty() || !settings.commitIntervalIsSet());
+        boolean paced = subtopology.nodes().stream()
+                        .anyMatch(node -> flow.watchesSink(node.spec().name()))
+                && ready.inputs().stream().noneMatch(input -> plan.isInternal(input.topic()));
+        return new RunningTask(committing, ready, chosenStarts, reader, awaited, paced, clock.getAsLong());
+    }
+
+    /** Follows each poll, with the time at which that began. */
+    void polled(long startMs) {
+        session.polled(startMs, reader.generation().memberId());
     }
 
     void add(Fetched fetched) {
@@ -185,111 +280,62 @@ final class ThreadTasks {
         }
     }
 
-    /** Gives the tasks a batch each in turn, until none can go on, one wants a commit, or time is up. Returns the count of records. */
+    /** Applies the reset policies to partitions whose offsets have left their logs. They rest until the brokers have answered. */
+    void reset(Collection<TopicPartition> partitions, TaskTimeout timeout) {
+        Map<TopicPartition, RunningTask> readers = new HashMap<>(byInput);
+        readers.keySet().retainAll(partitions);
+        readers.forEach((partition, task) -> task.suspend(partition));
+        var unused = resets.offsetsFor(readers.keySet(), clock.getAsLong())
+                .whenComplete((offsets, failure) -> mailbox.post(() -> {
+                    readers.entrySet().removeIf(asked -> !asked.getValue().equals(byInput.get(asked.getKey())));
+                    if (failure == null) {
+                        readers.forEach((partition, task) ->
+                                task.resumeAt(partition, Objects.requireNonNull(offsets.get(partition))));
+                    } else if (Futures.unwrap(failure) instanceof RetriableException passing) {
+                        timeout.failed(passing, clock.getAsLong());
+                        reset(readers.keySet(), timeout);
+                    } else {
+                        throw Futures.unwrap(failure);
+                    }
+                }));
+    }
+
+    /** Processes for a slice of time at most, and returns the count of records. */
     int process(long startMs, long sliceMs, BooleanSupplier halted) {
-        // Those who missed their turn last time are still at the front.
-        Set<RunningTask> queued = turns.isEmpty() ? Set.of() : new HashSet<>(turns);
-        held.clear();
-        findEarliest();
-        for (RunningTask task : running) {
-            if (task.task.hasRecords()) {
-                task.reportLags();
-                if (!queued.contains(task)) {
-                    turns.add(task);
-                }
-            }
+        if (trigger.isFull()) {
+            return 0;
         }
-        int total = 0;
-        long nowMs = startMs;
-        while (!turns.isEmpty() || releaseHeld(nowMs)) {
-            RunningTask task = turns.remove();
-            if (isAhead(task, nowMs)) {
-                held.add(task);
-                continue;
-            }
-            int processed = task.processBatch(nowMs);
-            if (processed > 0) {
-                long beforeMs = nowMs;
-                nowMs = shared.clock.getAsLong();
-                task.adaptBatch(processed, nowMs - beforeMs);
-                task.stores.stores.meters().worked(nowMs - beforeMs);
-                total += processed;
-                if (task.task.hasRecords()) {
-                    turns.add(task);
-                }
-                if (task.wantsCommit() || halted.getAsBoolean() || Math.abs(nowMs - startMs) >= sliceMs) {
-                    break;
-                }
-            }
+        int processed = turns.process(
+                startMs,
+                sliceMs,
+                task -> halted.getAsBoolean()
+                        || !mailbox.isEmpty()
+                        || (pipeline.isIdle() && (task.task.isCommitRequested() || task.awaitsCommit())));
+        if (processed > 0) {
+            schedule.processed(clock.getAsLong());
+            timeWatch.expectNews();
         }
-        return total;
+        return processed;
     }
 
-    private boolean isAhead(RunningTask task, long nowMs) {
-        Pace pace = task.pace;
-        return pace != null
-                && pace.mustWait(earliestMs.getOrDefault(task.stores.id.subtopology(), Long.MAX_VALUE), nowMs);
-    }
-
-    /** A task that has no backlog left is early only because its producer is, which gives the others no reason to wait. */
-    private boolean releaseHeld(long nowMs) {
-        if (!held.isEmpty()) {
-            findEarliest();
-            held.stream().filter(task -> !isAhead(task, nowMs)).forEach(turns::add);
-            held.removeAll(turns);
-        }
-        return !turns.isEmpty();
-    }
-
-    private void findEarliest() {
-        earliestMs.clear();
-        for (RunningTask task : running) {
-            if (task.pace != null && task.hasBacklog()) {
-                earliestMs.merge(task.stores.id.subtopology(), task.task.eventTimeMs(), Math::min);
-            }
+    private void hearTime() {
+        TimeReport report = timeWatch.report();
+        if (report != null) {
+            running.forEach(task -> task.task.hear(report));
         }
     }
 
-    /**
-     * Passes the news of upstream tasks on, and lets event time move.
-     *
-     * @param busy whether records have just been processed
-     */
-    void keepTime(long nowMs, boolean busy) {
-        listens = any(task -> task.task.listens());
-        if (listens) {
-            TimeReport report = shared.timeWatch.step(nowMs, busy);
-            for (RunningTask task : running) {
-                if (report != null && !isHeard(report)) {
-                    task.task.hear(report);
-                }
-                task.task.keepTime(nowMs);
-            }
-            heard = report;
-        }
-    }
-
-    @SuppressWarnings("ReferenceEquality") // Comparing their content is the tasks' job, and costs more.
-    private boolean isHeard(TimeReport report) {
-        return report == heard;
-    }
-
-    /** How long event time gives the thread nothing to do. */
-    long timeRestMs(long nowMs) {
-        return !held.isEmpty() ? 0 : listens ? shared.timeWatch.restMs(nowMs) : Long.MAX_VALUE;
-    }
-
-    /** Whether the last call of {@link #process} left records that could have been processed. */
-    boolean isBusy() {
-        return !turns.isEmpty();
-    }
-
-    /** Runs what is due, and returns when the next is. */
-    long punctuate(long nowMs) {
+    /** Lets event time move, and runs the punctuation that is due. Returns when the next is. */
+    long keepTime(long nowMs) {
         long nextMs = Long.MAX_VALUE;
         for (RunningTask task : running) {
-            task.task.punctuate(nowMs);
-            nextMs = Math.min(nextMs, task.task.nextPunctuationMs());
+            if (!task.committing.isSuspended()) {
+                if (!task.committing.isShortOfMemory() || pipeline.isIdle()) {
+                    task.task.keepTime(nowMs);
+                }
+                task.task.punctuate(nowMs);
+                nextMs = Math.min(nextMs, task.task.nextPunctuationMs());
+            }
         }
         return nextMs;
     }
@@ -298,62 +344,65 @@ final class ThreadTasks {
         running.forEach(RunningTask::regulate);
     }
 
+    /** Returns whether a commit has begun. */
+    boolean commitIfDue() {
+        purge.runIfDue(clock.getAsLong());
+        return trigger.commitIfDue();
+    }
+
+    private void onCommitted(List<CommittingTask> tasks, long tookMs, int markers, boolean askedKafka) {
+        schedule.committed(markers);
+        if (askedKafka) {
+            meters.committed(tookMs);
+            tasks.forEach(task -> purge.committed(task.committedOffsets));
+        }
+    }
+
+    /** Whether there are records that can be processed now. */
+    boolean isBusy() {
+        return turns.isBusy() && !awaitsCommit();
+    }
+
+    /** Whether there are records, and only the end of the commit in flight lets the thread go on with any. */
+    boolean awaitsCommit() {
+        if (pipeline.isIdle() || running.stream().noneMatch(task -> task.task.hasRecords())) {
+            return false;
+        }
+        return trigger.isFull() || running.stream().allMatch(task -> !task.task.hasRecords() || task.awaitsCommit());
+    }
+
+    /** How long the thread has nothing to do, unless records or messages come. */
+    long restMs(long nowMs, long glanceMs) {
+        return Math.min(trigger.restMs(nowMs), turns.holdsAny() ? glanceMs : Long.MAX_VALUE);
+    }
+
     boolean hasWork() {
-        return any(RunningTask::hasWork) || writer.isInTransaction();
-    }
-
-    boolean wantsCommit() {
-        return any(RunningTask::wantsCommit);
-    }
-
-    boolean haveCaughtUp() {
-        return !any(task -> !task.hasCaughtUp());
+        return pipeline.hasSeals() || running.stream().anyMatch(task -> task.committing.hasWork());
     }
 
     /** Whether the work so far may be committed, although something has failed. */
     boolean areIntact() {
-        return !committer.isTorn() && !any(task -> !task.task.isIntact());
-    }
-
-    private boolean any(Predicate<RunningTask> test) {
-        for (RunningTask task : running) {
-            if (test.test(task)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /** Returns whether Kafka had to be asked. */
-    boolean commit(long nowMs) {
-        return committer.commit(
-                running.stream()
-                        .filter(task -> task.hasWork() || task.wantsCommit())
-                        .toList(),
-                nowMs);
-    }
-
-    /** Commits only the tasks that watermarks wait for. Not for transactions. */
-    boolean commitAwaited(long nowMs) {
-        List<RunningTask> awaited =
-                running.stream().filter(task -> task.awaited && task.hasWork()).toList();
-        return !awaited.isEmpty() && committer.commit(awaited, nowMs);
-    }
-
-    void tendTopics(long nowMs) {
-        committer.purgeIfDue(nowMs);
-        committer.strays.look(running, nowMs);
+        return !pipeline.isBroken() && running.stream().allMatch(task -> task.task.isIntact());
     }
 
     private void publish() {
         List<Supplier<TaskMetadata>> next = new ArrayList<>();
         assigned.forEach((id, inputs) -> {
             RunningTask task = byInput.get(inputs.iterator().next());
-            next.add(
-                    task == null
-                            ? () -> TaskView.of(id, inputs, Map.of(), Map.of(), Optional.empty())
-                            : task::describe);
+            next.add(task == null ? () -> TaskView.waiting(id, inputs) : task::describe);
         });
         views = next;
+        session.owns(Set.copyOf(byInput.keySet()));
+        if (running.stream().anyMatch(task -> task.task.listens())) {
+            timeWatch.subscribe(mailbox, onReport, running.stream().anyMatch(task -> task.task.holdsResults()));
+        } else {
+            timeWatch.unsubscribe(mailbox);
+        }
+    }
+
+    /** Follows {@link #drop}. */
+    @Override
+    public void close() {
+        Closing.all(null, List.of(pipeline::close, updater::close));
     }
 }

@@ -1,127 +1,278 @@
 package io.millrace.runtime.worker;
 
+import io.millrace.checkpoint.CommitMetadata;
+import io.millrace.checkpoint.TaskProgress;
 import io.millrace.config.MillraceSettings;
-import io.millrace.group.AssignmentData;
+import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.Futures;
 import io.millrace.plan.NodeSpec;
+import io.millrace.plan.Plan;
 import io.millrace.plan.TimeFlow;
-import io.millrace.runtime.Shared;
+import io.millrace.runtime.commit.CheckpointStore;
+import io.millrace.runtime.thread.Mailbox;
+import io.millrace.runtime.thread.Threads;
 import io.millrace.task.TimeReport;
 import io.millrace.task.TimeReporter;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.WakeupException;
 import org.apache.kafka.streams.StreamsConfig;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds out for a whole process how far upstream tasks have come. Threads with a task that listens drive it in passing,
- * and none waits for an answer.
+ * Finds out for a whole process how far upstream tasks have come, on a thread of its own. Each look takes the
+ * checkpoints that are known, and then reads the ends of the watched partitions.
  */
 public final class TimeWatch {
     private static final Logger LOG = LoggerFactory.getLogger(TimeWatch.class);
 
-    /** The pause between questions while things move. Many partitions lengthen it, to a millisecond for each. */
+    /** The pause between looks while results wait and things move. Many partitions lengthen it, to a millisecond for each. */
     private static final long BUSY_MS = 100;
 
-    /** What the pause grows to while nothing changes. */
-    private static final long IDLE_MS = 1_000;
+    /** The same if other processes run some of the tasks, so that a look also reads the topic of checkpoints. */
+    private static final long REMOTE_BUSY_MS = 250;
 
-    private static final long GLANCE_MS = 5;
+    /** What the pause grows to while nothing changes, and what it is if watermarks only let rows expire. */
+    private static final long SLOW_MS = 1_000;
+
+    /** What that grows to in turn. */
+    private static final long IDLE_MS = 5_000;
+
+    /** An instance of the first release, or one that may not use the topic, has its checkpoints with its offsets. */
+    private static final long OFFSETS_MS = 10_000;
+
     private static final long WARNING_MS = 30_000;
 
-    private record Answer(
-            Map<TopicPartition, Optional<OffsetAndMetadata>> commits, Map<TopicPartition, Long> ends, long atMs) {}
+    private record Look(Map<TopicPartition, TaskProgress> progress, Map<TopicPartition, Long> ends) {}
 
-    private final Shared shared;
+    /** A processing thread with tasks that listen. */
+    private record Listener(Runnable onReport, boolean holdsResults) {}
+
+    private final Plan plan;
+    private final StreamsConfig config;
+    private final ClusterAdmin admin;
+    private final CheckpointStore checkpoints;
+    private final GroupView group;
+    private final LongSupplier clock;
     private final TimeFlow flow;
+    private final Mailbox mailbox = new Mailbox();
+    private final Map<Mailbox, Listener> listeners = Collections.synchronizedMap(new LinkedHashMap<>());
+    private final Runnable hurry = this::shortenPause;
+    private Threads.@Nullable Loop thread;
+    private volatile @Nullable TimeReport report;
+    private volatile boolean slowed;
+
+    // These belong to the watch's thread.
     private Map<String, Integer> partitionCounts = Map.of();
     private List<TopicPartition> partitions = List.of();
     private @Nullable TimeReporter reporter;
-    private @Nullable CompletableFuture<Answer> question;
-    private @Nullable Answer previous;
-    private @Nullable TimeReport report;
+    private @Nullable Look previous;
+    private Map<TopicPartition, OffsetAndMetadata> offsets = Map.of();
+    private long checkpointsEnd;
+    private long offsetsAtMs;
     private long askedAtMs;
     private long pauseMs;
     private long warnedAtMs;
 
-    public TimeWatch(Shared shared, TimeFlow flow) {
-        this.shared = shared;
-        this.flow = flow;
+    public TimeWatch(
+            Plan plan,
+            StreamsConfig config,
+            ClusterAdmin admin,
+            CheckpointStore checkpoints,
+            GroupView group,
+            LongSupplier clock) {
+        this.plan = plan;
+        this.config = config;
+        this.admin = admin;
+        this.checkpoints = checkpoints;
+        this.group = group;
+        this.clock = clock;
+        this.flow = TimeFlow.of(plan, new MillraceSettings(config));
     }
 
-    /**
-     * Hears the last question if it is answered, asks again if that is due, and returns the latest report.
-     *
-     * @param busy whether the caller has just processed records, so that there is likely to be news
-     */
-    synchronized @Nullable TimeReport step(long nowMs, boolean busy) {
-        if (question != null && question.isDone()) {
-            hear(question, nowMs);
+    TimeFlow flow() {
+        return flow;
+    }
+
+    public synchronized void start(Threads threads, String name) {
+        if (!flow.isEmpty()) {
+            thread = threads.start(name, mailbox, this::step);
         }
-        if (busy) {
-            pauseMs = Math.min(pauseMs, busyMs());
+    }
+
+    public synchronized void stop() {
+        if (thread != null) {
+            thread.interrupt();
         }
-        if (question == null && Math.abs(nowMs - askedAtMs) >= pauseMs) {
-            ask(nowMs);
-        }
+    }
+
+    /** Has each new report signalled to a processing thread. */
+    void subscribe(Mailbox worker, Runnable onReport, boolean holdsResults) {
+        listeners.put(worker, new Listener(onReport, holdsResults));
+        mailbox.post(hurry);
+    }
+
+    void unsubscribe(Mailbox worker) {
+        listeners.remove(worker);
+    }
+
+    @Nullable
+    TimeReport report() {
         return report;
     }
 
-    /** How long until a step may have something to do. */
-    synchronized long restMs(long nowMs) {
-        long sinceMs = Math.abs(nowMs - askedAtMs);
-        return Math.max(GLANCE_MS, question == null ? pauseMs - sinceMs : sinceMs / 2);
+    /** Says that records have just been processed, so that there is likely to be news. Cheap. */
+    void expectNews() {
+        if (slowed) {
+            mailbox.post(hurry);
+        }
+    }
+
+    private void shortenPause() {
+        pauseMs = Math.min(pauseMs, busyMs());
+        slowed = false;
+    }
+
+    private long step() {
+        try {
+            mailbox.drain();
+            long nowMs = clock.getAsLong();
+            if (listeners.isEmpty()) {
+                return Long.MAX_VALUE;
+            }
+            if (Math.abs(nowMs - askedAtMs) >= pauseMs) {
+                askedAtMs = nowMs;
+                lookAndReport();
+                slowed = pauseMs > busyMs();
+            }
+            return Math.max(1, pauseMs - Math.abs(clock.getAsLong() - askedAtMs));
+        } catch (RuntimeException | Error e) {
+            subscribers()
+                    .keySet()
+                    .forEach(worker -> worker.post(() -> {
+                        throw e;
+                    }));
+            return SLOW_MS;
+        }
+    }
+
+    private Map<Mailbox, Listener> subscribers() {
+        synchronized (listeners) {
+            return new LinkedHashMap<>(listeners);
+        }
+    }
+
+    private boolean isUrgent() {
+        return flow.idles() || subscribers().values().stream().anyMatch(Listener::holdsResults);
     }
 
     private long busyMs() {
-        return Math.max(BUSY_MS, Math.min(IDLE_MS, partitions.size()));
+        return isUrgent()
+                ? Math.max(isAllLocal() ? BUSY_MS : REMOTE_BUSY_MS, Math.min(SLOW_MS, partitions.size()))
+                : SLOW_MS;
     }
 
-    private void ask(long nowMs) {
-        askedAtMs = nowMs;
-        AssignmentData decision = shared.decision;
-        if (decision != null && !decision.partitionCounts().equals(partitionCounts)) {
-            layOut(decision.partitionCounts());
+    /** Whether this process runs every watched task, and so has their checkpoints without reading them. */
+    private boolean isAllLocal() {
+        Set<TopicPartition> local = new HashSet<>();
+        group.running.values().forEach(task -> local.addAll(task.inputs()));
+        return local.containsAll(partitions);
+    }
+
+    private void lookAndReport() {
+        if (!group.partitionCounts().equals(partitionCounts)) {
+            layOut(group.partitionCounts());
         }
         if (reporter == null) {
             pauseMs = BUSY_MS;
             return;
         }
-        List<TopicPartition> asked = partitions;
-        // The ends come second, so they cover all that was written before the commits. They are high watermarks, since
-        // the last stable offset hides what was committed behind another writer's open transaction.
-        question = shared.admin
-                .committedOffsets(asked)
-                .thenCompose(commits -> shared.admin
-                        .endOffsets(asked, IsolationLevel.READ_UNCOMMITTED)
-                        .thenApply(ends -> new Answer(commits, ends, shared.clock.getAsLong())));
+        try {
+            Look look = look();
+            Map<TopicPartition, Long> ends = new HashMap<>(look.ends());
+            checkpointsEnd = Objects.requireNonNullElse(ends.remove(checkpoints.partition()), 0L);
+            report = reporter.report(askedAtMs, look.progress(), ends, clock.getAsLong());
+            pauseMs = look.equals(previous)
+                    ? Math.min(isUrgent() ? SLOW_MS : IDLE_MS, Math.max(busyMs(), pauseMs * 5 / 4))
+                    : busyMs();
+            previous = look;
+            subscribers().forEach((worker, listener) -> worker.post(listener.onReport()));
+        } catch (KafkaException e) {
+            reporter.lostContact();
+            pauseMs = SLOW_MS;
+            boolean passes =
+                    e instanceof RetriableException || e instanceof InterruptException || e instanceof WakeupException;
+            if (!passes && Math.abs(askedAtMs - warnedAtMs) >= WARNING_MS) {
+                warnedAtMs = askedAtMs;
+                LOG.warn("Event time stands still, because the checkpoints or the topics' ends cannot be read.", e);
+            }
+        }
+    }
+
+    /**
+     * The ends come second, so they cover all that was written before the checkpoints. They are high watermarks, since
+     * the last stable offset hides what was committed behind another writer's open transaction.
+     */
+    private Look look() {
+        boolean usesTopic = checkpoints.usesTopic();
+        boolean remote = !isAllLocal();
+        if (usesTopic && remote) {
+            checkpoints.tryRead(partitions, checkpointsEnd);
+        }
+        if (!usesTopic || (remote && Math.abs(askedAtMs - offsetsAtMs) >= OFFSETS_MS)) {
+            offsetsAtMs = askedAtMs;
+            Map<TopicPartition, OffsetAndMetadata> found = new HashMap<>();
+            Futures.await(admin.committedOffsets(partitions))
+                    .forEach((input, commit) -> commit.ifPresent(present -> found.put(input, present)));
+            offsets = found;
+        }
+        Map<TopicPartition, TaskProgress> progress = new HashMap<>();
+        checkpoints.known(partitions).forEach((input, checkpoint) -> progress.put(input, checkpoint.progress()));
+        offsets.forEach((input, commit) -> CommitMetadata.progressIn(input, commit, usesTopic)
+                .ifPresent(carried -> progress.merge(
+                        input,
+                        carried,
+                        (logged, other) -> offsetIn(logged, input) >= offsetIn(other, input) ? logged : other)));
+        List<TopicPartition> asked = new ArrayList<>(partitions);
+        if (usesTopic) {
+            asked.add(checkpoints.partition());
+        }
+        return new Look(progress, Futures.await(admin.endOffsets(asked, IsolationLevel.READ_UNCOMMITTED)));
+    }
+
+    private static long offsetIn(TaskProgress progress, TopicPartition input) {
+        return progress.offsets().getOrDefault(input, -1L);
     }
 
     private void layOut(Map<String, Integer> counts) {
         partitionCounts = counts;
         reporter = null;
-        // A decision that refuses to run names no topics. Their tasks are not quiet for that.
-        if (!counts.keySet().containsAll(shared.plan.whole().namedTopics())) {
+        // An assignment that refuses to run names no topics. Their tasks are not quiet for that.
+        if (!counts.keySet().containsAll(plan.whole().namedTopics())) {
             return;
         }
         Map<String, List<TopicPartition>> bySource = new HashMap<>();
         flow.watchedSources().keySet().forEach(source -> bySource.put(source, new ArrayList<>()));
         List<TopicPartition> all = new ArrayList<>();
         new TreeMap<>(counts)
-                .forEach((topic, count) -> shared.plan
-                        .whole()
+                .forEach((topic, count) -> plan.whole()
                         .sourceOf(topic)
                         .map(NodeSpec::name)
                         .map(bySource::get)
@@ -132,34 +283,10 @@ public final class TimeWatch {
                             }
                         }));
         partitions = all;
-        StreamsConfig config = shared.environment.config();
         reporter = new TimeReporter(
                 flow,
                 bySource,
                 config.getLong(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG),
                 new MillraceSettings(config).idleAdvanceMs());
-    }
-
-    private void hear(CompletableFuture<Answer> answered, long nowMs) {
-        question = null;
-        if (reporter == null) {
-            return;
-        }
-        try {
-            Answer answer = Futures.await(answered);
-            report = reporter.report(askedAtMs, answer.commits(), answer.ends(), answer.atMs());
-            boolean same = previous != null
-                    && previous.commits().equals(answer.commits())
-                    && previous.ends().equals(answer.ends());
-            pauseMs = same ? Math.min(IDLE_MS, Math.max(busyMs(), pauseMs * 5 / 4)) : busyMs();
-            previous = answer;
-        } catch (KafkaException e) {
-            reporter.lostContact();
-            pauseMs = IDLE_MS;
-            if (!(e instanceof RetriableException) && Math.abs(nowMs - warnedAtMs) >= WARNING_MS) {
-                warnedAtMs = nowMs;
-                LOG.warn("Event time stands still, because the group's offsets or its topics' ends cannot be read.", e);
-            }
-        }
     }
 }

@@ -6,28 +6,29 @@ import io.millrace.kafka.Fetched;
 import io.millrace.kafka.Futures;
 import io.millrace.kafka.GroupReader;
 import io.millrace.kafka.RecoverableException;
+import io.millrace.kafka.StaticMembershipRefusedException;
 import io.millrace.kafka.TaskTimeout;
-import io.millrace.kafka.Writer;
 import io.millrace.metrics.ThreadMetrics;
-import io.millrace.runtime.Shared;
-import io.millrace.runtime.commit.CommitSchedule;
-import io.millrace.runtime.topics.InputGrowth;
+import io.millrace.runtime.Services;
+import io.millrace.runtime.lifecycle.Controls;
+import io.millrace.runtime.lifecycle.StartGate;
+import io.millrace.runtime.thread.Mailbox;
 import io.millrace.support.Closing;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.LogTruncationException;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
-import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.TaskMetadata;
 import org.apache.kafka.streams.errors.TaskCorruptedException;
@@ -38,57 +39,71 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * All that a processing thread does, as a step function: poll, restore, process, punctuate, commit. It has no thread and
- * no clock of its own.
+ * All that a processing thread does, as a step function: read its mail, poll, process, punctuate, seal. It has no thread
+ * and no clock of its own. Other threads restore its tasks, write its commits and find its watermarks, and tell it
+ * through its {@link Mailbox}.
  */
-public final class Worker {
+final class Worker {
     private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+
     /** The longest that processing keeps the group and the commit waiting, apart from one batch. */
     private static final long SLICE_MS = 50;
-    /** How often to look for an answer that the consumer's poll does not wait for. */
+
+    /** How often to look for what sends no message. */
     private static final long GLANCE_MS = 5;
 
     final ThreadMetrics meters;
 
     private final String name;
     private final int number;
-    private final Shared shared;
+    private final Services services;
+    private final LongSupplier clock;
+    private final Controls controls;
     private final Consumer<ThreadState> onState;
-    private final CommitSchedule schedule;
-    private final TaskTimeout patience;
+    private final TaskTimeout timeout;
+    ;
+
+    /** Replaced with the tasks, so that no message for those before reaches their successors. */
+    private volatile Mailbox mailbox = new Mailbox();
+
     private Membership membership;
     private GroupReader reader;
-    private volatile @Nullable Session session;
+
+    /** Null until the topics are known. */
+    private volatile @Nullable ThreadTasks tasks;
+
     private volatile boolean halted;
     private long nextPunctuationMs = Long.MAX_VALUE;
-    private boolean fed;
+
+    /** Sealing empties the outboxes, which may be all that tasks with records were waiting for. */
+    private boolean hasJustSealed;
+
     private boolean retired;
 
-    /** What can be set up only once the topics are known. */
-    private record Session(Writer writer, ThreadTasks tasks) {}
-
-    public Worker(String name, int number, long firstTicket, Shared shared, Consumer<ThreadState> onState) {
+    Worker(String name, int number, long firstTicket, Services services, Consumer<ThreadState> onState) {
         this.name = name;
         this.number = number;
-        this.shared = shared;
+        this.services = services;
+        this.clock = services.clock();
+        this.controls = services.controls();
         this.onState = onState;
         this.meters = new ThreadMetrics(
-                shared.environment.metrics(),
-                shared.environment.config().getLong(StreamsConfig.LOG_SUMMARY_INTERVAL_MS_CONFIG));
-        this.membership = new Membership(shared, firstTicket, new Rebalances());
-        this.reader = shared.clients.groupReader(name, number, membership);
-        this.schedule = new CommitSchedule(shared.settings, shared.clock.getAsLong());
-        this.patience = new TaskTimeout(shared.settings.taskTimeoutMs());
+                name,
+                services.environment().metrics(),
+                services.environment().config().getLong(StreamsConfig.LOG_SUMMARY_INTERVAL_MS_CONFIG));
+        this.membership = new Membership(services, firstTicket, new Rebalances());
+        this.reader = services.clients().groupReader(name, number, membership);
+        this.timeout = new TaskTimeout(services.settings().taskTimeoutMs());
     }
 
-    /** Until it has, {@link #runOnce} returns at once. */
     boolean hasBegun() {
-        return session != null;
+        return tasks != null;
     }
 
     /** From any thread: cuts the current turn short after its batch. */
     void halt() {
         halted = true;
+        mailbox.post(() -> {});
     }
 
     /** What the group's leader last decided. */
@@ -97,44 +112,54 @@ public final class Worker {
     }
 
     /** For any thread. */
-    public Set<TaskMetadata> describeTasks() {
-        Session current = session;
-        return current == null ? Set.of() : current.tasks().describe();
+    Set<TaskMetadata> describeTasks() {
+        ThreadTasks current = tasks;
+        return current == null ? Set.of() : current.describe();
     }
 
     /** For any thread. */
-    public Set<TaskMetadata> describeStandbys() {
-        Session current = session;
-        return current == null ? Set.of() : current.tasks().standbys().describe();
+    Set<TaskMetadata> describeStandbys() {
+        ThreadTasks current = tasks;
+        return current == null ? Set.of() : current.describeStandbys();
     }
 
     /** Takes one turn and returns how many records it processed. What it throws is fatal to the thread. */
-    public int runOnce(long nowMs) {
+    int runOnce(long nowMs) {
         if (membership.isOutdated()) {
             reconnect();
         }
-        if (session == null
-                && shared.profile.isDone()
-                && shared.globalsLoaded.isDone()
-                && !shared.globalsLoaded.isCompletedExceptionally()) {
-            Writer writer = shared.clients.writer(name, number, Futures.await(shared.profile));
-            session = new Session(writer, new ThreadTasks(shared, reader, writer, shared.clients.restoreReader(name)));
-            reader.subscribe(shared.plan.whole().namedTopics(), shared.topics.patterns());
-            schedule.restart(nowMs);
+        StartGate gate = services.gate();
+        if (tasks == null && gate.profile.isDone() && gate.hasGlobals()) {
+            tasks = new ThreadTasks(
+                    services, name, number, Futures.await(gate.profile), reader, mailbox, meters, timeout);
+            reader.subscribe(
+                    services.plan().whole().namedTopics(), services.topics().patterns());
         }
-        Session current = session;
+        ThreadTasks current = tasks;
         if (current == null) {
             return 0;
         }
         try {
-            return turn(current.writer(), current.tasks(), nowMs);
+            return turn(current, nowMs);
         } catch (RuntimeException e) {
-            recover(current.tasks(), e);
+            recover(current, e);
             return 0;
         }
     }
 
-    /** Leaves the group, to join it again under the process's new id. */
+    /** Between two turns, waits for what a poll would not: the start of the instance, or a commit that frees memory. */
+    void rest() {
+        ThreadTasks current = tasks;
+        if (current == null) {
+            mailbox.await(GLANCE_MS);
+        } else if (current.awaitsCommit()) {
+            long startMs = clock.getAsLong();
+            mailbox.await(Math.min(SLICE_MS, waitMs(current, startMs)));
+            meters.awaitedCommit(clock.getAsLong() - startMs);
+        }
+    }
+
+    /** Leaves the group, to join it again as a new member. */
     private void reconnect() {
         onState.accept(ThreadState.PARTITIONS_REVOKED);
         for (Runnable step : List.<Runnable>of(this::retire, () -> close(Departure.LEAVE_UNLESS_STATIC))) {
@@ -144,159 +169,98 @@ public final class Worker {
                 LOG.info("{} gives up its work since the last commit. Cause: {}", name, e.toString());
             }
         }
-        session = null;
+        tasks = null;
         retired = false;
+        mailbox = new Mailbox();
         membership = membership.successor();
-        reader = shared.clients.groupReader(name, number, membership);
+        reader = services.clients().groupReader(name, number, membership);
     }
 
-    private int turn(Writer writer, ThreadTasks tasks, long startMs) {
-        writer.open();
-        boolean busy = tasks.isBusy() && !shared.paused;
-        poll(tasks, busy ? 0 : waitMs(tasks, startMs));
-        long nowMs = shared.clock.getAsLong();
-        meters.polled(nowMs - startMs);
-        if (!tasks.restorer().isEmpty()) {
-            tasks.restore(nowMs, busy || fed ? 0 : GLANCE_MS);
-            nowMs = shared.clock.getAsLong();
-        } else if (!shared.paused && tasks.standbys().restMs(nowMs) == 0) {
-            tasks.standbys().step(nowMs, busy || fed ? 0 : GLANCE_MS);
-            nowMs = shared.clock.getAsLong();
-        }
-        if (membership.isComplete() && tasks.restorer().isEmpty()) {
+    private int turn(ThreadTasks current, long startMs) {
+
+        boolean busy = !controls.paused && (hasJustSealed || current.isBusy());
+        long waitMs = busy || current.awaitsCommit() ? 0 : waitMs(current, startMs);
+        poll(current, () -> mailbox.during(waitMs, reader::poll, reader::wakeUp));
+        meters.polled(clock.getAsLong() - startMs);
+        mailbox.drain();
+        if (membership.isComplete() && !current.isRestoring()) {
             onState.accept(ThreadState.RUNNING);
         }
         int processed = 0;
         nextPunctuationMs = Long.MAX_VALUE;
-        if (!shared.paused) {
-            processed = tasks.process(nowMs, SLICE_MS, () -> halted || shared.paused);
+        if (!controls.paused) {
+            long beforeMs = clock.getAsLong();
+            processed = current.process(beforeMs, SLICE_MS, () -> halted || controls.paused);
+            long nowMs = clock.getAsLong();
             if (processed > 0) {
-                long beforeMs = nowMs;
-                nowMs = shared.clock.getAsLong();
                 meters.processed(processed, nowMs - beforeMs);
-                schedule.processed(nowMs);
             }
-            tasks.keepTime(nowMs, processed > 0);
-            nextPunctuationMs = tasks.punctuate(nowMs);
+            nextPunctuationMs = current.keepTime(nowMs);
         }
-        tasks.regulate();
-        writer.check();
-        commitIfDue(tasks, nowMs);
-        commitAwaitedIfDue(tasks);
-        tasks.tendTopics(nowMs);
-        meters.endTurn(shared.clock.getAsLong());
+        current.regulate();
+        hasJustSealed = current.commitIfDue();
+        meters.endTurn(clock.getAsLong());
         return processed;
     }
 
-    private long waitMs(ThreadTasks tasks, long nowMs) {
-        boolean follows = !shared.paused && tasks.restorer().isEmpty();
-        if (tasks.restorer().isReading() || (follows && tasks.standbys().isReading())) {
-            return 0;
-        }
-        long waitMs = Math.min(shared.settings.pollMs(), Math.max(0, nextPunctuationMs - nowMs));
-        if (!shared.paused) {
-            waitMs = Math.min(waitMs, Math.max(GLANCE_MS, tasks.timeRestMs(nowMs)));
-        }
-        if (follows) {
-            waitMs = Math.min(waitMs, Math.max(GLANCE_MS, tasks.standbys().restMs(nowMs)));
-        }
-        if (membership.isRebalancing() || !tasks.restorer().isEmpty()) {
-            return Math.min(waitMs, GLANCE_MS);
-        }
-        long untilCommitMs = schedule.remainingMs(nowMs);
-        return untilCommitMs > 0 && tasks.hasWork() ? Math.min(waitMs, untilCommitMs) : waitMs;
+    private long waitMs(ThreadTasks current, long nowMs) {
+        long waitMs = Math.min(services.settings().pollMs(), Math.max(0, nextPunctuationMs - nowMs));
+        return Math.min(
+                membership.isRebalancing() ? Math.min(waitMs, GLANCE_MS) : waitMs, current.restMs(nowMs, GLANCE_MS));
     }
 
-    private void poll(ThreadTasks tasks, long waitMs) {
+    private void poll(ThreadTasks current, Supplier<List<Fetched>> polling) {
+        long startMs = clock.getAsLong();
         try {
-            List<Fetched> fetched = reader.poll(waitMs);
-            fed = !fetched.isEmpty();
+            List<Fetched> fetched = polling.get();
             meters.fetched(
                     fetched.stream().mapToInt(part -> part.records().size()).sum());
-            fetched.forEach(tasks::add);
+            fetched.forEach(current::add);
         } catch (LogTruncationException e) {
             LOG.warn("The brokers lost records of {}. Reading goes on from where the logs diverge.", e.partitions());
             e.divergentOffsets().forEach(reader::seek);
-            reset(
-                    tasks,
+            current.reset(
                     e.partitions().stream()
                             .filter(partition -> !e.divergentOffsets().containsKey(partition))
-                            .toList());
+                            .toList(),
+                    timeout);
         } catch (OffsetOutOfRangeException e) {
             LOG.warn(
                     "The offsets {} are no longer in their logs, so their reset policies apply.",
                     e.offsetOutOfRangePartitions());
-            reset(tasks, e.partitions());
+            current.reset(e.partitions(), timeout);
         } finally {
-            shared.polledAtMs.put(number, shared.clock.getAsLong());
+            services.group().polledAtMs.put(number, clock.getAsLong());
+            current.polled(startMs);
             membership.afterPoll(reader);
         }
     }
 
-    private void reset(ThreadTasks tasks, Collection<TopicPartition> partitions) {
-        try {
-            Futures.await(shared.resets.offsetsFor(partitions, shared.clock.getAsLong()))
-                    .forEach((partition, offset) -> {
-                        reader.seek(partition, new OffsetAndMetadata(offset));
-                        // No record may follow. Until this is committed, the partition seems to have a backlog.
-                        tasks.add(new Fetched(partition, List.of(), new OffsetAndMetadata(offset)));
-                    });
-        } catch (RetriableException e) {
-            throw new RecoverableException(
-                    RecoverableException.Kind.UNANSWERED,
-                    "The offsets of %s could not be looked up.".formatted(partitions),
-                    e);
-        }
-    }
-
-    private void commitIfDue(ThreadTasks tasks, long nowMs) {
-        boolean requested = tasks.wantsCommit();
-        if (!requested && schedule.remainingMs(nowMs) > 0) {
-            return;
-        }
-        if (!requested && !tasks.hasWork()) {
-            schedule.restart(nowMs);
-        } else if (membership.isRebalancing()
-                ? schedule.isDueDespiteRebalance(nowMs)
-                : requested || schedule.isDue(nowMs, tasks::haveCaughtUp)) {
-            long beforeMs = shared.clock.getAsLong();
-            if (tasks.commit(nowMs)) {
-                meters.committed(shared.clock.getAsLong() - beforeMs);
-                patience.succeeded();
-            }
-            schedule.committed(beforeMs, shared.clock.getAsLong());
-        }
-    }
-
-    private void commitAwaitedIfDue(ThreadTasks tasks) {
-        if (shared.timeFlow.isEmpty() || membership.isRebalancing()) {
-            return;
-        }
-        long nowMs = shared.clock.getAsLong();
-        if (schedule.takeAwaitedTurn(nowMs) && tasks.commitAwaited(nowMs)) {
-            meters.committed(shared.clock.getAsLong() - nowMs);
-        }
-    }
-
     /** Returns if the thread can go on. */
-    private void recover(ThreadTasks tasks, RuntimeException failure) {
-        if (!shared.group.named() && Futures.causedBy(failure, FencedInstanceIdException.class)) {
-            tasks.drop(Set.of());
+    private void recover(ThreadTasks current, RuntimeException failure) {
+        if (!services.groupSettings().named() && Futures.causedBy(failure, FencedInstanceIdException.class)) {
+            current.drop(Set.of());
             membership.giveUpIdentity();
             return;
         }
-        if (failure instanceof InputGrowth.Noticed) {
-            LOG.warn(
-                    "{} {} drops its work since the last commit, and asks for a new assignment.",
-                    failure.getMessage(),
-                    name);
-            tasks.drop(Set.of()).values().forEach(reader::pause);
-            reader.rejoin("an input has gained partitions");
+        if (failure instanceof StaticMembershipRefusedException) {
+            LOG.info(
+                    "{} joins without a static id, so a restart after a crash waits for session.timeout.ms. Cause: {}",
+                    name,
+                    String.valueOf(failure.getCause()));
+            services.clients().giveUpStaticMembership();
+            reconnect();
             return;
         }
         for (Throwable cause : Futures.causes(failure)) {
-            if (cause instanceof RecoverableException setback) {
-                recover(tasks, setback);
+            if (cause instanceof RecoverableException recoverable) {
+                timeout.failed(recoverable, clock.getAsLong());
+                LOG.warn(
+                        "{} {} starts its tasks again from their last commit. Cause: {}",
+                        recoverable.getMessage(),
+                        name,
+                        String.valueOf(recoverable.getCause()));
+                restart(current, Set.of());
                 return;
             }
         }
@@ -304,50 +268,25 @@ public final class Worker {
             throw failure;
         }
         LOG.warn("{} starts its tasks again from their last commit.", name, failure);
-        restart(tasks, failure instanceof TaskCorruptedException corrupted ? corrupted.corruptedTasks() : Set.of());
+        restart(current, failure instanceof TaskCorruptedException corrupted ? corrupted.corruptedTasks() : Set.of());
     }
 
-    private void recover(ThreadTasks tasks, RecoverableException setback) {
-        if (setback.kind() != RecoverableException.Kind.REBALANCING
-                && Futures.causedBy(setback, RetriableException.class)) {
-            patience.failed(setback, shared.clock.getAsLong());
-        }
-        switch (setback.kind()) {
-            case REBALANCING -> LOG.debug("{} commits after the rebalance.", name);
-            case UNANSWERED ->
-                LOG.warn(
-                        "{} {} tries again. Cause: {}", setback.getMessage(), name, String.valueOf(setback.getCause()));
-            case ABORTED -> {
-                LOG.warn(
-                        "{} {} starts its tasks again from their last commit. Cause: {}",
-                        setback.getMessage(),
-                        name,
-                        String.valueOf(setback.getCause()));
-                restart(tasks, Set.of());
-            }
-        }
-    }
-
-    private void restart(ThreadTasks tasks, Set<TaskId> corrupted) {
+    private void restart(ThreadTasks current, Set<TaskId> corrupted) {
         onState.accept(ThreadState.PARTITIONS_ASSIGNED);
-        tasks.assign(tasks.drop(corrupted));
-        schedule.restart(shared.clock.getAsLong());
+        current.assign(current.drop(corrupted));
     }
 
     /** Whether {@link #retire} would find its commit refused, and should wait for more calls of {@link #attend}. */
-    public boolean awaitsRebalance() {
-        Session current = session;
-        return current != null
-                && membership.isRebalancing()
-                && current.tasks().areIntact()
-                && current.tasks().hasWork();
+    boolean awaitsRebalance() {
+        ThreadTasks current = tasks;
+        return current != null && membership.isRebalancing() && current.areIntact() && current.hasWork();
     }
 
     /** Takes part in the group for a moment, and processes nothing. */
-    public void attend() {
-        Session current = Objects.requireNonNull(session);
-        current.tasks().regulate();
-        poll(current.tasks(), GLANCE_MS);
+    void attend() {
+        ThreadTasks current = Objects.requireNonNull(tasks);
+        current.regulate();
+        poll(current, () -> reader.poll(GLANCE_MS));
     }
 
     void rejoin(String reason) {
@@ -355,42 +294,41 @@ public final class Worker {
     }
 
     /** Commits what has been processed, if no record is half done, and closes the tasks for good. */
-    public void retire() {
+    void retire() {
         retired = true;
-        Session current = session;
+        ThreadTasks current = tasks;
         if (current != null) {
-            ThreadTasks tasks = current.tasks();
-            Set<TopicPartition> inputs = tasks.describe().stream()
+            Set<TopicPartition> inputs = current.describe().stream()
                     .flatMap(task -> task.topicPartitions().stream())
                     .collect(Collectors.toSet());
             Closing.all(
                     null,
                     List.of(
-                            () -> tasks.release(task -> tasks.areIntact()),
-                            () -> tasks.drop(Set.of()),
-                            () -> tasks.standbys().assign(Map.of(), Set.of()),
+                            () -> current.release(task -> current.areIntact()),
+                            () -> current.drop(Set.of()),
+                            () -> current.assignStandbys(Map.of(), Set.of()),
                             () -> reader.pause(inputs)));
         }
     }
 
     /** Follows {@link #retire}. */
-    public void close(Departure departure) {
-        shared.polledAtMs.remove(number);
-        Session current = session;
-        List<Runnable> steps = new ArrayList<>();
-        if (current != null) {
-            steps.add(current.writer()::close);
-        }
-        steps.add(() -> reader.close(departure));
-        if (current != null) {
-            steps.add(current.tasks().restorer()::close);
-        }
-        Closing.all(null, steps);
+    void close(Departure departure) {
+        services.group().polledAtMs.remove(number);
+        ThreadTasks current = tasks;
+        Runnable leave = () -> reader.close(departure);
+        Closing.all(null, current == null ? List.of(leave) : List.of(current::close, leave));
     }
 
     private final class Rebalances implements Membership.Listener {
         private ThreadTasks tasks() {
-            return Objects.requireNonNull(session).tasks();
+            return Objects.requireNonNull(tasks);
+        }
+
+        @Override
+        public void onMissedGeneration() {
+            if (!retired) {
+                tasks().doubt();
+            }
         }
 
         @Override
@@ -402,12 +340,12 @@ public final class Worker {
         }
 
         @Override
-        public void onAssigned(Map<TaskId, Set<TopicPartition>> tasks) {
+        public void onAssigned(Map<TaskId, Set<TopicPartition>> assigned) {
             if (!retired) {
-                LOG.info("{} has the tasks {}.", name, tasks.keySet());
+                LOG.info("{} has the tasks {}.", name, assigned.keySet());
                 onState.accept(ThreadState.PARTITIONS_ASSIGNED);
-                patience.succeeded();
-                tasks().assign(tasks);
+                timeout.succeeded();
+                tasks().assign(assigned);
             }
         }
 
@@ -417,8 +355,13 @@ public final class Worker {
                 if (!standbys.isEmpty()) {
                     LOG.info("{} has the standbys {}.", name, standbys.keySet());
                 }
-                tasks().standbys().assign(standbys, promoted);
+                tasks().assignStandbys(standbys, promoted);
             }
+        }
+
+        @Override
+        public void onUnwanted(Predicate<TaskId> unwanted) {
+            tasks().closeParked(unwanted);
         }
 
         @Override

@@ -3,17 +3,16 @@ package io.millrace.runtime.worker;
 import io.millrace.group.AssignmentData;
 import io.millrace.kafka.ClientNames;
 import io.millrace.kafka.Departure;
-import io.millrace.runtime.Shared;
-import io.millrace.runtime.lifecycle.InstanceThread;
+import io.millrace.runtime.Services;
+import io.millrace.runtime.thread.InstanceThreads;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import org.apache.kafka.streams.TaskMetadata;
 import org.apache.kafka.streams.ThreadMetadata;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +22,7 @@ import org.slf4j.LoggerFactory;
 /** Runs a {@link Worker} until it is stopped or fails, and winds it up. */
 public final class WorkerThread {
     private static final Logger LOG = LoggerFactory.getLogger(WorkerThread.class);
-    private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
     /** How long a stopping thread waits for a rebalance to end, so that it can commit. */
     private static final Duration REBALANCE_WAIT = Duration.ofSeconds(5);
     /** How long it tries to tell the group of a shutdown. */
@@ -48,7 +47,10 @@ public final class WorkerThread {
     public final int number;
     public final Thread thread;
 
-    private final Shared shared;
+    private final GroupView group;
+    private final ProcessIdentity identity;
+    private final LongSupplier clock;
+
     private final Owner owner;
     private final Worker worker;
     private final AtomicBoolean started = new AtomicBoolean();
@@ -66,13 +68,16 @@ public final class WorkerThread {
             String adminClientId)
             implements ThreadMetadata {}
 
-    public WorkerThread(String clientId, int number, Shared shared, Owner owner) {
+    public WorkerThread(String clientId, int number, Services services, InstanceThreads threads, Owner owner) {
         String name = clientId + "-StreamThread-" + number;
         this.number = number;
-        this.shared = shared;
+        this.group = services.group();
+        this.identity = services.identity();
+        this.clock = services.clock();
+
         this.owner = owner;
-        this.worker = new Worker(name, number, ThreadLocalRandom.current().nextLong(), shared, this::enter);
-        this.thread = new InstanceThread(owner, name, this::run);
+        this.worker = new Worker(name, number, ThreadLocalRandom.current().nextLong(), services, this::enter);
+        this.thread = threads.create(name, this::run);
     }
 
     public void start() {
@@ -127,7 +132,7 @@ public final class WorkerThread {
                     failure);
             guarded("commit and close its tasks", worker::retire, failure);
             replace = failure != null && owner.onFailure(failure);
-            if (shared.announcesShutdown && worker.hasBegun()) {
+            if (group.announcesShutdown && worker.hasBegun()) {
                 guarded("tell the other instances to stop", this::announceShutdown, null);
             }
         } finally {
@@ -143,15 +148,14 @@ public final class WorkerThread {
 
     private @Nullable Throwable work() {
         try {
-            worker.meters.begin(shared.identity.current(), () -> state, shared.clock.getAsLong());
+            worker.meters.begin(identity.current(), () -> state, clock.getAsLong());
             enter(ThreadState.STARTING);
             while (!isStopping()) {
-                worker.runOnce(shared.clock.getAsLong());
-                if (!worker.hasBegun()) {
-                    LockSupport.parkNanos(IDLE_NANOS);
-                } else if (worker.outcome() == AssignmentData.Outcome.SHUTDOWN) {
+                worker.runOnce(clock.getAsLong());
+                if (worker.outcome() == AssignmentData.Outcome.SHUTDOWN) {
                     owner.onShutdownRequest();
                 }
+                worker.rest();
             }
             return null;
         } catch (Throwable failure) {

@@ -29,14 +29,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.streams.processor.CommitCallback;
@@ -298,25 +296,6 @@ final class TieredTaskState implements TaskState {
     @Override
     public StoreClocks clocks() {
         return clocks;
-    }
-
-    @Override
-    public boolean canRestate(TopicPartition changelog) {
-        return logs.keySet().stream().noneMatch(registered::contains)
-                && storeOf(changelog).filter(Restatement::isPossibleFor).isPresent();
-    }
-
-    @Override
-    public ProducerRecord<byte[], byte[]> restate(ConsumerRecord<byte[], byte[]> stray) {
-        return Restatement.of(
-                storeOf(new TopicPartition(stray.topic(), stray.partition())).orElseThrow(), stray);
-    }
-
-    private Optional<WriteBackStore> storeOf(TopicPartition log) {
-        return views.stream()
-                .map(view -> view.store)
-                .filter(store -> store.isRestoredFrom(log))
-                .findFirst();
     }
 
     /** Goes round again if emitting from one store has written to another that was already emptied. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.config.RuntimeSettings;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.kafka.streams.StreamsConfig;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -13,32 +14,26 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CommitScheduleTest {
     /** When a thread that processes without a break first commits. */
     private static long firstCommitMs(Map<String, Object> given, boolean caughtUp) {
-        Map<String, Object> settings = new HashMap<>(given);
-        settings.putAll(Map.of("application.id", "app", "bootstrap.servers", "unused:1"));
-        CommitSchedule schedule = new CommitSchedule(RuntimeSettings.of(new StreamsConfig(settings)), 0);
+        CommitSchedule schedule = scheduleOf(given);
         long nowMs = 0;
-        while (!schedule.isDue(nowMs, () -> caughtUp)) {
+        while (!schedule.areAllDue(nowMs, () -> caughtUp)) {
             schedule.processed(++nowMs);
         }
         return nowMs;
     }
 
     @Test
-    void atLeastOnceTakesTheLongIntervalOnlyOnABacklog() {
+    void theDefaultTakesTheLongIntervalOnlyOnABacklog() {
         assertThat(firstCommitMs(Map.of(), true)).isEqualTo(500);
         assertThat(firstCommitMs(Map.of(), false)).isEqualTo(30_000);
     }
 
     @Test
-    void exactlyOnceStaysWellWithinTheTransactionTimeout() {
+    void exactlyOnceShowsResultsEvenOnABacklog() {
         assertThat(firstCommitMs(Map.of("processing.guarantee", "exactly_once_v2"), true))
                 .isEqualTo(100);
         assertThat(firstCommitMs(Map.of("processing.guarantee", "exactly_once_v2"), false))
                 .isEqualTo(2_000);
-        assertThat(firstCommitMs(
-                        Map.of("processing.guarantee", "exactly_once_v2", "producer.transaction.timeout.ms", 2_000),
-                        false))
-                .isEqualTo(400);
     }
 
     @ParameterizedTest
@@ -47,5 +42,44 @@ class CommitScheduleTest {
         Map<String, Object> chosen = Map.of("processing.guarantee", guarantee, "commit.interval.ms", 3_000);
         assertThat(firstCommitMs(chosen, true)).isEqualTo(3_000);
         assertThat(firstCommitMs(chosen, false)).isEqualTo(3_000);
+    }
+
+    @Test
+    void waitingRecordsBringACommitForwardTheMoreTheyAre() {
+        CommitSchedule schedule = scheduleOf(Map.of("commit.interval.ms", 30_000));
+        assertThat(IntStream.of(0, 1, 2, 4, 1_000)
+                        .mapToLong(records -> schedule.untilRelayMs(0, 0, records, true, false)))
+                .containsExactly(Long.MAX_VALUE, 150L, 100L, 50L, 50L);
+    }
+
+    @Test
+    void onABacklogTasksWithStateKeepTheirRecordsLonger() {
+        CommitSchedule schedule = scheduleOf(Map.of());
+        assertThat(schedule.untilRelayMs(0, 0, 1_000, false, false)).isEqualTo(500);
+        assertThat(schedule.untilRelayMs(0, 0, 1_000, false, true)).isEqualTo(2_000);
+    }
+
+    @Test
+    void underExactlyOnceAChosenIntervalHoldsForWaitingRecordsToo() {
+        CommitSchedule schedule =
+                scheduleOf(Map.of("processing.guarantee", "exactly_once_v2", "commit.interval.ms", 3_000));
+        assertThat(schedule.untilRelayMs(1_000, 0, 1_000, true, false)).isEqualTo(Long.MAX_VALUE);
+        assertThat(schedule.takeAwaitedTurn(1_000)).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {4, 256, 5_000})
+    void aThreadCausesAtMostAThousandMarkersASecond(int markers) {
+        CommitSchedule schedule = scheduleOf(Map.of());
+        schedule.began(100);
+        schedule.committed(markers);
+        assertThat(schedule.markerPauseMs(100 + markers - 1)).isPositive();
+        assertThat(schedule.markerPauseMs(100 + markers)).isZero();
+    }
+
+    private static CommitSchedule scheduleOf(Map<String, Object> given) {
+        Map<String, Object> settings = new HashMap<>(given);
+        settings.putAll(Map.of("application.id", "app", "bootstrap.servers", "unused:1"));
+        return new CommitSchedule(RuntimeSettings.of(new StreamsConfig(settings)), 0);
     }
 }

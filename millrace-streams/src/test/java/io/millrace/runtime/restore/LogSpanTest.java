@@ -27,5 +27,9 @@ class LogSpanTest {
         assertThat(SPAN.objectionTo(new LogPosition(20, TOPIC, 0), 1_001))
                 .as("nothing was written meanwhile")
                 .isEmpty();
+        assertThat(SPAN.objectionTo(new LogPosition(19, TOPIC, 0), 1_001))
+                .as("only the marker of its own commit")
+                .isEmpty();
+        assertThat(SPAN.objectionTo(new LogPosition(18, TOPIC, 0), 1_001)).isPresent();
     }
 }

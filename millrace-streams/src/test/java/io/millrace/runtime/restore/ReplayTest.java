@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.kafka.Fetched;
 import io.millrace.state.LogPosition;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -41,13 +40,13 @@ class ReplayTest {
         Replay replay = replayed(null, LATE_MS, 0, 3);
         assertThat(replay.phase()).isEqualTo(Replay.Phase.RECOUNTING);
         assertThat(replay.position()).isZero();
-        assertThat(SPAN.objectionTo(replay.checkpoint(), LATE_MS))
+        assertThat(SPAN.objectionTo(replay.reached(), LATE_MS))
                 .as("after a crash now")
                 .isPresent();
 
         replay.recount(new Fetched(LOG, records(0, 3, 4), new OffsetAndMetadata(5)));
         assertThat(replay.isDone()).isTrue();
-        assertThat(replay.checkpoint()).isEqualTo(new LogPosition(4, SPAN.topicId(), LATE_MS));
+        assertThat(replay.reached()).isEqualTo(new LogPosition(4, SPAN.topicId(), LATE_MS));
     }
 
     @Test
@@ -58,88 +57,14 @@ class ReplayTest {
     }
 
     @Test
-    void straysAreRetractedOrLeftOnceEveryLogIsLevelWithTheCommit() {
-        for (boolean standby : List.of(false, true)) {
-            StrayPolicy policy = new StrayPolicy(standby, false);
-            Replay one = committedUpToTwo(policy, 0);
-            Replay other = committedUpToTwo(policy, 0);
-            one.advance(records(0, 1), 2, 0);
-            assertThat(policy.decideIfDue(0)).isEmpty();
-            other.advance(records(0, 1), 2, 0);
-
-            assertThat(policy.decideIfDue(0)).hasSize(2).allSatisfy(replay -> {
-                assertThat(replay.phase()).isEqualTo(standby ? Replay.Phase.DONE : Replay.Phase.RETRACTING);
-                assertThat(replay.checkpoint().nextOffset()).isEqualTo(2);
-            });
-        }
-    }
-
-    @Test
-    void aGapInOneLogLetsTheStraysOfAllStand() {
-        StrayPolicy policy = new StrayPolicy(false, false);
-        Replay whole = committedUpToTwo(policy, 2);
-        Replay compacted = committedUpToTwo(policy, 0);
-        compacted.advance(records(1), 2, 0);
-
-        assertThat(policy.decideIfDue(0)).containsExactly(whole, compacted).allMatch(replay -> replay.remaining() == 2);
-        assertThat(compacted.checkpoint().nextOffset())
-                .as("whoever takes over now must see the gap too")
-                .isZero();
-        compacted.advance(records(2), 3, 0);
-        assertThat(compacted.checkpoint().nextOffset()).isEqualTo(3);
-    }
-
-    @Test
-    void straysThatOneStoreHasTakenInLetThoseOfAllStand() {
-        for (boolean fresh : List.of(false, true)) {
-            StrayPolicy policy = new StrayPolicy(false, fresh);
-            committedUpToTwo(policy, 4);
-            Replay behind = committedUpToTwo(policy, 2);
-
-            assertThat(policy.decideIfDue(0)).containsExactly(behind);
-            assertThat(behind.remaining()).isEqualTo(2);
-        }
-    }
-
-    @Test
-    void aGapCountsInLaterRoundsUntilOneHasReachedItsEnd() {
-        Replay compacted = replayed(null, 0, 0, 3);
-        Replay cutShort = committedUpToTwo(new StrayPolicy(true, false), 2);
-        cutShort.follows(compacted);
-        Replay complete = replayed(null, 0, 0, 1, 2, 3);
-        complete.follows(compacted);
-        StrayPolicy policy = new StrayPolicy(false, false);
-        Replay retracted = committedUpToTwo(policy, 2);
-        policy.decideIfDue(0);
-        retracted.retracted(4);
-
-        Map.of(compacted, true, cutShort, true, complete, false, retracted, false)
-                .forEach((before, counts) -> {
-                    Replay next = committedUpToTwo(new StrayPolicy(true, false), 2);
-                    next.follows(before);
-                    assertThat(next.hasGapBeforeStrays()).isEqualTo(counts);
-                });
-    }
-
-    @Test
-    void freshStraysAreRetractedInSpiteOfAGap() {
-        StrayPolicy policy = new StrayPolicy(false, true);
-        Replay compacted = committedUpToTwo(policy, 0);
-        compacted.advance(records(1), 2, 0);
-        policy.decideIfDue(0);
-
-        assertThat(compacted.phase()).isEqualTo(Replay.Phase.RETRACTING);
-    }
-
-    private static Replay committedUpToTwo(StrayPolicy policy, long checkpoint) {
-        Replay replay = new Replay(LOG, SPAN, 0, new LogPosition(checkpoint, SPAN.topicId(), 0), List.of(), null);
-        policy.watch(replay, 2);
-        return replay;
-    }
-
-    @Test
     void rowsFromAnEarlierRunCannotBeVouchedFor() {
         assertThat(replayed(new LogPosition(1, SPAN.topicId(), 0), LATE_MS, 3).phase())
                 .isEqualTo(Replay.Phase.STALE);
+    }
+
+    @Test
+    void aLateReplayOfNothingButAMarkerIsDone() {
+        assertThat(replayed(new LogPosition(3, SPAN.topicId(), 0), LATE_MS).isDone())
+                .isTrue();
     }
 }

@@ -1,0 +1,45 @@
+package io.millrace.checkpoint;
+
+import io.millrace.time.EventClock;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * All that a task needs, beside its stores, to go on from a commit.
+ *
+ * @param inputs without the partitions in which it has no position yet
+ * @param emittedMs by store, the close time up to which final results have been emitted. Kafka Streams commits the same.
+ */
+public record TaskProgress(Map<TopicPartition, InputPosition> inputs, TaskTimes times, Map<String, Long> emittedMs) {
+    public static final TaskProgress NONE = new TaskProgress(Map.of(), TaskTimes.NONE, Map.of());
+
+    /** The same, with a start at these offsets in the partitions that have no position. */
+    public TaskProgress orStartingAt(Map<TopicPartition, Long> offsets) {
+        Map<TopicPartition, InputPosition> all = new HashMap<>(inputs);
+        offsets.forEach((input, offset) -> all.putIfAbsent(input, InputPosition.at(offset)));
+        return new TaskProgress(all, times, emittedMs);
+    }
+
+    /** The next offset to process in each input. */
+    public Map<TopicPartition, Long> offsets() {
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        inputs.forEach((input, position) -> offsets.put(input, position.offset()));
+        return offsets;
+    }
+
+    /** The highest plausible timestamp of its input. */
+    public long streamTimeMs() {
+        return inputs.values().stream()
+                .mapToLong(InputPosition::plausibleTimeMs)
+                .max()
+                .orElse(EventClock.UNKNOWN);
+    }
+
+    /** The time by which a store expires its rows: its own, its operator's, or else stream time. */
+    public long storeTimeMs(String store) {
+        NameHash name = NameHash.of(store);
+        TaskTimes.Clock clock = times.clocks().get(name);
+        return times.storeTimesMs().getOrDefault(name, clock == null ? streamTimeMs() : clock.nowMs());
+    }
+}

@@ -1,0 +1,36 @@
+package io.millrace.config;
+
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.streams.StreamsConfig;
+
+/** Which of a task's records wait for its commit. Changelogs and checkpoints always do. */
+public enum Guarantee {
+    /** Outputs and repartitions do. */
+    EXACTLY_ONCE,
+    /** Repartitions do, so a crash can repeat an output but never miscounts. This is the default. */
+    EXACT_STATE,
+    /** Neither does. */
+    AT_LEAST_ONCE;
+
+    public static Guarantee of(StreamsConfig config) {
+        if (ConfigRules.isExactlyOnce(config)) {
+            return EXACTLY_ONCE;
+        }
+        // A reader that is told to see aborted records gains nothing by waiting for a transaction.
+        boolean readsAborted = isolationOf(config.getMainConsumerConfigs("", "", 0)) == IsolationLevel.READ_UNCOMMITTED;
+        return readsAborted || config.originals().containsKey(StreamsConfig.PROCESSING_GUARANTEE_CONFIG)
+                ? AT_LEAST_ONCE
+                : EXACT_STATE;
+    }
+
+    /** What a consumer with these settings reads: only what is committed, unless the user says otherwise. */
+    public static IsolationLevel isolationOf(Map<String, Object> consumer) {
+        return "read_uncommitted"
+                        .equalsIgnoreCase(String.valueOf(consumer.get(ConsumerConfig.ISOLATION_LEVEL_CONFIG))
+                                .trim())
+                ? IsolationLevel.READ_UNCOMMITTED
+                : IsolationLevel.READ_COMMITTED;
+    }
+}
