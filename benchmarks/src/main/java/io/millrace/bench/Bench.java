@@ -209,7 +209,7 @@ public final class Bench implements Callable<Integer> {
                     results.drop(run);
                 }
                 System.out.printf(
-                        "  %-13s %6.1f s %,9.0f records/s %7.2f us CPU/record; %,d output and %,d internal records%s%n",
+                        "  %-13s %6.1f s %,9.0f records/s %7.2f us CPU/record; %,d output records, %,d internal ones and markers%s%n",
                         engine,
                         trial.usage().wallNanos() / 1e9,
                         run.recordsPerSecond(),

@@ -5,6 +5,7 @@ import io.millrace.bench.data.Tally;
 import io.millrace.bench.workload.Ports;
 import io.millrace.broker.LocalBroker;
 import io.millrace.broker.Topics;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -107,6 +108,19 @@ final class Cluster implements AutoCloseable {
         return topics.endOffsets(topics.startingWith(applicationId + "-")).values().stream()
                 .mapToLong(Long::longValue)
                 .sum();
+    }
+
+    /** The logs that an application writes: its output, its internal topics and the offsets of its group. */
+    BrokerLog logOf(String applicationId) throws IOException {
+        return BrokerLog.of(
+                broker.logDirectory(1),
+                topic -> topic.startsWith(applicationId + "-")
+                        || topic.equals(Ports.OUTPUT)
+                        || topic.equals("__consumer_offsets"));
+    }
+
+    long brokerCpuNanos() {
+        return Usage.cpuNanosOf(broker.process(1).handle());
     }
 
     void deleteTraces(String applicationId) {

@@ -52,10 +52,18 @@ public final class DelayBench implements Callable<Integer> {
             description = "How long each row is measured (default: ${DEFAULT-VALUE}).")
     int seconds = 10;
 
+    @Option(
+            names = "--guarantees",
+            split = ",",
+            paramLabel = "NAME",
+            description =
+                    "Of default, which leaves the setting unset, at_least_once and exactly_once_v2 (default: all).")
+    List<Guarantee> guarantees = List.of(Guarantee.values());
+
     @Mixin
     HelpOption help = new HelpOption();
 
-    private record Setup(String guarantee, int hops, boolean watermarks) {
+    private record Setup(Guarantee guarantee, int hops, boolean watermarks) {
         String id() {
             return guarantee + "-" + hops + "-" + watermarks;
         }
@@ -81,7 +89,7 @@ public final class DelayBench implements Callable<Integer> {
         try (LocalBroker broker = LocalBroker.fork()) {
             System.out.printf(ROW, "Guarantee", "Hops", "Watermarks", "Results", "Median ms", "99% ms");
             System.out.println("|-----------------|-----:|------------|--------:|----------:|-------:|");
-            for (String guarantee : List.of(StreamsConfig.AT_LEAST_ONCE, StreamsConfig.EXACTLY_ONCE_V2)) {
+            for (Guarantee guarantee : guarantees.stream().distinct().toList()) {
                 for (int hops = 1; hops <= 2; hops++) {
                     report(broker, new Setup(guarantee, hops, false));
                     report(broker, new Setup(guarantee, hops, true));
@@ -99,7 +107,7 @@ public final class DelayBench implements Callable<Integer> {
             settings.put(StreamsConfig.APPLICATION_ID_CONFIG, setup.id());
             settings.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, broker.bootstrapServers());
             settings.put(StreamsConfig.STATE_DIR_CONFIG, directory.path().toString());
-            settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, setup.guarantee());
+            settings.putAll(setup.guarantee().settings());
             settings.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
             settings.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
             settings.put("millrace.watermarks", setup.watermarks());

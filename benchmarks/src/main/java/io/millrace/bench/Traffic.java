@@ -21,11 +21,13 @@ final class Traffic implements AutoCloseable {
     private final KafkaProducer<String, String> producer;
     private final KafkaConsumer<String, String> consumer;
     private final long spacingNanos;
+    private final int hops;
     private final BitSet answered = new BitSet();
     private final int[] counts = new int[Relay.GROUPS];
     private int sent;
 
-    Traffic(String servers, int perSecond) {
+    Traffic(String servers, int perSecond, int partitions, int hops) {
+        this.hops = hops;
         spacingNanos = 1_000_000_000 / perSecond;
         producer = new KafkaProducer<>(
                 Map.of("bootstrap.servers", servers, "linger.ms", 0), new StringSerializer(), new StringSerializer());
@@ -39,7 +41,7 @@ final class Traffic implements AutoCloseable {
                         "earliest"),
                 new StringDeserializer(),
                 new StringDeserializer());
-        consumer.assign(IntStream.range(0, Cluster.PARTITIONS)
+        consumer.assign(IntStream.range(0, partitions)
                 .mapToObj(partition -> new TopicPartition(Ports.OUTPUT, partition))
                 .toList());
     }
@@ -74,8 +76,9 @@ final class Traffic implements AutoCloseable {
             while (dueNanos - System.nanoTime() > 0) {
                 LockSupport.parkNanos(dueNanos - System.nanoTime());
             }
-            String number = Integer.toString(first + index);
-            var unused = producer.send(new ProducerRecord<>(Ports.LEFT, number, number));
+            int number = first + index;
+            var unused = producer.send(
+                    new ProducerRecord<>(Ports.LEFT, Relay.inputKey(number, hops), Integer.toString(number)));
         }
     }
 

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -21,6 +22,9 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 /** Blocking topic and offset calls on any cluster. A failure is thrown as the {@link KafkaException} that it is. */
 public final class Topics {
     private static final long VISIBLE_WITHIN_NANOS = TimeUnit.SECONDS.toNanos(60);
+
+    /** A longer tail is taken to hold records, so that waiting for a backlog costs no fetches. */
+    private static final long LONGEST_EMPTY_TAIL = 16;
 
     private final Admin admin;
 
@@ -80,16 +84,34 @@ public final class Topics {
                         partition.isr().size() == partition.replicas().size());
     }
 
-    /** How many offsets of the named topics lie beyond what {@code group} has committed. */
+    /**
+     * How many offsets of the named topics lie beyond what {@code group} has committed, or 0 if a few do but none holds
+     * a record to process. A reader need not commit past the marker that follows its last record.
+     */
     public long uncommitted(String group, Collection<String> names) {
         // Commits are read first: whatever a commit's work wrote is then within the ends that are read afterwards.
         var committed = await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
+        Map<TopicPartition, Long> ends = endOffsets(names);
+        var behind = new HashMap<TopicPartition, Long>();
         long remaining = 0;
-        for (Map.Entry<TopicPartition, Long> end : endOffsets(names).entrySet()) {
+        long longestTail = 0;
+        for (Map.Entry<TopicPartition, Long> end : ends.entrySet()) {
             var commit = committed.get(end.getKey());
-            remaining += end.getValue() - (commit == null ? 0 : commit.offset());
+            long from = commit == null ? 0 : commit.offset();
+            if (from < end.getValue()) {
+                behind.put(end.getKey(), from);
+            }
+            remaining += end.getValue() - from;
+            longestTail = Math.max(longestTail, end.getValue() - from);
         }
-        return remaining;
+        boolean mayBeMarkers = remaining > 0 && longestTail <= LONGEST_EMPTY_TAIL;
+        return mayBeMarkers && Tails.areEmpty(addresses(), behind, ends) ? 0 : remaining;
+    }
+
+    private String addresses() {
+        return await(admin.describeCluster().nodes()).stream()
+                .map(node -> node.host() + ":" + node.port())
+                .collect(Collectors.joining(","));
     }
 
     public static <T> T await(KafkaFuture<T> future) {

@@ -10,8 +10,10 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -41,6 +43,13 @@ class LocalBrokerTest {
             assertThat(broker.topics().uncommitted("nobody", List.of("history")))
                     .as("the record and its commit marker")
                     .isEqualTo(2);
+            var afterTheRecord = Map.of(new TopicPartition("history", 0), new OffsetAndMetadata(1));
+            Topics.await(broker.admin()
+                    .alterConsumerGroupOffsets("finished", afterTheRecord)
+                    .all());
+            assertThat(broker.topics().uncommitted("finished", List.of("history")))
+                    .as("only the marker")
+                    .isZero();
             assertThat(data).isDirectory();
         }
         assertThat(data.getParent()).doesNotExist();
