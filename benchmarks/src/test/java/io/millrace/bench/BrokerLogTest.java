@@ -41,11 +41,12 @@ class BrokerLogTest {
 
     private static void commit(Producer<String, String> producer) {
         producer.beginTransaction();
-        List.of(
-                        new ProducerRecord<>("counted-1", 0, "key", "value"),
-                        new ProducerRecord<>("counted-1", 1, "key", "value"),
-                        new ProducerRecord<>("other", 0, "key", "value"))
-                .forEach(producer::send);
+        for (var record : List.of(
+                new ProducerRecord<>("counted-1", 0, "key", "value"),
+                new ProducerRecord<>("counted-1", 1, "key", "value"),
+                new ProducerRecord<>("other", 0, "key", "value"))) {
+            var unused = producer.send(record);
+        }
         producer.commitTransaction();
     }
 

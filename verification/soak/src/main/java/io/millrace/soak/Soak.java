@@ -103,7 +103,7 @@ final class Soak {
     /** In a cluster, a short pause only delays requests, and a long one moves the broker's partitions. */
     private String pauseBroker(int id, Random random) throws IOException, InterruptedException {
         BrokerProcess broker = site.broker.process(id);
-        long pauseMs = 2_000 + random.nextInt(4_000);
+        long pauseMs = 2_000L + random.nextInt(4_000);
         broker.pause();
         pass(pauseMs, () -> false);
         broker.resume();
