@@ -61,7 +61,7 @@ class ClientsTest {
         Noting supplier = new Noting();
         Scene.awaitState(start(scene.copy(), supplier), State.RUNNING);
         assertThat(supplier.producer).containsEntry("linger.ms", 100).containsEntry("batch.size", 256 << 10);
-        assertThat(supplier.consumer).containsEntry("max.poll.records", 1_000).containsEntry("fetch.max.wait.ms", 100);
+        assertThat(supplier.consumer).containsEntry("max.poll.records", 1_000).containsEntry("fetch.max.wait.ms", 400);
     }
 
     @ParameterizedTest

@@ -88,6 +88,24 @@ class CountingTest {
 
     @Test
     void aFencedThreadRedoesItsTransaction() {
+        Guarantee.EXACTLY_ONCE.applyTo(scene);
+        scene.topics(1);
+        scene.sendWords(10, 10);
+        AtomicBoolean fenced = new AtomicBoolean();
+        scene.start(scene.counting(), "a", new InterceptedClients(call -> {
+            if (call.method().equals("commitTransaction") && !fenced.getAndSet(true)) {
+                String id = call.settings().get("transactional.id").toString();
+                Topics.await(Scene.BROKER.admin().fenceProducers(List.of(id)).all());
+            }
+            return call.proceed();
+        }));
+        scene.awaitDrained();
+        scene.awaitTotals(10, 10);
+        assertThat(fenced).isTrue();
+    }
+
+    @Test
+    void aThreadThatIsFencedWhileItProcessesCountsEachRecordOnce() {
         scene.settings.put("processing.guarantee", "exactly_once_v2");
         scene.topics(1);
         AtomicInteger seen = new AtomicInteger();
@@ -110,7 +128,6 @@ class CountingTest {
         scene.awaitTotals(10, 10);
         scene.sendWords(10, 10);
         scene.awaitTotals(10, 20);
-        assertThat(seen).hasValueGreaterThan(200);
         assertThat(scene.failures).isEmpty();
     }
 

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FailedSendTest {
@@ -71,25 +72,17 @@ class FailedSendTest {
         assertThat(scene.committed(scene.in)).isZero();
     }
 
-    @Test
-    void aHandlerMaySkipItAndSendADeadLetter() {
+    @ParameterizedTest
+    @EnumSource
+    void aHandlerMaySkipItAndSendADeadLetter(Guarantee guarantee) {
+        guarantee.applyTo(scene);
         scene.settings.put("production.exception.handler", Skip.class);
         Scene.BROKER.createTopic(scene.out + ".dead", 1);
         Scene.send(scene.in, "a", LARGE, "b");
         scene.start(scene.copy(), "a");
         eventually(() -> assertThat(scene.committed(scene.in)).isEqualTo(3));
-        assertThat(Scene.values(scene.out)).containsExactly("a", "b");
-        assertThat(Scene.values(scene.out + ".dead")).containsExactly("offset 1");
-    }
-
-    @Test
-    void itCannotBeSkippedInATransaction() {
-        scene.settings.putAll(
-                Map.of("production.exception.handler", Skip.class, "processing.guarantee", "exactly_once_v2"));
-        Scene.send(scene.in, LARGE);
-        assertThat(scene.failureOf(scene.copy()))
-                .hasMessageContaining("cannot commit a transaction in which a send has failed");
-        assertThat(scene.committed(scene.in)).isZero();
+        eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("a", "b"));
+        eventually(() -> assertThat(Scene.values(scene.out + ".dead")).containsExactly("offset 1"));
     }
 
     @Test

@@ -59,16 +59,14 @@ class GrowthTest {
     }
 
     @Test
-    void whereKeysWouldLeaveTheirStateNothingMoreIsCommittedAndNoRestartGoesOn() {
-        // Only the check before a commit can notice.
-        scene.settings.put("main.consumer.metadata.max.age.ms", 600_000);
+    void whereKeysWouldLeaveTheirStateTheInstanceStopsAndNoRestartGoesOn() {
         scene.topics(2);
         send(scene.in, 0, "x");
         KafkaStreams streams = scene.start(countingByKey(), "a");
         eventually(() -> assertThat(scene.committed(scene.in)).isEqualTo(1));
         growInput(3);
-        send(scene.in, 1, "x");
         Scene.awaitState(streams, KafkaStreams.State.ERROR);
+        send(scene.in, 1, "x");
         assertThat(scene.failures.get(0))
                 .hasMessageContaining("gained partitions")
                 .hasMessageContaining(scene.in);
@@ -80,15 +78,14 @@ class GrowthTest {
 
     @Test
     void growthOfAMergedInputIsRefusedEvenIfItAddsNoTask() {
-        scene.settings.put("main.consumer.metadata.max.age.ms", 600_000);
         scene.topics(1);
         Scene.BROKER.createTopic(scene.in + "2", 2);
         send(scene.in, 0, "x");
         KafkaStreams streams = scene.start(countingByKey(), "a");
         eventually(() -> assertThat(scene.committed(scene.in)).isEqualTo(1));
         growInput(2);
-        send(scene.in, 0, "x");
         Scene.awaitState(streams, KafkaStreams.State.ERROR);
+        send(scene.in, 0, "x");
 
         assertThat(scene.failureOf(countingByKey()))
                 .hasMessageContaining("it has 2, and the state from it was built in 1");

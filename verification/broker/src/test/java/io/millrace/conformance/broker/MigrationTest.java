@@ -103,6 +103,7 @@ class MigrationTest {
         assertThat(results(scene.id)).containsExactlyInAnyOrderEntriesOf(uninterrupted);
         Map<String, String> ours = internalTopics(millraceOnly);
         assertThat(ours.remove("millrace-guard-changelog")).contains("cleanup.policy=compact");
+        assertThat(ours.remove("millrace-checkpoint-changelog")).contains("1 partitions", "cleanup.policy=compact");
         Map<String, String> theirs = internalTopics(peerOnly);
         // The settings that go by the broker's clock differ on purpose.
         ours.replaceAll(

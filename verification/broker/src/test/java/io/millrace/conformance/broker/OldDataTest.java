@@ -111,9 +111,9 @@ class OldDataTest {
             // A commit for each, so that the versions lie in several segments.
             for (int minute = 1; minute <= 3; minute++) {
                 send(scene.in, "rate" + minute, minute);
-                long versions = minute;
+                long versionsAndMarkers = 2L * minute;
                 eventually(() ->
-                        assertThat(offset(log("rates"), OffsetSpec.latest())).isEqualTo(versions));
+                        assertThat(offset(log("rates"), OffsetSpec.latest())).isEqualTo(versionsAndMarkers));
             }
         }
         for (int minute = 1; minute <= 3; minute++) {
@@ -130,10 +130,11 @@ class OldDataTest {
         eventually(() -> assertThat(results).contains("window 2", "session 2", "joined event1", "found rate1"));
 
         send(scene.in, "event3", 3 * 24 * 60);
+        // Only the last record and its marker stay.
         for (String store : List.of("windows", "sessions", "pairs-this-join-store")) {
             eventually(() -> assertThat(offset(log(store), OffsetSpec.earliest()))
                     .isPositive()
-                    .isEqualTo(offset(log(store), OffsetSpec.latest()) - 1));
+                    .isEqualTo(offset(log(store), OffsetSpec.latest()) - 2));
         }
 
         assertThat(compactionLagMs()).isGreaterThan(360 * DAY_MS);

@@ -89,7 +89,7 @@ class QueryTest {
 
             @Override
             public KeyValueStore<Bytes, byte[]> get() {
-                if (Thread.currentThread().getName().endsWith("StreamThread-2")) {
+                if (Thread.currentThread().getName().endsWith("StateUpdater-2")) {
                     released.join();
                 }
                 return usual.get();

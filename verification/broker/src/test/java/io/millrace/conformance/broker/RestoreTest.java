@@ -170,7 +170,7 @@ class RestoreTest {
         assertThat(restores.records).hasValue(2);
         assertThat(stored(second, "table", "a")).isEqualTo("a");
         assertThat(Scene.BROKER.topics().startingWith(scene.id + "-"))
-                .containsExactly(scene.id + "-millrace-guard-changelog");
+                .containsExactly(scene.id + "-millrace-checkpoint-changelog", scene.id + "-millrace-guard-changelog");
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.broker.LocalBroker;
 import io.millrace.broker.Topics;
 import java.io.IOException;
+import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,6 +31,7 @@ import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.KafkaStreams.State;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -43,7 +45,7 @@ import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** One test's application id, topics, directories and instances, on the broker that all these tests share. */
+/** One test's application id, topics, directories and instances, on the broker that all these tests share or on its own. */
 final class Scene implements AfterEachCallback {
     static final LocalBroker BROKER = LocalBroker.start();
 
@@ -70,6 +72,8 @@ final class Scene implements AfterEachCallback {
     private final Path root =
             Path.of("target", "state", UUID.randomUUID().toString()).toAbsolutePath();
 
+    private LocalBroker broker = BROKER;
+
     static void eventually(ThrowingRunnable assertion) {
         Awaitility.await()
                 .atMost(PATIENCE)
@@ -85,10 +89,20 @@ final class Scene implements AfterEachCallback {
         eventually(() -> assertThat(streams.state()).isEqualTo(state));
     }
 
+    /** Moves the scene to a broker with these settings, which ends with it. Static methods keep to the shared one. */
+    void startOwnBroker(Map<String, String> brokerSettings) {
+        broker = LocalBroker.start(brokerSettings);
+        settings.put("bootstrap.servers", broker.bootstrapServers());
+    }
+
+    LocalBroker broker() {
+        return broker;
+    }
+
     /** Creates the input and the output topic. */
     void topics(int partitions) {
-        BROKER.createTopic(in, partitions);
-        BROKER.createTopic(out, partitions);
+        broker.createTopic(in, partitions);
+        broker.createTopic(out, partitions);
     }
 
     Path disk(String name) {
@@ -129,6 +143,19 @@ final class Scene implements AfterEachCallback {
         return streams;
     }
 
+    KafkaStreams start(Topology topology, String disk, KafkaClientSupplier clients) {
+        KafkaStreams streams = adopt(new KafkaStreams(topology, properties(disk), clients));
+        streams.start();
+        return streams;
+    }
+
+    /** The id after which the instance on that disk names its members and transactions. */
+    String processId(String disk) throws IOException {
+        Properties identity = new Properties();
+        identity.load(new StringReader(Files.readString(files(disk).resolve("process"))));
+        return identity.getProperty("id");
+    }
+
     /** Runs an instance until it fails, and returns why. */
     Throwable failureOf(Topology topology) {
         failures.clear();
@@ -148,7 +175,7 @@ final class Scene implements AfterEachCallback {
 
     /** Sends the words w0, w1 and so on, each equally often. */
     void sendWords(int words, int times) {
-        send(IntStream.range(0, words * times)
+        feed(IntStream.range(0, words * times)
                 .mapToObj(i -> new ProducerRecord<>(in, "k" + i, "w" + i % words))
                 .toList());
     }
@@ -167,7 +194,16 @@ final class Scene implements AfterEachCallback {
     }
 
     static void send(List<ProducerRecord<String, String>> records) {
-        try (Producer<String, String> producer = producer(Map.of())) {
+        send(BROKER, records);
+    }
+
+    /** Sends to the scene's broker. */
+    void feed(List<ProducerRecord<String, String>> records) {
+        send(broker, records);
+    }
+
+    private static void send(LocalBroker target, List<ProducerRecord<String, String>> records) {
+        try (Producer<String, String> producer = producer(Map.of("bootstrap.servers", target.bootstrapServers()))) {
             records.stream().map(producer::send).toList().forEach(sent -> {
                 producer.flush();
                 assertThat(sent).succeedsWithin(PATIENCE);
@@ -177,15 +213,24 @@ final class Scene implements AfterEachCallback {
 
     static Producer<String, String> producer(Map<String, Object> settings) {
         Map<String, Object> all = new HashMap<>(settings);
-        all.put("bootstrap.servers", BROKER.bootstrapServers());
+        all.putIfAbsent("bootstrap.servers", BROKER.bootstrapServers());
         return new KafkaProducer<>(all, new StringSerializer(), new StringSerializer());
     }
 
     /** All that is committed to a topic so far. */
     static List<ConsumerRecord<String, String>> read(String topic) {
+        return read(BROKER, topic);
+    }
+
+    /** All that is committed to the output so far. */
+    List<ConsumerRecord<String, String>> output() {
+        return read(broker, out);
+    }
+
+    private static List<ConsumerRecord<String, String>> read(LocalBroker source, String topic) {
         Map<String, Object> settings = Map.of(
                 "bootstrap.servers",
-                BROKER.bootstrapServers(),
+                source.bootstrapServers(),
                 "isolation.level",
                 "read_committed",
                 "auto.offset.reset",
@@ -213,7 +258,7 @@ final class Scene implements AfterEachCallback {
 
     Map<String, String> latest() {
         Map<String, String> latest = new HashMap<>();
-        read(out).forEach(record -> latest.put(record.key(), record.value()));
+        output().forEach(record -> latest.put(record.key(), record.value()));
         return latest;
     }
 
@@ -223,7 +268,7 @@ final class Scene implements AfterEachCallback {
 
     /** The sum of the group's committed offsets in a topic. */
     long committed(String topic) {
-        return Topics.await(BROKER.admin().listConsumerGroupOffsets(id).partitionsToOffsetAndMetadata())
+        return Topics.await(broker.admin().listConsumerGroupOffsets(id).partitionsToOffsetAndMetadata())
                 .entrySet()
                 .stream()
                 .filter(entry -> entry.getKey().topic().equals(topic))
@@ -231,8 +276,22 @@ final class Scene implements AfterEachCallback {
                 .sum();
     }
 
+    /** Waits until the input and every repartition are processed and committed, so that no total can still grow. */
+    void awaitDrained() {
+        eventually(() -> {
+            if (!failures.isEmpty()) {
+                throw new IllegalStateException("An instance has failed.", failures.get(0));
+            }
+            assertThat(broker.topics().uncommitted(id, List.of(in))).isZero();
+            List<String> repartitions = broker.topics().startingWith(id + "-").stream()
+                    .filter(topic -> topic.endsWith("-repartition"))
+                    .toList();
+            assertThat(broker.topics().uncommitted(id, repartitions)).isZero();
+        });
+    }
+
     int members() {
-        return Topics.await(BROKER.admin().describeConsumerGroups(List.of(id)).all())
+        return Topics.await(broker.admin().describeConsumerGroups(List.of(id)).all())
                 .get(id)
                 .members()
                 .size();
@@ -254,7 +313,13 @@ final class Scene implements AfterEachCallback {
 
     @Override
     public void afterEach(ExtensionContext context) throws IOException {
-        instances.forEach(streams -> assertThat(streams.close(PATIENCE)).isTrue());
+        try {
+            instances.forEach(streams -> assertThat(streams.close(PATIENCE)).isTrue());
+        } finally {
+            if (!broker.equals(BROKER)) {
+                broker.close();
+            }
+        }
         if (Files.exists(root)) {
             try (Stream<Path> files = Files.walk(root)) {
                 files.sorted(Comparator.reverseOrder())

@@ -159,8 +159,7 @@ class StandbyTest {
         KafkaStreams old = scene.create(scene.counting(), "a");
         Restores starts = Restores.of(old);
         scene.awaitTotals(40, 2);
-        eventually(() ->
-                assertThat(scene.committed(scene.id + "-counts-repartition")).isEqualTo(80));
+        scene.awaitDrained();
 
         KafkaStreams fresh = scene.create(scene.counting(), "b");
         Restores restores = Restores.of(fresh);
