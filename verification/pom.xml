@@ -106,6 +106,8 @@
             <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
             <!-- MigrationTest reads what an instance says while it waits for its group. -->
             <org.slf4j.simpleLogger.log.io.millrace.runtime.lifecycle.Admission>warn</org.slf4j.simpleLogger.log.io.millrace.runtime.lifecycle.Admission>
+            <!-- NoTransactionsTest counts the warnings. -->
+            <org.slf4j.simpleLogger.log.io.millrace.runtime.commit>warn</org.slf4j.simpleLogger.log.io.millrace.runtime.commit>
           </systemPropertyVariables>
         </configuration>
       </plugin>

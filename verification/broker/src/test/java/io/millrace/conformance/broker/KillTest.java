@@ -5,11 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.broker.Topics;
 import java.io.IOException;
-import java.io.StringReader;
 import java.nio.file.Files;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.TransactionState;
@@ -46,9 +45,7 @@ class KillTest {
         Process victim = launch("b");
         eventually(() ->
                 assertThat(Files.exists(scene.files("b").resolve("process"))).isTrue());
-        Properties identity = new Properties();
-        identity.load(new StringReader(Files.readString(scene.files("b").resolve("process"))));
-        String transaction = scene.id + "-" + identity.getProperty("id") + "-1";
+        String transaction = scene.id + "-" + scene.processId("b") + "-1";
 
         eventually(() -> assertThat(scene.members()).isEqualTo(2));
         feed();
@@ -71,6 +68,40 @@ class KillTest {
                         .collect(Collectors.groupingBy(
                                 ConsumerRecord::key, Collectors.mapping(ConsumerRecord::value, Collectors.toList()))))
                 .allSatisfy((word, counts) -> assertThat(counts).isEqualTo(everyCount));
+    }
+
+    @Test
+    void byDefaultCountsBehindOneAndTwoRepartitionsAreExactAfterKills() throws Exception {
+        // Without a cache, results flow between commits too, so each kill finds work that is half done.
+        scene.settings.put("statestore.cache.max.bytes", 0);
+        scene.topics(2);
+        for (int kill = 0; kill < 2; kill++) {
+            long before = scene.committed(scene.in);
+            Process victim = processes.launch(TwoHopProcess.class, scene.in, "a", 256);
+            eventually(() -> {
+                feed();
+                assertThat(scene.committed(scene.in)).isGreaterThan(before);
+            });
+            long emitted = emitted();
+            eventually(() -> {
+                feed();
+                assertThat(emitted()).isGreaterThan(emitted);
+            });
+            assertThat(victim.destroyForcibly().waitFor()).isEqualTo(128 + 9);
+        }
+
+        scene.start(TwoHopProcess.countsAndTheirSum(scene.in, scene.out), "a");
+        scene.awaitDrained();
+
+        Map<String, String> exact = new HashMap<>(Scene.totals(WORDS, rounds));
+        exact.put(TwoHopProcess.SUM, Integer.toString(WORDS * rounds));
+        eventually(() -> assertThat(scene.latest()).isEqualTo(exact));
+    }
+
+    private long emitted() {
+        return Scene.BROKER.topics().endOffsets(List.of(scene.out)).values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
     }
 
     private void feed() {
