@@ -26,9 +26,11 @@ public record ResumePoint(TaskProgress progress, Set<TopicPartition> expired, bo
      *
      * @param topicIds as in {@link TaskCheckpoint}
      * @param changelogEnds high watermarks
+     * @param live whether the task may be running elsewhere, so that a checkpoint can be newer than offsets that were read before it
      */
-    public record Logs(long topicIds, Map<TopicPartition, Long> changelogEnds) {
-        public static final Logs UNKNOWN = new Logs(TaskCheckpoint.NO_TOPIC_IDS, Map.of());
+    public record Logs(long topicIds, Map<TopicPartition, Long> changelogEnds, boolean live) {
+        public static final Logs UNKNOWN = new Logs(TaskCheckpoint.NO_TOPIC_IDS, Map.of(), false);
+        public static final Logs LIVE = new Logs(TaskCheckpoint.NO_TOPIC_IDS, Map.of(), true);
 
         private boolean areThoseOf(TaskCheckpoint checkpoint) {
             return topicIds != TaskCheckpoint.NO_TOPIC_IDS && topicIds == checkpoint.topicIds();
@@ -91,9 +93,13 @@ public record ResumePoint(TaskProgress progress, Set<TopicPartition> expired, bo
                 continue;
             }
             // Without transactions a crash can fall between the checkpoint and the offsets, when all else is written.
-            boolean interrupted = metadata.isSignedAt(commit.offset()) && logs.endAt(checkpoint);
-            if (saved.offset() == commit.offset() || (saved.offset() > commit.offset() && interrupted)) {
+            boolean interrupted = !metadata.equals(CommitMetadata.NONE) && logs.endAt(checkpoint);
+            if (saved.offset() == commit.offset()
+                    || (saved.offset() > commit.offset() && (interrupted || logs.live()))) {
                 positions.put(input, saved);
+                followed.add(checkpoint);
+            } else if (saved.offset() > commit.offset() && metadata.isSignedAt(commit.offset())) {
+                // That commit has no say over the offsets, but its clocks are still the best that there are.
                 followed.add(checkpoint);
             } else if (saved.offset() > commit.offset()) {
                 rewound = true;

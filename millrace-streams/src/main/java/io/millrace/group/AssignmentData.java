@@ -27,6 +27,7 @@ import org.apache.kafka.streams.processor.TaskId;
  * @param followUpAtMs when the thread is to ask for another rebalance, or {@link #NEVER}
  * @param partitionCounts of the topics that tasks read
  * @param endpoints encoded {@link Endpoints} for that one thread, and empty for the others
+ * @param contested whether another member has claimed a partition that this one claims
  */
 public record AssignmentData(
         long ticket,
@@ -38,7 +39,8 @@ public record AssignmentData(
         boolean copied,
         long followUpAtMs,
         Map<String, Integer> partitionCounts,
-        ByteBuffer endpoints) {
+        ByteBuffer endpoints,
+        boolean contested) {
     public static final long NEVER = Long.MAX_VALUE;
 
     /** What holds before the first rebalance. */
@@ -70,12 +72,38 @@ public record AssignmentData(
                 false,
                 NEVER,
                 Map.of(),
-                ByteBuffer.allocate(0));
+                ByteBuffer.allocate(0),
+                false);
     }
 
     AssignmentData with(ByteBuffer otherEndpoints) {
         return new AssignmentData(
-                ticket, outcome, detail, tasks, standbys, share, copied, followUpAtMs, partitionCounts, otherEndpoints);
+                ticket,
+                outcome,
+                detail,
+                tasks,
+                standbys,
+                share,
+                copied,
+                followUpAtMs,
+                partitionCounts,
+                otherEndpoints,
+                contested);
+    }
+
+    AssignmentData asContested() {
+        return new AssignmentData(
+                ticket,
+                outcome,
+                detail,
+                tasks,
+                standbys,
+                share,
+                copied,
+                followUpAtMs,
+                partitionCounts,
+                endpoints,
+                true);
     }
 
     /** Whether this is the one answer to a process that has its whole share, and the endpoints. */
@@ -111,6 +139,7 @@ public record AssignmentData(
             }
             MessageFormat.writeNumber(out, endpoints.remaining());
             Channels.newChannel(out).write(endpoints.duplicate());
+            out.writeBoolean(contested);
         });
     }
 
@@ -127,7 +156,9 @@ public record AssignmentData(
                         in.readBoolean(),
                         in.readLong(),
                         readCounts(in),
-                        ByteBuffer.wrap(in.readNBytes(MessageFormat.readCount(in)))));
+                        ByteBuffer.wrap(in.readNBytes(MessageFormat.readCount(in))),
+                        // A leader of the first release does not say.
+                        in.read() != 0));
     }
 
     private static Map<String, Integer> readCounts(DataInputStream in) throws IOException {

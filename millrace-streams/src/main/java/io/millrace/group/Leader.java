@@ -51,6 +51,26 @@ public final class Leader {
      */
     public Map<String, GroupMember.Grant> assign(
             Map<String, GroupMember.Claim> claims, Supplier<AssignableTasks> workload, long nowMs) {
+        Map<String, GroupMember.Grant> grants = new HashMap<>(decide(claims, workload, nowMs));
+        Map<TopicPartition, Integer> claimants = new HashMap<>();
+        claims.values()
+                .forEach(claim -> claim.owned().forEach(partition -> claimants.merge(partition, 1, Integer::sum)));
+        claims.forEach((id, claim) -> {
+            if (claim.owned().stream().anyMatch(partition -> claimants.getOrDefault(partition, 0) > 1)) {
+                grants.computeIfPresent(
+                        id,
+                        (member, grant) -> new GroupMember.Grant(
+                                grant.partitions(),
+                                AssignmentData.decode(grant.data())
+                                        .asContested()
+                                        .encode()));
+            }
+        });
+        return grants;
+    }
+
+    private Map<String, GroupMember.Grant> decide(
+            Map<String, GroupMember.Claim> claims, Supplier<AssignableTasks> workload, long nowMs) {
         SortedMap<String, SubscriptionData> applications = new TreeMap<>();
         claims.forEach((id, claim) -> applications.put(id, SubscriptionData.decode(claim.data())));
         if (applications.values().stream().anyMatch(SubscriptionData::shutdown)) {

@@ -93,7 +93,8 @@ final class ThreadAssignment {
                     participant.copied,
                     thread == 0 ? followUpAtMs : AssignmentData.NEVER,
                     partitionCounts,
-                    thread == 0 ? endpoints : NO_ENDPOINTS);
+                    thread == 0 ? endpoints : NO_ENDPOINTS,
+                    /* contested= */ false);
             grants.put(id, new GroupMember.Grant(partitions, decision.encode()));
         }
     }

@@ -23,6 +23,9 @@ public interface Clients extends AutoCloseable {
 
     LogReader globalReader();
 
+    /** Reads changelogs to find out what can be deleted. */
+    LogReader upkeepReader();
+
     /** Reads the topic of checkpoints, from its start if it is asked for an offset that is gone. */
     LogReader checkpointReader();
 

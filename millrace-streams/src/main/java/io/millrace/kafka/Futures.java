@@ -38,6 +38,12 @@ public final class Futures {
         return causes(failure).stream().anyMatch(type::isInstance);
     }
 
+    /** The last of its causes, or the failure itself. */
+    public static Throwable rootOf(Throwable failure) {
+        List<Throwable> causes = causes(failure);
+        return causes.get(causes.size() - 1);
+    }
+
     /** The failure and then its causes, each once: an application's exceptions can cause each other. */
     public static List<Throwable> causes(Throwable failure) {
         Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());

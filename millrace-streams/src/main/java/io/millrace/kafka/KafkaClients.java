@@ -98,6 +98,11 @@ public final class KafkaClients implements Clients {
     }
 
     @Override
+    public LogReader upkeepReader() {
+        return restoreReader(clientId + "-upkeep");
+    }
+
+    @Override
     public LogReader globalReader() {
         Map<String, Object> settings =
                 tuning.consumer(config.getGlobalConsumerConfigs(clientId), StreamsConfig.GLOBAL_CONSUMER_PREFIX);

@@ -129,8 +129,9 @@ final class KafkaGroupReader implements GroupReader {
             return List.of();
         } catch (KafkaException e) {
             // The client has no exception of its own for the errors with which some services refuse a static member.
-            boolean refusesJoin = e instanceof UnsupportedVersionException || e.getClass() == KafkaException.class;
-            if (refusesJoin && removal != null && joining && !everGranted) {
+            boolean refusesJoin =
+                    e instanceof UnsupportedVersionException || (joining && e.getClass() == KafkaException.class);
+            if (refusesJoin && removal != null && !everGranted) {
                 joining = false;
                 throw new StaticMembershipRefusedException(e);
             }

@@ -142,14 +142,13 @@ sealed class KafkaWriter implements Writer permits KafkaTransactionalWriter {
             return known;
         }
         requireTopic(topic);
-        Producer<byte[], byte[]> asked = producer();
+        Connection asked = connect();
         try {
-            int count = asked.partitionsFor(topic).size();
+            int count = asked.producer().partitionsFor(topic).size();
             partitionCounts.put(topic, count);
             return count;
         } catch (RuntimeException e) {
-            Connection current = connection;
-            if (current == null || !current.producer().equals(asked)) {
+            if (!asked.equals(connection)) {
                 // The commit thread has replaced the producer meanwhile.
                 return partitionCount(topic);
             }

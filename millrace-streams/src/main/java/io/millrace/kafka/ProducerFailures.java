@@ -135,8 +135,7 @@ final class ProducerFailures {
 
     /** The client wraps a broker's passing errors in this, but also the refusal of a record, which is then its cause. */
     private static boolean isOfTransaction(Exception cause) {
-        List<Throwable> causes = Futures.causes(cause);
-        Throwable root = causes.get(causes.size() - 1);
+        Throwable root = Futures.rootOf(cause);
         return root instanceof TransactionAbortableException
                 || root instanceof UnknownServerException
                 || root.getClass() == KafkaException.class;

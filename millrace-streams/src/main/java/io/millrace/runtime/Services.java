@@ -70,7 +70,7 @@ public record Services(
                 new ProcessIdentity(processId, clients, groupSettings, settings.endpoint(), clock.getAsLong()),
                 group,
                 new LocalState(environment, clock, storeWriters),
-                new TopicSetup(plan, config, admin, checkpoints, clock),
+                new TopicSetup(plan, config, admin, checkpoints, clients::upkeepReader, clock),
                 checkpoints,
                 new TransactionSupport(settings.guarantee(), plan, clients, admin, clock),
                 new TimeWatch(plan, config, admin, checkpoints, group, clock));

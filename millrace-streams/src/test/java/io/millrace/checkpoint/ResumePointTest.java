@@ -16,8 +16,8 @@ class ResumePointTest {
     private static final TopicPartition INPUT = new TopicPartition("in", 0);
     private static final TopicPartition CHANGELOG = new TopicPartition("log", 0);
     private static final long TOPIC_IDS = 7;
-    private static final ResumePoint.Logs SAME = new ResumePoint.Logs(TOPIC_IDS, Map.of(CHANGELOG, 30L));
-    private static final ResumePoint.Logs RECREATED = new ResumePoint.Logs(8, Map.of(CHANGELOG, 0L));
+    private static final ResumePoint.Logs SAME = new ResumePoint.Logs(TOPIC_IDS, Map.of(CHANGELOG, 30L), false);
+    private static final ResumePoint.Logs RECREATED = new ResumePoint.Logs(8, Map.of(CHANGELOG, 0L), false);
     private static final TaskCheckpoint CHECKPOINT = checkpointAt(100);
 
     private static TaskCheckpoint checkpointAt(long offset) {
@@ -83,9 +83,14 @@ class ResumePointTest {
     @Test
     void aCommitThatBrokeOffBeforeItsOffsetsCountsUnlessAChangelogWentOn() {
         assertThat(resume(ours(90), SAME).progress()).isEqualTo(CHECKPOINT.progress());
-        assertThat(resume(ours(90), new ResumePoint.Logs(TOPIC_IDS, Map.of(CHANGELOG, 31L)))
+        assertThat(resume(ours(90), new ResumePoint.Logs(TOPIC_IDS, Map.of(CHANGELOG, 31L), false))
                         .progress()
                         .offsets())
                 .containsEntry(INPUT, 90L);
+    }
+
+    @Test
+    void aStandbyMayFindACheckpointThatIsNewerThanTheOffsets() {
+        assertThat(resume(ours(90), ResumePoint.Logs.LIVE).progress()).isEqualTo(CHECKPOINT.progress());
     }
 }

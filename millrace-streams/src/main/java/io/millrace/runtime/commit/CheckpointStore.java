@@ -161,9 +161,9 @@ public final class CheckpointStore implements AutoCloseable {
             Map<TopicPartition, OffsetAndMetadata> offsets,
             Map<TopicPartition, TaskCheckpoint> checkpoints,
             Horizon horizon) {
-        /** How far the task with these inputs had come by the group's offsets. */
+        /** How far the task with these inputs has come. It may be running. */
         public TaskProgress progressOf(Collection<TopicPartition> inputs) {
-            return ResumePoint.of(inputs, offsets, checkpoints, ResumePoint.Logs.UNKNOWN, horizon)
+            return ResumePoint.of(inputs, offsets, checkpoints, ResumePoint.Logs.LIVE, horizon)
                     .progress();
         }
 

@@ -280,7 +280,10 @@ public final class CommitPipeline implements AutoCloseable {
             } else {
                 // The first failure is routine, as after a transactional id has expired.
                 if (current.retryMs > 2 * FIRST_RETRY_MS) {
-                    LOG.warn("{} The commit is tried again. Cause: {}", e.getMessage(), String.valueOf(e.getCause()));
+                    LOG.warn(
+                            "{} The commit is tried again. Cause: {}",
+                            e.getMessage(),
+                            Futures.rootOf(e).toString());
                 }
                 timeout.failed(e, clock.getAsLong());
             }

@@ -17,10 +17,10 @@ public final class CommitSchedule {
     /** The same under exactly-once, where each output waits too, and a commit also empties the caches. */
     private static final long EXACTLY_ONCE_RELAY_MS = 80;
 
-    /** A commit costs several requests, so a few records wait longer: one for this long, and two for half as long. */
-    private static final long RELAY_RECORD_MS = 200;
+    /** A commit costs several requests, so few records wait longer: this long, divided by their number. */
+    private static final long RELAY_RECORD_MS = 400;
 
-    private static final long MAX_RELAY_MS = 150;
+    private static final long MAX_RELAY_MS = 200;
 
     /** On a backlog, and for a watermark. */
     private static final long AWAITED_MS = 500;

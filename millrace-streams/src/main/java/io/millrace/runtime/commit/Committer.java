@@ -63,6 +63,9 @@ final class Committer implements AutoCloseable {
     private final ClusterAdmin admin;
     private final LongSupplier clock;
 
+    /** How many transactions in a row have ended with an unexplained failure. */
+    private int unexplainedEndings;
+
     /**
      * Takes the writers over.
      *
@@ -204,10 +207,13 @@ final class Committer implements AutoCloseable {
         } catch (RuntimeException e) {
             limits.failed(commit.bytes(), clock.getAsLong() - startMs);
             writer.abort();
-            boolean recoverable = e instanceof RecoverableException
-                    || (e instanceof TransactionsRefusedException && transactions.doWithout(e));
+            boolean refused = e instanceof TransactionsRefusedException
+                    || (isUnexplained(e) && ++unexplainedEndings > MAX_UNEXPLAINED);
+            boolean recoverable =
+                    (refused && transactions.doWithout(Futures.rootOf(e))) || e instanceof RecoverableException;
             throw recoverable ? aborted("The outcome of a transaction is unknown.", e) : e;
         }
+        unexplainedEndings = 0;
         limits.committed(commit.bytes(), clock.getAsLong() - startMs);
         publish(commit, written, ends);
         return new Written(written, true, ends.size() + 1);
@@ -247,7 +253,7 @@ final class Committer implements AutoCloseable {
 
     private void send(
             Writer writer, ProducerRecord<byte[], byte[]> record, Outbox.@Nullable SendFailureHandler onFailure) {
-        if (writer.equals(plain)) {
+        if (!(writer instanceof TransactionalWriter)) {
             session.require();
         }
         writer.sendSealed(record, onFailure);
@@ -262,9 +268,9 @@ final class Committer implements AutoCloseable {
                     send(
                             writer,
                             record,
-                            handler == null || writer.equals(plain)
-                                    ? handler
-                                    : remembering(handler, commit, seal.id(), index));
+                            handler != null && writer instanceof TransactionalWriter
+                                    ? remembering(handler, commit, seal.id(), index)
+                                    : handler);
                 }
             });
         }

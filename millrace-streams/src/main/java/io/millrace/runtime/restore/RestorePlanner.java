@@ -167,7 +167,7 @@ public final class RestorePlanner {
             Map<TaskId, RestorePlan> plans = new HashMap<>();
             List<TopicPartition> fresh = new ArrayList<>();
             for (Subject task : decided) {
-                RestorePlan planned = planOf(task, survey, found, askedAtMs);
+                RestorePlan planned = planOf(task, survey, found, toRun, askedAtMs);
                 plans.put(task.stores().id, planned);
                 if (toRun) {
                     task.inputs().stream()
@@ -188,7 +188,8 @@ public final class RestorePlanner {
         });
     }
 
-    private RestorePlan planOf(Subject task, Survey survey, Map<TopicPartition, TaskCheckpoint> found, long askedAtMs) {
+    private RestorePlan planOf(
+            Subject task, Survey survey, Map<TopicPartition, TaskCheckpoint> found, boolean toRun, long askedAtMs) {
         Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
         Map<TopicPartition, Long> groupOffsets = new HashMap<>();
         for (TopicPartition input : task.inputs()) {
@@ -211,7 +212,11 @@ public final class RestorePlanner {
                         .orElse(Uuid.ZERO_UUID))
                 .toList());
         ResumePoint resume = ResumePoint.of(
-                task.inputs(), commits, found, new ResumePoint.Logs(topicIds, changelogEnds), checkpoints.horizon());
+                task.inputs(),
+                commits,
+                found,
+                new ResumePoint.Logs(topicIds, changelogEnds, /* live= */ !toRun),
+                checkpoints.horizon());
         // A source topic that serves as a log counts only as far as it has been processed.
         Map<TopicPartition, Long> processed = resume.progress().offsets();
         spans.replaceAll((log, span) -> task.stores().writes(log)

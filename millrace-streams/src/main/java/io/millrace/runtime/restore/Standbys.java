@@ -21,11 +21,18 @@ import org.jspecify.annotations.Nullable;
 public final class Standbys {
     private static final long ROUND_MS = 1_000;
 
+    /** The pause between rounds once no log has grown for {@link #IDLE_AFTER_MS}. */
+    private static final long IDLE_ROUND_MS = 2_000;
+
+    private static final long IDLE_AFTER_MS = 5_000;
+
     private static final class Standby {
         final Set<TopicPartition> inputs;
         final StandbyListenerAdapter news;
         /** Its stores between two rounds. During one the restorer has them. */
         Restorer.@Nullable Ready resting;
+
+        long position;
 
         Standby(Set<TopicPartition> inputs, StandbyListenerAdapter news) {
             this.inputs = inputs;
@@ -39,6 +46,7 @@ public final class Standbys {
     private final Restorer restorer;
     private final Map<TaskId, Standby> standbys = new TreeMap<>();
     private long roundAtMs;
+    private long grewAtMs;
 
     Standbys(Restorer restorer, LocalState state, Controls controls, LongSupplier clock) {
         this.restorer = restorer;
@@ -65,7 +73,8 @@ public final class Standbys {
         });
         tasks.forEach((id, inputs) -> standbys.putIfAbsent(
                 id, new Standby(inputs, new StandbyListenerAdapter(id, controls.standbyListener))));
-        roundAtMs = clock.getAsLong() - ROUND_MS;
+        grewAtMs = clock.getAsLong();
+        roundAtMs = grewAtMs - ROUND_MS;
         Closing.all(null, steps);
     }
 
@@ -78,7 +87,11 @@ public final class Standbys {
         if (standbys.isEmpty()) {
             return Long.MAX_VALUE;
         }
-        return restorer.isEmpty() ? Math.max(0, ROUND_MS - Math.abs(nowMs - roundAtMs)) : 0;
+        return restorer.isEmpty() ? Math.max(0, roundMs() - Math.abs(nowMs - roundAtMs)) : 0;
+    }
+
+    private long roundMs() {
+        return roundAtMs - grewAtMs > IDLE_AFTER_MS ? IDLE_ROUND_MS : ROUND_MS;
     }
 
     /** Leaves the reader to the thread's own tasks until the next step. */
@@ -87,7 +100,7 @@ public final class Standbys {
     }
 
     public void step(long nowMs, long waitMs) {
-        if (Math.abs(nowMs - roundAtMs) >= ROUND_MS) {
+        if (Math.abs(nowMs - roundAtMs) >= roundMs()) {
             roundAtMs = nowMs;
             standbys.forEach((id, standby) -> {
                 if (!restorer.has(id)) {
@@ -99,7 +112,12 @@ public final class Standbys {
         if (!restorer.isEmpty()) {
             restorer.step(nowMs, waitMs);
             for (Restorer.Ready ready = restorer.takeReady(); ready != null; ready = restorer.takeReady()) {
-                Objects.requireNonNull(standbys.get(ready.stores().id)).resting = ready;
+                Standby standby = Objects.requireNonNull(standbys.get(ready.stores().id));
+                standby.resting = ready;
+                if (standby.position != ready.stores().position()) {
+                    standby.position = ready.stores().position();
+                    grewAtMs = nowMs;
+                }
             }
         }
     }

@@ -3,6 +3,7 @@ package io.millrace.runtime.topics;
 import io.millrace.config.MillraceSettings;
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.Futures;
+import io.millrace.kafka.LogReader;
 import io.millrace.kafka.WriteProfile;
 import io.millrace.plan.InternalTopic;
 import io.millrace.plan.NodeSpec;
@@ -23,6 +24,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -49,10 +51,15 @@ public final class TopicSetup {
     private volatile boolean prepared;
 
     public TopicSetup(
-            Plan plan, StreamsConfig config, ClusterAdmin admin, CheckpointStore checkpoints, LongSupplier clock) {
+            Plan plan,
+            StreamsConfig config,
+            ClusterAdmin admin,
+            CheckpointStore checkpoints,
+            Supplier<LogReader> readers,
+            LongSupplier clock) {
         this.checkpoints = checkpoints;
         this.clock = clock;
-        this.upkeep = new TopicUpkeep(plan, config, admin, checkpoints);
+        this.upkeep = new TopicUpkeep(plan, config, admin, checkpoints, readers, clock);
         this.plan = plan;
         this.config = config;
         this.admin = admin;

@@ -3,6 +3,7 @@ package io.millrace.runtime.topics;
 import io.millrace.checkpoint.TaskProgress;
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.Futures;
+import io.millrace.kafka.LogReader;
 import io.millrace.plan.InternalTopic;
 import io.millrace.plan.LogHistory;
 import io.millrace.plan.Plan;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,6 +23,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
@@ -53,9 +57,19 @@ final class TopicUpkeep {
 
     private final CheckpointStore checkpoints;
     private final ClusterAdmin admin;
+    private final Supplier<LogReader> readers;
+    private final LongSupplier clock;
     private final List<Changelog> changelogs = new ArrayList<>();
 
-    TopicUpkeep(Plan plan, StreamsConfig config, ClusterAdmin admin, CheckpointStore checkpoints) {
+    TopicUpkeep(
+            Plan plan,
+            StreamsConfig config,
+            ClusterAdmin admin,
+            CheckpointStore checkpoints,
+            Supplier<LogReader> readers,
+            LongSupplier clock) {
+        this.readers = readers;
+        this.clock = clock;
         this.checkpoints = checkpoints;
         this.admin = admin;
         plan.subtopologies()
@@ -127,6 +141,7 @@ final class TopicUpkeep {
         inputs.keySet().retainAll(tasks);
         CheckpointStore.Committed commits = commitsOf(inputs.values());
         Map<TopicPartition, Long> neededFromMs = new HashMap<>();
+        Set<TopicPartition> replaying = new HashSet<>();
         inputs.forEach((task, partitions) -> {
             TaskProgress times = commits.progressOf(partitions);
             for (Changelog log : logs) {
@@ -137,10 +152,20 @@ final class TopicUpkeep {
                     neededFromMs.put(
                             new TopicPartition(log.topic(), task.partition()),
                             timeMs - log.history().spanMs());
+                    if (timeMs < clock.getAsLong() - LIVE_MS) {
+                        replaying.add(new TopicPartition(log.topic(), task.partition()));
+                    }
                 }
             }
         });
         Map<TopicPartition, Long> offsets = new HashMap<>(Futures.await(admin.offsetsAt(neededFromMs)));
+        Map<TopicPartition, Long> doubtful = new HashMap<>(offsets);
+        doubtful.entrySet().removeIf(found -> found.getValue() < 0 || !replaying.contains(found.getKey()));
+        if (!doubtful.isEmpty()) {
+            try (LogReader reader = readers.get()) {
+                offsets.putAll(TimestampSearch.from(doubtful, neededFromMs, reader, clock));
+            }
+        }
         Map<TopicPartition, Long> starts = Futures.await(admin.startOffsets(offsets.keySet()));
         offsets.entrySet().removeIf(needed -> needed.getValue() <= starts.getOrDefault(needed.getKey(), 0L));
         if (!offsets.isEmpty()) {

@@ -84,6 +84,9 @@ final class Membership implements GroupMember {
     private boolean rebalancing = true;
     private boolean complete;
 
+    /** Set from the news of a missed generation until the leader's answer, which says whether another has the partitions. */
+    private boolean missedGeneration;
+
     /** The first ticket must differ from those of earlier runs. */
     Membership(Services services, long firstTicket, Listener listener) {
         this.identity = services.identity();
@@ -212,12 +215,16 @@ final class Membership implements GroupMember {
         complete = false;
         granted = Map.of();
         endLeases(lease -> !Collections.disjoint(lease.inputs, partitions));
-        attempt(() -> listener.onRevoked(partitions));
+        // Nobody is given these partitions before this member has joined again, so their commit can wait for that
+        // answer.
+        if (!missedGeneration) {
+            attempt(() -> listener.onRevoked(partitions));
+        }
     }
 
     @Override
     public void onMissedGeneration() {
-        listener.onMissedGeneration();
+        missedGeneration = true;
     }
 
     @Override
@@ -233,6 +240,10 @@ final class Membership implements GroupMember {
     @Override
     public void onGranted(Grant grant) {
         AssignmentData heard = AssignmentData.decode(grant.data());
+        if (missedGeneration) {
+            missedGeneration = false;
+            attempt(heard.contested() || heard.ticket() != ticket ? listener::onLost : listener::onMissedGeneration);
+        }
         if (heard.ticket() != ticket) {
             // Meant for an earlier run. Its partitions stay ours and paused, until the leader has seen this one.
             complete = false;

@@ -210,7 +210,8 @@ public final class TimeWatch {
             checkpointsEnd = Objects.requireNonNullElse(ends.remove(checkpoints.partition()), 0L);
             report = reporter.report(askedAtMs, look.progress(), ends, clock.getAsLong());
             pauseMs = look.equals(previous)
-                    ? Math.min(isUrgent() ? SLOW_MS : IDLE_MS, Math.max(busyMs(), pauseMs * 5 / 4))
+                    ? Math.max(
+                            busyMs(), isUrgent() ? Math.min(SLOW_MS, pauseMs * 5 / 4) : Math.min(IDLE_MS, 2 * pauseMs))
                     : busyMs();
             previous = look;
             subscribers().forEach((worker, listener) -> worker.post(listener.onReport()));

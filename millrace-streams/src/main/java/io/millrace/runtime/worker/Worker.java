@@ -259,7 +259,7 @@ final class Worker {
                         "{} {} starts its tasks again from their last commit. Cause: {}",
                         recoverable.getMessage(),
                         name,
-                        String.valueOf(recoverable.getCause()));
+                        Futures.rootOf(recoverable).toString());
                 restart(current, Set.of());
                 return;
             }

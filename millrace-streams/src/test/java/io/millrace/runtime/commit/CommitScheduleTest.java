@@ -47,9 +47,9 @@ class CommitScheduleTest {
     @Test
     void waitingRecordsBringACommitForwardTheMoreTheyAre() {
         CommitSchedule schedule = scheduleOf(Map.of("commit.interval.ms", 30_000));
-        assertThat(IntStream.of(0, 1, 2, 4, 1_000)
+        assertThat(IntStream.of(0, 1, 4, 8, 1_000)
                         .mapToLong(records -> schedule.untilRelayMs(0, 0, records, true, false)))
-                .containsExactly(Long.MAX_VALUE, 150L, 100L, 50L, 50L);
+                .containsExactly(Long.MAX_VALUE, 200L, 100L, 50L, 50L);
     }
 
     @Test

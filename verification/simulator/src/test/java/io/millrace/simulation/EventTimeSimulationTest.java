@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.simulation.cluster.Partial;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -77,27 +79,21 @@ class EventTimeSimulationTest {
         throw new AssertionError("No seed found the planted fault.");
     }
 
+    /** Answers each look with the ends of the look before, which are older than its checkpoints. */
     static final class ReadsEndsFirst {
         private final ClusterAdmin admin;
-        private Collection<TopicPartition> asked = Set.of();
-        private CompletableFuture<Map<TopicPartition, Long>> earlierEnds = CompletableFuture.completedFuture(Map.of());
+        private final Map<Set<TopicPartition>, CompletableFuture<Map<TopicPartition, Long>>> earlier = new HashMap<>();
 
         ReadsEndsFirst(ClusterAdmin admin) {
             this.admin = admin;
         }
 
-        public CompletableFuture<Map<TopicPartition, Optional<OffsetAndMetadata>>> committedOffsets(
-                Collection<TopicPartition> partitions) {
-            earlierEnds = admin.endOffsets(partitions, IsolationLevel.READ_UNCOMMITTED);
-            asked = partitions;
-            return admin.committedOffsets(partitions);
-        }
-
         public CompletableFuture<Map<TopicPartition, Long>> endOffsets(
                 Collection<TopicPartition> partitions, IsolationLevel isolation) {
-            return Set.copyOf(partitions).equals(Set.copyOf(asked))
-                    ? earlierEnds
-                    : admin.endOffsets(partitions, isolation);
+            var current = admin.endOffsets(partitions, isolation);
+            boolean isLook =
+                    partitions.stream().anyMatch(partition -> partition.topic().endsWith("-repartition"));
+            return isLook ? Objects.requireNonNullElse(earlier.put(Set.copyOf(partitions), current), current) : current;
         }
     }
 

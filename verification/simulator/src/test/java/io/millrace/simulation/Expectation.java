@@ -58,6 +58,17 @@ record Expectation(String topic, Kind kind, Function<byte[], String> values, Fun
                 topic, kind, bytes -> Long.toString(ByteBuffer.wrap(bytes).getLong()), rows);
     }
 
+    /** The same for some keys only. */
+    Expectation only(Predicate<String> keys) {
+        return new Expectation(
+                topic,
+                kind,
+                values,
+                input -> rows.apply(input).stream()
+                        .filter(row -> keys.test(row.key()))
+                        .toList());
+    }
+
     static List<Row> rowsOf(Map<String, String> table) {
         return table.entrySet().stream()
                 .map(row -> new Row(row.getKey(), row.getValue()))
@@ -105,6 +116,24 @@ record Expectation(String topic, Kind kind, Function<byte[], String> values, Fun
                     rows.apply(input), row -> highest.getOrDefault(row.key(), 0L) >= Long.parseLong(row.value()));
         }
         return Optional.empty();
+    }
+
+    /** For an output of exact state, once all input is committed: says which records no processing of that input could have written. */
+    Optional<String> checkNothingInvented(Input input, List<Event> written) {
+        List<Row> expected = rows.apply(input);
+        Map<String, String> last = new HashMap<>();
+        expected.forEach(row -> last.put(row.key(), row.value()));
+        List<Row> invented = all(written).stream()
+                .filter(row -> switch (kind) {
+                    case RECORDS, FINAL_COUNTS -> !expected.contains(row);
+                    case COUNTS -> Long.parseLong(row.value()) > Long.parseLong(last.getOrDefault(row.key(), "0"));
+                    case LISTS ->
+                        row.value() != null
+                                && itemsOf(List.of(row)).size() < row.value().split(" ", -1).length;
+                    case ORDER_DEPENDENT -> false;
+                })
+                .toList();
+        return invented.isEmpty() ? Optional.empty() : Optional.of("%s should not have %s".formatted(topic, invented));
     }
 
     /** Says for which keys the last record falls short, once all input has been processed at least once. */

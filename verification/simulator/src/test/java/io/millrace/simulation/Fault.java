@@ -23,5 +23,26 @@ enum Fault {
     STALE_DISK,
     CORRUPT_DISK,
     /** For a while nothing can be written. */
-    FAILING_DISK
+    FAILING_DISK,
+    /** The brokers hold a producer's batches back, for so long that transactions time out. */
+    QUOTA,
+    /** The application's code takes long over some records. */
+    SLOW_RECORDS,
+    /** Questions that any broker could answer go to one that hangs. */
+    HUNG_BYSTANDER,
+    /** The brokers forget the transactional ids that are idle. */
+    EXPIRED_IDS,
+    /** All instances stop, and their offsets expire or an operator commits them again. */
+    EXPIRED_OFFSETS,
+    /** This and the following hold for the whole run. */
+    NO_TRANSACTIONS,
+    NO_TOPIC_IDS,
+    NO_CHECKPOINT_TOPIC,
+    /** The brokers accept no more commit metadata than Kafka Streams needs. */
+    SMALL_METADATA;
+
+    /** Whether it is something that the cluster lacks, as few clusters do. */
+    boolean isLack() {
+        return compareTo(NO_TRANSACTIONS) >= 0;
+    }
 }

@@ -2,6 +2,7 @@ package io.millrace.simulation;
 
 import io.millrace.simulation.cluster.Link;
 import io.millrace.simulation.cluster.Timeline;
+import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 
 /** Lets the faults strike one process at its client calls. */
@@ -11,6 +12,7 @@ final class FaultyLink implements Link {
 
     private static final int OTHER_RARITY = 500;
     private static final int LOSS_RARITY = 40;
+    private static final int MAX_THROTTLE_MS = 200;
     private static final int MAX_STALL_MS = 2 * Setup.MAX_POLL_MS;
 
     private final World world;
@@ -18,6 +20,7 @@ final class FaultyLink implements Link {
     private final String name;
     private final Runnable kill;
     private boolean dead;
+    private long frozenAtMs;
     private long frozenUntilMs;
     private long cutOffUntilMs;
 
@@ -50,8 +53,55 @@ final class FaultyLink implements Link {
                             ? COMMIT_RARITY
                             : OTHER_RARITY);
         }
+        passAtOnce();
+    }
+
+    @Override
+    public void passAtOnce() {
         if (dead || time.isStopped()) {
             throw new Crash();
+        }
+    }
+
+    @Override
+    public long frozenForMs() {
+        return time.nowMs() < frozenUntilMs ? time.nowMs() - frozenAtMs : 0;
+    }
+
+    @Override
+    public long throttleMs(int records) {
+        if (!world.strikes(Fault.QUOTA, 2)) {
+            return 0;
+        }
+        world.count(Fault.QUOTA);
+        return (long) records * time.between(1, MAX_THROTTLE_MS);
+    }
+
+    @Override
+    public long hangMs() {
+        if (!world.strikes(Fault.HUNG_BYSTANDER, 6)) {
+            return 0;
+        }
+        world.count(Fault.HUNG_BYSTANDER);
+        return time.between(1, MAX_STALL_MS);
+    }
+
+    @Override
+    public void awaitsBystander() {
+        if (world.currentThread.contains("-StreamThread-") || world.currentThread.contains("-CommitThread-")) {
+            world.fail("%s waits for a broker that hosts nothing of the application".formatted(world.currentThread));
+        }
+    }
+
+    /** The leader must wait for the topics, on Kafka Streams too. */
+    @Override
+    public <T> T lead(Supplier<T> assignment) {
+        String thread = world.currentThread;
+        world.currentThread = "leader";
+        try {
+            return assignment.get();
+        } finally {
+            world.currentThread = thread;
         }
     }
 
@@ -62,6 +112,7 @@ final class FaultyLink implements Link {
         } else if (world.strikes(Fault.FREEZE, 2 * rarity)) {
             int forMs = time.between(1, MAX_STALL_MS);
             report(Fault.FREEZE, call, forMs);
+            frozenAtMs = time.nowMs();
             frozenUntilMs = time.nowMs() + forMs;
             time.runFor(forMs);
             time.note(name, "goes on");

@@ -10,12 +10,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Holds a flow's output against its plain computation. Under exactly-once they are equal. Under at-least-once a result
- * may be repeated, and may count a record more than once, but has the same records in it.
+ * Holds a flow's output against its plain computation. Under exactly-once they are equal. By default a result
+ * may be repeated. Under at-least-once it may also count a record more than once, but has the same records in it.
  */
 final class FinalResults {
     private final World world;
     private final boolean exact;
+    private final boolean exactCounts;
     private final boolean updates;
     private final List<Row> dueAtOnce;
     private final List<Row> all;
@@ -23,6 +24,7 @@ final class FinalResults {
     FinalResults(World world, Flow flow, Input input) {
         this.world = world;
         this.exact = world.setup.exactlyOnce();
+        this.exactCounts = world.setup.hasExactState();
         this.updates = Generator.emitsUpdates(flow);
         this.all = rowsOf(flow.compute(input.batch(true)));
         // Of these, some lack what an operator further up still holds.
@@ -31,7 +33,7 @@ final class FinalResults {
     }
 
     void checkNoneIsWrong() {
-        if (!updates && isChecked()) {
+        if (!updates) {
             List<Row> wrong = without(written(), all);
             if (!wrong.isEmpty()) {
                 world.fail("wrong results: %s, where %s are still to come".formatted(wrong, without(all, written())));
@@ -41,9 +43,7 @@ final class FinalResults {
 
     /** @param ended whether closers have been sent */
     Optional<String> missing(boolean ended) {
-        if (!isChecked()) {
-            return Optional.empty();
-        }
+
         List<Row> written = written();
         List<Row> missing = without(ended ? all : dueAtOnce, written);
         List<Row> stale = updates && exact && ended ? without(written, all) : List.of();
@@ -51,10 +51,6 @@ final class FinalResults {
                 ? Optional.empty()
                 : Optional.of("missing results %s closers: %s, with %s in their place"
                         .formatted(ended ? "after" : "before", missing, without(written, all)));
-    }
-
-    private boolean isChecked() {
-        return !world.oracle.strayMetCompaction();
     }
 
     private List<Row> written() {
@@ -75,7 +71,7 @@ final class FinalResults {
     }
 
     private Row row(String key, String value) {
-        return new Row(key, exact ? value : Item.withoutCounts(value));
+        return new Row(key, exactCounts ? value : Item.withoutCounts(value));
     }
 
     private List<Row> without(List<Row> rows, List<Row> others) {

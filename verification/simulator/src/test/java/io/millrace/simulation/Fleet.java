@@ -1,6 +1,7 @@
 package io.millrace.simulation;
 
 import io.millrace.kafka.Departure;
+import io.millrace.simulation.cluster.Offsets;
 import io.millrace.simulation.cluster.Timeline;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,6 +85,14 @@ final class Fleet implements AutoCloseable {
         if (machines < MAX_MACHINES && strikes(Fault.SCALING, 25, "")) {
             addMachine();
         }
+        if (strikes(Fault.EXPIRED_IDS, 8, "")) {
+            world.cluster.expireTransactionalIds();
+        }
+        if (world.plan.keepsCheckpoints()
+                && !world.setup.has(Fault.NO_CHECKPOINT_TOPIC)
+                && strikes(Fault.EXPIRED_OFFSETS, 30, "")) {
+            loseOffsets();
+        }
         if (runs.isEmpty()) {
             return;
         }
@@ -99,6 +108,18 @@ final class Fleet implements AutoCloseable {
             run.close(time.oneOf(List.of(Departure.values())));
         } else if (strikes(Fault.CRASH, 40, run.name)) {
             run.kill();
+        }
+    }
+
+    /** Without topic ids, expired offsets cannot be told from those of a recreated topic, and the input is read again as on Kafka Streams. */
+    private void loseOffsets() {
+        List.copyOf(runs).forEach(Run::kill);
+        world.cluster.timeOut(Workload.APPLICATION);
+        Offsets offsets = world.cluster.offsets(Workload.APPLICATION);
+        if (world.setup.has(Fault.NO_TOPIC_IDS) || time.oneIn(2)) {
+            offsets.commitAgain();
+        } else {
+            offsets.expire();
         }
     }
 

@@ -1,5 +1,6 @@
 package io.millrace.simulation;
 
+import io.millrace.checkpoint.TaskCheckpoint;
 import io.millrace.plan.Subtopology;
 import io.millrace.simulation.cluster.Log;
 import io.millrace.simulation.cluster.Offsets;
@@ -16,10 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Bytes;
 
@@ -34,8 +35,10 @@ final class Oracle implements Witness {
 
     private final Map<TopicPartition, String> owners = new HashMap<>();
     private final Map<TopicPartition, Long> highestCommitted = new HashMap<>();
-    /** The threads whose offsets the group has accepted in their current turn. */
-    private final Set<String> vouchedFor = new HashSet<>();
+    private final Set<String> frozenOut = new HashSet<>();
+
+    /** The first letters of the keys whose rows a former owner has overwritten, with records that its producer already had. */
+    private final Set<Character> overwrittenRows = new HashSet<>();
     /** The topics that a former owner has written, which only a transaction could have prevented. */
     private final Set<String> overwritten = new HashSet<>();
 
@@ -56,10 +59,6 @@ final class Oracle implements Witness {
         furtherCheck = check;
     }
 
-    void onTurn(String thread) {
-        vouchedFor.remove(thread);
-    }
-
     @Override
     public void onHandover(String thread, Collection<TopicPartition> partitions) {
         partitions.forEach(partition -> owners.put(partition, thread));
@@ -67,7 +66,7 @@ final class Oracle implements Witness {
 
     @Override
     public void onOffsets(String thread, Collection<TopicPartition> partitions) {
-        vouchedFor.add(thread);
+
         for (TopicPartition partition : partitions) {
             if (!thread.equals(owners.get(partition))) {
                 world.fail("%s commits %s, which belongs to %s".formatted(thread, partition, owners.get(partition)));
@@ -76,14 +75,37 @@ final class Oracle implements Witness {
     }
 
     @Override
-    public void onAppend(String thread, TopicPartition partition) {
-        String owner = owners.get(new TopicPartition(inputOfWriter.get(partition.topic()), partition.partition()));
-        if (!world.setup.exactlyOnce() && !thread.equals(owner)) {
+    public void onAppend(String thread, TopicPartition partition, ProducerRecord<byte[], byte[]> record) {
+        if (partition.topic().equals(world.plan.checkpointTopic())) {
+            // All else of its commit has been written, so the next owner may go on from it.
+            TaskCheckpoint.decode(record.value())
+                    .orElseThrow()
+                    .progress()
+                    .offsets()
+                    .forEach((source, offset) -> highestCommitted.merge(source, offset, Math::max));
+        }
+        String input = inputOfWriter.get(partition.topic());
+        if (input != null && !thread.equals(owners.get(new TopicPartition(input, partition.partition())))) {
             overwritten.add(partition.topic());
-            if (changelogs.contains(partition.topic()) && !vouchedFor.contains(thread)) {
-                world.fail("%s writes %s, which belongs to %s, without having asked the group"
-                        .formatted(thread, partition, owner));
+            if (changelogs.contains(partition.topic())) {
+                overwrittenRows.add((char) record.key()[0]);
             }
+        }
+    }
+
+    @Override
+    public void onFrozenOut(String thread, boolean out) {
+        if (out) {
+            frozenOut.add(thread);
+        } else {
+            frozenOut.remove(thread);
+        }
+    }
+
+    @Override
+    public void onPlainSend(String thread) {
+        if (frozenOut.contains(thread)) {
+            world.fail("%s was frozen past its session, and sends without having asked the group".formatted(thread));
         }
     }
 
@@ -91,11 +113,9 @@ final class Oracle implements Witness {
     public void onCommit() {
         inputs().forEach(input -> highestCommitted.merge(input, offsets.decided(input), Math::max));
         for (Expectation expectation : expectations) {
-            if (world.setup.exactlyOnce()) {
-                check(expectation, expectation::checkExactly);
-            } else if (!strayMetCompaction()) {
-                check(expectation, expectation::checkNothingLost);
-            }
+            check(
+                    expectation,
+                    isExact(expectation.topic()) ? Expectation::checkExactly : Expectation::checkNothingLost);
         }
         furtherCheck.run();
     }
@@ -127,13 +147,25 @@ final class Oracle implements Witness {
                 .toList();
     }
 
+    /** Whether the topic is written only in transactions. */
+    private boolean isExact(String topic) {
+        return world.setup.exactlyOnce()
+                || (changelogs.contains(topic) && world.setup.hasTransactions())
+                || (world.plan.repartitionTopics().containsKey(topic) && world.setup.hasExactState());
+    }
+
     void onAllProcessed() {
         onCommit();
         for (Expectation expectation : expectations) {
-            if (!world.setup.exactlyOnce()
-                    && !strayMetCompaction()
-                    && (changelogs.contains(expectation.topic()) || !overwritten.contains(expectation.topic()))) {
-                check(expectation, expectation::checkSettled);
+            String topic = expectation.topic();
+            if (isExact(topic)) {
+                continue;
+            }
+            if (changelogs.contains(topic) || !overwritten.contains(topic)) {
+                check(expectation, Expectation::checkSettled);
+            }
+            if (world.setup.hasTransactions() && world.plan.keepsCheckpoints()) {
+                check(expectation, Expectation::checkNothingInvented);
             }
         }
     }
@@ -143,19 +175,26 @@ final class Oracle implements Witness {
         return !Collections.disjoint(overwritten, changelogs);
     }
 
-    /** The limit of at-least-once: the cleaner, which here spares no segment, may keep a stray for the committed row. */
-    boolean strayMetCompaction() {
-        return stateWasOverwritten() && world.setup.has(Fault.COMPACTION);
+    private interface Rule {
+        Optional<String> check(Expectation expectation, Expectation.Input input, List<Event> written);
     }
 
-    private void check(Expectation expectation, BiFunction<Expectation.Input, List<Event>, Optional<String>> rule) {
+    private void check(Expectation expectation, Rule rule) {
         // An optimized topology does without some changelogs.
         if (inputOfWriter.containsKey(expectation.topic())) {
-            rule.apply(
+            List<Event> written = read(expectation.topic(), partition -> Long.MAX_VALUE, expectation.values());
+            written.removeIf(event -> !isVouchedFor(event.key()));
+            rule.check(
+                            expectation.only(this::isVouchedFor),
                             topic -> read(topic, offsets::decided, Event::text),
-                            read(expectation.topic(), partition -> Long.MAX_VALUE, expectation.values()))
+                            written)
                     .ifPresent(world::fail);
         }
+    }
+
+    /** Without transactions nothing can stop a record that a frozen producer already has, on Kafka Streams either. The rows of all other keys are still checked. */
+    private boolean isVouchedFor(String key) {
+        return !overwrittenRows.contains(key.charAt(0));
     }
 
     List<Event> committed(String topic) {

@@ -9,6 +9,8 @@ import org.apache.kafka.common.TopicPartition;
 
 /** The input of a {@link Workload}. Time rises from record to record, so none is late. */
 final class OrderedFeed implements Feed {
+    static final String SENT = "records sent";
+
     private static final int STORM_MS = 3_000;
     private static final int RECORDS = 30;
     private static final String KEYS = "abcd";
@@ -42,6 +44,7 @@ final class OrderedFeed implements Feed {
     }
 
     private void send(String topic, char letter, boolean deletes) {
+        world.count(SENT);
         String key = Character.toString(letter);
         String value = deletes ? null : "v" + ++sent;
         eventTimeMs += time.between(1, 300);

@@ -2,21 +2,28 @@ package io.millrace.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.config.Guarantee;
 import io.millrace.kafka.ClusterAdmin;
+import io.millrace.kafka.Futures;
+import io.millrace.kafka.GroupMembers;
+import io.millrace.kafka.TransactionalWriter;
 import io.millrace.kafka.Writer;
 import io.millrace.simulation.cluster.Partial;
 import io.millrace.state.StateChanges;
 import io.millrace.state.TaskState;
 import java.util.Collection;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.junit.jupiter.api.Test;
 
 /** Each test breaks one rule of the engine from outside. Some seed must fail for it, and pass without it. */
@@ -61,8 +68,8 @@ class PlantedFaultsTest {
     void committingATransactionWithoutTheGroupsGeneration() {
         Seams planted = new Seams() {
             @Override
-            public Writer wrap(Writer writer) {
-                return Partial.over(Writer.class, writer, new CommitsAsNobody(writer));
+            public TransactionalWriter wrapTransactional(TransactionalWriter writer) {
+                return Partial.over(TransactionalWriter.class, writer, new CommitsAsNobody(writer));
             }
         };
         assertThat(firstFailure(planted, UnaryOperator.identity())).contains("which belongs to");
@@ -79,7 +86,7 @@ class PlantedFaultsTest {
         // Few seeds draw all that this takes: deletions, old files, and a cleaner that is quick.
         Setup exposed = new Setup(
                 Workload.BASKETS,
-                true,
+                Guarantee.EXACTLY_ONCE,
                 Setup.Storage.DISK_MODEL,
                 1,
                 1,
@@ -89,9 +96,56 @@ class PlantedFaultsTest {
         assertThat(firstFailure(planted, drawn -> exposed)).contains("should not have");
     }
 
+    @Test
+    void sendingRepartitionRecordsOutsideTheTransaction() {
+        assertThat(firstFailure(
+                        Seams.UNTOUCHED,
+                        setup -> setup.with(Guarantee.EXACT_STATE, Set.of(Fault.CRASH)),
+                        Map.of("processing.guarantee", "at_least_once")))
+                .contains("-repartition lacks [], and should not have");
+    }
+
+    @Test
+    void sendingAfterAFreezeWithoutAskingTheGroup() {
+        Seams planted = new Seams() {
+            @Override
+            public ClusterAdmin wrap(ClusterAdmin admin) {
+                return Partial.over(ClusterAdmin.class, admin, new HidesTheGroup());
+            }
+        };
+        assertThat(firstFailure(planted, UnaryOperator.identity())).contains("was frozen past its session");
+    }
+
+    @Test
+    void askingAnyBrokerOnTheWayOfACommit() {
+        Seams planted = new Seams() {
+            private ClusterAdmin latest;
+
+            @Override
+            public ClusterAdmin wrap(ClusterAdmin admin) {
+                latest = admin;
+                return admin;
+            }
+
+            @Override
+            public TransactionalWriter wrapTransactional(TransactionalWriter writer) {
+                return Partial.over(TransactionalWriter.class, writer, new DescribesFirst(writer, latest));
+            }
+        };
+        assertThat(firstFailure(planted, setup -> setup.with(Guarantee.EXACT_STATE, Set.of(Fault.HUNG_BYSTANDER))))
+                .contains("hosts nothing of the application");
+    }
+
     private static String firstFailure(Seams planted, UnaryOperator<Setup> adjustment) {
+        return firstFailure(planted, adjustment, Map.of());
+    }
+
+    private static String firstFailure(
+            Seams planted, UnaryOperator<Setup> adjustment, Map<String, Object> plantedSettings) {
         for (long seed = 0; seed < MAX_SEEDS; seed++) {
-            Optional<String> failure = Simulation.run(seed, adjustment, planted).failure();
+            Optional<String> failure = Simulation.run(
+                            seed, setup -> adjustment.apply(setup).with(plantedSettings), planted)
+                    .failure();
             if (failure.isPresent()) {
                 assertThat(Simulation.run(seed, adjustment, Seams.UNTOUCHED).failure())
                         .isEmpty();
@@ -124,16 +178,29 @@ class PlantedFaultsTest {
         }
     }
 
-    record CommitsAsNobody(Writer writer) {
+    record CommitsAsNobody(TransactionalWriter writer) {
         @SuppressWarnings("removal") // It is to be removed because it fences nothing.
-        public void commit(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata generation) {
-            writer.commit(offsets, new ConsumerGroupMetadata(generation.groupId()));
+        public void begin(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata generation) {
+            writer.begin(offsets, new ConsumerGroupMetadata(generation.groupId()));
         }
     }
 
     record KnowsNoLimits() {
         public CompletableFuture<Map<String, ClusterAdmin.TopicLimits>> limits(Collection<String> topics) {
             return CompletableFuture.completedFuture(Map.of());
+        }
+    }
+
+    record HidesTheGroup() {
+        public CompletableFuture<GroupMembers> members() {
+            return CompletableFuture.failedFuture(new UnsupportedVersionException("Not here."));
+        }
+    }
+
+    record DescribesFirst(TransactionalWriter writer, ClusterAdmin admin) {
+        public void commit() {
+            Futures.await(admin.describe(List.of(Workload.OUT)));
+            writer.commit();
         }
     }
 }

@@ -2,27 +2,39 @@ package io.millrace.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.config.Guarantee;
 import io.millrace.kafka.RecoverableException;
 import io.millrace.kafka.Writer;
+import io.millrace.plan.Plan;
 import io.millrace.simulation.cluster.Partial;
 import io.millrace.simulation.cluster.Timeline;
 import io.millrace.task.Outbox;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** Races that seeds have found, each brought about on purpose. */
+/** Races and failures, each brought about on purpose. */
 class RacesTest {
+    private static Setup calm(Workload workload, Guarantee guarantee, int instances, Set<Fault> faults) {
+        return new Setup(
+                workload,
+                guarantee,
+                Setup.Storage.MEMORY,
+                1,
+                instances,
+                true,
+                faults,
+                Map.of("commit.interval.ms", 100));
+    }
+
     @Test
-    void aThreadThatIsExpelledWhileItAwaitsItsOutputLeavesTheChangelogAlone() {
+    void aThreadThatIsExpelledWhileItAwaitsItsOutputLeavesTheChangelogAloneEvenWithoutTransactions() {
         Timeline time = new Timeline(1);
-        Setup setup = new Setup(
-                Workload.COUNT, false, Setup.Storage.MEMORY, 1, 2, true, Set.of(), Map.of("commit.interval.ms", 100));
         AtomicInteger stalls = new AtomicInteger();
         Seams stalling = new Seams() {
             @Override
@@ -34,8 +46,8 @@ class RacesTest {
                 }));
             }
         };
-
-        Simulation.Result result = Simulation.run(1, time, setup, stalling);
+        Simulation.Result result = Simulation.run(
+                1, time, calm(Workload.COUNT, Guarantee.EXACT_STATE, 2, Set.of(Fault.NO_TRANSACTIONS)), stalling);
 
         assertThat(time.trace()).anyMatch(line -> line.contains("finds that it has lost"));
         assertThat(result.tally()).doesNotContainKey(Simulation.OVERWRITTEN);
@@ -44,15 +56,6 @@ class RacesTest {
 
     @Test
     void aChangelogThatIsAheadOfTheOffsetsExpiresNoWindowThatTheReplayNeeds() {
-        Setup setup = new Setup(
-                Workload.FINAL_WINDOWS,
-                false,
-                Setup.Storage.MEMORY,
-                1,
-                1,
-                true,
-                Set.of(),
-                Map.of("commit.interval.ms", 500));
         AtomicInteger commits = new AtomicInteger();
         Seams failing = new Seams() {
             @Override
@@ -60,28 +63,46 @@ class RacesTest {
                 return Partial.over(Writer.class, writer, new FailsAfterEverySecondChangelog(writer, commits));
             }
         };
-
+        Setup setup = calm(Workload.FINAL_WINDOWS, Guarantee.AT_LEAST_ONCE, 1, Set.of(Fault.NO_TRANSACTIONS))
+                .with(Map.of("commit.interval.ms", 500));
         Simulation.Result result = Simulation.run(1, new Timeline(1), setup, failing);
 
         assertThat(commits).hasValueGreaterThan(4);
         assertThat(result.failure()).isEmpty();
     }
 
-    // In these runs a member misses a generation in which another has its partitions, and then has them revoked.
-    @ParameterizedTest
-    @ValueSource(longs = {2506, 21970, 24306, 25802})
-    void aMemberThatMissedAGenerationCommitsNothingOnRevocation(long seed) {
-        assertThat(Simulation.run(seed, setup -> setup, Seams.UNTOUCHED).failure())
-                .isEmpty();
+    @Test
+    void aSealIsSentAgainAfterItsTransactionalIdHasExpiredAndNothingIsProcessedTwice() {
+        Timeline time = new Timeline(1);
+        Simulation.Result result = Simulation.run(
+                1, time, calm(Workload.COUNT, Guarantee.EXACT_STATE, 1, Set.of(Fault.EXPIRED_IDS)), Seams.UNTOUCHED);
+
+        assertThat(result.failure()).isEmpty();
+        assertThat(time.trace()).anyMatch(line -> line.contains("its transactional id has expired"));
+        assertThat(result.tally().get(Run.PROCESSED)).isEqualTo(result.tally().get(OrderedFeed.SENT));
     }
 
-    // In this run the disk fails while an idle task's rows are written to make room for another's.
     @Test
     void storesWhoseDiskHasFailedAreOpenedAfreshByTheNextThread() {
-        Simulation.Result result = Simulation.run(48402, setup -> setup, Seams.UNTOUCHED);
+        List<Simulation.Result> results = LongStream.range(0, 10)
+                .mapToObj(seed -> Simulation.run(
+                        seed,
+                        new Timeline(seed),
+                        new Setup(
+                                Workload.COUNT,
+                                Guarantee.EXACT_STATE,
+                                Setup.Storage.ROCKSDB,
+                                3,
+                                1,
+                                true,
+                                Set.of(Fault.FAILING_DISK),
+                                Map.of("commit.interval.ms", 100, "millrace.state.heap.bytes", 1)),
+                        Seams.UNTOUCHED))
+                .toList();
 
-        assertThat(result.tally()).containsKey("thread replaced");
-        assertThat(result.failure()).isEmpty();
+        assertThat(results)
+                .anyMatch(result -> result.tally().containsKey("thread replaced"))
+                .allMatch(result -> result.failure().isEmpty());
     }
 
     static final class FailsAfterEverySecondChangelog {
@@ -94,17 +115,16 @@ class RacesTest {
             this.commits = commits;
         }
 
-        public void sendChangelog(ProducerRecord<byte[], byte[]> record) {
-            hasLogged |= record.value() != null;
-            writer.sendChangelog(record);
+        public void sendSealed(ProducerRecord<byte[], byte[]> record, Outbox.SendFailureHandler onFailure) {
+            hasLogged |= record.value() != null && !record.topic().endsWith(Plan.CHECKPOINT_TOPIC_SUFFIX);
+            writer.sendSealed(record, onFailure);
         }
 
         public void flush() {
             writer.flush();
             if (hasLogged) {
                 hasLogged = false;
-                // Corrections count too, and a commit with several stages could otherwise never succeed.
-                if (commits.incrementAndGet() % 2 == 0 && commits.get() <= 12) {
+                if (commits.incrementAndGet() % 2 == 0) {
                     throw new RecoverableException(
                             RecoverableException.Kind.ABORTED, "The acknowledgement was lost.", new TimeoutException());
                 }

@@ -4,12 +4,16 @@ import io.millrace.kafka.Clients;
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.Departure;
 import io.millrace.kafka.Futures;
+import io.millrace.kafka.GroupMember;
+import io.millrace.kafka.GroupReader;
 import io.millrace.kafka.KafkaClients;
+import io.millrace.kafka.TransactionalWriter;
 import io.millrace.kafka.WriteProfile;
 import io.millrace.kafka.Writer;
 import io.millrace.metrics.MetricsRegistry;
-import io.millrace.runtime.SteppedInstance;
-import io.millrace.runtime.SteppedInstance.SteppedWorker;
+import io.millrace.runtime.Services;
+import io.millrace.runtime.worker.SteppedInstance;
+import io.millrace.runtime.worker.SteppedInstance.SteppedWorker;
 import io.millrace.simulation.cluster.FakeAdmin;
 import io.millrace.simulation.cluster.FakeClientSupplier;
 import io.millrace.simulation.cluster.Partial;
@@ -41,6 +45,8 @@ import org.apache.kafka.streams.processor.TaskId;
 
 /** One run of a process, from its start to its close or crash. Failed threads are replaced. */
 final class Run {
+    static final String PROCESSED = "records processed";
+
     private static final int HOUSEKEEPING_MS = 500;
     private static final int REPLACEMENT_PAUSE_MS = 250;
     private static final int REBALANCE_WAIT_MS = 1_000;
@@ -52,6 +58,7 @@ final class Run {
     private final FaultyLink link;
     private final FakeAdmin admin;
     private final TieredBackend backend;
+    private final SteppedThreads helpers;
     private final SteppedInstance instance;
     private final Consumer<Disk> onEnd;
     private final List<SteppedWorker> workers = new ArrayList<>();
@@ -90,13 +97,17 @@ final class Run {
                 disk.directory,
                 new MetricsRegistry(new Metrics()),
                 Map.of());
+        this.helpers = new SteppedThreads(time, this::after);
         this.instance = new SteppedInstance(
-                environment,
-                Partial.over(Clients.class, clients, new Wrapping(clients)),
-                id,
-                this::rename,
-                time::nowMs,
-                this::closeStoresSoon);
+                name,
+                Services.of(
+                        environment,
+                        Partial.over(Clients.class, clients, new Wrapping(clients)),
+                        id,
+                        time::nowMs,
+                        helpers,
+                        this::closeStoresSoon),
+                this::rename);
     }
 
     final class Backend {
@@ -121,8 +132,16 @@ final class Run {
             return world.seams.wrap(admin);
         }
 
-        public Writer writer(String thread, int number, WriteProfile profile) {
-            return world.seams.wrap(clients.writer(thread, number, profile));
+        public Writer writer(String thread, WriteProfile profile) {
+            return world.seams.wrap(clients.writer(thread, profile));
+        }
+
+        public TransactionalWriter transactionalWriter(String thread, int number, WriteProfile profile) {
+            return world.seams.wrapTransactional(clients.transactionalWriter(thread, number, profile));
+        }
+
+        public GroupReader groupReader(String thread, int number, GroupMember member) {
+            return clients.groupReader(thread, number, world.seams.wrap(member));
         }
     }
 
@@ -186,22 +205,23 @@ final class Run {
     }
 
     private void startThread(int number) {
-        String thread = name + "." + number;
+        String thread = name + "-StreamThread-" + number;
         SteppedWorker worker =
                 instance.new SteppedWorker(thread, number, time.uuid().getLeastSignificantBits());
         workers.add(worker);
-        after(time.between(1, 50), () -> turn(worker, thread, number));
+        afterHelpers(time.between(1, 50), thread, () -> turn(worker, thread, number));
     }
 
     private void turn(SteppedWorker worker, String thread, int number) {
-        world.oracle.onTurn(thread);
+
         if (departure == null) {
             try {
                 int processed = worker.runOnce();
                 if (processed > 0) {
+                    world.count(PROCESSED, processed);
                     time.note(thread, "processes %d records", processed);
                 }
-                after(time.between(1, processed > 0 ? 20 : 80), () -> turn(worker, thread, number));
+                afterHelpers(time.between(1, processed > 0 ? 20 : 50), thread, () -> turn(worker, thread, number));
                 return;
             } catch (RuntimeException e) {
                 if (!(diskHasFailed && Futures.causedBy(e, ProcessorStateException.class)) || !link.isAlive()) {
@@ -212,14 +232,14 @@ final class Run {
             }
         }
         workers.remove(worker);
-        windUp(worker, number, time.nowMs() + REBALANCE_WAIT_MS);
+        windUp(worker, thread, number, time.nowMs() + REBALANCE_WAIT_MS);
     }
 
-    private void windUp(SteppedWorker worker, int number, long waitUntilMs) {
+    private void windUp(SteppedWorker worker, String thread, int number, long waitUntilMs) {
         AtomicBoolean waits = new AtomicBoolean();
         tolerate(() -> waits.set(time.nowMs() < waitUntilMs && worker.attendRebalance()));
         if (waits.get()) {
-            after(time.between(1, 60), () -> windUp(worker, number, waitUntilMs));
+            afterHelpers(time.between(1, 60), thread, () -> windUp(worker, thread, number, waitUntilMs));
             return;
         }
         tolerate(worker::retire);
@@ -265,14 +285,30 @@ final class Run {
         });
     }
 
-    /** Runs a step of one of the process's threads, once it is not frozen and unless it is dead. */
+    private void afterHelpers(int delayMs, String worker, Runnable step) {
+        after(delayMs, worker, () -> {
+            if (helpers.isHelping(worker)) {
+                afterHelpers(time.between(1, 20), worker, step);
+            } else {
+                step.run();
+            }
+        });
+    }
+
     private void after(int delayMs, Runnable step) {
+        after(delayMs, name, step);
+    }
+
+    /** Runs a step of one of the process's threads, once it is not frozen and unless it is dead. */
+    private void after(int delayMs, String thread, Runnable step) {
         time.after(delayMs, () -> {
+            String outer = world.currentThread;
+            world.currentThread = thread;
             try {
                 if (link.isRunning()) {
                     step.run();
                 } else if (link.isAlive()) {
-                    after(time.between(1, 200), step);
+                    after(time.between(1, 200), thread, step);
                 }
             } catch (Crash | RuntimeException e) {
                 if (link.isAlive()) {
@@ -280,6 +316,8 @@ final class Run {
                     e.printStackTrace(new PrintWriter(stack));
                     world.fail("a thread of %s fails: %s".formatted(name, stack));
                 }
+            } finally {
+                world.currentThread = outer;
             }
         });
     }

@@ -1,6 +1,8 @@
 package io.millrace.simulation;
 
 import io.millrace.kafka.ClusterAdmin;
+import io.millrace.kafka.GroupMember;
+import io.millrace.kafka.TransactionalWriter;
 import io.millrace.kafka.Writer;
 import io.millrace.state.TaskState;
 
@@ -10,6 +12,14 @@ interface Seams {
 
     default Writer wrap(Writer writer) {
         return writer;
+    }
+
+    default TransactionalWriter wrapTransactional(TransactionalWriter writer) {
+        return writer;
+    }
+
+    default GroupMember wrap(GroupMember member) {
+        return member;
     }
 
     default ClusterAdmin wrap(ClusterAdmin admin) {

@@ -1,5 +1,6 @@
 package io.millrace.simulation;
 
+import io.millrace.config.Guarantee;
 import io.millrace.simulation.cluster.Timeline;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -15,7 +16,7 @@ import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers;
 /** What a seed decides before the run begins. */
 record Setup(
         Script script,
-        boolean exactlyOnce,
+        Guarantee guarantee,
         Storage storage,
         int partitions,
         int instances,
@@ -52,12 +53,21 @@ record Setup(
         draw.accept("acceptable.recovery.lag", List.of(0, 10_000));
         draw.accept("max.warmup.replicas", List.of(1, 2));
         Set<Fault> faults = EnumSet.allOf(Fault.class);
-        faults.removeIf(fault -> dice.oneIn(2));
+        faults.removeIf(fault -> fault.isLack() ? !dice.oneIn(5) : dice.oneIn(2));
+        Guarantee guarantee = dice.oneOf(
+                List.of(Guarantee.EXACTLY_ONCE, Guarantee.EXACT_STATE, Guarantee.EXACT_STATE, Guarantee.AT_LEAST_ONCE));
+        if (guarantee == Guarantee.EXACTLY_ONCE) {
+            faults.remove(Fault.NO_TRANSACTIONS);
+        }
+        // Clocks need one of the two places.
+        if (faults.contains(Fault.NO_CHECKPOINT_TOPIC)) {
+            faults.remove(Fault.SMALL_METADATA);
+        }
         Storage storage =
                 dice.oneIn(ROCKSDB_ONE_IN) ? Storage.ROCKSDB : dice.oneIn(4) ? Storage.MEMORY : Storage.DISK_MODEL;
         return new Setup(
                 dice.oneOf(List.of(Workload.values())),
-                !dice.oneIn(3),
+                guarantee,
                 storage,
                 dice.between(1, 3),
                 dice.between(1, 3),
@@ -67,13 +77,31 @@ record Setup(
     }
 
     Setup with(Storage other) {
-        return new Setup(script, exactlyOnce, other, partitions, instances, lastingIds, faults, settings);
+        return new Setup(script, guarantee, other, partitions, instances, lastingIds, faults, settings);
     }
 
     Setup with(Map<String, Object> more) {
         Map<String, Object> all = new TreeMap<>(settings);
         all.putAll(more);
-        return new Setup(script, exactlyOnce, storage, partitions, instances, lastingIds, faults, all);
+        return new Setup(script, guarantee, storage, partitions, instances, lastingIds, faults, all);
+    }
+
+    Setup with(Guarantee other, Set<Fault> otherFaults) {
+        return new Setup(script, other, storage, partitions, instances, lastingIds, otherFaults, settings);
+    }
+
+    boolean exactlyOnce() {
+        return guarantee == Guarantee.EXACTLY_ONCE;
+    }
+
+    /** Whether each task's state is that of its committed input. */
+    boolean hasTransactions() {
+        return !has(Fault.NO_TRANSACTIONS);
+    }
+
+    /** Whether the repartition topics are exact too, so that all state is that of the application's input. */
+    boolean hasExactState() {
+        return hasTransactions() && guarantee != Guarantee.AT_LEAST_ONCE;
     }
 
     boolean has(Fault fault) {
@@ -87,7 +115,14 @@ record Setup(
         all.put("bootstrap.servers", "simulated:9092");
         all.put("default.key.serde", Serdes.StringSerde.class);
         all.put("default.value.serde", Serdes.StringSerde.class);
-        all.put("processing.guarantee", exactlyOnce ? StreamsConfig.EXACTLY_ONCE_V2 : StreamsConfig.AT_LEAST_ONCE);
+        if (guarantee != Guarantee.EXACT_STATE) {
+            all.put(
+                    "processing.guarantee",
+                    exactlyOnce() ? StreamsConfig.EXACTLY_ONCE_V2 : StreamsConfig.AT_LEAST_ONCE);
+        }
+        if (has(Fault.SLOW_RECORDS)) {
+            all.put("default.timestamp.extractor", SlowRecords.class);
+        }
         all.put("session.timeout.ms", SESSION_TIMEOUT_MS);
         all.put("max.poll.interval.ms", MAX_POLL_MS);
         all.put("repartition.purge.interval.ms", 200);

@@ -12,7 +12,6 @@ import java.util.stream.Stream;
 final class Simulation {
     static final int SHOWN_LINES = 60;
     static final String OVERWRITTEN = "changelog written by a former owner";
-    static final String UNCHECKED = "changelog written by a former owner and compacted: results not checked";
 
     /** Far more than all the time-outs together. */
     private static final int PATIENCE_MS = 60_000;
@@ -77,7 +76,7 @@ final class Simulation {
         feed.end(this::await);
         world.oracle.onAllProcessed();
         if (world.oracle.stateWasOverwritten()) {
-            world.count(world.oracle.strayMetCompaction() ? UNCHECKED : OVERWRITTEN);
+            world.count(OVERWRITTEN);
         }
         if (fleet.runs().stream().anyMatch(run -> run.standbyTasks() > 0)) {
             world.count("ended with standbys");

@@ -22,7 +22,7 @@ record TimeScript(Flow flow) implements Script {
         }
         return new Setup(
                 new TimeScript(Generator.draw(dice, partitions)),
-                usual.exactlyOnce(),
+                usual.guarantee(),
                 usual.storage(),
                 partitions,
                 usual.instances(),

@@ -2,6 +2,7 @@ package io.millrace.simulation;
 
 import io.millrace.plan.Plan;
 import io.millrace.simulation.cluster.FakeCluster;
+import io.millrace.simulation.cluster.Features;
 import io.millrace.simulation.cluster.Timeline;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,6 +24,9 @@ import org.apache.kafka.streams.TopologyConfig;
 final class World implements AutoCloseable {
     private static final Path MEMORY_DISK = Path.of("/dev/shm");
 
+    /** A version and a partition's time, in Base64. */
+    private static final int LEAST_METADATA_CHARS = 12;
+
     final Timeline time;
     final Setup setup;
     final Seams seams;
@@ -41,6 +45,9 @@ final class World implements AutoCloseable {
     /** One in how many fetches brings something of a partition. */
     private final Map<TopicPartition, Integer> slowness = new HashMap<>();
 
+    /** The name of the thread whose step is on top of the stack. */
+    String currentThread = "";
+
     private int directories;
     private boolean calm;
     private String failure;
@@ -50,7 +57,9 @@ final class World implements AutoCloseable {
         this.setup = setup;
         this.seams = seams;
         this.cluster = new FakeCluster(time);
-        this.config = new StreamsConfig(setup.allSettings(), false) {};
+        Map<String, Object> settings = setup.allSettings();
+        settings.put(SlowRecords.SETTING, this);
+        this.config = new StreamsConfig(settings, false) {};
         StreamsBuilder builder = new StreamsBuilder(new TopologyConfig(config));
         List<Expectation> expectations = setup.script().build(builder);
         Properties optimization = new Properties();
@@ -61,6 +70,14 @@ final class World implements AutoCloseable {
                 inputTopics.stream().filter(topic -> !plan.isInternal(topic)).toList();
         this.oracle = new Oracle(this, expectations);
         cluster.watch(oracle);
+        setup.faults().stream().filter(Fault::isLack).forEach(this::count);
+        cluster.offer(new Features(
+                setup.hasTransactions()
+                        ? Features.Transactions.OFFERED
+                        : time.oneIn(2) ? Features.Transactions.FORBIDDEN : Features.Transactions.NO_COORDINATOR,
+                !setup.has(Fault.NO_TOPIC_IDS),
+                setup.has(Fault.NO_CHECKPOINT_TOPIC) ? plan.checkpointTopic() : "",
+                setup.has(Fault.SMALL_METADATA) ? LEAST_METADATA_CHARS : Features.ALL.maxMetadataChars()));
         try {
             this.root = Files.createTempDirectory(
                     Files.isWritable(MEMORY_DISK) ? MEMORY_DISK : Path.of(System.getProperty("java.io.tmpdir")),
@@ -103,7 +120,11 @@ final class World implements AutoCloseable {
     }
 
     void count(Object what) {
-        tally.merge(what.toString(), 1, Integer::sum);
+        count(what, 1);
+    }
+
+    void count(Object what, int times) {
+        tally.merge(what.toString(), times, Integer::sum);
     }
 
     /** Ends the run. It does not throw, since the engine might catch that. */

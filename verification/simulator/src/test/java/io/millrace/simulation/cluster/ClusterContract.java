@@ -321,6 +321,9 @@ abstract class ClusterContract {
         }
 
         @Override
+        public void onMissedGeneration() {}
+
+        @Override
         public void onLost() {
             note("lost", granted);
         }

@@ -1,12 +1,15 @@
 package io.millrace.simulation.cluster;
 
 import io.millrace.kafka.ClusterAdmin;
+import io.millrace.kafka.GroupMembers;
 import io.millrace.plan.InternalTopic;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
+import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeSet;
@@ -22,6 +25,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 
 /**
  * Answers each question at one moment, and lets the world go on between two of them. An answer about offsets, with which
@@ -40,7 +44,14 @@ public final class FakeAdmin implements ClusterAdmin {
         @Override
         public T get() throws InterruptedException, ExecutionException {
             while (!isDone()) {
-                unanswered.remove().run();
+                if (!unanswered.isEmpty()) {
+                    unanswered.remove().run();
+                } else {
+                    link.awaitsBystander();
+                    cluster.time.runFor(Math.max(1, hanging.element().untilMs() - cluster.time.nowMs()));
+                    link.passAtOnce();
+                    endHangs();
+                }
             }
             return super.get();
         }
@@ -50,6 +61,9 @@ public final class FakeAdmin implements ClusterAdmin {
     private final Link link;
     private final String group;
     private final Queue<Runnable> unanswered = new ArrayDeque<>();
+    private final Queue<Hang> hanging = new PriorityQueue<>(Comparator.comparingLong(Hang::untilMs));
+
+    private record Hang(long untilMs, Runnable answer) {}
 
     public FakeAdmin(FakeCluster cluster, Link link, String group) {
         this.cluster = cluster;
@@ -59,13 +73,32 @@ public final class FakeAdmin implements ClusterAdmin {
 
     /** What the admin client's own thread does. */
     public void hearOne() {
+        endHangs();
         if (!unanswered.isEmpty()) {
             unanswered.remove().run();
         }
     }
 
+    private void endHangs() {
+        while (!hanging.isEmpty() && hanging.element().untilMs() <= cluster.time.nowMs()) {
+            unanswered.add(hanging.remove().answer());
+        }
+    }
+
+    private <T> CompletableFuture<T> askAnyBroker(String question, Supplier<T> atBroker) {
+        long hangMs = link.hangMs();
+        if (hangMs == 0) {
+            return ask(question, atBroker);
+        }
+        Later<T> later = new Later<>();
+        hanging.add(new Hang(cluster.time.nowMs() + hangMs, () -> {
+            var unused = answer(later, question, atBroker);
+        }));
+        return later;
+    }
+
     private <T> CompletableFuture<T> ask(String question, Supplier<T> atBroker) {
-        return answer(new CompletableFuture<>(), question, atBroker);
+        return answer(new Later<>(), question, atBroker);
     }
 
     private <T> CompletableFuture<T> answer(CompletableFuture<T> answer, String question, Supplier<T> atBroker) {
@@ -112,10 +145,13 @@ public final class FakeAdmin implements ClusterAdmin {
 
     @Override
     public CompletableFuture<Map<String, TopicInfo>> describe(Collection<String> topics) {
-        return ask(
-                "describing topics",
-                () -> ofTopics(
-                        topics, topic -> new TopicInfo(topic.id(), topic.logs().size())));
+        return askAnyBroker("describing topics", () -> {
+            if (topics.contains(cluster.features.forbiddenTopic())) {
+                throw new TopicAuthorizationException(Set.of(cluster.features.forbiddenTopic()));
+            }
+            return ofTopics(
+                    topics, topic -> new TopicInfo(topic.id(), topic.logs().size()));
+        });
     }
 
     @Override
@@ -215,6 +251,18 @@ public final class FakeAdmin implements ClusterAdmin {
                 "a purge",
                 () -> offsets.forEach(
                         (partition, offset) -> cluster.log(partition).purge(offset)));
+    }
+
+    @Override
+    public CompletableFuture<GroupMembers> members() {
+        return ask("describing the group", cluster.group(group)::describe);
+    }
+
+    @Override
+    public CompletableFuture<Boolean> mayHaveTransactionCoordinator() {
+        return ask(
+                "describing the transaction log",
+                () -> cluster.features.transactions() != Features.Transactions.NO_COORDINATOR);
     }
 
     @Override

@@ -6,12 +6,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.FenceProducersOptions;
 import org.apache.kafka.clients.admin.FenceProducersResult;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupResult;
+import org.apache.kafka.clients.admin.internals.CoordinatorKey;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.internals.KafkaFutureImpl;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.streams.KafkaClientSupplier;
@@ -52,11 +56,18 @@ public final class FakeClientSupplier implements KafkaClientSupplier {
     }
 
     final class Orders {
-        public FenceProducersResult fenceProducers(Collection<String> ids) {
-            link.request(
-                    "fencing producers",
-                    () -> ids.forEach(id -> cluster.transactionalId(id).fence()));
-            return result(FenceProducersResult.class, Map.of());
+        public FenceProducersResult fenceProducers(Collection<String> ids, FenceProducersOptions options) {
+            KafkaFutureImpl<Object> outcome = new KafkaFutureImpl<>();
+            try {
+                link.request("fencing producers", () -> {
+                    cluster.requireTransactions();
+                    ids.forEach(id -> cluster.transactionalId(id).fence());
+                });
+                outcome.complete(null);
+            } catch (KafkaException e) {
+                outcome.completeExceptionally(e);
+            }
+            return result(FenceProducersResult.class, Map.of(CoordinatorKey.byTransactionalId("any"), outcome));
         }
 
         public RemoveMembersFromConsumerGroupResult removeMembersFromConsumerGroup(

@@ -14,6 +14,8 @@ import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** The topics and coordinators of a cluster. Topics are created only on request, and no acknowledged record is ever lost. */
@@ -41,6 +43,7 @@ public final class FakeCluster {
     final Timeline time;
     final Map<String, Topic> topics = new TreeMap<>();
     Witness witness = new Witness() {};
+    Features features = Features.ALL;
     private final Map<String, Group> groups = new TreeMap<>();
     private final Map<String, TransactionalId> transactionalIds = new LinkedHashMap<>();
     private int maxMarkerDelayMs;
@@ -57,6 +60,21 @@ public final class FakeCluster {
         this.witness = witness;
     }
 
+    public void offer(Features offered) {
+        features = offered;
+    }
+
+    /** Forgets the transactional ids that have no open transaction. */
+    public void expireTransactionalIds() {
+        transactionalIds.values().forEach(TransactionalId::forget);
+    }
+
+    /** Ends all sessions and transactions, as a long enough stop of all instances does. */
+    public void timeOut(String groupId) {
+        group(groupId).removeAll();
+        transactionalIds.values().forEach(TransactionalId::fence);
+    }
+
     public void delayMarkers(int maxMs) {
         maxMarkerDelayMs = maxMs;
     }
@@ -68,7 +86,12 @@ public final class FakeCluster {
     /** Does nothing if it exists. */
     public void createTopic(String name, int partitions, Map<String, String> config) {
         if (!topics.containsKey(name)) {
-            topics.put(name, new Topic(new Uuid(1, topics.size()), config, new ArrayList<>()));
+            topics.put(
+                    name,
+                    new Topic(
+                            features.topicIds() ? new Uuid(1, topics.size() + 2) : Uuid.ZERO_UUID,
+                            config,
+                            new ArrayList<>()));
             grow(name, partitions);
         }
     }
@@ -121,12 +144,22 @@ public final class FakeCluster {
 
     static String threadOf(Map<String, Object> settings) {
         String id = (String) settings.get(ProducerConfig.CLIENT_ID_CONFIG);
-        return id.substring(0, id.lastIndexOf('-'));
+        return id.replaceFirst("(-commit)?-[a-z]+$", "");
     }
 
     static long number(Map<String, ?> settings, String name, long usual) {
         return settings.get(name) == null
                 ? usual
                 : Long.parseLong(settings.get(name).toString());
+    }
+
+    /** Throws what a request to the transaction coordinator meets in a cluster that offers no transactions. */
+    void requireTransactions() {
+        switch (features.transactions()) {
+            case OFFERED -> {}
+            case FORBIDDEN ->
+                throw new TransactionalIdAuthorizationException("The application may not use its transactional ids.");
+            case NO_COORDINATOR -> throw new TimeoutException("No transaction coordinator was found.");
+        }
     }
 }

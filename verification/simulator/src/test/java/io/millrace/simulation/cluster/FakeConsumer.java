@@ -1,11 +1,14 @@
 package io.millrace.simulation.cluster;
 
+import io.millrace.kafka.ClientNames;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Queue;
 import java.util.TreeMap;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -15,8 +18,10 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetCommitCallback;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /** The methods of a {@link Consumer} that the engine calls. A poll never waits, and brings some of what there is. */
@@ -31,6 +36,8 @@ final class FakeConsumer {
     private final Link link;
     private final IsolationLevel isolation;
     private final int maxRecords;
+    private final boolean polledUnderLock;
+    private final Queue<Runnable> commitAnswers = new ArrayDeque<>();
     private final Map<TopicPartition, Cursor> cursors = new TreeMap<>(FakeCluster.BY_NAME);
     /** Null without a group. */
     private final FakeMembership membership;
@@ -38,6 +45,8 @@ final class FakeConsumer {
     FakeConsumer(FakeCluster cluster, Link link, Map<String, Object> settings) {
         this.cluster = cluster;
         this.link = link;
+        this.polledUnderLock =
+                String.valueOf(settings.get(ConsumerConfig.CLIENT_ID_CONFIG)).endsWith(ClientNames.CHECKPOINT_CONSUMER);
         this.isolation = "read_committed".equals(settings.get(ConsumerConfig.ISOLATION_LEVEL_CONFIG))
                 ? IsolationLevel.READ_COMMITTED
                 : IsolationLevel.READ_UNCOMMITTED;
@@ -69,7 +78,14 @@ final class FakeConsumer {
     }
 
     public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
-        link.pass("a poll");
+        if (polledUnderLock) {
+            link.passAtOnce();
+        } else {
+            link.pass("a poll");
+        }
+        if (!commitAnswers.isEmpty() && cluster.time.oneIn(2)) {
+            commitAnswers.remove().run();
+        }
         if (membership != null) {
             membership.poll();
         } else if (cursors.isEmpty()) {
@@ -150,6 +166,18 @@ final class FakeConsumer {
     public void commitSync(Map<TopicPartition, OffsetAndMetadata> offsets) {
         membership.commit(offsets);
     }
+
+    public void commitAsync(Map<TopicPartition, OffsetAndMetadata> offsets, OffsetCommitCallback callback) {
+        try {
+            membership.commit(offsets);
+            commitAnswers.add(() -> callback.onComplete(offsets, null));
+        } catch (KafkaException e) {
+            commitAnswers.add(() -> callback.onComplete(offsets, e));
+        }
+    }
+
+    /** No poll waits. */
+    public void wakeup() {}
 
     public ConsumerGroupMetadata groupMetadata() {
         return membership.metadata();

@@ -85,6 +85,10 @@ final class FakeMembership {
         wantsToJoin = true;
     }
 
+    boolean hasBeenFrozenForLong() {
+        return link.frozenForMs() > sessionTimeoutMs / 2;
+    }
+
     boolean sendsHeartbeats() {
         return !closed && link.isRunning() && cluster.time.nowMs() - polledAtMs <= maxPollMs;
     }
@@ -154,7 +158,7 @@ final class FakeMembership {
             group.sync(
                     member,
                     joinedGeneration,
-                    joined.subscriptions().isEmpty() ? Map.of() : lead(joined.subscriptions()));
+                    joined.subscriptions().isEmpty() ? Map.of() : link.lead(() -> lead(joined.subscriptions())));
         } catch (RetriableException e) {
             cluster.time.note(thread, "cannot assign, and joins again");
         }
@@ -207,6 +211,13 @@ final class FakeMembership {
                 next.stream().filter(partition -> !owned.contains(partition)).toList();
         cluster.time.note(thread, "has %s in generation %d", next, joinedGeneration);
         if (!revoked.isEmpty()) {
+            if (group.generation() == joinedGeneration) {
+                cluster.witness.onHandover(
+                        thread,
+                        revoked.stream()
+                                .filter(partition -> !group.isClaimedByAnother(member, partition))
+                                .toList());
+            }
             listener.onPartitionsRevoked(revoked);
             wantsToJoin = true;
         }

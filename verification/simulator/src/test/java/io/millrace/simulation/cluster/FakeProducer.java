@@ -20,6 +20,7 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InvalidPidMappingException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -45,6 +46,7 @@ final class FakeProducer {
     private boolean commitUnanswered;
     private boolean lingering;
     private boolean closed;
+    private long throttledUntilMs;
     /** Stays until an abort succeeds. */
     private KafkaException error;
 
@@ -61,7 +63,10 @@ final class FakeProducer {
     }
 
     public void initTransactions() {
-        link.request("initTransactions", () -> epoch = id.initialise(thread, transactionTimeoutMs));
+        link.request("initTransactions", () -> {
+            cluster.requireTransactions();
+            epoch = id.initialise(thread, transactionTimeoutMs);
+        });
     }
 
     public void beginTransaction() {
@@ -75,6 +80,9 @@ final class FakeProducer {
     }
 
     public Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, Callback callback) {
+        if (id == null) {
+            cluster.witness.onPlainSend(thread);
+        }
         link.pass("a send");
         requireUsable();
         require(id == null || inTransaction, "No transaction is open.");
@@ -95,7 +103,7 @@ final class FakeProducer {
             lingering = true;
             cluster.time.after(cluster.time.between(1, MAX_LINGER_MS), () -> {
                 lingering = false;
-                if (link.isRunning() && !buffer.isEmpty()) {
+                if (link.isRunning() && !buffer.isEmpty() && cluster.time.nowMs() >= throttledUntilMs) {
                     deliverBatch();
                 }
                 linger();
@@ -109,6 +117,7 @@ final class FakeProducer {
         Link.Fate fate = link.fateOf("a batch");
         int count = cluster.time.oneIn(3) ? cluster.time.between(1, waiting.size()) : waiting.size();
         List<Send> batch = Stream.generate(waiting::remove).limit(count).toList();
+        throttledUntilMs = cluster.time.nowMs() + link.throttleMs(count);
         if (waiting.isEmpty()) {
             buffer.remove(partition);
         }
@@ -139,7 +148,9 @@ final class FakeProducer {
         long first = log.highWatermark();
         batch.forEach(send -> log.append(send.record(), transaction));
         cluster.time.note(thread, "writes %s at %d..%d", log.partition, first, log.highWatermark() - 1);
-        cluster.witness.onAppend(thread, log.partition);
+        if (transaction == null) {
+            batch.forEach(send -> cluster.witness.onAppend(thread, log.partition, send.record()));
+        }
         return first;
     }
 
@@ -157,6 +168,9 @@ final class FakeProducer {
 
     public void flush() {
         while (!buffer.isEmpty()) {
+            if (cluster.time.nowMs() < throttledUntilMs) {
+                cluster.time.runFor(throttledUntilMs - cluster.time.nowMs());
+            }
             link.pass("a flush");
             if (!buffer.isEmpty()) {
                 deliverBatch();
@@ -207,7 +221,10 @@ final class FakeProducer {
             throw e;
         } catch (KafkaException e) {
             error = e;
-            fatal = e instanceof ProducerFencedException || e instanceof InvalidTxnStateException;
+            fatal = e instanceof ProducerFencedException
+                    || e instanceof InvalidTxnStateException
+                    || e instanceof InvalidPidMappingException
+                    || e.getClass() == KafkaException.class;
             throw e;
         }
     }

@@ -1,18 +1,23 @@
 package io.millrace.simulation.cluster;
 
+import io.millrace.kafka.GroupMembers;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerPartitionAssignor.Assignment;
 import org.apache.kafka.clients.consumer.ConsumerPartitionAssignor.Subscription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
+import org.apache.kafka.common.errors.OffsetMetadataTooLarge;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 
 /** The coordinator of one group of the classic protocol. */
@@ -94,6 +99,7 @@ final class Group {
         Member member = new Member(client.thread + "-" + time.between(100, 999) + "-" + ++admitted, instanceId, client);
         Optional<Member> replaced = holderOf(instanceId);
         members.put(member.id, member);
+        cluster.witness.onFrozenOut(client.thread, false);
         if (replaced.isPresent()) {
             time.note(client.thread, "takes the static id of %s", replaced.get().client.thread);
             members.remove(replaced.get().id);
@@ -179,6 +185,22 @@ final class Group {
         }
     }
 
+    boolean isClaimedByAnother(Member member, TopicPartition partition) {
+        return members.values().stream()
+                .anyMatch(other -> !other.equals(member)
+                        && other.subscription.ownedPartitions().contains(partition));
+    }
+
+    void removeAll() {
+        List.copyOf(members.values()).forEach(member -> remove(member, "all have stopped"));
+    }
+
+    GroupMembers describe() {
+        Map<String, Set<TopicPartition>> partitions = new HashMap<>();
+        members.forEach((id, member) -> partitions.put(id, Set.copyOf(member.assignment.partitions())));
+        return new GroupMembers(phase == Phase.STABLE, partitions);
+    }
+
     void evict(String instanceId) {
         holderOf(Optional.of(instanceId)).ifPresent(member -> remove(member, "evicted"));
     }
@@ -189,6 +211,9 @@ final class Group {
             if (member.client.sendsHeartbeats() || member.joining || member.syncing) {
                 member.heardAtMs = time.nowMs();
             } else if (time.nowMs() - member.heardAtMs > member.client.sessionTimeoutMs) {
+                if (member.client.hasBeenFrozenForLong()) {
+                    cluster.witness.onFrozenOut(member.client.thread, true);
+                }
                 remove(member, "its session timed out");
             }
         }
@@ -221,6 +246,13 @@ final class Group {
         }
         if (transaction == null && phase == Phase.SYNCING) {
             throw new RebalanceInProgressException();
+        }
+        if (given.values().stream()
+                .anyMatch(offset -> offset.metadata().length() > cluster.features.maxMetadataChars())) {
+            // Within a transaction the client names the error only in its text.
+            throw transaction == null
+                    ? new OffsetMetadataTooLarge("The metadata is too large.")
+                    : new KafkaException("Unexpected error.");
         }
         Map<TopicPartition, Long> shown = new TreeMap<>(FakeCluster.BY_NAME);
         given.forEach((partition, offset) -> shown.put(partition, offset.offset()));

@@ -1,5 +1,6 @@
 package io.millrace.simulation.cluster;
 
+import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 
@@ -29,6 +30,32 @@ public interface Link {
     /** Whether the clients' background threads run, which send records and heartbeats. */
     default boolean isRunning() {
         return true;
+    }
+
+    /** For a call that is made under a lock. It takes no time, since other events would not wait for that lock. */
+    default void passAtOnce() {}
+
+    /** For how long the process has been frozen, or 0. */
+    default long frozenForMs() {
+        return 0;
+    }
+
+    /** How long the brokers keep a batch of this many records waiting. */
+    default long throttleMs(int records) {
+        return 0;
+    }
+
+    /** How long a question hangs that any broker could answer, because one that hosts nothing of the application was asked. */
+    default long hangMs() {
+        return 0;
+    }
+
+    /** Told that the calling thread waits for such a question. */
+    default void awaitsBystander() {}
+
+    /** Runs the work of the group's leader. */
+    default <T> T lead(Supplier<T> assignment) {
+        return assignment.get();
     }
 
     /** Makes a request, and throws {@link TimeoutException} if it or its reply is lost. */

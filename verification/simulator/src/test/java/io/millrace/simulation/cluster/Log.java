@@ -140,7 +140,7 @@ public final class Log {
         start = Math.max(start, Math.min(before, highWatermark()));
     }
 
-    /** Keeps the last committed record of each key before the last stable offset, unless it is a tombstone that has had its time. */
+    /** Keeps the last committed record of each key before the last stable offset, unless it is a tombstone that has had its time. The log's last offset is in its active segment, which stays. */
     void compact(long tombstoneLifeMs) {
         Set<Bytes> seen = new HashSet<>();
         for (int offset = (int) end(IsolationLevel.READ_COMMITTED) - 1; offset >= 0; offset--) {
@@ -149,7 +149,9 @@ public final class Log {
             slot.firstCleanedMs = Math.min(slot.firstCleanedMs, time.nowMs());
             slot.compacted |= !slot.isCommitted()
                     || !seen.add(Bytes.wrap(slot.record.key()))
-                    || (slot.record.value() == null && time.nowMs() - slot.firstCleanedMs > tombstoneLifeMs);
+                    || (slot.record.value() == null
+                            && offset < slots.size() - 1
+                            && time.nowMs() - slot.firstCleanedMs > tombstoneLifeMs);
         }
     }
 }

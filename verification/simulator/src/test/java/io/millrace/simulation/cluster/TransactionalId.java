@@ -1,6 +1,7 @@
 package io.millrace.simulation.cluster;
 
 import java.util.List;
+import org.apache.kafka.common.errors.InvalidPidMappingException;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.ProducerFencedException;
@@ -13,6 +14,7 @@ final class TransactionalId {
     private long timeoutMs;
     private Transaction open;
     private boolean timedOut;
+    private boolean forgotten;
     private List<Runnable> markers = List.of();
 
     TransactionalId(FakeCluster cluster) {
@@ -31,11 +33,13 @@ final class TransactionalId {
         end(false, "is fenced");
         writeMarkers();
         timedOut = false;
+        forgotten = false;
         epoch++;
     }
 
     /** The transaction that a write joins. A new one waits for the markers of the last. */
     Transaction current(int producerEpoch) {
+        requireKnown();
         if (producerEpoch != epoch || timedOut) {
             throw new InvalidProducerEpochException("The producer was fenced, or its transaction timed out.");
         }
@@ -70,7 +74,19 @@ final class TransactionalId {
         }
     }
 
+    void forget() {
+        forgotten |= open == null;
+    }
+
+    private void requireKnown() {
+        if (forgotten) {
+            cluster.time.note(thread, "finds that its transactional id has expired");
+            throw new InvalidPidMappingException("The transactional id has expired.");
+        }
+    }
+
     private void requireUnfenced(int producerEpoch) {
+        requireKnown();
         if (producerEpoch != epoch) {
             throw new ProducerFencedException("A newer producer has the transactional id.");
         }

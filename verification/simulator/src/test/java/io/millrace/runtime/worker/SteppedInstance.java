@@ -1,28 +1,21 @@
-package io.millrace.runtime;
+package io.millrace.runtime.worker;
 
 import io.millrace.group.ProcessAssignment;
-import io.millrace.kafka.Clients;
 import io.millrace.kafka.Departure;
 import io.millrace.kafka.Futures;
 import io.millrace.kafka.WriteProfile;
-import io.millrace.runtime.lifecycle.Housekeeper;
-import io.millrace.runtime.worker.ThreadState;
-import io.millrace.runtime.worker.Worker;
-import io.millrace.runtime.worker.WorkerThread;
-import io.millrace.task.TaskEnvironment;
+import io.millrace.runtime.Services;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
 
 /**
  * The runtime of one instance without its threads: the simulator takes each of their steps. This is its only door into
- * the package, and stands in for {@link Instance}, {@link WorkerThread} and {@link Housekeeper}.
+ * the package, and stands in for the instance, its {@link WorkerThread}s and its housekeeper.
  */
 public final class SteppedInstance {
-    private final Shared shared;
+    private final Services services;
 
     /** One processing thread. */
     public final class SteppedWorker {
@@ -30,11 +23,11 @@ public final class SteppedInstance {
         private ThreadState state = ThreadState.STARTING;
 
         public SteppedWorker(String name, int number, long firstTicket) {
-            this.worker = new Worker(name, number, firstTicket, shared, next -> state = next);
+            this.worker = new Worker(name, number, firstTicket, services, next -> state = next);
         }
 
         public int runOnce() {
-            return worker.runOnce(shared.clock.getAsLong());
+            return worker.runOnce(services.clock().getAsLong());
         }
 
         public boolean isRunning() {
@@ -67,15 +60,10 @@ public final class SteppedInstance {
         }
     }
 
-    public SteppedInstance(
-            TaskEnvironment environment,
-            Clients clients,
-            UUID processId,
-            Consumer<UUID> onNewId,
-            LongSupplier clock,
-            Executor storeClosers) {
-        this.shared = new Shared(environment, clients, processId, clock, storeClosers);
-        shared.identity.keepWith(onNewId);
+    public SteppedInstance(String name, Services services, Consumer<UUID> onNewId) {
+        this.services = services;
+        services.identity().keepWith(onNewId);
+        services.timeWatch().start(services.threads(), name + "-TimeWatch");
     }
 
     /** Lets the workers begin, even if it fails. */
@@ -83,30 +71,30 @@ public final class SteppedInstance {
         WriteProfile profile = WriteProfile.UNKNOWN;
         try {
             if (!formerThreads.isEmpty()) {
-                Futures.await(shared.clients.evict(formerThreads));
-                Futures.await(shared.clients.fence(formerThreads));
+                Futures.await(services.clients().evict(formerThreads));
+                var unused = services.clients().fence(formerThreads, 0);
             }
-            profile = shared.topics.profile();
+            profile = services.topics().profile();
         } finally {
-            shared.profile.complete(profile);
+            services.gate().profile.complete(profile);
         }
     }
 
-    /** Evicts the threads that have stalled, and deletes the files of tasks that have moved away. */
+    /** Evicts the threads that have stalled, looks for transactions, and deletes the files of tasks that have moved away. */
     public void keepHouse() {
-        long nowMs = shared.clock.getAsLong();
-        ProcessAssignment share = shared.share;
+        long nowMs = services.clock().getAsLong();
+        ProcessAssignment share = services.group().processAssignment;
         if (share != null) {
-            shared.state.deleteClosedSince(nowMs - shared.settings.cleanupDelayMs(), share.all());
+            services.state().deleteClosedSince(nowMs - services.settings().cleanupDelayMs(), share.all());
         }
-        shared.polledAtMs.forEach((thread, atMs) -> {
-            if (nowMs - atMs > shared.group.maxPollIntervalMs() && shared.polledAtMs.remove(thread, atMs)) {
-                Futures.await(shared.clients.evict(List.of(thread)));
-            }
-        });
+        var unused = services.transactions().probeIfDue();
+        for (int thread : services.group()
+                .takeStalledSince(nowMs - services.groupSettings().maxPollIntervalMs())) {
+            Futures.await(services.clients().evict(List.of(thread)));
+        }
     }
 
     public void closeStores() {
-        shared.state.keepOnly(Set.of());
+        services.state().keepOnly(Set.of());
     }
 }
