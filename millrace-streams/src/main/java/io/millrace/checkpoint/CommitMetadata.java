@@ -116,14 +116,23 @@ public record CommitMetadata(long partitionTimeMs, Map<String, Long> entries) {
 
     /** Text that something else committed, such as a tool that moved the offsets, counts as none. */
     public static CommitMetadata decode(@Nullable String text) {
+        return parse(text).orElse(NONE);
+    }
+
+    /** Whether Millrace or Kafka Streams made this commit. */
+    public static boolean isFromEngine(OffsetAndMetadata commit) {
+        return parse(commit.metadata()).isPresent();
+    }
+
+    private static Optional<CommitMetadata> parse(@Nullable String text) {
         if (text == null) {
-            return NONE;
+            return Optional.empty();
         }
         try {
             ByteBuffer in = ByteBuffer.wrap(Base64.getDecoder().decode(text));
             byte version = in.get();
             if (version != TIME_ONLY && version != WITH_ENTRIES) {
-                return NONE;
+                return Optional.empty();
             }
             long partitionTimeMs = in.getLong();
             Map<String, Long> entries = new TreeMap<>();
@@ -134,9 +143,9 @@ public record CommitMetadata(long partitionTimeMs, Map<String, Long> entries) {
                         .toString();
                 entries.put(name, in.position(in.position() + length).getLong());
             }
-            return new CommitMetadata(partitionTimeMs, entries);
+            return Optional.of(new CommitMetadata(partitionTimeMs, entries));
         } catch (IllegalArgumentException | IndexOutOfBoundsException | BufferUnderflowException e) {
-            return NONE;
+            return Optional.empty();
         }
     }
 

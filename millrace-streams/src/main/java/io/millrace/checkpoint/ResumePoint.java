@@ -93,7 +93,7 @@ public record ResumePoint(TaskProgress progress, Set<TopicPartition> expired, bo
                 continue;
             }
             // Without transactions a crash can fall between the checkpoint and the offsets, when all else is written.
-            boolean interrupted = !metadata.equals(CommitMetadata.NONE) && logs.endAt(checkpoint);
+            boolean interrupted = CommitMetadata.isFromEngine(commit) && logs.endAt(checkpoint);
             if (saved.offset() == commit.offset()
                     || (saved.offset() > commit.offset() && (interrupted || logs.live()))) {
                 positions.put(input, saved);

@@ -1,8 +1,10 @@
 package io.millrace.config;
 
+import java.util.Locale;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.streams.StreamsConfig;
 
 /** Which of a task's records wait for its commit. Changelogs and checkpoints always do. */
@@ -27,10 +29,13 @@ public enum Guarantee {
 
     /** What a consumer with these settings reads: only what is committed, unless the user says otherwise. */
     public static IsolationLevel isolationOf(Map<String, Object> consumer) {
-        return "read_uncommitted"
-                        .equalsIgnoreCase(String.valueOf(consumer.get(ConsumerConfig.ISOLATION_LEVEL_CONFIG))
-                                .trim())
-                ? IsolationLevel.READ_UNCOMMITTED
-                : IsolationLevel.READ_COMMITTED;
+        String name = ConsumerConfig.ISOLATION_LEVEL_CONFIG;
+        String value =
+                String.valueOf(consumer.getOrDefault(name, "read_committed")).trim();
+        return switch (value.toLowerCase(Locale.ROOT)) {
+            case "read_committed" -> IsolationLevel.READ_COMMITTED;
+            case "read_uncommitted" -> IsolationLevel.READ_UNCOMMITTED;
+            default -> throw new ConfigException(name, value, "Choose read_committed or read_uncommitted.");
+        };
     }
 }
