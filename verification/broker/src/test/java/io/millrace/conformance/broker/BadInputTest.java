@@ -85,7 +85,7 @@ class BadInputTest {
     void aBadClientSettingIsRefusedAtOnceAndLeavesTheDirectoryFree() {
         for (String setting : List.of("producer.acks", "consumer.auto.offset.reset", "consumer.isolation.level")) {
             scene.settings.put(setting, "sometimes");
-            assertThatThrownBy(() -> scene.create(scene.counting(), "a"))
+            assertThatThrownBy(() -> scene.create(scene.counting(), "a"), setting)
                     .isInstanceOf(ConfigException.class)
                     .hasMessageContaining("sometimes");
             scene.settings.remove(setting);
