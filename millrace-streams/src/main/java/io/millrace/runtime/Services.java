@@ -1,5 +1,7 @@
 package io.millrace.runtime;
 
+import io.millrace.runtime.topics.ResetPolicies;
+
 import io.millrace.config.RuntimeSettings;
 import io.millrace.kafka.Clients;
 import io.millrace.kafka.ClusterAdmin;
@@ -38,7 +40,7 @@ public record Services(
         ProcessIdentity identity,
         GroupView group,
         LocalState state,
-        TopicSetup topics,
+        TopicSetup topics, ResetPolicies resets,
         CheckpointStore checkpoints,
         TransactionSupport transactions,
         TimeWatch timeWatch) {
@@ -70,7 +72,7 @@ public record Services(
                 new ProcessIdentity(processId, clients, groupSettings, settings.endpoint(), clock.getAsLong()),
                 group,
                 new LocalState(environment, clock, storeWriters),
-                new TopicSetup(plan, config, admin, checkpoints, clients::upkeepReader, clock),
+                new TopicSetup(plan, config, admin, checkpoints, clients::upkeepReader, clock), new ResetPolicies(plan, config, admin),
                 checkpoints,
                 new TransactionSupport(settings.guarantee(), plan, clients, admin, clock),
                 new TimeWatch(plan, config, admin, checkpoints, group, clock));

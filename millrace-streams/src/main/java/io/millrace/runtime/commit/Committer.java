@@ -174,7 +174,7 @@ final class Committer implements AutoCloseable {
 
     private Written inTransaction(TransactionalWriter writer, Commit commit, Membership member) {
         try {
-            writer.open(limits.timeoutMs());
+            writer.open(limits.timeoutMs(commit.bytes()));
         } catch (RuntimeException e) {
             throw isUnexplained(e) && limits.refused()
                     ? retry("The brokers allow no longer transaction.", e)

@@ -79,6 +79,6 @@ final class ThreadOutput {
 
     /** Whether the waiting records and this much for the changelogs make a transaction as large as it should be. */
     boolean fillsTransaction(long changelogBytes) {
-        return mayHaveTransactions() && waitingBytes + changelogBytes >= limits.maxBytes();
+        return mayHaveTransactions() && waitingBytes + changelogBytes >= limits.maxChangelogBytes();
     }
 }

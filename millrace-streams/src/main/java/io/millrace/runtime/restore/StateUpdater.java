@@ -72,7 +72,7 @@ public final class StateUpdater implements AutoCloseable {
     public StateUpdater(
             Services services,
             String ownerName,
-            ResetPolicies resets,
+            
             ThreadMetrics meters,
             Mailbox owner,
             Listener listener) {
@@ -85,7 +85,7 @@ public final class StateUpdater implements AutoCloseable {
         Runnable answered = () -> {};
         Runnable missingTopic = listener::onMissingTopic;
         RestorePlanner planner = new RestorePlanner(
-                services.plan(), services.admin(), services.checkpoints(), resets, () -> mailbox.post(answered));
+                services.plan(), services.admin(), services.checkpoints(), services.resets(), () -> mailbox.post(answered));
         long acceptableLag = services.groupSettings().acceptableLag();
         this.restorer = new Restorer(
                 StoreSource.Role.RESTORING,

@@ -92,10 +92,9 @@ public final class TopicSetup {
                 .toList();
         new InputGrowth(plan, admin, checkpoints).accommodate(layout, counts);
         verify(layout, counts);
-        if (!absent.isEmpty()) {
-            verify(layout, create(absent));
-        }
-        if (Futures.await(checkpoints.createTopic())) {
+        CompletableFuture<Boolean> createsCheckpoints = checkpoints.createTopic();
+if (!absent.isEmpty()) { verify(layout, create(absent)); }
+if (Futures.await(createsCheckpoints)) {
             awaitVisible(
                     List.of(plan.checkpointTopic()),
                     () -> Futures.await(checkpoints.lookUpTopic()) || checkpoints.isRefused());

@@ -86,7 +86,7 @@ final class ThreadTasks implements AutoCloseable {
         this.state = services.state();
         this.group = services.group();
         this.timeWatch = services.timeWatch();
-        this.resets = new ResetPolicies(plan, services.environment().config(), services.admin());
+        this.resets = services.resets();
         this.reader = reader;
         this.mailbox = mailbox;
         this.meters = meters;
@@ -98,7 +98,7 @@ final class ThreadTasks implements AutoCloseable {
         this.pipeline = new CommitPipeline(
                 services, thread, number, profile, reader, mailbox, session, timeout, this::onCommitted);
         this.trigger = new CommitTrigger(running, pipeline, schedule, clock);
-        this.updater = new StateUpdater(services, thread, resets, meters, mailbox, new StateUpdater.Listener() {
+        this.updater = new StateUpdater(services, thread, meters, mailbox, new StateUpdater.Listener() {
             @Override
             public void onRestored() {
                 startRestored();

@@ -32,10 +32,10 @@ class TransactionLimitsTest {
     void oneThatTimedOutGetsLongerUntilCommitsAreQuickAgain() {
         TransactionLimits limits = new TransactionLimits(10_000, false);
         assertThat(limits.failed(4 * MB, 20_000)).isTrue();
-        assertThat(limits.timeoutMs()).isEqualTo(20_000);
+        assertThat(limits.timeoutMs(0)).isEqualTo(20_000);
         assertThat(limits.maxBytes()).isLessThan(MB / 2);
         limits.committed(MB / 4, 1_000);
-        assertThat(limits.timeoutMs()).isEqualTo(10_000);
+        assertThat(limits.timeoutMs(0)).isEqualTo(10_000);
     }
 
     @Test
@@ -45,7 +45,17 @@ class TransactionLimitsTest {
         assertThat(limits.refused()).isFalse();
         limits.failed(4 * MB, 20_000);
         assertThat(limits.refused()).isTrue();
-        assertThat(limits.timeoutMs()).isEqualTo(10_000);
+        assertThat(limits.timeoutMs(0)).isEqualTo(10_000);
         assertThat(limits.failed(4 * MB, 20_000)).isFalse();
     }
+
+@Test
+void changelogsGatherMoreThanIsProvenUntilATransactionIsSlow() {
+ TransactionLimits limits = new TransactionLimits(10_000, false);
+ assertThat(limits.maxChangelogBytes()).isEqualTo(64 * MB);
+ assertThat(limits.timeoutMs(64 * MB)).isEqualTo(90_000);
+ limits.committed(64 * MB, 64_000);
+ assertThat(limits.maxChangelogBytes()).isEqualTo(2 * MB);
+ assertThat(new TransactionLimits(10_000, true).maxChangelogBytes()).isEqualTo(4 * MB);
+}
 }
