@@ -11,8 +11,8 @@ import io.millrace.console.ops.Prometheus;
 import io.millrace.console.ops.ShownSettings;
 import io.millrace.console.page.Page;
 import io.millrace.console.query.Router;
-import io.millrace.runtime.ConsoleService;
-import io.millrace.runtime.Instance;
+import io.millrace.spi.ConsoleService;
+import io.millrace.spi.InstanceView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -27,7 +27,7 @@ public final class ConsoleProvider implements ConsoleService.Provider {
     public ConsoleProvider() {}
 
     @Override
-    public ConsoleService open(KafkaStreams owner, Instance instance, StreamsConfig config) {
+    public ConsoleService open(KafkaStreams owner, InstanceView instance, StreamsConfig config) {
         ConsoleSettings settings = new ConsoleSettings(config);
         ConsoleSettings.Ports ports = settings.ports().orElseThrow();
         // An application may replace an instance that has failed, and never close it.
@@ -61,10 +61,10 @@ public final class ConsoleProvider implements ConsoleService.Provider {
 
         private final StreamsConfig config;
         private final KafkaStreams owner;
-        private final Instance instance;
+        private final InstanceView instance;
         private final Peers peers;
 
-        private Running(KafkaStreams owner, Instance instance, StreamsConfig config, ConsoleSettings settings) {
+        private Running(KafkaStreams owner, InstanceView instance, StreamsConfig config, ConsoleSettings settings) {
             this.owner = owner;
             this.config = config;
             this.instance = instance;

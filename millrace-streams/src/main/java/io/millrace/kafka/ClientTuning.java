@@ -1,5 +1,6 @@
 package io.millrace.kafka;
 
+import io.millrace.config.ConfigRules;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -26,6 +27,9 @@ final class ClientTuning {
     private static final int HEARTBEAT_MS = 500;
     private static final int METADATA_AGE_MS = 5_000;
     private static final int LINGER_MS = 5;
+    private static final long USUAL_BUFFER_BYTES = 32 << 20;
+    private static final int HEAP_PER_SECOND_BUFFER = 16;
+    private static final long MIN_COMMIT_BLOCK_MS = 10_000;
     private static final String READ_COMMITTED = "read_committed";
 
     private final StreamsConfig config;
@@ -86,7 +90,8 @@ final class ClientTuning {
 
     /** The user's settings may be meant for a plain producer. Those that would forbid a transaction apply to the outputs alone. */
     Map<String, Object> transactionalProducer(Map<String, Object> given, WriteProfile profile) {
-        Map<String, Object> settings = producer(given, profile);
+        Map<String, Object> settings =
+                producer(ConfigRules.isExactlyOnce(config) ? given : asSecondProducer(given), profile);
         // A commit waits for its sends, so they must end even if the brokers never come back.
         if (!isSet(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, StreamsConfig.PRODUCER_PREFIX)) {
             settings.remove(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG);
@@ -102,9 +107,27 @@ final class ClientTuning {
         return settings;
     }
 
+    /** The application's heap was sized for one producer's buffer, and its max.block.ms for sends and not for commits. */
+    private static Map<String, Object> asSecondProducer(Map<String, Object> given) {
+        Map<String, Object> settings = new HashMap<>(given);
+        long room = Math.max(
+                Runtime.getRuntime().maxMemory() / HEAP_PER_SECOND_BUFFER,
+                2
+                        * Math.max(
+                                number(given, ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 1 << 20),
+                                number(given, ProducerConfig.BATCH_SIZE_CONFIG, 0)));
+        settings.put(
+                ProducerConfig.BUFFER_MEMORY_CONFIG,
+                Math.min(room, number(given, ProducerConfig.BUFFER_MEMORY_CONFIG, USUAL_BUFFER_BYTES)));
+        if (number(given, ProducerConfig.MAX_BLOCK_MS_CONFIG, MIN_COMMIT_BLOCK_MS) < MIN_COMMIT_BLOCK_MS) {
+            settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, MIN_COMMIT_BLOCK_MS);
+        }
+        return settings;
+    }
+
     // Each partition gets room for one batch that is filling and one that is on its way.
     private static long batchBytes(Map<String, Object> settings, WriteProfile profile) {
-        long share = number(settings, ProducerConfig.BUFFER_MEMORY_CONFIG, 32 << 20)
+        long share = number(settings, ProducerConfig.BUFFER_MEMORY_CONFIG, USUAL_BUFFER_BYTES)
                 / (2L * Math.max(1, profile.partitions()));
         long request = number(settings, ProducerConfig.MAX_REQUEST_SIZE_CONFIG, LARGE_BATCH_BYTES);
         return profile.complete()

@@ -5,7 +5,6 @@ import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -39,7 +38,7 @@ final class KafkaTransactionalWriter extends KafkaWriter implements Transactiona
         try {
             producer().initTransactions();
             initialized = true;
-        } catch (KafkaException e) {
+        } catch (RuntimeException e) {
             disconnect(false);
             throw e instanceof RetriableException
                     ? new RecoverableException(

@@ -16,7 +16,10 @@ import io.millrace.runtime.query.Queries;
 import io.millrace.runtime.query.StatusReader;
 import io.millrace.runtime.worker.GlobalThread;
 import io.millrace.runtime.worker.WorkerThread;
+import io.millrace.spi.ConsoleService;
 import io.millrace.spi.Failure;
+import io.millrace.spi.InstanceView;
+import io.millrace.spi.Replicas;
 import io.millrace.spi.Snapshot;
 import io.millrace.support.Closing;
 import java.time.Duration;
@@ -56,7 +59,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One instance of an application: what it owns, its threads, and its way from start to close. Safe for any thread. */
-public final class Instance {
+public final class Instance implements InstanceView {
     private static final Logger LOG = LoggerFactory.getLogger(Instance.class);
     /** Keeps a failure that recurs at once from becoming a storm of rebalances. */
     private static final long REPLACEMENT_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
@@ -125,10 +128,12 @@ public final class Instance {
         }
     }
 
+    @Override
     public String clientId() {
         return resources.clientId();
     }
 
+    @Override
     public State state() {
         return lifecycle.state();
     }
@@ -137,15 +142,18 @@ public final class Instance {
         return new Queries(services, lifecycle::state);
     }
 
+    @Override
     public Plan plan() {
         return services.plan();
     }
 
+    @Override
     public Snapshot status() {
         return statusReader.read();
     }
 
-    public LocalReplicas copies() {
+    @Override
+    public Replicas copies() {
         return copies;
     }
 
@@ -157,12 +165,12 @@ public final class Instance {
                 services.settings().endpoint());
     }
 
-    /** The tasks at each console of the group, this instance's too, by the latest assignment. */
+    @Override
     public Map<String, Endpoints.Hosted> consoles() {
         return services.group().endpoints.byConsole();
     }
 
-    /** Whether it runs all its tasks, and the group waits for none of its warm-ups. */
+    @Override
     public boolean isSettled() {
         ProcessAssignment share = services.group().processAssignment;
         return state() == State.RUNNING && (share == null || share.awaited().isEmpty());
@@ -192,6 +200,7 @@ public final class Instance {
         return services.controls().paused;
     }
 
+    @Override
     public Map<MetricName, Metric> metrics() {
         Map<MetricName, Metric> all = new LinkedHashMap<>(services.clients().metrics());
         all.putAll(services.environment().metrics().metrics());

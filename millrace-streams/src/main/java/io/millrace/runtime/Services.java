@@ -1,7 +1,5 @@
 package io.millrace.runtime;
 
-import io.millrace.runtime.topics.ResetPolicies;
-
 import io.millrace.config.RuntimeSettings;
 import io.millrace.kafka.Clients;
 import io.millrace.kafka.ClusterAdmin;
@@ -12,6 +10,7 @@ import io.millrace.runtime.lifecycle.Controls;
 import io.millrace.runtime.lifecycle.StartGate;
 import io.millrace.runtime.restore.LocalState;
 import io.millrace.runtime.thread.Threads;
+import io.millrace.runtime.topics.ResetPolicies;
 import io.millrace.runtime.topics.TopicSetup;
 import io.millrace.runtime.worker.GroupSettings;
 import io.millrace.runtime.worker.GroupView;
@@ -40,7 +39,8 @@ public record Services(
         ProcessIdentity identity,
         GroupView group,
         LocalState state,
-        TopicSetup topics, ResetPolicies resets,
+        TopicSetup topics,
+        ResetPolicies resets,
         CheckpointStore checkpoints,
         TransactionSupport transactions,
         TimeWatch timeWatch) {
@@ -72,7 +72,8 @@ public record Services(
                 new ProcessIdentity(processId, clients, groupSettings, settings.endpoint(), clock.getAsLong()),
                 group,
                 new LocalState(environment, clock, storeWriters),
-                new TopicSetup(plan, config, admin, checkpoints, clients::upkeepReader, clock), new ResetPolicies(plan, config, admin),
+                new TopicSetup(plan, config, admin, checkpoints, clients::upkeepReader, clock),
+                new ResetPolicies(plan, config, admin),
                 checkpoints,
                 new TransactionSupport(settings.guarantee(), plan, clients, admin, clock),
                 new TimeWatch(plan, config, admin, checkpoints, group, clock));

@@ -1,4 +1,4 @@
-/** What a running instance shows of itself: plain values, which hold no record contents. */
+/** The console's only door into the runtime. A status is made of plain values, which hold no record contents. */
 @NullMarked
 package io.millrace.spi;
 

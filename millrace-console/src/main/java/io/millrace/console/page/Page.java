@@ -4,14 +4,14 @@ import io.millrace.console.http.Peers;
 import io.millrace.console.http.Response;
 import io.millrace.console.http.Route;
 import io.millrace.console.http.Route.Audience;
-import io.millrace.runtime.Instance;
+import io.millrace.spi.InstanceView;
 import java.util.List;
 
 /** The web page and its status feed. */
 public final class Page {
     private Page() {}
 
-    public static List<Route> routes(Instance instance, Peers peers) {
+    public static List<Route> routes(InstanceView instance, Peers peers) {
         StatusFeed feed = new StatusFeed(instance, peers);
         // A browser sends no token when it navigates. The files are the same for every application.
         return List.of(

@@ -3,7 +3,7 @@ package io.millrace.console.page;
 import io.millrace.console.http.Json;
 import io.millrace.console.http.Member;
 import io.millrace.console.http.Peers;
-import io.millrace.runtime.Instance;
+import io.millrace.spi.InstanceView;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -16,12 +16,12 @@ final class StatusFeed {
 
     private static final Duration TIMEOUT = Duration.ofSeconds(2);
 
-    private final Instance instance;
+    private final InstanceView instance;
     private final Peers peers;
     private final List<GraphNode> topology;
     private final Sampler sampler = new Sampler();
 
-    StatusFeed(Instance instance, Peers peers) {
+    StatusFeed(InstanceView instance, Peers peers) {
         this.instance = instance;
         this.peers = peers;
         this.topology = GraphNode.allOf(instance.plan());

@@ -1,7 +1,7 @@
 package io.millrace.console.query;
 
 import io.millrace.console.http.Json;
-import io.millrace.runtime.query.LocalReplicas;
+import io.millrace.spi.Replicas;
 import io.millrace.state.Rows;
 import io.millrace.state.query.StoreSource;
 import java.util.ArrayList;
@@ -61,7 +61,7 @@ record PartitionRequest(
                 + Base64.getUrlEncoder().withoutPadding().encodeToString(Json.write(this));
     }
 
-    Report run(LocalReplicas copies, String instance) {
+    Report run(Replicas copies, String instance) {
         long deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(waitMs);
         Head head = new Head(limit);
         List<Answer.Source> sources = new ArrayList<>();
@@ -69,7 +69,7 @@ record PartitionRequest(
         for (int partition : partitions) {
             Function<Rows<?>, Head.Rows> lookup = rows -> Lookup.read(rows, question, after, limit, partition);
             try {
-                LocalReplicas.Reading<Head.Rows> reading = standby
+                Replicas.Reading<Head.Rows> reading = standby
                         ? copies.fromAny(question.store(), partition, maxLag, deadlineNanos, lookup)
                         : copies.fromOwner(question.store(), partition, deadlineNanos, lookup);
                 head.add(reading.result());
@@ -83,7 +83,7 @@ record PartitionRequest(
         return new Report(head.rows(), sources, missing, null);
     }
 
-    private static String roleOf(LocalReplicas.Reading<?> reading) {
+    private static String roleOf(Replicas.Reading<?> reading) {
         return reading.role() == StoreSource.Role.ACTIVE && !reading.confirmed()
                 ? "unconfirmed"
                 : reading.role().name().toLowerCase(Locale.ROOT);

@@ -3,8 +3,8 @@ package io.millrace.console.query;
 import io.millrace.console.http.Peers;
 import io.millrace.console.http.Route;
 import io.millrace.console.query.QueryException.Reason;
-import io.millrace.runtime.Instance;
-import io.millrace.runtime.query.LocalReplicas;
+import io.millrace.spi.InstanceView;
+import io.millrace.spi.Replicas;
 import io.millrace.state.typed.StoreFace;
 import java.util.List;
 import java.util.Map;
@@ -14,13 +14,13 @@ import java.util.stream.Collectors;
 
 /** The routed queries of one instance. Applications reach it through {@code Console.store}. */
 public final class Router {
-    final LocalReplicas copies;
+    final Replicas copies;
     final Peers peers;
 
-    private final Instance instance;
+    private final InstanceView instance;
     private final Map<String, Optional<Texts<?, ?>>> stores = new ConcurrentHashMap<>();
 
-    public Router(Instance instance, Peers peers) {
+    public Router(InstanceView instance, Peers peers) {
         this.instance = instance;
         this.copies = instance.copies();
         this.peers = peers;

@@ -5,8 +5,8 @@ import io.millrace.console.http.Member;
 import io.millrace.console.http.Peers;
 import io.millrace.console.query.QueryException.Reason;
 import io.millrace.group.Endpoints;
-import io.millrace.runtime.Instance;
-import io.millrace.runtime.query.LocalReplicas;
+import io.millrace.spi.InstanceView;
+import io.millrace.spi.Replicas;
 import io.millrace.support.KeyPartitions;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,8 +39,8 @@ final class Search {
     private static final long PAUSE_STEP_MS = 10;
     private static final long MAX_PAUSE_MS = 100;
 
-    private final Instance instance;
-    private final LocalReplicas copies;
+    private final InstanceView instance;
+    private final Replicas copies;
     private final Peers peers;
     private final Question question;
     private final Options options;
@@ -57,7 +57,7 @@ final class Search {
     /** An {@link Answer} in bytes. */
     record Result(List<Stored> rows, @Nullable String next, List<Answer.Source> sources) {}
 
-    Search(Instance instance, LocalReplicas copies, Peers peers, Question question, Options options) {
+    Search(InstanceView instance, Replicas copies, Peers peers, Question question, Options options) {
         this.instance = instance;
         this.copies = copies;
         this.peers = peers;

@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.FutureTask;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.RetriableCommitFailedException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.errors.StreamsException;
@@ -45,6 +46,7 @@ public final class CommitPipeline implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CommitPipeline.class);
     private static final long FIRST_RETRY_MS = 20;
     private static final long LAST_RETRY_MS = 1_000;
+    private static final long OFFSETS_PATIENCE_MS = 60_000;
 
     /** How often a commit that the thread waits for is tried, beyond the attempts that each got past another record. */
     private static final int MAX_AWAITED_ATTEMPTS = 5;
@@ -285,7 +287,12 @@ public final class CommitPipeline implements AutoCloseable {
                             e.getMessage(),
                             Futures.rootOf(e).toString());
                 }
-                timeout.failed(e, clock.getAsLong());
+                // A blocking commit would have tried for this long before it counted as a time-out.
+                boolean isEarly = Futures.causedBy(e, RetriableCommitFailedException.class)
+                        && clock.getAsLong() - current.startMs < OFFSETS_PATIENCE_MS;
+                if (e.kind() == RecoverableException.Kind.RETRY && !isEarly) {
+                    timeout.failed(e, clock.getAsLong());
+                }
             }
         }
     }

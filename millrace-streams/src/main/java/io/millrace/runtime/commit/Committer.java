@@ -230,7 +230,7 @@ final class Committer implements AutoCloseable {
         Throwable cause = Objects.requireNonNull(failure.getCause());
         commit.unexplained = 0;
         return transactions.doWithout(cause)
-                ? retry("The commit goes without a transaction.", failure)
+                ? retry("The commit goes without a transaction.", new IllegalStateException(cause.toString()))
                 : new TransactionsRefusedException(cause);
     }
 

@@ -8,12 +8,12 @@ package io.millrace.runtime.commit;
 final class TransactionLimits {
     private static final long FIRST_BYTES = 4L << 20;
     /**
- * What the changelogs may gather while no transaction has been slow. An early commit would cost them the merging of
- * their writes, so a transaction that is larger than any before gets a longer time-out instead.
- */
-private static final long HOPEFUL_BYTES = 64L << 20;
+     * What the changelogs may gather while no transaction has been slow. An early commit would cost them the merging of
+     * their writes, so a transaction that is larger than any before gets a longer time-out instead.
+     */
+    private static final long HOPEFUL_BYTES = 64L << 20;
 
-private static final long MIN_BYTES = 64L << 10;
+    private static final long MIN_BYTES = 64L << 10;
 
     /** A quota lets a burst through at full speed, so a quick transaction proves little about a much larger one. */
     private static final int MAX_GROWTH = 4;
@@ -28,32 +28,40 @@ private static final long MIN_BYTES = 64L << 10;
     private int maxTimeoutMs;
     private int timeoutMs;
     private volatile long maxBytes = FIRST_BYTES;
-private volatile boolean hopeful;
+    private volatile boolean hopeful;
 
     TransactionLimits(int timeoutMs, boolean timeoutIsFixed) {
         this.usualTimeoutMs = timeoutMs;
         this.timeoutMs = timeoutMs;
         this.maxTimeoutMs = timeoutIsFixed ? timeoutMs : Math.max(timeoutMs, USUAL_MAX_TIMEOUT_MS);
-this.hopeful = !timeoutIsFixed; }
+        this.hopeful = !timeoutIsFixed;
+    }
 
-/** What is known to drain in time. */
-long maxBytes() { return maxBytes; }
+    /** What is known to drain in time. */
+    long maxBytes() {
+        return maxBytes;
+    }
 
-long maxChangelogBytes() { return hopeful ? Math.max(HOPEFUL_BYTES, maxBytes) : maxBytes; }
+    long maxChangelogBytes() {
+        return hopeful ? Math.max(HOPEFUL_BYTES, maxBytes) : maxBytes;
+    }
 
-/** The time-out for the next transaction. */
-int timeoutMs(long bytes) {
- long multiple = bytes / (2 * maxBytes) + 1;
- timeoutMs = (int) Math.max(timeoutMs, Math.min(maxTimeoutMs, multiple * usualTimeoutMs));
- return timeoutMs;
-}
+    /** The time-out for the next transaction. */
+    int timeoutMs(long bytes) {
+        long multiple = bytes / (2 * maxBytes) + 1;
+        timeoutMs = (int) Math.max(timeoutMs, Math.min(maxTimeoutMs, multiple * usualTimeoutMs));
+        return timeoutMs;
+    }
 
     void committed(long bytes, long tookMs) {
         long fittingBytes = fitting(bytes, tookMs);
-// A small transaction that was slow says nothing about size.
-hopeful &= fittingBytes >= Math.min(bytes, HOPEFUL_BYTES / 2) || bytes < MIN_BYTES;
-        if (fittingBytes >= bytes) { maxBytes = Math.max(maxBytes, Math.min(fittingBytes, MAX_GROWTH * bytes)); }
-else if (bytes >= MIN_BYTES) { maxBytes = Math.max(MIN_BYTES, fittingBytes); }
+        // A small transaction that was slow says nothing about size.
+        hopeful &= fittingBytes >= Math.min(bytes, HOPEFUL_BYTES / 2) || bytes < MIN_BYTES;
+        if (fittingBytes >= bytes) {
+            maxBytes = Math.max(maxBytes, Math.min(fittingBytes, MAX_GROWTH * bytes));
+        } else if (bytes >= MIN_BYTES) {
+            maxBytes = Math.max(MIN_BYTES, fittingBytes);
+        }
         // A process that dies within a transaction holds its readers up for the time-out, so a longer one does not
         // last.
         if (tookMs <= usualTimeoutMs / 2) {
@@ -72,9 +80,9 @@ else if (bytes >= MIN_BYTES) { maxBytes = Math.max(MIN_BYTES, fittingBytes); }
             return true;
         }
         if (bytes >= MIN_BYTES) {
-hopeful = false;
-maxBytes = Math.min(maxBytes, Math.max(MIN_BYTES, fitting(bytes, tookMs)));
-}
+            hopeful = false;
+            maxBytes = Math.min(maxBytes, Math.max(MIN_BYTES, fitting(bytes, tookMs)));
+        }
         boolean grows = timeoutMs < maxTimeoutMs;
         timeoutMs = (int) Math.min(maxTimeoutMs, 2L * timeoutMs);
         return grows;

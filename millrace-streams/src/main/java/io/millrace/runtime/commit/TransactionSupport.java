@@ -11,7 +11,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.RetriableException;
-import org.apache.kafka.common.errors.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -86,10 +85,11 @@ public final class TransactionSupport {
             Futures.await(probeIfDue());
         }
         if (state == State.UNKNOWN) {
+            // Such a wait ends by itself, and the application never asked for it, so task.timeout.ms does not count it.
             throw new RecoverableException(
                     RecoverableException.Kind.RETRY,
                     "The transaction coordinator is away.",
-                    new TimeoutException("It did not answer within %d ms.".formatted(PROBE_TIMEOUT_MS)));
+                    new IllegalStateException("It did not answer within %d ms.".formatted(PROBE_TIMEOUT_MS)));
         }
         return state == State.OFFERED;
     }

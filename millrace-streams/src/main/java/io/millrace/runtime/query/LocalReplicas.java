@@ -14,6 +14,7 @@ import io.millrace.runtime.worker.GroupSettings;
 import io.millrace.runtime.worker.GroupView;
 import io.millrace.runtime.worker.OwnershipLease;
 import io.millrace.runtime.worker.ProcessIdentity;
+import io.millrace.spi.Replicas;
 import io.millrace.state.Rows;
 import io.millrace.state.StoreCodec;
 import io.millrace.state.StoreKind;
@@ -52,7 +53,7 @@ import org.jspecify.annotations.Nullable;
  * if the coordinator confirmed it less than a lease ago, and only once it has had the task for a lease. Its
  * predecessor was last confirmed before the task moved, so it has stopped answering by then.
  */
-public final class LocalReplicas {
+public final class LocalReplicas implements Replicas {
     private static final long LEASE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long ENDS_LIFE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
@@ -74,18 +75,6 @@ public final class LocalReplicas {
 
     /** The sub-topology is null for a global store. */
     private record Home(PlannedStore store, @Nullable Subtopology subtopology) {}
-
-    /**
-     * What was read from one copy.
-     *
-     * @param confirmed whether the copy is known to be the owner's
-     * @param lag in offsets of its log; null if the brokers did not tell in time, and for a global store
-     */
-    public record Reading<T>(
-            T result,
-            Role role,
-            boolean confirmed,
-            @Nullable Long lag) {}
 
     public LocalReplicas(Services services, Set<String> dslStores) {
         this.plan = services.plan();
@@ -117,7 +106,7 @@ public final class LocalReplicas {
                         IsolationLevel.READ_UNCOMMITTED));
     }
 
-    /** The names of all stores of the topology, in order. The other methods take only these. */
+    @Override
     public Set<String> stores() {
         return Collections.unmodifiableSet(homes.keySet());
     }
@@ -126,7 +115,7 @@ public final class LocalReplicas {
         return Objects.requireNonNull(homes.get(store), store);
     }
 
-    /** Empty for a store of the application's own type. Each call builds the store, without opening it. */
+    @Override
     public Optional<StoreFace<?, ?>> face(String store) {
         PlannedStore planned = home(store).store();
         StreamsConfig config = environment.config();
@@ -143,16 +132,17 @@ public final class LocalReplicas {
                         : face);
     }
 
-    /** Whether its keys are those of the records that reach it. A processor may put any key in any partition. */
+    @Override
     public boolean isByRecordKey(String store) {
         return dslStores.contains(store);
     }
 
+    @Override
     public boolean isGlobal(String store) {
         return home(store).subtopology() == null;
     }
 
-    /** 0 until the group has assigned tasks. A global store counts as one partition. */
+    @Override
     public int partitions(String store) {
         Subtopology subtopology = home(store).subtopology();
         if (subtopology == null) {
@@ -162,12 +152,12 @@ public final class LocalReplicas {
                 .reduce(0, Math::max);
     }
 
-    /** The task that has a partition of a store that is not global. */
+    @Override
     public TaskId task(String store, int partition) {
         return new TaskId(Objects.requireNonNull(home(store).subtopology()).id(), partition);
     }
 
-    /** Reads the owner's copy, or a global store. It may wait for the brokers until the deadline. */
+    @Override
     public <T> Reading<T> fromOwner(String store, int partition, long deadlineNanos, Function<Rows<?>, T> read) {
         if (isGlobal(store)) {
             StateStore global = environment.globalStores().get(store);
@@ -205,12 +195,7 @@ public final class LocalReplicas {
                         .isPresent();
     }
 
-    /**
-     * Reads whatever copy is here, unless it is too far behind.
-     *
-     * @param maxLag null for {@code acceptable.recovery.lag}, and then a copy whose lag is unknown will do if it was
-     *     within that when it last heard from the brokers
-     */
+    @Override
     public <T> Reading<T> fromAny(
             String store, int partition, @Nullable Long maxLag, long deadlineNanos, Function<Rows<?>, T> read) {
         if (isGlobal(store)) {

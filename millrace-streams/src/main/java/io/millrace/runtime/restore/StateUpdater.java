@@ -7,7 +7,6 @@ import io.millrace.runtime.Services;
 import io.millrace.runtime.lifecycle.Controls;
 import io.millrace.runtime.thread.Mailbox;
 import io.millrace.runtime.thread.Threads;
-import io.millrace.runtime.topics.ResetPolicies;
 import io.millrace.state.query.StoreSource;
 import io.millrace.support.Closing;
 import java.util.ArrayList;
@@ -69,13 +68,8 @@ public final class StateUpdater implements AutoCloseable {
     private final Map<TaskId, Restoration> restorations = new HashMap<>();
     private final Threads.Loop thread;
 
-    public StateUpdater(
-            Services services,
-            String ownerName,
-            
-            ThreadMetrics meters,
-            Mailbox owner,
-            Listener listener) {
+    public StateUpdater(Services services, String ownerName, ThreadMetrics meters, Mailbox owner, Listener listener) {
+
         this.owner = owner;
         this.restored = listener::onRestored;
         this.state = services.state();
@@ -85,7 +79,11 @@ public final class StateUpdater implements AutoCloseable {
         Runnable answered = () -> {};
         Runnable missingTopic = listener::onMissingTopic;
         RestorePlanner planner = new RestorePlanner(
-                services.plan(), services.admin(), services.checkpoints(), services.resets(), () -> mailbox.post(answered));
+                services.plan(),
+                services.admin(),
+                services.checkpoints(),
+                services.resets(),
+                () -> mailbox.post(answered));
         long acceptableLag = services.groupSettings().acceptableLag();
         this.restorer = new Restorer(
                 StoreSource.Role.RESTORING,

@@ -93,8 +93,10 @@ public final class TopicSetup {
         new InputGrowth(plan, admin, checkpoints).accommodate(layout, counts);
         verify(layout, counts);
         CompletableFuture<Boolean> createsCheckpoints = checkpoints.createTopic();
-if (!absent.isEmpty()) { verify(layout, create(absent)); }
-if (Futures.await(createsCheckpoints)) {
+        if (!absent.isEmpty()) {
+            verify(layout, create(absent));
+        }
+        if (Futures.await(createsCheckpoints)) {
             awaitVisible(
                     List.of(plan.checkpointTopic()),
                     () -> Futures.await(checkpoints.lookUpTopic()) || checkpoints.isRefused());

@@ -49,13 +49,13 @@ class TransactionLimitsTest {
         assertThat(limits.failed(4 * MB, 20_000)).isFalse();
     }
 
-@Test
-void changelogsGatherMoreThanIsProvenUntilATransactionIsSlow() {
- TransactionLimits limits = new TransactionLimits(10_000, false);
- assertThat(limits.maxChangelogBytes()).isEqualTo(64 * MB);
- assertThat(limits.timeoutMs(64 * MB)).isEqualTo(90_000);
- limits.committed(64 * MB, 64_000);
- assertThat(limits.maxChangelogBytes()).isEqualTo(2 * MB);
- assertThat(new TransactionLimits(10_000, true).maxChangelogBytes()).isEqualTo(4 * MB);
-}
+    @Test
+    void changelogsGatherMoreThanIsProvenUntilATransactionIsSlow() {
+        TransactionLimits limits = new TransactionLimits(10_000, false);
+        assertThat(limits.maxChangelogBytes()).isEqualTo(64 * MB);
+        assertThat(limits.timeoutMs(64 * MB)).isEqualTo(90_000);
+        limits.committed(64 * MB, 64_000);
+        assertThat(limits.maxChangelogBytes()).isEqualTo(2 * MB);
+        assertThat(new TransactionLimits(10_000, true).maxChangelogBytes()).isEqualTo(4 * MB);
+    }
 }

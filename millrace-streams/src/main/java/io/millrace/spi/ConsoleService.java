@@ -1,4 +1,4 @@
-package io.millrace.runtime;
+package io.millrace.spi;
 
 import io.millrace.config.ConsoleSettings;
 import java.util.Optional;
@@ -22,7 +22,7 @@ public interface ConsoleService extends AutoCloseable {
     /** The service that {@code millrace-console} provides. */
     interface Provider {
         /** Takes the port. Neither the owner nor the instance may be called before {@link ConsoleService#serve}. */
-        ConsoleService open(KafkaStreams owner, Instance instance, StreamsConfig config);
+        ConsoleService open(KafkaStreams owner, InstanceView instance, StreamsConfig config);
     }
 
     /** Empty unless the settings ask for a console. */

@@ -1,0 +1,29 @@
+package io.millrace.spi;
+
+import io.millrace.group.Endpoints;
+import io.millrace.plan.Plan;
+import java.util.Map;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
+import org.apache.kafka.streams.KafkaStreams.State;
+
+/** What a console may ask of the instance that it serves. Safe for any thread. */
+public interface InstanceView {
+    String clientId();
+
+    State state();
+
+    Plan plan();
+
+    Snapshot status();
+
+    Replicas copies();
+
+    /** The tasks at each console of the group, this instance's too, by the latest assignment. */
+    Map<String, Endpoints.Hosted> consoles();
+
+    /** Whether it runs all its tasks, and the group waits for none of its warm-ups. */
+    boolean isSettled();
+
+    Map<MetricName, Metric> metrics();
+}
