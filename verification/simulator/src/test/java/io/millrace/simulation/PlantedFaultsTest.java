@@ -163,6 +163,8 @@ class PlantedFaultsTest {
         public StateChanges seal(Map<TopicPartition, Long> nextInputOffsets) {
             StateChanges changes = state.seal(nextInputOffsets);
             state.confirm(Map.of());
+            // An empty seal, so that the commit's own confirmation still has one to confirm.
+            state.seal(nextInputOffsets);
             return changes;
         }
     }
