@@ -61,7 +61,7 @@ final class Worker {
     private final Controls controls;
     private final Consumer<ThreadState> onState;
     private final TaskTimeout timeout;
-    ;
+
 
     /** Replaced with the tasks, so that no message for those before reaches their successors. */
     private volatile Mailbox mailbox = new Mailbox();
