@@ -41,6 +41,9 @@ final class KafkaGroupReader implements GroupReader {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaGroupReader.class);
     private static final long REFUSED_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final int REFUSALS_PER_REPORT = 30;
+    /** Usually enough to leave the group. A consumer spends any more on waiting for the end of its last fetch. */
+    private static final Duration QUICK_CLOSE = Duration.ofMillis(50);
+
     private static final Map<Integer, String> INLINE_FLAGS = Map.of(
             Pattern.CASE_INSENSITIVE,
             "i",
@@ -224,7 +227,9 @@ final class KafkaGroupReader implements GroupReader {
     @Override
     public void close(Departure departure) {
         entry.remove();
-        consumer.close(CloseOptions.timeout(entry.closeTimeout())
+        Supplier<CompletableFuture<Void>> byName = departure == Departure.STAY || entry.isAbandoned() ? null : removal;
+        long startNanos = System.nanoTime();
+        consumer.close(CloseOptions.timeout(byName == null ? entry.closeTimeout() : QUICK_CLOSE)
                 .withGroupMembershipOperation(
                         switch (departure) {
                             case LEAVE_UNLESS_STATIC ->
@@ -235,8 +240,15 @@ final class KafkaGroupReader implements GroupReader {
                             case STAY -> GroupMembershipOperation.REMAIN_IN_GROUP;
                         }));
         // A static member learns the id with which it could leave only when its first join is answered.
-        if (removal != null && joining && departure != Departure.STAY && !entry.isAbandoned()) {
-            Futures.await(removal.get());
+        boolean mayRemain = joining
+                || System.nanoTime() - startNanos >= QUICK_CLOSE.minusMillis(1).toNanos();
+        if (byName != null && mayRemain) {
+            Futures.await(byName.get().exceptionally(failure -> {
+                LOG.info(
+                        "The group may miss this member only after session.timeout.ms. Cause: {}",
+                        Futures.rootOf(failure).toString());
+                return null;
+            }));
         }
     }
 
