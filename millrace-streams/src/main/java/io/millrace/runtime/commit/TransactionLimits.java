@@ -48,7 +48,8 @@ final class TransactionLimits {
 
     /** The time-out for the next transaction. */
     int timeoutMs(long bytes) {
-        long multiple = bytes / (2 * maxBytes) + 1;
+        // Another time-out needs another producer, which takes a few hundred milliseconds.
+        long multiple = bytes <= MAX_GROWTH * maxBytes ? 1 : bytes / (2 * maxBytes) + 1;
         timeoutMs = (int) Math.max(timeoutMs, Math.min(maxTimeoutMs, multiple * usualTimeoutMs));
         return timeoutMs;
     }

@@ -62,7 +62,6 @@ final class Worker {
     private final Consumer<ThreadState> onState;
     private final TaskTimeout timeout;
 
-
     /** Replaced with the tasks, so that no message for those before reaches their successors. */
     private volatile Mailbox mailbox = new Mailbox();
 

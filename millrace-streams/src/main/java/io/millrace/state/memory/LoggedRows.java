@@ -23,6 +23,9 @@ record LoggedRows(TopicPartition changelog, SealedRows rows, long bytes) impleme
         // A versioned tombstone is a version. If it came after later ones, a restore could reject it as too old.
         boolean versioned = rows.layout.kind == StoreKind.VERSIONED;
         for (int i = 0; i < rows.size(); i++) {
+            if (!deletions) {
+                Prefetch.sealed(rows, i);
+            }
             if (deletions == (rows.isDeleted(i) && !versioned)) {
                 byte[] key = rows.layout.changelogKey(rows.key(i), rows.time(i), rows.minor(i));
                 to.accept(ChangelogRecords.of(changelog, key, rows.value(i), rows.timestampMs(i), rows.headers(i)));

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * a wrong guess costs time and nothing else.
  */
 final class Prefetch {
-    /** How many rows {@link #write} and {@link #row} prepare at once. */
+    /** How many rows {@link #write}, {@link #row} and {@link #sealed} prepare at once. */
     private static final int ROWS = 32;
 
     /** A smaller segment stays in the processor's cache by itself. */
@@ -58,6 +58,17 @@ final class Prefetch {
             keep(read);
         }
         return rows.get(index);
+    }
+
+    /** For a loop over sealed rows: now and then prepares the next ones, which another core may have written. */
+    static void sealed(SealedRows rows, int index) {
+        if (index % ROWS == 0) {
+            int read = 0;
+            for (int i = index, end = Math.min(rows.size(), index + ROWS); i < end; i++) {
+                read += rows.touch(i);
+            }
+            keep(read);
+        }
     }
 
     // Seldom written, so that threads do not fight over its cache line.

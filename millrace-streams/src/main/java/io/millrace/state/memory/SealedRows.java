@@ -60,6 +60,12 @@ final class SealedRows {
         return timesAndMinors == null ? 0 : timesAndMinors[2 * row + 1];
     }
 
+    /** Reads from the row's arrays, for {@link Prefetch}. */
+    int touch(int row) {
+        byte[] value = values[row];
+        return keys[row].length + (value == null || value.length == 0 ? 0 : value[value.length - 1]);
+    }
+
     boolean isDeleted(int row) {
         return values[row] == null;
     }

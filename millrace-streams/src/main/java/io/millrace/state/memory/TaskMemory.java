@@ -181,7 +181,7 @@ final class TaskMemory {
                 && isAmongCauses(
                         uncommittedBytes - sealedBytes,
                         backend.unmergeableBytes.get(),
-                        TieredBackend.MAX_UNMERGEABLE_BYTES,
+                        backend.maxUnmergeableBytes(),
                         backend.tasks.size());
     }
 

@@ -18,8 +18,10 @@ import org.rocksdb.RocksDB;
 
 /** Local state with a memory tier in front of RocksDB. Safe for use by many threads. */
 public final class TieredBackend implements StateBackend {
-    /** Enough to make the fixed cost of a commit small, and little enough that the rows die young. */
-    static final long MAX_UNMERGEABLE_BYTES = 64L << 20;
+    /** Enough to make the fixed cost of a commit small, and little enough that two commits' rows die young. */
+    static final long MAX_UNMERGEABLE_BYTES = 24L << 20;
+    /** That cost grows with the tasks, since each of their changelogs gets a marker. */
+    private static final long MAX_UNMERGEABLE_BYTES_PER_TASK = 512L << 10;
 
     final StateSettings settings;
     final Executor writers;
@@ -75,6 +77,10 @@ public final class TieredBackend implements StateBackend {
     boolean gainsNothingByWaiting() {
         long unsealedBytes = uncommittedBytes.get() - sealedBytes.get();
         return unmergeableBytes.get() > unsealedBytes / 4 * 3 && !settings.commitIntervalIsSet();
+    }
+
+    long maxUnmergeableBytes() {
+        return Math.max(MAX_UNMERGEABLE_BYTES, MAX_UNMERGEABLE_BYTES_PER_TASK * tasks.size());
     }
 
     @Override
