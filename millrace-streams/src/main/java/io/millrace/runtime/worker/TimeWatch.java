@@ -52,7 +52,9 @@ public final class TimeWatch {
     /** What the pause grows to while nothing changes, and what it is if watermarks only let rows expire. */
     private static final long SLOW_MS = 1_000;
 
-    /** What that grows to in turn. */
+    /** The latter, if a look also reads the topic of checkpoints. */
+    private static final long REMOTE_SLOW_MS = 2_000;
+    /** What those grow to in turn. */
     private static final long IDLE_MS = 5_000;
 
     /** An instance of the first release, or one that may not use the topic, has its checkpoints with its offsets. */
@@ -184,9 +186,11 @@ public final class TimeWatch {
     }
 
     private long busyMs() {
-        return isUrgent()
-                ? Math.max(isAllLocal() ? BUSY_MS : REMOTE_BUSY_MS, Math.min(SLOW_MS, partitions.size()))
-                : SLOW_MS;
+        boolean local = isAllLocal();
+        if (!isUrgent()) {
+            return local ? SLOW_MS : REMOTE_SLOW_MS;
+        }
+        return Math.max(local ? BUSY_MS : REMOTE_BUSY_MS, Math.min(SLOW_MS, partitions.size()));
     }
 
     /** Whether this process runs every watched task, and so has their checkpoints without reading them. */
