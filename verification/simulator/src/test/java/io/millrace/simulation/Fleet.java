@@ -16,6 +16,9 @@ final class Fleet implements AutoCloseable {
     private final World world;
     private final Timeline time;
     private final List<Run> runs = new ArrayList<>();
+    /** With those that have ended, whose threads may have opened stores as they unwound. */
+    private final List<Run> everStarted = new ArrayList<>();
+
     private final List<Disk> backups = new ArrayList<>();
     private int machines;
     private int machinesEver;
@@ -62,6 +65,7 @@ final class Fleet implements AutoCloseable {
             }
         });
         runs.add(run);
+        everStarted.add(run);
         run.start(time.oneIn(3) ? 2 : 1);
     }
 
@@ -134,6 +138,6 @@ final class Fleet implements AutoCloseable {
 
     @Override
     public void close() {
-        runs.forEach(Run::release);
+        everStarted.forEach(Run::release);
     }
 }

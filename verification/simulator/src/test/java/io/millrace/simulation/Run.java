@@ -196,6 +196,7 @@ final class Run {
         link.cut();
         disk.failing = false;
         backend.close();
+        instance.forgetThreads();
     }
 
     private void rename(UUID id) {

@@ -5,6 +5,7 @@ import io.millrace.kafka.Departure;
 import io.millrace.kafka.Futures;
 import io.millrace.kafka.WriteProfile;
 import io.millrace.runtime.Services;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -16,6 +17,7 @@ import java.util.function.Consumer;
  */
 public final class SteppedInstance {
     private final Services services;
+    private final List<Worker> workers = new ArrayList<>();
 
     /** One processing thread. */
     public final class SteppedWorker {
@@ -24,6 +26,7 @@ public final class SteppedInstance {
 
         public SteppedWorker(String name, int number, long firstTicket) {
             this.worker = new Worker(name, number, firstTicket, services, next -> state = next);
+            workers.add(worker);
         }
 
         public int runOnce() {
@@ -96,5 +99,10 @@ public final class SteppedInstance {
 
     public void closeStores() {
         services.state().keepOnly(Set.of());
+    }
+
+    /** Real threads take their thread-local values with them, but the simulator's one thread outlives every instance. */
+    public void forgetThreads() {
+        workers.forEach(worker -> worker.meters.end());
     }
 }
