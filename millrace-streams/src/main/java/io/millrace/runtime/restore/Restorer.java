@@ -168,7 +168,7 @@ public final class Restorer {
         }
     }
 
-    /** Leaves the reader to another restorer until the next step. */
+    /** Leaves the reader to another restorer until the next step, which goes on from where each replay is. */
     void standAside() {
         if (!aside) {
             aside = true;
@@ -401,6 +401,10 @@ public final class Restorer {
                     rebuild(task, Set.of(log));
                 }
             }
+        } catch (RuntimeException | Error e) {
+            // The reader has passed records that were not applied, also those of other tasks. It must seek again.
+            standAside();
+            throw e;
         }
         return fed;
     }

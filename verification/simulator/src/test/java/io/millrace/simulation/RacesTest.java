@@ -8,14 +8,19 @@ import io.millrace.kafka.Writer;
 import io.millrace.plan.Plan;
 import io.millrace.simulation.cluster.Partial;
 import io.millrace.simulation.cluster.Timeline;
+import io.millrace.state.TaskState;
 import io.millrace.task.Outbox;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.junit.jupiter.api.Test;
 
 /** Races and failures, each brought about on purpose. */
@@ -103,6 +108,46 @@ class RacesTest {
         assertThat(results)
                 .anyMatch(result -> result.tally().containsKey("thread replaced"))
                 .allMatch(result -> result.failure().isEmpty());
+    }
+
+    @Test
+    void aRestoreThatFailsCostsTheOtherTasksNoRecordOfTheSamePoll() {
+        Setup setup = new Setup(
+                Workload.BASKETS,
+                Guarantee.EXACT_STATE,
+                Setup.Storage.MEMORY,
+                3,
+                1,
+                true,
+                Set.of(Fault.CRASH),
+                Map.of("commit.interval.ms", 100));
+        AtomicInteger restores = new AtomicInteger();
+        Seams failing = new Seams() {
+            @Override
+            public TaskState wrap(TaskState state) {
+                return Partial.over(TaskState.class, state, new FailsEveryFourthRestore(state, restores));
+            }
+
+            @Override
+            public boolean failsLikeADisk() {
+                return true;
+            }
+        };
+
+        assertThat(LongStream.range(0, 100)
+                        .mapToObj(seed -> Simulation.run(seed, new Timeline(seed), setup, failing)
+                                .failure()))
+                .allMatch(Optional::isEmpty);
+        assertThat(restores).hasValueGreaterThan(100);
+    }
+
+    record FailsEveryFourthRestore(TaskState state, AtomicInteger restores) {
+        public void restore(TopicPartition log, List<ConsumerRecord<byte[], byte[]>> records) {
+            if (restores.incrementAndGet() % 4 == 0) {
+                throw new ProcessorStateException("The disk is full.");
+            }
+            state.restore(log, records);
+        }
     }
 
     static final class FailsAfterEverySecondChangelog {

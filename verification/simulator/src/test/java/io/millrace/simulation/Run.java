@@ -225,7 +225,8 @@ final class Run {
                 afterHelpers(time.between(1, processed > 0 ? 20 : 50), thread, () -> turn(worker, thread, number));
                 return;
             } catch (RuntimeException e) {
-                if (!(diskHasFailed && Futures.causedBy(e, ProcessorStateException.class)) || !link.isAlive()) {
+                boolean mayFail = diskHasFailed || world.seams.failsLikeADisk();
+                if (!(mayFail && Futures.causedBy(e, ProcessorStateException.class)) || !link.isAlive()) {
                     throw e;
                 }
                 world.count("thread replaced");

@@ -29,4 +29,9 @@ interface Seams {
     default TaskState wrap(TaskState state) {
         return state;
     }
+
+    /** Whether its state fails as a disk does, so that a thread may end for that. */
+    default boolean failsLikeADisk() {
+        return false;
+    }
 }
