@@ -51,7 +51,8 @@ public final class ChangeSerde {
 
         @Override
         public byte[] serialize(String topic, Headers headers, Change<V> change) {
-            byte[] added = bytes(topic, headers, change.newValue());
+            // The serializer may use its array again for the old value.
+            byte[] added = bytes(topic, headers, change.newValue()).clone();
             byte[] removed = bytes(topic, headers, change.oldValue());
             ByteBuffer buffer = ByteBuffer.allocate(MAX_VARINT_BYTES + added.length + removed.length + 1);
             byte form = change.oldValue() == null ? NEW : change.newValue() == null ? OLD : BOTH;

@@ -1,15 +1,17 @@
 package io.millrace.state;
 
-import java.nio.ByteBuffer;
+import io.millrace.support.SerdeArrays;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serializer;
-import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.jspecify.annotations.Nullable;
 
-/** Turns one store's keys and values into bytes and back. Serdes always get headers, which they may read and change. */
+/**
+ * Turns one store's keys and values into bytes and back. Serdes always get headers, which they may read and change. No array
+ * that a serde could keep is shared with the store.
+ */
 public final class StoreCodec<K, V> {
     private final String store;
     private final String topic;
@@ -20,6 +22,10 @@ public final class StoreCodec<K, V> {
     private final Serializer<V> valueSerializer;
     private final Deserializer<V> valueDeserializer;
     private final boolean keysSeeHeaders;
+    private final boolean copiesWrittenKeys;
+    private final boolean copiesReadKeys;
+    private final boolean copiesWrittenValues;
+    private final boolean copiesReadValues;
 
     public StoreCodec(String store, String topic, Serde<K> keySerde, Serde<V> valueSerde) {
         this.store = store;
@@ -31,6 +37,10 @@ public final class StoreCodec<K, V> {
         this.valueSerializer = valueSerde.serializer();
         this.valueDeserializer = valueSerde.deserializer();
         this.keysSeeHeaders = seesHeaders(keySerializer);
+        this.copiesWrittenKeys = SerdeArrays.mayKeep(keySerializer);
+        this.copiesReadKeys = SerdeArrays.mayKeep(keyDeserializer);
+        this.copiesWrittenValues = SerdeArrays.mayKeep(valueSerializer);
+        this.copiesReadValues = SerdeArrays.mayKeep(valueDeserializer);
     }
 
     public String topic() {
@@ -47,7 +57,8 @@ public final class StoreCodec<K, V> {
 
     public byte[] keyBytes(K key, Headers headers) {
         try {
-            return detach(key, keySerializer.serialize(topic, headers, key));
+            byte[] bytes = keySerializer.serialize(topic, headers, key);
+            return copiesWrittenKeys && bytes != null ? bytes.clone() : bytes;
         } catch (ClassCastException e) {
             throw mismatch("key", keySerializer, key, e);
         }
@@ -64,32 +75,20 @@ public final class StoreCodec<K, V> {
     public byte @Nullable [] valueBytes(@Nullable V value, Headers headers) {
         try {
             byte[] bytes = value == null ? null : valueSerializer.serialize(topic, headers, value);
-            return bytes == null ? null : detach(value, bytes);
+            return copiesWrittenValues && bytes != null ? bytes.clone() : bytes;
         } catch (ClassCastException e) {
             throw mismatch("value", valueSerializer, value, e);
         }
     }
 
     public K key(byte[] bytes, Headers headers) {
-        K key = keyDeserializer.deserialize(topic, headers, bytes);
-        return shares(key, bytes) ? keyDeserializer.deserialize(topic, headers, bytes.clone()) : key;
+        return keyDeserializer.deserialize(topic, headers, copiesReadKeys ? bytes.clone() : bytes);
     }
 
     public @Nullable V value(byte @Nullable [] bytes, Headers headers) {
-        if (bytes == null) {
-            return null;
-        }
-        V value = valueDeserializer.deserialize(topic, headers, bytes);
-        return shares(value, bytes) ? valueDeserializer.deserialize(topic, headers, bytes.clone()) : value;
-    }
-
-    private static byte[] detach(@Nullable Object object, byte[] bytes) {
-        return shares(object, bytes) ? bytes.clone() : bytes;
-    }
-
-    // Kafka's byte serdes pass their array through. User code that changed it in place would change the stored row.
-    private static boolean shares(@Nullable Object object, byte[] bytes) {
-        return object == bytes || object instanceof Bytes || object instanceof ByteBuffer;
+        return bytes == null
+                ? null
+                : valueDeserializer.deserialize(topic, headers, copiesReadValues ? bytes.clone() : bytes);
     }
 
     private static boolean seesHeaders(Serializer<?> serializer) {
