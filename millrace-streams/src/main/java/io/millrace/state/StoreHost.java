@@ -19,6 +19,9 @@ public interface StoreHost extends StateStoreContext {
     /** Counts a write that a store refused because its time had expired. */
     void droppedExpired(String store);
 
+    /** Throws unless the calling thread may write to the store as one of its task's processors. */
+    default void requireOwnerThread(String store) {}
+
     /** Null if the store belongs to no task, or is the inner part of another. */
     default @Nullable TaskMetrics meters() {
         return null;

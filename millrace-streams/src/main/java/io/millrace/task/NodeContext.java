@@ -69,11 +69,13 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public <K1 extends K, V1 extends V> void forward(Record<K1, V1> record) {
+        task.stores.owner.require("Processor", nodeName());
         out.accept(record.key(), record.value(), record.timestamp(), record.headers());
     }
 
     @Override
     public <K1 extends K, V1 extends V> void forward(Record<K1, V1> record, @Nullable String child) {
+        task.stores.owner.require("Processor", nodeName());
         (child == null ? out : child(child)).accept(record.key(), record.value(), record.timestamp(), record.headers());
     }
 
@@ -84,6 +86,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public <K1 extends K, V1 extends V> void forward(FixedKeyRecord<K1, V1> record, @Nullable String child) {
+        task.stores.owner.require("Processor", nodeName());
         (child == null ? out : child(child))
                 .accept(record.key(), record.value(), record.timestamp(), new RecordHeaders(record.headers()));
     }

@@ -203,6 +203,7 @@ public final class Task implements AutoCloseable {
      * @return how many records it processed
      */
     public int process(long nowMs, int maxRecords) {
+        stores.owner.claim();
         this.nowMs = nowMs;
         meters.batchStartMs = nowMs;
         horizon.wallClockReached(nowMs);
@@ -425,11 +426,13 @@ public final class Task implements AutoCloseable {
     }
 
     private void leaveRecord(long timestampMs) {
+        stores.owner.claim();
         stores.input.moveTo(null, -1, -1, null, null);
         stores.input.carry(timestampMs, new RecordHeaders());
     }
 
     private <T> T atomically(Supplier<T> work) {
+        stores.owner.claim();
         intact = false;
         try {
             T result = work.get();

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class TaskStores extends TaskContext implements StoreHost, AutoCloseable {
     final Subtopology subtopology;
     final DropLog drops;
+    final OwnerThread owner = new OwnerThread();
 
     /** Null until a task runs on these stores. */
     @Nullable
@@ -105,6 +106,11 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
                 .map(PlannedStore::serdeTopic)
                 .findFirst()
                 .orElseGet(() -> environment.plan().topicPrefix() + store + "-changelog");
+    }
+
+    @Override
+    public void requireOwnerThread(String store) {
+        owner.require("Store", store);
     }
 
     @Override

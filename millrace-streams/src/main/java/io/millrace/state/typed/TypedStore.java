@@ -147,7 +147,11 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
         if (access.isShared()) {
             throw new UnsupportedOperationException("Global store is read only");
         }
-        return core.opened().rows();
+        StoreCore.Opened<K, V, R> opened = core.opened();
+        if (access == Access.OWNER) {
+            opened.host().requireOwnerThread(name());
+        }
+        return opened.rows();
     }
 
     final Headers inputHeaders() {
