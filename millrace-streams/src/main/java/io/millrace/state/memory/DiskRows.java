@@ -99,6 +99,7 @@ final class DiskRows {
 
     /** Returns the progress that the files reflect. Without files, RocksDB is not touched. */
     StoreProgress open() {
+        database.runSetter();
         byte[] stored = database.exists() ? database.get(PROGRESS_KEY) : null;
         if (stored == null) {
             return new StoreProgress();

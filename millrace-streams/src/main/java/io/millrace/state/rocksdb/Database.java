@@ -10,18 +10,9 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.apache.kafka.streams.errors.ProcessorStateException;
-import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.BlockBasedTableConfig;
-import org.rocksdb.BloomFilter;
-import org.rocksdb.BuiltinComparator;
-import org.rocksdb.CompactionStyle;
-import org.rocksdb.CompressionType;
 import org.rocksdb.FlushOptions;
-import org.rocksdb.IndexType;
-import org.rocksdb.InfoLogLevel;
 import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
@@ -31,6 +22,7 @@ import org.rocksdb.RocksObject;
 import org.rocksdb.Slice;
 import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteBufferManager;
 import org.rocksdb.WriteOptions;
 
 /**
@@ -39,18 +31,14 @@ import org.rocksdb.WriteOptions;
  * none may while it is being closed.
  */
 public final class Database {
-    private static final long MEMTABLE_BYTES = 16L << 20;
-
-    /** For each file that a flush or compaction reads or writes. These buffers are outside the native budget. */
-    private static final long FILE_BUFFER_BYTES = 128L << 10;
-
-    private static final int BLOOM_BITS_PER_KEY = 10;
-
     public interface BatchFiller {
         void fill(WriteBatch batch) throws RocksDBException;
     }
 
-    private record Handles(RocksDB rocks, WriteOptions writeOptions, NativeBudget budget) {}
+    /** @param stalls whether writes wait until other databases have freed their memtables */
+    private record Handles(RocksDB rocks, WriteOptions writeOptions, NativeBudget budget, boolean stalls) {}
+
+    private record Tuning(Options options, NativeBudget budget) {}
 
     public final Path directory;
     private final String store;
@@ -60,6 +48,7 @@ public final class Database {
     private final boolean restorable;
 
     private final Deque<Runnable> releases = new ArrayDeque<>();
+    private @Nullable Tuning tuning;
     private volatile @Nullable Handles handles;
     private volatile boolean damaged;
 
@@ -72,6 +61,13 @@ public final class Database {
 
     public boolean exists() {
         return Files.isDirectory(directory);
+    }
+
+    /** Runs the application's config setter now, so that a broken one fails at the start. */
+    public synchronized void runSetter() {
+        if (settings.configSetter() != null) {
+            tuning();
+        }
     }
 
     public boolean isOpen() {
@@ -132,8 +128,9 @@ public final class Database {
             filler.fill(batch);
             open.rocks.write(open.writeOptions, batch);
             // RocksDB frees memtables only on a database's next write, which an idle store never makes.
-            if (open.budget.memtablesAreFull()
-                    && property("rocksdb.cur-size-active-mem-table") > NativeBudget.ARENA_BYTES) {
+            if (open.stalls
+                    || (open.budget.memtablesAreFull()
+                            && property("rocksdb.cur-size-active-mem-table") > NativeBudget.ARENA_BYTES)) {
                 flush();
             }
         } catch (RocksDBException e) {
@@ -204,40 +201,24 @@ public final class Database {
     private Handles open() throws RocksDBException {
         LocalFiles.createPrivate(directory);
         Manifests.check(directory);
-        NativeBudget budget = NativeBudget.acquire(settings.nativeBytes());
-        releases.push(budget::release);
-        Options options = own(new Options())
-                .setTableFormatConfig(new BlockBasedTableConfig()
-                        .setBlockCache(budget.cache)
-                        .setCacheIndexAndFilterBlocks(true)
-                        .setCacheIndexAndFilterBlocksWithHighPriority(true)
-                        // A whole index of a large file would push all else out of the cache, and be read for each row.
-                        .setIndexType(IndexType.kTwoLevelIndexSearch)
-                        .setPartitionFilters(true)
-                        .setFilterPolicy(own(new BloomFilter(BLOOM_BITS_PER_KEY))))
-                .setWriteBufferManager(budget.memtables)
-                .setWriteBufferSize(MEMTABLE_BYTES)
-                .setArenaBlockSize(NativeBudget.ARENA_BYTES)
-                .setMaxWriteBufferNumber(3)
-                .setCompactionReadaheadSize(FILE_BUFFER_BYTES)
-                .setWritableFileMaxBufferSize(FILE_BUFFER_BYTES)
-                .setCompressionType(CompressionType.NO_COMPRESSION)
-                .setCompactionStyle(CompactionStyle.UNIVERSAL)
-                .setInfoLogLevel(InfoLogLevel.ERROR_LEVEL)
-                .setKeepLogFileNum(2);
-        Supplier<RocksDBConfigSetter> setters = settings.configSetter();
-        if (setters != null) {
-            RocksDBConfigSetter setter = setters.get();
-            releases.push(() -> setter.close(store, options));
-            setter.setConfig(store, options, settings.appConfigs());
-        }
-        options.setCreateIfMissing(true)
-                .setErrorIfExists(false)
-                .setComparator(BuiltinComparator.BYTEWISE_COMPARATOR)
-                .setManualWalFlush(false)
-                .setAvoidFlushDuringShutdown(true);
+        Tuning tuned = tuning();
+        Options options = tuned.options;
+        WriteBufferManager memtables = options.writeBufferManager();
         WriteOptions writeOptions = own(new WriteOptions()).setDisableWAL(restorable);
-        return new Handles(own(RocksDB.open(options, directory.toString())), writeOptions, budget);
+        return new Handles(
+                own(RocksDB.open(options, directory.toString())),
+                writeOptions,
+                tuned.budget,
+                memtables != null && memtables.allowStall());
+    }
+
+    private Tuning tuning() {
+        if (tuning == null) {
+            NativeBudget budget = NativeBudget.acquire(settings.nativeBytes());
+            releases.push(budget::release);
+            tuning = new Tuning(DatabaseOptions.of(store, settings, budget, releases::push), budget);
+        }
+        return tuning;
     }
 
     private <T extends RocksObject> T own(T object) {
@@ -245,8 +226,9 @@ public final class Database {
         return object;
     }
 
-    private void release() {
+    private synchronized void release() {
         handles = null;
+        tuning = null;
         try {
             Closing.each(releases, Runnable::run);
         } finally {

@@ -27,6 +27,8 @@ import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.Logger;
 import org.rocksdb.Options;
 
 /** The task waits for a write to disk only once the budget is exceeded. */
@@ -76,14 +78,25 @@ class BackgroundEvictionTest {
         CompletableFuture<Void> stuck = new CompletableFuture<>();
         CompletableFuture<Void> released = new CompletableFuture<>();
         RocksDBConfigSetter slowDisk = new RocksDBConfigSetter() {
+            private Logger logger;
+
             @Override
             public void setConfig(String store, Options options, Map<String, Object> configs) {
-                stuck.complete(null);
-                released.join();
+                // RocksDB logs as it opens, which the first write makes it do.
+                logger = new Logger(InfoLogLevel.INFO_LEVEL) {
+                    @Override
+                    protected void log(InfoLogLevel level, String message) {
+                        stuck.complete(null);
+                        released.join();
+                    }
+                };
+                options.setLogger(logger);
             }
 
             @Override
-            public void close(String store, Options options) {}
+            public void close(String store, Options options) {
+                logger.close();
+            }
         };
         StateSettings settings = new StateSettings(BUDGET, 1, 0, StateSettings.NO_LIMIT, () -> slowDisk, Map.of());
         try (Rig rig = new Rig(root.resolve("task"), settings, background::add)) {
