@@ -117,13 +117,13 @@ final class KafkaClusterAdmin implements ClusterAdmin {
     private static TopicLimits limitsOf(Config config) {
         boolean compacted =
                 valueOf(config, TopicConfig.CLEANUP_POLICY_CONFIG, "compact").contains("compact");
+        // Redpanda's default of -1 means that tombstones stay.
+        long lifeMs = Long.parseLong(valueOf(config, TopicConfig.DELETE_RETENTION_MS_CONFIG, "86400000"));
         return new TopicLimits(
                 Math.min(
                         Integer.parseInt(valueOf(config, TopicConfig.MAX_MESSAGE_BYTES_CONFIG, "1048588")),
                         Integer.parseInt(valueOf(config, TopicConfig.SEGMENT_BYTES_CONFIG, "1073741824"))),
-                compacted
-                        ? Long.parseLong(valueOf(config, TopicConfig.DELETE_RETENTION_MS_CONFIG, "86400000"))
-                        : Long.MAX_VALUE);
+                compacted && lifeMs >= 0 ? lifeMs : Long.MAX_VALUE);
     }
 
     // Hosted clusters hide some settings.

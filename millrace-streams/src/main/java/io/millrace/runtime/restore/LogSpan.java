@@ -53,21 +53,31 @@ public record LogSpan(Uuid topicId, long start, long end, long tombstoneLifeMs) 
         return new LogSpan(topicId, start, offset, tombstoneLifeMs);
     }
 
-    /** Why reading on from a position would not give the right state, if it would not. */
-    Optional<String> objectionTo(LogPosition position, long nowMs) {
+    /** Whether retention has removed records, so that files may hold rows which the log no longer has. */
+    public boolean hasLostItsStart() {
+        return start > 0;
+    }
+
+    /** The same span, for state that is to be kept even if it may have missed deletions. */
+    public LogSpan trusted() {
+        return new LogSpan(topicId, start, end, Long.MAX_VALUE);
+    }
+
+    /**
+     * Why reading on from a position would not give the right state, if it would not.
+     *
+     * @param isChangelog whether the log has all that the state should have. An input topic need not.
+     */
+    Optional<String> objectionTo(LogPosition position, boolean isChangelog) {
         if (!position.topicId().equals(topicId)) {
             return Optional.of("the topic has been recreated");
         }
-        if (position.nextOffset() == end) {
-            return Optional.empty();
+        if (position.caughtUpAtMs() == Replay.IN_DOUBT && tombstoneLifeMs != Long.MAX_VALUE) {
+            return Optional.of("it may have missed deletions");
         }
-        if (position.nextOffset() > end || position.nextOffset() < start) {
-            return Optional.of(
-                    "its offset %d is outside the range from %d to %d".formatted(position.nextOffset(), start, end));
-        }
-        // A store that was closed after a transaction lacks only its marker.
-        return end - position.nextOffset() > 1 && nowMs - position.caughtUpAtMs() > tombstoneLifeMs
-                ? Optional.of("it has been away for longer than delete.retention.ms, and may have missed deletions")
+        return position.nextOffset() > end || (isChangelog && position.nextOffset() < Math.min(start, end))
+                ? Optional.of(
+                        "its offset %d is outside the range from %d to %d".formatted(position.nextOffset(), start, end))
                 : Optional.empty();
     }
 }

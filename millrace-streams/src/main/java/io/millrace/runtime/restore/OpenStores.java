@@ -97,10 +97,10 @@ public final class OpenStores {
     }
 
     /** The logs that cannot bring the local state up to date, so that it must be rebuilt. */
-    public Set<TopicPartition> staleLogs(Map<TopicPartition, LogSpan> spans, long nowMs) {
+    public Set<TopicPartition> staleLogs(Map<TopicPartition, LogSpan> spans) {
         Set<TopicPartition> stale = new HashSet<>();
         spans.forEach((partition, span) -> Optional.ofNullable(positions.get(partition))
-                .flatMap(position -> span.objectionTo(position, nowMs))
+                .flatMap(position -> judged(partition, span).objectionTo(position, writes(partition)))
                 .ifPresent(reason -> {
                     LoggerFactory.getLogger(OpenStores.class)
                             .warn("Task {} rebuilds its state from {}, because {}.", id, partition, reason);
@@ -110,7 +110,13 @@ public final class OpenStores {
     }
 
     public Replay replay(TopicPartition log, LogSpan span, long spanReadAtMs, @Nullable StateRestoreListener listener) {
-        return new Replay(log, span, spanReadAtMs, positions.get(log), logs.getOrDefault(log, List.of()), listener);
+        return new Replay(
+                log, judged(log, span), spanReadAtMs, positions.get(log), logs.getOrDefault(log, List.of()), listener);
+    }
+
+    /** A rebuild from an input topic that has lost records would surely lose rows, to mend a deletion that is only in doubt. */
+    private LogSpan judged(TopicPartition log, LogSpan span) {
+        return !writes(log) && span.hasLostItsStart() ? span.trusted() : span;
     }
 
     void confirm(Map<TopicPartition, LogPosition> reached) {

@@ -15,12 +15,16 @@ import org.slf4j.LoggerFactory;
 /**
  * One log partition on its way into a task's stores: how far it has come, and what the application's listener is told.
  *
- * <p>A replay that outlasts {@code delete.retention.ms} may have read a row whose tombstone was gone by the time it got
- * there. The log cleaner removes such a row before its tombstone. So if the log has gaps, it is read once more, and if it
- * still has as many records as were read, none is stale.
+ * <p>State that was last up to date more than {@code delete.retention.ms} ago may hold a row whose tombstone is gone by
+ * the time the replay gets there. That leaves a gap in the offsets, so without gaps the state is right. With gaps it is
+ * rebuilt, unless the replay began with nothing. The log cleaner removes a row before its tombstone, so the log is then
+ * read once more, and if it still has as many records as were read, none is stale.
  */
 public final class Replay {
     private static final Logger LOG = LoggerFactory.getLogger(Replay.class);
+
+    /** In place of a position's time: the state may have missed deletions, and whoever finds it must rebuild it. */
+    static final long IN_DOUBT = -1;
 
     public enum Phase {
         LOADING,
@@ -44,6 +48,7 @@ public final class Replay {
 
     private Phase phase = Phase.LOADING;
 
+    private boolean inDoubt;
     private long position;
     private long restored;
     private long recounted;
@@ -62,7 +67,7 @@ public final class Replay {
         this.goalMs = spanReadAtMs;
         this.fromNothing = from == null || from.nextOffset() == 0;
         this.caughtUpAtMs = from == null || fromNothing ? spanReadAtMs : from.caughtUpAtMs();
-        this.position = from == null ? Math.min(span.start(), span.end()) : from.nextOffset();
+        this.position = Math.max(from == null ? 0 : from.nextOffset(), Math.min(span.start(), span.end()));
         tell((to, store) -> to.onRestoreStart(partition, store, position, span.end()));
         this.first = position;
 
@@ -73,7 +78,7 @@ public final class Replay {
 
     /** The last offset may be a transaction's marker. It cannot be a lost tombstone, since the cleaner spares a log's end. */
     private boolean hasGaps() {
-        return span.end() - first > 1 && restored < span.end() - first;
+        return span.end() - first > 1 && restored < position - first;
     }
 
     public long position() {
@@ -114,15 +119,16 @@ public final class Replay {
             tell((to, store) -> to.onBatchRestored(
                     partition, store, records.get(records.size() - 1).offset(), records.size()));
         }
-        if (position == span.end()) {
+        inDoubt |= nowMs - caughtUpAtMs > span.tombstoneLifeMs() && hasGaps();
+        if (inDoubt && !fromNothing) {
+            giveUp();
+        } else if (position == span.end()) {
             conclude(nowMs);
         }
     }
 
     private void conclude(long nowMs) {
-        if (nowMs - caughtUpAtMs <= span.tombstoneLifeMs() || !hasGaps()) {
-            finish();
-        } else if (fromNothing) {
+        if (inDoubt) {
             LOG.warn(
                     "Restoring {} took longer than its delete.retention.ms, so it is read again to make sure that no deletion was missed.",
                     partition);
@@ -130,7 +136,7 @@ public final class Replay {
             position = first;
             goalMs = nowMs;
         } else {
-            giveUp();
+            finish();
         }
     }
 
@@ -151,14 +157,9 @@ public final class Replay {
         phase = Phase.STALE;
     }
 
-    /** State in doubt stays short of the end by more than a marker, so that whoever finds it rebuilds it. */
     public LogPosition reached() {
-        long next = switch (phase) {
-            case LOADING -> position;
-            case DONE -> span.end();
-            case RECOUNTING, STALE -> span.end() - 2;
-        };
-        return new LogPosition(next, span.topicId(), caughtUpAtMs);
+        return new LogPosition(
+                phase == Phase.RECOUNTING ? span.end() : position, span.topicId(), inDoubt ? IN_DOUBT : caughtUpAtMs);
     }
 
     void suspend() {
@@ -169,6 +170,7 @@ public final class Replay {
 
     private void finish() {
         phase = Phase.DONE;
+        inDoubt = false;
         caughtUpAtMs = goalMs;
         tell((to, store) -> to.onRestoreEnd(partition, store, restored));
     }

@@ -301,8 +301,7 @@ public final class Restorer {
     private void begin(Pending task, RestorePlan plan, long nowMs) {
         OpenStores stores = task.stores();
         Map<TopicPartition, LogSpan> spans = plan.spans();
-        // A standby has not been away. If it is slow, its replay finds out whether it can have missed anything.
-        Set<TopicPartition> stale = stores.staleLogs(spans, task.isFollowing() ? 0 : nowMs);
+        Set<TopicPartition> stale = stores.staleLogs(spans);
         if (!stale.isEmpty()) {
             rebuild(task, stale);
             return;

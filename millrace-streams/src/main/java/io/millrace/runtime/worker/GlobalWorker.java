@@ -62,6 +62,9 @@ final class GlobalWorker implements AutoCloseable {
     private @Nullable OpenStores stores;
     private @Nullable Task task;
     private boolean stale;
+    /** Whether the stores have been rebuilt for deletions that they may have missed. */
+    private boolean wasInDoubt;
+
     private long askedAtMs;
     private long committedAtMs;
 
@@ -133,12 +136,19 @@ final class GlobalWorker implements AutoCloseable {
         });
     }
 
-    private void begin(Map<TopicPartition, LogSpan> found, long nowMs) {
+    private void begin(Map<TopicPartition, LogSpan> looked, long nowMs) {
+        Map<TopicPartition, LogSpan> found = new HashMap<>(looked);
+        // A rebuild takes all stores, so it would lose what any of the topics has lost. And on a busy topic each
+        // further
+        // rebuild would be in the same doubt as the first.
+        if (wasInDoubt || found.values().stream().anyMatch(LogSpan::hasLostItsStart)) {
+            found.replaceAll((partition, span) -> span.trusted());
+        }
         OpenStores opened = new OpenStores(TaskEnvironment.GLOBAL_TASK, plan.global(), environment);
         stores = opened;
         opened.readsFrom(found.keySet());
         // A store may be filled from several partitions, so it cannot be wiped for one of them and kept for another.
-        stale = !opened.staleLogs(found, nowMs).isEmpty();
+        stale = !opened.staleLogs(found).isEmpty();
         if (stale) {
             closeStores();
             return;
@@ -159,10 +169,9 @@ final class GlobalWorker implements AutoCloseable {
         try {
             polled = reader.poll(Math.max(0, Math.min(settings.pollMs(), global.nextPunctuationMs() - startMs)));
         } catch (OffsetOutOfRangeException e) {
-            stale = true;
             if (gate.globalsLoaded.isDone()) {
                 throw new StreamsException(
-                        "The global stores have lost their place in %s, which was cut or recreated. Start the application again to rebuild them."
+                        "The global stores have lost their place in %s, which was cut or recreated. Start the application again to go on."
                                 .formatted(e.partitions()),
                         e);
             }
@@ -196,6 +205,7 @@ final class GlobalWorker implements AutoCloseable {
         }
         if (replays.values().stream().anyMatch(replay -> replay.phase() == Replay.Phase.STALE)) {
             stale = true;
+            wasInDoubt = true;
             closeStores();
             return;
         }
@@ -223,10 +233,7 @@ final class GlobalWorker implements AutoCloseable {
             LogPosition loaded = replay.reached();
             reached.put(
                     partition,
-                    replay.phase() == Replay.Phase.RECOUNTING
-                            ? loaded
-                            : new LogPosition(
-                                    offset, loaded.topicId(), replay.isDone() ? nowMs : loaded.caughtUpAtMs()));
+                    new LogPosition(offset, loaded.topicId(), replay.isDone() ? nowMs : loaded.caughtUpAtMs()));
         });
         global.confirm(reached);
         committedAtMs = nowMs;

@@ -14,22 +14,18 @@ class LogSpanTest {
     @Test
     void stateIsKeptOnlyWhileItsOffsetIsInTheSameLog() {
         assertThat(IntStream.range(0, 30)
-                        .filter(offset -> SPAN.objectionTo(new LogPosition(offset, TOPIC, 0), 0)
+                        .filter(offset -> SPAN.objectionTo(new LogPosition(offset, TOPIC, 0), true)
                                 .isEmpty()))
                 .isEqualTo(IntStream.rangeClosed(10, 20).boxed().toList());
-        assertThat(SPAN.objectionTo(new LogPosition(20, new Uuid(8, 8), 0), 0)).isPresent();
+        assertThat(SPAN.objectionTo(new LogPosition(20, new Uuid(8, 8), 0), true))
+                .isPresent();
     }
 
     @Test
-    void stateThatMayHaveMissedATombstoneIsRebuilt() {
-        assertThat(SPAN.objectionTo(new LogPosition(15, TOPIC, 0), 1_000)).isEmpty();
-        assertThat(SPAN.objectionTo(new LogPosition(15, TOPIC, 0), 1_001)).isPresent();
-        assertThat(SPAN.objectionTo(new LogPosition(20, TOPIC, 0), 1_001))
-                .as("nothing was written meanwhile")
-                .isEmpty();
-        assertThat(SPAN.objectionTo(new LogPosition(19, TOPIC, 0), 1_001))
-                .as("only the marker of its own commit")
-                .isEmpty();
-        assertThat(SPAN.objectionTo(new LogPosition(18, TOPIC, 0), 1_001)).isPresent();
+    void stateInDoubtIsRebuiltWhereverItStandsUnlessItIsTrusted() {
+        LogPosition doubted = new LogPosition(20, TOPIC, Replay.IN_DOUBT);
+
+        assertThat(SPAN.objectionTo(doubted, true)).isPresent();
+        assertThat(SPAN.trusted().objectionTo(doubted, false)).isEmpty();
     }
 }

@@ -40,7 +40,7 @@ class ReplayTest {
         Replay replay = replayed(null, LATE_MS, 0, 3);
         assertThat(replay.phase()).isEqualTo(Replay.Phase.RECOUNTING);
         assertThat(replay.position()).isZero();
-        assertThat(SPAN.objectionTo(replay.reached(), LATE_MS))
+        assertThat(SPAN.objectionTo(replay.reached(), true))
                 .as("after a crash now")
                 .isPresent();
 
@@ -66,5 +66,31 @@ class ReplayTest {
     void aLateReplayOfNothingButAMarkerIsDone() {
         assertThat(replayed(new LogPosition(3, SPAN.topicId(), 0), LATE_MS).isDone())
                 .isTrue();
+    }
+
+    @Test
+    void stateThatWasAwayForLongStandsIfTheLogHasNoGaps() {
+        LogPosition old = new LogPosition(1, SPAN.topicId(), 0);
+
+        assertThat(SPAN.objectionTo(old, true)).isEmpty();
+        assertThat(replayed(old, LATE_MS, 1, 2, 3).isDone()).isTrue();
+    }
+
+    @Test
+    void aGapIsNotForgottenIfTheReplayIsCutShort() {
+        Replay replay = new Replay(LOG, SPAN, 0, null, List.of(), null);
+        replay.advance(records(0, 2), 3, LATE_MS);
+
+        assertThat(SPAN.objectionTo(replay.reached(), true)).isPresent();
+    }
+
+    @Test
+    void filesOutliveTheStartOfAnInputTopicButNotOfAChangelog() {
+        LogSpan cut = new LogSpan(SPAN.topicId(), 2, 4, 1_000);
+        LogPosition old = new LogPosition(1, SPAN.topicId(), 0);
+
+        assertThat(cut.objectionTo(old, true)).isPresent();
+        assertThat(cut.objectionTo(old, false)).isEmpty();
+        assertThat(new Replay(LOG, cut, 0, old, List.of(), null).position()).isEqualTo(2);
     }
 }
