@@ -1,5 +1,6 @@
 package io.millrace.config;
 
+import io.millrace.support.Redaction;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -75,6 +76,12 @@ public final class MillraceSettings {
                     new ConfigDef.NonEmptyString(),
                     Importance.MEDIUM,
                     "An existing topic that receives the records which come too late for their window or store.")
+            .define(
+                    Redaction.SETTING,
+                    ConfigDef.Type.BOOLEAN,
+                    false,
+                    Importance.LOW,
+                    "Whether logs show the messages of serdes' exceptions, which may quote records.")
             .define(
                     ACCEPT_LOSS,
                     ConfigDef.Type.LIST,

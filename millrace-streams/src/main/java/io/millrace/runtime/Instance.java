@@ -358,7 +358,7 @@ public final class Instance implements InstanceView {
             }
             Closing.all(null, global == null ? List.of(resources::close) : List.of(global::close, resources::close));
         } catch (InterruptedException | RuntimeException e) {
-            LOG.error("{} could not release all that it held.", clientId(), e);
+            LOG.error("{} could not release all that it held.", clientId(), loggable(e));
         } finally {
             if (end == State.NOT_RUNNING) {
                 closeConsole();
@@ -380,12 +380,19 @@ public final class Instance implements InstanceView {
                 : new StreamsException(failure);
     }
 
+    private Throwable loggable(Throwable failure) {
+        return services.environment().redaction().of(failure);
+    }
+
     /** Returns whether the thread that failed is to be replaced. */
     private boolean respond(Throwable thrown, boolean replaceable) {
         Throwable failure = asStreamsFailure(thrown);
         String thread = Thread.currentThread().getName();
         if (state().hasStartedOrFinishedShuttingDown()) {
-            LOG.warn("{} failed while the instance was stopping: {}", thread, failure.toString());
+            LOG.warn(
+                    "{} failed while the instance was stopping: {}",
+                    thread,
+                    loggable(failure).toString());
             return false;
         }
         lastFailure = Failure.of(failure, services.clock().getAsLong());
@@ -393,10 +400,10 @@ public final class Instance implements InstanceView {
         try {
             response = Objects.requireNonNull(handler.handle(failure), "The uncaught-exception handler returned null.");
         } catch (Throwable e) {
-            LOG.error("The uncaught-exception handler failed.", e);
+            LOG.error("The uncaught-exception handler failed.", loggable(e));
         }
         if (response == StreamThreadExceptionResponse.REPLACE_THREAD && replaceable) {
-            LOG.error("{} failed, and is replaced.", thread, failure);
+            LOG.error("{} failed, and is replaced.", thread, loggable(failure));
             return true;
         }
         boolean everywhere = response == StreamThreadExceptionResponse.SHUTDOWN_APPLICATION;
@@ -405,7 +412,7 @@ public final class Instance implements InstanceView {
                     "{} failed, so {}.",
                     thread,
                     everywhere ? "all instances of the application stop" : "this instance stops",
-                    failure);
+                    loggable(failure));
         }
         if (everywhere) {
             services.group().announcesShutdown = true;

@@ -2,25 +2,21 @@ package io.millrace.support;
 
 import org.jspecify.annotations.Nullable;
 
-/** An exception's type, stack trace and causes without their messages, in which parsers often quote their input. */
-public final class Redacted extends Exception {
+/** Stands in for an exception in a log: it prints the same types and frames, and a message that may have been cut. */
+final class Redacted extends Exception {
     private static final long serialVersionUID = 1L;
 
-    // Causes can form a cycle.
-    private static final int MAX_CAUSES = 16;
+    private final String type;
 
-    private Redacted(Throwable original, @Nullable Redacted cause) {
-        super(original.getClass().getName(), cause);
+    Redacted(Throwable original, @Nullable String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.type = original.getClass().getName();
         setStackTrace(original.getStackTrace());
     }
 
-    /** Returns a stand-in that is safe to log. */
-    public static Redacted of(Throwable original) {
-        return of(original, MAX_CAUSES);
-    }
-
-    private static Redacted of(Throwable original, int causesLeft) {
-        Throwable cause = original.getCause();
-        return new Redacted(original, cause == null || causesLeft == 0 ? null : of(cause, causesLeft - 1));
+    @Override
+    @SuppressWarnings("OverrideThrowableToString") // A stack trace begins with this, and should name the original.
+    public String toString() {
+        return getMessage() == null ? type : type + ": " + getMessage();
     }
 }

@@ -3,6 +3,7 @@ package io.millrace.task;
 import io.millrace.metrics.MetricsRegistry;
 import io.millrace.plan.Plan;
 import io.millrace.state.StateBackend;
+import io.millrace.support.Redaction;
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.kafka.streams.StreamsConfig;
@@ -38,5 +39,9 @@ public record TaskEnvironment(
 
     public Path directoryOf(TaskId task) {
         return stateDirectory.resolve(task.equals(GLOBAL_TASK) ? "global" : task.toString());
+    }
+
+    public Redaction redaction() {
+        return Redaction.configuredBy(config.originals());
     }
 }

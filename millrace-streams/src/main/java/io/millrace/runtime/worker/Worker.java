@@ -165,7 +165,10 @@ final class Worker {
             try {
                 step.run();
             } catch (KafkaException e) {
-                LOG.info("{} gives up its work since the last commit. Cause: {}", name, e.toString());
+                LOG.info(
+                        "{} gives up its work since the last commit. Cause: {}",
+                        name,
+                        services.environment().redaction().of(e).toString());
             }
         }
         tasks = null;
@@ -266,7 +269,10 @@ final class Worker {
         if (!(failure instanceof TaskCorruptedException || failure instanceof TaskMigratedException)) {
             throw failure;
         }
-        LOG.warn("{} starts its tasks again from their last commit.", name, failure);
+        LOG.warn(
+                "{} starts its tasks again from their last commit.",
+                name,
+                services.environment().redaction().of(failure));
         restart(current, failure instanceof TaskCorruptedException corrupted ? corrupted.corruptedTasks() : Set.of());
     }
 

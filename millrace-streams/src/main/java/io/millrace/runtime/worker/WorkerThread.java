@@ -5,6 +5,7 @@ import io.millrace.kafka.ClientNames;
 import io.millrace.kafka.Departure;
 import io.millrace.runtime.Services;
 import io.millrace.runtime.thread.InstanceThreads;
+import io.millrace.support.Redaction;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
@@ -53,6 +54,7 @@ public final class WorkerThread {
 
     private final Owner owner;
     private final Worker worker;
+    private final Redaction redaction;
     private final AtomicBoolean started = new AtomicBoolean();
     private final AtomicReference<@Nullable Departure> departure = new AtomicReference<>();
     private volatile ThreadState state = ThreadState.CREATED;
@@ -76,6 +78,7 @@ public final class WorkerThread {
         this.clock = services.clock();
 
         this.owner = owner;
+        this.redaction = services.environment().redaction();
         this.worker = new Worker(name, number, ThreadLocalRandom.current().nextLong(), services, this::enter);
         this.thread = threads.create(name, this::run);
     }
@@ -187,7 +190,11 @@ public final class WorkerThread {
             step.run();
         } catch (Throwable e) {
             if (earlier == null) {
-                LOG.warn("{} could not {}. Work that was not committed will be done again.", thread.getName(), what, e);
+                LOG.warn(
+                        "{} could not {}. Work that was not committed will be done again.",
+                        thread.getName(),
+                        what,
+                        redaction.of(e));
             } else if (!earlier.equals(e)) {
                 earlier.addSuppressed(e);
             }

@@ -1,7 +1,7 @@
 package org.apache.kafka.streams.errors;
 
 import io.millrace.support.DeadLetters;
-import io.millrace.support.Redacted;
+import io.millrace.support.Redaction;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.slf4j.Logger;
@@ -12,6 +12,7 @@ public class LogAndContinueExceptionHandler implements DeserializationExceptionH
     private static final Logger LOG = LoggerFactory.getLogger(LogAndContinueExceptionHandler.class);
 
     private DeadLetters deadLetters = DeadLetters.NONE;
+    private Redaction redaction = Redaction.ON;
 
     @Override
     public Response handleError(
@@ -22,12 +23,13 @@ public class LogAndContinueExceptionHandler implements DeserializationExceptionH
                 record.topic(),
                 record.partition(),
                 record.offset(),
-                Redacted.of(exception));
+                redaction.ofSerde(exception));
         return Response.resume(deadLetters.recordsFor(context, exception));
     }
 
     @Override
     public void configure(Map<String, ?> configs) {
         deadLetters = DeadLetters.configuredBy(configs);
+        redaction = Redaction.configuredBy(configs);
     }
 }

@@ -1,7 +1,7 @@
 package org.apache.kafka.streams.errors;
 
 import io.millrace.support.DeadLetters;
-import io.millrace.support.Redacted;
+import io.millrace.support.Redaction;
 import java.util.Map;
 import org.apache.kafka.streams.processor.api.Record;
 import org.slf4j.Logger;
@@ -12,6 +12,7 @@ public class LogAndContinueProcessingExceptionHandler implements ProcessingExcep
     private static final Logger LOG = LoggerFactory.getLogger(LogAndContinueProcessingExceptionHandler.class);
 
     private DeadLetters deadLetters = DeadLetters.NONE;
+    private Redaction redaction = Redaction.ON;
 
     @Override
     public Response handleError(ErrorHandlerContext context, Record<?, ?> record, Exception exception) {
@@ -22,12 +23,13 @@ public class LogAndContinueProcessingExceptionHandler implements ProcessingExcep
                 context.topic(),
                 context.partition(),
                 context.offset(),
-                Redacted.of(exception));
+                redaction.of(exception));
         return Response.resume(deadLetters.recordsFor(context, exception));
     }
 
     @Override
     public void configure(Map<String, ?> configs) {
         deadLetters = DeadLetters.configuredBy(configs);
+        redaction = Redaction.configuredBy(configs);
     }
 }

@@ -3,7 +3,7 @@ package org.apache.kafka.streams.errors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.support.Redacted;
+import io.millrace.support.Redaction;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
@@ -116,7 +116,7 @@ class ExceptionHandlersTest {
         cause.initCause(exception);
 
         var text = new StringWriter();
-        Redacted.of(exception).printStackTrace(new PrintWriter(text));
+        Redaction.ON.ofSerde(exception).printStackTrace(new PrintWriter(text));
         assertThat(text.toString())
                 .contains("IllegalStateException", "NumberFormatException", "ExceptionHandlersTest")
                 .doesNotContain("secret");
