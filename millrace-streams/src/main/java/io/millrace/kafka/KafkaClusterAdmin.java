@@ -114,7 +114,7 @@ final class KafkaClusterAdmin implements ClusterAdmin {
         return Futures.of(admin.incrementalAlterConfigs(request).all());
     }
 
-    private static TopicLimits limitsOf(Config config) {
+    static TopicLimits limitsOf(Config config) {
         boolean compacted =
                 valueOf(config, TopicConfig.CLEANUP_POLICY_CONFIG, "compact").contains("compact");
         // Redpanda's default of -1 means that tombstones stay.

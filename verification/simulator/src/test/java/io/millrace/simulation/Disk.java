@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -61,31 +62,49 @@ public final class Disk {
 
     /** Keeps RocksDB from changing files in the background, and from opening while the disk fails. */
     public static final class Tuning implements RocksDBConfigSetter {
+        private Disk disk;
+
         @Override
         public void setConfig(String store, Options options, Map<String, Object> settings) {
             options.setDisableAutoCompactions(true)
                     .setMaxFileOpeningThreads(1)
                     .setStatsDumpPeriodSec(0)
                     .setStatsPersistPeriodSec(0);
-            Disk disk = (Disk) settings.get(SETTING);
-            if (disk.failing) {
-                options.setWalDir(disk.blocker().resolve("wal").toString());
-            }
+            disk = (Disk) settings.get(SETTING);
+            disk.databases.add(options);
+            disk.applyFailure(options);
         }
 
         @Override
-        public void close(String store, Options options) {}
+        public void close(String store, Options options) {
+            disk.databases.remove(options);
+        }
     }
 
     final Path directory;
     final Map<TaskId, Image> images = new TreeMap<>();
     UUID processId;
     int highestThread;
-    boolean failing;
+    private boolean failing;
+    /** The options of its stores, whose databases may yet have to open. */
+    private final List<Options> databases = new ArrayList<>();
 
     Disk(Path directory, UUID processId) {
         this.directory = directory;
         this.processId = processId;
+    }
+
+    boolean isFailing() {
+        return failing;
+    }
+
+    void setFailing(boolean now) {
+        failing = now;
+        databases.forEach(this::applyFailure);
+    }
+
+    private void applyFailure(Options options) {
+        options.setWalDir(failing ? blocker().resolve("wal").toString() : "");
     }
 
     /** What a crash would leave: RocksDB's memtables are not in it. */

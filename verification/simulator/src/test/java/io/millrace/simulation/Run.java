@@ -174,9 +174,9 @@ final class Run {
     }
 
     void failDisk(int forMs) {
-        disk.failing = true;
+        disk.setFailing(true);
         diskHasFailed = true;
-        time.after(forMs, () -> disk.failing = false);
+        time.after(forMs, () -> disk.setFailing(false));
     }
 
     void close(Departure how) {
@@ -194,7 +194,7 @@ final class Run {
     /** Frees its memory and its databases. */
     void release() {
         link.cut();
-        disk.failing = false;
+        disk.setFailing(false);
         backend.close();
         instance.forgetThreads();
     }

@@ -158,7 +158,7 @@ final class WatchedState {
     }
 
     private void save() {
-        if (modelsDisk && disk.failing) {
+        if (modelsDisk && disk.isFailing()) {
             throw new ProcessorStateException("The disk is full.");
         }
         if (modelsDisk) {

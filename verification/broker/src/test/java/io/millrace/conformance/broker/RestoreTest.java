@@ -9,6 +9,9 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Producer;
@@ -171,6 +174,33 @@ class RestoreTest {
         assertThat(stored(second, "table", "a")).isEqualTo("a");
         assertThat(Scene.BROKER.topics().startingWith(scene.id + "-"))
                 .containsExactly(scene.id + "-millrace-checkpoint-changelog", scene.id + "-millrace-guard-changelog");
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {2, 4})
+    void aGlobalTableKeepsTheRowsThatItsTopicHasLost(long firstKept) throws Exception {
+        Supplier<Topology> global = () -> {
+            StreamsBuilder builder = new StreamsBuilder();
+            builder.globalTable(scene.in, Materialized.as("global"));
+            return builder.build();
+        };
+        try (Admin admin = Admin.create(Map.of("bootstrap.servers", Scene.BROKER.bootstrapServers()))) {
+            admin.createTopics(List.of(new NewTopic(scene.in, 1, (short) 1)
+                            .configs(Map.of("cleanup.policy", "compact,delete", "delete.retention.ms", "0"))))
+                    .all()
+                    .get();
+            Scene.send(scene.in, "a", "b", "c");
+            scene.start(global.get(), "a").close();
+            Scene.send(scene.in, "d", "e", "f");
+            admin.deleteRecords(Map.of(new TopicPartition(scene.in, 0), RecordsToDelete.beforeOffset(firstKept)))
+                    .all()
+                    .get();
+        }
+
+        KafkaStreams second = scene.start(global.get(), "a");
+
+        assertThat(stored(second, "global", "a")).isEqualTo("a");
+        assertThat(stored(second, "global", "f")).isEqualTo("f");
     }
 
     @Test
