@@ -24,6 +24,8 @@ final class Scan implements RowIterator {
     private static final int FIRST_PAGE_ROWS = 4;
     private static final int FIRST_RUN_PAGE_ROWS = 32;
     private static final int MAX_PAGE_ROWS = 512;
+    /** A page ends with the row that brings it to this size. */
+    static final int MAX_PAGE_BYTES = 1 << 20;
 
     private final WriteBackStore store;
     private final RowLayout layout;
@@ -38,8 +40,15 @@ final class Scan implements RowIterator {
     /** How large the page may grow from the source that is being read. */
     private int limit;
 
+    /** The size of the rows from earlier segments, and of those from the source that is being read. */
+    private long pageBytes;
+    /** How many rows that size is of. */
+    private int countedRows;
+
     private boolean exhausted;
 
+    /** Orders the owner's scans by when they were opened, or last gave a row. */
+    long lastUse;
     /** The end of the last page. */
     private @Nullable Entry last;
 
@@ -51,6 +60,7 @@ final class Scan implements RowIterator {
         this.layout = store.layout;
         this.query = query;
         this.reader = reader;
+
         this.fromTime = Math.max(query.fromTime(), oldestTime);
         this.order = query.order() == Order.KEY ? layout.keyOrder : layout.timeOrder;
         this.pageRows = query.order() == Order.RUN ? FIRST_RUN_PAGE_ROWS : FIRST_PAGE_ROWS;
@@ -82,6 +92,9 @@ final class Scan implements RowIterator {
     public Row next() {
         Row row = peek();
         nextRow++;
+        if (reader == Reader.OWNER) {
+            lastUse = store.nextUse();
+        }
         return row;
     }
 
@@ -99,6 +112,11 @@ final class Scan implements RowIterator {
         exhausted = true;
         overwritten = null;
         store.forget(this);
+    }
+
+    /** From here on it shows later writes. */
+    void endSnapshot() {
+        overwritten = null;
     }
 
     void beforeWrite(Entry entry) {
@@ -140,10 +158,18 @@ final class Scan implements RowIterator {
     /** Each source gives its first rows, so the first rows of their union are right. */
     private void read(Segment segment, @Nullable Entry after) {
         int first = page.size();
+        long earlierBytes = 0;
+        for (int i = 0; i < first; i++) {
+            earlierBytes += page.get(i).payloadBytes();
+        }
+        pageBytes = earlierBytes;
+        countedRows = first;
         limit = pageRows;
         boolean inMemory = query.order() == Order.RUN ? readRun(segment, after) : readSorted(segment, after);
         int fromMemory = page.size();
         if (!inMemory) {
+            pageBytes = earlierBytes;
+            countedRows = first;
             limit = fromMemory + pageRows - first;
             readDisk(segment, after, fromMemory == pageRows ? page.get(fromMemory - 1) : null);
         }
@@ -227,6 +253,13 @@ final class Scan implements RowIterator {
                 && (layout.kind != StoreKind.SESSION || row.startMs() <= query.latestStartMs())
                 && (overwritten == null || !overwritten.contains(row))) {
             page.add(row.indexed ? row.copy() : row);
+            countedRows++;
+            pageBytes += row.payloadBytes();
+            if (pageBytes >= MAX_PAGE_BYTES) {
+                // This source has given no more than these, so only that many of the union are sure to be its first.
+                pageRows = Math.min(pageRows, countedRows);
+                limit = page.size();
+            }
         }
         return page.size() < limit;
     }

@@ -39,6 +39,8 @@ final class Spill {
 
     /** A key with more rows in one segment is read from the disk page by page instead of being kept. */
     private static final int MAX_LOADED_RUN_ROWS = 4096;
+    /** The same for their size. */
+    private static final int MAX_LOADED_RUN_BYTES = 4 << 20;
 
     /** A copy of an entry and its slot in a list. The key and value are shared with the entry. */
     static final int COPY_BYTES = 88;
@@ -154,6 +156,7 @@ final class Spill {
         Entry to = new Entry(layout, key, coverage == null ? segment.lastTime : coverage.timestampMs, -1);
         Query.Keys only = Query.Keys.between(key, key);
         List<Entry> rows = new ArrayList<>();
+        long[] bytes = {0};
         boolean readAll = disk.scan(
                 segment.id,
                 from,
@@ -163,7 +166,10 @@ final class Spill {
                 row -> {
                     rows.add(row);
                     int ahead = rows.size() - MAX_READ_AHEAD_ROWS;
-                    return rows.size() < MAX_LOADED_RUN_ROWS && (ahead < 0 || rows.get(ahead).time <= toTime);
+                    bytes[0] += row.payloadBytes();
+                    return rows.size() < MAX_LOADED_RUN_ROWS
+                            && bytes[0] < MAX_LOADED_RUN_BYTES
+                            && (ahead < 0 || rows.get(ahead).time <= toTime);
                 });
         if (!readAll) {
             return false;

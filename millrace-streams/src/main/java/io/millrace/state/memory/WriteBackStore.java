@@ -15,6 +15,8 @@ import io.millrace.state.changelog.StoreProgress;
 import io.millrace.time.EventClock;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -48,6 +50,9 @@ import org.jspecify.annotations.Nullable;
  * <p>The task's lock guards all of this. Methods named {@code ...Locked} need the caller to hold it.
  */
 final class WriteBackStore {
+    /** Each write visits every snapshot, and applications forget to close their iterators. */
+    static final int MAX_SNAPSHOTS = 64;
+
     final StoreSpec spec;
     final RowLayout layout;
     final Object lock;
@@ -76,6 +81,7 @@ final class WriteBackStore {
     private Runnable onExpiredWrite = () -> {};
     private boolean pinsHeldUpdates;
     private long writes;
+    private long scanUses;
     /** How many keys were looked up since the last were announced. */
     private int lookups;
 
@@ -197,11 +203,21 @@ final class WriteBackStore {
             requireOpen();
             scan = new Scan(this, query, reader, withExpired ? oldestTime(reader) : oldestVisibleTime(reader));
             if (scan.readPage() && reader == Reader.OWNER) {
+                if (snapshots.size() == MAX_SNAPSHOTS) {
+                    Scan leastUsed = Collections.min(snapshots, Comparator.comparingLong(each -> each.lastUse));
+                    leastUsed.endSnapshot();
+                    forget(leastUsed);
+                }
+                scan.lastUse = nextUse();
                 snapshots.add(scan);
             }
         }
         afterRead(reader);
         return scan;
+    }
+
+    long nextUse() {
+        return ++scanUses;
     }
 
     void forget(Scan scan) {

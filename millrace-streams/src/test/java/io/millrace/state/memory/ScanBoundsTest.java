@@ -1,0 +1,92 @@
+package io.millrace.state.memory;
+
+import static io.millrace.state.Row.NO_HEADERS;
+import static io.millrace.state.memory.Rig.bytes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.state.KeyValueRows;
+import io.millrace.state.RowIterator;
+import io.millrace.state.StoreShape;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.IsolationLevel;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ScanBoundsTest {
+    @TempDir
+    Path root;
+
+    private static KeyValueRows open(Rig rig) {
+        return rig.state.openKeyValue(Rig.spec(StoreShape.keyValue(true)));
+    }
+
+    private static String key(int index) {
+        return "%03d".formatted(index);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void pagesThatEndEarlyLeaveOutNoRowOfMemoryOrDisk(boolean forward) {
+        Random random = new Random(1);
+        TreeMap<String, Integer> sizes = new TreeMap<>();
+        try (Rig rig = new Rig(root, 1)) {
+            KeyValueRows store = open(rig);
+            for (int write = 0; write < 300; write++) {
+                String key = key(random.nextInt(200));
+                sizes.put(key, random.nextInt(5) == 0 ? 400_000 + write : write);
+                store.put(bytes(key), new byte[sizes.get(key)], 0, NO_HEADERS);
+                if (write == 200) {
+                    rig.commit();
+                }
+            }
+
+            assertThat(Rig.drain(
+                            store.range(null, null, forward),
+                            row -> Map.entry(Rig.text(row.key()), row.value().length)))
+                    .isEqualTo(List.copyOf((forward ? sizes : sizes.descendingMap()).entrySet()));
+        }
+    }
+
+    @Test
+    void aPageHoldsFewLargeRows() {
+        try (Rig rig = new Rig(root, Rig.AMPLE)) {
+            KeyValueRows store = open(rig);
+            IntStream.range(0, 4).forEach(i -> store.put(bytes(key(i)), new byte[Scan.MAX_PAGE_BYTES], 0, NO_HEADERS));
+            RowIterator query = store.shared(IsolationLevel.READ_UNCOMMITTED).range(null, null, true);
+
+            store.put(bytes(key(1)), bytes("new"), 0, NO_HEADERS);
+
+            assertThat(Rig.drain(query, row -> row.value().length).get(1))
+                    .as("the second row had not been read")
+                    .isEqualTo(3);
+        }
+    }
+
+    @Test
+    void forgottenIteratorsStopBeingSnapshotsAndOneInUseDoesNot() {
+        int rows = 3 * WriteBackStore.MAX_SNAPSHOTS;
+        try (Rig rig = new Rig(root, Rig.AMPLE)) {
+            KeyValueRows store = open(rig);
+            IntStream.range(0, rows).forEach(i -> store.put(bytes(key(i)), bytes("old"), 0, NO_HEADERS));
+            RowIterator inUse = store.range(null, null, true);
+            List<RowIterator> forgotten = new ArrayList<>();
+            for (int i = 0; i < WriteBackStore.MAX_SNAPSHOTS + 1; i++) {
+                inUse.next();
+                forgotten.add(store.range(null, null, true));
+            }
+
+            store.put(bytes(key(rows - 1)), bytes("new"), 0, NO_HEADERS);
+
+            assertThat(Rig.drain(inUse, Rig::valueOf)).containsOnly("old");
+            assertThat(Rig.drain(forgotten.get(0), Rig::valueOf)).endsWith("new");
+        }
+    }
+}
