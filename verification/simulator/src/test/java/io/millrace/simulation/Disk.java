@@ -152,7 +152,7 @@ public final class Disk {
     /** A plain file, under which no directory can be made. */
     private Path blocker() {
         try {
-            return Files.writeString(directory.resolve("blocker"), "");
+            return Files.writeString(Files.createDirectories(directory).resolve("blocker"), "");
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
