@@ -28,14 +28,23 @@ final class ClientTuning {
     private static final int METADATA_AGE_MS = 5_000;
     private static final int LINGER_MS = 5;
     private static final long USUAL_BUFFER_BYTES = 32 << 20;
-    private static final int HEAP_PER_SECOND_BUFFER = 16;
+    /** The large batches of an instance's plain producers take this fraction of the heap, and its commit producers half that. */
+    private static final int HEAP_DIVISOR = 8;
+
     private static final long MIN_COMMIT_BLOCK_MS = 10_000;
     private static final String READ_COMMITTED = "read_committed";
 
     private final StreamsConfig config;
+    private final long heapPerProducer;
 
     ClientTuning(StreamsConfig config) {
+        this(config, Runtime.getRuntime().maxMemory());
+    }
+
+    ClientTuning(StreamsConfig config, long heapBytes) {
         this.config = config;
+        this.heapPerProducer =
+                heapBytes / HEAP_DIVISOR / Math.max(1, config.getInt(StreamsConfig.NUM_STREAM_THREADS_CONFIG));
     }
 
     Map<String, Object> mainConsumer(Map<String, Object> given) {
@@ -108,10 +117,10 @@ final class ClientTuning {
     }
 
     /** The application's heap was sized for one producer's buffer, and its max.block.ms for sends and not for commits. */
-    private static Map<String, Object> asSecondProducer(Map<String, Object> given) {
+    private Map<String, Object> asSecondProducer(Map<String, Object> given) {
         Map<String, Object> settings = new HashMap<>(given);
         long room = Math.max(
-                Runtime.getRuntime().maxMemory() / HEAP_PER_SECOND_BUFFER,
+                heapPerProducer / 2,
                 2
                         * Math.max(
                                 number(given, ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 1 << 20),
@@ -126,9 +135,10 @@ final class ClientTuning {
     }
 
     // Each partition gets room for one batch that is filling and one that is on its way.
-    private static long batchBytes(Map<String, Object> settings, WriteProfile profile) {
-        long share = number(settings, ProducerConfig.BUFFER_MEMORY_CONFIG, USUAL_BUFFER_BYTES)
-                / (2L * Math.max(1, profile.partitions()));
+    private long batchBytes(Map<String, Object> settings, WriteProfile profile) {
+        long share =
+                Math.min(heapPerProducer, number(settings, ProducerConfig.BUFFER_MEMORY_CONFIG, USUAL_BUFFER_BYTES))
+                        / (2L * Math.max(1, profile.partitions()));
         long request = number(settings, ProducerConfig.MAX_REQUEST_SIZE_CONFIG, LARGE_BATCH_BYTES);
         return profile.complete()
                 ? Math.max(USUAL_BATCH_BYTES, Math.min(Math.min(share, request), LARGE_BATCH_BYTES))
