@@ -33,6 +33,9 @@ public record RuntimeSettings(
     /** Under exactly-once nobody sees a result before its commit. */
     private static final long EXACTLY_ONCE_BACKLOG_MS = 2_000;
 
+    /** Outside exactly-once Kafka Streams ignores the setting, and a process that dies holds the others up for that long. */
+    private static final int MAX_OWN_TRANSACTION_MS = 10_000;
+
     private static final long MAX_OUTBOX_BYTES = 16L << 20;
 
     /** The outboxes of an instance fill at most this fraction of the heap, and as much again is being committed. */
@@ -57,7 +60,9 @@ public record RuntimeSettings(
                 chosen,
                 chosen || exactlyOnce ? intervalMs : CAUGHT_UP_COMMIT_MS,
                 exactlyOnce && !chosen ? EXACTLY_ONCE_BACKLOG_MS : intervalMs,
-                clients.transactionTimeoutMs(),
+                exactlyOnce
+                        ? clients.transactionTimeoutMs()
+                        : Math.min(clients.transactionTimeoutMs(), MAX_OWN_TRANSACTION_MS),
                 exactlyOnce && clients.transactionTimeoutIsSet(),
                 Math.min(MAX_OUTBOX_BYTES, Runtime.getRuntime().maxMemory() / OUTBOX_HEAP_DIVISOR / threads));
     }

@@ -8,6 +8,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -100,6 +101,18 @@ final class Deliveries {
         ends.clear();
         latest = null;
         return taken;
+    }
+
+    Callback dispensable(Consumer<Exception> onRefusal) {
+        return (metadata, cause) -> {
+            if (cause != null
+                    && ProducerFailures.ofSend(metadata.topic(), cause, transactional)
+                            instanceof WriteRefusedException) {
+                onRefusal.accept(cause);
+            } else {
+                tracked.onCompletion(metadata, cause);
+            }
+        };
     }
 
     Callback judgedBy(Outbox.SendFailureHandler handler, ProducerRecord<byte[], byte[]> record, boolean tracks) {

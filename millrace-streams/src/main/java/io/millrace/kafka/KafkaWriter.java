@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
@@ -95,6 +96,11 @@ sealed class KafkaWriter implements Writer permits KafkaTransactionalWriter {
                 sealedGuard,
                 onFailure == null ? current.tracked : current.judgedBy(onFailure, record, true),
                 onFailure == null);
+    }
+
+    @Override
+    public final void sendDispensable(ProducerRecord<byte[], byte[]> record, Consumer<Exception> onRefusal) {
+        dispatch(record, sealedGuard, deliveries.dispensable(onRefusal), /* mustArrive= */ false);
     }
 
     private void dispatch(

@@ -2,6 +2,7 @@ package io.millrace.kafka;
 
 import io.millrace.task.Outbox;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -32,4 +33,10 @@ public interface Writer extends Outbox, AutoCloseable {
 
     @Override
     void close();
+
+    /**
+     * Like {@link #sendSealed}, for a record that the application can do without. If the brokers refuse it for good, only
+     * the listener is told, on any thread, and other sends go on. A transaction cannot go on like that.
+     */
+    void sendDispensable(ProducerRecord<byte[], byte[]> record, Consumer<Exception> onRefusal);
 }

@@ -119,11 +119,7 @@ final class Committer implements AutoCloseable {
                 throw e;
             }
             checkpoints.doWithoutTopic(e);
-            // A plain producer keeps its failure until the tasks have been dropped.
-            throw new RecoverableException(
-                    transactions.areLacking() ? RecoverableException.Kind.ABORTED : RecoverableException.Kind.RETRY,
-                    "A checkpoint was refused.",
-                    e);
+            throw retry("A checkpoint was refused.", e);
         }
     }
 
@@ -303,11 +299,21 @@ final class Committer implements AutoCloseable {
         Map<TaskId, TaskCheckpoint> written = checkpointsAt(commit, ends);
         for (SealedTask seal : commit.news()) {
             if (seal.keepsCheckpoint() && checkpoints.usesTopic()) {
-                send(writer, checkpoints.recordOf(Objects.requireNonNull(written.get(seal.id()))), null);
+                sendCheckpoint(writer, checkpoints.recordOf(Objects.requireNonNull(written.get(seal.id()))));
             }
         }
         flush(writer, ends);
         return written;
+    }
+
+    /** Without a transaction all else is written by now, so failing the commit would count its input twice. */
+    private void sendCheckpoint(Writer writer, ProducerRecord<byte[], byte[]> record) {
+        if (writer instanceof TransactionalWriter) {
+            writer.sendSealed(record, null);
+        } else {
+            session.require();
+            writer.sendDispensable(record, checkpoints::doWithoutTopic);
+        }
     }
 
     private static Map<TaskId, TaskCheckpoint> checkpointsAt(Commit commit, Map<TopicPartition, Long> ends) {

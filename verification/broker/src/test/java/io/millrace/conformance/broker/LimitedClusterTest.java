@@ -50,6 +50,21 @@ class LimitedClusterTest {
         assertThat(scene.broker().topics().startingWith(scene.id + "-")).containsExactlyInAnyOrderElementsOf(byHand);
     }
 
+    @Test
+    void aRefusedCheckpointCountsNothingTwiceEvenWithoutTransactions() {
+        Rights rights = Rights.onOwnBrokerOf(scene);
+        scene.topics(2);
+        rights.deny(AclOperation.WRITE, ResourceType.TRANSACTIONAL_ID, scene.id);
+        rights.deny(AclOperation.WRITE, ResourceType.TOPIC, scene.id + "-millrace-checkpoint");
+        scene.sendWords(10, 3);
+
+        scene.start(scene.counting(), "a");
+
+        scene.awaitDrained();
+        scene.awaitTotals(10, 3);
+        assertThat(scene.failures).isEmpty();
+    }
+
     /** A lone broker that wants three replicas of its transaction log offers no transactions. */
     @ParameterizedTest
     @CsvSource({"DEFAULT, 1", "EXACTLY_ONCE, 1", "DEFAULT, 3"})
