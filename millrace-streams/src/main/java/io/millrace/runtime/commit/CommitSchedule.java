@@ -8,8 +8,10 @@ import java.util.function.BooleanSupplier;
  * which another task waits: for their repartition records, or for a watermark.
  */
 public final class CommitSchedule {
-    /** Each partition that a transaction touches costs the brokers a marker. A thread causes at most 1,000 a second. */
-    private static final long MS_PER_MARKER = 1;
+    /** Each partition that a transaction touches costs the brokers a marker. A thread causes at most these a second. */
+    private static final long MARKER_RATE = 2_500;
+    /** Under exactly-once every result waits, and Kafka Streams causes about as many with 256 partitions. */
+    private static final long EXACTLY_ONCE_MARKER_RATE = 4_000;
 
     /** The least time between two commits for the sake of waiting records. */
     private static final long RELAY_MS = 50;
@@ -57,7 +59,7 @@ public final class CommitSchedule {
     }
 
     public void committed(int markers) {
-        markerPauseMs = markers * MS_PER_MARKER;
+        markerPauseMs = markers * 1_000L / (settings.exactlyOnce() ? EXACTLY_ONCE_MARKER_RATE : MARKER_RATE);
     }
 
     /** How long the markers of the last transaction rule out another, unless memory needs it. */

@@ -1,5 +1,6 @@
 package io.millrace.runtime.commit;
 
+import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.config.RuntimeSettings;
@@ -68,13 +69,13 @@ class CommitScheduleTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {4, 256, 5_000})
-    void aThreadCausesAtMostAThousandMarkersASecond(int markers) {
-        CommitSchedule schedule = scheduleOf(Map.of());
+    @CsvSource({"at_least_once, 5, 2", "at_least_once, 5000, 2000", "exactly_once_v2, 256, 64"})
+    void thePauseGrowsWithTheMarkers(String guarantee, int markers, long pauseMs) {
+        CommitSchedule schedule = scheduleOf(Map.of("processing.guarantee", guarantee));
         schedule.began(100);
         schedule.committed(markers);
-        assertThat(schedule.markerPauseMs(100 + markers - 1)).isPositive();
-        assertThat(schedule.markerPauseMs(100 + markers)).isZero();
+        assertThat(schedule.markerPauseMs(100 + pauseMs - 1)).isPositive();
+        assertThat(schedule.markerPauseMs(100 + pauseMs)).isZero();
     }
 
     private static CommitSchedule scheduleOf(Map<String, Object> given) {
