@@ -42,11 +42,13 @@ final class Suppressions {
         }
         // The store lends its serdes to the operator, which writes whole entries as its rows.
         DslStore store = new DslStore(dsl, storeName, null, (suppliers, format) -> {
-                    // A slow upstream task can keep any number of windows open,
-                    // so they leave the heap if their aggregates do.
+                    // An application that keeps its tables in memory may have no disk to write to.
                     boolean spills = buffer.loggingEnabled()
-                            && feeding.stream()
-                                    .anyMatch(results -> results.store().isPersistent(suppliers, format));
+                            && table.node
+                                    .findUpstream(above -> above.broughtStores.stream()
+                                            .anyMatch(brought -> brought instanceof DslStore own
+                                                    && own.isPersistent(suppliers, format)))
+                                    .isPresent();
                     KeyValueBytesStoreSupplier supplier = !spills
                             ? Stores.inMemoryKeyValueStore(storeName)
                             : format == DslStoreFormat.HEADERS

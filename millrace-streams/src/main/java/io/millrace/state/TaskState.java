@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Stores are opened, then restored, then written. A commit is {@link #emitCached}, {@link #seal} and, once Kafka has
  * it, {@link #confirm}. The task may go on between the last two if it {@link #isWritableDuringCommit}. A confirm covers
  * all seals before it.
- * Only confirmed data reaches the disk, so there is no rollback: after a failed commit, close and restore again.
+ * A store opens with confirmed data only, so there is no rollback: after a failed commit, close and restore again.
  */
 public interface TaskState extends AutoCloseable {
     /**
@@ -91,7 +91,10 @@ public interface TaskState extends AutoCloseable {
     /** About what {@link StateChanges#bytes} would be for a seal now. Cheap. */
     long unsealedLogBytes();
 
-    /** False if there are stores of the user's own, which cannot tell sealed writes from later ones. */
+    /**
+     * False if there are stores of the user's own, which cannot tell sealed writes from later ones, and from a step that
+     * has written more than the heap budget holds until its commit is confirmed. Cheap.
+     */
     boolean isWritableDuringCommit();
 
     /**

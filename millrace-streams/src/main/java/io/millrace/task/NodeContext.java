@@ -69,8 +69,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public <K1 extends K, V1 extends V> void forward(Record<K1, V1> record) {
-        task.stores.owner.require("Processor", nodeName());
-        out.accept(record.key(), record.value(), record.timestamp(), record.headers());
+        forward(record, null);
     }
 
     @Override

@@ -147,6 +147,11 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         meters.sizes().add((double) buffer.bytes());
     }
 
+    @Override
+    public void close() {
+        buffer.close();
+    }
+
     /** Under a stray timestamp, a key would wait for ever, and all its later updates with it. */
     private long plausible(long timestampMs) {
         long highestMs = clock.highestMs();

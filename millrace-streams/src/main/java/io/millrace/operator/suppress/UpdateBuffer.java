@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -30,8 +31,10 @@ final class UpdateBuffer {
     /** The buffer time, and the input's timestamp, offset and partition. */
     private static final int FIXED_BYTES = 3 * Long.BYTES + Integer.BYTES;
 
-    /** The order takes up to a quarter as much as the heap budget. */
+    /** The orders of all buffers in the process take up to a quarter as much as the heap budget, in equal shares. */
     private static final int BUDGET_DIVISOR = 4;
+
+    private static final AtomicInteger SHARES = new AtomicInteger();
 
     /** About what a place takes beside its key. */
     private static final int PLACE_BYTES = 128;
@@ -49,7 +52,8 @@ final class UpdateBuffer {
 
     private final KeyValueRows rows;
     private final NavigableSet<Place> places = new TreeSet<>();
-    private final long maxPlacesBytes;
+    private final boolean spills;
+    private final long allPlacesBytes;
     private long placesBytes;
 
     /** All earlier places are kept, and no others. Null if all are. */
@@ -60,8 +64,14 @@ final class UpdateBuffer {
 
     UpdateBuffer(KeyValueRows rows, long heapBudgetBytes) {
         this.rows = rows;
-        this.maxPlacesBytes = rows.spec().shape().persistent() ? heapBudgetBytes / BUDGET_DIVISOR : Long.MAX_VALUE;
+        this.spills = rows.spec().shape().persistent();
+        this.allPlacesBytes = heapBudgetBytes / BUDGET_DIVISOR;
         read();
+        SHARES.incrementAndGet();
+    }
+
+    void close() {
+        SHARES.decrementAndGet();
     }
 
     private void read() {
@@ -81,7 +91,7 @@ final class UpdateBuffer {
         size++;
         if ((firstLeftOut == null || place.compareTo(firstLeftOut) < 0) && places.add(place)) {
             placesBytes += PLACE_BYTES + place.key.length;
-            while (placesBytes > maxPlacesBytes && places.size() > MIN_PLACES) {
+            while (spills && placesBytes * Math.max(1, SHARES.get()) > allPlacesBytes && places.size() > MIN_PLACES) {
                 Place last = places.last();
                 forget(last);
                 firstLeftOut = last;

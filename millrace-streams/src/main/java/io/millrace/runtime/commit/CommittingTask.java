@@ -29,7 +29,7 @@ public final class CommittingTask {
     private final boolean keepsCheckpoint;
     private final Map<String, Integer> partitionCounts;
     private final long topicIds;
-    private final boolean writableDuringCommit;
+
     private Map<TopicPartition, Long> changelogEnds = new HashMap<>();
 
     /** Null until it has committed, unless it resumed from just what Kafka has. */
@@ -60,7 +60,7 @@ public final class CommittingTask {
         this.keepsCheckpoint = plan.keepsCheckpoints(stores.stores.subtopology());
         this.partitionCounts = partitionCounts;
         this.topicIds = restored.topicIds();
-        this.writableDuringCommit = stores.stores.state().isWritableDuringCommit();
+
         this.committed = restored.resume().recorded() ? restored.resume().progress() : null;
         this.owesCheckpoint = keepsCheckpoint && !restored.resume().recorded();
         committedOffsets.putAll(restored.groupOffsets());
@@ -87,7 +87,7 @@ public final class CommittingTask {
 
     /** Whether nothing of it may run until its commit is over. */
     public boolean isSuspended() {
-        return inFlight && !writableDuringCommit;
+        return inFlight && !stores.stores.state().isWritableDuringCommit();
     }
 
     /** Whether it should take no more input until a commit has freed memory. */

@@ -23,6 +23,9 @@ public final class StoreProgress {
     /** The last sequence that a duplicate was given. */
     public int sequence;
 
+    /** The time from which rows stay although they have expired. It is not saved, so they last only while the store is open. */
+    public long pastFromMs = Long.MAX_VALUE;
+
     private static final class InputOffset {
         final TopicPartition partition;
         long offset;
@@ -74,6 +77,7 @@ public final class StoreProgress {
     public void catchUpWith(StoreProgress other) {
         clock.advanceTo(other.clock.nowMs());
         sequence = other.sequence;
+        pastFromMs = other.pastFromMs;
         other.inputs.forEach((partition, input) -> offsetOf(partition).offset = input.offset);
     }
 

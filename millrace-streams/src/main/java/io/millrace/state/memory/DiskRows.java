@@ -25,6 +25,7 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
+import org.rocksdb.Snapshot;
 import org.rocksdb.WriteBatch;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,12 +34,19 @@ import org.slf4j.LoggerFactory;
 final class DiskRows {
     private static final Logger LOG = LoggerFactory.getLogger(DiskRows.class);
     private static final int VERSION = 1;
+
+    /** The version of a database that has an {@link UndoLog}, whose rows no release without one may trust. */
+    private static final int VERSION_WITH_UNDO = 2;
+
     private static final byte[] PROGRESS_KEY = {0};
     private static final byte ROWS = 1;
     private static final byte TIME_INDEX = 2;
 
     /** The first byte of the keys of {@link UndecidedBatches}. */
     static final byte UNDECIDED = 3;
+
+    /** The same for the {@link UndoLog}. */
+    static final byte UNDO = 4;
 
     private static final int INDEX_BATCH_ROWS = 10_000;
 
@@ -68,6 +76,7 @@ final class DiskRows {
     }
 
     final Database database;
+    final UndoLog undo;
     private final StoreSpec spec;
     private final RowLayout layout;
     private final @Nullable StoreLog log;
@@ -76,9 +85,16 @@ final class DiskRows {
     /** The segments before this one have been deleted. */
     private long firstSegment = Long.MIN_VALUE;
 
+    /** Whether the rows that are written are ahead of the progress that is written with them. No write may be under way as it is set. */
+    boolean needsUndo;
+
+    /** The same as of the last write. */
+    private boolean hasUndo;
+
     DiskRows(Path directory, StoreSpec spec, RowLayout layout, @Nullable StoreLog log, StateSettings settings) {
         this.database = new Database(
                 directory, spec.name().replace(TaskState.REGISTERED_ROWS_SUFFIX, ""), settings.database(), log != null);
+        this.undo = new UndoLog(database, layout);
         this.spec = spec;
         this.layout = layout;
         this.log = log;
@@ -106,7 +122,9 @@ final class DiskRows {
         }
         try {
             DataInputStream in = new DataInputStream(new ByteArrayInputStream(stored));
-            if (in.readInt() != VERSION || !in.readUTF().equals(layout.signature())) {
+            int version = in.readInt();
+            if ((version != VERSION && version != VERSION_WITH_UNDO)
+                    || !in.readUTF().equals(layout.signature())) {
                 throw new UnreadableStoreException("its kind, segment interval or file version has changed", null);
             }
             boolean sameOrigin = in.readUTF().equals(origin());
@@ -117,6 +135,11 @@ final class DiskRows {
             } else if (!sameOrigin || progress.positions.isEmpty()) {
                 throw new UnreadableStoreException(
                         "its format, retention or log is not the one it was built from", null);
+            }
+            if (version == VERSION_WITH_UNDO) {
+                undo.apply((batch, row) -> write(batch, layout.segmentOf(row.time), false, row));
+                hasUndo = true;
+                write(List.of(), progress, List.of());
             }
             return progress;
         } catch (IOException e) {
@@ -147,7 +170,7 @@ final class DiskRows {
         List<Long> ids = new ArrayList<>();
         byte[] from = {ROWS};
         while (database.isOpen()
-                && !database.scan(from, new byte[] {ROWS + 1}, true, cursor -> {
+                && !database.scan(null, from, new byte[] {ROWS + 1}, true, cursor -> {
                     ids.add(
                             prefixLength == 1
                                     ? 0L
@@ -159,9 +182,10 @@ final class DiskRows {
         return ids;
     }
 
-    /** Fills in the row at this address, if there is one. */
-    Entry read(long segment, Entry address) {
-        byte[] stored = database.get(rowKey(segment, address));
+    /** Fills in the row at this address, if there is one. Here and below, a null snapshot means now. */
+    Entry read(@Nullable Snapshot at, long segment, Entry address) {
+        byte[] key = rowKey(segment, address);
+        byte[] stored = at == null ? database.get(key) : database.get(at, key);
         return stored == null ? address : decode(stored, address);
     }
 
@@ -179,6 +203,7 @@ final class DiskRows {
 
     /** Visits the wanted rows between two inclusive addresses, and returns false if the visitor stopped it. */
     boolean scan(
+            @Nullable Snapshot at,
             long segment,
             Entry from,
             @Nullable Entry to,
@@ -186,23 +211,29 @@ final class DiskRows {
             Predicate<Entry> wanted,
             Predicate<Entry> visitor) {
         byte[] end = to == null ? end(ROWS, segment) : justAbove(rowKey(segment, to));
-        return database.scan(rowKey(segment, from), end, forward, cursor -> {
+        return database.scan(at, rowKey(segment, from), end, forward, cursor -> {
             Entry address = layout.readInKeyOrder(withoutPrefix(cursor.key()));
             return !wanted.test(address) || visitor.test(decode(cursor.value(), address));
         });
     }
 
-    void scanByTime(long segment, Entry from, @Nullable Entry to, Predicate<Entry> wanted, Predicate<Entry> visitor) {
+    void scanByTime(
+            @Nullable Snapshot at,
+            long segment,
+            Entry from,
+            @Nullable Entry to,
+            Predicate<Entry> wanted,
+            Predicate<Entry> visitor) {
         byte[] end = to == null ? end(TIME_INDEX, segment) : justAbove(timeKey(segment, to));
-        database.scan(timeKey(segment, from), end, true, cursor -> {
+        database.scan(null, timeKey(segment, from), end, true, cursor -> {
             Entry address = layout.readInTimeOrder(withoutPrefix(cursor.key()));
-            // An index from an earlier run may list rows that are gone.
-            return !wanted.test(address) || read(segment, address).value == null || visitor.test(address);
+            // An index that has seen an earlier run or an overflow may list rows that are gone.
+            return !wanted.test(address) || read(at, segment, address).value == null || visitor.test(address);
         });
     }
 
     /** Lists the segment's rows by time. Only stores that both spill and are read by time pay for this. */
-    void indexByTime(long segment) {
+    void indexByTime(@Nullable Snapshot at, long segment) {
         List<byte[]> keys = new ArrayList<>();
         Runnable writeKeys = () -> {
             database.write(0, batch -> {
@@ -212,7 +243,7 @@ final class DiskRows {
             });
             keys.clear();
         };
-        database.scan(prefix(ROWS, segment, 0).array(), end(ROWS, segment), true, cursor -> {
+        database.scan(at, prefix(ROWS, segment, 0).array(), end(ROWS, segment), true, cursor -> {
             keys.add(timeKey(segment, layout.readInKeyOrder(withoutPrefix(cursor.key()))));
             if (keys.size() == INDEX_BATCH_ROWS) {
                 writeKeys.run();
@@ -224,7 +255,7 @@ final class DiskRows {
 
     /** Writes these rows as they were last confirmed, and their progress, and deletes these keys, all or nothing. */
     void write(List<Unwritten> parts, StoreProgress confirmed, List<byte[]> obsoleteKeys) {
-        long oldest = layout.segmentOf(layout.oldestTime(confirmed.clock));
+        long oldest = layout.segmentOf(Math.min(layout.oldestTime(confirmed.clock), confirmed.pastFromMs));
         boolean expires = prefixLength > 1 && oldest > firstSegment && database.isOpen();
         long expectedBytes = 0;
         for (Unwritten part : parts) {
@@ -242,28 +273,32 @@ final class DiskRows {
             }
             for (Unwritten part : parts) {
                 for (int i = 0; i < part.rows.size(); i++) {
-                    write(batch, part, Prefetch.row(part.rows, i));
+                    write(batch, part.segment, part.indexedByTime, Prefetch.row(part.rows, i));
                 }
             }
             for (byte[] key : obsoleteKeys) {
                 batch.delete(key);
             }
+            if (hasUndo && !needsUndo) {
+                UndoLog.delete(batch);
+            }
             batch.put(PROGRESS_KEY, encode(confirmed));
         });
         firstSegment = oldest;
+        hasUndo = needsUndo;
     }
 
-    private void write(WriteBatch batch, Unwritten part, Entry entry) throws RocksDBException {
+    private void write(WriteBatch batch, long segment, boolean indexedByTime, Entry entry) throws RocksDBException {
         Entry row = entry.image(true);
         if (row == null) {
-            batch.delete(rowKey(part.segment, entry));
+            batch.delete(rowKey(segment, entry));
         } else {
-            batch.put(rowKey(part.segment, entry), encode(row));
+            batch.put(rowKey(segment, entry), encode(row));
         }
-        if (part.indexedByTime && row == null) {
-            batch.delete(timeKey(part.segment, entry));
-        } else if (part.indexedByTime) {
-            batch.put(timeKey(part.segment, entry), RowLayout.NO_BYTES);
+        if (indexedByTime && row != null) {
+            batch.put(timeKey(segment, entry), RowLayout.NO_BYTES);
+        } else if (indexedByTime && !needsUndo) {
+            batch.delete(timeKey(segment, entry));
         }
     }
 
@@ -316,7 +351,7 @@ final class DiskRows {
     private byte[] encode(StoreProgress progress) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (DataOutputStream out = new DataOutputStream(bytes)) {
-            out.writeInt(VERSION);
+            out.writeInt(needsUndo ? VERSION_WITH_UNDO : VERSION);
             out.writeUTF(layout.signature());
             out.writeUTF(origin());
             progress.writeTo(out);

@@ -47,6 +47,17 @@ final class Eviction {
         }
     }
 
+    /** For the task's own thread, whose processor may catch the failure. The stores must then neither commit nor be written. */
+    void runLocked(Runnable step) {
+        checkLocked();
+        try {
+            step.run();
+        } catch (RuntimeException e) {
+            failure = e;
+            throw e;
+        }
+    }
+
     boolean hasFailedLocked() {
         return failure != null;
     }

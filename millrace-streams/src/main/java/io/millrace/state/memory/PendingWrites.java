@@ -1,8 +1,11 @@
 package io.millrace.state.memory;
 
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +39,14 @@ final class PendingWrites {
         return unsealed;
     }
 
-    List<PendingWrite> unsealedAndStored() {
-        return unsealed.stream().filter(write -> write.segment != null).toList();
+    /** The confirmed rows at the addresses of the sealed writes. */
+    Iterator<Entry> replacedRows() {
+        return sealed.stream()
+                .filter(write -> write.segment != null && !write.followsSeal)
+                .map(write -> write.confirmed != null
+                        ? write.confirmed
+                        : new Entry(segments.layout, write.entry.key, write.entry.time, write.entry.minor))
+                .iterator();
     }
 
     boolean hasSealed() {
@@ -70,6 +79,20 @@ final class PendingWrites {
         }
         memory.countUncommitted(-write.heapBytes);
         end(write);
+    }
+
+    /** Seals and returns the writes whose updates no cache holds back. */
+    List<PendingWrite> sealEmitted() {
+        Map<Boolean, List<PendingWrite>> byHeld = unsealed.stream()
+                .collect(Collectors.partitioningBy(PendingWrite::isHeld, Collectors.toCollection(ArrayList::new)));
+        List<PendingWrite> emitted = Objects.requireNonNull(byHeld.get(false));
+        unsealed = emitted;
+        seal();
+        unsealed = Objects.requireNonNull(byHeld.get(true));
+        for (int i = 0; i < unsealed.size(); i++) {
+            unsealed.get(i).slot = i;
+        }
+        return emitted;
     }
 
     void seal() {

@@ -11,13 +11,15 @@ import java.util.NavigableSet;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a query's rows a page at a time, merging memory and disk under the task's lock.
  *
  * <p>The owner's scan is a snapshot until the next commit: the store tells it of each write ahead of it, and it keeps
- * the row as it was. Other threads' scans see each page as it is when they copy it.
+ * the row as it was. Once the store has an {@link Overflow}, it reads the disk as it was then instead. Other threads' scans
+ * see each page as it is when they copy it.
  */
 final class Scan implements RowIterator {
     // Many scans look only at their head, so pages start small.
@@ -52,8 +54,11 @@ final class Scan implements RowIterator {
     /** The end of the last page. */
     private @Nullable Entry last;
 
-    /** Rows ahead as they were before they were written. Bounded by the writes of one commit. */
+    /** Rows ahead as they were before they were written. Bounded by the writes that the heap budget holds. */
     private @Nullable NavigableSet<Entry> overwritten;
+
+    /** What it reads in place of the store, beside the overwritten rows. */
+    private @Nullable FrozenRows frozen;
 
     Scan(WriteBackStore store, Query query, Reader reader, long oldestTime) {
         this.store = store;
@@ -93,7 +98,7 @@ final class Scan implements RowIterator {
         Row row = peek();
         nextRow++;
         if (reader == Reader.OWNER) {
-            lastUse = store.nextUse();
+            store.scans.noteUse(this);
         }
         return row;
     }
@@ -110,17 +115,28 @@ final class Scan implements RowIterator {
 
     private void stop() {
         exhausted = true;
-        overwritten = null;
-        store.forget(this);
+        endSnapshot();
+        store.scans.remove(this);
     }
 
     /** From here on it shows later writes. */
     void endSnapshot() {
         overwritten = null;
+        frozen = null;
+    }
+
+    boolean isFrozen() {
+        return frozen != null;
+    }
+
+    void freeze(FrozenRows rows) {
+        if (frozen == null) {
+            frozen = rows;
+        }
     }
 
     void beforeWrite(Entry entry) {
-        if (matches(entry) && compare(entry, Objects.requireNonNull(last)) > 0) {
+        if (frozen == null && matches(entry) && compare(entry, Objects.requireNonNull(last)) > 0) {
             if (overwritten == null) {
                 overwritten = new TreeSet<>(this::compare);
             }
@@ -130,6 +146,9 @@ final class Scan implements RowIterator {
 
     /** Returns whether there may be more. */
     boolean readPage() {
+        if (reader != Reader.OWNER) {
+            frozen = store.overflow.rowsFor(reader);
+        }
         page.clear();
         nextRow = 0;
         List<Segment> segments = store.segments.oldestFirst();
@@ -165,7 +184,8 @@ final class Scan implements RowIterator {
         pageBytes = earlierBytes;
         countedRows = first;
         limit = pageRows;
-        boolean inMemory = query.order() == Order.RUN ? readRun(segment, after) : readSorted(segment, after);
+        boolean inMemory =
+                frozen == null && (query.order() == Order.RUN ? readRun(segment, after) : readSorted(segment, after));
         int fromMemory = page.size();
         if (!inMemory) {
             pageBytes = earlierBytes;
@@ -222,16 +242,17 @@ final class Scan implements RowIterator {
     }
 
     private void readDisk(Segment segment, @Nullable Entry after, @Nullable Entry pageEnd) {
-        Entry from = query.forward() ? after : pageEnd;
-        Entry to = query.forward() ? pageEnd : after;
-        store.spill()
-                .scanMissing(
-                        segment,
-                        query.order() == Order.TIME,
-                        from != null ? from : low(segment),
-                        to != null ? to : high(segment),
-                        query.forward(),
-                        row -> !matches(row) || (after != null && compare(row, after) <= 0) || offer(row));
+        Entry first = query.forward() ? after : pageEnd;
+        Entry end = query.forward() ? pageEnd : after;
+        Entry from = first != null ? first : low(segment);
+        Entry to = end != null ? end : high(segment);
+        boolean byTime = query.order() == Order.TIME;
+        Predicate<Entry> visitor = row -> !matches(row) || (after != null && compare(row, after) <= 0) || offer(row);
+        if (frozen != null) {
+            frozen.scan(segment, byTime, from, to, query.forward(), visitor);
+        } else {
+            store.spill().scanMissing(segment, byTime, from, to, query.forward(), visitor);
+        }
     }
 
     private void readOverwritten(NavigableSet<Entry> rows, Segment segment) {

@@ -1,6 +1,9 @@
 package io.millrace.state.memory;
 
+import io.millrace.state.Row;
+import java.util.Iterator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
@@ -81,5 +84,13 @@ final class SealedRows {
     /** Those that were put, whether or not the store's format keeps them. */
     Header[] headers(int row) {
         return headers[row];
+    }
+
+    /** The rows as the store keeps them. */
+    Iterator<Entry> entries() {
+        return IntStream.range(0, size())
+                .mapToObj(row -> new Entry(layout, key(row), time(row), minor(row))
+                        .holding(value(row), timestampMs(row), layout.keepsHeaders ? headers(row) : Row.NO_HEADERS))
+                .iterator();
     }
 }

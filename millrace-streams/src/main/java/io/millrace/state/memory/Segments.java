@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One store's segments in time order, and the count of the heap that their unchanged entries take. */
 final class Segments {
+    /** More than an empty segment takes, since each one also costs time whenever the store is written to disk. */
+    private static final int SEGMENT_BYTES = 4096;
+
     final RowLayout layout;
     private final List<Segment> all = new ArrayList<>();
 
@@ -56,6 +59,21 @@ final class Segments {
             }
         }
         return low;
+    }
+
+    /** The time from which all rows are in memory and take no more than this. */
+    long startOfNewest(long maxBytes) {
+        long bytes = 0;
+        long start = Long.MAX_VALUE;
+        for (int i = all.size() - 1; i >= 0; i--) {
+            Segment segment = all.get(i);
+            bytes += SEGMENT_BYTES + Math.max(segment.cleanBytes, segment.rows * Entry.OVERHEAD_BYTES);
+            if (bytes > maxBytes || !segment.complete) {
+                break;
+            }
+            start = segment.firstTime;
+        }
+        return start;
     }
 
     /** Drops the segments that end before this time, which must hold no pending write. */

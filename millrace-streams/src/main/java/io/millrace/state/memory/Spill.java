@@ -6,9 +6,12 @@ import io.millrace.state.changelog.StoreProgress;
 import io.millrace.state.memory.DiskRows.Unwritten;
 import io.millrace.state.rocksdb.UnreadableStoreException;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,7 +102,7 @@ final class Spill {
 
     /** The row as the disk has it, in an entry that has no value if there is none. */
     Entry read(Segment segment, byte[] key, long time, long minor) {
-        return disk.read(segment.id, new Entry(layout, key, time, minor));
+        return disk.read(null, segment.id, new Entry(layout, key, time, minor));
     }
 
     void readAhead(Segment segment, NextKeys keys) {
@@ -119,14 +122,14 @@ final class Spill {
             if (!segment.timeIndexOnDisk) {
                 // The index would miss the rows of a write that began without it.
                 endWrite();
-                disk.indexByTime(segment.id);
+                disk.indexByTime(null, segment.id);
                 segment.timeIndexOnDisk = true;
             }
-            disk.scanByTime(segment.id, from, to, missing, visitor);
+            disk.scanByTime(null, segment.id, from, to, missing, visitor);
         } else if (forward && layout.kind == StoreKind.KEY_VALUE) {
             scanFromFloor(segment, from, to, missing, visitor);
         } else {
-            disk.scan(segment.id, from, to, forward, missing, visitor);
+            disk.scan(null, segment.id, from, to, forward, missing, visitor);
         }
     }
 
@@ -135,10 +138,10 @@ final class Spill {
             Segment segment, Entry from, @Nullable Entry to, Predicate<Entry> missing, Predicate<Entry> visitor) {
         Entry floor = segment.diskFloor != null ? segment.diskFloor : new Entry(layout, RowLayout.NO_BYTES, 0, 0);
         if (layout.keyOrder.compare(from, floor) > 0) {
-            disk.scan(segment.id, from, to, true, missing, visitor);
+            disk.scan(null, segment.id, from, to, true, missing, visitor);
         } else if (to == null || layout.keyOrder.compare(floor, to) <= 0) {
             List<Entry> first = new ArrayList<>(1);
-            disk.scan(segment.id, floor, to, true, missing, row -> {
+            disk.scan(null, segment.id, floor, to, true, missing, row -> {
                 if (first.isEmpty()) {
                     first.add(row);
                 }
@@ -158,6 +161,7 @@ final class Spill {
         List<Entry> rows = new ArrayList<>();
         long[] bytes = {0};
         boolean readAll = disk.scan(
+                null,
                 segment.id,
                 from,
                 to,
@@ -273,11 +277,38 @@ final class Spill {
     /** Brings the disk up to the last commit, on this thread. */
     void write(StoreProgress confirmed) {
         endWrite();
-        if (disk.isOpen() || tailBytes > 0) {
+        if (disk.isOpen() || tailBytes > 0 || disk.needsUndo) {
             disk.write(unwritten(), confirmed, undecided.takeObsoleteKeys());
             markWritten();
             endWrite();
         }
+    }
+
+    /** Writes the confirmed rows. Until {@link #endUndo}, the next opening goes back to those. */
+    void beginUndo(StoreProgress confirmed) {
+        endWrite();
+        disk.needsUndo = true;
+        write(confirmed);
+    }
+
+    void saveUndo(Iterator<Entry> replacedRows) {
+        disk.undo.save(replacedRows);
+    }
+
+    void endUndo(StoreProgress confirmed) {
+        endWrite();
+        disk.needsUndo = false;
+        write(confirmed);
+    }
+
+    /** Follows a {@link #write}. */
+    FrozenRows freeze() {
+        return new FrozenRows(
+                disk,
+                segments.oldestFirst().stream()
+                        .filter(segment -> segment.timeIndexOnDisk)
+                        .map(segment -> segment.id)
+                        .collect(Collectors.toCollection(HashSet::new)));
     }
 
     /** Readies a write of the rows that cannot be evicted yet, which {@link #awaitWrite} then does. */
@@ -403,6 +434,7 @@ final class Spill {
                     return;
                 }
                 segment.complete = disk.scan(
+                        null,
                         segment.id,
                         new Entry(layout, RowLayout.NO_BYTES, 0, 0),
                         null,

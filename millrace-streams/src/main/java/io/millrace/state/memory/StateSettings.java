@@ -15,15 +15,29 @@ import org.jspecify.annotations.Nullable;
  * @param nativeBytes for RocksDB's block cache and memtables, over the whole process
  * @param cacheBytes for the updates that the caching stores of one backend hold back
  * @param uncommittedBytes for the uncommitted writes of one backend, or {@link #NO_LIMIT}
+ * @param minOverflowBytes how much a task writes before its writes may leave the heap uncommitted, and between two such times
  */
 public record StateSettings(
         long heapBytes,
         long nativeBytes,
         long cacheBytes,
         long uncommittedBytes,
+        long minOverflowBytes,
         @Nullable Supplier<RocksDBConfigSetter> configSetter,
         Map<String, Object> appConfigs) {
     public static final long NO_LIMIT = -1;
+
+    private static final long MIN_OVERFLOW_BYTES = 1L << 20;
+
+    public StateSettings(
+            long heapBytes,
+            long nativeBytes,
+            long cacheBytes,
+            long uncommittedBytes,
+            @Nullable Supplier<RocksDBConfigSetter> configSetter,
+            Map<String, Object> appConfigs) {
+        this(heapBytes, nativeBytes, cacheBytes, uncommittedBytes, MIN_OVERFLOW_BYTES, configSetter, appConfigs);
+    }
 
     @SuppressWarnings("deprecation")
     public static StateSettings from(StreamsConfig config) {

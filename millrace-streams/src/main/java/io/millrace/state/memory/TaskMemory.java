@@ -21,7 +21,8 @@ import java.util.function.LongSupplier;
  *   <li>Beyond the budget, whichever thread finds that out evicts, and so stops adding to the total.
  * </ul>
  *
- * Uncommitted writes cannot be evicted, and may take half of the budget before they ask for a commit.
+ * Uncommitted writes cannot be evicted, and may take half of the budget before they ask for a commit. If a step goes on
+ * until they take 7/8, they {@linkplain Overflow overflow}.
  */
 final class TaskMemory {
     private static final Set<TaskMemory> ALL = ConcurrentHashMap.newKeySet();
@@ -48,6 +49,9 @@ final class TaskMemory {
     /** The part of the uncommitted bytes that is sealed. */
     private long sealedBytes;
 
+    /** The part that the last overflow had to leave, as caches held it back. */
+    private long unmovableBytes;
+
     private long unmergeableBytes;
     private long reportedSealedBytes;
     private long reportedUnmergeableBytes;
@@ -56,6 +60,7 @@ final class TaskMemory {
     private boolean reportDue;
     private boolean spills;
     private boolean needsCommit;
+    private boolean needsOverflow;
 
     TaskMemory(TieredTaskState task, TieredBackend backend) {
         this.task = task;
@@ -117,12 +122,25 @@ final class TaskMemory {
 
     /** Sealed writes stay in the budget until they are confirmed, but another seal could do nothing more about them. */
     void noteSeal() {
+        unmovableBytes = 0;
+        needsOverflow = false;
         sealedBytes = uncommittedBytes;
         unmergeableBytes = 0;
     }
 
     void noteConfirm() {
         sealedBytes = 0;
+    }
+
+    void noteOverflow() {
+        sealedBytes = 0;
+        unmergeableBytes = 0;
+        unmovableBytes = uncommittedBytes;
+        needsOverflow = false;
+    }
+
+    boolean needsOverflow() {
+        return needsOverflow;
     }
 
     boolean needsCommit() {
@@ -156,6 +174,8 @@ final class TaskMemory {
             reportDue = false;
             report();
             needsCommit = isOverLimit() || isOverBudget() || holdsManyDuplicates();
+            needsOverflow = TOTAL_UNCOMMITTED_BYTES.get() > pressureBytes
+                    && uncommittedBytes - sealedBytes - unmovableBytes > backend.settings.minOverflowBytes();
         }
         long totalBytes = TOTAL_BYTES.get();
         if (totalBytes > budgetBytes) {

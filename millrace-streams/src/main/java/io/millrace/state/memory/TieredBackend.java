@@ -1,6 +1,7 @@
 package io.millrace.state.memory;
 
 import io.millrace.state.InputCursor;
+import io.millrace.state.Lifetime;
 import io.millrace.state.StateBackend;
 import io.millrace.state.StoreLog;
 import io.millrace.state.TaskState;
@@ -22,6 +23,9 @@ public final class TieredBackend implements StateBackend {
     static final long MAX_UNMERGEABLE_BYTES = 24L << 20;
     /** That cost grows with the tasks, since each of their changelogs gets a marker. */
     private static final long MAX_UNMERGEABLE_BYTES_PER_TASK = 512L << 10;
+
+    /** The default size of the cache of Kafka Streams. */
+    private static final long MAX_PAST_WINDOWS_BYTES = 10L << 20;
 
     final StateSettings settings;
     final Executor writers;
@@ -77,6 +81,11 @@ public final class TieredBackend implements StateBackend {
     boolean gainsNothingByWaiting() {
         long unsealedBytes = uncommittedBytes.get() - sealedBytes.get();
         return unmergeableBytes.get() > unsealedBytes / 4 * 3 && !settings.commitIntervalIsSet();
+    }
+
+    /** Up to this size, a caching store goes on showing windows that have expired. See {@link Lifetime}. */
+    long pastWindowsBytes() {
+        return Math.min(settings.cacheBytes(), MAX_PAST_WINDOWS_BYTES) / Math.max(1, cachingStores.get());
     }
 
     long maxUnmergeableBytes() {

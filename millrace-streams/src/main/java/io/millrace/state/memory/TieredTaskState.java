@@ -15,6 +15,7 @@ import io.millrace.state.StoreSpec;
 import io.millrace.state.TaskState;
 import io.millrace.state.VersionedRows;
 import io.millrace.state.WindowRows;
+import io.millrace.state.changelog.OverflowRecords;
 import io.millrace.state.changelog.SealedChanges;
 import io.millrace.state.changelog.SealedRecords;
 import io.millrace.state.changelog.StoreProgress;
@@ -34,6 +35,7 @@ import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
@@ -84,6 +86,11 @@ final class TieredTaskState implements TaskState {
     private final RegisteredWrites registeredUnsealed = new RegisteredWrites();
     private final RegisteredWrites registeredSealed = new RegisteredWrites();
 
+    /** The changelog records of what has overflowed since the last seal. Null if nothing has. */
+    private @Nullable OverflowRecords overflowed;
+
+    private final List<OverflowRecords> sealedOverflows = new ArrayList<>();
+
     /** Whether a seal waits to be confirmed. */
     private boolean sealed;
 
@@ -106,6 +113,10 @@ final class TieredTaskState implements TaskState {
         if (directory != null) {
             memory.join();
         }
+    }
+
+    boolean isRestoring() {
+        return restoring;
     }
 
     boolean isStandalone() {
@@ -209,7 +220,7 @@ final class TieredTaskState implements TaskState {
         synchronized (memory) {
             memory.countUncommitted(bytes);
         }
-        memory.keepWithinBudget();
+        keepWithinBudget();
     }
 
     @Override
@@ -337,17 +348,26 @@ final class TieredTaskState implements TaskState {
         List<Runnable> preparations;
         synchronized (memory) {
             eviction.checkLocked();
-            for (WriteBackRows<?> view : views) {
-                SealedRecords own = view.store.recordsLocked();
-                if (own != null) {
-                    records.add(own);
-                }
+            if (overflowed != null) {
+                records.add(overflowed);
             }
-            records.addAll(registered.seal());
+            records.addAll(recordsLocked(WriteBackStore::recordsLocked));
             preparations = sealLocked(nextInputOffsets);
         }
         memory.rebalance();
         return new SealedChanges(records, preparations);
+    }
+
+    private List<SealedRecords> recordsLocked(Function<WriteBackStore, @Nullable SealedRecords> ofStore) {
+        List<SealedRecords> records = new ArrayList<>();
+        for (WriteBackRows<?> view : views) {
+            SealedRecords own = ofStore.apply(view.store);
+            if (own != null) {
+                records.add(own);
+            }
+        }
+        records.addAll(registered.seal());
+        return records;
     }
 
     private void requireEmitted() {
@@ -366,6 +386,10 @@ final class TieredTaskState implements TaskState {
             if (prepare != null) {
                 preparations.add(prepare);
             }
+        }
+        if (overflowed != null) {
+            sealedOverflows.add(overflowed);
+            overflowed = null;
         }
         registeredSealed.any |= registeredUnsealed.any;
         registeredSealed.heapBytes += registeredUnsealed.heapBytes;
@@ -435,6 +459,8 @@ final class TieredTaskState implements TaskState {
         sealed = false;
         memory.countUncommitted(-registeredSealed.heapBytes);
         memory.noteConfirm();
+        sealedOverflows.forEach(OverflowRecords::close);
+        sealedOverflows.clear();
         registeredSealed.clear();
     }
 
@@ -444,8 +470,33 @@ final class TieredTaskState implements TaskState {
                 confirmLocked(Map.of());
             }
         } else {
-            memory.keepWithinBudget();
+            keepWithinBudget();
         }
+    }
+
+    private void keepWithinBudget() {
+        memory.keepWithinBudget();
+        if (memory.needsOverflow() && !restoring && !closed) {
+            synchronized (memory) {
+                eviction.runLocked(this::overflowLocked);
+            }
+            memory.rebalance();
+        }
+    }
+
+    private void overflowLocked() {
+        if (overflowed == null) {
+            overflowed = new OverflowRecords();
+        }
+        overflowed.add(recordsLocked(WriteBackStore::overflowLocked));
+        memory.countUncommitted(-registeredUnsealed.heapBytes);
+        registeredUnsealed.heapBytes = 0;
+        memory.noteOverflow();
+    }
+
+    /** An overflow ends only with a commit that no other follows, so the task adds nothing until then. */
+    private boolean hasOverflowed() {
+        return overflowed != null || !sealedOverflows.isEmpty();
     }
 
     @Override
@@ -473,7 +524,7 @@ final class TieredTaskState implements TaskState {
 
     @Override
     public boolean isWritableDuringCommit() {
-        return registered.isEmpty();
+        return registered.isEmpty() && !hasOverflowed();
     }
 
     @Override
@@ -483,7 +534,7 @@ final class TieredTaskState implements TaskState {
 
     @Override
     public boolean needsCommit() {
-        return memory.needsCommit();
+        return memory.needsCommit() || hasOverflowed();
     }
 
     @Override
@@ -517,6 +568,8 @@ final class TieredTaskState implements TaskState {
         }
         List<Runnable> steps = new ArrayList<>();
         steps.add(() -> registered.close(committed, deletesRegistered));
+        steps.add(() -> Stream.concat(sealedOverflows.stream(), Stream.ofNullable(overflowed))
+                .forEach(OverflowRecords::close));
         for (WriteBackRows<?> view : views) {
             WriteBackStore store = view.store;
             boolean delete = deletes.test(store);

@@ -3,8 +3,8 @@ package io.millrace.state.memory;
 import io.millrace.state.changelog.StoreProgress;
 import io.millrace.state.memory.UndecidedFormat.Head;
 import io.millrace.state.rocksdb.Database;
-import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -25,7 +25,8 @@ import org.apache.kafka.streams.errors.ProcessorStateException;
  * </ol>
  *
  * After a kill between 1 and 2 the task resumes at 10, and drops the batch. Between 2 and 3 it resumes at 20, and applies
- * it. Step 3 may lag behind later commits, so there can be several batches.
+ * it. Step 3 may lag behind later commits, so there can be several batches. Rows that {@linkplain Overflow overflow}
+ * are saved ahead of step 1, and count for nothing until that adds the batch's head.
  *
  * <p>The task's lock guards this, except for step 1 on the committing thread. That holds this object's monitor, which
  * keeps the database from being closed under it.
@@ -42,6 +43,9 @@ final class UndecidedBatches {
     /** The keys that the next write of the confirmed rows deletes. */
     private List<byte[]> obsolete = new ArrayList<>();
 
+    /** The keys of the parts that the next batch has already. */
+    private List<byte[]> early = new ArrayList<>();
+
     private long nextNumber;
     private boolean sealedWithoutBatch;
     private boolean confirmedWithoutBatch;
@@ -55,7 +59,7 @@ final class UndecidedBatches {
     /** Finds the batches that an earlier run has left, and returns whether there are any. */
     boolean open() {
         if (database.isOpen()) {
-            database.scan(new byte[] {DiskRows.UNDECIDED}, new byte[] {DiskRows.UNDECIDED + 1}, true, cursor -> {
+            database.scan(null, new byte[] {DiskRows.UNDECIDED}, new byte[] {DiskRows.UNDECIDED + 1}, true, cursor -> {
                 byte[] key = cursor.key();
                 inherited
                         .computeIfAbsent(UndecidedFormat.batchOf(key), number -> new ArrayList<>())
@@ -63,17 +67,25 @@ final class UndecidedBatches {
                 return true;
             });
         }
-        // A batch that cannot be read must fail the opening, which names the remedy.
-        inherited.values().forEach(this::headOf);
         nextNumber = inherited.isEmpty() ? 0 : inherited.lastKey() + 1;
+        for (Iterator<List<byte[]>> batches = inherited.values().iterator(); batches.hasNext(); ) {
+            List<byte[]> keys = batches.next();
+            if (UndecidedFormat.isHead(keys.get(0))) {
+                // A batch that cannot be read must fail the opening, which names the remedy.
+                headOf(keys);
+            } else {
+                obsolete.addAll(keys);
+                batches.remove();
+            }
+        }
         return !inherited.isEmpty();
     }
 
     /**
-     * Hands over the progress and then the rows of each inherited batch that Kafka has committed, oldest first. Returns
+     * Hands over the progress and then the parts of each inherited batch that Kafka has committed, oldest first. Returns
      * whether there were any batches, in which case the confirmed rows must be written now.
      */
-    boolean decide(Map<TopicPartition, Long> committed, Consumer<StoreProgress> progress, Consumer<Entry> rows) {
+    boolean decide(Map<TopicPartition, Long> committed, Consumer<StoreProgress> progress, Consumer<List<Entry>> parts) {
         for (List<byte[]> keys : inherited.values()) {
             Head head = headOf(keys);
             if (head.nextInputOffsets().entrySet().stream()
@@ -81,21 +93,38 @@ final class UndecidedBatches {
                 break;
             }
             progress.accept(head.progress());
-            keys.subList(1, keys.size()).forEach(key -> UndecidedFormat.decodePart(layout, read(key), rows));
+            keys.subList(1, keys.size()).forEach(key -> parts.accept(RowParts.decode(layout, read(key))));
         }
         boolean any = !inherited.isEmpty();
         dropInherited();
         return any;
     }
 
+    void saveEarly(SealedRows rows) {
+        saveParts(nextNumber, rows, early);
+    }
+
+    private void saveParts(long number, SealedRows rows, List<byte[]> keys) {
+        for (Iterator<Entry> left = rows.entries(); left.hasNext(); ) {
+            byte[] key = UndecidedFormat.key(number, keys.size() + 1);
+            byte[] part = RowParts.encodeNext(left);
+            database.write(part.length, batch -> batch.put(key, part));
+            keys.add(key);
+        }
+    }
+
     /** Returns step 1 for these rows. */
     Runnable seal(SealedRows rows, StoreProgress progress, Map<TopicPartition, Long> nextInputOffsets) {
-        Batch batch = new Batch(nextNumber++, new Head(Map.copyOf(nextInputOffsets), progress), rows);
+        Batch batch = new Batch(nextNumber++, new Head(Map.copyOf(nextInputOffsets), progress), rows, early);
+        early = new ArrayList<>();
         sealed.add(batch);
         return batch::prepare;
     }
 
     void sealWithoutBatch() {
+        obsolete.addAll(early);
+        early = new ArrayList<>();
+        nextNumber++;
         sealedWithoutBatch = true;
     }
 
@@ -103,7 +132,7 @@ final class UndecidedBatches {
         confirmedWithoutBatch |= sealedWithoutBatch;
         sealedWithoutBatch = false;
         for (Batch batch : sealed) {
-            confirmedWithoutBatch |= batch.keys.isEmpty();
+            confirmedWithoutBatch |= !batch.saved;
             batch.confirmed = true;
             obsolete.addAll(batch.keys);
         }
@@ -148,12 +177,13 @@ final class UndecidedBatches {
         private final Head head;
         private final SealedRows rows;
 
-        /** Empty until the batch is saved. */
-        private List<byte[]> keys = List.of();
+        private final List<byte[]> keys;
+        private boolean saved;
 
         private boolean confirmed;
 
-        Batch(long number, Head head, SealedRows rows) {
+        Batch(long number, Head head, SealedRows rows, List<byte[]> earlyKeys) {
+            this.keys = earlyKeys;
             this.number = number;
             this.head = head;
             this.rows = rows;
@@ -161,7 +191,7 @@ final class UndecidedBatches {
 
         void prepare() {
             synchronized (UndecidedBatches.this) {
-                if (confirmed || !keys.isEmpty()) {
+                if (confirmed || saved) {
                     return;
                 }
                 if (closed) {
@@ -169,25 +199,12 @@ final class UndecidedBatches {
                             "The store in %s was closed before its commit was prepared, so the commit must not go ahead."
                                     .formatted(database.directory));
                 }
-                keys = save();
+                saveParts(number, rows, keys);
+                byte[] headKey = UndecidedFormat.key(number, 0);
+                database.write(0, batch -> batch.put(headKey, UndecidedFormat.encodeHead(layout, head)));
+                keys.add(headKey);
+                saved = true;
             }
-        }
-
-        private List<byte[]> save() {
-            List<byte[]> written = new ArrayList<>(List.of(UndecidedFormat.key(number, 0)));
-            database.write(0, batch -> {
-                batch.put(written.get(0), UndecidedFormat.encodeHead(layout, head));
-                ByteArrayOutputStream part = new ByteArrayOutputStream();
-                int next = 0;
-                while (next < rows.size()) {
-                    part.reset();
-                    next = UndecidedFormat.encodePart(rows, next, part);
-                    byte[] key = UndecidedFormat.key(number, written.size());
-                    batch.put(key, part.toByteArray());
-                    written.add(key);
-                }
-            });
-            return written;
         }
     }
 }

@@ -1,6 +1,5 @@
 package io.millrace.state.memory;
 
-import io.millrace.state.Row;
 import io.millrace.state.changelog.StoreProgress;
 import io.millrace.state.rocksdb.UnreadableStoreException;
 import java.io.ByteArrayInputStream;
@@ -10,17 +9,14 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 
-/** The bytes of an undecided batch, as {@code docs/formats.md} describes them: a head, then its rows in parts. */
+/** The bytes of an undecided batch, as {@code docs/formats.md} describes them: a head, then {@link RowParts}. */
 final class UndecidedFormat {
     private static final int VERSION = 1;
-
-    /** A part ends with the row that takes it past this size, so that no single value is as large as a commit. */
-    private static final int PART_BYTES = 1 << 20;
 
     record Head(Map<TopicPartition, Long> nextInputOffsets, StoreProgress progress) {}
 
@@ -36,6 +32,10 @@ final class UndecidedFormat {
 
     static long batchOf(byte[] key) {
         return ByteBuffer.wrap(key).getLong(1);
+    }
+
+    static boolean isHead(byte[] key) {
+        return Arrays.equals(key, key(batchOf(key), 0));
     }
 
     static byte[] encodeHead(RowLayout layout, Head head) {
@@ -68,35 +68,6 @@ final class UndecidedFormat {
             return new Head(offsets, StoreProgress.readFrom(in));
         } catch (IOException e) {
             throw new UnreadableStoreException("the record of its last commit is damaged", e);
-        }
-    }
-
-    /** Encodes rows from the given index on into one part, and returns the index of the first that it left out. */
-    static int encodePart(SealedRows rows, int first, ByteArrayOutputStream part) {
-        RowLayout layout = rows.layout;
-        int next = first;
-        for (; next < rows.size() && part.size() < PART_BYTES; next++) {
-            Entry row = new Entry(layout, rows.key(next), rows.time(next), rows.minor(next))
-                    .holding(
-                            rows.value(next),
-                            rows.timestampMs(next),
-                            layout.keepsHeaders ? rows.headers(next) : Row.NO_HEADERS);
-            byte[] value = row.value == null ? RowLayout.NO_BYTES : DiskRows.encode(row);
-            int addressLength = row.key.length + layout.suffixLength;
-            ByteBuffer out = ByteBuffer.allocate(2 * Integer.BYTES + addressLength + value.length);
-            layout.putInKeyOrder(out.putInt(addressLength), row.key, row.time, row.minor);
-            part.writeBytes(out.putInt(value.length).put(value).array());
-        }
-        return next;
-    }
-
-    /** A deletion comes as an entry without a value. */
-    static void decodePart(RowLayout layout, byte[] part, Consumer<Entry> rows) {
-        ByteBuffer in = ByteBuffer.wrap(part);
-        while (in.hasRemaining()) {
-            Entry address = layout.readInKeyOrder(ByteBuffer.wrap(RowLayout.take(in, in.getInt())));
-            byte[] value = RowLayout.take(in, in.getInt());
-            rows.accept(value.length == 0 ? address : DiskRows.decode(value, address));
         }
     }
 }

@@ -14,9 +14,6 @@ import io.millrace.state.changelog.SealedRecords;
 import io.millrace.state.changelog.StoreProgress;
 import io.millrace.time.EventClock;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -44,15 +41,14 @@ import org.jspecify.annotations.Nullable;
  *       it back as clean.
  * </ol>
  *
- * A deleted row keeps an entry without a value only while it has a pending write or hides a row on disk. Expired rows are
+ * A step that writes more than the heap budget holds gets past the first two by an {@link Overflow}.
+ *
+ * <p>A deleted row keeps an entry without a value only while it has a pending write or hides a row on disk. Expired rows are
  * hidden at once, but their segment is dropped only by a commit, so that no unconfirmed clock destroys anything.
  *
  * <p>The task's lock guards all of this. Methods named {@code ...Locked} need the caller to hold it.
  */
 final class WriteBackStore {
-    /** Each write visits every snapshot, and applications forget to close their iterators. */
-    static final int MAX_SNAPSHOTS = 64;
-
     final StoreSpec spec;
     final RowLayout layout;
     final Object lock;
@@ -75,13 +71,14 @@ final class WriteBackStore {
 
     final Prefetch prefetch = new Prefetch(this);
     private final @Nullable Spill spill;
-    private final List<Scan> snapshots = new ArrayList<>();
+    final OpenScans scans = new OpenScans();
+    final Overflow overflow;
     private final PendingWrites pending;
     private @Nullable HeldUpdates held;
     private Runnable onExpiredWrite = () -> {};
     private boolean pinsHeldUpdates;
     private long writes;
-    private long scanUses;
+
     /** How many keys were looked up since the last were announced. */
     private int lookups;
 
@@ -114,6 +111,7 @@ final class WriteBackStore {
                         new DiskRows(directory, spec, layout, log, task.backend.settings),
                         memory,
                         task.backend.writers);
+        this.overflow = new Overflow(spec.name(), spill, confirmed);
     }
 
     void loadLocked() {
@@ -154,9 +152,13 @@ final class WriteBackStore {
     @Nullable
     Entry getLocked(byte[] key, long time, long minor, Reader reader) {
         requireOpen();
+        FrozenRows frozen = overflow.rowsFor(reader);
         Segment segment = time < oldestVisibleTime(reader) ? null : segments.at(time);
         if (segment == null) {
             return null;
+        }
+        if (frozen != null) {
+            return frozen.read(segment, new Entry(layout, key, time, minor));
         }
         Entry entry = find(segment, key, time, minor);
         if (entry == null && !segment.complete) {
@@ -203,25 +205,11 @@ final class WriteBackStore {
             requireOpen();
             scan = new Scan(this, query, reader, withExpired ? oldestTime(reader) : oldestVisibleTime(reader));
             if (scan.readPage() && reader == Reader.OWNER) {
-                if (snapshots.size() == MAX_SNAPSHOTS) {
-                    Scan leastUsed = Collections.min(snapshots, Comparator.comparingLong(each -> each.lastUse));
-                    leastUsed.endSnapshot();
-                    forget(leastUsed);
-                }
-                scan.lastUse = nextUse();
-                snapshots.add(scan);
+                scans.add(scan);
             }
         }
         afterRead(reader);
         return scan;
-    }
-
-    long nextUse() {
-        return ++scanUses;
-    }
-
-    void forget(Scan scan) {
-        snapshots.remove(scan);
     }
 
     /** Writes a window or session, unless its time has expired. It is logged and emitted either way. */
@@ -232,7 +220,8 @@ final class WriteBackStore {
             requireOpen();
             observeLocked(time, value);
             expired = time < oldestTime(Reader.OWNER);
-            if (expired || (value == null && spec.shape().keepsDuplicates())) {
+            if (time < oldestHeldTime(Reader.OWNER)
+                    || (value == null && spec.shape().keepsDuplicates())) {
                 announceLocked(new Entry(layout, key, time, minor), value, timestampMs, headers);
             } else {
                 putLocked(key, time, minor, value, timestampMs, headers, true);
@@ -266,9 +255,7 @@ final class WriteBackStore {
             entry = isNew ? new Entry(layout, key, time, minor) : spill().read(segment, key, time, minor);
             adopt(segment, entry);
         }
-        for (int i = 0; i < snapshots.size(); i++) {
-            snapshots.get(i).beforeWrite(entry);
-        }
+        scans.beforeWrite(entry);
         write(segment, entry, value, timestampMs, headers, emits);
         return entry;
     }
@@ -388,7 +375,34 @@ final class WriteBackStore {
     /** The unsealed writes as changelog records, or null if there is no changelog to write. Follow it with a seal. */
     @Nullable
     SealedRecords recordsLocked() {
-        return sealer == null ? null : sealer.seal(pending.unsealed(), current.clock.nowMs(), oldestTime(Reader.OWNER));
+        return recordsOf(pending.unsealed());
+    }
+
+    private @Nullable SealedRecords recordsOf(List<PendingWrite> sealing) {
+        return sealer == null ? null : sealer.seal(sealing, current.clock.nowMs(), oldestTime(Reader.OWNER));
+    }
+
+    private SealedRows storedRowsOf(List<PendingWrite> sealing) {
+        return new SealedRows(
+                layout, sealing.stream().filter(write -> write.segment != null).toList());
+    }
+
+    /** Frees the uncommitted writes that no cache holds back, and returns the records that the next seal must begin with. */
+    @Nullable
+    SealedRecords overflowLocked() {
+        if (!overflow.isPossible()) {
+            return null;
+        }
+        List<PendingWrite> emitted = pending.sealEmitted();
+        if (!pending.hasSealed()) {
+            return null;
+        }
+        SealedRecords records = recordsOf(emitted);
+        if (spill != null && log == null) {
+            spill.undecided.saveEarly(storedRowsOf(emitted));
+        }
+        overflow.take(pending, scans);
+        return records;
     }
 
     /**
@@ -397,17 +411,23 @@ final class WriteBackStore {
      */
     @Nullable
     Runnable sealLocked(Map<TopicPartition, Long> nextInputOffsets) {
+        if (layout.expiresAtCommit) {
+            // A restore skips the updates of expired rows, so those that it leaves may be out of date.
+            current.pastFromMs = task.isRestoring()
+                    ? Long.MAX_VALUE
+                    : Math.max(oldestHeldTime(Reader.OWNER), segments.startOfNewest(task.backend.pastWindowsBytes()));
+        }
         sealed.catchUpWith(current);
         Runnable prepare = null;
         if (spill != null && log == null && hasUnsealedWritesLocked()) {
             if (nextInputOffsets.isEmpty()) {
                 spill.undecided.sealWithoutBatch();
             } else {
-                prepare = spill.undecided.seal(
-                        new SealedRows(layout, pending.unsealedAndStored()), sealed.copy(), nextInputOffsets);
+                prepare = spill.undecided.seal(storedRowsOf(pending.unsealed()), sealed.copy(), nextInputOffsets);
             }
         }
         pending.seal();
+        overflow.seal();
         return prepare;
     }
 
@@ -415,35 +435,46 @@ final class WriteBackStore {
     void resumeLocked(Map<TopicPartition, Long> committedInputOffsets) {
         if (spill != null
                 && log == null
-                && spill.undecided.decide(
-                        committedInputOffsets,
-                        this::catchUpWith,
-                        row -> restoreLocked(
-                                row.key, row.time, row.minor, row.value(), row.timestampMs, row.headers))) {
-            segments.dropBefore(oldestTime(Reader.SHARED_CONFIRMED));
+                && spill.undecided.decide(committedInputOffsets, this::catchUpWith, this::redo)) {
+            segments.dropBefore(oldestHeldTime(Reader.SHARED_CONFIRMED));
             recent = null;
             spill.write(confirmed);
         }
     }
 
+    /** A batch may be larger than the heap. Its rows can be written at any point, since it stays until all of them are. */
+    private void redo(List<Entry> part) {
+        part.forEach(row -> restoreLocked(row.key, row.time, row.minor, row.value(), row.timestampMs, row.headers));
+        if (memory.roomBytes() < 0) {
+            spill().writeForEviction(confirmed);
+            spill().evict(-memory.roomBytes());
+        }
+    }
+
     void confirmLocked(Map<TopicPartition, LogPosition> positions) {
-        confirmed.catchUpWith(sealed);
         positions.forEach((partition, position) -> {
             if (isRestoredFrom(partition)) {
-                confirmed.positions.put(partition.partition(), position);
+                sealed.positions.put(partition.partition(), position);
             }
         });
-        if (pending.hasSealed()) {
-            long replayBytes = pending.confirm(oldestTime(Reader.SHARED_CONFIRMED));
+        if (overflow.isUnsealed()) {
+            // The rows of this seal are mixed with later ones, so the next confirm must stand for both.
+            return;
+        }
+        confirmed.catchUpWith(sealed);
+        confirmed.positions.putAll(sealed.positions);
+        if (hasSealedWritesLocked()) {
+            long replayBytes = pending.confirm(oldestHeldTime(Reader.SHARED_CONFIRMED));
             if (spill != null) {
                 spill.countCommit(replayBytes);
             }
         }
-        segments.dropBefore(oldestTime(Reader.SHARED_CONFIRMED));
+        segments.dropBefore(oldestHeldTime(Reader.SHARED_CONFIRMED));
         recent = null;
         if (!task.isStandalone()) {
-            snapshots.clear();
+            scans.clear();
         }
+        overflow.end();
     }
 
     boolean isRestoredFrom(TopicPartition partition) {
@@ -451,11 +482,11 @@ final class WriteBackStore {
     }
 
     boolean hasUnsealedWritesLocked() {
-        return !pending.unsealed().isEmpty();
+        return !pending.unsealed().isEmpty() || overflow.isUnsealed();
     }
 
     boolean hasSealedWritesLocked() {
-        return pending.hasSealed();
+        return pending.hasSealed() || overflow.isUnderWay();
     }
 
     boolean emitTo(EmitListener listener) {
@@ -538,7 +569,8 @@ final class WriteBackStore {
         }
         pending.clear();
         recent = null;
-        snapshots.clear();
+        scans.clear();
+        overflow.close();
         segments.clear();
     }
 
@@ -553,7 +585,11 @@ final class WriteBackStore {
     }
 
     private long oldestVisibleTime(Reader reader) {
-        return layout.oldestVisibleTime(expiryClock(reader));
+        return Math.min(layout.oldestVisibleTime(expiryClock(reader)), progress(reader).pastFromMs);
+    }
+
+    private long oldestHeldTime(Reader reader) {
+        return Math.min(oldestTime(reader), progress(reader).pastFromMs);
     }
 
     private long oldestTime(Reader reader) {

@@ -20,6 +20,7 @@ import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.RocksObject;
 import org.rocksdb.Slice;
+import org.rocksdb.Snapshot;
 import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteBufferManager;
@@ -74,6 +75,23 @@ public final class Database {
         return handles != null;
     }
 
+    /** It must be released before the database closes. */
+    public Snapshot snapshot() {
+        return handles().rocks.getSnapshot();
+    }
+
+    public void release(Snapshot snapshot) {
+        handles().rocks.releaseSnapshot(snapshot);
+    }
+
+    public byte @Nullable [] get(Snapshot at, byte[] key) {
+        try (ReadOptions options = new ReadOptions()) {
+            return handles().rocks.get(options.setSnapshot(at), key);
+        } catch (RocksDBException e) {
+            throw failure("read", e);
+        }
+    }
+
     public byte @Nullable [] get(byte[] key) {
         try {
             return handles().rocks.get(key);
@@ -90,8 +108,13 @@ public final class Database {
         }
     }
 
-    /** Visits the keys from the first bound up to the second, exclusive. Returns false if the visitor stopped it. */
-    public boolean scan(byte[] from, byte[] end, boolean forward, Predicate<RocksIterator> visitor) {
+    /**
+     * Visits the keys from the first bound up to the second, exclusive. Returns false if the visitor stopped it.
+     *
+     * @param at null for the keys as they are now
+     */
+    public boolean scan(
+            @Nullable Snapshot at, byte[] from, byte[] end, boolean forward, Predicate<RocksIterator> visitor) {
         if (Arrays.compareUnsigned(from, end) >= 0) {
             return true;
         }
@@ -100,7 +123,8 @@ public final class Database {
                 Slice upper = new Slice(end);
                 ReadOptions options = new ReadOptions();
                 // A prefix extractor of the user's knows nothing of our keys.
-                RocksIterator cursor = rocks.newIterator(options.setTotalOrderSeek(true)
+                RocksIterator cursor = rocks.newIterator(options.setSnapshot(at)
+                        .setTotalOrderSeek(true)
                         .setIterateLowerBound(lower)
                         .setIterateUpperBound(upper))) {
             Runnable step = forward ? cursor::next : cursor::prev;

@@ -61,6 +61,11 @@ public final class Rig implements AutoCloseable {
         return new StateSettings(heapBytes, 16L << 20, cacheBytes, StateSettings.NO_LIMIT, null, Map.of());
     }
 
+    public static StateSettings settings(long heapBytes, long cacheBytes, long overflowBytes) {
+        return new StateSettings(
+                heapBytes, 16L << 20, cacheBytes, StateSettings.NO_LIMIT, overflowBytes, null, Map.of());
+    }
+
     public static StoreSpec spec(StoreShape shape) {
         return new StoreSpec(STORE, shape, DslStoreFormat.TIMESTAMPED, true, true);
     }

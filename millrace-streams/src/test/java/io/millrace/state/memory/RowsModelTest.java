@@ -43,7 +43,8 @@ class RowsModelTest {
     private static final int STEPS = 1700;
     private static final int SEEDS = Integer.getInteger("millrace.seeds", 1);
 
-    record Case(StoreKind kind, boolean duplicates, boolean persistent, long heapBytes, long seed) {}
+    record Case(
+            StoreKind kind, boolean duplicates, boolean persistent, long heapBytes, long overflowBytes, long seed) {}
 
     /** The minor is a session's start or a duplicate's sequence. */
     private record Address(String key, long time, long minor) {}
@@ -64,7 +65,13 @@ class RowsModelTest {
     private Rows<?> store;
     private Map<Address, String> rows = new HashMap<>();
     private long clockMs = -1;
-    private Model confirmed = new Model(Map.of(), -1);
+    /** What the changelog holds. */
+    private Model committed = new Model(Map.of(), -1);
+
+    /** What the store knows to be committed, and how many records that is. */
+    private Model confirmed = committed;
+
+    private int confirmedRecords;
     private final Map<String, String> downstream = new HashMap<>();
     private int writes;
     private InFlight inFlight;
@@ -73,11 +80,14 @@ class RowsModelTest {
     static Stream<Case> cases() {
         List<Case> cases = new ArrayList<>();
         for (int round = 0; round < SEEDS; round++) {
-            for (long heapBytes : new long[] {0, 1, 30_000, Rig.AMPLE}) {
+            for (long[] limits : new long[][] {
+                {0, Rig.AMPLE}, {1, Rig.AMPLE}, {30_000, Rig.AMPLE}, {Rig.AMPLE, Rig.AMPLE}, {1, 0}, {6_000, 2_000}
+            }) {
+                long heapBytes = limits[0];
                 for (StoreKind kind : List.of(StoreKind.KEY_VALUE, StoreKind.WINDOW, StoreKind.SESSION)) {
-                    cases.add(new Case(kind, false, heapBytes > 0, heapBytes, cases.size()));
+                    cases.add(new Case(kind, false, heapBytes > 0, heapBytes, limits[1], cases.size()));
                 }
-                cases.add(new Case(StoreKind.WINDOW, true, heapBytes > 0, heapBytes, cases.size()));
+                cases.add(new Case(StoreKind.WINDOW, true, heapBytes > 0, heapBytes, limits[1], cases.size()));
             }
         }
         return cases.stream();
@@ -89,7 +99,8 @@ class RowsModelTest {
         this.scenario = scenario;
         random = new Random(scenario.seed());
         long cacheBytes = new long[] {0, 1000, Rig.AMPLE}[random.nextInt(3)];
-        try (Rig opened = new Rig(directory, Rig.settings(scenario.heapBytes(), cacheBytes), background::add)) {
+        try (Rig opened = new Rig(
+                directory, Rig.settings(scenario.heapBytes(), cacheBytes, scenario.overflowBytes()), background::add)) {
             rig = opened;
             open();
             for (int step = 1; step <= STEPS; step++) {
@@ -150,8 +161,14 @@ class RowsModelTest {
 
     private void confirm() {
         assertThat(Rig.contentsOf(inFlight.changes())).isEqualTo(inFlight.contents());
+        // Once later writes have overflowed, the stores stay with the commit before until the next one covers both.
+        boolean deferred = ((WriteBackRows<?>) store).store.overflow.isUnsealed();
         rig.confirm(inFlight.changes());
-        confirmed = inFlight.model();
+        committed = inFlight.model();
+        if (!deferred) {
+            confirmed = committed;
+            confirmedRecords = rig.changelog.size();
+        }
         inFlight = null;
     }
 
@@ -168,23 +185,22 @@ class RowsModelTest {
         for (int i = 0; i < 20 && ending != 3; i++) {
             write();
         }
-        int confirmedRecords = rig.changelog.size();
         if (ending == 2) {
             rig.state.wipe();
         } else if (ending == 3 || ending == 0) {
             confirm();
-            confirmedRecords = rig.changelog.size();
-        }
-        rig.reopen();
-        if (ending == 4) {
+        } else if (ending == 4) {
             assertThat(Rig.contentsOf(inFlight.changes())).isEqualTo(inFlight.contents());
             rig.append(inFlight.changes());
-            confirmed = inFlight.model();
+            committed = inFlight.model();
         }
+        rig.reopen();
         inFlight = null;
         open();
         int onDisk = scenario.persistent() && ending != 2 ? confirmedRecords : 0;
         assertThat(rig.restore()).isEqualTo(rig.changelog.size() - onDisk);
+        confirmed = committed;
+        confirmedRecords = rig.changelog.size();
         rows = new HashMap<>(confirmed.rows());
         clockMs = confirmed.clockMs();
         downstream.clear();

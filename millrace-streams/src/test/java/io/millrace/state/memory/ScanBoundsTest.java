@@ -72,13 +72,13 @@ class ScanBoundsTest {
 
     @Test
     void forgottenIteratorsStopBeingSnapshotsAndOneInUseDoesNot() {
-        int rows = 3 * WriteBackStore.MAX_SNAPSHOTS;
+        int rows = 3 * OpenScans.MAX;
         try (Rig rig = new Rig(root, Rig.AMPLE)) {
             KeyValueRows store = open(rig);
             IntStream.range(0, rows).forEach(i -> store.put(bytes(key(i)), bytes("old"), 0, NO_HEADERS));
             RowIterator inUse = store.range(null, null, true);
             List<RowIterator> forgotten = new ArrayList<>();
-            for (int i = 0; i < WriteBackStore.MAX_SNAPSHOTS + 1; i++) {
+            for (int i = 0; i < OpenScans.MAX + 1; i++) {
                 inUse.next();
                 forgotten.add(store.range(null, null, true));
             }

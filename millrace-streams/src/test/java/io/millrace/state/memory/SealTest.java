@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.Lifetime;
+import io.millrace.state.Row;
 import io.millrace.state.StateChanges;
 import io.millrace.state.StoreKind;
 import io.millrace.state.StoreShape;
@@ -154,7 +155,40 @@ class SealTest {
     }
 
     @Test
+    void aCachingAggregationShowsPastWindowsWhileTheyFitItsCache() {
+        try (Rig small = new Rig(directory.resolve("small"), Rig.settings(Rig.AMPLE, 20_000))) {
+            StoreSpec spec = new StoreSpec(
+                    Rig.STORE,
+                    Rig.timed(StoreKind.WINDOW, true, 100, 50, false),
+                    DslStoreFormat.TIMESTAMPED,
+                    true,
+                    true,
+                    new Lifetime(100, 100));
+            WindowRows store = small.state.openWindow(spec);
+            for (long startMs = 1000; startMs <= 9000; startMs += 1000) {
+                store.put(bytes("k"), startMs, bytes("v"), 0, NO_HEADERS);
+                small.commit();
+            }
+
+            assertThat(Rig.drain(store.fetch(bytes("k"), 0, 9000, true), Row::startMs))
+                    .containsExactly(6000L, 7000L, 8000L, 9000L);
+            assertThat(Rig.drain(store.recall(bytes("k"), 0, 9000), Row::startMs))
+                    .containsExactly(9000L);
+
+            small.state.wipe();
+            small.open();
+            store = small.state.openWindow(spec);
+            small.restore();
+            small.commit();
+            assertThat(Rig.drain(store.fetch(bytes("k"), 0, 9000, true), Row::startMs))
+                    .containsExactly(9000L);
+        }
+    }
+
+    @Test
     void aStoreThatExpiresAtCommitRefusesWritesToWhatItsSealHasExpired() {
+        rig.close();
+        rig = new Rig(directory, Rig.settings(Rig.AMPLE, 0));
         StoreShape shape = Rig.timed(StoreKind.WINDOW, true, 100, 50, false);
         WindowRows store = rig.state.openWindow(
                 new StoreSpec(Rig.STORE, shape, DslStoreFormat.TIMESTAMPED, true, true, new Lifetime(100, 100)));

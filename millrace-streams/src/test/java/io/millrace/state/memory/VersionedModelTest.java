@@ -21,7 +21,7 @@ import java.util.TreeMap;
 import org.apache.kafka.common.IsolationLevel;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class VersionedModelTest {
     private static final long RETENTION_MS = 100;
@@ -76,13 +76,13 @@ class VersionedModelTest {
     }
 
     @ParameterizedTest
-    @ValueSource(longs = {1, 20_000, Rig.AMPLE})
-    void keepsEveryVersionWithinTheRetention(long heapBytes, @TempDir Path directory) {
+    @CsvSource({"1, 1000000", "20000, 1000000", "1073741824, 1000000", "2, 0", "6000, 2000"})
+    void keepsEveryVersionWithinTheRetention(long heapBytes, long overflowBytes, @TempDir Path directory) {
         Random random = new Random(heapBytes);
         List<Put> puts = new ArrayList<>();
         Model model = new Model(puts);
         Model confirmed = new Model(puts);
-        try (Rig rig = new Rig(directory, heapBytes)) {
+        try (Rig rig = new Rig(directory, Rig.settings(heapBytes, Rig.AMPLE, overflowBytes))) {
             VersionedRows store = open(rig);
             StateChanges inFlight = null;
             List<String> sealedContents = List.of();
@@ -92,13 +92,13 @@ class VersionedModelTest {
                 long timeMs = Math.max(0, step / 4 - random.nextInt(random.nextBoolean() ? 5 : 130));
                 int choice = random.nextInt(100);
                 if (step % 250 == 0) {
+                    if (inFlight != null && random.nextBoolean()) {
+                        rig.append(inFlight);
+                    }
                     if (step == 1000) {
                         rig.state.wipe();
                     }
                     rig.reopen();
-                    if (inFlight != null && random.nextBoolean()) {
-                        rig.append(inFlight);
-                    }
                     inFlight = null;
                     store = open(rig);
                     rig.restore();
@@ -120,9 +120,11 @@ class VersionedModelTest {
                     sealedPuts = puts.size();
                 } else {
                     assertThat(Rig.contentsOf(inFlight)).isEqualTo(sealedContents);
+                    if (!((WriteBackRows<?>) store).store.overflow.isUnsealed()) {
+                        confirmed = new Model(puts.subList(0, sealedPuts));
+                    }
                     rig.confirm(inFlight);
                     inFlight = null;
-                    confirmed = new Model(puts.subList(0, sealedPuts));
                 }
             }
             if (inFlight != null) {

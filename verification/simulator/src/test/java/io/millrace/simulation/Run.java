@@ -84,6 +84,8 @@ final class Run {
                 usual.nativeBytes(),
                 usual.cacheBytes(),
                 usual.uncommittedBytes(),
+                // Under the smallest budget, steps of a few writes overflow.
+                usual.heapBytes() == 1 ? 500 : usual.minOverflowBytes(),
                 usual.configSetter(),
                 settings));
         boolean lasting = world.setup.lastingIds();

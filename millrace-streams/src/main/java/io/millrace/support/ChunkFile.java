@@ -1,4 +1,4 @@
-package io.millrace.runtime.commit;
+package io.millrace.support;
 
 import java.io.EOFException;
 import java.io.IOException;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The chunks of a {@link RecordBuffer} that have left the heap. Only its owner can read the file, and it goes with the process. */
+/** The chunks of a {@link PackedRecords} that have left the heap. Only its owner can read the file, and it goes with the process. */
 final class ChunkFile implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ChunkFile.class);
 
@@ -36,7 +36,7 @@ final class ChunkFile implements AutoCloseable {
         try {
             if (file == null) {
                 file = FileChannel.open(
-                        Files.createTempFile("millrace-outbox", null),
+                        Files.createTempFile("millrace-records", null),
                         StandardOpenOption.READ,
                         StandardOpenOption.WRITE,
                         StandardOpenOption.DELETE_ON_CLOSE);
