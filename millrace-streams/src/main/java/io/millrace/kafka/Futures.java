@@ -1,12 +1,10 @@
 package io.millrace.kafka;
 
-import java.util.ArrayList;
+import io.millrace.support.Causes;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -35,23 +33,13 @@ public final class Futures {
 
     /** Whether the failure, or any of its causes, is of this type. */
     public static boolean causedBy(Throwable failure, Class<? extends Throwable> type) {
-        return causes(failure).stream().anyMatch(type::isInstance);
+        return Causes.of(failure).stream().anyMatch(type::isInstance);
     }
 
     /** The last of its causes, or the failure itself. */
     public static Throwable rootOf(Throwable failure) {
-        List<Throwable> causes = causes(failure);
+        List<Throwable> causes = Causes.of(failure);
         return causes.get(causes.size() - 1);
-    }
-
-    /** The failure and then its causes, each once: an application's exceptions can cause each other. */
-    public static List<Throwable> causes(Throwable failure) {
-        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-        List<Throwable> causes = new ArrayList<>();
-        for (Throwable cause = failure; cause != null && seen.add(cause); cause = cause.getCause()) {
-            causes.add(cause);
-        }
-        return causes;
     }
 
     /** The failure of a stage, without the wrappers of its future. */

@@ -1,5 +1,6 @@
 package io.millrace.kafka;
 
+import io.millrace.support.Causes;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.CommitFailedException;
@@ -111,7 +112,7 @@ final class ProducerFailures {
             return missingTopic(topic, cause);
         }
         // One forbidden topic fails all records of a transaction.
-        String culprit = Futures.causes(cause).stream()
+        String culprit = Causes.of(cause).stream()
                 .flatMap(each -> each instanceof TopicAuthorizationException forbidden
                         ? forbidden.unauthorizedTopics().stream()
                         : Stream.empty())

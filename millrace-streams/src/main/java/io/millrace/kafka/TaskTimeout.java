@@ -1,5 +1,6 @@
 package io.millrace.kafka;
 
+import io.millrace.support.Causes;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.streams.errors.StreamsException;
@@ -21,7 +22,7 @@ public final class TaskTimeout {
 
     /** Returns if the attempt is to be repeated. Being fenced or expelled is no time-out, and does not count. */
     public void failed(RuntimeException cause, long nowMs) {
-        if (Futures.causes(cause).stream().noneMatch(TaskTimeout::counts)) {
+        if (Causes.of(cause).stream().noneMatch(TaskTimeout::counts)) {
             return;
         }
         if (failingSinceMs == NEVER) {

@@ -13,6 +13,7 @@ import io.millrace.runtime.Services;
 import io.millrace.runtime.lifecycle.Controls;
 import io.millrace.runtime.lifecycle.StartGate;
 import io.millrace.runtime.thread.Mailbox;
+import io.millrace.support.Causes;
 import io.millrace.support.Closing;
 import java.util.Collection;
 import java.util.List;
@@ -254,7 +255,7 @@ final class Worker {
             reconnect();
             return;
         }
-        for (Throwable cause : Futures.causes(failure)) {
+        for (Throwable cause : Causes.of(failure)) {
             if (cause instanceof RecoverableException recoverable) {
                 timeout.failed(recoverable, clock.getAsLong());
                 LOG.warn(
