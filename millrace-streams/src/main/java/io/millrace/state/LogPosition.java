@@ -8,5 +8,14 @@ import org.apache.kafka.common.Uuid;
  * @param nextOffset the first offset that it does not reflect
  * @param topicId tells a recreated topic from the one that was read
  * @param caughtUpAtMs the wall-clock time at which that was last true, to compare with the life of tombstones
+ * @param fromFirstRelease whether release 0.1.0 saved it, which did not record that it had met gaps in the log
  */
-public record LogPosition(long nextOffset, Uuid topicId, long caughtUpAtMs) {}
+public record LogPosition(long nextOffset, Uuid topicId, long caughtUpAtMs, boolean fromFirstRelease) {
+    public LogPosition(long nextOffset, Uuid topicId, long caughtUpAtMs) {
+        this(nextOffset, topicId, caughtUpAtMs, false);
+    }
+
+    public LogPosition at(long offset) {
+        return new LogPosition(offset, topicId, caughtUpAtMs, fromFirstRelease);
+    }
+}

@@ -54,7 +54,7 @@ public record LogSpan(Uuid topicId, long start, long end, long tombstoneLifeMs) 
     }
 
     /** Whether retention has removed records, so that files may hold rows which the log no longer has. */
-    public boolean hasLostItsStart() {
+    boolean hasLostItsStart() {
         return start > 0;
     }
 
@@ -68,11 +68,16 @@ public record LogSpan(Uuid topicId, long start, long end, long tombstoneLifeMs) 
      *
      * @param isChangelog whether the log has all that the state should have. An input topic need not.
      */
-    Optional<String> objectionTo(LogPosition position, boolean isChangelog) {
+    Optional<String> objectionTo(LogPosition position, boolean isChangelog, long nowMs) {
         if (!position.topicId().equals(topicId)) {
             return Optional.of("the topic has been recreated");
         }
-        if (position.caughtUpAtMs() == Replay.IN_DOUBT && tombstoneLifeMs != Long.MAX_VALUE) {
+        // Release 0.1.0 marked its doubt only by an old position short of the end. The gaps may lie before that.
+        boolean inDoubt = position.caughtUpAtMs() == Replay.IN_DOUBT
+                || (position.fromFirstRelease()
+                        && position.nextOffset() < end
+                        && nowMs - position.caughtUpAtMs() > tombstoneLifeMs);
+        if (inDoubt && tombstoneLifeMs != Long.MAX_VALUE) {
             return Optional.of("it may have missed deletions");
         }
         return position.nextOffset() > end || (isChangelog && position.nextOffset() < Math.min(start, end))

@@ -7,6 +7,7 @@ import io.millrace.state.query.StoreSource;
 import io.millrace.task.TaskEnvironment;
 import io.millrace.task.TaskStores;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -97,26 +98,36 @@ public final class OpenStores {
     }
 
     /** The logs that cannot bring the local state up to date, so that it must be rebuilt. */
-    public Set<TopicPartition> staleLogs(Map<TopicPartition, LogSpan> spans) {
+    public Set<TopicPartition> staleLogs(Map<TopicPartition, LogSpan> spans, long nowMs) {
         Set<TopicPartition> stale = new HashSet<>();
-        spans.forEach((partition, span) -> Optional.ofNullable(positions.get(partition))
-                .flatMap(position -> judged(partition, span).objectionTo(position, writes(partition)))
-                .ifPresent(reason -> {
-                    LoggerFactory.getLogger(OpenStores.class)
-                            .warn("Task {} rebuilds its state from {}, because {}.", id, partition, reason);
-                    stale.add(partition);
-                }));
+        spans.keySet()
+                .forEach(partition -> Optional.ofNullable(positions.get(partition))
+                        .flatMap(position -> judged(partition, spans).objectionTo(position, writes(partition), nowMs))
+                        .ifPresent(reason -> {
+                            LoggerFactory.getLogger(OpenStores.class)
+                                    .warn("Task {} rebuilds its state from {}, because {}.", id, partition, reason);
+                            stale.add(partition);
+                        }));
         return stale;
     }
 
-    public Replay replay(TopicPartition log, LogSpan span, long spanReadAtMs, @Nullable StateRestoreListener listener) {
+    public Replay replay(
+            TopicPartition log,
+            Map<TopicPartition, LogSpan> spans,
+            long spanReadAtMs,
+            @Nullable StateRestoreListener listener) {
         return new Replay(
-                log, judged(log, span), spanReadAtMs, positions.get(log), logs.getOrDefault(log, List.of()), listener);
+                log, judged(log, spans), spanReadAtMs, positions.get(log), logs.getOrDefault(log, List.of()), listener);
     }
 
-    /** A rebuild from an input topic that has lost records would surely lose rows, to mend a deletion that is only in doubt. */
-    private LogSpan judged(TopicPartition log, LogSpan span) {
-        return !writes(log) && span.hasLostItsStart() ? span.trusted() : span;
+    /**
+     * A rebuild from an input topic that has lost records would surely lose rows, to mend a deletion that is only in doubt.
+     * The global stores are rebuilt together, so that holds for all of them if it does for one.
+     */
+    private LogSpan judged(TopicPartition log, Map<TopicPartition, LogSpan> spans) {
+        LogSpan span = Objects.requireNonNull(spans.get(log));
+        Collection<LogSpan> rebuilt = id.equals(TaskEnvironment.GLOBAL_TASK) ? spans.values() : List.of(span);
+        return !writes(log) && rebuilt.stream().anyMatch(LogSpan::hasLostItsStart) ? span.trusted() : span;
     }
 
     void confirm(Map<TopicPartition, LogPosition> reached) {

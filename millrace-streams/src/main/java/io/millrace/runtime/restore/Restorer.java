@@ -301,7 +301,7 @@ public final class Restorer {
     private void begin(Pending task, RestorePlan plan, long nowMs) {
         OpenStores stores = task.stores();
         Map<TopicPartition, LogSpan> spans = plan.spans();
-        Set<TopicPartition> stale = stores.staleLogs(spans);
+        Set<TopicPartition> stale = stores.staleLogs(spans, nowMs);
         if (!stale.isEmpty()) {
             rebuild(task, stale);
             return;
@@ -314,7 +314,7 @@ public final class Restorer {
         }
         spans.forEach((log, span) -> {
             LogPosition last = stores.positions.get(log);
-            Replay replay = stores.replay(log, span, plan.askedAtMs(), task.listener);
+            Replay replay = stores.replay(log, spans, plan.askedAtMs(), task.listener);
             // A confirmation flushes users' own stores, which an idle standby should not do in every round.
             if (!task.isFollowing()
                     || last == null
@@ -370,11 +370,15 @@ public final class Restorer {
     }
 
     private void rebuild(Pending task, Set<TopicPartition> logs) {
+        startOver(task, () -> state.wipe(task.stores(), logs));
+    }
+
+    private void startOver(Pending task, Runnable giveBackStores) {
         tasks.put(task.id, new Pending(task.id, task.inputs, task.listener));
         try {
             stopReading(task);
         } finally {
-            state.wipe(task.stores(), logs);
+            giveBackStores.run();
         }
     }
 
@@ -392,12 +396,15 @@ public final class Restorer {
         } catch (OffsetOutOfRangeException e) {
             for (TopicPartition log : e.partitions()) {
                 Pending task = reading.get(log);
-                if (task != null) {
+                if (task != null && task.stores().writes(log)) {
                     LOG.warn(
                             "Task {} rebuilds its state from {}, because the log was cut while it was being read.",
                             task.id,
                             log);
                     rebuild(task, Set.of(log));
+                } else if (task != null) {
+                    // The files may hold what the input has just lost, so the next plan judges them.
+                    startOver(task, () -> state.park(task.stores()));
                 }
             }
         } catch (RuntimeException | Error e) {

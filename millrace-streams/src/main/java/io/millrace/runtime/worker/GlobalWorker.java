@@ -138,24 +138,22 @@ final class GlobalWorker implements AutoCloseable {
 
     private void begin(Map<TopicPartition, LogSpan> looked, long nowMs) {
         Map<TopicPartition, LogSpan> found = new HashMap<>(looked);
-        // A rebuild takes all stores, so it would lose what any of the topics has lost. And on a busy topic each
-        // further
-        // rebuild would be in the same doubt as the first.
-        if (wasInDoubt || found.values().stream().anyMatch(LogSpan::hasLostItsStart)) {
+        // On a busy topic each further rebuild would be in the same doubt as the first.
+        if (wasInDoubt) {
             found.replaceAll((partition, span) -> span.trusted());
         }
         OpenStores opened = new OpenStores(TaskEnvironment.GLOBAL_TASK, plan.global(), environment);
         stores = opened;
         opened.readsFrom(found.keySet());
         // A store may be filled from several partitions, so it cannot be wiped for one of them and kept for another.
-        stale = !opened.staleLogs(found).isEmpty();
+        stale = !opened.staleLogs(found, nowMs).isEmpty();
         if (stale) {
             closeStores();
             return;
         }
         Map<TopicPartition, Long> starts = new HashMap<>();
-        found.forEach((partition, span) -> {
-            Replay replay = opened.replay(partition, span, askedAtMs, controls.restoreListener);
+        found.keySet().forEach(partition -> {
+            Replay replay = opened.replay(partition, found, askedAtMs, controls.restoreListener);
             replays.put(partition, replay);
             starts.put(partition, replay.position());
             reader.read(partition, replay.position());

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** How far a store has come, apart from its rows. A store has one of these for now, one for its last seal and one for its last commit. */
 public final class StoreProgress {
+    /** Set in a position's saved time, except by release 0.1.0, which can still read it. */
+    private static final long SECOND_VERSION = 1L << 62;
+
     public final EventClock clock = new EventClock();
 
     /** By partition of the store's log. */
@@ -91,7 +94,7 @@ public final class StoreProgress {
             out.writeLong(position.nextOffset());
             out.writeLong(position.topicId().getMostSignificantBits());
             out.writeLong(position.topicId().getLeastSignificantBits());
-            out.writeLong(position.caughtUpAtMs());
+            out.writeLong(position.caughtUpAtMs() | (position.fromFirstRelease() ? 0 : SECOND_VERSION));
         }
         out.writeInt(inputs.size());
         for (InputOffset input : inputs.values()) {
@@ -106,13 +109,19 @@ public final class StoreProgress {
         progress.clock.observe(in.readLong());
         progress.sequence = in.readInt();
         for (int left = in.readInt(); left > 0; left--) {
-            progress.positions.put(
-                    in.readInt(),
-                    new LogPosition(in.readLong(), new Uuid(in.readLong(), in.readLong()), in.readLong()));
+            progress.positions.put(in.readInt(), readPosition(in));
         }
         for (int left = in.readInt(); left > 0; left--) {
             progress.offsetOf(new TopicPartition(in.readUTF(), in.readInt())).offset = in.readLong();
         }
         return progress;
+    }
+
+    private static LogPosition readPosition(DataInput in) throws IOException {
+        long nextOffset = in.readLong();
+        Uuid topicId = new Uuid(in.readLong(), in.readLong());
+        long time = in.readLong();
+        return new LogPosition(
+                nextOffset, topicId, time < 0 ? time : time & ~SECOND_VERSION, (time & SECOND_VERSION) == 0);
     }
 }

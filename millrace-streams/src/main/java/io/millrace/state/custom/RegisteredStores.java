@@ -117,8 +117,7 @@ public final class RegisteredStores {
                     ? store.committedOffset(new TopicPartition(log.topic(), partition))
                     : Long.valueOf(position.nextOffset() - 1);
             if (last != null) {
-                registered.progress.positions.put(
-                        partition, new LogPosition(last + 1, position.topicId(), position.caughtUpAtMs()));
+                registered.progress.positions.put(partition, position.at(last + 1));
             }
         });
     }

@@ -40,7 +40,7 @@ class ReplayTest {
         Replay replay = replayed(null, LATE_MS, 0, 3);
         assertThat(replay.phase()).isEqualTo(Replay.Phase.RECOUNTING);
         assertThat(replay.position()).isZero();
-        assertThat(SPAN.objectionTo(replay.reached(), true))
+        assertThat(SPAN.objectionTo(replay.reached(), true, LATE_MS))
                 .as("after a crash now")
                 .isPresent();
 
@@ -72,7 +72,7 @@ class ReplayTest {
     void stateThatWasAwayForLongStandsIfTheLogHasNoGaps() {
         LogPosition old = new LogPosition(1, SPAN.topicId(), 0);
 
-        assertThat(SPAN.objectionTo(old, true)).isEmpty();
+        assertThat(SPAN.objectionTo(old, true, LATE_MS)).isEmpty();
         assertThat(replayed(old, LATE_MS, 1, 2, 3).isDone()).isTrue();
     }
 
@@ -81,7 +81,7 @@ class ReplayTest {
         Replay replay = new Replay(LOG, SPAN, 0, null, List.of(), null);
         replay.advance(records(0, 2), 3, LATE_MS);
 
-        assertThat(SPAN.objectionTo(replay.reached(), true)).isPresent();
+        assertThat(SPAN.objectionTo(replay.reached(), true, LATE_MS)).isPresent();
     }
 
     @Test
@@ -89,8 +89,8 @@ class ReplayTest {
         LogSpan cut = new LogSpan(SPAN.topicId(), 2, 4, 1_000);
         LogPosition old = new LogPosition(1, SPAN.topicId(), 0);
 
-        assertThat(cut.objectionTo(old, true)).isPresent();
-        assertThat(cut.objectionTo(old, false)).isEmpty();
+        assertThat(cut.objectionTo(old, true, LATE_MS)).isPresent();
+        assertThat(cut.objectionTo(old, false, LATE_MS)).isEmpty();
         assertThat(new Replay(LOG, cut, 0, old, List.of(), null).position()).isEqualTo(2);
     }
 }

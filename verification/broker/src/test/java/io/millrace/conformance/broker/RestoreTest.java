@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -23,6 +24,7 @@ import org.apache.kafka.streams.StoreQueryParameters;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.processor.StateRestoreListener;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.QueryableStoreTypes;
@@ -176,6 +178,45 @@ class RestoreTest {
                 .containsExactly(scene.id + "-millrace-checkpoint-changelog", scene.id + "-millrace-guard-changelog");
     }
 
+    @Test
+    void aSourceTableKeepsItsFilesIfItsTopicIsCutDuringTheRestore() {
+        scene.settings.put("topology.optimization", "all");
+        scene.topics(1);
+        Supplier<Topology> table = () -> {
+            StreamsBuilder builder = new StreamsBuilder();
+            builder.table(scene.in, Materialized.as("table"));
+            return builder.build(scene.properties("a"));
+        };
+        for (String disk : List.of("a", "b")) {
+            Scene.send(scene.in, disk + 1, disk + 2);
+            try (KafkaStreams streams = scene.start(table.get(), disk)) {
+                scene.awaitDrained();
+            }
+        }
+        KafkaStreams behind = scene.create(table.get(), "a");
+        behind.setGlobalStateRestoreListener(new StateRestoreListener() {
+            @Override
+            public void onRestoreStart(TopicPartition partition, String store, long from, long to) {
+                assertThat(Scene.BROKER
+                                .admin()
+                                .deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(3)))
+                                .all())
+                        .succeedsWithin(Duration.ofMinutes(1));
+            }
+
+            @Override
+            public void onBatchRestored(TopicPartition partition, String store, long lastOffset, long count) {}
+
+            @Override
+            public void onRestoreEnd(TopicPartition partition, String store, long total) {}
+        });
+
+        behind.start();
+
+        eventually(() -> assertThat(stored(behind, "table", "b2")).isEqualTo("b2"));
+        assertThat(stored(behind, "table", "a1")).isEqualTo("a1");
+    }
+
     @ParameterizedTest
     @ValueSource(longs = {2, 4})
     void aGlobalTableKeepsTheRowsThatItsTopicHasLost(long firstKept) throws Exception {
@@ -224,6 +265,63 @@ class RestoreTest {
         assertThat(Restores.of(second).records).hasValue(1);
         assertThat(Stream.of("a", "e", "f").map(key -> stored(second, "global", key)))
                 .containsExactly("a", "e", "f");
+    }
+
+    @Test
+    void startEndsOnAGlobalTopicThatIsCompactedDuringEveryLoad() {
+        scene.startOwnBroker(Map.of("log.cleaner.backoff.ms", "20"));
+        scene.broker()
+                .createTopic(
+                        scene.in,
+                        1,
+                        Map.of(
+                                "cleanup.policy", "compact",
+                                "delete.retention.ms", "1",
+                                "segment.ms", "1",
+                                "min.cleanable.dirty.ratio", "0"));
+        AtomicInteger version = new AtomicInteger();
+        // Leaves gaps, and takes away a record that a load has just read.
+        Runnable overwrite = () -> {
+            scene.feed(List.of(new ProducerRecord<>(scene.in, "hot", "v" + version.incrementAndGet())));
+            eventually(() -> {
+                scene.feed(List.of(new ProducerRecord<>(scene.in, "tick", "")));
+                assertThat(scene.input())
+                        .filteredOn(record -> record.key().equals("hot"))
+                        .hasSize(1);
+            });
+        };
+        scene.feed(List.of(new ProducerRecord<>(scene.in, "cold", "kept")));
+        overwrite.run();
+        overwrite.run();
+        StreamsBuilder builder = new StreamsBuilder();
+        builder.globalTable(scene.in, Materialized.as("global"));
+        KafkaStreams streams = scene.create(builder.build(), "a");
+        AtomicInteger loads = new AtomicInteger();
+        streams.setGlobalStateRestoreListener(new StateRestoreListener() {
+            private long end;
+
+            @Override
+            public void onRestoreStart(TopicPartition partition, String store, long from, long to) {
+                assertThat(loads.incrementAndGet()).isLessThan(4);
+                end = to;
+            }
+
+            @Override
+            public void onBatchRestored(TopicPartition partition, String store, long lastOffset, long count) {
+                if (lastOffset == end - 1) {
+                    overwrite.run();
+                }
+            }
+
+            @Override
+            public void onRestoreEnd(TopicPartition partition, String store, long total) {}
+        });
+
+        streams.start();
+
+        assertThat(loads).hasValue(2);
+        assertThat(stored(streams, "global", "cold")).isEqualTo("kept");
+        eventually(() -> assertThat(stored(streams, "global", "hot")).isEqualTo("v" + version));
     }
 
     @Test

@@ -222,6 +222,10 @@ final class Scene implements AfterEachCallback {
         return read(BROKER, topic);
     }
 
+    List<ConsumerRecord<String, String>> input() {
+        return read(broker, in);
+    }
+
     /** All that is committed to the output so far. */
     List<ConsumerRecord<String, String>> output() {
         return read(broker, out);
