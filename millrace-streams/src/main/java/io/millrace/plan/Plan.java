@@ -1,5 +1,6 @@
 package io.millrace.plan;
 
+import io.millrace.config.ConfigRules;
 import io.millrace.state.StoreLog;
 import java.util.Collections;
 import java.util.List;
@@ -9,7 +10,9 @@ import java.util.OptionalInt;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.TopologyConfig;
+import org.apache.kafka.streams.errors.LogAndFailExceptionHandler;
 
 /**
  * A topology frozen for one application. All topics have their full names.
@@ -47,6 +50,15 @@ public record Plan(
                 || topic.equals(topicPrefix + GUARD_TOPIC_SUFFIX)
                 || topic.equals(checkpointTopic())
                 || whole.logs().containsValue(new StoreLog(topic, true));
+    }
+
+    /** Whether its handler may go on past a record that cannot be deserialized. No handler is made to find out. */
+    public boolean skipsUnreadableRecords() {
+        String setting = StreamsConfig.DESERIALIZATION_EXCEPTION_HANDLER_CLASS_CONFIG;
+        Class<?> own = config.isNamedTopology() ? config.getClass(ConfigRules.nameInUse(config, setting)) : null;
+        StreamsConfig application = config.applicationConfigs;
+        return (own != null ? own : application.getClass(ConfigRules.nameInUse(application, setting)))
+                != LogAndFailExceptionHandler.class;
     }
 
     public String checkpointTopic() {

@@ -6,6 +6,7 @@ import io.millrace.plan.PlannedStore;
 import io.millrace.plan.Subtopology;
 import io.millrace.state.Guarded;
 import io.millrace.state.StoreHost;
+import io.millrace.state.StoreLog;
 import io.millrace.state.TaskState;
 import io.millrace.support.Closing;
 import java.util.Collections;
@@ -13,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.processor.CommitCallback;
@@ -36,6 +38,7 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
 
     private final TaskState state;
     private final Map<String, StateStore> stores = new LinkedHashMap<>();
+    private final Map<String, Optional<SkippedRecords>> skipped = new HashMap<>();
 
     private TaskStores(TaskId id, Subtopology subtopology, TaskEnvironment environment) {
         super(id, environment);
@@ -78,6 +81,17 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
         Map<String, Long> timesMs = new HashMap<>();
         stores.keySet().forEach(store -> timesMs.put(store, committed.storeTimeMs(store)));
         state.limitRestoredTime(timesMs);
+    }
+
+    /** Empty if every record in this log has reached the stores. */
+    public Optional<SkippedRecords> skippedIn(String log) {
+        return skipped.computeIfAbsent(
+                log,
+                topic -> subtopology
+                        .sourceOf(topic)
+                        .filter(source -> subtopology.logs().containsValue(new StoreLog(topic, false))
+                                && environment.plan().skipsUnreadableRecords())
+                        .flatMap(source -> SkippedRecords.of(source, defaultSerdes)));
     }
 
     /** For any thread. */

@@ -58,7 +58,15 @@ final class DrivenTask {
         if (!committed.inputs().isEmpty()) {
             stores.limitRestoredTime(committed);
         }
-        restored.forEach((log, end) -> stores.state().restore(log, topics.read(log.topic(), 0, end.nextOffset())));
+        restored.forEach((log, end) -> {
+            var records = topics.read(log.topic(), 0, end.nextOffset());
+            stores.state()
+                    .restore(
+                            log,
+                            stores.skippedIn(log.topic())
+                                    .map(skipped -> skipped.removeFrom(records))
+                                    .orElse(records));
+        });
         if (!restored.isEmpty()) {
             stores.state().confirm(restored);
         }

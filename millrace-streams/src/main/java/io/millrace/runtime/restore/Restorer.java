@@ -94,6 +94,7 @@ public final class Restorer {
     private final LongSupplier clock;
     private final LogReader reader;
     private final StoreSource.Role role;
+    private final StreamThreadCalls streamThread;
     private final Runnable onMissingTopic;
     private final TaskTimeout timeout;
     private final Map<TaskId, Pending> tasks = new LinkedHashMap<>();
@@ -113,7 +114,9 @@ public final class Restorer {
             TaskTimeout timeout,
             long acceptableLag,
             LongSupplier clock,
+            StreamThreadCalls streamThread,
             Runnable onMissingTopic) {
+        this.streamThread = streamThread;
         this.role = role;
         this.state = state;
         this.planner = planner;
@@ -427,7 +430,7 @@ public final class Restorer {
                 replay.recount(fetched);
             } else {
                 List<ConsumerRecord<byte[], byte[]>> records = replay.within(fetched.records());
-                stores.stores.state().restore(replay.partition, records);
+                stores.stores.state().restore(replay.partition, processed(stores, replay.partition, records));
                 replay.advance(records, fetched.next().offset(), clock.getAsLong());
                 stores.stores.meters().restored(records.size(), remainingOf(task));
             }
@@ -443,6 +446,14 @@ public final class Restorer {
         if (replay.phase() != before || replay.position() < fetched.next().offset()) {
             follow(task, replay);
         }
+    }
+
+    private List<ConsumerRecord<byte[], byte[]>> processed(
+            OpenStores stores, TopicPartition log, List<ConsumerRecord<byte[], byte[]>> records) {
+        return stores.stores
+                .skippedIn(log.topic())
+                .map(skipped -> streamThread.call(() -> skipped.removeFrom(records)))
+                .orElse(records);
     }
 
     /** Throws the failure. Stores that have failed, or hold rows that no position accounts for, must not reach the next owner. */

@@ -58,6 +58,7 @@ public final class StateUpdater implements AutoCloseable {
 
     private final Mailbox mailbox = new Mailbox();
     private final Mailbox owner;
+    private final StreamThreadCalls streamThread;
     private final Runnable restored;
     private final LocalState state;
     private final Controls controls;
@@ -71,6 +72,7 @@ public final class StateUpdater implements AutoCloseable {
     public StateUpdater(Services services, String ownerName, ThreadMetrics meters, Mailbox owner, Listener listener) {
 
         this.owner = owner;
+        this.streamThread = new StreamThreadCalls(owner);
         this.restored = listener::onRestored;
         this.state = services.state();
         this.controls = services.controls();
@@ -93,6 +95,7 @@ public final class StateUpdater implements AutoCloseable {
                 new TaskTimeout(services.settings().taskTimeoutMs()),
                 acceptableLag,
                 clock,
+                streamThread,
                 () -> owner.post(missingTopic));
         this.standbys = new Standbys(
                 new Restorer(
@@ -103,6 +106,7 @@ public final class StateUpdater implements AutoCloseable {
                         new TaskTimeout(Long.MAX_VALUE),
                         acceptableLag,
                         clock,
+                        streamThread,
                         () -> {}),
                 state,
                 controls,
@@ -176,6 +180,7 @@ public final class StateUpdater implements AutoCloseable {
     /** Does what it has been told so far, on the calling thread if need be. */
     @Override
     public void close() {
+        streamThread.close();
         thread.stop();
         List<Runnable> steps = new ArrayList<>();
         for (Runnable message = mailbox.next(); message != null; message = mailbox.next()) {
