@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param report the difference and its remedy, to follow the label of the earlier holding
  */
 record Difference(StateLocation earlier, @Nullable StateLocation usurper, String report) {
-    private static final String DRAIN = "Run the earlier version until it has read them all.";
+    static final String DRAIN = "Run the earlier version until it has read them all.";
 
     /** Compares what there is with a topology's holdings, which are given by name. */
     static List<Difference> between(Collection<StateLocation> before, Map<String, StateLocation> now) {

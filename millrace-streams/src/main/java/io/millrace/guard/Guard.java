@@ -47,6 +47,7 @@ public final class Guard {
     private final ClusterAdmin admin;
     private final ApplicationHistory history;
     private Map<String, StateLocation> now = Map.of();
+    private Map<String, RowReader> readers = Map.of();
 
     /** What is to be described. Null until the instance is admitted, and if it leaves the description as it is. */
     private @Nullable StateDescription admitted;
@@ -70,7 +71,11 @@ public final class Guard {
      */
     public Optional<String> admit(long nowMs) {
         Set<String> topics = Futures.await(admin.topicNames());
+        if (readers.isEmpty()) {
+            readers = RowReader.allOf(plan);
+        }
         now = StateLocations.of(plan);
+        readers.forEach((name, reader) -> now.computeIfPresent(name, (same, at) -> at.readAs(reader.encodings())));
         if (now.isEmpty()
                 && topics.stream().noneMatch(name -> OrphanedTopics.mayBeInternal(name, plan.topicPrefix()))) {
             return Optional.empty();
@@ -82,8 +87,12 @@ public final class Guard {
         }
         Survey survey = new Survey(plan, now, read(topics), topics, application, admin, history);
         found = survey.description;
-        List<Difference> differences = Difference.between(survey.held, now);
+        List<Difference> differences = new ArrayList<>(Difference.between(survey.held, now));
         boolean othersRun = members.count() > 0 && survey.described;
+        // To correct a serde that could never write a row takes no loss, and no right to delete a topic.
+        SerdeChanges.find(survey, now, readers, differences, history).stream()
+                .filter(change -> othersRun || survey.wasWrittenTo(change.earlier()))
+                .forEach(differences::add);
         if (othersRun && isStraggler(differences, nowMs)) {
             LOG.warn("A newer version of {} has started. This instance runs the one before.", application);
             return Optional.empty();

@@ -75,7 +75,8 @@ final class OrphanedTopics {
                             false,
                             new StateLocation.Lineage(Set.of(), 0, Set.of()),
                             0,
-                            false));
+                            false,
+                            StateLocation.Encodings.UNKNOWN));
                 }
             }
         }

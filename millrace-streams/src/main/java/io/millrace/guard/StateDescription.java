@@ -57,6 +57,11 @@ record StateDescription(
             for (StateLocation holding : holdings) {
                 write(holding, out);
             }
+            // Appended, so that release 0.1.0 reads the rest.
+            for (StateLocation holding : holdings) {
+                out.writeUTF(holding.encodings().keys().name());
+                out.writeUTF(holding.encodings().values().name());
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -110,7 +115,16 @@ record StateDescription(
                         in.readBoolean(),
                         new StateLocation.Lineage(names(in), in.readInt(), names(in)),
                         in.readInt(),
-                        in.readBoolean()));
+                        in.readBoolean(),
+                        StateLocation.Encodings.UNKNOWN));
+            }
+            DataInputStream appended = new DataInputStream(new ByteArrayInputStream(in.readAllBytes()));
+            for (int i = 0; i < holdings.size() && appended.available() > 0; i++) {
+                holdings.set(
+                        i,
+                        holdings.get(i)
+                                .readAs(new StateLocation.Encodings(
+                                        new Encoding(appended.readUTF()), new Encoding(appended.readUTF()))));
             }
             return Optional.of(new StateDescription(holdings, predecessor, changedAtMs, foreignCommits, resumed));
         } catch (IOException | IllegalArgumentException e) {

@@ -23,7 +23,8 @@ record StateLocation(
         boolean generated,
         Lineage lineage,
         int generation,
-        boolean abandoned) {
+        boolean abandoned,
+        Encodings encodings) {
     static final String ANY_LAYOUT = "";
     static final String KEY_VALUE = "key-value rows";
     static final String VERSIONED = "versioned rows";
@@ -45,6 +46,10 @@ record StateLocation(
      * @param outputs the user's topics that records reach from it
      */
     record Lineage(Set<String> inputs, int steps, Set<String> outputs) {}
+
+    record Encodings(Encoding keys, Encoding values) {
+        static final Encodings UNKNOWN = new Encodings(Encoding.UNKNOWN, Encoding.UNKNOWN);
+    }
 
     boolean isRepartition() {
         return backing == Backing.REPARTITION;
@@ -80,11 +85,18 @@ record StateLocation(
     }
 
     StateLocation in(Uuid id, int nextGeneration) {
-        return new StateLocation(name, backing, topic, id, layout, generated, lineage, nextGeneration, abandoned);
+        return new StateLocation(
+                name, backing, topic, id, layout, generated, lineage, nextGeneration, abandoned, encodings);
     }
 
     StateLocation abandon() {
-        return new StateLocation(name, backing, topic, topicId, layout, generated, lineage, generation, true);
+        return new StateLocation(
+                name, backing, topic, topicId, layout, generated, lineage, generation, true, encodings);
+    }
+
+    StateLocation readAs(Encodings next) {
+        return new StateLocation(
+                name, backing, topic, topicId, layout, generated, lineage, generation, abandoned, next);
     }
 
     String label() {

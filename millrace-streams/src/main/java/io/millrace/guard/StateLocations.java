@@ -92,7 +92,8 @@ final class StateLocations {
                 store.hasGeneratedName(),
                 lineage(writer),
                 0,
-                false);
+                false,
+                StateLocation.Encodings.UNKNOWN);
     }
 
     // A row with duplicates is a record under its own timestamp, whatever the size of the windows that look for it.
@@ -115,7 +116,8 @@ final class StateLocations {
                 NUMBER.matcher(topic).find(plan.topicPrefix().length()),
                 lineage(readersOf(topic)),
                 0,
-                false);
+                false,
+                StateLocation.Encodings.UNKNOWN);
     }
 
     private StateLocation.Lineage lineage(List<Integer> from) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -113,16 +114,28 @@ final class Survey {
 
     /** Whether it has state or unread records. Other instances' files cannot be seen, and are taken to have some. */
     boolean hasContent(StateLocation holding) {
-        ClusterAdmin.TopicInfo topic = topics.get(holding.topic());
-        if (topic == null || !holding.ownsTopic()) {
-            return !holding.ownsTopic();
+        if (!holding.ownsTopic()) {
+            return true;
         }
         Map<TopicPartition, Long> unread = new HashMap<>();
-        for (int number = 0; number < topic.partitions(); number++) {
-            TopicPartition partition = new TopicPartition(holding.topic(), number);
+        for (TopicPartition partition : partitionsOf(holding)) {
             OffsetAndMetadata commit = commits.get(partition);
             unread.put(partition, commit == null ? 0 : commit.offset());
         }
-        return history.hasRecordsFrom(unread);
+        return !unread.isEmpty() && history.hasRecordsFrom(unread);
+    }
+
+    /** The same, but files count only once the application has committed some input. */
+    boolean wasWrittenTo(StateLocation holding) {
+        return holding.ownsTopic()
+                ? hasContent(holding)
+                : commits.values().stream().anyMatch(commit -> commit.offset() > 0);
+    }
+
+    List<TopicPartition> partitionsOf(StateLocation holding) {
+        ClusterAdmin.TopicInfo topic = topics.get(holding.topic());
+        return IntStream.range(0, topic == null ? 0 : topic.partitions())
+                .mapToObj(number -> new TopicPartition(holding.topic(), number))
+                .toList();
     }
 }

@@ -2,6 +2,9 @@ package io.millrace.kafka;
 
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -26,6 +29,9 @@ public interface ApplicationHistory {
 
     /** Whether any of these partitions has a committed record at or after its offset. */
     boolean hasRecordsFrom(Map<TopicPartition, Long> offsets);
+
+    /** Shows some of the latest committed records of each of these partitions' topics, or none if they are slow to come. */
+    void sample(Set<TopicPartition> partitions, Consumer<ConsumerRecord<byte[], byte[]>> viewer);
 
     /** The value of the last record in a topic that only {@link #append} writes. */
     Optional<byte[]> last(String topic);

@@ -3,6 +3,7 @@ package io.millrace.kafka;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,6 +35,10 @@ final class KafkaApplicationHistory implements ApplicationHistory {
     private static final byte[] KEY = "state".getBytes(StandardCharsets.UTF_8);
     private static final Duration POLL = Duration.ofMillis(50);
     private static final Duration READ_TIMEOUT = Duration.ofSeconds(30);
+
+    private static final int SAMPLE_PARTITIONS = 8;
+    private static final int SAMPLE_OFFSETS = 32;
+    private static final int FETCH_BYTES = 1 << 20;
 
     private final Admin admin;
     private final ClusterAdmin cluster;
@@ -82,6 +87,41 @@ final class KafkaApplicationHistory implements ApplicationHistory {
                 .map(ConsumerRecord::value);
     }
 
+    @Override
+    public void sample(
+            Set<TopicPartition> partitions, java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> viewer) {
+        Map<TopicPartition, Long> starts = Futures.await(cluster.startOffsets(partitions));
+        Map<TopicPartition, Long> ends = Futures.await(cluster.endOffsets(partitions, IsolationLevel.READ_COMMITTED));
+        Map<String, Integer> taken = new HashMap<>();
+        Map<TopicPartition, Long> from = new HashMap<>();
+        ends.forEach((partition, end) -> {
+            long start = Math.max(starts.getOrDefault(partition, end), end - SAMPLE_OFFSETS);
+            if (start < end && taken.merge(partition.topic(), 1, Integer::sum) <= SAMPLE_PARTITIONS) {
+                from.put(partition, start);
+            }
+        });
+        if (from.isEmpty()) {
+            return;
+        }
+        Consumer<byte[], byte[]> consumer = consumer();
+        try {
+            consumer.assign(from.keySet());
+            from.forEach(consumer::seek);
+            Set<TopicPartition> open = new HashSet<>(from.keySet());
+            long startNanos = System.nanoTime();
+            while (!open.isEmpty() && System.nanoTime() - startNanos < READ_TIMEOUT.toNanos()) {
+                consumer.poll(POLL).forEach(viewer);
+                List<TopicPartition> done = open.stream()
+                        .filter(log -> consumer.position(log) >= ends.getOrDefault(log, 0L))
+                        .toList();
+                consumer.pause(done);
+                done.forEach(open::remove);
+            }
+        } finally {
+            consumer.close(CloseOptions.timeout(Duration.ZERO));
+        }
+    }
+
     // The high watermarks, since committed records may lie behind a transaction that is still open.
     private Map<TopicPartition, Long> ends(Set<TopicPartition> partitions) {
         return Futures.await(cluster.endOffsets(partitions, IsolationLevel.READ_UNCOMMITTED));
@@ -121,6 +161,7 @@ final class KafkaApplicationHistory implements ApplicationHistory {
         // Running instances may purge a repartition topic meanwhile.
         settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
         settings.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, 1);
+        settings.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, FETCH_BYTES);
         return supplier.getRestoreConsumer(settings);
     }
 

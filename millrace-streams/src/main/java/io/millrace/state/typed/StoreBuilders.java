@@ -130,7 +130,7 @@ public final class StoreBuilders<K, V> {
         if (supplier instanceof BuiltInSupplier builtIn && builtIn.shape.kind() == kind) {
             DslStoreFormat kept =
                     !builtIn.shape.persistent() || StoreViews.covers(builtIn.format, format) ? format : builtIn.format;
-            return new TypedStoreBuilder<>(name, builtIn.shape, (caching, logging) -> {
+            return new TypedStoreBuilder<>(name, builtIn.shape, keySerde, valueSerde, (caching, logging) -> {
                 StoreSpec spec = new StoreSpec(name, builtIn.shape, kept, caching, logging, lifetime);
                 return view.apply(
                         new StoreCore<>(
@@ -143,20 +143,25 @@ public final class StoreBuilders<K, V> {
                         Access.BUILDER);
             });
         }
-        return new TypedStoreBuilder<>(name, shapeOf(supplier, kind, true), (caching, logging) -> {
-            B store = supplier.get();
-            StoreSpec spec = new StoreSpec(
-                    name, shapeOf(supplier, kind, store.persistent()), keptBy(store, kind, format), caching, logging);
-            return view.apply(
-                    new StoreCore<>(
-                            spec,
-                            format,
-                            store,
-                            keySerde,
-                            valueSerde,
-                            (host, root) -> foreign.apply(StoreAdapter.open(store, spec, host, root), store)),
-                    Access.BUILDER);
-        });
+        return new TypedStoreBuilder<>(
+                name, shapeOf(supplier, kind, true), keySerde, valueSerde, (caching, logging) -> {
+                    B store = supplier.get();
+                    StoreSpec spec = new StoreSpec(
+                            name,
+                            shapeOf(supplier, kind, store.persistent()),
+                            keptBy(store, kind, format),
+                            caching,
+                            logging);
+                    return view.apply(
+                            new StoreCore<>(
+                                    spec,
+                                    format,
+                                    store,
+                                    keySerde,
+                                    valueSerde,
+                                    (host, root) -> foreign.apply(StoreAdapter.open(store, spec, host, root), store)),
+                            Access.BUILDER);
+                });
     }
 
     /** A persistent store may hold values from before, so it gets a richer format only if it declares that it expects one. */

@@ -6,21 +6,32 @@ import io.millrace.state.StoreShape;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.state.StoreBuilder;
+import org.jspecify.annotations.Nullable;
 
 /** Collects the options that every kind of store has. Logging starts on, and caching off. */
 final class TypedStoreBuilder<S extends StateStore> implements ShapedStoreBuilder<S> {
     private final String name;
     private final StoreShape shape;
+    private final @Nullable Serde<?> keySerde;
+    private final @Nullable Serde<?> valueSerde;
     private final Factory<S> factory;
     private Map<String, String> logConfig = new HashMap<>();
     private boolean caching;
     private boolean logging = true;
 
-    TypedStoreBuilder(String name, StoreShape shape, Factory<S> factory) {
+    TypedStoreBuilder(
+            String name,
+            StoreShape shape,
+            @Nullable Serde<?> keySerde,
+            @Nullable Serde<?> valueSerde,
+            Factory<S> factory) {
         this.name = name;
         this.shape = shape;
+        this.keySerde = keySerde;
+        this.valueSerde = valueSerde;
         this.factory = factory;
     }
 
@@ -77,6 +88,16 @@ final class TypedStoreBuilder<S extends StateStore> implements ShapedStoreBuilde
     @Override
     public StoreShape shape() {
         return shape;
+    }
+
+    @Override
+    public @Nullable Serde<?> keySerde() {
+        return keySerde;
+    }
+
+    @Override
+    public @Nullable Serde<?> valueSerde() {
+        return valueSerde;
     }
 
     @FunctionalInterface
