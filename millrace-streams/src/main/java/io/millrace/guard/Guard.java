@@ -53,6 +53,7 @@ public final class Guard {
     private @Nullable StateDescription admitted;
 
     private StateDescription found = StateDescription.NONE;
+    private Runnable alignment = () -> {};
 
     public Guard(Plan plan, StreamsConfig config, ClusterAdmin admin, ApplicationHistory history) {
         this.plan = plan;
@@ -267,8 +268,14 @@ public final class Guard {
             return;
         }
         if (stateDirectory != null) {
-            new UnloggedStores(stateDirectory).align(epoch, next.resumed(), holdings, plan);
+            alignment = () -> new UnloggedStores(stateDirectory).align(epoch, next.resumed(), holdings, plan);
+            alignment.run();
         }
+    }
+
+    /** Writes what {@link #record} had left in the state directory again, after that has been deleted. */
+    public void noteUnloggedStores() {
+        alignment.run();
     }
 
     private Uuid createTopic() {

@@ -105,8 +105,8 @@ public final class Instance implements InstanceView {
                 () -> (int) workers.stream()
                         .filter(worker -> worker.thread.isAlive() && !worker.isStopping())
                         .count());
-        this.housekeeper =
-                new Housekeeper(resources.clientId(), services, resources.directory(), resources.admission());
+        this.housekeeper = new Housekeeper(
+                resources.clientId(), services, resources.directory(), resources.admission(), resources.repair());
         try {
             this.global = services.gate().globalsLoaded.isDone()
                     ? null

@@ -25,7 +25,7 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The slow work of an instance that no task should wait for: preparing topics, watching the cluster, and deleting old state. */
+/** The slow work of an instance that no task should wait for: preparing topics, watching the cluster, and looking after the state directory. */
 public final class Housekeeper {
     private static final Logger LOG = LoggerFactory.getLogger(Housekeeper.class);
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(5);
@@ -33,6 +33,7 @@ public final class Housekeeper {
     private static final long STALL_CHECK_MS = 500;
     private static final long MIN_CLEANUP_MS = 100;
     private static final long TRANSACTIONS_CHECK_MS = 1_000;
+    private static final long REPAIR_MS = 1_000;
     private static final int FENCE_TIMEOUT_MS = 10_000;
 
     private final TopicSetup topics;
@@ -49,11 +50,15 @@ public final class Housekeeper {
 
     private final StateDirectory directory;
     private final Admission admission;
+    private final DirectoryRepair repair;
     private final TransactionSupport transactions;
     private final ScheduledExecutorService executor;
+    private volatile boolean started;
     private int failedProbes;
 
-    public Housekeeper(String clientId, Services services, StateDirectory directory, Admission admission) {
+    public Housekeeper(
+            String clientId, Services services, StateDirectory directory, Admission admission, DirectoryRepair repair) {
+        this.repair = repair;
         this.admission = admission;
         this.transactions = services.transactions();
         this.topics = services.topics();
@@ -79,11 +84,13 @@ public final class Housekeeper {
     /** Takes the numbers that threads had in earlier runs, and that none has now. */
     @SuppressWarnings("FutureReturnValueIgnored") // Each job logs its own failures, and all end with the executor.
     public void start(List<Integer> formerThreads) {
+        started = true;
         executor.execute(() -> prepare(formerThreads));
         executor.scheduleWithFixedDelay(
                 () -> attempt("reach the cluster", () -> probe(1)), WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
         executor.scheduleWithFixedDelay(
                 () -> attempt("describe the state", admission::followUp), WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
+        executor.scheduleWithFixedDelay(repair, REPAIR_MS, REPAIR_MS, TimeUnit.MILLISECONDS);
         executor.scheduleWithFixedDelay(this::evictStalled, STALL_CHECK_MS, STALL_CHECK_MS, TimeUnit.MILLISECONDS);
         executor.scheduleWithFixedDelay(
                 transactions::probeIfDue, TRANSACTIONS_CHECK_MS, TRANSACTIONS_CHECK_MS, TimeUnit.MILLISECONDS);
@@ -186,5 +193,8 @@ public final class Housekeeper {
     public void stop() throws InterruptedException {
         executor.shutdownNow();
         executor.awaitTermination(Long.MAX_VALUE, TimeUnit.MILLISECONDS);
+        if (started) {
+            repair.run();
+        }
     }
 }

@@ -48,6 +48,7 @@ public final class Resources implements AutoCloseable {
     private final InstanceThreads threads = new InstanceThreads();
     private final Services services;
     private final Admission admission;
+    private final DirectoryRepair repair;
 
     /** Last opened first. */
     private final Deque<Runnable> closers = new ArrayDeque<>();
@@ -98,8 +99,9 @@ public final class Resources implements AutoCloseable {
             closers.push(services.checkpoints()::close);
             closers.push(services.timeWatch()::stop);
             closers.push(() -> closeStores(storeWriters));
-            this.admission =
-                    new Admission(services, new Guard(plan, config, services.admin(), clients.history()), directory);
+            Guard guard = new Guard(plan, config, services.admin(), clients.history());
+            this.admission = new Admission(services, guard, directory);
+            this.repair = new DirectoryRepair(directory, guard, keepsFiles);
             services.identity().keepWith(directory::rename);
         } catch (RuntimeException e) {
             Closing.all(e, List.copyOf(closers));
@@ -151,6 +153,10 @@ public final class Resources implements AutoCloseable {
 
     public Admission admission() {
         return admission;
+    }
+
+    public DirectoryRepair repair() {
+        return repair;
     }
 
     public Services services() {

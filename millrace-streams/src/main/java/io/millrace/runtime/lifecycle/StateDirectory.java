@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Objects;
 import java.util.Properties;
@@ -43,7 +44,8 @@ public final class StateDirectory implements AutoCloseable {
     private UUID processId = UUID.randomUUID();
     private int highestThread;
 
-    private record Lock(Path realPath, FileChannel channel) {}
+    /** @param file equals the identity of no other file */
+    private record Lock(Path realPath, FileChannel channel, Object file) {}
 
     private StateDirectory(StreamsConfig config) {
         this.path = Path.of(
@@ -80,7 +82,7 @@ public final class StateDirectory implements AutoCloseable {
     }
 
     synchronized boolean isHeld() {
-        return lock != null;
+        return lock != null && lock.channel().isOpen();
     }
 
     /** The highest number that a thread of this process has ever had, and so its transactional id. */
@@ -89,7 +91,7 @@ public final class StateDirectory implements AutoCloseable {
     }
 
     public synchronized void noteThread(int number) {
-        if (number > highestThread && lock != null) {
+        if (number > highestThread && isHeld()) {
             highestThread = number;
             writeProcessFile();
         }
@@ -97,14 +99,51 @@ public final class StateDirectory implements AutoCloseable {
 
     synchronized void rename(UUID id) {
         processId = id;
-        if (lock != null) {
+        if (isHeld()) {
             writeProcessFile();
+        }
+    }
+
+    /**
+     * Takes the directory again if it has been deleted, and returns whether it had been.
+     *
+     * @throws LockException if another instance has been quicker
+     */
+    synchronized boolean retakeIfDeleted() {
+        Lock held = lock;
+        if (held == null || held.file().equals(identityOfLockFile())) {
+            return false;
+        }
+        close();
+        try {
+            lock();
+        } catch (StreamsException e) {
+            close();
+            // The next call tries again.
+            lock = new Lock(held.realPath(), held.channel(), new Object());
+            throw e;
+        }
+        LoggerFactory.getLogger(StateDirectory.class)
+                .warn("The state directory {} has been deleted, and is written again.", path);
+        writeProcessFile();
+        return true;
+    }
+
+    private Object identityOfLockFile() {
+        try {
+            return Objects.requireNonNullElse(
+                    Files.readAttributes(path.resolve(".lock"), BasicFileAttributes.class)
+                            .fileKey(),
+                    path);
+        } catch (IOException e) {
+            return new Object();
         }
     }
 
     private synchronized void writeProcessFile() {
         Path next = path.resolve("process.next");
         try {
+            Files.createDirectories(path);
             Files.writeString(
                     next,
                     "version=%s\nid=%s\nthreads=%s\n".formatted(VERSION, processId, highestThread),
@@ -128,7 +167,8 @@ public final class StateDirectory implements AutoCloseable {
             try {
                 lock = new Lock(
                         realPath,
-                        FileChannel.open(path.resolve(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
+                        FileChannel.open(path.resolve(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE),
+                        identityOfLockFile());
             } catch (IOException e) {
                 LOCKED.remove(realPath);
                 throw e;
@@ -183,7 +223,7 @@ public final class StateDirectory implements AutoCloseable {
 
     /** Deletes the state of all tasks and global stores. Takes the lock for that long, if it is not held. */
     synchronized void clear(boolean keepsFiles) {
-        if (lock != null) {
+        if (isHeld()) {
             deleteState(directory -> true);
         } else if (keepsFiles && Files.exists(path)) {
             try {
@@ -236,7 +276,7 @@ public final class StateDirectory implements AutoCloseable {
     public synchronized void close() {
         Lock held = lock;
         lock = null;
-        if (held != null) {
+        if (held != null && held.channel().isOpen()) {
             try {
                 held.channel().close();
             } catch (IOException e) {

@@ -13,6 +13,7 @@ import io.millrace.runtime.Services;
 import io.millrace.runtime.lifecycle.Controls;
 import io.millrace.runtime.lifecycle.StartGate;
 import io.millrace.runtime.thread.Mailbox;
+import io.millrace.state.rocksdb.LostFilesException;
 import io.millrace.support.Causes;
 import io.millrace.support.Closing;
 import java.util.Collection;
@@ -267,7 +268,9 @@ final class Worker {
                 return;
             }
         }
-        if (!(failure instanceof TaskCorruptedException || failure instanceof TaskMigratedException)) {
+        if (!(failure instanceof TaskCorruptedException
+                || failure instanceof TaskMigratedException
+                || LostFilesException.isBehind(failure))) {
             throw failure;
         }
         LOG.warn(

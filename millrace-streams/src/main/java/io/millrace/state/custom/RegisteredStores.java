@@ -82,6 +82,12 @@ public final class RegisteredStores {
     private boolean writing;
     private boolean markedInUse;
 
+    /** Whether the file with the positions has been there since the stores were opened. */
+    private boolean hadFile;
+
+    /** Whether it has vanished since. The stores' own files have then gone too, and no position holds for what is left. */
+    private boolean deleted;
+
     /** Must come before the stores open their files. */
     public RegisteredStores(@Nullable Path directory, CrashPolicy policy) {
         this.directory = directory;
@@ -91,6 +97,7 @@ public final class RegisteredStores {
             saved.clear();
             deleteFiles(directory);
         }
+        this.hadFile = directory != null && Files.exists(file(directory));
     }
 
     public void add(
@@ -298,6 +305,10 @@ public final class RegisteredStores {
         if (directory == null || kept.isEmpty()) {
             return;
         }
+        deleted |= hadFile && Files.notExists(file(directory));
+        if (deleted) {
+            kept = List.of();
+        }
         LocalFiles.createPrivate(LocalFiles.ours(directory));
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (DataOutputStream out = new DataOutputStream(bytes)) {
@@ -315,6 +326,7 @@ public final class RegisteredStores {
                     TRUNCATE_EXISTING,
                     SYNC);
             Files.move(draft, file(directory), StandardCopyOption.ATOMIC_MOVE);
+            hadFile = true;
         } catch (IOException e) {
             throw LocalFiles.failure(file(directory), e);
         }

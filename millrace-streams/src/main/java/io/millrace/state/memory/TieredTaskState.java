@@ -21,6 +21,7 @@ import io.millrace.state.changelog.SealedRecords;
 import io.millrace.state.changelog.StoreProgress;
 import io.millrace.state.custom.CrashPolicy;
 import io.millrace.state.custom.RegisteredStores;
+import io.millrace.state.rocksdb.LostFilesException;
 import io.millrace.support.Closing;
 import io.millrace.support.FileTrees;
 import java.nio.file.Path;
@@ -578,6 +579,11 @@ final class TieredTaskState implements TaskState {
                     try {
                         if (store.spills() && !delete && !restoring && !eviction.hasFailedLocked()) {
                             store.spill().write(store.confirmed);
+                        }
+                    } catch (RuntimeException e) {
+                        // Such a store is restored from the start, so it needs no last write.
+                        if (!LostFilesException.isBehind(e)) {
+                            throw e;
                         }
                     } finally {
                         store.closeLocked();

@@ -3,12 +3,17 @@ package io.millrace.state.rocksdb;
 import io.millrace.state.LocalFiles;
 import io.millrace.support.Closing;
 import io.millrace.support.FileTrees;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Predicate;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +30,16 @@ import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteBufferManager;
 import org.rocksdb.WriteOptions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One store's RocksDB, opened by its first use. Rows and position share one column family, so whatever survives a
  * crash is a whole number of batches, whichever options the user sets. Threads may read and write side by side, but
  * none may while it is being closed.
+ *
+ * <p>RocksDB holds its files open, so it can still read them after they have been deleted. The database is then written
+ * anew from those, which also saves the rows that no topic has. That can fail if a config setter limits the open files.
  */
 public final class Database {
     public interface BatchFiller {
@@ -40,6 +50,13 @@ public final class Database {
     private record Handles(RocksDB rocks, WriteOptions writeOptions, NativeBudget budget, boolean stalls) {}
 
     private record Tuning(Options options, NativeBudget budget) {}
+
+    private interface Call<T> {
+        T on(Handles open) throws RocksDBException;
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(Database.class);
+    private static final Set<Database> OPEN = ConcurrentHashMap.newKeySet();
 
     public final Path directory;
     private final String store;
@@ -52,6 +69,14 @@ public final class Database {
     private @Nullable Tuning tuning;
     private volatile @Nullable Handles handles;
     private volatile boolean damaged;
+
+    /** Read for each use of the handles, and written to replace or close them. */
+    private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
+
+    private final Snapshots snapshots = new Snapshots();
+
+    /** Why deleted files could not be written again. An empty database must not take their place. */
+    private volatile @Nullable ProcessorStateException loss;
 
     public Database(Path directory, String store, DatabaseSettings settings, boolean restorable) {
         this.directory = directory;
@@ -77,35 +102,35 @@ public final class Database {
 
     /** It must be released before the database closes. */
     public Snapshot snapshot() {
-        return handles().rocks.getSnapshot();
+        return read(open -> snapshots.take(open.rocks));
     }
 
     public void release(Snapshot snapshot) {
-        handles().rocks.releaseSnapshot(snapshot);
+        lock.readLock().lock();
+        try {
+            Handles open = handles;
+            if (open != null) {
+                snapshots.release(open.rocks, snapshot);
+            }
+        } finally {
+            lock.readLock().unlock();
+        }
     }
 
     public byte @Nullable [] get(Snapshot at, byte[] key) {
         try (ReadOptions options = new ReadOptions()) {
-            return handles().rocks.get(options.setSnapshot(at), key);
-        } catch (RocksDBException e) {
-            throw failure("read", e);
+            return read(open -> Optional.ofNullable(
+                            snapshots.source(open.rocks, at, options).get(options, key)))
+                    .orElse(null);
         }
     }
 
     public byte @Nullable [] get(byte[] key) {
-        try {
-            return handles().rocks.get(key);
-        } catch (RocksDBException e) {
-            throw failure("read", e);
-        }
+        return read(open -> Optional.ofNullable(open.rocks.get(key))).orElse(null);
     }
 
     public List<byte @Nullable []> getAll(List<byte[]> keys) {
-        try {
-            return handles().rocks.multiGetAsList(keys);
-        } catch (RocksDBException e) {
-            throw failure("read", e);
-        }
+        return read(open -> open.rocks.multiGetAsList(keys));
     }
 
     /**
@@ -118,45 +143,47 @@ public final class Database {
         if (Arrays.compareUnsigned(from, end) >= 0) {
             return true;
         }
-        RocksDB rocks = handles().rocks;
-        try (Slice lower = new Slice(from);
-                Slice upper = new Slice(end);
-                ReadOptions options = new ReadOptions();
-                // A prefix extractor of the user's knows nothing of our keys.
-                RocksIterator cursor = rocks.newIterator(options.setSnapshot(at)
-                        .setTotalOrderSeek(true)
-                        .setIterateLowerBound(lower)
-                        .setIterateUpperBound(upper))) {
-            Runnable step = forward ? cursor::next : cursor::prev;
-            if (forward) {
-                cursor.seekToFirst();
-            } else {
-                cursor.seekToLast();
-            }
-            for (; cursor.isValid(); step.run()) {
-                if (!visitor.test(cursor)) {
-                    return false;
+        return read(open -> {
+            try (Slice lower = new Slice(from);
+                    Slice upper = new Slice(end);
+                    ReadOptions options = new ReadOptions();
+                    // A prefix extractor of the user's knows nothing of our keys.
+                    RocksIterator cursor = snapshots
+                            .source(open.rocks, at, options)
+                            .newIterator(options.setTotalOrderSeek(true)
+                                    .setIterateLowerBound(lower)
+                                    .setIterateUpperBound(upper))) {
+                Runnable step = forward ? cursor::next : cursor::prev;
+                if (forward) {
+                    cursor.seekToFirst();
+                } else {
+                    cursor.seekToLast();
                 }
+                for (; cursor.isValid(); step.run()) {
+                    if (!visitor.test(cursor)) {
+                        return false;
+                    }
+                }
+                cursor.status();
+                return true;
             }
-            cursor.status();
-            return true;
-        } catch (RocksDBException e) {
-            throw failure("read", e);
-        }
+        });
     }
 
     /** A batch that outgrows its expected size is copied each time it doubles. */
     public void write(long expectedBytes, BatchFiller filler) {
-        Handles open = handles();
+        // This loads the native library.
+        read(open -> open);
         try (WriteBatch batch = new WriteBatch((int) Math.min(expectedBytes, Integer.MAX_VALUE))) {
             filler.fill(batch);
-            open.rocks.write(open.writeOptions, batch);
-            // RocksDB frees memtables only on a database's next write, which an idle store never makes.
-            if (open.stalls
-                    || (open.budget.memtablesAreFull()
-                            && property("rocksdb.cur-size-active-mem-table") > NativeBudget.ARENA_BYTES)) {
-                flush();
-            }
+            change(open -> {
+                open.rocks.write(open.writeOptions, batch);
+                // RocksDB frees memtables only on a database's next write, which an idle store never makes.
+                boolean full = open.stalls
+                        || (open.budget.memtablesAreFull()
+                                && property("rocksdb.cur-size-active-mem-table") > NativeBudget.ARENA_BYTES);
+                return full ? flush(open, false) : open;
+            });
         } catch (RocksDBException e) {
             throw failure("write", e);
         }
@@ -164,40 +191,161 @@ public final class Database {
 
     /** Starts writing the memtable to a file. */
     public void flush() {
-        flush(false);
+        change(open -> flush(open, false));
     }
 
-    private void flush(boolean wait) {
-        RocksDB rocks = handles().rocks;
+    private static Handles flush(Handles open, boolean wait) throws RocksDBException {
         try (FlushOptions options = new FlushOptions()) {
-            rocks.flush(options.setWaitForFlush(wait));
-        } catch (RocksDBException e) {
-            throw failure("write", e);
+            open.rocks.flush(options.setWaitForFlush(wait));
+            return open;
         }
     }
 
     public long property(String name) {
+        return read(open -> open.rocks.getLongProperty(name));
+    }
+
+    /** Damaged files are deleted in any case if they can be rebuilt. */
+    public void close(boolean delete) {
+        lock.writeLock().lock();
         try {
-            return handles().rocks.getLongProperty(name);
+            if (handles != null && !delete && !damaged) {
+                change(open -> flush(open, true));
+                rewriteIfIncomplete();
+            }
+        } catch (LostFilesException e) {
+            LOG.warn(e.getMessage());
+        } finally {
+            try {
+                release();
+            } finally {
+                lock.writeLock().unlock();
+            }
+        }
+        if (delete || (damaged && restorable)) {
+            FileTrees.delete(directory);
+            damaged = false;
+            loss = null;
+        }
+    }
+
+    private <T> T use(Call<T> call) throws RocksDBException {
+        lock.readLock().lock();
+        try {
+            return call.on(handles());
+        } finally {
+            lock.readLock().unlock();
+        }
+    }
+
+    private <T> T read(Call<T> call) {
+        try {
+            return use(call);
         } catch (RocksDBException e) {
             throw failure("read", e);
         }
     }
 
-    /** Damaged files are deleted in any case if they can be rebuilt. */
-    public void close(boolean delete) {
-        boolean deletes = delete || (damaged && restorable);
-        try {
-            if (handles != null && !deletes && !damaged) {
-                flush(true);
+    /** The call must be one that can be repeated. */
+    private void change(Call<Handles> call) {
+        for (int attempt = 1; ; attempt++) {
+            rewriteIfDeleted();
+            if (loss != null) {
+                throw loss;
             }
+            Handles used = handles;
+            try {
+                use(call);
+                return;
+            } catch (RocksDBException e) {
+                if (attempt == DatabaseCopy.ATTEMPTS || !missesFile(e)) {
+                    throw failure("write", e);
+                }
+                rewrite(used);
+            }
+        }
+    }
+
+    /** Looks after the open databases in a directory, of which an idle one would not notice a deletion. */
+    public static void rewriteDeletedIn(Path stateDirectory) {
+        Closing.each(
+                OPEN.stream()
+                        .filter(database -> database.directory.startsWith(stateDirectory))
+                        .toList(),
+                Database::rewriteIfDeleted);
+    }
+
+    private void rewriteIfDeleted() {
+        Handles open = handles;
+        if (open != null && Files.notExists(directory.resolve("CURRENT"))) {
+            rewrite(open);
+        }
+    }
+
+    /** A deletion may have taken some files only, or have gone on among those that were written again. */
+    private void rewriteIfIncomplete() {
+        Handles open = handles();
+        boolean complete = read(same -> {
+            // Otherwise a compaction could take away a file that is listed.
+            open.rocks.disableFileDeletions();
+            try {
+                return open.rocks.getLiveFiles(false).files.stream()
+                        .allMatch(file -> Files.exists(Path.of(directory + file)));
+            } finally {
+                open.rocks.enableFileDeletions();
+            }
+        });
+        if (!complete) {
+            rewrite(open);
+        }
+    }
+
+    /** Does nothing within a scan, or if these handles have been replaced or closed meanwhile. */
+    @SuppressWarnings("ReferenceEquality")
+    private void rewrite(@Nullable Handles deleted) {
+        if (deleted == null || lock.getReadHoldCount() > 0) {
+            return;
+        }
+        lock.writeLock().lock();
+        try {
+            if (handles == deleted && loss == null) {
+                LOG.warn("The files of store '{}' in {} have been deleted, and are written again.", store, directory);
+                replace(deleted);
+            }
+        } catch (RocksDBException | IOException | ProcessorStateException e) {
+            throw lost(e);
         } finally {
-            release();
+            lock.writeLock().unlock();
         }
-        if (deletes) {
-            FileTrees.delete(directory);
-            damaged = false;
+    }
+
+    private void replace(Handles deleted) throws RocksDBException, IOException {
+        snapshots.detachFrom(deleted.rocks, directory);
+        try (DatabaseCopy rows = DatabaseCopy.of(deleted.rocks, null, tuning().options, directory)) {
+            // As it closes, RocksDB may write to its directory and delete there, so it goes before its successor comes.
+            deleted.rocks.close();
+            Handles successor = null;
+            try {
+                successor = new Handles(rows.open(), deleted.writeOptions, deleted.budget, deleted.stalls);
+            } finally {
+                handles = successor;
+            }
         }
+    }
+
+    private ProcessorStateException lost(Exception cause) {
+        String problem = "The files of store '%s' in %s have been deleted, and cannot be written again"
+                .formatted(store, directory);
+        ProcessorStateException failure = restorable
+                ? new LostFilesException(problem + ". It is restored from its topic.", cause)
+                : new ProcessorStateException(
+                        problem + ". They were its only copy. Check that the disk has room.", cause);
+        // The only copy is worth further attempts, for as long as it is open.
+        if (restorable || handles == null) {
+            damaged = true;
+            loss = failure;
+        }
+        return failure;
     }
 
     private Handles handles() {
@@ -206,11 +354,15 @@ public final class Database {
     }
 
     private synchronized Handles openOnce() {
+        if (loss != null) {
+            throw loss;
+        }
         Handles open = handles;
         if (open == null) {
             try {
                 open = open();
                 handles = open;
+                OPEN.add(this);
             } catch (RocksDBException e) {
                 throw failure("open", e);
             } finally {
@@ -230,7 +382,7 @@ public final class Database {
         WriteBufferManager memtables = options.writeBufferManager();
         WriteOptions writeOptions = own(new WriteOptions()).setDisableWAL(restorable);
         return new Handles(
-                own(RocksDB.open(options, directory.toString())),
+                RocksDB.open(options, directory.toString()),
                 writeOptions,
                 tuned.budget,
                 memtables != null && memtables.allowStall());
@@ -251,6 +403,12 @@ public final class Database {
     }
 
     private synchronized void release() {
+        OPEN.remove(this);
+        Handles open = handles;
+        if (open != null) {
+            releases.push(open.rocks::close);
+        }
+        releases.push(snapshots::clear);
         handles = null;
         tuning = null;
         try {
@@ -260,12 +418,18 @@ public final class Database {
         }
     }
 
+    private static boolean missesFile(RocksDBException failure) {
+        return String.valueOf(failure.getMessage()).contains("No such file");
+    }
+
     private ProcessorStateException failure(String action, RocksDBException cause) {
+        if (restorable && handles != null && missesFile(cause)) {
+            return lost(cause);
+        }
         Status status = cause.getStatus();
         String problem = "Store '%s' cannot %s its files in %s".formatted(store, action, directory);
         // RocksDB reports a lost manifest or table file as an I/O error, like a full disk or a lock that is held.
-        if ((status != null && status.getCode() == Status.Code.Corruption)
-                || String.valueOf(cause.getMessage()).contains("No such file")) {
+        if ((status != null && status.getCode() == Status.Code.Corruption) || missesFile(cause)) {
             damaged = true;
             return new UnreadableStoreException(
                     problem + ", which are damaged" + (restorable ? " and will be rebuilt when it is opened" : ""),

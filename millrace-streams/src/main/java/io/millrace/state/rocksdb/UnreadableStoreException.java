@@ -4,7 +4,7 @@ import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.jspecify.annotations.Nullable;
 
 /** A store's files are damaged, or were written for another shape or in another format. */
-public final class UnreadableStoreException extends ProcessorStateException {
+public class UnreadableStoreException extends ProcessorStateException {
     private static final long serialVersionUID = 1L;
 
     public UnreadableStoreException(String message, @Nullable Throwable cause) {

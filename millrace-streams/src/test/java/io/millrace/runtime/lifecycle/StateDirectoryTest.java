@@ -2,13 +2,17 @@ package io.millrace.runtime.lifecycle;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.support.FileTrees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.LockException;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -42,5 +46,28 @@ class StateDirectoryTest {
             assertThat(directory.processId()).as("the new id lasts").isEqualTo(id);
         }
         assertThat(task).isDirectory();
+    }
+
+    @Test
+    void aDeletedDirectoryIsLockedAgainAndKeepsItsId(@TempDir Path disk) {
+        var config = new StreamsConfig(
+                Map.of("application.id", "app", "bootstrap.servers", "127.0.0.1:1", "state.dir", disk.toString()));
+        UUID id;
+        try (StateDirectory directory = StateDirectory.open(config, true)) {
+            directory.noteThread(2);
+            id = directory.processId();
+            assertThat(directory.retakeIfDeleted()).isFalse();
+
+            FileTrees.delete(disk.resolve("app"));
+
+            assertThat(directory.retakeIfDeleted()).isTrue();
+            assertThat(directory.retakeIfDeleted()).isFalse();
+            assertThat(directory.path().resolve(".lock")).exists();
+            assertThatThrownBy(() -> StateDirectory.open(config, true)).isInstanceOf(LockException.class);
+        }
+        try (StateDirectory directory = StateDirectory.open(config, true)) {
+            assertThat(directory.processId()).isEqualTo(id);
+            assertThat(directory.highestThread()).isEqualTo(2);
+        }
     }
 }

@@ -13,6 +13,7 @@ import io.millrace.state.StoreSpec;
 import io.millrace.state.TaskState;
 import io.millrace.state.memory.Rig;
 import io.millrace.state.memory.StateSettings;
+import io.millrace.support.FileTrees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -166,6 +167,25 @@ class RegisteredStoresTest {
 
             new Rig(directory, Rig.AMPLE).close();
             assertThat(Files.exists(file)).isEqualTo(kept);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"exactly_once_v2", "at_least_once"})
+    void noPositionVouchesForFilesThatWereDeletedWhileTheyWereOpen(String guarantee) {
+        StateSettings settings = new StateSettings(
+                Rig.AMPLE, 1, 0, -1, null, Map.of(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, guarantee));
+        try (Rig rig = new Rig(directory, settings)) {
+            rig.state.register(new UsersStore(true), null, null);
+            log(rig, "a", "v");
+            rig.commit();
+            FileTrees.delete(directory);
+            log(rig, "b", "v");
+            rig.commit();
+
+            rig.reopen();
+            rig.state.register(new UsersStore(true), null, null);
+            assertThat(rig.state.positions()).isEmpty();
         }
     }
 
