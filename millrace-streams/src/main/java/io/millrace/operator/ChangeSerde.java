@@ -2,6 +2,7 @@ package io.millrace.operator;
 
 import io.millrace.support.DefaultSerdes;
 import io.millrace.support.Defaultable;
+import io.millrace.support.SerdeArrays;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
@@ -51,11 +52,14 @@ public final class ChangeSerde {
 
         @Override
         public byte[] serialize(String topic, Headers headers, Change<V> change) {
-            // The serializer may use its array again for the old value.
-            byte[] added = bytes(topic, headers, change.newValue()).clone();
+            byte form = change.oldValue() == null ? NEW : change.newValue() == null ? OLD : BOTH;
+            byte[] added = bytes(topic, headers, change.newValue());
+            if (form == BOTH && SerdeArrays.mayKeep(Objects.requireNonNull(values))) {
+                // The serializer may use its array again for the old value.
+                added = added.clone();
+            }
             byte[] removed = bytes(topic, headers, change.oldValue());
             ByteBuffer buffer = ByteBuffer.allocate(MAX_VARINT_BYTES + added.length + removed.length + 1);
-            byte form = change.oldValue() == null ? NEW : change.newValue() == null ? OLD : BOTH;
             if (form == BOTH) {
                 putVarint(buffer, added.length);
             }

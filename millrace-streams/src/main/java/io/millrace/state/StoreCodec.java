@@ -74,8 +74,9 @@ public final class StoreCodec<K, V> {
 
     public byte @Nullable [] valueBytes(@Nullable V value, Headers headers) {
         try {
-            byte[] bytes = value == null ? null : valueSerializer.serialize(topic, headers, value);
-            return copiesWrittenValues && bytes != null ? bytes.clone() : bytes;
+            return value == null
+                    ? null
+                    : SerdeArrays.copyIf(copiesWrittenValues, valueSerializer.serialize(topic, headers, value));
         } catch (ClassCastException e) {
             throw mismatch("value", valueSerializer, value, e);
         }

@@ -23,6 +23,7 @@ import org.apache.kafka.streams.kstream.SessionWindowedDeserializer;
 import org.apache.kafka.streams.kstream.SessionWindowedSerializer;
 import org.apache.kafka.streams.kstream.TimeWindowedDeserializer;
 import org.apache.kafka.streams.kstream.TimeWindowedSerializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Knows which serdes leave their arrays alone. Any other may return the same array again, or keep and change the one
@@ -60,5 +61,9 @@ public final class SerdeArrays {
 
     public static boolean mayKeep(Deserializer<?> deserializer) {
         return !SAFE.contains(deserializer.getClass());
+    }
+
+    public static byte @Nullable [] copyIf(boolean needed, byte @Nullable [] bytes) {
+        return needed && bytes != null ? bytes.clone() : bytes;
     }
 }

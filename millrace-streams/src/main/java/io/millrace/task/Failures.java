@@ -13,6 +13,7 @@ import org.apache.kafka.streams.TopologyConfig;
 import org.apache.kafka.streams.errors.DefaultProductionExceptionHandler;
 import org.apache.kafka.streams.errors.DeserializationExceptionHandler;
 import org.apache.kafka.streams.errors.LogAndContinueExceptionHandler;
+import org.apache.kafka.streams.errors.LogAndFailExceptionHandler;
 import org.apache.kafka.streams.errors.LogAndFailProcessingExceptionHandler;
 import org.apache.kafka.streams.errors.ProcessingExceptionHandler;
 import org.apache.kafka.streams.errors.ProcessorStateException;
@@ -59,6 +60,12 @@ final class Failures {
         return owner.lateRecords.areKept()
                 || !sendFailuresAreFatal
                 || processing.getClass() != LogAndFailProcessingExceptionHandler.class;
+    }
+
+    /** Whether the handler of records that cannot be deserialized is the application's own, and so may read their bytes. */
+    boolean readBadRecords() {
+        return deserialization.getClass() != LogAndFailExceptionHandler.class
+                && deserialization.getClass() != LogAndContinueExceptionHandler.class;
     }
 
     @SuppressWarnings("deprecation")

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** Where a task's output goes. Whoever commits the task must first know that all of it has arrived. */
 public interface Outbox {
     /**
-     * Sends a record, blocking while the producer's buffer is full.
+     * Sends a record, blocking while the producer's buffer is full. Without a handler, its arrays may change afterwards.
      *
      * @param onFailure asked, perhaps on another thread, if the record is refused; null means that this is fatal
      */

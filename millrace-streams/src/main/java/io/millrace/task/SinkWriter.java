@@ -3,6 +3,7 @@ package io.millrace.task;
 import io.millrace.metrics.Traffic;
 import io.millrace.node.Operator;
 import io.millrace.plan.NodeSpec;
+import io.millrace.support.SerdeArrays;
 import io.millrace.time.EventClock;
 import java.util.HashMap;
 import java.util.Map;
@@ -23,6 +24,11 @@ final class SinkWriter<K, V> implements Operator<K, V> {
     private final NodeSpec.Sink<K, V> spec;
     private final Serializer<K> keys;
     private final Serializer<V> values;
+
+    // A handler is shown a refused record long after the serializers have moved on, and the two may share one array.
+    private final boolean copiesKeys;
+    private final boolean copiesValues;
+
     private final TaskStores task;
     private final Outbox outbox;
     private final Failures failures;
@@ -41,6 +47,9 @@ final class SinkWriter<K, V> implements Operator<K, V> {
         this.keys = Failures.settle("key", "sink", spec.name(), () -> task.defaultSerdes.keySerializer(spec.keys()));
         this.values =
                 Failures.settle("value", "sink", spec.name(), () -> task.defaultSerdes.valueSerializer(spec.values()));
+        boolean hasHandler = failures.forSend(spec.name()) != null;
+        this.copiesKeys = SerdeArrays.mayKeep(keys) && (hasHandler || SerdeArrays.mayKeep(values));
+        this.copiesValues = SerdeArrays.mayKeep(values) && hasHandler;
         this.task = task;
         this.outbox = outbox;
         this.failures = failures;
@@ -93,9 +102,9 @@ final class SinkWriter<K, V> implements Operator<K, V> {
             byte[] valueBytes;
             SerializationExceptionOrigin origin = SerializationExceptionOrigin.KEY;
             try {
-                keyBytes = keys.serialize(topic, headers, key);
+                keyBytes = SerdeArrays.copyIf(copiesKeys, keys.serialize(topic, headers, key));
                 origin = SerializationExceptionOrigin.VALUE;
-                valueBytes = values.serialize(topic, headers, value);
+                valueBytes = SerdeArrays.copyIf(copiesValues, values.serialize(topic, headers, value));
             } catch (ClassCastException e) {
                 throw origin == SerializationExceptionOrigin.KEY
                         ? mismatch(topic, "key", keys, key, e)

@@ -1,6 +1,7 @@
 package io.millrace.task;
 
 import io.millrace.plan.NodeSpec;
+import io.millrace.support.SerdeArrays;
 import java.util.Objects;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.serialization.Deserializer;
@@ -17,6 +18,8 @@ final class SourceReader<K, V> {
     private final String name;
     private final Deserializer<K> keys;
     private final Deserializer<V> values;
+    private final boolean copiesKeys;
+    private final boolean copiesValues;
     private final TimestampExtractor timestamps;
     private final boolean takesRecordTime;
     private final Failures failures;
@@ -35,16 +38,19 @@ final class SourceReader<K, V> {
         this.failures = failures;
         this.drops = task.drops;
         this.showsBytes = failures.readSourceBytes() || task.subtopology.picksTopics();
+        boolean readAgain = showsBytes || failures.readBadRecords();
+        this.copiesKeys = readAgain && SerdeArrays.mayKeep(keys);
+        this.copiesValues = readAgain && SerdeArrays.mayKeep(values);
     }
 
     @Nullable
     K key(ConsumerRecord<byte[], byte[]> record) {
-        return keys.deserialize(record.topic(), record.headers(), record.key());
+        return keys.deserialize(record.topic(), record.headers(), SerdeArrays.copyIf(copiesKeys, record.key()));
     }
 
     @Nullable
     V value(ConsumerRecord<byte[], byte[]> record) {
-        return values.deserialize(record.topic(), record.headers(), record.value());
+        return values.deserialize(record.topic(), record.headers(), SerdeArrays.copyIf(copiesValues, record.value()));
     }
 
     /** Returns only if the application chooses to skip the record. */

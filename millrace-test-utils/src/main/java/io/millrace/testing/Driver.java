@@ -117,6 +117,10 @@ public final class Driver implements AutoCloseable {
         }
         append(topic, timestampMs, key, value, headers);
         boolean commits = ++piped % recordsPerCommit == 0;
+        if (commits && recordsPerCommit > 1 && global.reads(topic)) {
+            // The main task has earlier records to commit, though this one gives it no step.
+            main.commit(nowMs);
+        }
         drain(commits);
         if (restarts && commits) {
             // What the test itself has put into a store is committed too.

@@ -39,7 +39,13 @@ final class MemoryTopics implements Outbox {
 
     @Override
     public void send(ProducerRecord<byte[], byte[]> record, @Nullable SendFailureHandler onFailure) {
-        sent.add(record);
+        sent.add(new ProducerRecord<>(
+                record.topic(),
+                record.partition(),
+                record.timestamp(),
+                copy(record.key()),
+                copy(record.value()),
+                record.headers()));
     }
 
     @Override
@@ -100,7 +106,7 @@ final class MemoryTopics implements Outbox {
                 .toList();
     }
 
-    /** Every reader gets headers of its own, since processing changes them in place. */
+    /** Every reader gets bytes and headers of its own, since processing changes them in place. */
     private static ConsumerRecord<byte[], byte[]> fetched(
             String topic,
             long offset,
@@ -116,10 +122,14 @@ final class MemoryTopics implements Outbox {
                 TimestampType.CREATE_TIME,
                 key == null ? ConsumerRecord.NULL_SIZE : key.length,
                 value == null ? ConsumerRecord.NULL_SIZE : value.length,
-                key,
-                value,
+                copy(key),
+                copy(value),
                 new RecordHeaders(headers),
                 Optional.empty());
+    }
+
+    private static byte @Nullable [] copy(byte @Nullable [] bytes) {
+        return bytes == null ? null : bytes.clone();
     }
 
     private static final class Counter {

@@ -6,15 +6,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.TopologyTestDriver;
 import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.Produced;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.Stores;
 import org.junit.jupiter.api.Test;
@@ -68,6 +72,42 @@ class SerdeArraysTest {
 
             KeyValueStore<Long, Long> rows = driver.getKeyValueStore(STORE);
             assertThat(Stream.of(1L, 2L, 3L).map(rows::get)).containsExactly(10L, 20L, 30L);
+        }
+    }
+
+    @Test
+    void aSinkWhoseKeysAndValuesShareOneArrayWritesEachRecordAsItWas() {
+        Serde<Long> shared = reusing();
+        StreamsBuilder builder = new StreamsBuilder();
+        builder.stream("in")
+                .flatMap((key, value) -> List.of(KeyValue.pair(1L, 10L), KeyValue.pair(2L, 20L)))
+                .to("out", Produced.with(shared, shared));
+        try (TopologyTestDriver driver = Rig.driver(builder.build(), stateDir)) {
+            Rig.input(driver).pipeInput("k", "v");
+
+            assertThat(driver.createOutputTopic("out", shared.deserializer(), shared.deserializer())
+                            .readKeyValuesToList())
+                    .containsExactly(KeyValue.pair(1L, 10L), KeyValue.pair(2L, 20L));
+        }
+    }
+
+    @Test
+    void aPrefixScanOutlivesTheArrayOfItsPrefix() {
+        byte[] scratch = new byte[1];
+        Serializer<Character> initials = (topic, initial) -> {
+            scratch[0] = (byte) initial.charValue();
+            return scratch;
+        };
+        var store = Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(STORE), TEXT, TEXT);
+        try (TopologyTestDriver driver = Rig.driver(Rig.withStore(store, (rows, record) -> {}), stateDir)) {
+            KeyValueStore<String, String> rows = driver.getKeyValueStore(STORE);
+            IntStream.range(0, 2000).forEach(i -> rows.put((i % 2 == 0 ? "a" : "b") + i, "v"));
+
+            try (var first = rows.prefixScan('a', initials);
+                    var second = rows.prefixScan('b', initials)) {
+                assertThat(first).toIterable().hasSize(1000).allMatch(row -> row.key.startsWith("a"));
+                assertThat(second).toIterable().hasSize(1000).allMatch(row -> row.key.startsWith("b"));
+            }
         }
     }
 

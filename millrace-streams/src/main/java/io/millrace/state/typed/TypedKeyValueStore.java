@@ -3,6 +3,7 @@ package io.millrace.state.typed;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
+import io.millrace.support.SerdeArrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -124,7 +125,9 @@ class TypedKeyValueStore<K, V, U> extends TypedStore<K, V, U, KeyValueRows> impl
     public final <S extends Serializer<P>, P> KeyValueIterator<K, U> prefixScan(P prefix, S prefixKeySerializer) {
         Objects.requireNonNull(prefix, "prefix cannot be null");
         Objects.requireNonNull(prefixKeySerializer, "prefixKeySerializer cannot be null");
-        return scan(rows().withPrefix(prefixKeySerializer.serialize(null, inputHeaders(), prefix)));
+        byte[] bytes = prefixKeySerializer.serialize(null, inputHeaders(), prefix);
+        // Later pages are read with it too.
+        return scan(rows().withPrefix(SerdeArrays.mayKeep(prefixKeySerializer) ? bytes.clone() : bytes));
     }
 
     private KeyValueIterator<K, U> scan(RowIterator rows) {

@@ -1,5 +1,6 @@
 package io.millrace.conformance.differential;
 
+import io.millrace.conformance.scenario.Option;
 import io.millrace.conformance.scenario.Scenario;
 import io.millrace.conformance.scenario.Trace;
 import io.millrace.conformance.scenario.Trace.Kind;
@@ -8,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** Two ways to run a scenario that must show the same, apart from the {@code ignored} kinds. */
 public record Comparison(Function<Scenario, Trace> a, Function<Scenario, Trace> b, Set<Kind> ignored) {
@@ -25,6 +27,25 @@ public record Comparison(Function<Scenario, Trace> a, Function<Scenario, Trace> 
         return new Comparison(a::run, b::run, Set.of());
     }
 
+    /**
+     * The peer gets serdes that leave their arrays alone, since others corrupt its state. Its driver commits after each
+     * record, so where caches would merge updates between commits, Millrace's must too.
+     */
+    public static Comparison withPeer(Engine peer, Engine millrace) {
+        UnaryOperator<Scenario> comparable = scenario -> scenario.settings().get(Option.CACHE)
+                ? scenario.withSettings(scenario.settings().without(Option.RECORDS_PER_COMMIT))
+                : scenario;
+        return new Comparison(
+                scenario -> peer.run(comparable.apply(scenario).withFreshArrays()),
+                scenario -> millrace.run(comparable.apply(scenario)),
+                Set.of());
+    }
+
+    /** Millrace against itself with serdes that leave their arrays alone. This reaches caches between rare commits. */
+    public static Comparison ofArrays(Engine millrace) {
+        return new Comparison(scenario -> millrace.run(scenario.withFreshArrays()), millrace::run, Set.of());
+    }
+
     /** Millrace against itself with no room on the heap. Stores go on RocksDB, so that they have somewhere to spill. */
     public static Comparison spilling(Engine millrace) {
         Engine spilling = millrace.with(Map.of("millrace.state.heap.bytes", "1"));
@@ -35,7 +56,7 @@ public record Comparison(Function<Scenario, Trace> a, Function<Scenario, Trace> 
     }
 
     /**
-     * Millrace against itself with a restart from the changelogs after every record. It holds only for scenarios that
+     * Millrace against itself with a restart from the changelogs after every commit. It holds only for scenarios that
      * do not {@linkplain Scenario#dependsOnUnloggedState() depend on unlogged state}. Changelogs are judged by what is
      * restored from them, because a restart may renumber duplicates.
      */

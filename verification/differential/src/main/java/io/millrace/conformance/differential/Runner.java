@@ -36,6 +36,7 @@ public final class Runner implements Callable<Integer> {
 
     enum Mode {
         ENGINES,
+        ARRAYS,
         SPILL,
         RESTART
     }
@@ -79,7 +80,7 @@ public final class Runner implements Callable<Integer> {
             description = "The engine under test.")
     String classPathB = "";
 
-    @Option(names = "--mode", description = "ENGINES compares A with B. SPILL and RESTART compare B with itself.")
+    @Option(names = "--mode", description = "ENGINES compares A with B. The others compare B with itself.")
     Mode mode = Mode.ENGINES;
 
     @Option(names = "--set-b", paramLabel = "KEY=VALUE", description = "A setting for engine B.")
@@ -150,7 +151,8 @@ public final class Runner implements Callable<Integer> {
     private Comparison comparison() {
         Engine b = load(classPathB).with(settingsOfB);
         return switch (mode) {
-            case ENGINES -> Comparison.of(load(classPathA), b);
+            case ENGINES -> Comparison.withPeer(load(classPathA), b);
+            case ARRAYS -> Comparison.ofArrays(b);
             case SPILL -> Comparison.spilling(b);
             case RESTART -> Comparison.restarting(b);
         };

@@ -107,6 +107,8 @@ final class DriverRun {
             Topology topology = build(nodes);
             topology.describe().toString().lines().forEach(line -> journal.add(Kind.DESCRIPTION, "describe()", line));
             properties.putAll(driverSettings);
+            properties.put(
+                    "millrace.test.records.per.commit", scenario.settings().get(Option.RECORDS_PER_COMMIT));
             Instant start = Instant.ofEpochMilli(scenario.settings().get(Option.START_MS));
             try (TopologyTestDriver driver = new TopologyTestDriver(topology, properties, start)) {
                 play(driver, new TopicReader(driver, journal, nodes));
@@ -147,6 +149,7 @@ final class DriverRun {
 
     private void play(TopologyTestDriver driver, TopicReader topics) {
         StringSerializer text = new StringSerializer();
+        boolean commitsRarely = scenario.settings().get(Option.RECORDS_PER_COMMIT) > 1;
         for (int i = 0; i < scenario.steps().size() && journal.outputs() < MAX_OUTPUTS; i++) {
             journal.begin("step " + i);
             Step step = scenario.steps().get(i);
@@ -160,8 +163,13 @@ final class DriverRun {
             } else if (step instanceof Step.AdvanceWallClock advance) {
                 driver.advanceWallClockTime(Duration.ofMillis(advance.byMs()));
             }
-            topics.readAll();
+            topics.read(topic -> !commitsRarely || !TopicReader.isChangelog(topic));
             noteDrops(driver);
+        }
+        if (commitsRarely) {
+            journal.begin("the last commit");
+            driver.advanceWallClockTime(Duration.ZERO);
+            topics.read(topic -> true);
         }
     }
 

@@ -14,6 +14,7 @@ final class Journal {
 
     private final List<Trace.Stage> stages = new ArrayList<>();
     private SortedMap<Trace.Channel, List<String>> lines = new TreeMap<>();
+    private final Scratch scratch = new Scratch();
     private boolean inspecting;
     private int outputs;
 
@@ -49,6 +50,11 @@ final class Journal {
     /** How many records went to topics other than changelogs. */
     int outputs() {
         return outputs;
+    }
+
+    /** The one that all serdes of the run share. */
+    Scratch scratch() {
+        return scratch;
     }
 
     List<Trace.Stage> stages() {

@@ -10,6 +10,7 @@ import io.millrace.conformance.scenario.Option.Backend;
 import io.millrace.conformance.scenario.Option.Layout;
 import io.millrace.conformance.scenario.Option.SerdeKind;
 import io.millrace.conformance.scenario.Option.StoreKind;
+import io.millrace.conformance.scenario.Options;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -282,7 +283,7 @@ final class StoreExercise {
     private byte @Nullable [] stored(Object bound) {
         TextSerde own = store.keySerde();
         SerdeKind kind = own == null ? store.scenario().settings().get(Option.KEY_SERDE) : own.kind();
-        return new TextSerde(kind, true, false, store.journal()).serialize("", bound);
+        return new TextSerde(kind, true, Options.NONE, store.journal()).serialize("", bound);
     }
 
     private @Nullable Object bound() {

@@ -18,7 +18,7 @@ final class Text {
     private Text() {}
 
     static String of(@Nullable Object item) {
-        if (item == null || item instanceof CharSequence || item instanceof Number) {
+        if (item == null || item instanceof String || item instanceof MutableText || item instanceof Number) {
             return String.valueOf(item);
         } else if (item instanceof byte[] bytes) {
             return new String(bytes, UTF_8);

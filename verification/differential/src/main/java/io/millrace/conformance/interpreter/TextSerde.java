@@ -3,9 +3,11 @@ package io.millrace.conformance.interpreter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.conformance.scenario.Option;
+import io.millrace.conformance.scenario.Option.ArrayUse;
 import io.millrace.conformance.scenario.Option.SerdeKind;
 import io.millrace.conformance.scenario.Options;
 import io.millrace.conformance.scenario.Step;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -17,8 +19,8 @@ import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
 
-/** Writes any key or value as its text, with the quirk of its {@link SerdeKind}. Values come back mutable. */
-record TextSerde(SerdeKind kind, boolean forKey, boolean byteKeys, Journal journal)
+/** Writes any key or value as its text, with the quirks of its {@link SerdeKind} and {@link ArrayUse}. Values come back mutable. */
+record TextSerde(SerdeKind kind, boolean forKey, Options settings, Journal journal)
         implements Serde<Object>, Serializer<Object>, Deserializer<Object> {
     static final String SETTINGS_CONFIG = "conformance.settings";
     private static final char TAG = '#';
@@ -51,7 +53,19 @@ record TextSerde(SerdeKind kind, boolean forKey, boolean byteKeys, Journal journ
             }
             default -> {}
         }
-        return text.getBytes(UTF_8);
+        byte[] bytes = text.getBytes(UTF_8);
+        return switch (arrayUse()) {
+            case FRESH -> bytes;
+            case REUSED -> journal.scratch().holding(bytes);
+            case WRAPPED -> {
+                Object own = item instanceof MutableText value ? value.array() : item;
+                yield own instanceof byte[] array && Arrays.equals(array, bytes) ? array : bytes;
+            }
+        };
+    }
+
+    private ArrayUse arrayUse() {
+        return settings.get(forKey ? Option.KEY_ARRAYS : Option.VALUE_ARRAYS);
     }
 
     @Override
@@ -68,10 +82,13 @@ record TextSerde(SerdeKind kind, boolean forKey, boolean byteKeys, Journal journ
         if (written.equals(Step.POISON)) {
             throw new PlantedFailure();
         }
+        if (arrayUse() == ArrayUse.REUSED) {
+            Scratch.spoil(bytes);
+        }
         int tagAt = written.indexOf(TAG);
         String text = tagAt < 0 ? written : written.substring(0, tagAt);
         if (forKey) {
-            return byteKeys ? text.getBytes(UTF_8) : text;
+            return settings.get(Option.BYTE_KEYS) ? arrayOf(text, bytes) : text;
         }
         StringBuilder value = new StringBuilder(text);
         if (kind == SerdeKind.TOPIC_TAGGED && tagAt >= 0 && !written.endsWith(tag(topic))) {
@@ -84,7 +101,12 @@ record TextSerde(SerdeKind kind, boolean forKey, boolean byteKeys, Journal journ
                 value.append(mark);
             }
         }
-        return value;
+        return new MutableText(arrayOf(value.toString(), bytes));
+    }
+
+    private byte[] arrayOf(String text, byte[] given) {
+        byte[] bytes = text.getBytes(UTF_8);
+        return arrayUse() == ArrayUse.WRAPPED && Arrays.equals(bytes, given) ? given : bytes;
     }
 
     private static String tag(@Nullable String topic) {
@@ -115,7 +137,7 @@ record TextSerde(SerdeKind kind, boolean forKey, boolean byteKeys, Journal journ
         public void configure(Map<String, ?> configs, boolean isKey) {
             Options settings = (Options) Objects.requireNonNull(configs.get(SETTINGS_CONFIG));
             SerdeKind kind = settings.get(isKey ? Option.KEY_SERDE : Option.VALUE_SERDE);
-            configured = new TextSerde(kind, isKey, settings.get(Option.BYTE_KEYS), Journal.in(configs));
+            configured = new TextSerde(kind, isKey, settings, Journal.in(configs));
         }
 
         @Override

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -42,12 +43,16 @@ final class TopicReader {
         }
     }
 
-    void readAll() {
+    static boolean isChangelog(String topic) {
+        return topic.endsWith("-changelog");
+    }
+
+    void read(Predicate<String> topics) {
         ByteArrayDeserializer bytes = new ByteArrayDeserializer();
-        for (String topic : driver.producedTopicNames()) {
+        for (String topic : driver.producedTopicNames().stream().filter(topics).toList()) {
             List<TestRecord<byte[], byte[]>> records =
                     driver.createOutputTopic(topic, bytes, bytes).readRecordsToList();
-            if (topic.endsWith("-changelog")) {
+            if (isChangelog(topic)) {
                 Retention retention = retentionByTopic.get(topic);
                 readChangelog(topic, retention == null ? records : retention.retained(records));
             } else {

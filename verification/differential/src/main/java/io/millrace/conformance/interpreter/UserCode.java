@@ -68,13 +68,11 @@ record UserCode(Scenario scenario, Node node, Journal journal) {
     }
 
     TextSerde plainSerde(boolean forKey) {
-        return new TextSerde(SerdeKind.PLAIN, forKey, scenario.settings().get(Option.BYTE_KEYS), journal);
+        return new TextSerde(SerdeKind.PLAIN, forKey, scenario.settings(), journal);
     }
 
     private @Nullable TextSerde serde(SerdeKind kind, boolean forKey) {
-        return kind == SerdeKind.INHERITED
-                ? null
-                : new TextSerde(kind, forKey, scenario.settings().get(Option.BYTE_KEYS), journal);
+        return kind == SerdeKind.INHERITED ? null : new TextSerde(kind, forKey, scenario.settings(), journal);
     }
 
     @Nullable
@@ -147,9 +145,8 @@ record UserCode(Scenario scenario, Node node, Journal journal) {
                 : shortened(prefix(key) + "(" + Text.of(left) + "&" + Text.of(right) + ")");
     }
 
-    @SuppressWarnings("UnnecessaryStringBuilder") // An aggregator mutates it in place.
     Object initial() {
-        return new StringBuilder("0");
+        return new MutableText("0".getBytes(UTF_8));
     }
 
     /** Counts stay {@code Long}s, because a reduction of them inherits their serde. */
@@ -167,8 +164,8 @@ record UserCode(Scenario scenario, Node node, Journal journal) {
             return null;
         }
         String folded = shortened(Text.of(total) + sign + Text.of(value));
-        if (get(Option.MUTATES) && total instanceof StringBuilder mutable) {
-            return mutable.replace(0, mutable.length(), folded);
+        if (get(Option.MUTATES) && total instanceof MutableText mutable) {
+            return mutable.set(folded);
         }
         return folded;
     }

@@ -11,18 +11,25 @@ final class Dice {
     private static final int FEW_FEATURES = 20;
 
     private final SplittableRandom random;
+    private final Set<Feature> selected;
     private final Set<Feature> features = EnumSet.noneOf(Feature.class);
 
     Dice(SplittableRandom random, Set<Feature> selected) {
         this.random = random;
-        boolean few = selected.size() <= FEW_FEATURES;
+        this.selected = selected;
+        boolean few = Feature.shaping().stream().filter(selected::contains).count() <= FEW_FEATURES;
         Set<Feature> traits = Feature.parse("traits");
-        for (Feature feature : Feature.values()) {
+        for (Feature feature : Feature.shaping()) {
             boolean drawn = chance(few && !traits.contains(feature) ? 80 : feature.percent);
             if (drawn && selected.contains(feature)) {
                 features.add(feature);
             }
         }
+    }
+
+    /** Draws one of the features that do not shape the scenario. */
+    boolean draws(Feature feature) {
+        return chance(feature.percent) && selected.contains(feature);
     }
 
     boolean has(Feature feature) {

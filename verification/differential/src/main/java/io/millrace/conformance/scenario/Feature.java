@@ -59,7 +59,11 @@ public enum Feature {
     ERROR_HANDLERS(10),
 
     /** When the unmatched records of a left or outer join of streams leave. A run ends where the peer is late. */
-    NULL_ROW_TIMING(50);
+    NULL_ROW_TIMING(50),
+
+    // Drawn for a finished scenario, so that a seed gives the same topology and input with them and without.
+    ARRAY_SERDES(50),
+    RARE_COMMITS(40);
 
     /** The share of scenarios that may use the feature. Mixing few at a time keeps one fault from hiding the rest. */
     final int percent;
@@ -70,6 +74,11 @@ public enum Feature {
 
     public static Set<Feature> basic() {
         return EnumSet.range(NAMES, FAILURES);
+    }
+
+    /** Those that shape the topology and the input. */
+    static Set<Feature> shaping() {
+        return EnumSet.range(NAMES, NULL_ROW_TIMING);
     }
 
     public static Set<Feature> full() {

@@ -12,9 +12,10 @@ public final class Generator {
     public static Scenario generate(long seed, Set<Feature> features) {
         SplittableRandom random = new SplittableRandom(seed);
         while (true) {
-            Scenario scenario = attempt(new Dice(random, features));
+            Dice dice = new Dice(random, features);
+            Scenario scenario = attempt(dice);
             if (!Exclusions.exclude(scenario)) {
-                return scenario;
+                return scenario.withSettings(new OptionGenerator(dice).habits(scenario.settings()));
             }
         }
     }

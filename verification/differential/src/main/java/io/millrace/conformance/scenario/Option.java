@@ -12,6 +12,15 @@ public final class Option<T> {
         FRAGILE
     }
 
+    /** What serdes do with the arrays that they return and are given. */
+    public enum ArrayUse {
+        FRESH,
+        /** Serializers all write into the same arrays, and deserializers overwrite what they have read. */
+        REUSED,
+        /** An object lives in the array that it was read from, changes it when it changes, and is written as it. */
+        WRAPPED
+    }
+
     public enum Extractor {
         RECORD,
         SHIFTED,
@@ -112,6 +121,10 @@ public final class Option<T> {
     public static final Option<Boolean> DEAD_LETTERS = new Option<>("deadLetters", false);
     public static final Option<Boolean> NULL_ROW_TIMING = new Option<>("nullRowTiming", false);
     public static final Option<Long> START_MS = new Option<>("startMs", 0L);
+    public static final Option<ArrayUse> KEY_ARRAYS = new Option<>("keyArrays", ArrayUse.FRESH);
+    public static final Option<ArrayUse> VALUE_ARRAYS = new Option<>("valueArrays", ArrayUse.FRESH);
+    /** The driver of Kafka Streams commits after each record whatever this says. */
+    public static final Option<Integer> RECORDS_PER_COMMIT = new Option<>("recordsPerCommit", 1);
 
     // Of any node. On a scenario, the serdes are the default ones.
     public static final Option<SerdeKind> KEY_SERDE = new Option<>("keySerde", SerdeKind.INHERITED);

@@ -1,6 +1,7 @@
 package io.millrace.conformance.scenario;
 
 import io.millrace.conformance.scenario.Option.Argument;
+import io.millrace.conformance.scenario.Option.ArrayUse;
 import io.millrace.conformance.scenario.Option.Backend;
 import io.millrace.conformance.scenario.Option.Buffer;
 import io.millrace.conformance.scenario.Option.Extractor;
@@ -50,6 +51,16 @@ final class OptionGenerator {
                     .with(Option.DEAD_LETTERS, dice.chance(70));
         }
         return settings;
+    }
+
+    /** Adds how the serdes treat their arrays, and how often the driver commits. */
+    Options habits(Options settings) {
+        Options drawn = settings;
+        if (dice.draws(Feature.ARRAY_SERDES)) {
+            drawn = drawn.with(Option.KEY_ARRAYS, dice.oneOf(ArrayUse.values()))
+                    .with(Option.VALUE_ARRAYS, dice.oneOf(ArrayUse.REUSED, ArrayUse.WRAPPED));
+        }
+        return dice.draws(Feature.RARE_COMMITS) ? drawn.with(Option.RECORDS_PER_COMMIT, dice.oneOf(2, 7, 1000)) : drawn;
     }
 
     Options named() {

@@ -49,6 +49,11 @@ public record Scenario(Options settings, List<Node> nodes, List<Step> steps) {
         return new Scenario(settings.with(Option.ROCKSDB_BY_DEFAULT, true), moved, steps);
     }
 
+    /** The twin whose serdes leave their arrays alone. It must give the same results. */
+    public Scenario withFreshArrays() {
+        return withSettings(settings.without(Option.KEY_ARRAYS).without(Option.VALUE_ARRAYS));
+    }
+
     /** Whether results may rightly change in a restart, because they rest on something that no changelog holds. */
     public boolean dependsOnUnloggedState() {
         return nodes.stream()

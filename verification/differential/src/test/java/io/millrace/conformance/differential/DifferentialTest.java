@@ -16,12 +16,17 @@ class DifferentialTest {
 
     @Test
     void basicTopologiesMatchThePeer() {
-        assertNoDifference(Comparison.of(PEER, MILLRACE), "basic", 200, scenario -> true);
+        assertNoDifference(Comparison.withPeer(PEER, MILLRACE), "basic", 200, scenario -> true);
     }
 
     @Test
     void allTopologiesMatchThePeer() {
-        assertNoDifference(Comparison.of(PEER, MILLRACE), "full", 400, scenario -> true);
+        assertNoDifference(Comparison.withPeer(PEER, MILLRACE), "full", 400, scenario -> true);
+    }
+
+    @Test
+    void whatSerdesDoWithTheirArraysChangesNothing() {
+        assertNoDifference(Comparison.ofArrays(MILLRACE), "full", 300, scenario -> true);
     }
 
     @Test

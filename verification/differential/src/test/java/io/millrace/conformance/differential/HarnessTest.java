@@ -9,6 +9,7 @@ import io.millrace.conformance.scenario.Generator;
 import io.millrace.conformance.scenario.Node;
 import io.millrace.conformance.scenario.Operator;
 import io.millrace.conformance.scenario.Option;
+import io.millrace.conformance.scenario.Option.ArrayUse;
 import io.millrace.conformance.scenario.Scenario;
 import io.millrace.conformance.scenario.Trace.Kind;
 import java.nio.file.Path;
@@ -21,6 +22,8 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Tests the harness itself, on the peer alone. */
 class HarnessTest {
@@ -31,7 +34,7 @@ class HarnessTest {
         Comparison comparison = Comparison.of(PEER, Engines.peer());
         Coverage coverage = new Coverage();
 
-        scenarios(Feature.full(), 100).forEach(scenario -> {
+        scenarios(Feature.parse("full,-array_serdes"), 100).forEach(scenario -> {
             var trace = PEER.run(scenario);
             coverage.add(scenario, trace);
             assertThat(comparison.check(scenario, trace)).isEmpty();
@@ -69,6 +72,20 @@ class HarnessTest {
                 .extracting(Node::operator)
                 .contains(Operator.AGGREGATE);
         assertThat(shrunk.toString()).contains("AGGREGATE(", "step 0: in", "differs in");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"REUSED", "WRAPPED"})
+    void serdesThatShareTheirArraysCorruptAnEngineThatDoesNotCopyThem(ArrayUse use) {
+        Comparison planted = new Comparison(
+                PEER::run,
+                scenario -> PEER.run(scenario.withSettings(scenario.settings().with(Option.VALUE_ARRAYS, use))),
+                Set.of());
+
+        assertThat(firstFinding(planted, Feature.parse("aggregates,tables,mutation,session_windows"))
+                        .difference()
+                        .kind())
+                .isIn(Kind.REPARTITION, Kind.OUTPUT, Kind.CHANGELOG, Kind.STORE);
     }
 
     @Test
