@@ -115,9 +115,9 @@ class TriggersTest {
     }
 
     @Test
-    void aFinalSessionIsRetractedIfARecordFromBeyondTheGracePeriodMergesIt() {
+    void aFinalSessionIsNotMergedAgain() {
         assertThat(play(in -> in.windowedBy(SESSIONS).count(), "a@0 z@11 a@5 z@16", Map.of()))
-                .containsExactly("a[0,0] final 1", "a[0,0] retracted", "a[0,5] final 2");
+                .containsExactly("a[0,0] final 1", "a[5,5] final 1");
     }
 
     @Test

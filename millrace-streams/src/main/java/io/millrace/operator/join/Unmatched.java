@@ -86,12 +86,9 @@ final class Unmatched<K, L, R, V> {
         clock.observe(timestampMs);
     }
 
-    /**
-     * In Kafka Streams, grace is for the partners of a record that came in time: one that comes after its own window does
-     * not wait. Under a watermark, that would leave its result to the speed of other tasks.
-     */
+    /** Also a record that comes after its own window waits, since its partner may be just as late. */
     boolean mayStillMatch(Side side, long timestampMs) {
-        return !waiting(side).span.isClosed(timestampMs, clock, clock.isLimited() ? graceMs : 0);
+        return !isDue(waiting(side), timestampMs);
     }
 
     @SuppressWarnings("unchecked") // The side says which of the two types the value has.

@@ -158,7 +158,10 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         return Math.min(timestampMs, highestMs == EventClock.UNKNOWN ? context.currentSystemTimeMs() : highestMs);
     }
 
-    /** Whether it holds what its own records have made due. A strict limit was not chosen with those in mind. */
+    /**
+     * Whether it holds what Kafka Streams would have let go: for the watermark, or for the last millisecond of a window
+     * that includes its end. A strict limit was not chosen with those in mind.
+     */
     private boolean waitsForWatermark() {
         return buffer.size() > 0 && buffer.first().timeMs() <= clock.highestMs() - waitMs;
     }
@@ -190,10 +193,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
     }
 
     private void emitDue() {
-        // Kafka Streams lets a window that includes its end go 1 ms early. Under a watermark, the speed of other tasks
-        // would then decide whether it is emitted twice.
-        long dueAfterMs = clock.isLimited() ? exactWaitMs : waitMs;
-        while (buffer.size() > 0 && clock.isClosed(buffer.first().timeMs(), dueAfterMs)) {
+        while (buffer.size() > 0 && clock.isClosed(buffer.first().timeMs(), exactWaitMs)) {
             emitFirst();
         }
     }

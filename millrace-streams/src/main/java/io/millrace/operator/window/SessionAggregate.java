@@ -42,7 +42,6 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
     private final RowCodec<K, A> codec;
     private final boolean sendsOldValues;
     private final boolean forwardsWrites;
-    private final boolean feedsFinalResults;
     private final SessionReach reach;
     private final @Nullable WindowCloser<K, A> closer;
 
@@ -73,16 +72,19 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
         this.codec = new RowCodec<>(store);
         this.sendsOldValues = output.sendsOldValues();
         this.forwardsWrites = !emitsOnClose && !rows.emitTo(this::forwardHeld);
-        this.feedsFinalResults = output.feedsFinalResults();
         this.reach = context.shared(output.store() + "/reach", SessionReach.class, () -> new SessionReach(rows));
         CacheFlush.arrange(context, output, rows, clock::nowMs);
         this.closer = emitsOnClose
                 ? new WindowCloser<>(context, out, codec, clock, waitMs, new WindowCloser.ByEnd(rows))
                 : null;
-        // In Kafka Streams a record that is out of order also joins a closed session if the store retains it or the
-        // cache does. Applications' results depend on both.
-        this.reachMs = Math.max(
-                rows.spec().shape().retentionMs(), rows.spec().caching() ? keptMs(windows) : Durations.sum(waitMs, 1));
+        // A closed session that has had its final result stays as it is, or its records would count in two. With
+        // running
+        // results, a record that is out of order also joins one that the store or the cache retains, as in Kafka
+        // Streams.
+        long openMs = Durations.sum(waitMs, 1);
+        this.reachMs = emitsOnClose || output.feedsFinalResults()
+                ? openMs
+                : Math.max(rows.spec().shape().retentionMs(), rows.spec().caching() ? keptMs(windows) : openMs);
     }
 
     /** How long after its last record a session closes. */
@@ -137,10 +139,6 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
         if (endMs < clock.closeTimeMs(waitMs)) {
             context.late(new SessionWindow(startMs, endMs), timestampMs, clock.nowMs());
             return;
-        }
-        if (feedsFinalResults && !neighbours.isEmpty() && neighbours.get(0).endMs() < clock.closeTimeMs(waitMs)) {
-            // A closed session gets its final result before it is merged, however long ago the last commit was.
-            rows.emitHeldUpdates();
         }
         // User code runs before the first write, so that a failure which a handler skips leaves every session whole.
         A aggregate = fold.orInitial(null);

@@ -96,7 +96,7 @@ public final class Trigger<K, V, R> implements Operator<Windowed<K>, Change<V>> 
                 .put(keyBytes)
                 .array();
         Row row = rows.get(rowKey);
-        // A closed session has had its final result, but a record from beyond the grace period can still merge it.
+        // A closed session has had its final result, but an input of a cogroup that is behind can still merge it.
         boolean shown = row == null ? clock.isClosed(window.end(), waitMs) : valueOf(row)[SHOWN_AT] != 0;
         if (valueBytes != null || shown) {
             byte[] entry = new BufferEntry(context.input(), null, null, valueBytes, 0).toBytes();

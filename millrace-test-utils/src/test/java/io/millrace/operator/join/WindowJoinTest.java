@@ -51,6 +51,16 @@ class WindowJoinTest {
     }
 
     @Test
+    void recordThatComesAfterItsOwnWindowWaitsOutTheGracePeriod() {
+        JoinRun left = join(JoinKind.LEFT, JoinWindows.ofTimeDifferenceAndGrace(ofMillis(10), ofMillis(60)));
+
+        assertThat(left.results("b:z=r@130 a:k=l@100 b:k=r@105 b:z=r@999")).containsExactly("k=l+r@105");
+        assertThat(left.results("b:z=r@170 a:k=l@100")).isEmpty();
+        assertThat(left.results("b:z=r@170 a:k=l@100 b:z=r@171")).containsExactly("k=l+null@100");
+        assertThat(left.results("b:z=r@171 a:k=l@100")).containsExactly("k=l+null@100");
+    }
+
+    @Test
     void duplicatesSurviveARestart() {
         assertThat(join(JoinKind.INNER, TEN).results("a:k=v@100 a:k=w@100 b:k=x@100"))
                 .containsExactly("k=v+x@100", "k=w+x@100");

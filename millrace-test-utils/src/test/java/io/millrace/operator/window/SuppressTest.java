@@ -10,17 +10,22 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.errors.TopologyException;
+import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KTable;
+import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.SessionWindows;
+import org.apache.kafka.streams.kstream.SlidingWindows;
 import org.apache.kafka.streams.kstream.Suppressed;
 import org.apache.kafka.streams.kstream.Suppressed.BufferConfig;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.state.SessionStore;
 import org.junit.jupiter.api.Test;
 
 class SuppressTest {
@@ -64,7 +69,7 @@ class SuppressTest {
     }
 
     @Test
-    void aClosedSessionIsShownBeforeALateRecordMergesItHoweverRareCommitsAre() {
+    void aClosedSessionIsNotMergedAgainHoweverRareCommitsAre() {
         WindowRun run = WindowRun.of(in -> in.groupByKey()
                 .windowedBy(SessionWindows.ofInactivityGapWithNoGrace(ms(10)))
                 .count()
@@ -72,8 +77,52 @@ class SuppressTest {
 
         for (String records : List.of("1", "4")) {
             assertThat(run.with("millrace.test.records.per.commit", records).updatesOfOneRun("a@0 z@11 a@5 z@16"))
-                    .containsExactly("a[0,0]=1", "a[0,5]=2");
+                    .containsExactly("a[0,0]=1", "a[5,5]=1");
         }
+    }
+
+    @Test
+    void aSessionThatWasEmittedOnClosingIsNotMergedAgainThoughItIsRetained() {
+        WindowRun run = WindowRun.of(in -> in.groupByKey()
+                .windowedBy(SessionWindows.ofInactivityGapWithNoGrace(ms(10)))
+                .emitStrategy(EmitStrategy.onWindowClose())
+                .count(Materialized.<String, Long, SessionStore<Bytes, byte[]>>as("sessions")
+                        .withRetention(ms(1_000))));
+
+        assertThat(run.updates("a@0 z@11 a@5 z@16")).containsExactly("a[0,0]=1", "a[5,5]=1");
+        assertThat(run.updates("a@0 z@10 a@5 z@16")).containsExactly("a[0,5]=2");
+    }
+
+    @Test
+    void aSessionWaitsForARecordAtTheVeryEndOfItsGap() {
+        WindowRun run = WindowRun.of(in -> in.groupByKey()
+                .windowedBy(SessionWindows.ofInactivityGapWithNoGrace(ms(10)))
+                .count()
+                .suppress(Suppressed.untilWindowCloses(BufferConfig.unbounded())));
+
+        assertThat(run.updates("a@0 b@10 a@10 z@21")).containsExactly("a[0,10]=2", "b[10,10]=1");
+        assertThat(run.uncached().updates("a@0 b@10 a@10 z@21")).containsExactly("a[0,10]=2", "b[10,10]=1");
+    }
+
+    @Test
+    void aSlidingWindowWaitsForEveryRecordAtItsEnd() {
+        WindowRun run = WindowRun.of(in -> in.groupByKey()
+                .windowedBy(SlidingWindows.ofTimeDifferenceWithNoGrace(ms(10)))
+                .count()
+                .suppress(Suppressed.untilWindowCloses(BufferConfig.unbounded())));
+
+        assertThat(run.updates("a@100 a@110 a@110 z@111")).containsExactly("a[90,100]=1", "a[100,110]=3");
+    }
+
+    @Test
+    void aWindowInItsLastMillisecondDoesNotBreakAStrictLimit() {
+        WindowRun run = WindowRun.of(in -> in.groupByKey()
+                .windowedBy(SessionWindows.ofInactivityGapWithNoGrace(ms(10)))
+                .count()
+                .suppress(
+                        Suppressed.untilWindowCloses(BufferConfig.maxRecords(1).shutDownWhenFull())));
+
+        assertThat(run.updates("a@0 b@10 c@21")).containsExactly("a[0,0]=1", "b[10,10]=1");
     }
 
     @Test

@@ -79,7 +79,23 @@ public record Comparison(Function<Scenario, Trace> a, Function<Scenario, Trace> 
     Optional<Finding> check(Scenario scenario, Trace traceOfA) {
         Trace traceOfB = b.apply(scenario);
         Trace trusted = ignored.contains(Kind.EVIDENCE) ? traceOfA : JoinFaults.before(traceOfA, traceOfB);
-        return Difference.first(trusted, traceOfB, ignored).map(difference -> new Finding(scenario, difference));
+        return Difference.first(trusted, traceOfB, ignored)
+                .filter(difference -> ignored.contains(Kind.EVIDENCE) || !followsAFault(scenario, difference))
+                .map(difference -> new Finding(scenario, difference));
+    }
+
+    /** Witnesses change the topology, so they get a run of their own, and only once there is something to explain. */
+    private boolean followsAFault(Scenario scenario, Difference difference) {
+        Scenario watched = scenario.withSettings(scenario.settings().with(Option.WITNESSES, true));
+        for (Trace.Stage stage : a.apply(watched).stages()) {
+            if (stage.lines().containsKey(Trace.FAULTS)) {
+                return true;
+            }
+            if (stage.label().equals(difference.stage())) {
+                break;
+            }
+        }
+        return false;
     }
 
     /** The smallest scenario found that still shows a difference of the same category. */

@@ -113,7 +113,7 @@ final class Aggregations {
                 });
     }
 
-    private KGroupedStream<Object, Object> group(KStream<Object, Object> in, String suffix) {
+    KGroupedStream<Object, Object> group(KStream<Object, Object> in, String suffix) {
         if (code.get(Option.ARGUMENT) == Argument.ABSENT) {
             return code.get(Option.REKEYS) ? in.groupBy(code::newKey) : in.groupByKey();
         }

@@ -141,7 +141,8 @@ final class DriverRun {
         StreamsBuilder builder = configured
                 ? new StreamsBuilder(new TopologyConfig(new StreamsConfig(properties)))
                 : new StreamsBuilder();
-        nodes.forEach(new DslTopology(builder, directory)::add);
+        DslTopology topology = new DslTopology(builder, directory);
+        nodes.forEach(scenario.settings().get(Option.WITNESSES) ? topology::addWithWitnesses : topology::add);
         return scenario.settings().get(Option.OPTIMIZATION).equals(StreamsConfig.NO_OPTIMIZATION)
                 ? builder.build()
                 : builder.build(properties);

@@ -56,6 +56,21 @@ final class DslTopology {
         }
     }
 
+    /** Those of its inputs come first, since the node may fail on the very result that is wrong. */
+    void addWithWitnesses(UserCode code) {
+        switch (code.node().operator()) {
+            case STREAM_JOIN -> new Witnesses(code).ofJoin(input(streams, code, 0), input(streams, code, 1));
+            case AGGREGATE -> new Witnesses(code).ofFinalSessions(input(streams, code, 0));
+            case SUPPRESS -> new Witnesses(code).ofSuppression(input(tables, code, 0));
+            default -> {}
+        }
+        add(code);
+        KTable<Object, Object> table = tables.get(code.node().id());
+        if (table != null) {
+            new Witnesses(code).ofSuppressedSessions(table);
+        }
+    }
+
     private static <T> T input(Map<Integer, T> built, UserCode code, int position) {
         return Objects.requireNonNull(built.get(code.node().inputs().get(position)));
     }

@@ -126,6 +126,9 @@ public final class Option<T> {
     /** The driver of Kafka Streams commits after each record whatever this says. */
     public static final Option<Integer> RECORDS_PER_COMMIT = new Option<>("recordsPerCommit", 1);
 
+    /** Never generated. Adds branches that tell where known faults of the peer strike. */
+    public static final Option<Boolean> WITNESSES = new Option<>("witnesses", false);
+
     // Of any node. On a scenario, the serdes are the default ones.
     public static final Option<SerdeKind> KEY_SERDE = new Option<>("keySerde", SerdeKind.INHERITED);
     public static final Option<SerdeKind> VALUE_SERDE = new Option<>("valueSerde", SerdeKind.INHERITED);

@@ -12,6 +12,9 @@ public record Trace(List<Stage> stages, @Nullable String stackTrace) {
     /** Has a line if the step dropped a record, in a scenario with an inner foreign-key join. */
     public static final Channel DROPS = new Channel(Kind.EVIDENCE, "drops");
 
+    /** Has a line if a witness saw the peer give a wrong result in the step. */
+    public static final Channel FAULTS = new Channel(Kind.EVIDENCE, "faults");
+
     /** What can differ, with causes before their likely effects. */
     public enum Kind {
         FAILURE,

@@ -70,8 +70,7 @@ public final class Generator {
     private Flow join(Flow one, Flow other) {
         long behindMs = Flow.disorderOf(List.of(one, other));
         Join.Type type = dice.oneOf(List.of(Join.Type.values()));
-        // As on Kafka Streams, a record that comes after its own window is reported as unmatched at once.
-        long withinMs = Math.max(dice.oneOf(List.of(100, 500)), type == Join.Type.INNER ? 0 : behindMs);
+        long withinMs = dice.oneOf(List.of(100, 500));
         return dice.oneIn(2)
                 ? new Join(one, other, type, withinMs, grace(behindMs))
                 : new Join(other, one, type, withinMs, grace(behindMs));
@@ -79,9 +78,7 @@ public final class Generator {
 
     private Flow windows(Flow input, Emit emit) {
         Shape shape = dice.oneOf(List.of(Shape.values()));
-        // As on Kafka Streams, suppress lets these go 1 ms before they close.
-        long earlyMs = emit == Emit.SUPPRESSED && (shape == Shape.SLIDING || shape == Shape.SESSION) ? 1 : 0;
-        return new Windowing(input, shape, dice.oneOf(List.of(200, 1_000)), grace(input.disorderMs() + earlyMs), emit);
+        return new Windowing(input, shape, dice.oneOf(List.of(200, 1_000)), grace(input.disorderMs()), emit);
     }
 
     /** Small windows nest in large ones and close in order, so the large ones need no grace. */
