@@ -2,6 +2,7 @@ package io.millrace.kafka;
 
 import io.millrace.config.ConfigRules;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -9,6 +10,7 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.StreamsConfig;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,8 +21,7 @@ final class ClientTuning {
     private static final Logger LOG = LoggerFactory.getLogger(ClientTuning.class);
     private static final int SIZED_BY_THE_SYSTEM = -1;
     private static final int LARGE_BATCH_BYTES = 256 << 10;
-    private static final int FETCH_BYTES = 16 << 20;
-    private static final int POLL_RECORDS = 2_000;
+    private static final int USUAL_POLL_RECORDS = 1_000;
     private static final int FETCH_WAIT_MS = 400;
     private static final int RESTORE_FETCH_WAIT_MS = 100;
     private static final int MAX_IDEMPOTENT_REQUESTS = 5;
@@ -36,13 +37,14 @@ final class ClientTuning {
 
     private final StreamsConfig config;
     private final long heapPerProducer;
+    private final InputBudget input;
+    private final boolean ownConsumers;
 
-    ClientTuning(StreamsConfig config) {
-        this(config, Runtime.getRuntime().maxMemory());
-    }
-
-    ClientTuning(StreamsConfig config, long heapBytes) {
+    /** @param ownConsumers whether the application leaves it to Millrace to create them */
+    ClientTuning(StreamsConfig config, long heapBytes, InputBudget input, boolean ownConsumers) {
         this.config = config;
+        this.input = input;
+        this.ownConsumers = ownConsumers;
         this.heapPerProducer =
                 heapBytes / HEAP_DIVISOR / Math.max(1, config.getInt(StreamsConfig.NUM_STREAM_THREADS_CONFIG));
     }
@@ -69,15 +71,32 @@ final class ClientTuning {
         Map<String, Object> settings = new HashMap<>(given);
         settings.putIfAbsent(ConsumerConfig.ISOLATION_LEVEL_CONFIG, READ_COMMITTED);
         if (!isSet(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, StreamsConfig.CONSUMER_PREFIX, prefix)) {
-            settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, POLL_RECORDS);
+            settings.put(
+                    ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
+                    limitsPolls(settings) ? input.pollRecords() : Math.min(USUAL_POLL_RECORDS, input.pollRecords()));
         }
         settings.putIfAbsent(ConsumerConfig.RECEIVE_BUFFER_CONFIG, SIZED_BY_THE_SYSTEM);
         settings.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, FETCH_WAIT_MS);
         if (!settings.containsKey(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG)
                 && !settings.containsKey(ConsumerConfig.FETCH_MIN_BYTES_CONFIG)) {
-            settings.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, FETCH_BYTES);
+            settings.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, input.fetchBytes());
         }
         return settings;
+    }
+
+    /** Whether a {@link PollLimit} can be this consumer's deserializer. Nobody else may see the records that it leaves out. */
+    boolean limitsPolls(Map<String, Object> settings) {
+        String name = ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG;
+        return ownConsumers
+                && !(ConfigDef.parseType(name, settings.get(name), ConfigDef.Type.LIST) instanceof List<?> interceptors
+                        && !interceptors.isEmpty());
+    }
+
+    static long fetchBytes(Map<String, Object> settings) {
+        Object given = settings.get(ConsumerConfig.FETCH_MAX_BYTES_CONFIG);
+        return isPlaceholder(given)
+                ? ConsumerConfig.DEFAULT_FETCH_MAX_BYTES
+                : number(settings, ConsumerConfig.FETCH_MAX_BYTES_CONFIG, ConsumerConfig.DEFAULT_FETCH_MAX_BYTES);
     }
 
     Map<String, Object> producer(Map<String, Object> given, WriteProfile profile) {
@@ -150,9 +169,13 @@ final class ClientTuning {
         Map<String, Object> settings = new HashMap<>(config.getProducerConfigs("check"));
         settings.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
         settings.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
-        // A config provider's placeholders are filled in only by the client itself.
-        settings.values().removeIf(value -> value instanceof String text && text.contains("${"));
+        settings.values().removeIf(ClientTuning::isPlaceholder);
         ProducerConfig.configDef().parse(settings);
+    }
+
+    /** A config provider's placeholders are filled in only by the client itself. */
+    private static boolean isPlaceholder(@Nullable Object value) {
+        return value instanceof String text && text.contains("${");
     }
 
     private boolean isSet(String name, String... prefixes) {

@@ -13,6 +13,8 @@ import org.apache.kafka.streams.ClientInstanceIds;
 public interface Clients extends AutoCloseable {
     ClusterAdmin admin();
 
+    InputBudget inputBudget();
+
     /**
      * If the process's id outlasts it, the member is static: it takes the place of an earlier one with that id and thread
      * number, whose calls then throw {@code FencedInstanceIdException}. It still leaves the group as it closes.

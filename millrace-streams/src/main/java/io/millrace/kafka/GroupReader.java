@@ -26,6 +26,9 @@ public interface GroupReader {
      */
     List<Fetched> poll(long timeoutMs);
 
+    /** The size of a full fetch from one broker. */
+    long fetchBytes();
+
     void seek(TopicPartition partition, OffsetAndMetadata position);
 
     /** Records that were fetched already are kept for when the partition is resumed. */

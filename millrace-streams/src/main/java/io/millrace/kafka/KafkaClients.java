@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
@@ -14,6 +15,7 @@ import org.apache.kafka.clients.admin.FenceProducersOptions;
 import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupResult;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -24,6 +26,7 @@ import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.apache.kafka.streams.ClientInstanceIds;
 import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.processor.internals.DefaultKafkaClientSupplier;
 
 /** Connects an instance to a real cluster, through the application's {@link KafkaClientSupplier}. */
 public final class KafkaClients implements Clients {
@@ -35,6 +38,10 @@ public final class KafkaClients implements Clients {
     private final String clientId;
     private final String applicationId;
 
+    private final InputBudget input;
+    /** How many threads the budget counts for this instance. */
+    private final AtomicInteger threads = new AtomicInteger();
+
     private final ClientTuning tuning;
     private final Admin admin;
     private final ClusterAdmin cluster;
@@ -44,7 +51,13 @@ public final class KafkaClients implements Clients {
 
     /** The id is {@code lasting} if the next run of the process will have the same one. */
     public KafkaClients(
-            StreamsConfig config, KafkaClientSupplier supplier, String clientId, UUID processId, boolean lasting) {
+            StreamsConfig config,
+            KafkaClientSupplier supplier,
+            String clientId,
+            UUID processId,
+            boolean lasting,
+            InputBudget input) {
+        this.input = input;
         this.config = config;
         this.supplier = supplier;
         this.clientId = clientId;
@@ -54,11 +67,25 @@ public final class KafkaClients implements Clients {
                 && config.getMainConsumerConfigs(applicationId, clientId, 0)
                                 .get(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG)
                         == null;
-        this.tuning = new ClientTuning(config);
+        this.tuning = new ClientTuning(
+                config,
+                Runtime.getRuntime().maxMemory(),
+                input,
+                supplier.getClass() == DefaultKafkaClientSupplier.class);
         tuning.checkProducer();
         this.admin = supplier.getAdmin(config.getAdminConfigs(clientId + ClientNames.ADMIN));
         this.cluster = new KafkaClusterAdmin(admin, config);
         this.open = new OpenClients(admin);
+        countThreads(Math.max(1, config.getInt(StreamsConfig.NUM_STREAM_THREADS_CONFIG)));
+    }
+
+    private void countThreads(int atLeast) {
+        input.addThreads(Math.max(0, atLeast - threads.getAndAccumulate(atLeast, Math::max)));
+    }
+
+    @Override
+    public InputBudget inputBudget() {
+        return input;
     }
 
     @Override
@@ -72,6 +99,7 @@ public final class KafkaClients implements Clients {
 
     @Override
     public GroupReader groupReader(String thread, int threadNumber, GroupMember member) {
+        countThreads(threadNumber);
         String id = thread + ClientNames.CONSUMER;
         Map<String, Object> settings =
                 tuning.mainConsumer(config.getMainConsumerConfigs(applicationId, id, threadNumber));
@@ -80,12 +108,15 @@ public final class KafkaClients implements Clients {
         if (named) {
             settings.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, name);
         }
+        PollLimit limit = pollLimit(settings, supplier::getConsumer);
         return new KafkaGroupReader(
                 member,
+                limit,
+                ClientTuning.fetchBytes(settings),
                 named ? () -> remove(List.of(name)) : null,
                 relay -> {
                     settings.put(GroupMember.SETTING, relay);
-                    return supplier.getConsumer(settings);
+                    return limit.connect(settings);
                 },
                 consumer -> open.add(id, consumer));
     }
@@ -94,7 +125,7 @@ public final class KafkaClients implements Clients {
     public LogReader restoreReader(String thread) {
         String id = thread + ClientNames.RESTORE_CONSUMER;
         Map<String, Object> settings = tuning.restoreConsumer(config.getRestoreConsumerConfigs(id));
-        return new KafkaLogReader(() -> supplier.getRestoreConsumer(settings), consumer -> open.add(id, consumer));
+        return logReader(id, settings, supplier::getRestoreConsumer);
     }
 
     @Override
@@ -106,9 +137,7 @@ public final class KafkaClients implements Clients {
     public LogReader globalReader() {
         Map<String, Object> settings =
                 tuning.consumer(config.getGlobalConsumerConfigs(clientId), StreamsConfig.GLOBAL_CONSUMER_PREFIX);
-        return new KafkaLogReader(
-                () -> supplier.getGlobalConsumer(settings),
-                consumer -> open.add(clientId + ClientNames.GLOBAL_CONSUMER, consumer));
+        return logReader(clientId + ClientNames.GLOBAL_CONSUMER, settings, supplier::getGlobalConsumer);
     }
 
     @Override
@@ -117,7 +146,17 @@ public final class KafkaClients implements Clients {
         Map<String, Object> settings = tuning.restoreConsumer(config.getRestoreConsumerConfigs(id));
         settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
         settings.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, 1);
-        return new KafkaLogReader(() -> supplier.getRestoreConsumer(settings), consumer -> open.add(id, consumer));
+        return logReader(id, settings, supplier::getRestoreConsumer);
+    }
+
+    private LogReader logReader(
+            String id, Map<String, Object> settings, Function<Map<String, Object>, Consumer<byte[], byte[]>> connect) {
+        return new KafkaLogReader(settings, pollLimit(settings, connect), consumer -> open.add(id, consumer));
+    }
+
+    private PollLimit pollLimit(
+            Map<String, Object> settings, Function<Map<String, Object>, Consumer<byte[], byte[]>> connect) {
+        return new PollLimit(tuning.limitsPolls(settings) ? null : connect, input::pollBytes);
     }
 
     @Override
@@ -209,6 +248,7 @@ public final class KafkaClients implements Clients {
     // Nothing that the admin client may still be doing is needed once the threads have ended.
     @Override
     public void close() {
+        input.addThreads(-threads.getAndSet(0));
         admin.close(Duration.ZERO);
     }
 }

@@ -55,6 +55,8 @@ final class KafkaGroupReader implements GroupReader {
             "U");
 
     private final Consumer<byte[], byte[]> consumer;
+    private final PollLimit limit;
+    private final long fetchBytes;
     private final Relay relay;
     private final OpenClients.Entry entry;
     private final @Nullable Supplier<CompletableFuture<Void>> removal;
@@ -69,9 +71,13 @@ final class KafkaGroupReader implements GroupReader {
     /** The removal takes the member out of the group by its name. It is null unless Millrace chose that name. */
     KafkaGroupReader(
             GroupMember member,
+            PollLimit limit,
+            long fetchBytes,
             @Nullable Supplier<CompletableFuture<Void>> removal,
             Function<GroupMember, Consumer<byte[], byte[]>> connect,
             Function<Consumer<byte[], byte[]>, OpenClients.Entry> register) {
+        this.limit = limit;
+        this.fetchBytes = fetchBytes;
         this.removal = removal;
         this.relay = new Relay(member);
         this.consumer = connect.apply(relay);
@@ -115,7 +121,7 @@ final class KafkaGroupReader implements GroupReader {
             return List.of();
         }
         try {
-            return Fetched.of(consumer.poll(Duration.ofMillis(timeoutMs)));
+            return limit.poll(timeoutMs);
         } catch (WakeupException e) {
             throwIfAbandoned(e);
             return List.of();
@@ -140,6 +146,11 @@ final class KafkaGroupReader implements GroupReader {
             }
             throw e;
         }
+    }
+
+    @Override
+    public long fetchBytes() {
+        return fetchBytes;
     }
 
     @Override

@@ -3,9 +3,9 @@ package io.millrace.kafka;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads logs through a consumer without a group, which it creates when there is first something to read. */
 final class KafkaLogReader implements LogReader {
-    private final Supplier<Consumer<byte[], byte[]>> connect;
+    private final Map<String, Object> settings;
+    private final PollLimit limit;
     private final Function<Consumer<byte[], byte[]>, OpenClients.Entry> register;
     private final Set<TopicPartition> partitions = new HashSet<>();
     private @Nullable Connection connection;
@@ -23,15 +24,17 @@ final class KafkaLogReader implements LogReader {
     private record Connection(Consumer<byte[], byte[]> consumer, OpenClients.Entry entry) {}
 
     KafkaLogReader(
-            Supplier<Consumer<byte[], byte[]>> connect,
+            Map<String, Object> settings,
+            PollLimit limit,
             Function<Consumer<byte[], byte[]>, OpenClients.Entry> register) {
-        this.connect = connect;
+        this.settings = settings;
+        this.limit = limit;
         this.register = register;
     }
 
     private Consumer<byte[], byte[]> consumer() {
         if (connection == null) {
-            Consumer<byte[], byte[]> consumer = connect.get();
+            Consumer<byte[], byte[]> consumer = limit.connect(settings);
             connection = new Connection(consumer, register.apply(consumer));
         }
         return connection.consumer();
@@ -53,7 +56,7 @@ final class KafkaLogReader implements LogReader {
 
     @Override
     public List<Fetched> poll(long timeoutMs) {
-        List<Fetched> fetched = Fetched.of(consumer().poll(Duration.ofMillis(timeoutMs)));
+        List<Fetched> fetched = limit.poll(timeoutMs);
         return fetched.isEmpty() ? positions() : fetched;
     }
 

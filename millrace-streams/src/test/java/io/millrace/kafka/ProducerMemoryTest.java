@@ -15,7 +15,9 @@ class ProducerMemoryTest {
         return new ClientTuning(
                 new StreamsConfig(Map.of(
                         "application.id", "app", "bootstrap.servers", "localhost:1", "num.stream.threads", threads)),
-                HEAP_BYTES);
+                HEAP_BYTES,
+                new InputBudget(HEAP_BYTES),
+                true);
     }
 
     private static WriteProfile writing(int partitions) {

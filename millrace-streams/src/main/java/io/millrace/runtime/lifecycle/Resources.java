@@ -1,6 +1,7 @@
 package io.millrace.runtime.lifecycle;
 
 import io.millrace.guard.Guard;
+import io.millrace.kafka.InputBudget;
 import io.millrace.kafka.KafkaClients;
 import io.millrace.metrics.MetricsRegistry;
 import io.millrace.plan.Plan;
@@ -69,8 +70,8 @@ public final class Resources implements AutoCloseable {
                 : chosenId;
         try {
             // First, so that the admin client connects while the rest is set up.
-            KafkaClients clients =
-                    new KafkaClients(config, supplier, clientId, directory.processId(), directory.isHeld());
+            KafkaClients clients = new KafkaClients(
+                    config, supplier, clientId, directory.processId(), directory.isHeld(), InputBudget.OF_PROCESS);
             closers.push(clients::close);
             Metrics metrics = metrics(config, clientId, time);
             closers.push(metrics::close);

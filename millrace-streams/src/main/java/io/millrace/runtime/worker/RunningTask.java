@@ -7,6 +7,7 @@ import io.millrace.runtime.restore.OpenStores;
 import io.millrace.runtime.restore.Restorer;
 import io.millrace.state.query.StoreSource;
 import io.millrace.task.Task;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,7 @@ public final class RunningTask {
 
     private final List<TopicPartition> inputs;
     private final GroupReader reader;
+    private final Map<TopicPartition, QueuedBytes> queued = new HashMap<>();
     private final Set<TopicPartition> paused = new HashSet<>();
     private final Set<TopicPartition> resetting = new HashSet<>();
     private final Map<TopicPartition, Long> ends = new ConcurrentHashMap<>();
@@ -97,6 +99,8 @@ public final class RunningTask {
     }
 
     void add(Fetched fetched) {
+        queued.computeIfAbsent(fetched.partition(), input -> new QueuedBytes())
+                .add(fetched.records().size(), fetched.bytes());
         task.add(fetched.partition(), fetched.records(), fetched.next());
         positions.put(fetched.partition(), fetched.next().offset());
     }
@@ -152,10 +156,37 @@ public final class RunningTask {
         }
     }
 
-    /** Stops fetching the inputs whose queues are full, and goes on with those that have room again. */
-    void regulate() {
+    long queuedBytes() {
+        long bytes = 0;
+        for (Map.Entry<TopicPartition, QueuedBytes> queue : queued.entrySet()) {
+            bytes += queue.getValue().ofLast(task.buffered(queue.getKey()));
+        }
+        return bytes;
+    }
+
+    int fullInputs() {
+        int full = 0;
         for (TopicPartition input : inputs) {
-            if (task.isFull(input)) {
+            full += task.isFull(input) ? 1 : 0;
+        }
+        return full;
+    }
+
+    private boolean wants(TopicPartition input, Intake.Demand demand) {
+        return switch (demand) {
+            case ANY -> !task.isFull(input);
+            case EMPTY -> task.buffered(input) == 0;
+            case QUIET ->
+                task.buffered(input) == 0
+                        && task.hasRecords()
+                        && reader.lag(input).orElse(1) == 0;
+        };
+    }
+
+    /** Fetches the inputs that are in demand, and no others. */
+    void regulate(Intake.Demand demand) {
+        for (TopicPartition input : inputs) {
+            if (!wants(input, demand)) {
                 if (paused.add(input)) {
                     reader.pause(List.of(input));
                 }

@@ -62,6 +62,7 @@ final class ThreadTasks implements AutoCloseable {
     private final CommitTrigger trigger;
     private final RepartitionPurge purge;
     private final TaskTurns turns;
+    private final Intake intake;
 
     private final Map<TaskId, Set<TopicPartition>> assigned = new TreeMap<>();
     private final Map<TaskId, StateUpdater.Restoration> restoring = new TreeMap<>();
@@ -95,6 +96,7 @@ final class ThreadTasks implements AutoCloseable {
         this.schedule = new CommitSchedule(settings, clock.getAsLong());
         this.purge = new RepartitionPurge(plan, services.admin(), settings.purgeIntervalMs(), clock.getAsLong());
         this.turns = new TaskTurns(running, clock);
+        this.intake = new Intake(running, reader, services.clients().inputBudget());
         this.pipeline = new CommitPipeline(
                 services, thread, number, profile, reader, mailbox, session, timeout, this::onCommitted);
         this.trigger = new CommitTrigger(running, pipeline, schedule, clock);
@@ -276,7 +278,7 @@ final class ThreadTasks implements AutoCloseable {
         // Anything else belongs to a task that was dropped during the poll, and will seek when it starts again.
         RunningTask task = byInput.get(fetched.partition());
         if (task != null) {
-            task.add(fetched);
+            task.add(intake.admit(fetched));
         }
     }
 
@@ -340,8 +342,12 @@ final class ThreadTasks implements AutoCloseable {
         return nextMs;
     }
 
-    void regulate() {
-        running.forEach(RunningTask::regulate);
+    /** Chooses what the next poll may bring. */
+    void regulate(boolean resting) {
+        intake.regulate(resting
+                || turns.isBusy()
+                || running.stream().anyMatch(task -> task.task.hasRecords() && task.awaitsCommit())
+                || (running.stream().anyMatch(task -> task.task.hasRecords()) && trigger.isFull()));
     }
 
     /** Returns whether a commit has begun. */

@@ -201,7 +201,7 @@ final class Worker {
             }
             nextPunctuationMs = current.keepTime(nowMs);
         }
-        current.regulate();
+        current.regulate(controls.paused);
         hasJustSealed = current.commitIfDue();
         meters.endTurn(clock.getAsLong());
         return processed;
@@ -294,7 +294,7 @@ final class Worker {
     /** Takes part in the group for a moment, and processes nothing. */
     void attend() {
         ThreadTasks current = Objects.requireNonNull(tasks);
-        current.regulate();
+        current.regulate(true);
         poll(current, () -> reader.poll(GLANCE_MS));
     }
 

@@ -6,6 +6,7 @@ import io.millrace.kafka.Departure;
 import io.millrace.kafka.Futures;
 import io.millrace.kafka.GroupMember;
 import io.millrace.kafka.GroupReader;
+import io.millrace.kafka.InputBudget;
 import io.millrace.kafka.KafkaClients;
 import io.millrace.kafka.TransactionalWriter;
 import io.millrace.kafka.WriteProfile;
@@ -90,8 +91,9 @@ final class Run {
                 settings));
         boolean lasting = world.setup.lastingIds();
         UUID id = lasting ? disk.processId : time.uuid();
+        InputBudget input = new InputBudget(world.setup.inputHeapBytes());
         Clients clients =
-                new KafkaClients(world.config, new FakeClientSupplier(world.cluster, link), name, id, lasting);
+                new KafkaClients(world.config, new FakeClientSupplier(world.cluster, link), name, id, lasting, input);
         TaskEnvironment environment = new TaskEnvironment(
                 world.plan,
                 world.config,

@@ -26,6 +26,9 @@ record Setup(
     static final int SESSION_TIMEOUT_MS = 400;
     static final int MAX_POLL_MS = 700;
 
+    /** The simulator's own setting: the heap from which each process takes its budget for input. */
+    static final String INPUT_HEAP_BYTES = "simulation.input.heap.bytes";
+
     /** Opening RocksDB takes longer than all the rest of a run. */
     private static final int ROCKSDB_ONE_IN = 100;
 
@@ -88,6 +91,10 @@ record Setup(
 
     Setup with(Guarantee other, Set<Fault> otherFaults) {
         return new Setup(script, other, storage, partitions, instances, lastingIds, otherFaults, settings);
+    }
+
+    long inputHeapBytes() {
+        return Long.parseLong(settings.getOrDefault(INPUT_HEAP_BYTES, 1L << 32).toString());
     }
 
     boolean exactlyOnce() {

@@ -3,6 +3,7 @@ package io.millrace.simulation.cluster;
 import io.millrace.broker.LocalBroker;
 import io.millrace.kafka.Clients;
 import io.millrace.kafka.ClusterAdmin;
+import io.millrace.kafka.InputBudget;
 import io.millrace.kafka.KafkaClients;
 import java.util.Map;
 import java.util.UUID;
@@ -19,8 +20,8 @@ class RealClusterTest extends ClusterContract {
 
     private final StreamsConfig config =
             new StreamsConfig(Map.of("application.id", id, "bootstrap.servers", broker.bootstrapServers()));
-    private final Clients engine =
-            new KafkaClients(config, config.getKafkaClientSupplier(), id, UUID.randomUUID(), false);
+    private final Clients engine = new KafkaClients(
+            config, config.getKafkaClientSupplier(), id, UUID.randomUUID(), false, InputBudget.OF_PROCESS);
 
     @BeforeAll
     static void startABrokerThatCompacts() {
