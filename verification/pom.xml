@@ -108,6 +108,8 @@
             <org.slf4j.simpleLogger.log.io.millrace.runtime.lifecycle.Admission>warn</org.slf4j.simpleLogger.log.io.millrace.runtime.lifecycle.Admission>
             <!-- NoTransactionsTest counts the warnings. -->
             <org.slf4j.simpleLogger.log.io.millrace.runtime.commit>warn</org.slf4j.simpleLogger.log.io.millrace.runtime.commit>
+            <!-- So does RetentionTest. -->
+            <org.slf4j.simpleLogger.log.io.millrace.runtime.topics.HistorySettings>warn</org.slf4j.simpleLogger.log.io.millrace.runtime.topics.HistorySettings>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -5,7 +5,9 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -101,6 +103,14 @@ public record CommitMetadata(long partitionTimeMs, Map<String, Long> entries) {
     public static boolean isFromKafkaStreams(OffsetAndMetadata commit) {
         CommitMetadata metadata = decode(commit.metadata());
         return !metadata.equals(NONE) && !metadata.isSignedAt(commit.offset());
+    }
+
+    /** Whether the first release has run a group with these commits, and no later one. Kafka Streams may have run since. */
+    public static boolean areFromFirstRelease(Collection<OffsetAndMetadata> commits) {
+        List<String> names = commits.stream()
+                .flatMap(commit -> decode(commit.metadata()).entries.keySet().stream())
+                .toList();
+        return names.contains(FirstReleaseMetadata.SIGNATURE) && !names.contains(SIGNATURE);
     }
 
     boolean isSignedAt(long offset) {

@@ -62,6 +62,7 @@ final class OrphanedTopics {
             if (parts.matches()
                     && !isUsed(topic)
                     && !topic.endsWith(Plan.GUARD_TOPIC_SUFFIX)
+                    && !topic.endsWith(Plan.RETENTION_TOPIC_SUFFIX)
                     && !topic.endsWith(Plan.CHECKPOINT_TOPIC_SUFFIX)) {
                 boolean store = topic.endsWith(CHANGELOG);
                 String name = store ? parts.group(1) : topic;

@@ -25,8 +25,11 @@ public interface Clients extends AutoCloseable {
 
     LogReader globalReader();
 
-    /** Reads changelogs to find out what can be deleted. */
+    /** Reads the former settings of changelogs. */
     LogReader upkeepReader();
+
+    /** Writes them, outside any transaction. */
+    Writer upkeepWriter();
 
     /** Reads the topic of checkpoints, from its start if it is asked for an offset that is gone. */
     LogReader checkpointReader();

@@ -24,6 +24,15 @@ public interface ClusterAdmin {
      */
     record TopicLimits(int maxBatchBytes, long tombstoneLifeMs) {}
 
+    /**
+     * A topic's settings in force, without those that the brokers hide.
+     *
+     * @param inherited the names of those that it has from the brokers' defaults
+     */
+    record TopicSettings(Map<String, String> values, Set<String> inherited) {
+        public static final TopicSettings HIDDEN = new TopicSettings(Map.of(), Set.of());
+    }
+
     CompletableFuture<Set<String>> topicNames();
 
     /** Leaves out the topics that do not exist. */
@@ -32,11 +41,14 @@ public interface ClusterAdmin {
     /** Leaves out the topics that do not exist, or whose settings this application may not read. */
     CompletableFuture<Map<String, TopicLimits>> limits(Collection<String> topics);
 
-    /** The settings in force. Leaves out the same topics as {@link #limits}, and the settings that the brokers hide. */
-    CompletableFuture<Map<String, Map<String, String>>> settings(Collection<String> topics);
+    /** Leaves out the same topics as {@link #limits}. */
+    CompletableFuture<Map<String, TopicSettings>> settings(Collection<String> topics);
 
     /** Gives one setting a new value in each of these topics. */
     CompletableFuture<Void> configure(String setting, Map<String, String> valuesByTopic);
+
+    /** Leaves one setting of a topic to the brokers' default. */
+    CompletableFuture<Void> inherit(String setting, String topic);
 
     /** False only if the brokers are known not to create a topic when it is first written. */
     CompletableFuture<Boolean> mayCreateTopicsOnWrite();

@@ -134,6 +134,11 @@ public final class KafkaClients implements Clients {
     }
 
     @Override
+    public Writer upkeepWriter() {
+        return writer(clientId + "-upkeep", WriteProfile.UNKNOWN);
+    }
+
+    @Override
     public LogReader globalReader() {
         Map<String, Object> settings =
                 tuning.consumer(config.getGlobalConsumerConfigs(clientId), StreamsConfig.GLOBAL_CONSUMER_PREFIX);

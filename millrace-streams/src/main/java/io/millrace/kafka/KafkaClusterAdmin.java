@@ -86,12 +86,20 @@ final class KafkaClusterAdmin implements ClusterAdmin {
     }
 
     @Override
-    public CompletableFuture<Map<String, Map<String, String>>> settings(Collection<String> topics) {
-        return fromConfigs(
-                topics,
-                config -> config.entries().stream()
-                        .filter(entry -> entry.value() != null)
-                        .collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value)));
+    public CompletableFuture<Map<String, TopicSettings>> settings(Collection<String> topics) {
+        return fromConfigs(topics, KafkaClusterAdmin::settingsOf);
+    }
+
+    private static TopicSettings settingsOf(Config config) {
+        List<ConfigEntry> shown =
+                config.entries().stream().filter(entry -> entry.value() != null).toList();
+        return new TopicSettings(
+                shown.stream().collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value)),
+                shown.stream()
+                        .filter(entry -> entry.source() != ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG
+                                && entry.source() != ConfigEntry.ConfigSource.UNKNOWN)
+                        .map(ConfigEntry::name)
+                        .collect(Collectors.toSet()));
     }
 
     private <T> CompletableFuture<Map<String, T>> fromConfigs(Collection<String> topics, Function<Config, T> reading) {
@@ -112,6 +120,14 @@ final class KafkaClusterAdmin implements ClusterAdmin {
                 new ConfigResource(ConfigResource.Type.TOPIC, topic),
                 List.of(new AlterConfigOp(new ConfigEntry(setting, value), AlterConfigOp.OpType.SET))));
         return Futures.of(admin.incrementalAlterConfigs(request).all());
+    }
+
+    @Override
+    public CompletableFuture<Void> inherit(String setting, String topic) {
+        return Futures.of(admin.incrementalAlterConfigs(Map.of(
+                        new ConfigResource(ConfigResource.Type.TOPIC, topic),
+                        List.of(new AlterConfigOp(new ConfigEntry(setting, ""), AlterConfigOp.OpType.DELETE))))
+                .all());
     }
 
     static TopicLimits limitsOf(Config config) {
@@ -276,7 +292,8 @@ final class KafkaClusterAdmin implements ClusterAdmin {
                                     .replicas()
                                     .size();
                             return replicas
-                                    >= Integer.parseInt(settings.getOrDefault(TRANSACTION_LOG, Map.of())
+                                    >= Integer.parseInt(settings.getOrDefault(TRANSACTION_LOG, TopicSettings.HIDDEN)
+                                            .values()
                                             .getOrDefault(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, "1"));
                         })
                         .exceptionally(failure -> {

@@ -43,10 +43,8 @@ final class InternalTopicConfigs {
         if (shape.keepsDuplicates()) {
             config.put(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_DELETE);
         }
-        // The application deletes windows itself, by their event time.
         LogHistory.of(builder, streamsConfig)
-                .ifPresent(history ->
-                        config.put(history.setting(), history.ofVersions() ? Long.toString(history.spanMs()) : "-1"));
+                .ifPresent(history -> config.put(history.setting(), Long.toString(history.usualMs())));
         Map<String, String> own = builder.logConfig();
         if (own != null) {
             config.putAll(own);

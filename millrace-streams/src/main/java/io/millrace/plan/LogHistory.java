@@ -12,40 +12,41 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.state.StoreBuilder;
 
 /**
- * How much event time a changelog must cover for its store to be restored whole. Brokers would measure that span back
- * from their own clock, and so lose the open windows of old data.
+ * How much history a changelog must hold for its store to be restored whole.
  *
- * @param ofVersions whether older records are compacted; otherwise they are deleted
+ * @param retentionMs the store's
+ * @param usualMs the value of {@link #setting} with which the topic is created, as by Kafka Streams
  */
-public record LogHistory(boolean ofVersions, long spanMs) {
+public record LogHistory(StoreKind kind, long retentionMs, long usualMs) {
     private static final long COMPACTION_MARGIN_MS = Duration.ofDays(1).toMillis();
-
-    /** Operators keep rows a few milliseconds past their retention. */
-    private static final long MIN_MARGIN_MS = 10;
 
     /** Empty if nothing in the store expires, or if the application has chosen the topic's setting itself. */
     public static Optional<LogHistory> of(StoreBuilder<?> builder, StreamsConfig config) {
         if (!(builder instanceof ShapedStoreBuilder<?> shaped) || shaped.shape().kind() == StoreKind.KEY_VALUE) {
             return Optional.empty();
         }
-        LogHistory history = of(
-                shaped.shape(), config.getLong(StreamsConfig.WINDOW_STORE_CHANGE_LOG_ADDITIONAL_RETENTION_MS_CONFIG));
+        StoreShape shape = shaped.shape();
+        long marginMs = shape.kind() == StoreKind.VERSIONED
+                ? COMPACTION_MARGIN_MS
+                : config.getLong(StreamsConfig.WINDOW_STORE_CHANGE_LOG_ADDITIONAL_RETENTION_MS_CONFIG);
+        LogHistory history =
+                new LogHistory(shape.kind(), shape.retentionMs(), Durations.sum(shape.retentionMs(), marginMs));
         Map<String, String> own = builder.logConfig();
         return own != null && own.containsKey(history.setting()) ? Optional.empty() : Optional.of(history);
     }
 
-    private static LogHistory of(StoreShape shape, long marginMs) {
-        long retentionMs = shape.retentionMs();
-        if (shape.kind() == StoreKind.VERSIONED) {
-            return new LogHistory(true, Durations.sum(retentionMs, COMPACTION_MARGIN_MS));
-        }
-        // A session can be merged for one more gap after it has closed.
-        long keptMs = shape.kind() == StoreKind.SESSION ? Durations.sum(retentionMs, retentionMs) : retentionMs;
-        return new LogHistory(false, Durations.sum(keptMs, Math.max(marginMs, MIN_MARGIN_MS)));
+    /** Whether older records are compacted. Otherwise they are deleted. */
+    public boolean ofVersions() {
+        return kind == StoreKind.VERSIONED;
     }
 
-    /** The topic's setting by which brokers would limit it. */
+    /** The topic's setting by which brokers limit the history. They measure it back from their own clock. */
     public String setting() {
-        return ofVersions ? TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG : TopicConfig.RETENTION_MS_CONFIG;
+        return ofVersions() ? TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG : TopicConfig.RETENTION_MS_CONFIG;
+    }
+
+    /** How far behind the store's time its rows can lie. A session can be merged for one more gap after it has closed. */
+    public long spanMs() {
+        return kind == StoreKind.SESSION ? Durations.sum(retentionMs, retentionMs) : retentionMs;
     }
 }

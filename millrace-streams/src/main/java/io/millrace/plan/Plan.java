@@ -40,6 +40,9 @@ public record Plan(
     /** Named like a changelog for the same reasons. */
     public static final String CHECKPOINT_TOPIC_SUFFIX = "millrace-checkpoint-changelog";
 
+    /** Holds what operators had set on changelogs whose retention is raised. Named like a changelog for the same reasons. */
+    public static final String RETENTION_TOPIC_SUFFIX = "millrace-retention-changelog";
+
     public Subtopology subtopology(int id) {
         return Objects.requireNonNull(subtopologies.get(id), () -> "The topology has no sub-topology " + id);
     }
@@ -48,6 +51,7 @@ public record Plan(
     public boolean isInternal(String topic) {
         return repartitionTopics.containsKey(topic)
                 || topic.equals(topicPrefix + GUARD_TOPIC_SUFFIX)
+                || topic.equals(topicPrefix + RETENTION_TOPIC_SUFFIX)
                 || topic.equals(checkpointTopic())
                 || whole.logs().containsValue(new StoreLog(topic, true));
     }

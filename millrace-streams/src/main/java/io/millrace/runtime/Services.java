@@ -10,6 +10,7 @@ import io.millrace.runtime.lifecycle.Controls;
 import io.millrace.runtime.lifecycle.StartGate;
 import io.millrace.runtime.restore.LocalState;
 import io.millrace.runtime.thread.Threads;
+import io.millrace.runtime.topics.ReplayRetention;
 import io.millrace.runtime.topics.ResetPolicies;
 import io.millrace.runtime.topics.TopicSetup;
 import io.millrace.runtime.worker.GroupSettings;
@@ -40,6 +41,7 @@ public record Services(
         GroupView group,
         LocalState state,
         TopicSetup topics,
+        ReplayRetention retention,
         ResetPolicies resets,
         CheckpointStore checkpoints,
         TransactionSupport transactions,
@@ -59,6 +61,7 @@ public record Services(
         ClusterAdmin admin = clients.admin();
         GroupView group = new GroupView();
         CheckpointStore checkpoints = new CheckpointStore(plan, config, admin, clients.checkpointReader(), clock);
+        ReplayRetention retention = new ReplayRetention(plan, config, clients, checkpoints, clock);
         return new Services(
                 environment,
                 settings,
@@ -72,7 +75,8 @@ public record Services(
                 new ProcessIdentity(processId, clients, groupSettings, settings.endpoint(), clock.getAsLong()),
                 group,
                 new LocalState(environment, clock, storeWriters),
-                new TopicSetup(plan, config, admin, checkpoints, clients::upkeepReader, clock),
+                new TopicSetup(plan, config, admin, checkpoints, retention),
+                retention,
                 new ResetPolicies(plan, config, admin),
                 checkpoints,
                 new TransactionSupport(settings.guarantee(), plan, clients, admin, clock),

@@ -142,6 +142,7 @@ public final class CommitPipeline implements AutoCloseable {
                 offsets,
                 session,
                 services.admin(),
+                services.retention(),
                 clock);
         this.output = new ThreadOutput(
                 plan,

@@ -61,6 +61,7 @@ final class Committer implements AutoCloseable {
     private final CommitOffsets offsets;
     private final SessionGuard session;
     private final ClusterAdmin admin;
+    private final ChangelogWatcher watcher;
     private final LongSupplier clock;
 
     /** How many transactions in a row have ended with an unexplained failure. */
@@ -81,6 +82,7 @@ final class Committer implements AutoCloseable {
             CommitOffsets offsets,
             SessionGuard session,
             ClusterAdmin admin,
+            ChangelogWatcher watcher,
             LongSupplier clock) {
         this.plain = plain;
         this.transaction = transaction;
@@ -90,6 +92,7 @@ final class Committer implements AutoCloseable {
         this.offsets = offsets;
         this.session = session;
         this.admin = admin;
+        this.watcher = watcher;
         this.clock = clock;
     }
 
@@ -105,6 +108,8 @@ final class Committer implements AutoCloseable {
         if (plain != null && commit.seals.stream().anyMatch(SealedTask::sentAtOnce)) {
             plain.flush();
         }
+        commit.seals.forEach(
+                seal -> watcher.beforeWriting(seal.id(), seal.checkpoint().progress(), seal.changes()));
         requireUndisturbed(commit, member.doubted());
         requireWanted(commit);
         commit.seals.forEach(seal -> seal.changes().prepare());

@@ -10,6 +10,7 @@ import io.millrace.plan.Plan;
 import io.millrace.runtime.Services;
 import io.millrace.runtime.commit.TransactionSupport;
 import io.millrace.runtime.restore.LocalState;
+import io.millrace.runtime.topics.ReplayRetention;
 import io.millrace.runtime.topics.TopicSetup;
 import io.millrace.runtime.worker.GroupSettings;
 import io.millrace.runtime.worker.GroupView;
@@ -17,6 +18,7 @@ import io.millrace.task.TaskEnvironment;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
@@ -37,6 +39,7 @@ public final class Housekeeper {
     private static final int FENCE_TIMEOUT_MS = 10_000;
 
     private final TopicSetup topics;
+    private final ReplayRetention retention;
     private final RuntimeSettings settings;
     private final Clients clients;
     private final Plan plan;
@@ -62,6 +65,7 @@ public final class Housekeeper {
         this.admission = admission;
         this.transactions = services.transactions();
         this.topics = services.topics();
+        this.retention = services.retention();
         this.settings = services.settings();
         this.clients = services.clients();
         this.plan = services.plan();
@@ -85,6 +89,7 @@ public final class Housekeeper {
     @SuppressWarnings("FutureReturnValueIgnored") // Each job logs its own failures, and all end with the executor.
     public void start(List<Integer> formerThreads) {
         started = true;
+        retention.raiseOn(executor);
         executor.execute(() -> prepare(formerThreads));
         executor.scheduleWithFixedDelay(
                 () -> attempt("reach the cluster", () -> probe(1)), WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
@@ -94,10 +99,10 @@ public final class Housekeeper {
         executor.scheduleWithFixedDelay(this::evictStalled, STALL_CHECK_MS, STALL_CHECK_MS, TimeUnit.MILLISECONDS);
         executor.scheduleWithFixedDelay(
                 transactions::probeIfDue, TRANSACTIONS_CHECK_MS, TRANSACTIONS_CHECK_MS, TimeUnit.MILLISECONDS);
-        if (topics.followsEventTime()) {
+        if (retention.hasChangelogs()) {
             long purgeMs = Math.max(MIN_CLEANUP_MS, settings.purgeIntervalMs());
             executor.scheduleWithFixedDelay(
-                    () -> attempt("delete expired windows from the changelogs", this::followEventTime),
+                    () -> attempt("check the retention of the changelogs", this::followReplays),
                     purgeMs,
                     purgeMs,
                     TimeUnit.MILLISECONDS);
@@ -166,10 +171,10 @@ public final class Housekeeper {
         }
     }
 
-    private void followEventTime() {
+    private void followReplays() {
         ProcessAssignment share = group.processAssignment;
         if (share != null) {
-            topics.followEventTime(share.active());
+            topics.followReplays(share.active());
         }
     }
 
@@ -191,7 +196,12 @@ public final class Housekeeper {
     }
 
     public void stop() throws InterruptedException {
-        executor.shutdownNow();
+        for (Runnable waiting : executor.shutdownNow()) {
+            // A commit may be waiting for it.
+            if (waiting instanceof Future<?> job) {
+                job.cancel(false);
+            }
+        }
         executor.awaitTermination(Long.MAX_VALUE, TimeUnit.MILLISECONDS);
         if (started) {
             repair.run();

@@ -3,7 +3,6 @@ package io.millrace.runtime.topics;
 import io.millrace.config.MillraceSettings;
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.Futures;
-import io.millrace.kafka.LogReader;
 import io.millrace.kafka.WriteProfile;
 import io.millrace.plan.InternalTopic;
 import io.millrace.plan.NodeSpec;
@@ -20,11 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -38,16 +33,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Lays the plan over the cluster's topics, and creates or checks the internal ones. Its calls wait for the cluster. */
 public final class TopicSetup {
-    private static final int VISIBILITY_CHECKS = 200;
-    private static final long VISIBILITY_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
-
     private final Plan plan;
     private final StreamsConfig config;
     private final ClusterAdmin admin;
     private final CheckpointStore checkpoints;
     private final @Nullable String lateRecordsTopic;
-    private final LongSupplier clock;
-    private final TopicUpkeep upkeep;
+    private final ReplayRetention retention;
     private volatile boolean prepared;
 
     public TopicSetup(
@@ -55,11 +46,9 @@ public final class TopicSetup {
             StreamsConfig config,
             ClusterAdmin admin,
             CheckpointStore checkpoints,
-            Supplier<LogReader> readers,
-            LongSupplier clock) {
+            ReplayRetention retention) {
         this.checkpoints = checkpoints;
-        this.clock = clock;
-        this.upkeep = new TopicUpkeep(plan, config, admin, checkpoints, readers, clock);
+        this.retention = retention;
         this.plan = plan;
         this.config = config;
         this.admin = admin;
@@ -101,23 +90,17 @@ public final class TopicSetup {
                     List.of(plan.checkpointTopic()),
                     () -> Futures.await(checkpoints.lookUpTopic()) || checkpoints.isRefused());
         }
-        if (!prepared || !absent.isEmpty()) {
-            upkeep.prepare(layout, clock.getAsLong());
+        if ((!prepared || !absent.isEmpty()) && !layout.internalTopics().isEmpty()) {
+            TimestampLimits.lift(layout.internalTopics(), admin);
+            retention.prepare(layout);
             prepared = true;
         }
         return layout;
     }
 
-    /** Whether {@link #followEventTime} can have anything to do. */
-    public boolean followsEventTime() {
-        return upkeep.hasChangelogs();
-    }
-
-    /** Lets the changelogs of these running tasks drop what event time has passed. */
-    public void followEventTime(Set<TaskId> tasks) {
-        if (!tasks.isEmpty()) {
-            upkeep.follow(TopicLayout.of(plan, currentCounts()), tasks, clock.getAsLong());
-        }
+    /** Lowers the raised settings of changelogs as their replays go on, where these running tasks speak for them. */
+    public void followReplays(Set<TaskId> tasks) {
+        retention.follow(() -> TopicLayout.of(plan, currentCounts()), tasks);
     }
 
     private Map<String, Integer> currentCounts() {
@@ -174,15 +157,10 @@ public final class TopicSetup {
         return counts;
     }
 
-    /** The controller confirms a topic before the brokers have heard of it. */
     private static void awaitVisible(List<String> names, BooleanSupplier visible) {
-        for (int check = 0; check < VISIBILITY_CHECKS; check++) {
-            if (visible.getAsBoolean()) {
-                return;
-            }
-            LockSupport.parkNanos(VISIBILITY_PAUSE_NANOS);
+        if (!Visibility.await(visible)) {
+            throw new TimeoutException("The brokers do not yet know the internal topics " + names);
         }
-        throw new TimeoutException("The brokers do not yet know the internal topics " + names);
     }
 
     private static void verify(TopicLayout layout, Map<String, Integer> counts) {

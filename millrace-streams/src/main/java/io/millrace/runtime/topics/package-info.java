@@ -1,4 +1,4 @@
-/** Creates, checks and trims the application's topics. */
+/** Creates and checks the application's topics, and sees to how long they keep their records. */
 @NullMarked
 package io.millrace.runtime.topics;
 

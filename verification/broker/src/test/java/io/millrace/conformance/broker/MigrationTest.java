@@ -14,6 +14,8 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +52,8 @@ class MigrationTest {
     private final List<Closeable> running = new ArrayList<>();
     private final Random random = new Random(4);
     private final PrintStream usualErrors = System.err;
-    private long nowMs = 1_000_000;
+    /** Recent, so that no changelog's retention is raised. */
+    private long nowMs = Instant.now().truncatedTo(ChronoUnit.HOURS).toEpochMilli() - 2_600_000;
 
     @AfterEach
     void stop() throws IOException {
@@ -105,13 +108,9 @@ class MigrationTest {
         assertThat(ours.remove("millrace-guard-changelog")).contains("cleanup.policy=compact");
         assertThat(ours.remove("millrace-checkpoint-changelog")).contains("1 partitions", "cleanup.policy=compact");
         Map<String, String> theirs = internalTopics(peerOnly);
-        // The settings that go by the broker's clock differ on purpose.
+        // The limits on timestamps differ on purpose.
         ours.replaceAll(
                 (topic, settings) -> settings.replaceAll(", message.timestamp.\\w+.max.ms=" + Long.MAX_VALUE, ""));
-        theirs.replaceAll((topic, settings) -> settings.replaceAll("retention.ms=\\d+", "retention.ms=-1"));
-        List.of(ours, theirs)
-                .forEach(
-                        topics -> topics.replaceAll((topic, settings) -> settings.replaceAll("lag.ms=\\d+", "lag.ms")));
         assertThat(ours).containsExactlyInAnyOrderEntriesOf(theirs);
     }
 

@@ -88,7 +88,7 @@ class OldDataTest {
     }
 
     @Test
-    void openWindowsAndVersionsSurviveWhileWhatEventTimeHasPassedIsDeleted() {
+    void openWindowsAndVersionsSurviveAndTheTopicsGetTheirSettingsBack() {
         Map<String, String> eager = Map.of("segment.ms", "1000", "min.cleanable.dirty.ratio", "0");
         eager.forEach((name, value) -> scene.settings.put("topic." + name, value));
         scene.settings.putAll(Map.of(
@@ -129,17 +129,17 @@ class OldDataTest {
         scene.start(topology(), "empty");
         eventually(() -> assertThat(results).contains("window 2", "session 2", "joined event1", "found rate1"));
 
-        send(scene.in, "event3", 3 * 24 * 60);
-        // Only the last record and its marker stay.
-        for (String store : List.of("windows", "sessions", "pairs-this-join-store")) {
-            eventually(() -> assertThat(offset(log(store), OffsetSpec.earliest()))
-                    .isPositive()
-                    .isEqualTo(offset(log(store), OffsetSpec.latest()) - 2));
-        }
+        Map<String, Long> usualMs =
+                Map.of("windows", 87_000_000L, "sessions", 87_000_000L, "pairs-this-join-store", 87_600_000L);
+        usualMs.keySet()
+                .forEach(store -> assertThat(setting(store, "retention.ms")).isBetween(365 * DAY_MS, 369 * DAY_MS));
+        assertThat(setting("rates", "min.compaction.lag.ms")).isBetween(365 * DAY_MS, 369 * DAY_MS);
 
-        assertThat(compactionLagMs()).isGreaterThan(360 * DAY_MS);
-        send(scene.in, "rate4", (System.currentTimeMillis() - lastYearMs) / MINUTE_MS);
-        eventually(() -> assertThat(compactionLagMs()).isEqualTo(87_000_000));
+        long present = (System.currentTimeMillis() - lastYearMs) / MINUTE_MS;
+        List.of("event3", "rate4").forEach(value -> send(scene.in, value, present));
+        usualMs.forEach((store, ms) ->
+                eventually(() -> assertThat(setting(store, "retention.ms")).isEqualTo(ms)));
+        eventually(() -> assertThat(setting("rates", "min.compaction.lag.ms")).isEqualTo(87_000_000));
     }
 
     private String log(String store) {
@@ -172,11 +172,11 @@ class OldDataTest {
         }
     }
 
-    private long compactionLagMs() {
-        ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, log("rates"));
+    private long setting(String store, String name) {
+        ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, log(store));
         return Long.parseLong(Topics.await(
                         BROKER.admin().describeConfigs(List.of(topic)).values().get(topic))
-                .get("min.compaction.lag.ms")
+                .get(name)
                 .value());
     }
 }

@@ -35,6 +35,13 @@ final class Rights {
         return new Rights(admin);
     }
 
+    void giveAllBack() {
+        Topics.await(admin.deleteAcls(List.of(AclBindingFilter.ANY)).all());
+        eventually(() -> assertThat(
+                        Topics.await(admin.describeAcls(AclBindingFilter.ANY).values()))
+                .isEmpty());
+    }
+
     void deny(AclOperation operation, ResourceType type, String prefix) {
         ResourcePattern resource = new ResourcePattern(
                 type, prefix, type == ResourceType.CLUSTER ? PatternType.LITERAL : PatternType.PREFIXED);

@@ -163,12 +163,17 @@ public final class FakeAdmin implements ClusterAdmin {
 
     /** This cluster has no retention and no limits on timestamps, so it shows no such settings. */
     @Override
-    public CompletableFuture<Map<String, Map<String, String>>> settings(Collection<String> topics) {
+    public CompletableFuture<Map<String, TopicSettings>> settings(Collection<String> topics) {
         return CompletableFuture.completedFuture(Map.of());
     }
 
     @Override
     public CompletableFuture<Void> configure(String setting, Map<String, String> valuesByTopic) {
+        throw new IllegalStateException("No topic has shown a setting " + setting);
+    }
+
+    @Override
+    public CompletableFuture<Void> inherit(String setting, String topic) {
         throw new IllegalStateException("No topic has shown a setting " + setting);
     }
 

@@ -5,15 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.broker.LocalBroker;
+import io.millrace.broker.Topics;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.apache.kafka.streams.processor.StateRestoreListener;
@@ -55,9 +58,11 @@ class UpgradeTest {
         var restores = new Restores();
         try (var clients = new Clients(broker.bootstrapServers(), ending)) {
             assertThat(clients.results()).as("what the release has emitted").isEqualTo(Story.afterSecond());
-            try (var streams = new KafkaStreams(
-                    Application.topology(ending, () -> {}),
-                    Application.settings(ending, broker.bootstrapServers(), directory.resolve(Archive.STATE)))) {
+            assertThat(retentionMs(ending)).isEqualTo(-1);
+            Properties settings =
+                    Application.settings(ending, broker.bootstrapServers(), directory.resolve(Archive.STATE));
+            settings.put("repartition.purge.interval.ms", 100);
+            try (var streams = new KafkaStreams(Application.topology(ending, () -> {}), settings)) {
                 streams.setGlobalStateRestoreListener(restores);
                 streams.setUncaughtExceptionHandler(failure -> {
                     failures.add(failure);
@@ -71,6 +76,9 @@ class UpgradeTest {
                         .as("each key's event, at both windowed counts")
                         .filteredOn(record -> header(record, "timestamp").equals("3000"))
                         .hasSize(2 * Story.KEYS));
+                assertThat(retentionMs(ending))
+                        .as("a bound that keeps the open windows of 1970")
+                        .isGreaterThan(System.currentTimeMillis());
 
                 clients.send(Story.further());
                 await(() -> assertThat(clients.results().get("joined/k0")).contains("q21:yes"));
@@ -79,6 +87,9 @@ class UpgradeTest {
             }
             assertThat(failures).isEmpty();
             assertThat(clients.results()).as("after the close").isEqualTo(Story.atTheEnd());
+            if (ending == Ending.CLOSED) {
+                catchUp(ending, clients, settings);
+            }
         }
 
         // The buffer of suppress is the one store that need not have files.
@@ -91,6 +102,23 @@ class UpgradeTest {
                     .as("restores of what the files lacked")
                     .containsKey(new TopicPartition(ending.applicationId() + "-counts-changelog", 0));
         }
+    }
+
+    private void catchUp(Ending ending, Clients clients, Properties settings) {
+        try (var streams = new KafkaStreams(Application.topology(ending, () -> {}), settings)) {
+            streams.start();
+            int second = Math.toIntExact(System.currentTimeMillis() / 1_000);
+            clients.send(List.of(new Story.Input(Application.EVENTS, 0, second, "k0", "g")));
+            await(() -> assertThat(retentionMs(ending)).isEqualTo(86_410_000));
+        }
+    }
+
+    private static long retentionMs(Ending ending) {
+        var topic = new ConfigResource(ConfigResource.Type.TOPIC, ending.applicationId() + "-windows-changelog");
+        return Long.parseLong(Topics.await(
+                        broker.admin().describeConfigs(List.of(topic)).values().get(topic))
+                .get("retention.ms")
+                .value());
     }
 
     private void await(ThrowingRunnable assertion) {
