@@ -109,7 +109,8 @@ public final class Definitions {
                 INT,
                 1000,
                 LOW,
-                "How many fetched records may wait for one partition before it is paused.");
+                "How many fetched records may wait for one partition before it is paused. It is paused sooner once its"
+                        + " thread's queues take a 16th of the thread's share of the heap.");
         def.define(
                 "task.timeout.ms",
                 LONG,
@@ -496,7 +497,8 @@ public final class Definitions {
                 CLASS,
                 DefaultKafkaClientSupplier.class,
                 LOW,
-                "The KafkaClientSupplier that creates the consumers, producers and admin client.");
+                "The KafkaClientSupplier that creates the consumers, producers and admin client. With any but the"
+                        + " default, a poll is bounded in records and not in bytes.");
         def.define(
                 "security.protocol",
                 STRING,

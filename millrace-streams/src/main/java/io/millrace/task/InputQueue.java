@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The fetched records of one input partition. Only the first is ever deserialized: it is the head, whose timestamp
  * decides the partition's turn. The runtime pauses the partition while the queue is full, which bounds it at
- * {@code buffered.records.per.partition} and one poll.
+ * {@code buffered.records.per.partition} and one poll, and sooner once the thread's queues reach their bound in bytes.
  */
 final class InputQueue<K, V> {
     static final long UNKNOWN_LAG = -1;

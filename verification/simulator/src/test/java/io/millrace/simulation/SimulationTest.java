@@ -4,14 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SimulationTest {
     private static final int SEEDS = 300;
     private static final int ROCKSDB_SEEDS = 8;
+    private static final int LITTLE_ROOM_SEEDS = 100;
 
     @Test
     void everySeedIsSafeAndMakesProgress() {
@@ -30,6 +34,16 @@ class SimulationTest {
     void soAreSeedsOnRocksDb() {
         for (long seed = 0; seed < ROCKSDB_SEEDS; seed++) {
             passed(Simulation.run(seed, setup -> setup.with(Setup.Storage.ROCKSDB), Seams.UNTOUCHED));
+        }
+    }
+
+    /** A record counts as about 200 bytes, so the queues have room for none, or for a few. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 8_000})
+    void soAreSeedsWithLittleRoomForInput(int heapBytes) {
+        for (long seed = 0; seed < LITTLE_ROOM_SEEDS; seed++) {
+            passed(Simulation.run(
+                    seed, setup -> setup.with(Map.of(Setup.INPUT_HEAP_BYTES, heapBytes)), Seams.UNTOUCHED));
         }
     }
 
