@@ -22,10 +22,12 @@ final class Branches<K, V> implements BranchedKStream<K, V> {
 
     Branches(DslStream<K, V> stream, Named named) {
         this.stream = stream;
-        this.split = stream.dsl.operator(
-                stream.dsl.names.node(named, "KSTREAM-BRANCH-"),
-                List.of(stream.node),
-                StreamOperators.<K, V>branch(predicateByChild));
+        this.split = stream.dsl
+                .operator(
+                        stream.dsl.names.node(named, "KSTREAM-BRANCH-"),
+                        List.of(stream.node),
+                        StreamOperators.<K, V>branch(predicateByChild))
+                .with(DslNode.Trait.PASSES_ON);
     }
 
     @Override

@@ -123,8 +123,8 @@ public final class Dsl {
             graph.noteSetting(StreamsConfig.TOPOLOGY_OPTIMIZATION_CONFIG);
         }
 
-        if (optimizes(StreamsConfig.MERGE_REPARTITION_TOPICS)) {
-            RepartitionMerger.merge(this, List.copyOf(unwritten));
+        if (properties != null && optimizes(StreamsConfig.MERGE_REPARTITION_TOPICS)) {
+            RepartitionMerger.merge(this, List.copyOf(unwritten), properties);
         }
         rewrites.forEach(Runnable::run);
         rewrites.clear();

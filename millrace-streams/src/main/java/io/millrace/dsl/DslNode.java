@@ -26,6 +26,8 @@ final class DslNode {
         REKEYS,
         CHANGES_VALUES,
         MERGES,
+        /** Sends on nothing but records as it got them. */
+        PASSES_ON,
         /** Acts on the content of a table's old values, and not only on whether there was one. */
         READS_OLD_VALUES,
 
@@ -51,6 +53,9 @@ final class DslNode {
     /** Set on a windowed aggregation. */
     Optional<WindowedResults> windowed = Optional.empty();
 
+    /** Set on a user's processor that the optimizer does not see. */
+    Optional<ProcessorInput> unseenProcessor = Optional.empty();
+
     private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
 
     DslNode(String name, int order, Writer writer) {
@@ -62,6 +67,12 @@ final class DslNode {
     DslNode with(Trait... more) {
         Collections.addAll(traits, more);
         return this;
+    }
+
+    /** From now on, merged repartitions stay below this processor. */
+    void revealProcessor() {
+        unseenProcessor.ifPresent(input -> traits.addAll(input.traits()));
+        unseenProcessor = Optional.empty();
     }
 
     boolean has(Trait trait) {

@@ -8,6 +8,7 @@ import io.millrace.node.UserProcessors;
 import io.millrace.operator.StreamOperators;
 import io.millrace.operator.join.JoinKind;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.utils.Bytes;
@@ -33,7 +34,9 @@ import org.apache.kafka.streams.kstream.ValueJoinerWithKey;
 import org.apache.kafka.streams.kstream.ValueJoinerWithStreamAndMappedKey;
 import org.apache.kafka.streams.kstream.ValueMapperWithKey;
 import org.apache.kafka.streams.processor.TopicNameExtractor;
+import org.apache.kafka.streams.processor.api.FixedKeyProcessor;
 import org.apache.kafka.streams.processor.api.FixedKeyProcessorSupplier;
+import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorSupplier;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
@@ -91,7 +94,7 @@ final class DslStream<K, V> implements KStream<K, V> {
 
     /** The same kind of records, from a step further down. */
     DslStream<K, V> from(DslNode below) {
-        return new DslStream<>(dsl, below, keySerde, valueSerde, rekeyed);
+        return new DslStream<>(dsl, below.with(Trait.PASSES_ON), keySerde, valueSerde, rekeyed);
     }
 
     private DslNode then(Named named, String prefix, OperatorFactory<K, V, ?, ?> factory) {
@@ -182,7 +185,7 @@ final class DslStream<K, V> implements KStream<K, V> {
         DslStream<K, V> other = of(otherStream);
         DslNode merge =
                 dsl.operator(dsl.names.node(named, MERGE), List.of(node, other.node), StreamOperators.passThrough());
-        return new DslStream<>(dsl, merge.with(Trait.MERGES), null, null, rekeyed || other.rekeyed);
+        return new DslStream<>(dsl, merge.with(Trait.MERGES, Trait.PASSES_ON), null, null, rekeyed || other.rekeyed);
     }
 
     @Override
@@ -326,9 +329,15 @@ final class DslStream<K, V> implements KStream<K, V> {
         DslNode below = processor(
                 named,
                 "KSTREAM-PROCESSOR-",
+                new ProcessorInput(
+                        processorSupplier,
+                        Processor.class,
+                        keySerde,
+                        valueSerde,
+                        List.of(Trait.REKEYS, Trait.CHANGES_VALUES)),
                 stateStoreNames,
                 (step, graph) -> graph.addProcessor(step.name, processorSupplier, step.parentNames()));
-        return new DslStream<>(dsl, dsl.optimizerSeesProcessors() ? below.with(Trait.REKEYS) : below, null, null, true);
+        return new DslStream<>(dsl, below, null, null, true);
     }
 
     @Override
@@ -340,19 +349,30 @@ final class DslStream<K, V> implements KStream<K, V> {
         return withNewValues(processor(
                 named,
                 "KSTREAM-PROCESSVALUES-",
+                new ProcessorInput(
+                        processorSupplier,
+                        FixedKeyProcessor.class,
+                        keySerde,
+                        valueSerde,
+                        List.of(Trait.CHANGES_VALUES)),
                 stateStoreNames,
                 (step, graph) -> graph.addFixedKeyProcessor(step.name, processorSupplier, step.parentNames())));
     }
 
     // Unlike other nodes, a named processor takes no number.
-    private DslNode processor(Named named, String prefix, String[] stores, DslNode.Writer writer) {
+    private DslNode processor(
+            Named named, String prefix, ProcessorInput input, String[] stores, DslNode.Writer writer) {
         String given = Names.of(named);
         for (String store : requireNonNull(stores, "stateStoreNames cannot be a null array")) {
             requireNonNull(store, "state store name cannot be null");
         }
         DslNode below = dsl.add(given == null ? dsl.names.next(prefix) : given, List.of(node), writer)
                 .using(List.of(stores));
-        return dsl.optimizerSeesProcessors() ? below.with(Trait.CHANGES_VALUES) : below;
+        below.unseenProcessor = Optional.of(input);
+        if (dsl.optimizerSeesProcessors()) {
+            below.revealProcessor();
+        }
+        return below;
     }
 
     private static final class RepartitionedOptions<K, V> extends Repartitioned<K, V> {
@@ -363,8 +383,12 @@ final class DslStream<K, V> implements KStream<K, V> {
         KStream<K, V> addBelow(DslStream<K, V> stream) {
             Dsl dsl = stream.dsl;
             Serde<V> values = valueSerde == null ? stream.valueSerde : valueSerde;
+            // As in Kafka Streams, the topic does not inherit a key serde. This one is only the default in another
+            // form.
+            Serde<K> keys =
+                    keySerde == null && stream.keySerde instanceof DefaultWindowedSerde ? stream.keySerde : keySerde;
             Repartition<K, V> repartition = Repartition.automatic(
-                            dsl.names, name == null ? dsl.names.next("KSTREAM-REPARTITION-") : name, keySerde, values)
+                            dsl.names, name == null ? dsl.names.next("KSTREAM-REPARTITION-") : name, keys, values)
                     .requested(
                             partitioner,
                             numberOfPartitions == null ? OptionalInt.empty() : OptionalInt.of(numberOfPartitions));

@@ -6,16 +6,37 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Properties;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serializer;
+import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.streams.StreamsConfig;
 import org.jspecify.annotations.Nullable;
 
 /** The optimization {@code merge.repartition.topics}: one topic directly below a re-keying step serves all below it. */
 final class RepartitionMerger {
     private RepartitionMerger() {}
 
-    static void merge(Dsl dsl, List<DslNode> nodes) {
+    static void merge(Dsl dsl, List<DslNode> nodes, Properties settings) {
+        Map<DslNode, Set<DslNode>> repartitionsByCause = byCause(nodes);
+        // Existing applications have their topics above processors, so one is revealed only if nothing could be
+        // written.
+        List<DslNode> blocking = repartitionsByCause.entrySet().stream()
+                .flatMap(group -> processorsThatCannotBeFed(group.getKey(), group.getValue(), settings))
+                .toList();
+        if (blocking.isEmpty()) {
+            repartitionsByCause.forEach((cause, repartitions) -> replace(dsl, cause, repartitions));
+        } else {
+            blocking.forEach(DslNode::revealProcessor);
+            merge(dsl, nodes, settings);
+        }
+    }
+
+    private static Map<DslNode, Set<DslNode>> byCause(List<DslNode> nodes) {
         Map<DslNode, Set<DslNode>> repartitionsByCause = new LinkedHashMap<>();
         for (DslNode node : nodes) {
             if (node.has(Trait.REKEYS)) {
@@ -35,11 +56,50 @@ final class RepartitionMerger {
             }
         }
         moveBelowMerges(nodes, repartitionsByCause);
-        repartitionsByCause.forEach((cause, repartitions) -> {
-            if (!repartitions.isEmpty()) {
-                replace(dsl, cause, repartitions);
-            }
-        });
+        repartitionsByCause.values().removeIf(Set::isEmpty);
+        return repartitionsByCause;
+    }
+
+    /** Those whose input the merged topic would have to hold, although its serdes are made for other types. */
+    private static Stream<DslNode> processorsThatCannotBeFed(
+            DslNode cause, Set<DslNode> replaced, Properties settings) {
+        List<Repartition<?, ?>> all = repartitionsOf(replaced);
+        return withRecordsOf(cause)
+                .filter(node -> replaced.stream().anyMatch(repartition -> leadsTo(node, repartition)))
+                .filter(node -> node.unseenProcessor
+                        .filter(input -> input.isRefusedBy(
+                                serializer(
+                                        first(all, Repartition::keySerde),
+                                        settings.get(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG)),
+                                serializer(
+                                        first(all, Repartition::valueSerde),
+                                        settings.get(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG))))
+                        .isPresent());
+    }
+
+    /** The steps that get this one's records unchanged. */
+    private static Stream<DslNode> withRecordsOf(DslNode node) {
+        return node.children.stream()
+                .flatMap(child -> child.has(Trait.PASSES_ON) ? withRecordsOf(child) : Stream.of(child));
+    }
+
+    private static @Nullable Serializer<?> serializer(@Nullable Serde<?> given, @Nullable Object defaultSetting) {
+        try {
+            Serde<?> serde = given != null || defaultSetting == null
+                    ? given
+                    : (Serde<?>) Utils.newInstance(
+                            (Class<?>) ConfigDef.parseType("serde", defaultSetting, ConfigDef.Type.CLASS));
+            return Sinks.serializer(serde);
+        } catch (RuntimeException e) {
+            // It may need to be configured first. If it is broken, the task that uses it says so.
+            return null;
+        }
+    }
+
+    private static List<Repartition<?, ?>> repartitionsOf(Set<DslNode> nodes) {
+        return nodes.stream()
+                .<Repartition<?, ?>>map(node -> (Repartition<?, ?>) node.writer)
+                .toList();
     }
 
     // A topic above a merge would miss the other sides. That is accepted only if the cause needs a topic
@@ -69,9 +129,7 @@ final class RepartitionMerger {
     }
 
     private static void replace(Dsl dsl, DslNode cause, Set<DslNode> replaced) {
-        List<Repartition<?, ?>> all = replaced.stream()
-                .<Repartition<?, ?>>map(node -> (Repartition<?, ?>) node.writer)
-                .toList();
+        List<Repartition<?, ?>> all = repartitionsOf(replaced);
         List<DslNode> moved = cause.children.stream()
                 .filter(child -> replaced.stream().anyMatch(repartition -> leadsTo(child, repartition)))
                 .toList();

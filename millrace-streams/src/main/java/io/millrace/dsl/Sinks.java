@@ -2,6 +2,8 @@ package io.millrace.dsl;
 
 import io.millrace.operator.StreamOperators;
 import io.millrace.plan.NodeSpec;
+import io.millrace.support.DefaultSerdes;
+import io.millrace.support.Defaultable;
 import io.millrace.support.KeyPartitions;
 import java.util.List;
 import java.util.Optional;
@@ -60,6 +62,21 @@ final class Sinks {
         }
     }
 
+    /** Becomes a {@link WithoutWindow}, unless the default serde gets the whole key: that leaves it to the producer. */
+    private record WithoutWindowIfWrapped<K, V>(DefaultWindowedSerde<?, K> serde)
+            implements StreamPartitioner<K, V>, Defaultable<Optional<StreamPartitioner<K, V>>> {
+        @Override
+        public Optional<StreamPartitioner<K, V>> withDefaults(DefaultSerdes defaults) {
+            return serde.wrapping(defaults).map(keys -> new WithoutWindow<>((WindowedSerializer<?>) keys.serializer()));
+        }
+
+        @Override
+        @SuppressWarnings("removal") // The interface still requires it.
+        public Optional<Set<Integer>> partitions(String topic, K key, V value, int partitionCount) {
+            throw new IllegalStateException("The sink has not filled in the default serdes.");
+        }
+    }
+
     private static final class ProducedOptions<K, V> extends Produced<K, V> {
         ProducedOptions(Produced<K, V> produced) {
             super(produced);
@@ -67,10 +84,13 @@ final class Sinks {
 
         NodeSpec.Sink<K, V> spec(
                 DslStream<K, V> stream, @Nullable String topic, @Nullable TopicNameExtractor<K, V> extractor) {
-            Serializer<K> keys = serializer(keySerde == null ? stream.keySerde : keySerde);
+            Serde<K> serde = keySerde == null ? stream.keySerde : keySerde;
+            Serializer<K> keys = serializer(serde);
             StreamPartitioner<? super K, ? super V> chosen = partitioner;
             if (chosen == null && keys instanceof WindowedSerializer<?> windowed) {
                 chosen = new WithoutWindow<>(windowed);
+            } else if (chosen == null && serde instanceof DefaultWindowedSerde<?, K> windowed) {
+                chosen = new WithoutWindowIfWrapped<K, V>(windowed);
             }
             return new NodeSpec.Sink<K, V>(
                     stream.dsl.names.node(processorName, SINK),

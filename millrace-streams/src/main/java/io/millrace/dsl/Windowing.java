@@ -86,7 +86,9 @@ interface Windowing<K, R, A> {
         return new DslTable<>(
                 dsl,
                 node,
-                keys == null ? null : resultKeySerde(keys),
+                keys != null
+                        ? resultKeySerde(keys)
+                        : rule().isEmpty() ? null : new DefaultWindowedSerde<K, R>(this::resultKeySerde),
                 options.valueSerde(),
                 TableOrigin.stored(output, view(options)),
                 options.isVersioned(),

@@ -1,9 +1,11 @@
 package io.millrace.support;
 
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serializer;
+import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,14 @@ public record DefaultSerdes(Supplier<Serde<?>> defaultKey, Supplier<Serde<?>> de
 
     public <T> Deserializer<T> valueDeserializer(@Nullable Deserializer<T> given) {
         return given == null ? this.<T>value(null).deserializer() : settle(given);
+    }
+
+    /** Null leaves the choice to the producer. */
+    @SuppressWarnings("unchecked") // As in settle.
+    public <K, V> @Nullable StreamPartitioner<K, V> partitioner(@Nullable StreamPartitioner<K, V> given) {
+        return given instanceof Defaultable<?> ours
+                ? ((Optional<StreamPartitioner<K, V>>) ours.withDefaults(this)).orElse(null)
+                : given;
     }
 
     @SuppressWarnings("unchecked") // A Defaultable's type argument is its own role.

@@ -24,6 +24,7 @@ final class SinkWriter<K, V> implements Operator<K, V> {
     private final NodeSpec.Sink<K, V> spec;
     private final Serializer<K> keys;
     private final Serializer<V> values;
+    private final @Nullable StreamPartitioner<? super K, ? super V> partitioner;
 
     // A handler is shown a refused record long after the serializers have moved on, and the two may share one array.
     private final boolean copiesKeys;
@@ -47,6 +48,7 @@ final class SinkWriter<K, V> implements Operator<K, V> {
         this.keys = Failures.settle("key", "sink", spec.name(), () -> task.defaultSerdes.keySerializer(spec.keys()));
         this.values =
                 Failures.settle("value", "sink", spec.name(), () -> task.defaultSerdes.valueSerializer(spec.values()));
+        this.partitioner = task.defaultSerdes.partitioner(spec.partitioner());
         boolean hasHandler = failures.forSend(spec.name()) != null;
         this.copiesKeys = SerdeArrays.mayKeep(keys) && (hasHandler || SerdeArrays.mayKeep(values));
         this.copiesValues = SerdeArrays.mayKeep(values) && hasHandler;
@@ -66,7 +68,6 @@ final class SinkWriter<K, V> implements Operator<K, V> {
         String topic = Objects.requireNonNull(
                 extractor == null ? spec.topic() : extractor.extract(key, value, task.input.copy()),
                 "The topic name extractor returned null.");
-        StreamPartitioner<? super K, ? super V> partitioner = spec.partitioner();
         Optional<Set<Integer>> partitions = partitioner == null
                 ? Optional.empty()
                 : partitioner.partitions(topic, key, value, headers, partitionCount(topic));

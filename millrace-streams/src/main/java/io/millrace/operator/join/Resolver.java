@@ -35,6 +35,7 @@ final class Resolver<K, L, R, V> implements Operator<K, Response<R>> {
     public void accept(@Nullable K rowKey, @Nullable Response<R> received, long timestampMs, Headers headers) {
         K key = Objects.requireNonNull(rowKey);
         Response<R> response = Objects.requireNonNull(received);
+        Response.unmark(headers);
         L left = ValueAndTimestamp.getValueOrNull(rows.get(key, headers));
         ValueHash hash = ValueHash.of(hashed, left, headers);
         boolean deletes = response.value() == null && join.kind() == JoinKind.INNER;

@@ -26,6 +26,15 @@ public record Response<R>(
         @Nullable ValueHash hash, @Nullable R value, int partition) {
     private static final int VERSION = 0;
 
+    /** The header that tells a value of no bytes from no value, which the bytes cannot. It ends at the resolver. */
+    private static final String EMPTY = "millrace.empty.v1";
+
+    static void unmark(Headers headers) {
+        if (headers.lastHeader(EMPTY) != null) {
+            headers.remove(EMPTY);
+        }
+    }
+
     /** A null serde stands for the default. */
     public static <R> Serde<Response<R>> serde(@Nullable Serde<R> values) {
         return Serdes.serdeFrom(
@@ -58,6 +67,11 @@ public record Response<R>(
             byte[] value = response.value() == null
                     ? null
                     : Objects.requireNonNull(values).serialize(topic, headers, response.value());
+            // Kafka Streams passes the mark on, so an input can have it.
+            unmark(headers);
+            if (value != null && value.length == 0) {
+                headers.add(EMPTY, new byte[0]);
+            }
             ByteBuffer bytes =
                     ByteBuffer.allocate(1 + (hash == null ? 0 : ValueHash.BYTES) + (value == null ? 0 : value.length));
             bytes.put((byte) (hash == null ? VERSION | Subscription.NO_HASH : VERSION));
@@ -85,7 +99,7 @@ public record Response<R>(
             Subscription.version(message, VERSION);
             ByteBuffer bytes = ByteBuffer.wrap(message);
             ValueHash hash = (bytes.get() & Subscription.NO_HASH) == 0 ? ValueHash.readFrom(bytes) : null;
-            R value = bytes.hasRemaining()
+            R value = bytes.hasRemaining() || headers.lastHeader(EMPTY) != null
                     ? Objects.requireNonNull(values)
                             .deserialize(topic, headers, Arrays.copyOfRange(message, bytes.position(), message.length))
                     : null;

@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.TableJoined;
+import org.apache.kafka.streams.processor.api.ContextualFixedKeyProcessor;
+import org.apache.kafka.streams.processor.api.FixedKeyRecord;
 import org.junit.jupiter.api.Test;
 
 class ForeignKeyJoinTest {
@@ -56,6 +59,34 @@ class ForeignKeyJoinTest {
                                 .toStream())
                         .results("a:p=f@1 b:f=x@2 a:p=n@3 b:f=y@4 a:p=-@5"))
                 .containsExactly("p=f+null@1", "p=f+x@2", "p=n+null@3", "p=null@5");
+    }
+
+    @Test
+    void rightRowOfNoBytesMatches() {
+        assertThat(INNER.results("b:f=@1 a:p=f@2 a:q=f@3 b:f=x@4 b:f=@5 b:f=-@6"))
+                .containsExactly("p=f+@2", "q=f+@3", "p=f+x@4", "q=f+x@4", "p=f+@5", "q=f+@5", "p=null@6", "q=null@6");
+        assertThat(INNER.bytesIn("N-subscription-response-topic", "b:f=@1 a:k=f1@2"))
+                .containsExactly(bytes("6b > 00" + HASH_OF_F1));
+    }
+
+    @Test
+    void markOfAnEmptyRowReachesNeitherTheResultNorASiblingOfTheJoin() {
+        JoinRun headers = JoinRun.of(builder -> {
+            KTable<String, String> right = table(builder, "b");
+            return table(builder, "a")
+                    .join(right, ForeignKeyJoinTest::pointer, PLUS)
+                    .toStream()
+                    .merge(right.toStream())
+                    .processValues(() -> new ContextualFixedKeyProcessor<String, String, String>() {
+                        @Override
+                        public void process(FixedKeyRecord<String, String> record) {
+                            context().forward(record.withValue(record.headers().toArray().length + " headers"));
+                        }
+                    });
+        });
+
+        assertThat(headers.results("a:p=f@1 b:f=@2 a:q=f@3"))
+                .containsExactly("f=0 headers@2", "p=0 headers@2", "q=0 headers@3");
     }
 
     @Test
