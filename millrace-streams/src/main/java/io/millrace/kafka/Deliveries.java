@@ -41,6 +41,7 @@ final class Deliveries {
     private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
     private final AtomicInteger refusals = new AtomicInteger();
     private final boolean transactional;
+    private final KeptRecords kept;
 
     // Written by the producer's thread, and read once a flush has waited for it.
     private final Map<TopicPartition, End> ends = new HashMap<>();
@@ -55,7 +56,8 @@ final class Deliveries {
         }
     }
 
-    Deliveries(boolean transactional) {
+    Deliveries(boolean transactional, KeptRecords kept) {
+        this.kept = kept;
         this.transactional = transactional;
     }
 
@@ -115,8 +117,9 @@ final class Deliveries {
         };
     }
 
+    /** May wait until earlier sends have ended. */
     Callback judgedBy(Outbox.SendFailureHandler handler, ProducerRecord<byte[], byte[]> record, boolean tracks) {
-        return (metadata, cause) -> {
+        return kept.keep(record, (metadata, cause) -> {
             if (tracks) {
                 track(metadata, cause);
             }
@@ -128,7 +131,7 @@ final class Deliveries {
                     fail(e);
                 }
             }
-        };
+        });
     }
 
     private void judge(Outbox.SendFailureHandler handler, ProducerRecord<byte[], byte[]> record, Exception cause) {

@@ -50,7 +50,7 @@ sealed class KafkaWriter implements Writer permits KafkaTransactionalWriter {
         this.guard = new OversizeGuard(profile);
         this.sealedGuard = new OversizeGuard(profile);
         this.cluster = cluster;
-        this.deliveries = new Deliveries(transactional);
+        this.deliveries = new Deliveries(transactional, new KeptRecords(settings));
     }
 
     final Producer<byte[], byte[]> producer() {
@@ -217,7 +217,7 @@ sealed class KafkaWriter implements Writer permits KafkaTransactionalWriter {
     }
 
     final void forgetDeliveries() {
-        deliveries = new Deliveries(transactional);
+        deliveries = new Deliveries(transactional, new KeptRecords(settings));
     }
 
     @Override

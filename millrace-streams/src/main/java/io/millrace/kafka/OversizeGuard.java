@@ -27,13 +27,17 @@ final class OversizeGuard {
 
     /** To be asked of every record, in the order of sending. */
     boolean mustFlushBefore(ProducerRecord<byte[], byte[]> record) {
+        boolean flush = afterRisky && length(record.key()) + length(record.value()) <= TINY_BYTES;
+        afterRisky = bytesOf(record) >= riskyBytes || (afterRisky && !flush);
+        return flush;
+    }
+
+    static int bytesOf(ProducerRecord<byte[], byte[]> record) {
         int bytes = length(record.key()) + length(record.value());
-        boolean flush = afterRisky && bytes <= TINY_BYTES;
         for (Header header : record.headers().toArray()) {
             bytes += HEADER_FRAME_BYTES + header.key().length() + length(header.value());
         }
-        afterRisky = bytes >= riskyBytes || (afterRisky && !flush);
-        return flush;
+        return bytes;
     }
 
     private static int length(byte @Nullable [] data) {

@@ -44,6 +44,11 @@ public final class InputCursor implements RecordContext, RecordMetadata {
         }
     }
 
+    /** For a task that is done with its record, and may get no other for long. */
+    public void dropBytes() {
+        moveTo(topic, partition, offset, null, null);
+    }
+
     public void moveTo(InputCursor other) {
         moveTo(other.topic, other.partition, other.offset, other.rawKey, other.rawValue);
         carry(other.timestampMs, other.headers());

@@ -8,6 +8,7 @@ import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.TopologyConfig;
 import org.apache.kafka.streams.errors.DefaultProductionExceptionHandler;
@@ -175,6 +176,41 @@ final class Failures {
         origin.carry(input.timestamp(), input.headers());
         FailureContext context = new FailureContext(node, origin, owner);
         return (record, cause) -> ask("production", () -> production.handleError(context, record, cause));
+    }
+
+    /**
+     * The same for all that a sink writes until the source record changes. It takes the timestamp and headers from the
+     * refused record, so that a step which sends millions keeps none of them.
+     */
+    Outbox.@Nullable SendFailureHandler forSink(String node, Outbox.@Nullable SendFailureHandler last) {
+        if (sendFailuresAreFatal) {
+            return null;
+        }
+        return last instanceof SinkHandler known && known.isCurrent() ? last : new SinkHandler(node);
+    }
+
+    private final class SinkHandler implements Outbox.SendFailureHandler {
+        private final String node;
+        private final @Nullable String topic = input.topic();
+        private final int partition = input.partition();
+        private final long offset = input.offset();
+
+        SinkHandler(String node) {
+            this.node = node;
+        }
+
+        boolean isCurrent() {
+            return offset == input.offset() && partition == input.partition() && Objects.equals(topic, input.topic());
+        }
+
+        @Override
+        public ProductionExceptionHandler.Response onFailure(ProducerRecord<byte[], byte[]> record, Exception cause) {
+            InputCursor origin = new InputCursor();
+            origin.moveTo(topic, partition, offset, null, null);
+            origin.carry(Objects.requireNonNull(record.timestamp()), new RecordHeaders(record.headers()));
+            FailureContext context = new FailureContext(node, origin, owner);
+            return ask("production", () -> production.handleError(context, record, cause));
+        }
     }
 
     private FailureContext context(String node) {

@@ -166,7 +166,12 @@ final class InputQueue<K, V> {
         }
         pointAt(record, timestampMs, source.showsBytes);
         meters.processing(timestampMs);
-        out.accept(headKey, headValue, timestampMs, record.headers());
+        // A partition that falls quiet must not keep its last record on the heap.
+        K key = headKey;
+        V value = headValue;
+        headKey = null;
+        headValue = null;
+        out.accept(key, value, timestampMs, record.headers());
     }
 
     /** Most stores are keyed by the very bytes that the input is. */

@@ -33,6 +33,7 @@ final class SinkWriter<K, V> implements Operator<K, V> {
     private final TaskStores task;
     private final Outbox outbox;
     private final Failures failures;
+    private Outbox.@Nullable SendFailureHandler onFailure;
     /** Null unless a task downstream needs to know the highest timestamp written. */
     private final @Nullable EventClock written;
 
@@ -121,7 +122,8 @@ final class SinkWriter<K, V> implements Operator<K, V> {
             ProducerRecord<byte[], byte[]> record =
                     new ProducerRecord<>(topic, partition, timestampMs, keyBytes, valueBytes, headers);
             trafficTo(topic).add(keyBytes, valueBytes, headers);
-            outbox.send(record, failures.forSend(spec.name()));
+            onFailure = failures.forSink(spec.name(), onFailure);
+            outbox.send(record, onFailure);
         } catch (RuntimeException e) {
             throw new HandledFailure(e);
         }

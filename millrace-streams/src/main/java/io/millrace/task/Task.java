@@ -237,6 +237,7 @@ public final class Task implements AutoCloseable {
         } catch (RuntimeException e) {
             throw reported(e);
         }
+        stores.input.dropBytes();
         return processed;
     }
 

@@ -33,7 +33,7 @@ final class Eviction {
                 return;
             }
             store.spill().awaitWrite();
-            attempt(excessBytes, () -> store.spill().evict(excessBytes.getAsLong()));
+            attempt(excessBytes, () -> store.evictLocked(excessBytes.getAsLong()));
         }
     }
 
@@ -42,7 +42,7 @@ final class Eviction {
         for (WriteBackStore store : largestFirst()) {
             attempt(excessBytes, () -> {
                 store.spill().writeForEviction(store.confirmed);
-                store.spill().evict(excessBytes.getAsLong());
+                store.evictLocked(excessBytes.getAsLong());
             });
         }
     }

@@ -14,10 +14,14 @@ final class ReadAhead {
 
     private static final int REST_BATCHES = 256;
 
+    /** A batch has as many keys as would fill this, were all its rows as large as the largest of late. */
+    private static final int BATCH_BYTES = 1 << 20;
+
     private final Segments segments;
     private final List<Entry> loaded = new ArrayList<>();
     private int wasted;
     private int rest;
+    private long largeRowBytes = BATCH_BYTES / 4;
 
     ReadAhead(Segments segments) {
         this.segments = segments;
@@ -37,7 +41,9 @@ final class ReadAhead {
             rest--;
             return;
         }
-        for (int i = 0; i < keys.count(); i++) {
+        long maxRows = BATCH_BYTES / Math.max(1, largeRowBytes);
+        largeRowBytes -= largeRowBytes / 8;
+        for (int i = 0; i < keys.count() && loaded.size() < maxRows; i++) {
             int hash = KeyIndex.hash(keys.get(i));
             if (segment.keys.run(keys.get(i), hash) == null) {
                 // The application may be handed the input's array, and change it.
@@ -51,9 +57,15 @@ final class ReadAhead {
         }
         disk.readAll(segment.id, loaded);
         for (Entry entry : loaded) {
+            largeRowBytes = Math.max(largeRowBytes, entry.payloadBytes());
             if (segment.keys.run(entry.key, entry.hash) == null) {
                 segments.add(segment, entry, entry.hash);
             }
         }
+    }
+
+    /** Precedes an eviction, whose rows the last batch would otherwise keep on the heap. */
+    void forget() {
+        loaded.clear();
     }
 }

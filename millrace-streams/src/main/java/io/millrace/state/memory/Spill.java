@@ -380,6 +380,7 @@ final class Spill {
             return;
         }
         endWrite();
+        readAhead.forget();
         long left = wantedBytes;
         for (Segment segment : segments.oldestFirst()) {
             for (int pass = 0; pass < 2 && left > 0 && segment.cleanBytes > 0; pass++) {

@@ -574,6 +574,12 @@ final class WriteBackStore {
         segments.clear();
     }
 
+    void evictLocked(long wantedBytes) {
+        spill().evict(wantedBytes);
+        // It would keep its row on the heap, outside the budget.
+        recent = null;
+    }
+
     int hash(byte[] key) {
         if (key != recentKey) {
             recentKey = key;

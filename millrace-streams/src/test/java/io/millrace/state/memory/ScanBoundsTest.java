@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StoreShape;
+import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,6 +68,22 @@ class ScanBoundsTest {
             assertThat(Rig.drain(query, row -> row.value().length).get(1))
                     .as("the second row had not been read")
                     .isEqualTo(3);
+        }
+    }
+
+    @Test
+    void anIteratorThatIsDroppedWithoutBeingClosedIsNotKept() {
+        try (Rig rig = new Rig(root, Rig.AMPLE)) {
+            KeyValueRows store = open(rig);
+            IntStream.range(0, 100).forEach(i -> store.put(bytes(key(i)), bytes("old"), 0, NO_HEADERS));
+            RowIterator inUse = store.range(null, null, true);
+            WeakReference<RowIterator> dropped = new WeakReference<>(store.range(null, null, true));
+
+            System.gc();
+            store.put(bytes(key(99)), bytes("new"), 0, NO_HEADERS);
+
+            assertThat(dropped.get()).isNull();
+            assertThat(Rig.drain(inUse, Rig::valueOf)).hasSize(100).containsOnly("old");
         }
     }
 

@@ -39,6 +39,24 @@ class FailedSendTest {
         public void configure(Map<String, ?> settings) {}
     }
 
+    /** Skips likewise, and notes all that its context says of the record. */
+    public static final class Describe implements ProductionExceptionHandler {
+        @Override
+        public Response handleError(
+                ErrorHandlerContext context, ProducerRecord<byte[], byte[]> record, Exception cause) {
+            String note = "offset %d, time %d, header %s"
+                    .formatted(
+                            context.offset(),
+                            context.timestamp(),
+                            context.headers().toArray()[0].key());
+            return Response.resume(
+                    List.of(new ProducerRecord<>(record.topic() + ".dead", note.getBytes(StandardCharsets.UTF_8))));
+        }
+
+        @Override
+        public void configure(Map<String, ?> settings) {}
+    }
+
     @BeforeEach
     void createTopics() {
         Scene.BROKER.createTopic(scene.in, 1);
@@ -83,6 +101,39 @@ class FailedSendTest {
         eventually(() -> assertThat(scene.committed(scene.in)).isEqualTo(3));
         eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("a", "b"));
         eventually(() -> assertThat(Scene.values(scene.out + ".dead")).containsExactly("offset 1"));
+    }
+
+    @Test
+    void aHandlerIsToldTheTimeAndHeadersOfEachRecordThatOneInputHasCaused() {
+        scene.settings.put("production.exception.handler", Describe.class);
+        Scene.BROKER.createTopic(scene.out + ".dead", 1);
+        Scene.send(scene.in, "a", "b");
+        Topology topology = new Topology()
+                .addSource("source", scene.in)
+                .addProcessor(
+                        "twice",
+                        () -> new ContextualProcessor<String, String, String, String>() {
+                            @Override
+                            public void process(Record<String, String> record) {
+                                for (int time = 1; time <= 2; time++) {
+                                    // Too large for a request, so each is refused by itself.
+                                    var large = new Record<>(record.key(), "x".repeat(2 << 20), time);
+                                    large.headers().add(record.key() + time, new byte[0]);
+                                    context().forward(large);
+                                }
+                            }
+                        },
+                        "source")
+                .addSink("sink", scene.out, "twice");
+
+        scene.start(topology, "a");
+
+        eventually(() -> assertThat(Scene.values(scene.out + ".dead"))
+                .containsExactly(
+                        "offset 0, time 1, header a1",
+                        "offset 0, time 2, header a2",
+                        "offset 1, time 1, header b1",
+                        "offset 1, time 2, header b2"));
     }
 
     @Test
