@@ -25,6 +25,8 @@ final class Processes implements AfterEachCallback {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
+                // So that a full collection leaves only what is live.
+                "-XX:MarkSweepDeadRatio=0",
                 "-XX:+ExitOnOutOfMemoryError",
                 "-Xmx" + heapMib + "m",
                 // A killed process leaves the native library that it unpacked.

@@ -1,0 +1,1 @@
+package io.millrace.conformance.broker.heap;
