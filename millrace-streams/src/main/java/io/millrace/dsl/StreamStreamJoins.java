@@ -5,6 +5,9 @@ import io.millrace.node.OperatorFactory;
 import io.millrace.operator.StreamOperators;
 import io.millrace.operator.join.JoinKind;
 import io.millrace.operator.join.WindowJoin;
+import io.millrace.state.Lifetime;
+import io.millrace.state.typed.StoreBuilders;
+import io.millrace.support.Durations;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +59,12 @@ final class StreamStreamJoins {
 
         long retentionMs() {
             return size() + gracePeriodMs();
+        }
+
+        /** Unless a window reaches both ways, the retention ends while a partner can still come within grace. */
+        Lifetime lifetime() {
+            long neededMs = Durations.sum(Durations.sum(Math.max(beforeMs, afterMs), gracePeriodMs()), 1);
+            return Math.min(beforeMs, afterMs) > 0 ? Lifetime.RETENTION : new Lifetime(neededMs, neededMs);
         }
     }
 
@@ -150,19 +159,20 @@ final class StreamStreamJoins {
                     : (storeName == null ? generated : storeName + suffix) + "-store";
             DslStore builder = store(
                     store,
-                    (suppliers, format) -> Stores.timestampedWindowStoreWithHeadersBuilder(
-                            given != null
-                                    ? given
-                                    : suppliers.windowStore(new DslWindowParams(
-                                            store,
-                                            Duration.ofMillis(windows.retentionMs()),
-                                            Duration.ofMillis(windows.size()),
-                                            true,
-                                            EmitStrategy.onWindowUpdate(),
-                                            false,
-                                            format == DslStoreFormat.HEADERS ? format : DslStoreFormat.PLAIN)),
-                            keySerde,
-                            values));
+                    (suppliers, format) -> new StoreBuilders<>(keySerde, values, windows.lifetime())
+                            .windowWithHeaders(
+                                    given != null
+                                            ? given
+                                            : suppliers.windowStore(new DslWindowParams(
+                                                    store,
+                                                    Duration.ofMillis(windows.retentionMs()),
+                                                    Duration.ofMillis(windows.size()),
+                                                    true,
+                                                    EmitStrategy.onWindowUpdate(),
+                                                    false,
+                                                    format == DslStoreFormat.HEADERS
+                                                            ? format
+                                                            : DslStoreFormat.PLAIN))));
             // Kafka Streams logs a supplied store whatever the options say, so applications rely on its changelog.
             return given == null || loggingEnabled ? builder : builder.withLoggingEnabled(Map.of());
         }

@@ -2,8 +2,10 @@ package io.millrace.operator;
 
 import io.millrace.node.OperatorFactory;
 import io.millrace.state.Row;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.kstream.Aggregator;
+import org.jspecify.annotations.Nullable;
 
 /** Aggregation without windows. A result carries the highest timestamp of all that went into it. */
 public final class Aggregates {
@@ -21,8 +23,8 @@ public final class Aggregates {
                 byte[] keyBytes = codec.keyBytes(key, headers);
                 Row row = table.row(keyBytes);
                 long resultMs = Math.max(timestampMs, table.timestampMs(row));
-                A old = fold.orInitial(codec.value(row, headers));
-                table.write(key, keyBytes, fold.add(key, value, old), old, true, resultMs, headers);
+                A result = fold.add(key, value, fold.orInitial(codec.value(row, headers)));
+                table.write(key, keyBytes, result, oldValue(table, row, headers), true, resultMs, headers);
             };
         };
     }
@@ -48,8 +50,13 @@ public final class Aggregates {
                 if (change.newValue() != null) {
                     result = fold.add(key, change.newValue(), fold.orInitial(result));
                 }
-                table.write(key, keyBytes, result, old, true, resultMs, headers);
+                table.write(key, keyBytes, result, oldValue(table, row, headers), true, resultMs, headers);
             };
         };
+    }
+
+    /** Read afresh, since an aggregator may have changed the one that it was given. */
+    private static <A> @Nullable A oldValue(TableWriter<?, A> table, @Nullable Row row, Headers headers) {
+        return table.needsOldValues() ? table.codec().value(row, headers) : null;
     }
 }

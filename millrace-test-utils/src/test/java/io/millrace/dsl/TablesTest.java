@@ -3,19 +3,27 @@ package io.millrace.dsl;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.Grouped;
+import org.apache.kafka.streams.kstream.KGroupedStream;
+import org.apache.kafka.streams.kstream.KGroupedTable;
+import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.SlidingWindows;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.state.Stores;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TablesTest {
@@ -54,6 +62,53 @@ class TablesTest {
         app.send("k", "-5").send("k", "6").send("k", "-2").send("k", "-1");
 
         assertThat(app.seen).containsExactly("k=1", "k=null");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"none,2,3", "tumbling,2,3", "sliding,4,5"})
+    void withoutACacheARegroupingSubtractsOnlyWhatItWasGiven(String windows, long rows, long total) {
+        app.settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
+        KGroupedStream<String, String> groups = app.stream("in").groupByKey();
+        Duration ten = Duration.ofMillis(10);
+        KTable<?, Long> counts = switch (windows) {
+            case "none" -> groups.count();
+            case "tumbling" ->
+                groups.windowedBy(TimeWindows.ofSizeWithNoGrace(ten)).count();
+            default ->
+                groups.windowedBy(SlidingWindows.ofTimeDifferenceWithNoGrace(ten))
+                        .count();
+        };
+        KGroupedTable<String, Long> all =
+                counts.groupBy((key, count) -> KeyValue.pair("all", count), Grouped.with(null, Serdes.Long()));
+        all.count(Materialized.as("rows"));
+        all.reduce(Long::sum, (sum, count) -> sum - count, Materialized.as("total"));
+
+        app.send("in", "a", "v", 20).send("in", "b", "v", 21).send("in", "a", "v", 25);
+
+        assertThat(app.driver().getKeyValueStore("rows").get("all")).isEqualTo(rows);
+        assertThat(app.driver().getKeyValueStore("total").get("all")).isEqualTo(total);
+    }
+
+    @Test
+    @SuppressWarnings("unchecked") // The class of a list has no type argument.
+    void theOldValueOfAnAggregateThatIsChangedInPlaceIsTheOneBeforeTheChange() {
+        app.settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
+        Serde<List<String>> lists = Serdes.ListSerde(ArrayList.class, Serdes.String());
+        app.watch(app.stream("in")
+                .groupByKey()
+                .<List<String>>aggregate(
+                        ArrayList::new,
+                        (key, value, list) -> {
+                            list.add(value);
+                            return list;
+                        },
+                        Materialized.with(null, lists))
+                .groupBy((key, list) -> KeyValue.pair("all", list.size()), Grouped.with(null, Serdes.Integer()))
+                .reduce(Integer::sum, (sum, size) -> sum - size));
+
+        app.send("a", "x").send("a", "y").send("b", "z");
+
+        assertThat(app.seen).containsExactly("all=1", "all=2", "all=3");
     }
 
     @Test

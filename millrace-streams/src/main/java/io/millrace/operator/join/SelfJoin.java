@@ -54,7 +54,8 @@ final class SelfJoin<K, T, V> implements Operator<K, T> {
         clock.observe(timestampMs);
         V withItself = join.joiner().apply(key, value, value);
         Headers ownHeaders = context.derive(headers);
-        boolean owesItself = timestampMs > clock.oldestRetainedMs(retentionMs);
+        boolean owesItself = timestampMs > clock.oldestRetainedMs(retentionMs)
+                || timestampMs >= clock.closeTimeMs(join.windows().gracePeriodMs());
 
         byte[] keyBytes = codec.keyBytes(key, headers);
         try (RowIterator rows = fetch(keyBytes, asLeft, timestampMs)) {

@@ -96,7 +96,7 @@ public final class FixedWindowAggregate<K, V, A> implements Operator<K, V> {
         Row row = table.rows().get(keyBytes, window.start());
         long resultMs = Math.max(timestampMs, codec.timestampMs(row));
         A old = fold.orInitial(codec.value(row, headers));
-        table.write(key, keyBytes, window, fold.add(key, value, old), old, resultMs, headers);
+        table.write(key, keyBytes, window, fold.add(key, value, old), resultMs, headers);
         if (closer != null) {
             closer.expect(window.start());
         }

@@ -172,7 +172,7 @@ public final class SlidingAggregate<K, V, A> implements Operator<K, V> {
         private void openOwnRightWindow() {
             Row last = end > first && end == nearby.size() ? nearby.get(end - 1) : null;
             if (codec.timestampMs(last) > timestampMs) {
-                write(timestampMs + 1, codec.value(last, headers), null, codec.timestampMs(last));
+                write(timestampMs + 1, codec.value(last, headers), codec.timestampMs(last));
             }
         }
 
@@ -182,11 +182,11 @@ public final class SlidingAggregate<K, V, A> implements Operator<K, V> {
                 return;
             }
             A old = fold.orInitial(codec.value(base, headers));
-            write(startMs, fold.add(key, value, old), old, Math.max(timestampMs, codec.timestampMs(base)));
+            write(startMs, fold.add(key, value, old), Math.max(timestampMs, codec.timestampMs(base)));
         }
 
-        private void write(long startMs, @Nullable A result, @Nullable A old, long resultMs) {
-            table.write(key, keyBytes, new TimeWindow(startMs, startMs + sizeMs), result, old, resultMs, headers);
+        private void write(long startMs, @Nullable A result, long resultMs) {
+            table.write(key, keyBytes, new TimeWindow(startMs, startMs + sizeMs), result, resultMs, headers);
             if (closer != null) {
                 closer.expect(startMs);
             }

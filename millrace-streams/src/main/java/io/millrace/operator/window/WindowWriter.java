@@ -90,23 +90,19 @@ public final class WindowWriter<K, A> {
      * @param headers those of the input
      */
     public void write(
-            K key,
-            byte @Nullable [] lookedUp,
-            Window window,
-            @Nullable A newValue,
-            @Nullable A oldValue,
-            long timestampMs,
-            Headers headers) {
+            K key, byte @Nullable [] lookedUp, Window window, @Nullable A newValue, long timestampMs, Headers headers) {
         Headers written = codec.headersToWrite(newValue, headers);
         byte[] keyBytes = codec.keyBytesToWrite(key, lookedUp, written);
         byte[] valueBytes = codec.valueBytes(newValue, written);
+        // Not the aggregate that the caller went on from: that may be a new one, another window's, or changed in place.
+        A oldValue = forwardsWrites && sendsOldValues ? codec.value(rows.get(keyBytes, window.start()), headers) : null;
         // A deletion has no timestamp of its own.
         long rowTimestampMs = valueBytes == null ? context.input().timestamp() : timestampMs;
         rows.put(keyBytes, window.start(), valueBytes, rowTimestampMs, codec.kept(written));
         if (forwardsWrites) {
             out.accept(
                     new Windowed<>(key, window),
-                    new Change<>(newValue, sendsOldValues ? oldValue : null),
+                    new Change<>(newValue, oldValue),
                     timestampMs,
                     context.derive(headers));
         }

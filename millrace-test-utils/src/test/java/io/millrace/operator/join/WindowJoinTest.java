@@ -61,6 +61,21 @@ class WindowJoinTest {
     }
 
     @Test
+    void windowThatReachesOnlyOneWayKeepsARecordUntilItsLastPartner() {
+        JoinWindows ten = JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(10));
+        String inputs = "a:k=l@100 a:z=l@110 b:k=r@110 b:y=r@111";
+
+        assertThat(join(JoinKind.LEFT, ten.before(ofMillis(0))).results(inputs)).containsExactly("k=l+r@110");
+        assertThat(join(JoinKind.LEFT, ten.before(ofMillis(-5))).results(inputs))
+                .containsExactly("k=l+r@110");
+        assertThat(join(JoinKind.LEFT, ten.after(ofMillis(0))).results("b:k=r@90 b:z=r@100 a:k=l@100"))
+                .containsExactly("k=l+r@100");
+        assertThat(join(JoinKind.INNER, JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(0)))
+                        .results("a:k=l@100 b:k=r@100"))
+                .containsExactly("k=l+r@100");
+    }
+
+    @Test
     void duplicatesSurviveARestart() {
         assertThat(join(JoinKind.INNER, TEN).results("a:k=v@100 a:k=w@100 b:k=x@100"))
                 .containsExactly("k=v+x@100", "k=w+x@100");
@@ -107,6 +122,19 @@ class WindowJoinTest {
         String inputs = "a:k=v@100 a:k=w@102 a:k=x@101 a:k=y@101 a:k=z@110 a:k=late@50";
         assertThat(optimized.topology().describe().toString()).doesNotContain("JOINOTHER");
         assertThat(optimized.results(inputs)).hasSize(21).isEqualTo(self.results(inputs));
+    }
+
+    @Test
+    void selfJoinOverOneStoreMatchesARecordWithItselfInAWindowOfNoLength() {
+        JoinRun self = JoinRun.of(builder -> {
+            KStream<String, String> stream = stream(builder, "a");
+            return stream.join(stream, PLUS, JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(0)));
+        });
+
+        assertThat(self.with(StreamsConfig.TOPOLOGY_OPTIMIZATION_CONFIG, StreamsConfig.SINGLE_STORE_SELF_JOIN)
+                        .results("a:k=v@100"))
+                .containsExactly("k=v+v@100")
+                .isEqualTo(self.results("a:k=v@100"));
     }
 
     @Test

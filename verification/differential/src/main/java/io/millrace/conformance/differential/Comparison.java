@@ -28,7 +28,8 @@ public record Comparison(Function<Scenario, Trace> a, Function<Scenario, Trace> 
     }
 
     /**
-     * The peer gets serdes that leave their arrays alone, since others corrupt its state. Its driver commits after each
+     * The peer gets serdes that leave their arrays alone, since others corrupt its state, and null initializers.
+     * Its driver commits after each
      * record, so where caches would merge updates between commits, Millrace's must too.
      */
     public static Comparison withPeer(Engine peer, Engine millrace) {
@@ -36,7 +37,8 @@ public record Comparison(Function<Scenario, Trace> a, Function<Scenario, Trace> 
                 ? scenario.withSettings(scenario.settings().without(Option.RECORDS_PER_COMMIT))
                 : scenario;
         return new Comparison(
-                scenario -> peer.run(comparable.apply(scenario).withFreshArrays()),
+                scenario ->
+                        peer.run(comparable.apply(scenario).withFreshArrays().withNullInitializers()),
                 scenario -> millrace.run(comparable.apply(scenario)),
                 Set.of());
     }

@@ -1,9 +1,15 @@
 package io.millrace.conformance.interpreter;
 
+import io.millrace.conformance.scenario.Operator;
 import io.millrace.conformance.scenario.Option;
 import io.millrace.conformance.scenario.Option.Argument;
+import io.millrace.conformance.scenario.Option.StoreKind;
+import io.millrace.conformance.scenario.Option.WindowKind;
+import io.millrace.conformance.scenario.Options;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.function.Supplier;
+import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.Aggregator;
 import org.apache.kafka.streams.kstream.CogroupedKStream;
 import org.apache.kafka.streams.kstream.EmitStrategy;
@@ -26,6 +32,7 @@ import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.kstream.UnlimitedWindows;
 import org.apache.kafka.streams.kstream.Windows;
 import org.apache.kafka.streams.processor.StateStore;
+import org.jspecify.annotations.Nullable;
 
 /** Counts, reductions and aggregates of streams, cogroups and regrouped tables, in every kind of window. */
 final class Aggregations {
@@ -34,6 +41,7 @@ final class Aggregations {
     private final boolean named;
     private final Duration size;
     private final Duration grace;
+    private final boolean startsFromNull;
     private final Initializer<Object> initializer;
     private final Reducer<Object> reducer;
     private final Aggregator<Object, Object, Object> adder;
@@ -45,11 +53,40 @@ final class Aggregations {
         named = code.get(Option.NAMED);
         size = Duration.ofMillis(code.get(Option.SIZE_MS));
         grace = Duration.ofMillis(code.get(Option.GRACE_MS));
-        initializer = code::initial;
+        Options settings = code.scenario().settings();
+        startsFromNull = settings.get(Option.NULL_INITIALIZERS)
+                && code.node().operator() != Operator.REGROUP
+                && code.get(Option.WINDOW) != WindowKind.SESSION
+                && (!settings.get(Option.CACHE)
+                        || code.get(Option.FLIP_CACHING)
+                        || code.get(Option.STORE_KIND) == StoreKind.VERSIONED);
+        initializer = () -> startsFromNull ? null : code.initial();
         reducer = (total, value) -> code.reduce('+', total, value);
         adder = (key, value, total) ->
-                code.fold('+', total, code.get(Option.WITH_KEY) ? Text.of(key) + Text.of(value) : value);
+                code.fold('+', orInitial(total), code.get(Option.WITH_KEY) ? Text.of(key) + Text.of(value) : value);
         merger = (key, first, second) -> code.fold('|', first, second);
+    }
+
+    private @Nullable Object orInitial(@Nullable Object total) {
+        return startsFromNull && total == null ? code.initial() : total;
+    }
+
+    /** A count with a nameless store takes a number more than an aggregate, so it has no twin with the same names. */
+    private boolean countsFromNull() {
+        return startsFromNull
+                && code.get(Option.FOLD) == Option.Fold.COUNT
+                && code.get(Option.MATERIALIZED) != Option.Materialization.UNNAMED;
+    }
+
+    private static Long plusOne(Object key, Object value, @Nullable Long count) {
+        return count == null ? 1 : count + 1;
+    }
+
+    private <S extends StateStore> Materialized<Object, Long, S> ofLongs(
+            Supplier<Materialized<Object, Object, S>> given) {
+        return store.isMaterialized()
+                ? counts(given.get()).withValueSerde(Serdes.Long())
+                : Materialized.with(null, Serdes.Long());
     }
 
     KTable<Object, Object> ofStream(KStream<Object, Object> in) {
@@ -66,7 +103,7 @@ final class Aggregations {
     KTable<Object, Object> ofCogroup(KStream<Object, Object> first, KStream<Object, Object> second) {
         CogroupedKStream<Object, Object> groups = group(first, "-first")
                 .cogroup(adder)
-                .cogroup(group(second, "-second"), (key, value, total) -> code.fold('*', total, value));
+                .cogroup(group(second, "-second"), (key, value, total) -> code.fold('*', orInitial(total), value));
         return untyped(
                 switch (code.get(Option.WINDOW)) {
                     case NONE ->
@@ -140,6 +177,11 @@ final class Aggregations {
     }
 
     private KTable<?, ?> fold(KGroupedStream<Object, Object> groups) {
+        if (countsFromNull()) {
+            return named
+                    ? groups.aggregate(() -> null, Aggregations::plusOne, code.named(), ofLongs(store::keyValue))
+                    : groups.aggregate(() -> null, Aggregations::plusOne, ofLongs(store::keyValue));
+        }
         return switch (code.get(Option.FOLD)) {
             case COUNT ->
                 store.isMaterialized()
@@ -165,6 +207,11 @@ final class Aggregations {
     private KTable<?, ?> fold(TimeWindowedKStream<Object, Object> windows) {
         TimeWindowedKStream<Object, Object> groups =
                 code.get(Option.EMIT_FINAL) ? windows.emitStrategy(EmitStrategy.onWindowClose()) : windows;
+        if (countsFromNull()) {
+            return named
+                    ? groups.aggregate(() -> null, Aggregations::plusOne, code.named(), ofLongs(store::window))
+                    : groups.aggregate(() -> null, Aggregations::plusOne, ofLongs(store::window));
+        }
         return switch (code.get(Option.FOLD)) {
             case COUNT ->
                 store.isMaterialized()

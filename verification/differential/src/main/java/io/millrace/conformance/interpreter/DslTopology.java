@@ -59,7 +59,13 @@ final class DslTopology {
     /** Those of its inputs come first, since the node may fail on the very result that is wrong. */
     void addWithWitnesses(UserCode code) {
         switch (code.node().operator()) {
-            case STREAM_JOIN -> new Witnesses(code).ofJoin(input(streams, code, 0), input(streams, code, 1));
+            case STREAM_JOIN -> {
+                new Witnesses(code).ofJoin(input(streams, code, 0), input(streams, code, 1));
+                new Witnesses(code)
+                        .ofJoinStore(input(streams, code, 0), input(streams, code, 1), code.get(Option.AFTER_MS));
+                new Witnesses(code)
+                        .ofJoinStore(input(streams, code, 1), input(streams, code, 0), code.get(Option.SIZE_MS));
+            }
             case AGGREGATE -> new Witnesses(code).ofFinalSessions(input(streams, code, 0));
             case SUPPRESS -> new Witnesses(code).ofSuppression(input(tables, code, 0));
             default -> {}
@@ -68,6 +74,7 @@ final class DslTopology {
         KTable<Object, Object> table = tables.get(code.node().id());
         if (table != null) {
             new Witnesses(code).ofSuppressedSessions(table);
+            new Witnesses(code).ofOldValues(table);
         }
     }
 

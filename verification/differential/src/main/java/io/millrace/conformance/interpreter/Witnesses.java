@@ -1,13 +1,18 @@
 package io.millrace.conformance.interpreter;
 
 import io.millrace.conformance.scenario.Node;
+import io.millrace.conformance.scenario.Operator;
 import io.millrace.conformance.scenario.Option;
 import io.millrace.conformance.scenario.Option.JoinKind;
 import io.millrace.conformance.scenario.Option.WindowKind;
 import io.millrace.conformance.scenario.Trace;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -24,6 +29,7 @@ import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorSupplier;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.SessionStore;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Side branches that tell in which step the peer gives a wrong result that Millrace does not copy. Each judges by the
@@ -62,6 +68,91 @@ final class Witnesses {
                 row -> testify(
                         row.key() != null && row.value() >= 0 && row.timestamp() + row.value() + graceMs >= nowMs,
                         "gave up on a partner within grace"));
+    }
+
+    /**
+     * In a window that reaches only one way, a record that is written or asked for in the millisecond after its retention.
+     *
+     * @param aheadMs how much later than a stored record its partners may be
+     */
+    void ofJoinStore(KStream<Object, Object> stored, KStream<Object, Object> asking, int aheadMs) {
+        int sizeMs = code.get(Option.SIZE_MS) + code.get(Option.AFTER_MS);
+        if (aheadMs != 0 && aheadMs != sizeMs) {
+            return;
+        }
+        int retentionMs = sizeMs + code.get(Option.GRACE_MS);
+        Set<String> rows = new HashSet<>();
+        // Repartitions reorder the records of a step, so each of its lookups may have met each of its times.
+        Map<Integer, Set<Long>> timesByStep = new HashMap<>();
+        Map<Integer, List<Record<Object, Object>>> asksByStep = new HashMap<>();
+        Runnable judge = () -> {
+            int step = code.journal().stages().size();
+            Set<Long> timesMs = timesByStep.computeIfAbsent(step, first -> new HashSet<>());
+            timesMs.add(nowMs);
+            for (Record<Object, Object> ask : asksByStep.getOrDefault(step, List.of())) {
+                testify(
+                        timesMs.stream()
+                                .map(timeMs -> timeMs - retentionMs)
+                                .filter(lostMs -> rows.contains(loosely(ask.key()) + "@" + lostMs))
+                                .map(lostMs -> ask.timestamp() - lostMs)
+                                .anyMatch(distanceMs -> aheadMs - sizeMs <= distanceMs && distanceMs <= aheadMs),
+                        "forgot a partner too soon");
+            }
+        };
+        watch(stored.filter((key, value) -> key != null), record -> {
+            judge.run();
+            observe(record);
+            rows.add(loosely(record.key()) + "@" + record.timestamp());
+            testify(record.timestamp() == nowMs - retentionMs, "refused a record too soon");
+            judge.run();
+        });
+        watch(asking, record -> {
+            asksByStep
+                    .computeIfAbsent(code.journal().stages().size(), first -> new ArrayList<>())
+                    .add(record);
+            judge.run();
+        });
+    }
+
+    /** An aggregation's old value that is not the value that it last sent. A filter's predicate is shown both. */
+    void ofOldValues(KTable<Object, Object> table) {
+        if (!List.of(Operator.AGGREGATE, Operator.COGROUP, Operator.REGROUP)
+                        .contains(code.node().operator())
+                || code.get(Option.WINDOW) == WindowKind.SESSION
+                || code.get(Option.EMIT_FINAL)
+                || !isAskedForOldValues(code.node())) {
+            return;
+        }
+        List<String> shown = new ArrayList<>();
+        Map<String, List<String>> sent = new HashMap<>();
+        Map<String, List<String>> sentLoosely = new HashMap<>();
+        watch(table.filter((key, value) -> shown.add(loosely(value))).toStream(), update -> {
+            List<String> current = update.value() == null ? List.of() : List.of(loosely(update.value()));
+            current.forEach(shown::remove);
+            String key = Text.of(update.key());
+            testify(
+                    !shown.equals(sent.getOrDefault(key, List.of()))
+                            && !shown.equals(sentLoosely.getOrDefault(loosely(key), List.of())),
+                    "sent a false old value");
+            sent.put(key, current);
+            sentLoosely.put(loosely(key), current);
+            shown.clear();
+        });
+    }
+
+    private boolean isAskedForOldValues(Node table) {
+        return code.scenario().nodes().stream()
+                .filter(node -> node.inputs().contains(table.id()))
+                .anyMatch(node -> switch (node.operator()) {
+                    case SUPPRESS, REGROUP, TABLE_JOIN, FOREIGN_KEY_JOIN, TABLE_FILTER, TABLE_FILTER_NOT -> true;
+                    case TABLE_MAP_VALUES, TRANSFORM_VALUES -> isAskedForOldValues(node);
+                    default -> false;
+                });
+    }
+
+    /** As a serde that loses case has it. */
+    private static String loosely(@Nullable Object any) {
+        return Text.of(any).toLowerCase(Locale.ROOT);
     }
 
     /** Results on closing show no merges, so a twin with running results is watched. */

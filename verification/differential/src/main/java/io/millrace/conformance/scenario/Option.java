@@ -129,6 +129,9 @@ public final class Option<T> {
     /** Never generated. Adds branches that tell where known faults of the peer strike. */
     public static final Option<Boolean> WITNESSES = new Option<>("witnesses", false);
 
+    /** Never generated. Where no cache hides it, the initial aggregate comes from the aggregator, and so is no old value. */
+    public static final Option<Boolean> NULL_INITIALIZERS = new Option<>("nullInitializers", false);
+
     // Of any node. On a scenario, the serdes are the default ones.
     public static final Option<SerdeKind> KEY_SERDE = new Option<>("keySerde", SerdeKind.INHERITED);
     public static final Option<SerdeKind> VALUE_SERDE = new Option<>("valueSerde", SerdeKind.INHERITED);

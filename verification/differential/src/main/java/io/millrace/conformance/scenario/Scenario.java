@@ -54,6 +54,11 @@ public record Scenario(Options settings, List<Node> nodes, List<Step> steps) {
         return withSettings(settings.without(Option.KEY_ARRAYS).without(Option.VALUE_ARRAYS));
     }
 
+    /** The twin in which the peer does not take the initializer's value for a row's old one. */
+    public Scenario withNullInitializers() {
+        return withSettings(settings.with(Option.NULL_INITIALIZERS, true));
+    }
+
     /** Whether results may rightly change in a restart, because they rest on something that no changelog holds. */
     public boolean dependsOnUnloggedState() {
         return nodes.stream()
