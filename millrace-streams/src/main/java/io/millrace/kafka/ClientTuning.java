@@ -22,6 +22,10 @@ final class ClientTuning {
     private static final int SIZED_BY_THE_SYSTEM = -1;
     private static final int LARGE_BATCH_BYTES = 256 << 10;
     private static final int USUAL_POLL_RECORDS = 1_000;
+
+    /** Shorter polls cost throughput, and one that is bounded in bytes needs no other protection. */
+    private static final int MIN_LIMITED_POLL_RECORDS = 500;
+
     private static final int FETCH_WAIT_MS = 400;
     private static final int RESTORE_FETCH_WAIT_MS = 100;
     private static final int MAX_IDEMPOTENT_REQUESTS = 5;
@@ -73,7 +77,9 @@ final class ClientTuning {
         if (!isSet(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, StreamsConfig.CONSUMER_PREFIX, prefix)) {
             settings.put(
                     ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
-                    limitsPolls(settings) ? input.pollRecords() : Math.min(USUAL_POLL_RECORDS, input.pollRecords()));
+                    limitsPolls(settings)
+                            ? Math.max(MIN_LIMITED_POLL_RECORDS, input.pollRecords())
+                            : Math.min(USUAL_POLL_RECORDS, input.pollRecords()));
         }
         settings.putIfAbsent(ConsumerConfig.RECEIVE_BUFFER_CONFIG, SIZED_BY_THE_SYSTEM);
         settings.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, FETCH_WAIT_MS);

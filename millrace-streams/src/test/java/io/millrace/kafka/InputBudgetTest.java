@@ -35,7 +35,7 @@ class InputBudgetTest {
     @Test
     void pollsAndFetchesFollowTheHeapBetweenTheirLimits() {
         assertThat(consumer(16 * MIB, true, Map.of()))
-                .containsEntry("max.poll.records", 100)
+                .containsEntry("max.poll.records", 500)
                 .containsEntry("fetch.max.bytes", 1 << 20);
         assertThat(consumer(256 * MIB, true, Map.of()))
                 .containsEntry("max.poll.records", 512)
@@ -47,6 +47,7 @@ class InputBudgetTest {
 
     @Test
     void aPollThatCannotBeCutShortIsNoLongerThanInKafkaStreams() {
+        assertThat(consumer(16 * MIB, false, Map.of())).containsEntry("max.poll.records", 100);
         assertThat(consumer(4096 * MIB, false, Map.of())).containsEntry("max.poll.records", 1_000);
         assertThat(consumer(4096 * MIB, true, Map.of("interceptor.classes", "an.Interceptor")))
                 .containsEntry("max.poll.records", 1_000);
