@@ -1,6 +1,7 @@
 package io.millrace.checkpoint;
 
 import io.millrace.time.EventClock;
+import io.millrace.time.TaskTimes;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;

@@ -1,5 +1,8 @@
 package io.millrace.checkpoint;
 
+import io.millrace.time.EventClock;
+import io.millrace.time.NameHash;
+import io.millrace.time.TaskTimes;
 import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.Map;
@@ -27,22 +30,14 @@ final class FirstReleaseMetadata {
         InputPosition position = offset == commit.offset()
                 ? new InputPosition(offset, commit.leaderEpoch(), timeMs, entries.getOrDefault("~t1", timeMs))
                 : InputPosition.at(offset);
-        TaskTimes times = new TaskTimes(
+        TaskTimes times = TaskTimes.of(
                 byName(
                         entries,
                         "~c1",
                         hash -> new TaskTimes.Clock(
                                 figure(entries, "~c1", hash),
                                 Math.max(figure(entries, "~c1", hash), figure(entries, "~s1", hash)))),
-                byName(entries, "~k1", hash -> figure(entries, "~k1", hash)),
-                byName(
-                        entries,
-                        "~m1",
-                        hash -> new TaskTimes.Sink(
-                                figure(entries, "~m1", hash),
-                                figure(entries, "~h1", hash),
-                                figure(entries, "~d1", hash),
-                                figure(entries, "~i1", hash))));
+                byName(entries, "~k1", hash -> figure(entries, "~k1", hash)));
         Long partitions = entries.getOrDefault("~n1", entries.get("~p1"));
         return Optional.of(new TaskCheckpoint(
                 new TaskProgress(Map.of(input, position), times, metadata.emittedMs()),
@@ -63,6 +58,6 @@ final class FirstReleaseMetadata {
     }
 
     private static long figure(Map<String, Long> entries, String kind, String hash) {
-        return entries.getOrDefault(kind + hash, TaskTimes.ABSENT);
+        return entries.getOrDefault(kind + hash, EventClock.UNKNOWN);
     }
 }

@@ -1,7 +1,7 @@
 package io.millrace.checkpoint;
 
 import io.millrace.time.EventClock;
-import io.millrace.time.Horizon;
+import io.millrace.time.TaskTimes;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -52,14 +52,14 @@ public record ResumePoint(TaskProgress progress, Set<TopicPartition> expired, bo
      *
      * @param commits the group's, for those partitions that have one
      * @param checkpoints the last in the topic that covers each partition
-     * @param horizon judges the partition times of Kafka Streams, which may be those of records from the far future
+     * @param presentMs a partition time of Kafka Streams beyond this is that of a record from the future
      */
     public static ResumePoint of(
             Collection<TopicPartition> inputs,
             Map<TopicPartition, OffsetAndMetadata> commits,
             Map<TopicPartition, TaskCheckpoint> checkpoints,
             Logs logs,
-            Horizon horizon) {
+            long presentMs) {
         Map<TopicPartition, InputPosition> positions = new HashMap<>();
         Map<String, Long> emittedMs = new HashMap<>();
         Set<TaskCheckpoint> followed = new HashSet<>();
@@ -83,7 +83,7 @@ public record ResumePoint(TaskProgress progress, Set<TopicPartition> expired, bo
             }
             CommitMetadata metadata = CommitMetadata.decode(commit.metadata());
             metadata.emittedMs().forEach((store, timeMs) -> emittedMs.merge(store, timeMs, Math::max));
-            InputPosition committed = positionOf(commit, metadata, horizon);
+            InputPosition committed = positionOf(commit, metadata, presentMs);
             positions.put(input, committed);
             recorded &= saved != null
                     && saved.offset() == commit.offset()
@@ -103,6 +103,7 @@ public record ResumePoint(TaskProgress progress, Set<TopicPartition> expired, bo
                 followed.add(checkpoint);
             } else if (saved.offset() > commit.offset()) {
                 rewound = true;
+                followed.add(checkpoint);
             } else if (!logs.wereRecreatedSince(checkpoint)) {
                 positions.put(
                         input,
@@ -115,12 +116,25 @@ public record ResumePoint(TaskProgress progress, Set<TopicPartition> expired, bo
             }
         }
         TaskTimes times = TaskTimes.NONE;
-        // Replayed records would all be late by the clocks of the first run.
-        for (TaskCheckpoint checkpoint : rewound ? Set.<TaskCheckpoint>of() : followed) {
+        for (TaskCheckpoint checkpoint : followed) {
             times = times.max(checkpoint.progress().times());
             checkpoint.progress().emittedMs().forEach((store, timeMs) -> emittedMs.merge(store, timeMs, Math::max));
         }
-        return new ResumePoint(new TaskProgress(positions, times, emittedMs), expired, recorded);
+        return new ResumePoint(
+                new TaskProgress(positions, rewound ? times.rewound() : times, rewound ? Map.of() : emittedMs),
+                expired,
+                recorded);
+    }
+
+    /** Where an input's task will go on if someone else has moved its offset back since this commit of its own. */
+    public static Optional<TaskProgress> ifRewound(TopicPartition input, OffsetAndMetadata commit, TaskProgress last) {
+        return !CommitMetadata.isFromEngine(commit)
+                        && commit.offset() < last.offsets().getOrDefault(input, -1L)
+                ? Optional.of(new TaskProgress(
+                        Map.of(input, InputPosition.at(commit.offset())),
+                        last.times().rewound(),
+                        Map.of()))
+                : Optional.empty();
     }
 
     /** The latest checkpoint of one input: the one in its commit, or else the one in the topic. */
@@ -131,12 +145,9 @@ public record ResumePoint(TaskProgress progress, Set<TopicPartition> expired, bo
                 .orElse(checkpoints.get(input));
     }
 
-    private static InputPosition positionOf(OffsetAndMetadata commit, CommitMetadata metadata, Horizon horizon) {
+    private static InputPosition positionOf(OffsetAndMetadata commit, CommitMetadata metadata, long presentMs) {
         long timeMs = metadata.partitionTimeMs();
         return new InputPosition(
-                commit.offset(),
-                commit.leaderEpoch(),
-                timeMs,
-                horizon.isPlausible(timeMs) ? timeMs : EventClock.UNKNOWN);
+                commit.offset(), commit.leaderEpoch(), timeMs, timeMs <= presentMs ? timeMs : EventClock.UNKNOWN);
     }
 }

@@ -1,5 +1,7 @@
 package io.millrace.checkpoint;
 
+import io.millrace.time.NameHash;
+import io.millrace.time.TaskTimes;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutput;
 import java.io.DataOutputStream;
@@ -15,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
@@ -81,11 +84,19 @@ public record TaskCheckpoint(
             });
             write(out, progress.times().sinks(), (name, sink) -> {
                 name.write(out);
-                out.writeLong(sink.watermarkMs());
-                out.writeLong(sink.highestMs());
-                out.writeLong(sink.delayMs());
-                out.writeLong(sink.floorMs());
+                out.writeLong(sink.writtenMs());
+                out.writeLong(sink.heldFromMs());
             });
+            write(
+                    out,
+                    progress.times().retimed().stream().collect(Collectors.toMap(name -> name, name -> true)),
+                    (name, unused) -> name.write(out));
+            write(out, progress.times().doubtedMs(), (name, timeMs) -> {
+                name.write(out);
+                out.writeLong(timeMs);
+            });
+            out.writeInt(progress.times().rewinds().own());
+            out.writeInt(progress.times().rewinds().upstream());
             write(out, progress.emittedMs(), (store, timeMs) -> {
                 writeText(out, store);
                 out.writeLong(timeMs);
@@ -124,10 +135,10 @@ public record TaskCheckpoint(
                     new TaskTimes(
                             read(in, NameHash::read, () -> new TaskTimes.Clock(in.getLong(), in.getLong())),
                             read(in, NameHash::read, in::getLong),
-                            read(
-                                    in,
-                                    NameHash::read,
-                                    () -> new TaskTimes.Sink(in.getLong(), in.getLong(), in.getLong(), in.getLong()))),
+                            read(in, NameHash::read, () -> new TaskTimes.Sink(in.getLong(), in.getLong())),
+                            read(in, NameHash::read, () -> true).keySet(),
+                            read(in, NameHash::read, in::getLong),
+                            new TaskTimes.Rewinds(in.getInt(), in.getInt(), false)),
                     read(in, TaskCheckpoint::readText, in::getLong));
             return Optional.of(new TaskCheckpoint(
                     progress,

@@ -1,6 +1,9 @@
 package io.millrace.checkpoint;
 
 import io.millrace.time.EventClock;
+import io.millrace.time.Look;
+import io.millrace.time.NameHash;
+import io.millrace.time.TaskTimes;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
@@ -41,5 +44,21 @@ public record TaskProgress(Map<TopicPartition, InputPosition> inputs, TaskTimes 
         NameHash name = NameHash.of(store);
         TaskTimes.Clock clock = times.clocks().get(name);
         return times.storeTimesMs().getOrDefault(name, clock == null ? streamTimeMs() : clock.nowMs());
+    }
+
+    /** Puts the commits of the partitions' readers beside their ends, which were read after those. */
+    public static Look look(long atMs, Map<TopicPartition, TaskProgress> commits, Map<TopicPartition, Long> ends) {
+        Map<TopicPartition, Look.Partition> partitions = new HashMap<>();
+        ends.forEach((partition, end) -> {
+            TaskProgress reader = commits.getOrDefault(partition, NONE);
+            InputPosition position = reader.inputs.get(partition);
+            // An offset beyond the end is from before the topic was recreated.
+            partitions.put(
+                    partition,
+                    position == null || position.offset() > end
+                            ? new Look.Partition(-1, EventClock.UNKNOWN, TaskTimes.NONE, end)
+                            : new Look.Partition(position.offset(), position.plausibleTimeMs(), reader.times, end));
+        });
+        return new Look(atMs, partitions);
     }
 }

@@ -22,6 +22,7 @@ public final class MillraceSettings {
     public static final String ACCEPT_LOSS = "millrace.accept.state.loss";
 
     public static final String WATERMARKS = "millrace.watermarks";
+    public static final String SILENCE_MS = "millrace.watermarks.silence.ms";
     public static final String FUTURE_TOLERANCE_MS = "millrace.future.tolerance.ms";
     public static final String IDLE_ADVANCE_MS = "millrace.idle.advance.ms";
     public static final String LATE_RECORDS_TOPIC = "millrace.late.records.topic";
@@ -51,14 +52,21 @@ public final class MillraceSettings {
                     ConfigDef.Type.BOOLEAN,
                     true,
                     Importance.MEDIUM,
-                    "Whether event time behind a repartition topic waits for the slowest task that writes it.")
+                    "Whether event time waits for the slowest partition, and for the results that operators hold.")
+            .define(
+                    SILENCE_MS,
+                    ConfigDef.Type.LONG,
+                    300_000L,
+                    Range.atLeast(0),
+                    Importance.LOW,
+                    "For how long running results and stores wait for a partition that is silent.")
             .define(
                     FUTURE_TOLERANCE_MS,
                     ConfigDef.Type.LONG,
                     3_600_000L,
                     Range.atLeast(0),
                     Importance.LOW,
-                    "How far a timestamp may be ahead of both the wall clock and its stream, and still move event time.")
+                    "How far a stream that is believed to be in the future may leap without being doubted again.")
             .define(
                     IDLE_ADVANCE_MS,
                     ConfigDef.Type.LONG,
@@ -93,6 +101,7 @@ public final class MillraceSettings {
     private final long nativeBytes;
     private final Set<String> acceptedLosses;
     private final boolean watermarks;
+    private final long silenceMs;
     private final long futureToleranceMs;
     private final long idleAdvanceMs;
     private final @Nullable String lateRecordsTopic;
@@ -105,6 +114,7 @@ public final class MillraceSettings {
         nativeBytes = own.getLong(NATIVE_BYTES);
         acceptedLosses = Set.copyOf(own.getList(ACCEPT_LOSS));
         watermarks = own.getBoolean(WATERMARKS);
+        silenceMs = own.getLong(SILENCE_MS);
         futureToleranceMs = own.getLong(FUTURE_TOLERANCE_MS);
         lateRecordsTopic = own.getString(LATE_RECORDS_TOPIC);
         idleAdvanceMs = Objects.requireNonNullElse(own.getLong(IDLE_ADVANCE_MS), Long.MAX_VALUE);
@@ -149,6 +159,10 @@ public final class MillraceSettings {
 
     public boolean watermarks() {
         return watermarks;
+    }
+
+    public long silenceMs() {
+        return silenceMs;
     }
 
     public long futureToleranceMs() {

@@ -106,8 +106,9 @@ final class Cogroup<K, A> implements CogroupedKStream<K, A> {
             // Each input has its own clock, so that one that runs ahead does not make the others' records late.
             String clock = nodes.isEmpty() ? store.name() : store.name() + "/" + nodes.size();
             DslNode parent = requireNonNull(parents.get(input.stream()));
-            nodes.add(dsl.operator(name, List.of(parent), windowing.operator(input.fold(initializer), output, clock))
-                    .bringing(store));
+            nodes.add(
+                    dsl.operator(name, List.of(parent), windowing.timedOperator(input.fold(initializer), output, clock))
+                            .bringing(store));
         }
         DslNode merge = dsl.operator(
                 dsl.names.node(given, "-cogroup-merge", "COGROUPKSTREAM-MERGE-"), nodes, StreamOperators.passThrough());

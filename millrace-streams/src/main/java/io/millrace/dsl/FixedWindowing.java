@@ -72,6 +72,10 @@ record FixedWindowing<K, A>(Windows<?> windows, EmitStrategy emit) implements Wi
 
     @Override
     public Optional<WindowRule> rule() {
-        return Optional.of(new WindowRule(WindowRule.Kind.FIXED, windows.gracePeriodMs(), windows.size()));
+        return Optional.of(new WindowRule(
+                WindowRule.Kind.FIXED,
+                windows.gracePeriodMs(),
+                windows.size(),
+                windows instanceof TimeWindows regular ? regular.advanceMs : 0));
     }
 }

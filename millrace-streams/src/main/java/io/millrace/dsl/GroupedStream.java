@@ -140,7 +140,7 @@ final class GroupedStream<K, V> implements KGroupedStream<K, V> {
         String nodeName = dsl.names.node(named, prefix);
         DslStore store = windowing.store(options);
         TableOutput output = new TableOutput(store.name());
-        OperatorFactory<K, V, R, Change<A>> operator = windowing.operator(fold, output, store.name());
+        OperatorFactory<K, V, R, Change<A>> operator = windowing.timedOperator(fold, output, store.name());
         DslNode parent = stream.rekeyed ? dsl.reuse(partitionedFor(options, repartitions)) : stream.node;
         DslNode node = dsl.operator(nodeName, List.of(parent), operator).bringing(store);
         return windowing.table(dsl, node, options, store, output);

@@ -52,6 +52,7 @@ record SessionWindowing<K, A>(SessionWindows windows, Merger<? super K, A> merge
 
     @Override
     public Optional<WindowRule> rule() {
-        return Optional.of(new WindowRule(WindowRule.Kind.SESSION, SessionAggregate.waitMs(windows), 0));
+        return Optional.of(
+                new WindowRule(WindowRule.Kind.SESSION, windows.gracePeriodMs(), windows.inactivityGap(), 0));
     }
 }

@@ -58,6 +58,6 @@ record SlidingWindowing<K, A>(SlidingWindows windows, EmitStrategy emit) impleme
     @Override
     public Optional<WindowRule> rule() {
         return Optional.of(
-                new WindowRule(WindowRule.Kind.SLIDING, windows.gracePeriodMs(), windows.timeDifferenceMs()));
+                new WindowRule(WindowRule.Kind.SLIDING, windows.gracePeriodMs(), windows.timeDifferenceMs(), 0));
     }
 }

@@ -133,8 +133,9 @@ final class StreamStreamJoins {
                 rightSide.bringing(unmatched);
             }
             DslNode merge = dsl.add(mergeName, List.of(leftSide, rightSide), (node, graph) -> {
-                OperatorFactory<?, ?, ?, ?> factory =
-                        node.parents.contains(leftMemory) ? join.self() : StreamOperators.passThrough();
+                OperatorFactory<?, ?, ?, ?> factory = node.parents.contains(leftMemory)
+                        ? join.self(mergeName)
+                        : StreamOperators.passThrough().timed(join.timing());
                 graph.addOperator(mergeName, factory, node.broughtStores, node.parentNames());
             });
 

@@ -7,6 +7,7 @@ import io.millrace.operator.TableView;
 import io.millrace.operator.join.JoinKind;
 import io.millrace.operator.join.LookupJoin;
 import io.millrace.support.Durations;
+import io.millrace.time.Timing;
 import java.util.List;
 import java.util.Objects;
 import org.apache.kafka.common.serialization.Serde;
@@ -81,7 +82,7 @@ final class StreamTableJoins {
 
             DslNode node;
             if (gracePeriod == null) {
-                node = add(kind, stream, nodeName, join.atOnce());
+                node = add(kind, stream, nodeName, join.atOnce().timed(Timing.NONE.lookingUp(table.node.name)));
             } else {
                 long graceMs = Durations.millis(gracePeriod, "gracePeriod");
                 requireHistory(dsl, view, graceMs);
@@ -94,10 +95,12 @@ final class StreamTableJoins {
                                 stream,
                                 nodeName,
                                 join.afterGrace(
-                                        graceMs,
-                                        buffer,
-                                        keys,
-                                        leftValueSerde == null ? stream.valueSerde : leftValueSerde))
+                                                graceMs,
+                                                buffer,
+                                                keys,
+                                                leftValueSerde == null ? stream.valueSerde : leftValueSerde)
+                                        .timed(LookupJoin.timing(graceMs, buffer)
+                                                .lookingUp(table.node.name)))
                         .bringing(Stores.keyValueStoreBuilder(
                                 Stores.persistentKeyValueStore(buffer), Serdes.ByteArray(), Serdes.ByteArray()));
             }

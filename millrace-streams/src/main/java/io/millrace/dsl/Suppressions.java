@@ -63,7 +63,14 @@ final class Suppressions {
                 .waitingForTime();
         OperatorFactory<K, Change<V>, K, Change<V>> operator =
                 (context, out) -> new Suppress<>(context, out, suppression, rules, storeName);
-        DslNode node = dsl.operator(name, List.of(table.node), operator)
+        DslNode node = dsl.operator(
+                        name,
+                        List.of(table.node),
+                        operator.timed(Suppress.timing(
+                                suppression,
+                                rules,
+                                feeding.stream().allMatch(WindowedResults::emitsOnClose),
+                                storeName)))
                 .with(DslNode.Trait.READS_OLD_VALUES)
                 .bringing(
                         buffer.loggingEnabled()

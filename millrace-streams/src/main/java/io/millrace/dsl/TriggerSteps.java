@@ -3,6 +3,7 @@ package io.millrace.dsl;
 import io.millrace.node.OperatorFactory;
 import io.millrace.operator.Change;
 import io.millrace.operator.window.Trigger;
+import io.millrace.time.Timing;
 import java.util.List;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KTable;
@@ -52,7 +53,13 @@ public final class TriggerSteps {
                 .waitingForTime();
         OperatorFactory<Windowed<K>, Change<V>, Windowed<K>, R> operator =
                 (context, out) -> new Trigger<>(context, out, windowed.rule(), intervalMs, storeName, results);
-        DslNode node = dsl.operator(name, List.of(table.node), operator)
+        DslNode node = dsl.operator(
+                        name,
+                        List.of(table.node),
+                        operator.timed(Timing.finalOfAggregates(
+                                storeName,
+                                windowed.rule().closes(),
+                                windowed.rule().holds())))
                 .with(DslNode.Trait.CHANGES_VALUES)
                 .bringing(logged ? store : store.withLoggingDisabled());
         return new DslStream<>(dsl, node, table.keySerde, null, false);

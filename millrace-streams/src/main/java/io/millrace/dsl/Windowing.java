@@ -8,6 +8,7 @@ import io.millrace.operator.StoredView;
 import io.millrace.operator.TableOutput;
 import io.millrace.operator.TableView;
 import io.millrace.operator.window.WindowRule;
+import io.millrace.time.Timing;
 import java.util.Optional;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.EmitStrategy;
@@ -29,6 +30,13 @@ interface Windowing<K, R, A> {
      * @param clock the name of that operator's clock
      */
     <V> OperatorFactory<K, V, R, Change<A>> operator(Fold<K, V, A> fold, TableOutput output, String clock);
+
+    default <V> OperatorFactory<K, V, R, Change<A>> timedOperator(
+            Fold<K, V, A> fold, TableOutput output, String clock) {
+        return operator(fold, output, clock)
+                .timed(rule().map(rule -> rule.timing(clock, output.store(), emitsOnClose()))
+                        .orElse(Timing.NONE));
+    }
 
     TableView<R, A> view(Materialization<K, A, ?> options);
 

@@ -112,7 +112,7 @@ public final class TaskMetrics {
     }
 
     /** Any thread may call the supplier. */
-    public void strays(LongSupplier count) {
+    public void futureRecords(LongSupplier count) {
         board.gauge(task, "future-records-total", "Records with an implausible timestamp", () ->
                 (double) count.getAsLong());
     }
@@ -123,6 +123,7 @@ public final class TaskMetrics {
     /** Replaces the metrics of the plain store in which the buffer is kept. */
     public Buffer buffer(String node, String store) {
         board.remove(storePlace("in-memory", store));
+        board.remove(storePlace("rocksdb", store));
         Place place = storePlace("in-memory-suppression", store);
         return new Buffer(
                 board.tally(node(node), Meter.SUPPRESSION_EMITS),

@@ -6,6 +6,9 @@ import io.millrace.state.RowBacked;
 import io.millrace.state.Rows;
 import io.millrace.support.DefaultSerdes;
 import io.millrace.time.EventClock;
+import io.millrace.time.Holder;
+import io.millrace.time.ProcessorTime;
+import io.millrace.time.Timing;
 import java.util.function.Supplier;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.kstream.Window;
@@ -36,22 +39,11 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
     /** The full name of an internal topic. */
     String internalTopic(String name);
 
-    /** A clock that is committed with the task's offsets, so that a restart reopens no closed window. */
+    /** The clock of the node's {@link Timing}. It is committed with the task's offsets, so that a restart reopens no closed window. */
     EventClock clock(String name);
 
-    /**
-     * For an operator that holds records back until its clock lets them go. The action runs between records, whenever
-     * the clock has moved without one, and before any store expires a row by the new time.
-     *
-     * @param holdMs how far the timestamp of a record that is still held can be behind the clock
-     */
-    void onTimeAdvance(EventClock clock, long holdMs, Runnable action);
-
-    /** Declares that a record this far behind the operator's clock still counts in full. */
-    void toleratesDelay(long delayMs);
-
-    /** Declares that what the operator holds can be further behind its clock than it has said, by the disorder of its input. */
-    void addsDisorderToDelay();
+    /** For a node whose {@link Timing} holds results. */
+    void holdBy(EventClock clock, Holder holder);
 
     /** Has the action run between batches of records: soon after input stops, and now and then while it does not. */
     void betweenBatches(Runnable action);
@@ -59,8 +51,9 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
     /** The budget of the memory tier, for the whole process. */
     long heapBytes();
 
-    /** Declares that the node may forward any timestamp at any time, as a user's processor may. */
-    void shiftsTime();
+    /** Null unless the node is a user's processor. */
+    @Nullable
+    ProcessorTime processorTime();
 
     /**
      * Counts the current record as too late for this window, and keeps it if the application has a topic for that.

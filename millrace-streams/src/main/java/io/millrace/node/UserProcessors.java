@@ -1,6 +1,7 @@
 package io.millrace.node;
 
 import io.millrace.support.LentHeaders;
+import io.millrace.time.ProcessorTime;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -21,9 +22,9 @@ public final class UserProcessors {
             ProcessorSupplier<KIn, VIn, KOut, VOut> supplier) {
         return (context, out) -> {
             Processor<KIn, VIn, KOut, VOut> processor = supplier.get();
-            context.shiftsTime();
+
             processor.init(context);
-            return new Adapter<>(processor::process, processor::close);
+            return new Adapter<>(context.processorTime(), processor::process, processor::close);
         };
     }
 
@@ -31,10 +32,12 @@ public final class UserProcessors {
             FixedKeyProcessorSupplier<K, VIn, VOut> supplier) {
         return (context, out) -> {
             FixedKeyProcessor<K, VIn, VOut> processor = supplier.get();
-            context.shiftsTime();
+
             processor.init(context);
             return new Adapter<K, VIn>(
-                    record -> processor.process(InternalFixedKeyRecordFactory.create(record)), processor::close);
+                    context.processorTime(),
+                    record -> processor.process(InternalFixedKeyRecordFactory.create(record)),
+                    processor::close);
         };
     }
 
@@ -50,9 +53,13 @@ public final class UserProcessors {
         }
     }
 
-    private record Adapter<K, V>(Consumer<Record<K, V>> process, Runnable onClose) implements Operator<K, V> {
+    private record Adapter<K, V>(@Nullable ProcessorTime time, Consumer<Record<K, V>> process, Runnable onClose)
+            implements Operator<K, V> {
         @Override
         public void accept(@Nullable K key, @Nullable V value, long timestampMs, Headers headers) {
+            if (time != null) {
+                time.received(timestampMs);
+            }
             process.accept(new Record<>(key, value, timestampMs, new LentHeaders(headers)));
         }
 

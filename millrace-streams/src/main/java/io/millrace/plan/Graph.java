@@ -3,6 +3,7 @@ package io.millrace.plan;
 import io.millrace.node.OperatorFactory;
 import io.millrace.node.UserProcessors;
 import io.millrace.node.WrappedOperators;
+import io.millrace.time.Timing;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -117,14 +118,14 @@ public final class Graph {
     public <KIn, VIn, KOut, VOut> void addProcessor(
             String name, ProcessorSupplier<KIn, VIn, KOut, VOut> supplier, List<String> parents) {
         ProcessorSupplier<KIn, VIn, KOut, VOut> wrapped = wrap(name, supplier);
-        addStep(name, UserProcessors.of(wrapped), wrapped.stores(), parents);
+        addStep(name, UserProcessors.of(wrapped).timed(Timing.PROCESSOR), wrapped.stores(), parents);
     }
 
     public <K, VIn, VOut> void addFixedKeyProcessor(
             String name, FixedKeyProcessorSupplier<K, VIn, VOut> supplier, List<String> parents) {
         FixedKeyProcessorSupplier<K, VIn, VOut> wrapped =
                 wrapper == null ? supplier : wrapper.wrapFixedKeyProcessorSupplier(name, supplier);
-        addStep(name, UserProcessors.ofFixedKey(wrapped), wrapped.stores(), parents);
+        addStep(name, UserProcessors.ofFixedKey(wrapped).timed(Timing.PROCESSOR), wrapped.stores(), parents);
     }
 
     /** Adds a built-in operator, with the stores that it brings. */
@@ -137,7 +138,12 @@ public final class Graph {
             addStep(name, factory, stores, parents);
         } else {
             ProcessorSupplier<KIn, VIn, KOut, VOut> wrapped = wrap(name, WrappedOperators.asSupplier(factory, stores));
-            addStep(name, WrappedOperators.revealingContext(UserProcessors.of(wrapped)), wrapped.stores(), parents);
+            addStep(
+                    name,
+                    WrappedOperators.revealingContext(UserProcessors.of(wrapped))
+                            .timed(factory.timing()),
+                    wrapped.stores(),
+                    parents);
         }
     }
 

@@ -2,7 +2,6 @@ package io.millrace.plan;
 
 import io.millrace.config.ConfigRules;
 import io.millrace.state.StoreLog;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -76,11 +75,13 @@ public record Plan(
         return topics;
     }
 
-    /** Whether its tasks have state, or feed or read a repartition topic. The others need nothing but their offsets. */
+    /** Whether its tasks have state, or write or read a topic that the application does both with. The others need nothing but their offsets. */
     public boolean keepsCheckpoints(Subtopology subtopology) {
         return !subtopology.stores().isEmpty()
-                || !Collections.disjoint(subtopology.sinkTopics(), repartitionTopics.keySet())
-                || !Collections.disjoint(subtopology.namedTopics(), repartitionTopics.keySet());
+                || subtopology.sinkTopics().stream()
+                        .anyMatch(topic -> whole.sourceOf(topic).isPresent())
+                || whole.sinkTopics().stream()
+                        .anyMatch(topic -> subtopology.sourceOf(topic).isPresent());
     }
 
     public boolean keepsCheckpoints() {

@@ -1,5 +1,7 @@
 package io.millrace.plan;
 
+import io.millrace.state.ShapedStoreBuilder;
+import io.millrace.state.StoreKind;
 import io.millrace.state.StoreLog;
 import java.util.Map;
 import java.util.Optional;
@@ -25,5 +27,21 @@ public record PlannedStore(
         boolean keepsTime) {
     public String name() {
         return builder.name();
+    }
+
+    /** Whether event time expires its rows. */
+    public boolean expires() {
+        return keepsTime
+                && !(builder instanceof ShapedStoreBuilder<?> shaped
+                        && shaped.shape().kind() == StoreKind.KEY_VALUE);
+    }
+
+    public boolean isOnHeap() {
+        return builder instanceof ShapedStoreBuilder<?> shaped
+                && !shaped.shape().persistent();
+    }
+
+    boolean mayCache() {
+        return !(builder instanceof ShapedStoreBuilder<?> shaped) || shaped.cachingEnabled();
     }
 }

@@ -28,6 +28,10 @@ public record Subtopology(int id, List<PlannedNode> nodes, List<PlannedStore> st
         return sources;
     }
 
+    public Set<String> nodeNames() {
+        return nodes.stream().map(node -> node.spec().name()).collect(Collectors.toSet());
+    }
+
     /** The source that reads a topic. One that names it wins over one that matches it. */
     public Optional<NodeSpec.Source<?, ?>> sourceOf(String topic) {
         return sources().stream()

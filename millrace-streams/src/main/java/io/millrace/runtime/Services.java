@@ -60,7 +60,7 @@ public record Services(
         GroupSettings groupSettings = GroupSettings.of(config);
         ClusterAdmin admin = clients.admin();
         GroupView group = new GroupView();
-        CheckpointStore checkpoints = new CheckpointStore(plan, config, admin, clients.checkpointReader(), clock);
+        CheckpointStore checkpoints = new CheckpointStore(plan, admin, clients.checkpointReader(), clock);
         ReplayRetention retention = new ReplayRetention(plan, config, clients, checkpoints, clock);
         return new Services(
                 environment,

@@ -10,6 +10,9 @@ public interface SessionRows extends Rows<SessionRows> {
 
     void put(byte[] key, long startMs, long endMs, byte @Nullable [] value, long timestampMs, Header[] headers);
 
+    /** See {@link WindowRows#offer}. */
+    boolean offer(byte[] key, long startMs, long endMs, byte @Nullable [] value, long timestampMs, Header[] headers);
+
     /** One key's sessions by end, then start. */
     RowIterator find(byte[] key, long earliestEndMs, long latestStartMs, boolean forward);
 

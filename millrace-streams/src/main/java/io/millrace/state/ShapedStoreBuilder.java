@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 public interface ShapedStoreBuilder<S extends StateStore> extends StoreBuilder<S> {
     StoreShape shape();
 
+    boolean cachingEnabled();
+
     /** Null stands for the configured default. */
     @Nullable
     Serde<?> keySerde();

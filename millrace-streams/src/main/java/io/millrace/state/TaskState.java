@@ -1,5 +1,6 @@
 package io.millrace.state;
 
+import io.millrace.time.StoreClocks;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

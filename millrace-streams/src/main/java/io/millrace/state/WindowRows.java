@@ -10,6 +10,9 @@ public interface WindowRows extends Rows<WindowRows> {
 
     void put(byte[] key, long startMs, byte @Nullable [] value, long timestampMs, Header[] headers);
 
+    /** The same, but a row that has expired is neither logged nor emitted. Returns whether it was stored. */
+    boolean offer(byte[] key, long startMs, byte @Nullable [] value, long timestampMs, Header[] headers);
+
     /** One key's rows by start, and duplicates in the order in which they were put. */
     RowIterator fetch(byte[] key, long fromStartMs, long toStartMs, boolean forward);
 

@@ -2,6 +2,7 @@ package io.millrace.task;
 
 import io.millrace.metrics.Tally;
 import io.millrace.time.EventClock;
+import io.millrace.time.TableGate;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.PriorityQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -19,10 +21,15 @@ import org.jspecify.annotations.Nullable;
 /** Merges a task's input partitions by timestamp, and waits for an empty one as {@code max.task.idle.ms} says. */
 final class Inputs {
     private final Map<TopicPartition, InputQueue<?, ?>> queues = new LinkedHashMap<>();
+    private final List<InputQueue<?, ?>> all = new CopyOnWriteArrayList<>();
     private final PriorityQueue<InputQueue<?, ?>> byHeadTime =
             new PriorityQueue<>(Comparator.comparingLong(InputQueue::headTurnMs));
     /** Queues with records but no head. Heads are read between records, so that a bad one finds no work half done. */
     private final Deque<InputQueue<?, ?>> unread = new ArrayDeque<>();
+
+    /** Null unless a stream here must wait for its table. */
+    @Nullable
+    TableGate<InputQueue<?, ?>> gate;
 
     private final long maxIdleMs;
     private final Tally enforced;
@@ -36,10 +43,16 @@ final class Inputs {
 
     void register(InputQueue<?, ?> queue) {
         queues.put(queue.partition, queue);
+        all.add(queue);
     }
 
     Map<TopicPartition, InputQueue<?, ?>> queues() {
         return queues;
+    }
+
+    /** For any thread. */
+    List<InputQueue<?, ?>> all() {
+        return all;
     }
 
     InputQueue<?, ?> queue(TopicPartition partition) {
@@ -69,7 +82,7 @@ final class Inputs {
     long plausibleTimeMs() {
         long timeMs = EventClock.UNKNOWN;
         for (InputQueue<?, ?> queue : queues.values()) {
-            timeMs = Math.max(timeMs, queue.plausibleTimeMs());
+            timeMs = Math.max(timeMs, queue.clock().nowMs());
         }
         return timeMs;
     }
@@ -101,7 +114,12 @@ final class Inputs {
         if (enforced.isOn() && byHeadTime.size() < queues.size()) {
             enforced.add(1);
         }
-        InputQueue<?, ?> next = byHeadTime.remove();
+        InputQueue<?, ?> next = byHeadTime.element();
+        next = gate == null ? next : gate.next(next, next.headTurnMs(), nowMs);
+        if (next == null) {
+            return null;
+        }
+        byHeadTime.remove(next);
         if (next.size() > 1) {
             unread.add(next);
         }

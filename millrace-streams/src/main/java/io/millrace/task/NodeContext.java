@@ -10,6 +10,9 @@ import io.millrace.state.RowBacked;
 import io.millrace.state.Rows;
 import io.millrace.support.Durations;
 import io.millrace.time.EventClock;
+import io.millrace.time.Holder;
+import io.millrace.time.ProcessorTime;
+import io.millrace.time.Punctuations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -36,6 +39,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     private final boolean ownsHeaders;
     private final Map<String, Node<K, V>> children = new HashMap<>();
     private final Receiver<K, V> out;
+    private final @Nullable ProcessorTime time;
     private final Map<String, StateStore> storeViews = new HashMap<>();
 
     NodeContext(Task task, PlannedNode planned, List<Node<K, V>> children) {
@@ -44,6 +48,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
         this.planned = planned;
         this.ownsHeaders = planned.ownsHeaders();
         this.out = Node.fanOut(children);
+        this.time = task.timekeeper.processor(planned.spec().name());
         children.forEach(child -> this.children.put(child.name, child));
     }
 
@@ -74,7 +79,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public <K1 extends K, V1 extends V> void forward(Record<K1, V1> record, @Nullable String child) {
-        task.stores.owner.require("Processor", nodeName());
+        beforeForward(record.timestamp());
         (child == null ? out : child(child)).accept(record.key(), record.value(), record.timestamp(), record.headers());
     }
 
@@ -85,9 +90,16 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public <K1 extends K, V1 extends V> void forward(FixedKeyRecord<K1, V1> record, @Nullable String child) {
-        task.stores.owner.require("Processor", nodeName());
+        beforeForward(record.timestamp());
         (child == null ? out : child(child))
                 .accept(record.key(), record.value(), record.timestamp(), new RecordHeaders(record.headers()));
+    }
+
+    private void beforeForward(long timestampMs) {
+        task.stores.owner.require("Processor", nodeName());
+        if (time != null) {
+            time.forwarded(timestampMs);
+        }
     }
 
     @Override
@@ -156,8 +168,10 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     }
 
     private Cancellable schedule(long firstDueMs, long intervalMs, PunctuationType type, Punctuator punctuator) {
-        return task.punctuations(type)
-                .add(firstDueMs, intervalMs, timeMs -> task.punctuate(nodeName(), punctuator, timeMs));
+        Punctuations schedules = type == PunctuationType.STREAM_TIME && time != null && time.followsWatermark()
+                ? time.punctuations()
+                : task.punctuations(type);
+        return schedules.add(firstDueMs, intervalMs, timeMs -> task.punctuate(nodeName(), punctuator, timeMs));
     }
 
     private static long intervalMs(Duration interval) {
@@ -180,7 +194,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public long currentStreamTimeMs() {
-        return task.streamTimeMs;
+        return time != null && time.followsWatermark() ? time.streamTimeMs() : task.streamTimeMs;
     }
 
     @Override
@@ -194,8 +208,8 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     }
 
     @Override
-    public void onTimeAdvance(EventClock clock, long holdMs, Runnable action) {
-        task.timekeeper.onAdvance(nodeName(), clock, holdMs, action);
+    public void holdBy(EventClock clock, Holder holder) {
+        task.timekeeper.holdBy(clock, holder);
     }
 
     @Override
@@ -209,18 +223,8 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     }
 
     @Override
-    public void toleratesDelay(long delayMs) {
-        task.timekeeper.toleratesDelay(nodeName(), delayMs);
-    }
-
-    @Override
-    public void addsDisorderToDelay() {
-        task.timekeeper.addsDisorderToDelay(nodeName());
-    }
-
-    @Override
-    public void shiftsTime() {
-        task.timekeeper.shiftsTime(nodeName());
+    public @Nullable ProcessorTime processorTime() {
+        return time;
     }
 
     @Override
@@ -246,7 +250,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public <T> T shared(String name, Class<T> type, Supplier<T> first) {
-        task.timekeeper.shares(nodeName(), name);
+
         return type.cast(task.shared.computeIfAbsent(name, absent -> first.get()));
     }
 

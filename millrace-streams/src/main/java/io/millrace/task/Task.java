@@ -2,14 +2,17 @@ package io.millrace.task;
 
 import io.millrace.checkpoint.InputPosition;
 import io.millrace.checkpoint.TaskProgress;
-import io.millrace.config.MillraceSettings;
 import io.millrace.metrics.TaskMetrics;
 import io.millrace.plan.NodeSpec;
-import io.millrace.plan.TimeFlow;
+import io.millrace.plan.TimeFlows;
 import io.millrace.state.LogPosition;
 import io.millrace.state.TaskState;
 import io.millrace.time.EventClock;
 import io.millrace.time.Horizon;
+import io.millrace.time.Punctuations;
+import io.millrace.time.TimeFlow;
+import io.millrace.time.TimeReport;
+import io.millrace.time.Timekeeper;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -40,7 +43,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Task implements AutoCloseable {
     final TaskStores stores;
-    final TaskClocks clocks;
 
     /** By store, the close time up to which final results have been emitted. */
     final Map<String, Long> emittedMs;
@@ -57,6 +59,7 @@ public final class Task implements AutoCloseable {
     private final TaskMetrics meters;
     final Failures failures;
     final LateRecords lateRecords;
+    private final TimeFlow flow;
     private final Horizon horizon;
     private final Inputs inputs;
     private final Wiring wiring;
@@ -68,9 +71,10 @@ public final class Task implements AutoCloseable {
 
     private Task(TaskStores stores, TimeFlow flow, TaskProgress from, Outbox outbox, long nowMs) {
         this.stores = stores;
-        this.clocks = new TaskClocks(from.times());
+
         this.emittedMs = new HashMap<>(from.emittedMs());
         this.outbox = outbox;
+        this.flow = flow;
         this.state = stores.state();
         this.meters = stores.meters;
         this.nowMs = nowMs;
@@ -82,16 +86,14 @@ public final class Task implements AutoCloseable {
         this.inputs =
                 new Inputs(global ? StreamsConfig.MAX_TASK_IDLE_MS_DISABLED : config.maxTaskIdleMs, meters.enforced);
         this.wiring = new Wiring(this);
-        this.horizon = new Horizon(
-                new MillraceSettings(stores.environment.config()).futureToleranceMs(),
-                stores.subtopology.sources().stream()
-                        .map(source -> Set.of(source.name()))
-                        .allMatch(source -> flow.holdsBack(source) && flow.watchesAll(source)));
+        this.horizon = Horizon.of(flow.settings());
         horizon.wallClockReached(nowMs);
-        meters.strays(horizon::strays);
-        this.timekeeper = new Timekeeper(this, flow, horizon);
+        meters.futureRecords(
+                () -> inputs.all().stream().mapToLong(InputQueue::futureRecords).sum());
+        this.timekeeper = new Timekeeper(
+                flow, stores.subtopology.nodeNames(), from.times(), state.clocks(), horizon, new TimeHost(this));
         // Until a task has committed, others cannot tell that it has nothing to read.
-        this.unsealed = flow.awaits(stores.subtopology);
+        this.unsealed = flow.awaits(stores.subtopology.nodeNames());
     }
 
     /** Starts a task that hears of no other. */
@@ -101,7 +103,13 @@ public final class Task implements AutoCloseable {
             TaskProgress committed,
             Outbox outbox,
             long nowMs) {
-        return start(stores, TimeFlow.NONE, partitions, committed, outbox, nowMs);
+        return start(
+                stores,
+                TimeFlows.ofOneTask(stores.environment.plan(), stores.subtopology, stores.environment.config()),
+                partitions,
+                committed,
+                outbox,
+                nowMs);
     }
 
     /**
@@ -121,8 +129,9 @@ public final class Task implements AutoCloseable {
                 partition -> task.addInput(partition, committed.inputs().get(partition)));
         task.leaveRecord(nowMs);
         try {
+            task.inputs.gate = task.timekeeper.start(task.inputs.all());
             task.wiring.start();
-            task.timekeeper.start(task.inputs.queues().values());
+            task.timekeeper.showMetrics();
         } catch (RuntimeException e) {
             task.wiring.close(e);
         }
@@ -148,10 +157,13 @@ public final class Task implements AutoCloseable {
     private <K, V> InputQueue<K, V> queueFor(TopicPartition partition, NodeSpec.Source<K, V> source) {
         return new InputQueue<>(
                 partition,
+                source.name(),
                 new SourceReader<>(source, stores, config.timestampExtractor, failures),
                 wiring.<K, V>contextOf(source.name()).out(),
                 stores.input,
                 horizon,
+                EventClock.ofPartition(horizon, flow.isVouchedFor(source.name(), partition.topic())),
+                flow.isHop(source.name(), partition.topic()) ? () -> timekeeper.retimes(source.name()) : null,
                 meters.source(source.name(), partition.topic()),
                 stores.environment.partitioning().sampleOf(source.name()),
                 stores.stores().isEmpty() ? null : state);
@@ -180,7 +192,7 @@ public final class Task implements AutoCloseable {
 
     /** Says how many records the broker holds beyond those added. An empty partition holds up the others unless that is known to be 0. */
     public void reportLag(TopicPartition partition, OptionalLong lag) {
-        inputs.queue(partition).lag = lag.orElse(InputQueue.UNKNOWN_LAG);
+        inputs.queue(partition).reportLag(lag.orElse(InputQueue.UNKNOWN_LAG));
     }
 
     public int buffered(TopicPartition partition) {
@@ -203,6 +215,9 @@ public final class Task implements AutoCloseable {
      * @return how many records it processed
      */
     public int process(long nowMs, int maxRecords) {
+        if (timekeeper.awaitsReport(nowMs)) {
+            return 0;
+        }
         stores.owner.claim();
         this.nowMs = nowMs;
         meters.batchStartMs = nowMs;
@@ -219,12 +234,16 @@ public final class Task implements AutoCloseable {
                 intact = false;
                 unsealed = true;
                 streamTimeMs = Math.max(streamTimeMs, next.headTimestampMs());
+                timekeeper.observe(next.headTimestampMs());
                 if (detailed) {
                     processMeasured(next);
                 } else {
                     next.processHead();
                 }
                 horizon.endRecord();
+                if (horizon.isFar(streamTimeMs)) {
+                    takeStreamTimeBack();
+                }
                 if (onStreamTime.nextDueMs() <= streamTimeMs) {
                     onStreamTime.runDue(streamTimeMs);
                 }
@@ -239,6 +258,19 @@ public final class Task implements AutoCloseable {
         }
         stores.input.dropBytes();
         return processed;
+    }
+
+    /** As in Kafka Streams, stream time follows any record at once. Unlike there, it comes back with the next record of the present. */
+    private void takeStreamTimeBack() {
+        long believedMs = EventClock.UNKNOWN;
+        for (InputQueue<?, ?> queue : inputs.all()) {
+            believedMs = Math.max(
+                    believedMs, Math.max(queue.clock().nowMs(), queue.clock().doubtedMs()));
+        }
+        if (believedMs != EventClock.UNKNOWN && !horizon.isFar(believedMs)) {
+            streamTimeMs = believedMs;
+            onStreamTime.takeBack(believedMs);
+        }
     }
 
     private void processMeasured(InputQueue<?, ?> queue) {
@@ -263,12 +295,14 @@ public final class Task implements AutoCloseable {
         if (unsealed && chores.areDue(nowMs, inputs.hasRecords())) {
             atomically(() -> {
                 chores.run(nowMs);
+                timekeeper.unsettle();
                 return true;
             });
         }
         if (onWallClock.nextDueMs() > nowMs) {
             return false;
         }
+        timekeeper.unsettle();
         return atomically(() -> onWallClock.runDue(nowMs));
     }
 
@@ -287,12 +321,21 @@ public final class Task implements AutoCloseable {
         timekeeper.hear(report);
     }
 
-    /** Moves event time as far as the reports and the records processed so far allow, and emits what that makes due. */
-    public void keepTime(long nowMs) {
-        if (timekeeper.listens()) {
-            this.nowMs = nowMs;
-            unsealed |= atomically(timekeeper::advance);
+    /** Moves event time as far as the reports and the records processed so far allow, and emits what that makes due. Returns whether it moved. */
+    public boolean keepTime(long nowMs) {
+        if (!timekeeper.isDue(nowMs)) {
+            return false;
         }
+        this.nowMs = nowMs;
+        horizon.wallClockReached(nowMs);
+        boolean moved = atomically(() -> timekeeper.pass(nowMs, false));
+        unsealed |= moved;
+        return moved;
+    }
+
+    /** Whether {@link #keepTime} is about to go by the reported lags. */
+    public boolean needsLags(long nowMs) {
+        return timekeeper.needsEnds(nowMs);
     }
 
     /** The highest plausible timestamp that it has processed. */
@@ -313,6 +356,11 @@ public final class Task implements AutoCloseable {
         } catch (Exception e) {
             failures.inProcessing(node, null, e);
         }
+    }
+
+    /** The wall-clock time at which {@link #keepTime} next has work, unless a report comes first. */
+    public long nextPassMs() {
+        return timekeeper.nextPassMs();
     }
 
     /** The wall-clock time at which {@link #punctuate} next has work. */
@@ -377,6 +425,10 @@ public final class Task implements AutoCloseable {
         }
         return atomically(() -> {
             emitCached();
+            timekeeper.unsettle();
+            if (timekeeper.passesAtCommit() && timekeeper.pass(nowMs, true)) {
+                emitCached();
+            }
             Map<TopicPartition, InputPosition> positions = new HashMap<>();
             inputs.queues().forEach((partition, queue) -> {
                 InputPosition position = queue.committable();
@@ -384,7 +436,7 @@ public final class Task implements AutoCloseable {
                     positions.put(partition, position);
                 }
             });
-            TaskProgress progress = new TaskProgress(positions, clocks.snapshot(), Map.copyOf(emittedMs));
+            TaskProgress progress = new TaskProgress(positions, timekeeper.snapshot(), Map.copyOf(emittedMs));
             Seal seal = new Seal(progress, state.seal(progress.offsets()));
             unsealed = false;
             commitRequested = false;

@@ -2,126 +2,75 @@ package io.millrace.time;
 
 import io.millrace.support.Durations;
 
-/**
- * Tells a task's stray timestamps from its stream. One that is further ahead of both the wall clock and the stream than
- * the tolerance is doubted, until enough records in a row agree with it.
- */
+/** Where the present ends for one task, and how far beyond it the task's input is believed to be. */
 public final class Horizon {
-    /** Admits everything, and is never changed. */
-    public static final Horizon NONE = new Horizon(Long.MAX_VALUE, false);
+    /** Takes every timestamp for the present, and is never changed. */
+    public static final Horizon NONE = new Horizon(0, Long.MAX_VALUE);
 
-    /** Enough where there is nothing to contradict them: the stream has just begun, or is in the future already. */
-    private static final int SHORT_RUN = 2;
+    /** Clocks that are kept in time differ by less than this. */
+    public static final long SKEW_MS = 1_000;
 
-    /** Enough if they also cover more time than the tolerance, which one batch from a wrong clock does not. */
-    private static final int WIDE_RUN = 10;
+    /** A record that is no older than this is current. */
+    private static final long CURRENT_MS = 60_000;
 
-    private static final int LONG_RUN = 1_000;
+    final long toleranceMs;
+    private final long skewMs;
 
-    private final long toleranceMs;
-    private final boolean vouchedFor;
-    private long wallMs;
-    private long streamMs = EventClock.UNKNOWN;
-    private long ceilingMs;
+    /** Whether the wall clock is made up, so that it is no use to wait. */
+    final boolean simulated;
 
-    /** Whether the current record can still be counted as a stray. */
-    private boolean judging;
+    long wallMs;
 
-    /** Whether the current record is a stray. */
-    private boolean inDoubt;
+    /** Later timestamps are from the future. */
+    long presentMs;
 
-    private boolean lastWasDoubted;
-    private int run;
-    private long runStartMs;
-    private volatile long strays;
+    /** The time of the current record's partition. */
+    long inputMs = EventClock.UNKNOWN;
 
-    /** A stream is vouched for if upstream tasks say how far it is, so that a few records need not be believed. */
-    public Horizon(long toleranceMs, boolean vouchedFor) {
+    /** Whether the current record is from the future, so that what is derived from it is too. */
+    boolean inFuture;
+
+    /** Whether a clock has begun to doubt since this was last cleared. */
+    boolean doubts;
+
+    private Horizon(long toleranceMs, long skewMs) {
         this.toleranceMs = toleranceMs;
-        this.vouchedFor = vouchedFor;
-        this.ceilingMs = toleranceMs;
+        this.skewMs = skewMs;
+        this.simulated = skewMs != SKEW_MS;
+        this.presentMs = skewMs;
+    }
+
+    /** Tests make their timestamps up from the time of day, so in the test driver the present lasts as long as the tolerance. */
+    public static Horizon of(TimeSettings settings) {
+        long toleranceMs = settings.futureToleranceMs();
+        return new Horizon(toleranceMs, settings.oneTask() ? Durations.sum(toleranceMs, SKEW_MS + 1) : SKEW_MS);
     }
 
     /** Says that the wall clock has come at least this far. */
     public void wallClockReached(long nowMs) {
         wallMs = Math.max(wallMs, nowMs);
-        raiseCeiling(wallMs);
+        presentMs = Durations.sum(wallMs, skewMs);
     }
 
-    /** Says that the stream has come at least this far. */
-    public void streamReached(long timestampMs) {
-        if (timestampMs > streamMs) {
-            streamMs = timestampMs;
-            raiseCeiling(timestampMs);
-        }
+    /** Begins an input record, and shows it to its partition's clock. */
+    public void beginRecord(long timestampMs, EventClock partition) {
+        inputMs = EventClock.UNKNOWN;
+        inFuture = false;
+        partition.observe(timestampMs);
+        inputMs = partition.nowMs();
+        inFuture = timestampMs > presentMs;
     }
 
-    private void raiseCeiling(long timeMs) {
-        ceilingMs = Math.max(ceilingMs, Durations.sum(timeMs, toleranceMs));
-    }
-
-    /** Begins an input record, and returns whether its timestamp is plausible. */
-    public boolean beginRecord(long timestampMs) {
-        if (!lastWasDoubted) {
-            run = 0;
-        }
-        lastWasDoubted = false;
-        judging = true;
-        inDoubt = false;
-        boolean plausible = admits(timestampMs);
-        if (plausible) {
-            streamReached(timestampMs);
-        }
-        return plausible;
-    }
-
-    /** What follows, such as an update that leaves a cache, is no new evidence. */
     public void endRecord() {
-        inDoubt = false;
-        judging = false;
+        inFuture = false;
     }
 
-    /** Asks without giving evidence. */
-    public boolean isPlausible(long timestampMs) {
-        return timestampMs <= ceilingMs;
+    /** Whether a timestamp is ahead of the wall clock by more than the tolerance. */
+    public boolean isFar(long timestampMs) {
+        return timestampMs - wallMs > toleranceMs;
     }
 
-    /** Judges the current record's timestamp, or one that a processor has made of it. A record counts only once. */
-    boolean admits(long timestampMs) {
-        if (timestampMs > ceilingMs && judging) {
-            doubt(timestampMs);
-        }
-        // The start of a stray's window may look plausible, and would expire the windows that are still open.
-        return inDoubt ? timestampMs <= streamMs : isPlausible(timestampMs);
-    }
-
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the task's thread writes.
-    private void doubt(long timestampMs) {
-        judging = false;
-        run = Math.min(run + 1, LONG_RUN);
-        if (run == 1) {
-            runStartMs = timestampMs;
-        } else if (isConvincing(timestampMs)) {
-            // Two records vouch only for the earlier of them. A stream that keeps leaping is believed at its next leap.
-            streamReached(run == SHORT_RUN ? Math.min(timestampMs, runStartMs) : timestampMs);
-        }
-        lastWasDoubted = !isPlausible(timestampMs);
-        inDoubt = lastWasDoubted;
-        if (lastWasDoubted) {
-            strays++;
-        }
-    }
-
-    private boolean isConvincing(long timestampMs) {
-        if (run == LONG_RUN || vouchedFor) {
-            return run == LONG_RUN;
-        }
-        boolean uncontradicted = streamMs == EventClock.UNKNOWN || streamMs - wallMs > toleranceMs;
-        return uncontradicted || (run >= WIDE_RUN && timestampMs - runStartMs > toleranceMs);
-    }
-
-    /** How many records were doubted. For any thread. */
-    public long strays() {
-        return strays;
+    boolean isCurrent(long timestampMs) {
+        return wallMs - timestampMs <= CURRENT_MS;
     }
 }

@@ -2,6 +2,8 @@ package io.millrace.checkpoint;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.time.NameHash;
+import io.millrace.time.TaskTimes;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
@@ -19,7 +21,7 @@ class CommitMetadataTest {
     private static final TaskCheckpoint CHECKPOINT = new TaskCheckpoint(
             new TaskProgress(
                     Map.of(INPUT, new InputPosition(3, Optional.of(2), 7, 6)),
-                    new TaskTimes(Map.of(NameHash.of("counts"), new TaskTimes.Clock(4, 6)), Map.of(), Map.of()),
+                    TaskTimes.of(Map.of(NameHash.of("counts"), new TaskTimes.Clock(4, 6)), Map.of()),
                     Map.of("counts", 4L)),
             Map.of(),
             Map.of(),
@@ -103,10 +105,7 @@ class CommitMetadataTest {
                 .contains(new TaskCheckpoint(
                         new TaskProgress(
                                 Map.of(INPUT, new InputPosition(3, Optional.empty(), 7, 6)),
-                                new TaskTimes(
-                                        Map.of(name, new TaskTimes.Clock(4, 6)),
-                                        Map.of(name, 1L),
-                                        Map.of(name, new TaskTimes.Sink(5, TaskTimes.ABSENT, 8, TaskTimes.ABSENT))),
+                                TaskTimes.of(Map.of(name, new TaskTimes.Clock(4, 6)), Map.of(name, 1L)),
                                 Map.of("counts", 4L)),
                         Map.of(),
                         Map.of("in", 2),

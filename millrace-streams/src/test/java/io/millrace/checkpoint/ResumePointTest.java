@@ -2,7 +2,8 @@ package io.millrace.checkpoint;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.time.Horizon;
+import io.millrace.time.NameHash;
+import io.millrace.time.TaskTimes;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,7 +25,7 @@ class ResumePointTest {
         return new TaskCheckpoint(
                 new TaskProgress(
                         Map.of(INPUT, new InputPosition(offset, Optional.empty(), 60, 60)),
-                        new TaskTimes(Map.of(NameHash.of("windows"), new TaskTimes.Clock(50, 60)), Map.of(), Map.of()),
+                        TaskTimes.of(Map.of(NameHash.of("windows"), new TaskTimes.Clock(50, 60)), Map.of()),
                         Map.of("windows", 40L)),
                 Map.of(CHANGELOG, 30L),
                 Map.of(),
@@ -40,7 +41,7 @@ class ResumePointTest {
     }
 
     private static ResumePoint resume(Map<TopicPartition, OffsetAndMetadata> commits, ResumePoint.Logs logs) {
-        return ResumePoint.of(List.of(INPUT), commits, Map.of(INPUT, CHECKPOINT), logs, Horizon.NONE);
+        return ResumePoint.of(List.of(INPUT), commits, Map.of(INPUT, CHECKPOINT), logs, Long.MAX_VALUE);
     }
 
     @Test
@@ -62,7 +63,10 @@ class ResumePointTest {
 
     @Test
     void lowerOffsetsTakeTheClocksBack() {
-        assertThat(resume(byTool(10), SAME).progress()).isEqualTo(TaskProgress.NONE.orStartingAt(Map.of(INPUT, 10L)));
+        TaskProgress rewound = resume(byTool(10), SAME).progress();
+        assertThat(rewound.inputs()).isEqualTo(Map.of(INPUT, InputPosition.at(10)));
+        assertThat(rewound.times().rewinds()).isEqualTo(new TaskTimes.Rewinds(1, 0, true));
+        assertThat(rewound.emittedMs()).isEmpty();
     }
 
     @Test

@@ -2,12 +2,15 @@ package io.millrace.checkpoint;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.time.NameHash;
+import io.millrace.time.TaskTimes;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
@@ -19,7 +22,10 @@ class TaskCheckpointTest {
                     new TaskTimes(
                             Map.of(new NameHash(0xa00000000001L), new TaskTimes.Clock(5, 6)),
                             Map.of(new NameHash(2), 7L),
-                            Map.of(new NameHash(3), new TaskTimes.Sink(8, 9, 10, TaskTimes.ABSENT))),
+                            Map.of(new NameHash(3), new TaskTimes.Sink(8, 9)),
+                            Set.of(new NameHash(10)),
+                            Map.of(new NameHash(4), 15L),
+                            new TaskTimes.Rewinds(1, 2, false)),
                     Map.of("s", 11L)),
             Map.of(new TopicPartition("c", 1), 12L),
             Map.of("a", 13),
@@ -30,7 +36,10 @@ class TaskCheckpointTest {
             00000001 0001 61 00000001 0000000000000002 ffffffff 0000000000000004 0000000000000003
             00000001 a00000000001 0000000000000005 0000000000000006
             00000001 000000000002 0000000000000007
-            00000001 000000000003 0000000000000008 0000000000000009 000000000000000a 8000000000000000
+            00000001 000000000003 0000000000000008 0000000000000009
+            00000001 00000000000a
+            00000001 000000000004 000000000000000f
+            00000001 00000002
             00000001 0001 73 000000000000000b
             00000001 0001 63 00000001 000000000000000c
             00000001 0001 61 0000000d

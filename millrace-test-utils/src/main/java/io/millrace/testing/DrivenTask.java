@@ -122,6 +122,19 @@ final class DrivenTask {
         }
     }
 
+    /** Lets the clocks move that wait for what others hold. Returns whether any did. */
+    boolean keepTime(long nowMs, boolean commits) {
+        try {
+            boolean moved = running().keepTime(nowMs);
+            if (moved && commits) {
+                commit(nowMs);
+            }
+            return moved;
+        } finally {
+            running().skipFailure();
+        }
+    }
+
     void punctuate(long nowMs) {
         try {
             running().punctuate(nowMs);

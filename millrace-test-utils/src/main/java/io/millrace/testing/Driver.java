@@ -150,7 +150,7 @@ public final class Driver implements AutoCloseable {
     private void drain(boolean commits) {
         do {
             deliver(true);
-        } while (main.step(nowMs, commits));
+        } while (main.step(nowMs, commits) || main.keepTime(nowMs, commits));
         deliver(true);
     }
 
@@ -158,7 +158,13 @@ public final class Driver implements AutoCloseable {
         for (var record = topics.deliverNext(); record != null; record = topics.deliverNext()) {
             long timestampMs = Objects.requireNonNullElse(record.timestamp(), nowMs);
             if (feedBack) {
-                append(record.topic(), timestampMs, record.key(), record.value(), record.headers());
+                // The test reads this record too, and a deserializer may change the arrays that it is given.
+                append(
+                        record.topic(),
+                        timestampMs,
+                        MemoryTopics.copy(record.key()),
+                        MemoryTopics.copy(record.value()),
+                        record.headers());
             } else {
                 topics.append(record.topic(), timestampMs, record.key(), record.value(), record.headers());
             }

@@ -39,13 +39,7 @@ final class MemoryTopics implements Outbox {
 
     @Override
     public void send(ProducerRecord<byte[], byte[]> record, @Nullable SendFailureHandler onFailure) {
-        sent.add(new ProducerRecord<>(
-                record.topic(),
-                record.partition(),
-                record.timestamp(),
-                copy(record.key()),
-                copy(record.value()),
-                record.headers()));
+        sent.add(record);
     }
 
     @Override
@@ -73,13 +67,13 @@ final class MemoryTopics implements Outbox {
         return Collections.unmodifiableSet(unread.keySet());
     }
 
-    /** Returns the record as a consumer would get it. */
+    /** Returns the record as a consumer would get it, but with the very arrays: tests compare those by identity. */
     ConsumerRecord<byte[], byte[]> append(
             String topic, long timestampMs, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
         long offset = counter(topic).nextOffset++;
         if (keepsHistory) {
             history.computeIfAbsent(topic, name -> new ArrayList<>())
-                    .add(fetched(topic, offset, timestampMs, key, value, headers));
+                    .add(fetched(topic, offset, timestampMs, copy(key), copy(value), headers));
         }
         return fetched(topic, offset, timestampMs, key, value, headers);
     }
@@ -102,11 +96,16 @@ final class MemoryTopics implements Outbox {
         return history.getOrDefault(topic, List.of()).stream()
                 .filter(record -> record.offset() >= fromOffset && record.offset() < toOffset)
                 .map(record -> fetched(
-                        topic, record.offset(), record.timestamp(), record.key(), record.value(), record.headers()))
+                        topic,
+                        record.offset(),
+                        record.timestamp(),
+                        copy(record.key()),
+                        copy(record.value()),
+                        record.headers()))
                 .toList();
     }
 
-    /** Every reader gets bytes and headers of its own, since processing changes them in place. */
+    /** Every reader gets headers of its own, since processing changes them in place. */
     private static ConsumerRecord<byte[], byte[]> fetched(
             String topic,
             long offset,
@@ -122,13 +121,13 @@ final class MemoryTopics implements Outbox {
                 TimestampType.CREATE_TIME,
                 key == null ? ConsumerRecord.NULL_SIZE : key.length,
                 value == null ? ConsumerRecord.NULL_SIZE : value.length,
-                copy(key),
-                copy(value),
+                key,
+                value,
                 new RecordHeaders(headers),
                 Optional.empty());
     }
 
-    private static byte @Nullable [] copy(byte @Nullable [] bytes) {
+    static byte @Nullable [] copy(byte @Nullable [] bytes) {
         return bytes == null ? null : bytes.clone();
     }
 

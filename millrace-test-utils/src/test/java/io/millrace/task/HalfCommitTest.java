@@ -44,7 +44,7 @@ class HalfCommitTest {
                             .to("out"))) {
                 app.send("a", 0, "k", "r1", 10).rounds(1);
                 app.send("a", 0, "k", "r2", 100).crashInCommit(random);
-                app.send("a", 0, "closer", "x", 1_000).rounds(1);
+                app.send("a", 0, "closer", "x", 1_000).settle();
 
                 assertThat(app.results()).as("run %d", run).endsWith("k=r1+null r2+null");
             }

@@ -6,10 +6,9 @@ import io.millrace.checkpoint.CommitMetadata;
 import io.millrace.checkpoint.ResumePoint;
 import io.millrace.checkpoint.TaskCheckpoint;
 import io.millrace.checkpoint.TaskProgress;
-import io.millrace.config.MillraceSettings;
 import io.millrace.metrics.MetricsRegistry;
 import io.millrace.plan.Plan;
-import io.millrace.plan.TimeFlow;
+import io.millrace.plan.TimeFlows;
 import io.millrace.plan.TopicLayout;
 import io.millrace.state.StateBackend;
 import io.millrace.state.StateChanges;
@@ -17,7 +16,9 @@ import io.millrace.state.memory.StateSettings;
 import io.millrace.state.memory.TieredBackend;
 import io.millrace.support.KeyPartitions;
 import io.millrace.testing.TestConfigs;
-import io.millrace.time.Horizon;
+import io.millrace.time.TimeFlow;
+import io.millrace.time.TimeReport;
+import io.millrace.time.TimeReporter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,7 +45,7 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.processor.TaskId;
 import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers;
 
-/** All tasks of an application over logs in memory. The inputs "a" and "b" have two partitions, and results go to "out". */
+/** All tasks of an application over logs in memory. The topics "a", "b" and "own" have two partitions, and results go to "out". */
 final class TaskGroup implements Outbox, AutoCloseable {
     static final long START_MS = 1_800_000_000_000L;
 
@@ -78,23 +79,26 @@ final class TaskGroup implements Outbox, AutoCloseable {
         StreamsBuilder builder = new StreamsBuilder();
         topology.accept(builder);
         Plan plan = Plans.of(builder.build(), config);
-        flow = TimeFlow.of(plan, new MillraceSettings(config));
+        flow = TimeFlows.of(plan, config);
         backend = new TieredBackend(StateSettings.from(config));
         environment = new TaskEnvironment(plan, config, backend, directory, new MetricsRegistry(metrics), Map.of());
-        layout = TopicLayout.of(plan, Map.of("a", PARTITIONS, "b", PARTITIONS));
+        layout = TopicLayout.of(plan, Map.of("a", PARTITIONS, "b", PARTITIONS, "own", PARTITIONS));
         reporter = newReporter();
         layout.tasks().keySet().forEach(this::start);
     }
 
     private TimeReporter newReporter() {
         Map<String, List<TopicPartition>> partitions = new HashMap<>();
-        flow.watchedSources()
-                .forEach((name, source) -> partitions.put(
-                        name,
-                        inputs().stream()
-                                .filter(input -> source.reads(input.topic()))
-                                .toList()));
-        return new TimeReporter(flow, partitions, 0, new MillraceSettings(environment.config()).idleAdvanceMs());
+        for (var source : environment.plan().whole().sources()) {
+            partitions.put(
+                    source.name(),
+                    inputs().stream()
+                            .filter(input -> source.reads(input.topic()))
+                            .toList());
+        }
+        TimeReporter started = new TimeReporter(flow);
+        started.layOut(partitions);
+        return started;
     }
 
     private List<TopicPartition> inputs() {
@@ -104,9 +108,7 @@ final class TaskGroup implements Outbox, AutoCloseable {
     private void start(TaskId id) {
         Set<TopicPartition> inputs = layout.tasks().get(id);
         TaskStores stores = TaskStores.open(id, environment.plan().subtopology(id.subtopology()), environment);
-        Horizon horizon = new Horizon(new MillraceSettings(environment.config()).futureToleranceMs(), false);
-        horizon.wallClockReached(nowMs);
-        TaskProgress resumed = ResumePoint.of(inputs, commits, checkpoints, ResumePoint.Logs.UNKNOWN, horizon)
+        TaskProgress resumed = ResumePoint.of(inputs, commits, checkpoints, ResumePoint.Logs.UNKNOWN, nowMs)
                 .progress();
         stores.limitRestoredTime(resumed);
         stores.subtopology().logs().values().stream()
@@ -227,6 +229,21 @@ final class TaskGroup implements Outbox, AutoCloseable {
         return this;
     }
 
+    /** Lets this much time pass without input. */
+    TaskGroup pause(long durationMs) {
+        settle();
+        nowMs += durationMs;
+        return settle();
+    }
+
+    /** Restarts after an operator has moved the offsets of "a" and "b" to the start. */
+    TaskGroup rewind() {
+        commits.replaceAll(
+                (input, commit) -> Set.of("a", "b").contains(input.topic()) ? new OffsetAndMetadata(0) : commit);
+        results.clear();
+        return restart();
+    }
+
     /** Long enough for input to be quiet, and for that to be known everywhere. */
     TaskGroup settle() {
         return rounds(24);
@@ -237,13 +254,17 @@ final class TaskGroup implements Outbox, AutoCloseable {
         for (int round = 0; round < count; round++) {
             nowMs += ROUND_MS;
             Map<TopicPartition, TaskProgress> stable = new HashMap<>();
-            checkpoints.forEach((input, checkpoint) -> stable.put(input, checkpoint.progress()));
+            checkpoints.forEach((input, checkpoint) -> stable.put(
+                    input,
+                    Optional.ofNullable(commits.get(input))
+                            .flatMap(commit -> ResumePoint.ifRewound(input, commit, checkpoint.progress()))
+                            .orElse(checkpoint.progress())));
             Map<TopicPartition, Long> ends = new HashMap<>();
             for (TopicPartition input : inputs()) {
 
                 ends.put(input, (long) log(input).size());
             }
-            TimeReport report = reporter.report(nowMs, stable, ends, nowMs);
+            TimeReport report = reporter.report(TaskProgress.look(nowMs, stable, ends));
             tasks.forEach((id, task) -> {
                 if (!stalled.contains(id)) {
                     run(task, report);
@@ -257,7 +278,7 @@ final class TaskGroup implements Outbox, AutoCloseable {
         task.hear(report);
         task.keepTime(nowMs);
         process(task);
-        task.keepTime(nowMs);
+        task.keepTime(nowMs + ROUND_MS / 2);
         if (task.hasUnsealedWork()) {
             Seal seal = task.seal();
             seal.changes().forEach(record -> send(record, null));

@@ -14,7 +14,6 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.JoinWindows;
 import org.apache.kafka.streams.kstream.KGroupedStream;
-import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Suppressed;
@@ -28,22 +27,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class WatermarksTest extends TaskGroupFixture {
-    private static KGroupedStream<String, String> byValue(KStream<String, String> stream) {
-        return stream.groupBy((key, value) -> value);
-    }
-
-    private static KTable<Windowed<String>, Long> counts(KGroupedStream<String, String> stream, long sizeMs) {
-        return stream.windowedBy(TimeWindows.ofSizeWithNoGrace(ofMillis(sizeMs)))
-                .emitStrategy(EmitStrategy.onWindowClose())
-                .count();
-    }
-
-    private static void show(KTable<Windowed<String>, ?> table) {
-        table.toStream((window, result) -> window.key() + "@" + window.window().start())
-                .mapValues(result -> result.toString())
-                .to("out");
-    }
-
     private static void regrouped(StreamsBuilder builder) {
         show(counts(byValue(input(builder, "a")), 10));
     }
@@ -162,7 +145,10 @@ class WatermarksTest extends TaskGroupFixture {
         assertThat(app.metric("watermark-held-by")).contains("b-1");
         assertThat(app.restart().resume().settle().results()).containsExactly("k=lR");
 
-        app.send("a", home, "k", "R", 101).settle().send("b", 1, "k", "m", 2).settle();
+        app.send("a", home, "k", "R", 101)
+                .pause(300_000)
+                .send("b", 1, "k", "m", 2)
+                .settle();
         assertThat(app.results()).hasSize(1);
     }
 
@@ -240,8 +226,7 @@ class WatermarksTest extends TaskGroupFixture {
                 10)));
         app.send("a", 0, "k", "x", 100, 89).send("a", 1, "j", "x", 115).settle();
         for (long nowMs : new long[] {200, 300, 400}) {
-            app.send("a", 1, "j", "x", nowMs).settle();
-            app.send("a", 0, "k", "x", nowMs).settle();
+            app.send("a", 1, "j" + nowMs, "x", nowMs).settle();
         }
         assertThat(app.results()).contains("k@80=1");
     }
@@ -360,22 +345,19 @@ class WatermarksTest extends TaskGroupFixture {
     void aStrayInACommitOfKafkaStreamsExpiresNothing() {
         start(builder -> suppressed(input(builder, "a").groupByKey()));
         app.send("a", 0, "x", "x", 1, YEAR_2099_MS)
-                .settle()
+                .rounds(2)
                 .committedByKafkaStreams()
                 .restart();
         assertThat(app.send("a", 0, "x", "x", 2, 3, 10).settle().results()).containsExactly("x@0=3");
     }
 
     @Test
-    void aCloseTimeInTheFutureHoldsUntilBothCheckpointsAndMetadataAreGone() {
+    void aCloseTimeThatKafkaStreamsPushedIntoTheFutureComesBack() {
         start(WatermarksTest::inPlace);
-        app.send("a", 0, "x", "x", YEAR_2099_MS, YEAR_2099_MS).settle().restart();
-        assertThat(app.send("a", 0, "x", "x", 1, 10).settle().results()).isEmpty();
-
-        app.committedWithoutMetadata().restart();
-        assertThat(app.send("a", 0, "x", "x", 11, 20).settle().results()).isEmpty();
-
-        app.committedWithoutMetadata().withoutCheckpoints().restart();
+        app.send("a", 0, "x", "x", YEAR_2099_MS, YEAR_2099_MS)
+                .settle()
+                .committedByKafkaStreams()
+                .restart();
         assertThat(app.send("a", 0, "x", "x", 21, 22, 30).settle().results()).containsExactly("x@20=2");
     }
 

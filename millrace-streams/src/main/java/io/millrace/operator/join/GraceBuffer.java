@@ -9,6 +9,7 @@ import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StoreCodec;
 import io.millrace.time.EventClock;
+import io.millrace.time.Holder;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A row's key is a zero byte, the timestamp, the key and a sequence number; its value is a {@link BufferEntry}.
  */
-final class GraceBuffer<K, V> {
+final class GraceBuffer<K, V> implements Holder {
     private static final int TIME_AT = 1;
     private static final int KEY_AT = TIME_AT + Long.BYTES;
 
@@ -47,7 +48,7 @@ final class GraceBuffer<K, V> {
         this.input = context.input();
         this.out = out;
         resume();
-        context.onTimeAdvance(clock, graceMs, this::releaseIfDue);
+        context.holdBy(clock, this);
     }
 
     // A sequence that started again would replace or overtake a waiting record with the same key and time.
@@ -73,11 +74,17 @@ final class GraceBuffer<K, V> {
         if (key != null && waits) {
             hold(codec.keyBytes(key, headers), codec.valueBytes(value, headers), timestampMs);
         }
-        releaseIfDue();
+        release();
         return waits;
     }
 
-    private void releaseIfDue() {
+    @Override
+    public long oldestMs() {
+        return oldestMs;
+    }
+
+    @Override
+    public void release() {
         if (oldestMs <= clock.closeTimeMs(graceMs)) {
             releaseDue();
         }

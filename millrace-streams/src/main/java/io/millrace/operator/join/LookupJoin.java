@@ -7,6 +7,9 @@ import io.millrace.node.Receiver;
 import io.millrace.operator.TableView;
 import io.millrace.state.StoreCodec;
 import io.millrace.support.DefaultSerdes;
+import io.millrace.time.Boundary;
+import io.millrace.time.Timing;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -59,6 +62,11 @@ public record LookupJoin<K, V, G, T, VOut>(
                 }
             };
         };
+    }
+
+    /** That of {@link #afterGrace}. */
+    public static Timing timing(long graceMs, String store) {
+        return Timing.holding(store, Boundary.behind(graceMs), new Boundary(graceMs, 1, 1), Set.of());
     }
 
     private class Lookups implements Operator<K, V> {

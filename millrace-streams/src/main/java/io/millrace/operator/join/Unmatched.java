@@ -9,8 +9,8 @@ import io.millrace.state.RowBacked;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StoreCodec;
 import io.millrace.support.DefaultSerdes;
-import io.millrace.support.Durations;
 import io.millrace.time.EventClock;
+import io.millrace.time.Holder;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A row's key is the timestamp, the side and the key, so rows are ordered by time. Its value lists every record that
  * has those three: a format byte and their count, and then for each its length, its side and its value.
  */
-final class Unmatched<K, L, R, V> {
+final class Unmatched<K, L, R, V> implements Holder {
     private static final int KEY_AT = Long.BYTES + 1;
     private static final int COUNT_AT = 1;
     private static final byte[] EMPTY_LIST = {1, 0, 0, 0, 0};
@@ -37,6 +37,7 @@ final class Unmatched<K, L, R, V> {
     private final StoreCodec<K, L> leftCodec;
     private final StoreCodec<K, R> rightCodec;
     private final EventClock clock;
+    private final Receiver<K, V> out;
     private final long graceMs;
     private final Waiting left;
     private final Waiting right;
@@ -67,9 +68,8 @@ final class Unmatched<K, L, R, V> {
         this.graceMs = join.windows().gracePeriodMs();
         this.left = new Waiting(join.span(Side.LEFT));
         this.right = join.kind().keeps(Side.RIGHT) ? new Waiting(join.span(Side.RIGHT)) : left;
-        long longestMs = Math.max(0, Math.max(left.span.afterMs(), right.span.afterMs()));
-        context.onTimeAdvance(
-                clock, Durations.sum(longestMs, graceMs), () -> releaseDue(clock.nowMs(), new RecordHeaders(), out));
+        this.out = out;
+        context.holdBy(clock, this);
     }
 
     /** The one instance that both sides of the join use, or null if its records never wait. */
@@ -82,8 +82,23 @@ final class Unmatched<K, L, R, V> {
                 : context.shared(store, Unmatched.class, () -> new Unmatched<>(join, store, context, out));
     }
 
-    void observe(long timestampMs) {
-        clock.observe(timestampMs);
+    @Override
+    public void release() {
+        releaseDue(clock.nowMs(), new RecordHeaders(), out);
+    }
+
+    @Override
+    public long oldestMs() {
+        long fromMs = Math.min(left.fromMs, right.fromMs);
+        if (fromMs != Long.MAX_VALUE) {
+            try (RowIterator scan =
+                    rows.range(ByteBuffer.allocate(Long.BYTES).putLong(fromMs).array(), null, true)) {
+                fromMs = scan.hasNext() ? ByteBuffer.wrap(scan.next().key()).getLong() : Long.MAX_VALUE;
+            }
+            left.fromMs = Math.max(left.fromMs, fromMs);
+            right.fromMs = Math.max(right.fromMs, fromMs);
+        }
+        return fromMs;
     }
 
     /** Also a record that comes after its own window waits, since its partner may be just as late. */

@@ -1,6 +1,10 @@
 package io.millrace.operator.join;
 
 import io.millrace.node.OperatorFactory;
+import io.millrace.support.Durations;
+import io.millrace.time.Boundary;
+import io.millrace.time.Timing;
+import java.util.Set;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.JoinWindows;
 import org.apache.kafka.streams.kstream.ValueJoinerWithKey;
@@ -42,8 +46,26 @@ public record WindowJoin<K, L, R, V>(
 
     /** Both sides in one node over the left store, for two inputs that are the same stream. */
     @SuppressWarnings("unchecked") // One stream has one type of value.
-    public OperatorFactory<K, L, K, V> self() {
-        return (context, out) -> new SelfJoin<>((WindowJoin<K, L, L, V>) this, context, out);
+    public OperatorFactory<K, L, K, V> self(String node) {
+        OperatorFactory<K, L, K, V> factory =
+                (context, out) -> new SelfJoin<>((WindowJoin<K, L, L, V>) this, context, out);
+        return factory.timed(Timing.running(node, Boundary.behind(windows.gracePeriodMs()), Set.of(leftStore)));
+    }
+
+    /** That of the node below both sides. */
+    public Timing timing() {
+        Boundary closes = Boundary.behind(windows.gracePeriodMs());
+        Set<String> stores = Set.of(leftStore, rightStore);
+        if (unmatchedStore == null) {
+            return Timing.running(clock(), closes, stores);
+        }
+        long waitMs =
+                Math.max(0, kind.keeps(Side.RIGHT) ? Math.max(windows.afterMs, windows.beforeMs) : windows.afterMs);
+        return Timing.holding(clock(), closes, Boundary.behind(Durations.sum(waitMs, windows.gracePeriodMs())), stores);
+    }
+
+    String clock() {
+        return unmatchedStore == null ? leftStore + "/join" : unmatchedStore;
     }
 
     JoinSpan span(Side side) {

@@ -8,6 +8,7 @@ import io.millrace.state.RowBacked;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StoreCodec;
 import io.millrace.state.WindowRows;
+import io.millrace.time.EventClock;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.kstream.ValueJoinerWithKey;
@@ -27,6 +28,7 @@ final class WindowJoinSide<K, T, O, V> implements Operator<K, T> {
     private final WindowRows partners;
     private final StoreCodec<K, O> codec;
     private final @Nullable Unmatched<K, ?, ?, V> unmatched;
+    private final EventClock clock;
     private final OperatorContext<K, V> context;
     private final Receiver<K, V> out;
     private final Receiver<K, V> released;
@@ -45,6 +47,7 @@ final class WindowJoinSide<K, T, O, V> implements Operator<K, T> {
         this.partners = store.rows();
         this.codec = store.codec();
         this.context = context;
+        this.clock = context.clock(join.clock());
         this.out = out;
         this.released =
                 (key, value, timestampMs, headers) -> out.accept(key, value, timestampMs, context.derive(headers));
@@ -53,9 +56,7 @@ final class WindowJoinSide<K, T, O, V> implements Operator<K, T> {
 
     @Override
     public void accept(@Nullable K key, @Nullable T value, long timestampMs, Headers headers) {
-        if (unmatched != null) {
-            unmatched.observe(timestampMs);
-        }
+        clock.observe(timestampMs);
         if (value == null || (key == null && !keepsUnmatched)) {
             context.dropped("its key or value is null");
             return;

@@ -17,7 +17,10 @@ import io.millrace.state.StoreCodec;
 import io.millrace.support.Durations;
 import io.millrace.support.Suppression;
 import io.millrace.support.SuppressionBuffer;
+import io.millrace.time.Boundary;
 import io.millrace.time.EventClock;
+import io.millrace.time.Holder;
+import io.millrace.time.Timing;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -34,7 +37,7 @@ import org.apache.kafka.streams.state.ValueAndTimestamp;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps each key's latest update back until event time has moved on far enough, or the buffer is full. */
-public final class Suppress<K, V> implements Operator<K, Change<V>> {
+public final class Suppress<K, V> implements Operator<K, Change<V>>, Holder {
     private final OperatorContext<K, Change<V>> context;
     private final Receiver<K, Change<V>> out;
     private final boolean finalResults;
@@ -42,9 +45,8 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
     /** Counts from a window's end for final results, and otherwise from a key's first buffered update. */
     private final long waitMs;
 
-    /** One more than that if a window includes its end. */
-    private final long exactWaitMs;
-
+    private final long sizeMs;
+    private final boolean includesEnd;
     private final boolean valuesOwnHeaders;
     private final SuppressionBuffer limits;
     private final StoreCodec<K, V> codec;
@@ -63,22 +65,50 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         this.context = context;
         this.out = out;
         this.finalResults = suppression.untilWindowCloses();
-        this.waitMs = windows.stream().mapToLong(WindowRule::graceMs).max().orElse(suppression.timeLimitMs());
-        this.exactWaitMs = windows.stream().mapToLong(WindowRule::waitMs).max().orElse(waitMs);
+        this.waitMs = windows.stream().mapToLong(WindowRule::waitMs).max().orElse(suppression.timeLimitMs());
         this.valuesOwnHeaders = store.rows().spec().format() == DslStoreFormat.HEADERS;
         this.limits = suppression.buffer();
         this.codec = store.codec();
         this.buffer = new UpdateBuffer(store.rows(), context.heapBytes());
-        if (!finalResults) {
-            // A key is due by its first update, and leaves with the timestamp of its last.
-            context.addsDisorderToDelay();
-        }
         this.clock = context.clock(storeName);
         this.meters = context.meters().buffer(context.nodeName(), storeName);
-        long sizeMs = windows.stream().mapToLong(WindowRule::sizeMs).max().orElse(0);
-        context.onTimeAdvance(clock, Durations.sum(exactWaitMs, sizeMs), this::emitDue);
-        context.toleratesDelay(
-                windows.stream().mapToLong(WindowRule::toleratedDelayMs).min().orElse(0));
+        this.sizeMs = windows.stream().mapToLong(WindowRule::sizeMs).max().orElse(0);
+        this.includesEnd = windows.stream().anyMatch(rule -> rule.kind() != WindowRule.Kind.FIXED);
+        context.holdBy(clock, this);
+    }
+
+    /**
+     * What it does with event time.
+     *
+     * @param windows for final results, those of the aggregations that feed it
+     * @param alreadyFinal whether those emit each window only once, so that no update can come too late
+     */
+    public static Timing timing(
+            Suppression<?> suppression, List<WindowRule> windows, boolean alreadyFinal, String storeName) {
+        if (windows.isEmpty()) {
+            return Timing.holding(storeName, Boundary.NEVER, new Boundary(suppression.timeLimitMs(), 1, 1), Set.of());
+        }
+        Boundary closes = windows.get(0).closes();
+        Boundary holds = windows.get(0).holds();
+        if (Set.copyOf(windows).size() > 1) {
+            closes = Boundary.behind(
+                    windows.stream().mapToLong(WindowRule::graceMs).min().orElseThrow());
+            holds = Boundary.behind(Durations.sum(
+                    windows.stream().mapToLong(WindowRule::waitMs).max().orElseThrow(),
+                    windows.stream().mapToLong(WindowRule::sizeMs).max().orElseThrow()));
+        }
+        return Timing.finalOfAggregates(storeName, alreadyFinal ? Boundary.NEVER : closes, holds);
+    }
+
+    @Override
+    public long oldestMs() {
+        return buffer.size() == 0 ? Long.MAX_VALUE : buffer.first().timeMs() - sizeMs;
+    }
+
+    /** Under a time limit a key is due by its first update, and leaves with the timestamp of its last. */
+    @Override
+    public long disorderMs() {
+        return finalResults ? 0 : buffer.disorderMs();
     }
 
     /** Shows a buffered key as it was before it entered the buffer, and any other as the parent has it. */
@@ -128,7 +158,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         }
         clock.observe(timestampMs);
         hold(key, change, finalResults ? ((Windowed<?>) key).window().end() : plausible(timestampMs), headers);
-        emitDue();
+        release();
         if (isOverfull() && !limits.emitEarly() && !waitsForWatermark()) {
             throw new StreamsException(
                     ("%s buffer exceeded its max capacity. Currently [%d/%d] records and [%d/%d] bytes. "
@@ -163,7 +193,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
      * that includes its end. A strict limit was not chosen with those in mind.
      */
     private boolean waitsForWatermark() {
-        return buffer.size() > 0 && buffer.first().timeMs() <= clock.highestMs() - waitMs;
+        return buffer.size() > 0 && buffer.first().timeMs() <= clock.highestMs() - waitMs + (includesEnd ? 1 : 0);
     }
 
     /** A key that is buffered already keeps its place, and the value that it had before it entered. */
@@ -192,8 +222,9 @@ public final class Suppress<K, V> implements Operator<K, Change<V>> {
         buffer.put(keyBytes, entry, held, origins);
     }
 
-    private void emitDue() {
-        while (buffer.size() > 0 && clock.isClosed(buffer.first().timeMs(), exactWaitMs)) {
+    @Override
+    public void release() {
+        while (buffer.size() > 0 && clock.isClosed(buffer.first().timeMs(), waitMs)) {
             emitFirst();
         }
     }

@@ -61,6 +61,7 @@ final class UpdateBuffer {
 
     private int size;
     private long bytes;
+    private long disorderMs;
 
     UpdateBuffer(KeyValueRows rows, long heapBudgetBytes) {
         this.rows = rows;
@@ -82,9 +83,19 @@ final class UpdateBuffer {
             all.forEachRemaining(row -> {
                 BufferEntry entry = entryOf(row);
                 add(new Place(entry.bufferTimeMs(), row.key()));
-                bytes += weight(row.key(), entry);
+                count(row.key(), entry);
             });
         }
+    }
+
+    private void count(byte[] key, BufferEntry entry) {
+        bytes += weight(key, entry);
+        disorderMs = Math.max(disorderMs, entry.bufferTimeMs() - entry.input().timestamp());
+    }
+
+    /** The most that an update has been older than its key's place in the order, since the buffer was last empty. */
+    long disorderMs() {
+        return disorderMs;
     }
 
     private void add(Place place) {
@@ -122,7 +133,7 @@ final class UpdateBuffer {
         } else {
             bytes -= weight(key, replaced);
         }
-        bytes += weight(key, entry);
+        count(key, entry);
         Header[] headers = origins.isEmpty()
                 ? VERSION
                 : Stream.concat(Stream.of(VERSION), origins.stream()).toArray(Header[]::new);
@@ -140,6 +151,7 @@ final class UpdateBuffer {
     void remove(Place place, BufferEntry entry) {
         forget(place);
         size--;
+        disorderMs = size == 0 ? 0 : disorderMs;
         bytes -= weight(place.key, entry);
         // Should the deletion be undone, the row is logged again with these headers.
         rows.put(place.key, null, NO_TIMESTAMP, VERSION);

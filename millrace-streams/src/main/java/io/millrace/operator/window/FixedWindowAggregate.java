@@ -41,7 +41,7 @@ public final class FixedWindowAggregate<K, V, A> implements Operator<K, V> {
         this.fold = fold;
         this.clock = clock;
         this.table = new WindowWriter<>(context, out, output, !emitsOnClose);
-        context.toleratesDelay(graceMs);
+
         this.closer = emitsOnClose ? table.closer(clock, graceMs, windows.size(), windows.size()) : null;
         CacheFlush.arrange(
                 context,

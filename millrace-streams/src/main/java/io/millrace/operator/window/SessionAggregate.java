@@ -155,8 +155,12 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
             delete(keyBytes, neighbours.get(i), headers);
         }
         reach.note(startMs, endMs);
-        rows.put(writtenKey, startMs, endMs, valueBytes, timestampMs, codec.kept(written));
-        if (forwardsWrites) {
+        if (!rows.offer(writtenKey, startMs, endMs, valueBytes, timestampMs, codec.kept(written))) {
+            context.late(
+                    new SessionWindow(startMs, endMs),
+                    timestampMs,
+                    context.timeOfStore(rows.spec().name()));
+        } else if (forwardsWrites) {
             forward(key, startMs, endMs, aggregate, null, new RecordHeaders());
         } else if (closer != null) {
             closer.expect(endMs);

@@ -12,6 +12,7 @@ import io.millrace.state.RowBacked;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StoreCodec;
 import io.millrace.time.EventClock;
+import io.millrace.time.Holder;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Each open window has a row with its latest update. One that is owed an early result also has a mark, so that an
  * interval costs only as much as has changed. Both are ordered by the window's end, and nothing else is on the heap.
  */
-public final class Trigger<K, V, R> implements Operator<Windowed<K>, Change<V>> {
+public final class Trigger<K, V, R> implements Operator<Windowed<K>, Change<V>>, Holder {
     /** Makes each kind of result. */
     public record Results<V, R>(Function<V, R> early, Function<V, R> last, R retracted) {}
 
@@ -79,8 +80,8 @@ public final class Trigger<K, V, R> implements Operator<Windowed<K>, Change<V>> 
         this.rows = store.rows();
         this.codec = store.codec();
         this.clock = context.clock(storeName);
-        context.onTimeAdvance(clock, rule.holdMs(), this::emitClosed);
-        context.toleratesDelay(rule.toleratedDelayMs());
+        context.holdBy(clock, this);
+
         context.schedule(Duration.ofMillis(intervalMs), PunctuationType.WALL_CLOCK_TIME, nowMs -> emitMarked());
     }
 
@@ -113,10 +114,16 @@ public final class Trigger<K, V, R> implements Operator<Windowed<K>, Change<V>> 
             forget(rowKey);
         }
         clock.observe(timestampMs);
-        emitClosed();
+        release();
     }
 
-    private void emitClosed() {
+    @Override
+    public long oldestMs() {
+        return firstEndMs - rule.sizeMs();
+    }
+
+    @Override
+    public void release() {
         if (!clock.isClosed(firstEndMs, waitMs)) {
             return;
         }

@@ -12,6 +12,7 @@ import io.millrace.state.SessionRows;
 import io.millrace.state.WindowRows;
 import io.millrace.support.Durations;
 import io.millrace.time.EventClock;
+import io.millrace.time.Holder;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.kstream.Window;
@@ -26,7 +27,7 @@ import org.apache.kafka.streams.processor.api.Record;
  * <p>Windows close in the order in which their store files them, so one figure says what has been emitted: the close
  * time, which is committed under the store's name.
  */
-final class WindowCloser<K, A> {
+final class WindowCloser<K, A> implements Holder {
     /** How far a scan looks past the closed windows for the next one. Until that is due, nothing is scanned. */
     private static final long LOOK_AHEAD_MS = 256;
 
@@ -139,7 +140,17 @@ final class WindowCloser<K, A> {
             // Kafka Streams commits the close time but no clock. What it has emitted must stay closed.
             clock.advanceTo(emittedCloseTimeMs + waitMs);
         }
-        context.onTimeAdvance(clock, Durations.sum(waitMs, index.spanMs()), () -> emitClosed(new RecordHeaders()));
+        context.holdBy(clock, this);
+    }
+
+    @Override
+    public void release() {
+        emitClosed(new RecordHeaders());
+    }
+
+    @Override
+    public long oldestMs() {
+        return nextMs;
     }
 
     /** Notes a write to an open window that is filed under this time. */
@@ -153,8 +164,9 @@ final class WindowCloser<K, A> {
      * @param headers go with each result
      */
     void emitClosed(Headers headers) {
-        long closeTimeMs = clock.closeTimeMs(waitMs);
-        if (closeTimeMs <= emittedCloseTimeMs) {
+        long closeTimeMs = Math.max(-1, clock.closeTimeMs(waitMs));
+        // A clock that has come back from the future leaves open again what is written to from now on.
+        if (closeTimeMs == emittedCloseTimeMs) {
             return;
         }
         long lastClosedMs = closeTimeMs - index.spanMs();

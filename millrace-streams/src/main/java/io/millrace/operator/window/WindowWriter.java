@@ -98,8 +98,10 @@ public final class WindowWriter<K, A> {
         A oldValue = forwardsWrites && sendsOldValues ? codec.value(rows.get(keyBytes, window.start()), headers) : null;
         // A deletion has no timestamp of its own.
         long rowTimestampMs = valueBytes == null ? context.input().timestamp() : timestampMs;
-        rows.put(keyBytes, window.start(), valueBytes, rowTimestampMs, codec.kept(written));
-        if (forwardsWrites) {
+        if (!rows.offer(keyBytes, window.start(), valueBytes, rowTimestampMs, codec.kept(written))) {
+            // The result lacks whatever the window had before it expired.
+            context.late(window, timestampMs, context.timeOfStore(rows.spec().name()));
+        } else if (forwardsWrites) {
             out.accept(
                     new Windowed<>(key, window),
                     new Change<>(newValue, oldValue),

@@ -3,7 +3,6 @@ package io.millrace.runtime.commit;
 import io.millrace.checkpoint.ResumePoint;
 import io.millrace.checkpoint.TaskCheckpoint;
 import io.millrace.checkpoint.TaskProgress;
-import io.millrace.config.MillraceSettings;
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.Futures;
 import io.millrace.kafka.LogReader;
@@ -27,7 +26,6 @@ import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.streams.StreamsConfig;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,17 +45,17 @@ public final class CheckpointStore implements AutoCloseable {
     private final ClusterAdmin admin;
     private final TopicPartition partition;
     private final CheckpointLog log;
-    private final long futureToleranceMs;
+
     private final LongSupplier clock;
     private final AtomicBoolean refused = new AtomicBoolean();
     private volatile boolean exists;
 
-    public CheckpointStore(Plan plan, StreamsConfig config, ClusterAdmin admin, LogReader reader, LongSupplier clock) {
+    public CheckpointStore(Plan plan, ClusterAdmin admin, LogReader reader, LongSupplier clock) {
         this.plan = plan;
         this.admin = admin;
         this.partition = new TopicPartition(plan.checkpointTopic(), 0);
         this.log = new CheckpointLog(partition, reader);
-        this.futureToleranceMs = new MillraceSettings(config).futureToleranceMs();
+
         this.clock = clock;
     }
 
@@ -150,7 +148,7 @@ public final class CheckpointStore implements AutoCloseable {
         for (long startMs = clock.getAsLong(); clock.getAsLong() - startMs < READ_TIMEOUT_MS; ) {
             Optional<Map<TopicPartition, TaskCheckpoint>> found = tryRead(inputs, end);
             if (found.isPresent()) {
-                return new Committed(offsets, found.get(), horizon());
+                return new Committed(offsets, found.get(), presentMs());
             }
         }
         throw new TimeoutException("Could not read %s to the end.".formatted(partition));
@@ -160,10 +158,10 @@ public final class CheckpointStore implements AutoCloseable {
     public record Committed(
             Map<TopicPartition, OffsetAndMetadata> offsets,
             Map<TopicPartition, TaskCheckpoint> checkpoints,
-            Horizon horizon) {
+            long presentMs) {
         /** How far the task with these inputs has come. It may be running. */
         public TaskProgress progressOf(Collection<TopicPartition> inputs) {
-            return ResumePoint.of(inputs, offsets, checkpoints, ResumePoint.Logs.LIVE, horizon)
+            return ResumePoint.of(inputs, offsets, checkpoints, ResumePoint.Logs.LIVE, presentMs)
                     .progress();
         }
 
@@ -172,11 +170,9 @@ public final class CheckpointStore implements AutoCloseable {
         }
     }
 
-    /** Judges a committed time by the wall clock alone. */
-    public Horizon horizon() {
-        Horizon horizon = new Horizon(futureToleranceMs, /* vouchedFor= */ false);
-        horizon.wallClockReached(clock.getAsLong());
-        return horizon;
+    /** A committed time beyond this is from the future. */
+    public long presentMs() {
+        return clock.getAsLong() + Horizon.SKEW_MS;
     }
 
     ProducerRecord<byte[], byte[]> recordOf(TaskCheckpoint checkpoint) {

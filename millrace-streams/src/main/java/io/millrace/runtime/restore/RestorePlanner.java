@@ -216,7 +216,7 @@ public final class RestorePlanner {
                 commits,
                 found,
                 new ResumePoint.Logs(topicIds, changelogEnds, /* live= */ !toRun),
-                checkpoints.horizon());
+                checkpoints.presentMs());
         // A source topic that serves as a log counts only as far as it has been processed.
         Map<TopicPartition, Long> processed = resume.progress().offsets();
         spans.replaceAll((log, span) -> task.stores().writes(log)

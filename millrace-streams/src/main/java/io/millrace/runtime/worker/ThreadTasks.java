@@ -9,7 +9,6 @@ import io.millrace.kafka.WriteProfile;
 import io.millrace.metrics.ThreadMetrics;
 import io.millrace.plan.Plan;
 import io.millrace.plan.Subtopology;
-import io.millrace.plan.TimeFlow;
 import io.millrace.runtime.Services;
 import io.millrace.runtime.commit.CommitPipeline;
 import io.millrace.runtime.commit.CommitSchedule;
@@ -23,7 +22,8 @@ import io.millrace.runtime.topics.InputGrowth;
 import io.millrace.runtime.topics.RepartitionPurge;
 import io.millrace.runtime.topics.ResetPolicies;
 import io.millrace.support.Closing;
-import io.millrace.task.TimeReport;
+import io.millrace.time.TimeFlow;
+import io.millrace.time.TimeReport;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -261,10 +261,9 @@ final class ThreadTasks implements AutoCloseable {
                 flow,
                 ready.plan().resume().progress().orStartingAt(fixedStarts),
                 InputGrowth.countsToRecord(plan, subtopology, group.partitionCounts()));
-        boolean awaited =
-                flow.awaits(subtopology) && (subtopology.stores().isEmpty() || !settings.commitIntervalIsSet());
-        boolean paced = subtopology.nodes().stream()
-                        .anyMatch(node -> flow.watchesSink(node.spec().name()))
+        boolean awaited = flow.awaits(subtopology.nodeNames())
+                && (subtopology.stores().isEmpty() || !settings.commitIntervalIsSet());
+        boolean paced = flow.feedsWindows(subtopology.nodeNames())
                 && ready.inputs().stream().noneMatch(input -> plan.isInternal(input.topic()));
         return new RunningTask(committing, ready, chosenStarts, reader, awaited, paced, clock.getAsLong());
     }
@@ -333,7 +332,11 @@ final class ThreadTasks implements AutoCloseable {
         for (RunningTask task : running) {
             if (!task.committing.isSuspended()) {
                 if (!task.committing.isShortOfMemory() || pipeline.isIdle()) {
+                    if (task.task.needsLags(nowMs)) {
+                        task.reportLags();
+                    }
                     task.task.keepTime(nowMs);
+                    nextMs = Math.min(nextMs, task.task.nextPassMs());
                 }
                 task.task.punctuate(nowMs);
                 nextMs = Math.min(nextMs, task.task.nextPunctuationMs());

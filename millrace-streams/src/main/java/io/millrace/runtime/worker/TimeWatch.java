@@ -1,18 +1,20 @@
 package io.millrace.runtime.worker;
 
 import io.millrace.checkpoint.CommitMetadata;
+import io.millrace.checkpoint.ResumePoint;
+import io.millrace.checkpoint.TaskCheckpoint;
 import io.millrace.checkpoint.TaskProgress;
-import io.millrace.config.MillraceSettings;
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.Futures;
 import io.millrace.plan.NodeSpec;
 import io.millrace.plan.Plan;
-import io.millrace.plan.TimeFlow;
+import io.millrace.plan.TimeFlows;
 import io.millrace.runtime.commit.CheckpointStore;
 import io.millrace.runtime.thread.Mailbox;
 import io.millrace.runtime.thread.Threads;
-import io.millrace.task.TimeReport;
-import io.millrace.task.TimeReporter;
+import io.millrace.time.TimeFlow;
+import io.millrace.time.TimeReport;
+import io.millrace.time.TimeReporter;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
@@ -60,15 +63,21 @@ public final class TimeWatch {
     /** An instance of the first release, or one that may not use the topic, has its checkpoints with its offsets. */
     private static final long OFFSETS_MS = 10_000;
 
+    /** A look that takes this long has waited for a cluster that was out of reach. */
+    private static final long LOST_MS = 2_000;
+
     private static final long WARNING_MS = 30_000;
 
-    private record Look(Map<TopicPartition, TaskProgress> progress, Map<TopicPartition, Long> ends) {}
+    private record Reading(Map<TopicPartition, TaskProgress> progress, Map<TopicPartition, Long> ends) {}
+
+    /** Until a task commits after its offsets were moved back, where it will go on stands in for its last checkpoint. */
+    private record Rewind(TaskProgress last, TaskProgress next) {}
 
     /** A processing thread with tasks that listen. */
     private record Listener(Runnable onReport, boolean holdsResults) {}
 
     private final Plan plan;
-    private final StreamsConfig config;
+
     private final ClusterAdmin admin;
     private final CheckpointStore checkpoints;
     private final GroupView group;
@@ -84,9 +93,18 @@ public final class TimeWatch {
     // These belong to the watch's thread.
     private Map<String, Integer> partitionCounts = Map.of();
     private List<TopicPartition> partitions = List.of();
-    private @Nullable TimeReporter reporter;
-    private @Nullable Look previous;
+    private final TimeReporter reporter;
+    private boolean laidOut;
+    private boolean mayBeRewound = true;
+
+    private final Map<TopicPartition, Rewind> rewound = new HashMap<>();
+
+    private @Nullable Reading previous;
     private Map<TopicPartition, OffsetAndMetadata> offsets = Map.of();
+
+    /** A checkpoint that is still behind these is not on its way: without transactions, a former owner can overwrite it. */
+    private Map<TopicPartition, OffsetAndMetadata> earlierOffsets = Map.of();
+
     private long checkpointsEnd;
     private long offsetsAtMs;
     private long askedAtMs;
@@ -101,12 +119,13 @@ public final class TimeWatch {
             GroupView group,
             LongSupplier clock) {
         this.plan = plan;
-        this.config = config;
+
         this.admin = admin;
         this.checkpoints = checkpoints;
         this.group = group;
         this.clock = clock;
-        this.flow = TimeFlow.of(plan, new MillraceSettings(config));
+        this.flow = TimeFlows.of(plan, config);
+        this.reporter = new TimeReporter(flow);
     }
 
     TimeFlow flow() {
@@ -204,15 +223,18 @@ public final class TimeWatch {
         if (!group.partitionCounts().equals(partitionCounts)) {
             layOut(group.partitionCounts());
         }
-        if (reporter == null) {
+        if (!laidOut) {
             pauseMs = BUSY_MS;
             return;
         }
         try {
-            Look look = look();
+            Reading look = look();
             Map<TopicPartition, Long> ends = new HashMap<>(look.ends());
             checkpointsEnd = Objects.requireNonNullElse(ends.remove(checkpoints.partition()), 0L);
-            report = reporter.report(askedAtMs, look.progress(), ends, clock.getAsLong());
+            if (Math.abs(clock.getAsLong() - askedAtMs) > LOST_MS) {
+                reporter.lostContact();
+            }
+            report = reporter.report(TaskProgress.look(askedAtMs, look.progress(), ends));
             pauseMs = look.equals(previous)
                     ? Math.max(
                             busyMs(), isUrgent() ? Math.min(SLOW_MS, pauseMs * 5 / 4) : Math.min(IDLE_MS, 2 * pauseMs))
@@ -235,14 +257,17 @@ public final class TimeWatch {
      * The ends come second, so they cover all that was written before the checkpoints. They are high watermarks, since
      * the last stable offset hides what was committed behind another writer's open transaction.
      */
-    private Look look() {
+    private Reading look() {
         boolean usesTopic = checkpoints.usesTopic();
         boolean remote = !isAllLocal();
-        if (usesTopic && remote) {
+        if (usesTopic && mayBeRewound) {
+            findRewound();
+        } else if (usesTopic && remote) {
             checkpoints.tryRead(partitions, checkpointsEnd);
         }
-        if (!usesTopic || (remote && Math.abs(askedAtMs - offsetsAtMs) >= OFFSETS_MS)) {
+        if (!usesTopic || Math.abs(askedAtMs - offsetsAtMs) >= OFFSETS_MS) {
             offsetsAtMs = askedAtMs;
+            earlierOffsets = offsets;
             Map<TopicPartition, OffsetAndMetadata> found = new HashMap<>();
             Futures.await(admin.committedOffsets(partitions))
                     .forEach((input, commit) -> commit.ifPresent(present -> found.put(input, present)));
@@ -250,7 +275,10 @@ public final class TimeWatch {
         }
         Map<TopicPartition, TaskProgress> progress = new HashMap<>();
         checkpoints.known(partitions).forEach((input, checkpoint) -> progress.put(input, checkpoint.progress()));
-        offsets.forEach((input, commit) -> CommitMetadata.progressIn(input, commit, usesTopic)
+        rewound.entrySet().removeIf(input -> !input.getValue().last().equals(progress.get(input.getKey())));
+        rewound.forEach((input, rewind) -> progress.put(input, rewind.next()));
+        offsets.forEach((input, commit) -> CommitMetadata.progressIn(
+                        input, commit, usesTopic && !commit.equals(earlierOffsets.get(input)))
                 .ifPresent(carried -> progress.merge(
                         input,
                         carried,
@@ -259,7 +287,26 @@ public final class TimeWatch {
         if (usesTopic) {
             asked.add(checkpoints.partition());
         }
-        return new Look(progress, Futures.await(admin.endOffsets(asked, IsolationLevel.READ_UNCOMMITTED)));
+        return new Reading(progress, Futures.await(admin.endOffsets(asked, IsolationLevel.READ_UNCOMMITTED)));
+    }
+
+    /** Offsets move back only while the whole group is stopped, so it is enough to look once. */
+    private void findRewound() {
+        Map<TopicPartition, TaskCheckpoint> before =
+                checkpoints.read(partitions).checkpoints();
+        // A task that commits between these two readings has counted its rewind in the checkpoint that comes last.
+        checkpoints
+                .read(partitions)
+                .offsets()
+                .forEach((input, commit) -> Optional.ofNullable(before.get(input))
+                        .flatMap(last -> ResumePoint.ifRewound(input, commit, last.progress()))
+                        .ifPresent(progress -> rewound.put(
+                                input,
+                                new Rewind(
+                                        Objects.requireNonNull(before.get(input))
+                                                .progress(),
+                                        progress))));
+        mayBeRewound = false;
     }
 
     private static long offsetIn(TaskProgress progress, TopicPartition input) {
@@ -268,19 +315,20 @@ public final class TimeWatch {
 
     private void layOut(Map<String, Integer> counts) {
         partitionCounts = counts;
-        reporter = null;
+        laidOut = false;
         // An assignment that refuses to run names no topics. Their tasks are not quiet for that.
         if (!counts.keySet().containsAll(plan.whole().namedTopics())) {
             return;
         }
         Map<String, List<TopicPartition>> bySource = new HashMap<>();
-        flow.watchedSources().keySet().forEach(source -> bySource.put(source, new ArrayList<>()));
+
         List<TopicPartition> all = new ArrayList<>();
         new TreeMap<>(counts)
                 .forEach((topic, count) -> plan.whole()
                         .sourceOf(topic)
                         .map(NodeSpec::name)
-                        .map(bySource::get)
+                        .filter(flow::watches)
+                        .map(source -> bySource.computeIfAbsent(source, first -> new ArrayList<>()))
                         .ifPresent(own -> {
                             for (int partition = 0; partition < count; partition++) {
                                 own.add(new TopicPartition(topic, partition));
@@ -288,10 +336,7 @@ public final class TimeWatch {
                             }
                         }));
         partitions = all;
-        reporter = new TimeReporter(
-                flow,
-                bySource,
-                config.getLong(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG),
-                new MillraceSettings(config).idleAdvanceMs());
+        reporter.layOut(bySource);
+        laidOut = true;
     }
 }

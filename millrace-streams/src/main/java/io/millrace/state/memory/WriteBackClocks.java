@@ -1,9 +1,9 @@
 package io.millrace.state.memory;
 
-import io.millrace.state.StoreClocks;
 import io.millrace.state.TaskState;
 import io.millrace.time.EventClock;
 import io.millrace.time.Horizon;
+import io.millrace.time.StoreClocks;
 import java.util.Collection;
 import java.util.function.Consumer;
 
@@ -18,7 +18,11 @@ final class WriteBackClocks implements StoreClocks {
         this.lock = lock;
     }
 
+    /** Files that are ahead of the commit have missed that time was taken back. */
     void limitRestored(String store, long timeMs) {
+        if (timeMs != EventClock.UNKNOWN) {
+            takeBack(store, timeMs);
+        }
         withClock(store, clock -> {
             clock.judgeBy(Horizon.NONE);
             clock.limitTo(timeMs);
@@ -41,6 +45,15 @@ final class WriteBackClocks implements StoreClocks {
     }
 
     @Override
+    public void takeBack(String store, long timeMs) {
+        withStore(store, found -> {
+            if (found.current.clock.nowMs() > timeMs) {
+                found.takeBackLocked(timeMs);
+            }
+        });
+    }
+
+    @Override
     public boolean cover(String store) {
         return withClock(store, clock -> {});
     }
@@ -57,13 +70,17 @@ final class WriteBackClocks implements StoreClocks {
 
     /** Returns whether there is such a store. */
     private boolean withClock(String store, Consumer<EventClock> action) {
+        return withStore(store, found -> action.accept(found.current.clock));
+    }
+
+    private boolean withStore(String store, Consumer<WriteBackStore> action) {
         boolean found = false;
         synchronized (lock) {
             for (WriteBackRows<?> rows : stores) {
                 String name = rows.spec().name();
                 if (name.startsWith(store)
                         && (name.equals(store) || name.equals(store + TaskState.REGISTERED_ROWS_SUFFIX))) {
-                    action.accept(rows.store.current.clock);
+                    action.accept(rows.store);
                     found = true;
                 }
             }

@@ -27,7 +27,14 @@ final class WriteBackSessions extends WriteBackRows<SessionRows> implements Sess
     @Override
     public void put(byte[] key, long startMs, long endMs, byte @Nullable [] value, long timestampMs, Header[] headers) {
         requireOwner();
-        store.putTimed(key, endMs, store.layout.sessionMinor(startMs), value, timestampMs, headers);
+        store.putTimed(key, endMs, store.layout.sessionMinor(startMs), value, timestampMs, headers, true);
+    }
+
+    @Override
+    public boolean offer(
+            byte[] key, long startMs, long endMs, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        requireOwner();
+        return store.putTimed(key, endMs, store.layout.sessionMinor(startMs), value, timestampMs, headers, false);
     }
 
     @Override

@@ -212,30 +212,63 @@ final class WriteBackStore {
         return scan;
     }
 
-    /** Writes a window or session, unless its time has expired. It is logged and emitted either way. */
-    void putTimed(byte[] key, long time, long minor, byte @Nullable [] value, long timestampMs, Header[] headers) {
+    /**
+     * Writes a window or session, unless its time has expired, and returns whether it did.
+     *
+     * @param announces whether it is logged and emitted either way
+     */
+    boolean putTimed(
+            byte[] key,
+            long time,
+            long minor,
+            byte @Nullable [] value,
+            long timestampMs,
+            Header[] headers,
+            boolean announces) {
         beforeWrite(key, time, minor);
         boolean expired;
+        boolean held;
         synchronized (lock) {
             requireOpen();
             observeLocked(time, value);
             expired = time < oldestTime(Reader.OWNER);
-            if (time < oldestHeldTime(Reader.OWNER)
-                    || (value == null && spec.shape().keepsDuplicates())) {
+            held = time >= oldestHeldTime(Reader.OWNER);
+            if (!held && !announces) {
+                return false;
+            }
+            if (!held || (value == null && spec.shape().keepsDuplicates())) {
                 announceLocked(new Entry(layout, key, time, minor), value, timestampMs, headers);
             } else {
                 putLocked(key, time, minor, value, timestampMs, headers, true);
             }
         }
         afterWrite(expired);
+        return held;
     }
 
     /** Moves the clock. As in Kafka Streams, a deletion does not in an in-memory session store or a persistent store of duplicates. */
     void observeLocked(long time, byte @Nullable [] value) {
         StoreShape shape = spec.shape();
         if (value != null || !(shape.persistent() ? shape.keepsDuplicates() : shape.kind() == StoreKind.SESSION)) {
-            current.clock.observe(time);
+            observeLocked(time);
         }
+    }
+
+    void observeLocked(long time) {
+        long beforeMs = current.clock.nowMs();
+        current.clock.observe(time);
+        if (current.clock.nowMs() < beforeMs) {
+            takeBackLocked(current.clock.nowMs());
+        }
+    }
+
+    /** Lets it take rows again that it would have expired. Those that it has dropped stay gone. */
+    void takeBackLocked(long timeMs) {
+        if (spill != null && confirmed.clock.nowMs() > timeMs) {
+            // The disk deletes expired segments only with its next write, and they must not come back.
+            spill.write(confirmed);
+        }
+        List.of(confirmed, sealed, current).forEach(progress -> progress.clock.takeBack(timeMs));
     }
 
     /** Follow it with {@link #afterWrite}, outside the lock. */

@@ -89,10 +89,11 @@ final class WriteBackVersions extends WriteBackRows<VersionedRows> implements Ve
     }
 
     private long insert(byte[] key, byte @Nullable [] value, long timestampMs, boolean restoring) {
+        store.observeLocked(timestampMs);
         if (isBeyondHistory(timestampMs)) {
             return PUT_RETURN_CODE_NOT_PUT;
         }
-        store.current.clock.observe(timestampMs);
+
         Entry next = store.getLocked(key, RowLayout.LATEST, VERSION, reader);
         if (next == null || next.timestampMs > timestampMs) {
             next = firstEndingAfter(key, timestampMs);

@@ -36,13 +36,23 @@ final class WriteBackWindows extends WriteBackRows<WindowRows> implements Window
 
     @Override
     public void put(byte[] key, long startMs, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        write(key, startMs, value, timestampMs, headers, true);
+    }
+
+    @Override
+    public boolean offer(byte[] key, long startMs, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        return write(key, startMs, value, timestampMs, headers, false);
+    }
+
+    private boolean write(
+            byte[] key, long startMs, byte @Nullable [] value, long timestampMs, Header[] headers, boolean announces) {
         requireOwner();
         int sequence = 0;
         if (keepsDuplicates) {
             sequence = (store.current.sequence + 1) & Integer.MAX_VALUE;
             store.current.sequence = sequence;
         }
-        store.putTimed(key, startMs, sequence, value, timestampMs, headers);
+        return store.putTimed(key, startMs, sequence, value, timestampMs, headers, announces);
     }
 
     @Override

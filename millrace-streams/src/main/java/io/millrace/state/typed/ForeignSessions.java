@@ -3,6 +3,7 @@ package io.millrace.state.typed;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import io.millrace.state.SessionRows;
+import java.util.function.Consumer;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.utils.Bytes;
@@ -43,17 +44,31 @@ final class ForeignSessions extends ForeignRows<SessionRows> implements SessionR
 
     @Override
     public void put(byte[] key, long startMs, long endMs, byte @Nullable [] value, long timestampMs, Header[] headers) {
-        Windowed<Bytes> session = new Windowed<>(Bytes.wrap(key), new SessionWindow(startMs, endMs));
         adapter.write(
                 new DetachedRow(key, startMs, endMs, value, timestampMs, headers),
                 () -> get(key, startMs, endMs),
-                packed -> {
-                    if (packed == null) {
-                        store.remove(session);
-                    } else {
-                        store.put(session, packed);
-                    }
-                });
+                writer(key, startMs, endMs));
+    }
+
+    @Override
+    public boolean offer(
+            byte[] key, long startMs, long endMs, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        return adapter.offer(
+                new DetachedRow(key, startMs, endMs, value, timestampMs, headers),
+                endMs,
+                () -> get(key, startMs, endMs),
+                writer(key, startMs, endMs));
+    }
+
+    private Consumer<byte @Nullable []> writer(byte[] key, long startMs, long endMs) {
+        Windowed<Bytes> session = new Windowed<>(Bytes.wrap(key), new SessionWindow(startMs, endMs));
+        return packed -> {
+            if (packed == null) {
+                store.remove(session);
+            } else {
+                store.put(session, packed);
+            }
+        };
     }
 
     @Override

@@ -50,6 +50,15 @@ final class ForeignWindows extends ForeignRows<WindowRows> implements WindowRows
     }
 
     @Override
+    public boolean offer(byte[] key, long startMs, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        return adapter.offer(
+                new DetachedRow(key, startMs, endOf(startMs), value, timestampMs, headers),
+                startMs,
+                () -> get(key, startMs),
+                packed -> store.put(Bytes.wrap(key), packed, startMs));
+    }
+
+    @Override
     public RowIterator fetch(byte[] key, long fromStartMs, long toStartMs, boolean forward) {
         Instant from = Instant.ofEpochMilli(fromStartMs);
         Instant to = Instant.ofEpochMilli(toStartMs);

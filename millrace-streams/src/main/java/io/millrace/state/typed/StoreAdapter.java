@@ -46,6 +46,7 @@ final class StoreAdapter {
     private final Map<Bytes, Held> held = new LinkedHashMap<>();
 
     private long heldBytes;
+    private long highestMs;
     private int sequence;
     private @Nullable EmitListener listener;
 
@@ -108,22 +109,39 @@ final class StoreAdapter {
      * @param put hands the store the packed value
      */
     void write(Row row, Supplier<@Nullable Row> before, Consumer<byte @Nullable []> put) {
+        write(row, before, put, false);
+    }
+
+    /** The same, unless the store refuses the row as expired. Only reading it back tells, which is done if it is old enough. */
+    boolean offer(Row row, long timeMs, Supplier<@Nullable Row> stored, Consumer<byte @Nullable []> put) {
+        highestMs = Math.max(highestMs, timeMs);
+        return write(
+                row,
+                stored,
+                put,
+                row.value() != null && highestMs - timeMs >= spec.shape().retentionMs());
+    }
+
+    private boolean write(Row row, Supplier<@Nullable Row> stored, Consumer<byte @Nullable []> put, boolean checks) {
         byte[] packed = layout.pack(row.value(), row.timestampMs(), row.headers());
-        if (!spec.caching()) {
-            put.accept(packed);
-            wrote(row);
-            return;
-        }
-        Bytes key = Bytes.wrap(changelogKey(row));
-        Held earlier = held.get(key);
-        Row emitted = earlier != null ? earlier.emitted : listener == null ? null : before.get();
+        Bytes key = spec.caching() ? Bytes.wrap(changelogKey(row)) : null;
+        Held earlier = key == null ? null : held.get(key);
+        Row emitted = earlier != null ? earlier.emitted : key == null || listener == null ? null : stored.get();
         put.accept(packed);
+        if (checks && stored.get() == null) {
+            return false;
+        }
+        if (key == null) {
+            wrote(row);
+            return true;
+        }
         advancePosition();
         release(key);
         Held update = new Held(row, emitted, host.input().copy());
         held.put(key, update);
         heldBytes += update.sizeBytes();
         emitDownTo(maxHeldBytes);
+        return true;
     }
 
     /** Notes a write that is not held back. */

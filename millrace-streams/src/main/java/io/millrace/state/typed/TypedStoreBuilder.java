@@ -36,6 +36,11 @@ final class TypedStoreBuilder<S extends StateStore> implements ShapedStoreBuilde
     }
 
     @Override
+    public boolean cachingEnabled() {
+        return caching;
+    }
+
+    @Override
     public StoreBuilder<S> withCachingEnabled() {
         if (shape.kind() == StoreKind.VERSIONED) {
             throw new IllegalStateException("Versioned stores do not support caching");

@@ -33,8 +33,11 @@ class LateRecordsTest {
 
     private static List<String> late(
             Function<KStream<String, String>, KTable<?, ?>> table, String inputs, String topic) {
-        return WindowRun.of(table)
-                .with(MillraceSettings.LATE_RECORDS_TOPIC, topic)
+        return late(WindowRun.of(table), inputs, topic);
+    }
+
+    private static List<String> late(WindowRun run, String inputs, String topic) {
+        return run.with(MillraceSettings.LATE_RECORDS_TOPIC, topic)
                 .play(
                         inputs,
                         driver -> driver
@@ -116,15 +119,17 @@ class LateRecordsTest {
     @Test
     void aRecordThatWaitedIsKeptRatherThanTheOneThatMadeItDue() {
         assertThat(late(
-                        in -> only(in, "l")
-                                .leftJoin(
-                                        only(in, "r"),
-                                        (left, right) -> left + right,
-                                        JoinWindows.ofTimeDifferenceWithNoGrace(ms(20)))
-                                .groupByKey()
-                                .windowedBy(TENS)
-                                .count(SUM),
-                        "a=lonely@1 b=l@15 b=r@15 c=r@30"))
+                        WindowRun.of(in -> only(in, "l")
+                                        .leftJoin(
+                                                only(in, "r"),
+                                                (left, right) -> left + right,
+                                                JoinWindows.ofTimeDifferenceWithNoGrace(ms(20)))
+                                        .groupByKey()
+                                        .windowedBy(TENS)
+                                        .count(SUM))
+                                .with(MillraceSettings.WATERMARKS, "false"),
+                        "a=lonely@1 b=l@15 b=r@15 c=r@30",
+                        "late"))
                 .containsExactly("a=lonely operator:sum window.start:0 window.end:10 timestamp:1 lateness.ms:14");
     }
 

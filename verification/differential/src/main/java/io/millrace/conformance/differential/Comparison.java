@@ -33,13 +33,17 @@ public record Comparison(Function<Scenario, Trace> a, Function<Scenario, Trace> 
      * record, so where caches would merge updates between commits, Millrace's must too.
      */
     public static Comparison withPeer(Engine peer, Engine millrace) {
+        // The peer lets a window close on results that are still held above it. The simulator checks that Millrace does
+        // not.
+        Engine unwaiting = millrace.with(Map.of("millrace.watermarks", "false"));
         UnaryOperator<Scenario> comparable = scenario -> scenario.settings().get(Option.CACHE)
                 ? scenario.withSettings(scenario.settings().without(Option.RECORDS_PER_COMMIT))
                 : scenario;
         return new Comparison(
                 scenario ->
                         peer.run(comparable.apply(scenario).withFreshArrays().withNullInitializers()),
-                scenario -> millrace.run(comparable.apply(scenario)),
+                scenario ->
+                        (scenario.hasClockBelowHeldResults() ? unwaiting : millrace).run(comparable.apply(scenario)),
                 Set.of());
     }
 

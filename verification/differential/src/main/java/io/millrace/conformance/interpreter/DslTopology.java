@@ -75,6 +75,7 @@ final class DslTopology {
         if (table != null) {
             new Witnesses(code).ofSuppressedSessions(table);
             new Witnesses(code).ofOldValues(table);
+            new Witnesses(code).ofCogroup(table);
         }
     }
 

@@ -170,13 +170,30 @@ final class Witnesses {
 
     /** For any table. It is watched if it holds sessions that a suppression makes final. */
     void ofSuppressedSessions(KTable<Object, Object> table) {
-        if (code.get(Option.WINDOW) == WindowKind.SESSION
-                && code.scenario().nodes().stream()
-                        .filter(node -> node.get(Option.UNTIL_CLOSED))
-                        .flatMap(this::aggregationsAbove)
-                        .anyMatch(code.node()::equals)) {
+        if (code.get(Option.WINDOW) == WindowKind.SESSION && isSuppressed()) {
             watchMerges(table);
         }
+    }
+
+    private boolean isSuppressed() {
+        return code.scenario().nodes().stream()
+                .filter(node -> node.get(Option.UNTIL_CLOSED))
+                .flatMap(this::aggregationsAbove)
+                .anyMatch(code.node()::equals);
+    }
+
+    /** One input of a cogroup updates a window that the other has made its store expire, or that has had its final result. */
+    void ofCogroup(KTable<Object, Object> table) {
+        if (code.node().operator() != Operator.COGROUP || code.get(Option.WINDOW) == WindowKind.NONE) {
+            return;
+        }
+        long keptMs = isSuppressed() || code.get(Option.MATERIALIZED) == Option.Materialization.ABSENT
+                ? 0
+                : code.get(Option.EXTRA_RETENTION_MS);
+        watch(table.toStream(), update -> {
+            observe(update);
+            testify(endMs(update) + graceMs(code.node()) + keptMs <= nowMs, "updated a window that was gone");
+        });
     }
 
     /** A session that is merged away after it has closed. */

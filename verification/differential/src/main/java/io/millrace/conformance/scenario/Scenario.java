@@ -98,4 +98,26 @@ public record Scenario(Options settings, List<Node> nodes, List<Step> steps) {
         }
         return text.toString();
     }
+
+    /** Whether something closes or expires by event time below an operator that holds results back. */
+    public boolean hasClockBelowHeldResults() {
+        return nodes.stream().anyMatch(node -> hasClock(node) && isBelowHeldResults(node));
+    }
+
+    private static boolean hasClock(Node node) {
+        return node.get(Option.WINDOW) != Option.WindowKind.NONE
+                || node.operator() == Operator.STREAM_JOIN
+                || node.get(Option.BUFFERED)
+                || node.get(Option.STORE_KIND) != Option.StoreKind.KEY_VALUE;
+    }
+
+    private boolean isBelowHeldResults(Node node) {
+        return node.inputs().stream()
+                .map(this::node)
+                .anyMatch(above -> above.operator() == Operator.SUPPRESS
+                        || above.get(Option.EMIT_FINAL)
+                        || above.get(Option.BUFFERED)
+                        || (above.operator() == Operator.STREAM_JOIN && above.get(Option.JOIN) != Option.JoinKind.INNER)
+                        || isBelowHeldResults(above));
+    }
 }

@@ -1,28 +1,46 @@
-package io.millrace.task;
+package io.millrace.time;
 
 import java.util.Comparator;
+import java.util.List;
 import java.util.PriorityQueue;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.Punctuator;
 
 /** The schedules of a task that follow one kind of time. */
-final class Punctuations {
+public final class Punctuations {
     private final PriorityQueue<Schedule> schedules = new PriorityQueue<>(Comparator.comparingLong(s -> s.dueMs));
 
-    Cancellable add(long firstDueMs, long intervalMs, Punctuator punctuator) {
+    /** The shortest interval that there has been. */
+    long shortestMs = Long.MAX_VALUE;
+
+    public Cancellable add(long firstDueMs, long intervalMs, Punctuator punctuator) {
+        shortestMs = Math.min(shortestMs, intervalMs);
         Schedule schedule = new Schedule(firstDueMs, intervalMs, punctuator);
         schedules.add(schedule);
         return schedule;
     }
 
+    /** Has each schedule that has run go on from an earlier time. */
+    public void takeBack(long nowMs) {
+        List<Schedule> all = List.copyOf(schedules);
+        schedules.clear();
+        for (Schedule schedule : all) {
+            if (schedule.dueMs > nowMs) {
+                long dueMs = nowMs + 1 + (schedule.dueMs - nowMs - 1) % schedule.intervalMs;
+                schedule.dueMs = Math.max(schedule.firstDueMs, dueMs);
+            }
+            schedules.add(schedule);
+        }
+    }
+
     /** When the next one is due, or never. */
-    long nextDueMs() {
+    public long nextDueMs() {
         Schedule next = schedules.peek();
         return next == null ? Long.MAX_VALUE : next.dueMs;
     }
 
     /** Runs each schedule that is due, once, however many intervals it has missed. Returns whether any ran. */
-    boolean runDue(long nowMs) {
+    public boolean runDue(long nowMs) {
         boolean ran = false;
         while (!schedules.isEmpty() && nextDueMs() <= nowMs) {
             Schedule schedule = schedules.remove();
@@ -40,12 +58,14 @@ final class Punctuations {
     }
 
     private static final class Schedule implements Cancellable {
+        final long firstDueMs;
         final long intervalMs;
         final Punctuator punctuator;
         long dueMs;
         volatile boolean cancelled;
 
         Schedule(long dueMs, long intervalMs, Punctuator punctuator) {
+            this.firstDueMs = dueMs;
             this.dueMs = dueMs;
             this.intervalMs = intervalMs;
             this.punctuator = punctuator;

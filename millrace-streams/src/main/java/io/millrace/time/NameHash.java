@@ -1,4 +1,4 @@
-package io.millrace.checkpoint;
+package io.millrace.time;
 
 import java.io.DataOutput;
 import java.io.IOException;
@@ -8,7 +8,7 @@ import java.util.UUID;
 
 /** Stands for the name of a node or store in a checkpoint. Generated names are long, and a task may have hundreds. */
 public record NameHash(long bits) {
-    static final int BYTES = 6;
+    public static final int BYTES = 6;
 
     public static NameHash of(String name) {
         long digest =
@@ -16,12 +16,12 @@ public record NameHash(long bits) {
         return new NameHash((digest >>> 4) & ((1L << (BYTES * Byte.SIZE)) - 1));
     }
 
-    static NameHash read(ByteBuffer in) {
+    public static NameHash read(ByteBuffer in) {
         return new NameHash(
                 (Short.toUnsignedLong(in.getShort()) << Integer.SIZE) | Integer.toUnsignedLong(in.getInt()));
     }
 
-    void write(DataOutput out) throws IOException {
+    public void write(DataOutput out) throws IOException {
         out.writeShort((int) (bits >>> Integer.SIZE));
         out.writeInt((int) bits);
     }

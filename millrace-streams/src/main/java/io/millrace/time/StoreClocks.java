@@ -1,15 +1,15 @@
-package io.millrace.state;
-
-import io.millrace.time.EventClock;
-import io.millrace.time.Horizon;
+package io.millrace.time;
 
 /** The clocks by which a task's stores expire their rows. */
 public interface StoreClocks {
-    /** Ends the limits of a restore. From now on, a write that the horizon does not admit expires nothing. */
+    /** Ends the limits of a restore. From now on, a write from beyond the horizon is doubted. */
     void start(Horizon horizon);
 
     /** Keeps a store's clock from passing this time, and lets it catch up with its rows as far as that. */
     void limit(String store, long timeMs);
+
+    /** Moves a store's clock back, if it is beyond this time. */
+    void takeBack(String store, long timeMs);
 
     /** False for a store that keeps its own data, and so expires it by a time of its own. */
     boolean cover(String store);

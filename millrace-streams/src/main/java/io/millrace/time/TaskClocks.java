@@ -1,10 +1,10 @@
-package io.millrace.task;
+package io.millrace.time;
 
-import io.millrace.checkpoint.NameHash;
-import io.millrace.checkpoint.TaskTimes;
-import io.millrace.time.EventClock;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -13,11 +13,20 @@ import java.util.function.Supplier;
 final class TaskClocks {
     private final TaskTimes resumed;
     private final Map<NameHash, EventClock> clocks = new HashMap<>();
+    private final Map<NameHash, EventClock> doubting = new HashMap<>();
     private final Map<NameHash, LongSupplier> storeTimes = new HashMap<>();
     private final Map<NameHash, Supplier<TaskTimes.Sink>> sinks = new HashMap<>();
 
+    /** See {@link TaskTimes#retimed}. */
+    final Set<NameHash> retimed;
+
+    /** How many of them its clocks have followed. */
+    int upstreamRewinds;
+
     TaskClocks(TaskTimes resumed) {
         this.resumed = resumed;
+        this.upstreamRewinds = resumed.rewinds().upstream();
+        this.retimed = new HashSet<>(resumed.retimed());
     }
 
     EventClock clock(String name) {
@@ -25,19 +34,37 @@ final class TaskClocks {
             EventClock clock = new EventClock();
             TaskTimes.Clock saved = resumed.clocks().get(hash);
             if (saved != null) {
-                clock.observe(saved.nowMs());
+                clock.resumeAt(saved.nowMs());
                 clock.recall(saved.highestMs());
             }
             return clock;
         });
     }
 
+    /** Has a clock go on doubting what it did at the last commit, and commits what it doubts from now on. */
+    void trackDoubt(String name, EventClock clock) {
+        NameHash hash = NameHash.of(name);
+        doubting.put(hash, clock);
+        Long doubtedMs = resumed.doubtedMs().get(hash);
+        if (doubtedMs != null) {
+            clock.addDoubt(doubtedMs);
+        }
+    }
+
+    Collection<EventClock> doubting() {
+        return doubting.values();
+    }
+
+    boolean isRewound() {
+        return resumed.rewinds().pending();
+    }
+
     boolean wasResumed(String clock) {
         return resumed.clocks().containsKey(NameHash.of(clock));
     }
 
-    TaskTimes.Sink resumedSink(String name) {
-        return resumed.sinks().getOrDefault(NameHash.of(name), TaskTimes.Sink.UNKNOWN);
+    TaskTimes.Sink resumedSink(TimeNode sink) {
+        return resumed.sink(sink.hash);
     }
 
     void trackStore(String name, LongSupplier timeMs) {
@@ -49,10 +76,15 @@ final class TaskClocks {
     }
 
     TaskTimes snapshot() {
+        Map<NameHash, Long> doubtedMs = read(doubting, EventClock::doubtedMs);
+        doubtedMs.values().removeIf(timeMs -> timeMs == EventClock.UNKNOWN);
         return new TaskTimes(
                 read(clocks, clock -> new TaskTimes.Clock(clock.nowMs(), Math.max(clock.nowMs(), clock.highestMs()))),
                 read(storeTimes, LongSupplier::getAsLong),
-                read(sinks, Supplier::get));
+                read(sinks, Supplier::get),
+                Set.copyOf(retimed),
+                doubtedMs,
+                new TaskTimes.Rewinds(resumed.rewinds().own(), upstreamRewinds, false));
     }
 
     private static <T, V> Map<NameHash, V> read(Map<NameHash, T> sources, Function<T, V> reading) {

@@ -1,0 +1,70 @@
+package io.millrace.time;
+
+import io.millrace.time.TimeFlow.Step;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * The plan for a sub-topology that joins a stream with a table from behind a hop. {@link TableGate} runs it.
+ *
+ * @param node below the hops of all such tables
+ * @param feeding the sources, anywhere, whose records have yet to pass a hop on their way to those tables
+ * @param waiting the other sources of the sub-topology. All wait together, so that they stay merged by timestamp.
+ */
+record Gate(TimeNode node, Set<TimeNode> feeding, Set<TimeNode> waiting) {
+    /** Leaves out the gates that would wait for each other. */
+    static List<Gate> allOf(List<Step> steps, TimeFlow flow) {
+        Map<Integer, List<Step>> bySubtopology = new TreeMap<>();
+        steps.forEach(step -> bySubtopology
+                .computeIfAbsent(step.subtopology(), first -> new ArrayList<>())
+                .add(step));
+        List<Gate> gates = new ArrayList<>();
+        bySubtopology.forEach((id, own) -> {
+            Set<TimeNode> tables = new LinkedHashSet<>();
+            Set<TimeNode> streams = new HashSet<>();
+            Set<TimeNode> waiting = new HashSet<>();
+            for (Step step : own) {
+                waiting.addAll(flow.sourcesOf(step.name()));
+                String table = step.timing().table();
+                if (table != null) {
+                    flow.sourcesOf(table).stream().filter(TimeNode::isBehindHop).forEach(source -> {
+                        tables.add(source);
+                        streams.addAll(flow.sourcesOf(step.name()));
+                    });
+                }
+            }
+            Set<TimeNode> feeding = new HashSet<>();
+            tables.forEach(source -> addUpstream(source, feeding));
+            waiting.removeAll(tables);
+            waiting.removeAll(feeding);
+            if (!Collections.disjoint(streams, waiting)) {
+                TimeNode node = new TimeNode("the tables of sub-topology " + id, TimeNode.Role.GATE, Timing.NONE);
+                tables.forEach(source -> TimeFlow.connect(source, node));
+                gates.add(new Gate(node, feeding, waiting));
+            }
+        });
+        return gates.stream()
+                .filter(gate -> !gate.waitsFor(gate, gates, new HashSet<>()))
+                .toList();
+    }
+
+    private static void addUpstream(TimeNode source, Set<TimeNode> all) {
+        source.writers.stream().flatMap(sink -> sink.sources.stream()).forEach(upstream -> {
+            if (all.add(upstream)) {
+                addUpstream(upstream, all);
+            }
+        });
+    }
+
+    private boolean waitsFor(Gate target, List<Gate> all, Set<Gate> seen) {
+        return all.stream()
+                .filter(other -> !Collections.disjoint(feeding, other.waiting))
+                .anyMatch(other -> other.equals(target) || (seen.add(other) && other.waitsFor(target, all, seen)));
+    }
+}

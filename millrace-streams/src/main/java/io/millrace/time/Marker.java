@@ -1,0 +1,126 @@
+package io.millrace.time;
+
+import io.millrace.time.TimeNode.Role;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The frontiers of one look, on their way through the hops. They <i>arrive</i> at a source once all that they cover is
+ * in its topics, and <i>pass</i> it once its readers have committed that. So they travel like a record in every
+ * partition, and the topics hold nothing but the application's own bytes.
+ */
+final class Marker {
+    private static final class Arrival {
+        final Frontier frontier;
+        final List<TopicPartition> partitions;
+        final long[] ends;
+
+        Arrival(Frontier frontier, List<TopicPartition> partitions, Look look) {
+            this.frontier = frontier;
+            this.partitions = partitions;
+            this.ends = partitions.stream()
+                    .mapToLong(partition -> look.of(partition).end())
+                    .toArray();
+        }
+
+        boolean hasPassed(Look look) {
+            for (int i = 0; i < ends.length; i++) {
+                if (look.of(partitions.get(i)).offset() < ends[i]) {
+                    return false;
+                }
+            }
+            return true;
+        }
+    }
+
+    private final Lanes lanes;
+    private final Map<TimeNode, Frontier> frontiers;
+    private final Set<NameHash> retimed;
+    private final Map<TimeNode, Arrival> arrivals = new HashMap<>();
+
+    /** @param retimed the sources and processors that change timestamps */
+    Marker(Lanes lanes, Look look, Set<NameHash> retimed) {
+        this.lanes = lanes;
+        this.retimed = retimed;
+        lanes.observe(look, this::retimes);
+        this.frontiers = lanes.frontiers(look, this::retimes);
+    }
+
+    private boolean retimes(TimeNode node) {
+        return node.role == Role.SOURCE
+                ? retimed.contains(node.hash)
+                : node.anyAbove(above -> above.isProcessor() && retimed.contains(above.hash));
+    }
+
+    /** Takes it as far towards a node as this look allows. Returns null until it has arrived at all the node's sources. */
+    @Nullable
+    Frontier at(TimeNode node, Look look) {
+        if (node.role == Role.SOURCE) {
+            Arrival arrival = arrive(node, look);
+            return arrival == null ? null : arrival.frontier;
+        }
+        Frontier all = Frontier.EMPTY;
+        boolean arrived = true;
+        for (TimeNode parent : node.above) {
+            Frontier frontier = at(parent, look);
+            arrived &= frontier != null;
+            if (frontier != null) {
+                // The timestamps of what is held above such a processor mean nothing below it.
+                all = all.meet(retimed.contains(parent.hash) ? frontier.holdingFrom(Long.MAX_VALUE) : frontier);
+            }
+        }
+        return arrived ? all : null;
+    }
+
+    private @Nullable Arrival arrive(TimeNode source, Look look) {
+        Arrival arrival = arrivals.get(source);
+        if (arrival != null) {
+            return arrival;
+        }
+        Frontier all = frontiers.getOrDefault(source, Frontier.EMPTY);
+        List<TimeNode> writers = retimes(source) ? List.of() : source.writers;
+        boolean arrived = true;
+        for (TimeNode sink : writers) {
+            Frontier written = writtenBy(sink, look);
+            arrived &= written != null;
+            all = written == null ? all : all.meet(written);
+        }
+        if (!arrived) {
+            return null;
+        }
+        arrival = new Arrival(
+                all,
+                lanes.partitionsOf(source).stream()
+                        .filter(partition -> !writers.isEmpty() && source.hops.contains(partition.topic()))
+                        .toList(),
+                look);
+        arrivals.put(source, arrival);
+        return arrival;
+    }
+
+    private @Nullable Frontier writtenBy(TimeNode sink, Look look) {
+        Frontier inbound = at(sink, look);
+        if (inbound == null
+                || !sink.sources.stream()
+                        .map(arrivals::get)
+                        .allMatch(arrival -> arrival != null && arrival.hasPassed(look))) {
+            return null;
+        }
+        long heldFromMs = inbound.heldFromMs();
+        for (TimeNode source : sink.sources) {
+            for (TopicPartition partition : lanes.partitionsOf(source)) {
+                heldFromMs = Math.min(
+                        heldFromMs, look.of(partition).times().sink(sink.hash).heldFromMs());
+            }
+        }
+        if (retimes(sink)) {
+            Frontier written = frontiers.getOrDefault(sink, Frontier.EMPTY).fedBy(inbound);
+            return (sink.isBehindHop() ? written.behindBy(inbound) : written).holdingFrom(heldFromMs);
+        }
+        return inbound.holdingFrom(heldFromMs);
+    }
+}

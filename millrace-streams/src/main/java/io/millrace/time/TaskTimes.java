@@ -1,0 +1,99 @@
+package io.millrace.time;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BinaryOperator;
+
+/**
+ * The event time of a task's operators, stores and sinks, as it is committed.
+ *
+ * @param storeTimesMs by which stores expire their rows
+ * @param sinks those that write to a hop below a processor or an operator that holds results
+ * @param retimed the processors and sources that have been seen to change a timestamp
+ * @param doubtedMs by clock or partition, the timestamp from the future that it may yet believe
+ */
+public record TaskTimes(
+        Map<NameHash, Clock> clocks,
+        Map<NameHash, Long> storeTimesMs,
+        Map<NameHash, Sink> sinks,
+        Set<NameHash> retimed,
+        Map<NameHash, Long> doubtedMs,
+        Rewinds rewinds) {
+    public static final TaskTimes NONE = new TaskTimes(Map.of(), Map.of(), Map.of(), Set.of(), Map.of(), Rewinds.NONE);
+
+    /** An operator's time, and the highest plausible timestamp that it has seen. A watermark may keep the two apart. */
+    public record Clock(long nowMs, long highestMs) {
+        Clock max(Clock other) {
+            return new Clock(Math.max(nowMs, other.nowMs), Math.max(highestMs, other.highestMs));
+        }
+    }
+
+    /**
+     * What the readers of a hop need to know of one writer.
+     *
+     * @param writtenMs the highest plausible timestamp that it has written
+     * @param heldFromMs the earliest result that an operator above it still holds, or the largest value
+     */
+    public record Sink(long writtenMs, long heldFromMs) {
+        private static final Sink UNKNOWN = new Sink(EventClock.UNKNOWN, Long.MAX_VALUE);
+
+        Sink max(Sink other) {
+            return new Sink(Math.max(writtenMs, other.writtenMs), Math.min(heldFromMs, other.heldFromMs));
+        }
+    }
+
+    /**
+     * How often offsets have been moved back. Replayed records would all be late by the clocks of the first run.
+     *
+     * @param own of this task
+     * @param upstream of all partitions upstream of it, together
+     * @param pending whether the clocks are still those from before its own last one; never so in a commit
+     */
+    public record Rewinds(int own, int upstream, boolean pending) {
+        public static final Rewinds NONE = new Rewinds(0, 0, false);
+    }
+
+    /** The same, for a task whose offsets have been moved back. Its stores are restored by the old times, so that what had expired stays gone. */
+    public TaskTimes rewound() {
+        return new TaskTimes(
+                clocks,
+                storeTimesMs,
+                Map.of(),
+                retimed,
+                Map.of(),
+                new Rewinds(rewinds.own + 1, rewinds.upstream, true));
+    }
+
+    /** Those of a task that has only these clocks and stores. */
+    public static TaskTimes of(Map<NameHash, Clock> clocks, Map<NameHash, Long> storeTimesMs) {
+        return new TaskTimes(clocks, storeTimesMs, Map.of(), Set.of(), Map.of(), Rewinds.NONE);
+    }
+
+    Sink sink(NameHash name) {
+        return sinks.getOrDefault(name, Sink.UNKNOWN);
+    }
+
+    /** The later of each figure. A task's inputs can have different checkpoints, as after a redeploy that merged them. */
+    public TaskTimes max(TaskTimes other) {
+        Set<NameHash> either = new HashSet<>(retimed);
+        either.addAll(other.retimed);
+        return new TaskTimes(
+                merge(clocks, other.clocks, Clock::max),
+                merge(storeTimesMs, other.storeTimesMs, Math::max),
+                merge(sinks, other.sinks, Sink::max),
+                either,
+                merge(doubtedMs, other.doubtedMs, Math::max),
+                new Rewinds(
+                        Math.max(rewinds.own, other.rewinds.own),
+                        Math.max(rewinds.upstream, other.rewinds.upstream),
+                        false));
+    }
+
+    private static <V> Map<NameHash, V> merge(Map<NameHash, V> one, Map<NameHash, V> other, BinaryOperator<V> later) {
+        Map<NameHash, V> both = new HashMap<>(one);
+        other.forEach((name, value) -> both.merge(name, value, later));
+        return both;
+    }
+}

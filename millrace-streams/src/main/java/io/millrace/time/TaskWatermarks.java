@@ -1,0 +1,125 @@
+package io.millrace.time;
+
+import io.millrace.time.TimedOperator.Scope;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** The watermarks of one task: from the application's reports behind a hop, and else from its own partitions. */
+final class TaskWatermarks {
+    private final List<? extends TimedInput> inputs;
+    private final List<TimeNode> vouchedFor;
+    private final Awaiting reports;
+    private final @Nullable TimeReporter reporter;
+    private final long heapPatienceMs;
+    private TimeReport own = TimeReport.NONE;
+    private volatile String unreached = "";
+
+    /** @param onHeap whether the task has windows that cannot spill to disk */
+    TaskWatermarks(
+            TimeFlow flow, List<? extends TimedInput> inputs, Collection<TimedOperator> operators, boolean onHeap) {
+        this.inputs = inputs;
+        this.vouchedFor = inputs.stream()
+                .filter(input ->
+                        flow.isVouchedFor(input.source(), input.partition().topic()))
+                .map(input -> flow.node(input.source()))
+                .toList();
+        this.heapPatienceMs = onHeap ? flow.settings.patientSilenceMs() : Long.MAX_VALUE;
+        this.reports = new Awaiting(
+                inputs.stream()
+                        .filter(input -> flow.watches(input.source())
+                                && flow.node(input.source())
+                                        .hops
+                                        .contains(input.partition().topic()))
+                        .toList(),
+                TimedInput::offset);
+        List<TimeNode> merging = operators.stream()
+                .filter(operator -> operator.scope == Scope.TASK)
+                .map(operator -> operator.node)
+                .toList();
+        if (merging.isEmpty()) {
+            this.reporter = null;
+        } else {
+            Map<String, List<TopicPartition>> partitions = new HashMap<>();
+            inputs.forEach(input -> partitions
+                    .computeIfAbsent(input.source(), first -> new ArrayList<>())
+                    .add(input.partition()));
+            this.reporter = new TimeReporter(
+                    merging,
+                    merging.stream()
+                            .flatMap(node -> node.sources.stream())
+                            .distinct()
+                            .toList(),
+                    flow.settings);
+            reporter.layOut(partitions);
+        }
+    }
+
+    void hear(TimeReport report) {
+        reports.add(report);
+    }
+
+    /** Returns whether a further report has come to hold. */
+    boolean takeReport() {
+        boolean taken = reports.advance();
+        TimedInput behind = reports.farBehind();
+        unreached = behind == null ? "" : behind.partition().toString();
+        return taken;
+    }
+
+    void look(long nowMs) {
+        if (reporter != null) {
+            Map<TopicPartition, Look.Partition> partitions = new HashMap<>();
+            inputs.forEach(input -> partitions.put(
+                    input.partition(),
+                    new Look.Partition(
+                            input.offset(),
+                            input.timeMs(),
+                            TaskTimes.NONE,
+                            input.end() < 0 ? Long.MAX_VALUE : input.end())));
+            own = reporter.report(new Look(nowMs, partitions));
+        }
+    }
+
+    /** The highest timestamp that the tasks upstream believe. */
+    long furthestMs() {
+        return vouchedFor.stream()
+                .mapToLong(node -> report().at(node).furthestMs())
+                .max()
+                .orElse(EventClock.UNKNOWN);
+    }
+
+    boolean looksItself() {
+        return reporter != null;
+    }
+
+    TimeReport report() {
+        return reports.current();
+    }
+
+    /** The watermark that an operator's clock goes by, and the partition that decides it. */
+    Laggard of(TimedOperator operator) {
+        Watermark reported = report().at(operator.node);
+        Watermark watermark = switch (operator.scope) {
+            case NONE -> Watermark.at(Long.MAX_VALUE);
+            case HELD -> Watermark.at(operator.inputTimeMs());
+            case TASK -> own.at(operator.node);
+            case APPLICATION -> reported;
+        };
+        Laggard laggard = watermark.of(operator.node);
+        // A replay gets through days of windows while a partition is silent for minutes.
+        long leastMs =
+                Math.max(reported.idleMs(), Math.max(0, watermark.prompt().timeMs()) - heapPatienceMs);
+        return leastMs > laggard.timeMs() ? new Laggard(leastMs, laggard.name()) : laggard;
+    }
+
+    /** The partition that holds an operator back. For any thread. */
+    String heldBy(TimedOperator operator) {
+        String hop = unreached;
+        return hop.isEmpty() || operator.scope != Scope.APPLICATION ? operator.heldBy : hop;
+    }
+}

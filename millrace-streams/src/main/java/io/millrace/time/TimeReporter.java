@@ -1,0 +1,135 @@
+package io.millrace.time;
+
+import io.millrace.time.TimeNode.Role;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one look after another into reports. It has no client or clock. */
+public final class TimeReporter {
+    /** A marker takes about 200 bytes for each source and 16 for each partition of a hop. */
+    private static final int MAX_MARKERS = 128;
+
+    private final List<TimeNode> listeners;
+    private final List<TimeNode> nodes;
+    private final TimeSettings settings;
+    private final Deque<Marker> markers = new ArrayDeque<>();
+    private final Stalls stalls = new Stalls();
+    private @Nullable Lanes lanes;
+
+    /** For all tasks of an application. */
+    public TimeReporter(TimeFlow flow) {
+        this(flow.listeners, flow.nodes().stream().filter(node -> node.watched).toList(), flow.settings);
+    }
+
+    /** @param nodes all sources and sinks upstream of the listeners */
+    TimeReporter(List<TimeNode> listeners, List<TimeNode> nodes, TimeSettings settings) {
+        this.listeners = listeners;
+        this.nodes = nodes;
+        this.settings = settings;
+    }
+
+    /** Gives each watched source its partitions, before the first look and whenever they change. */
+    public void layOut(Map<String, List<TopicPartition>> partitions) {
+        lanes = new Lanes(nodes, partitions, settings, lanes);
+        markers.clear();
+    }
+
+    public void lostContact() {
+        if (lanes != null) {
+            lanes.lostContact();
+        }
+    }
+
+    public TimeReport report(Look look) {
+        Lanes all = lanes;
+        if (all == null) {
+            return TimeReport.NONE;
+        }
+        Set<NameHash> retimed = new HashSet<>();
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        look.partitions().forEach((name, partition) -> {
+            retimed.addAll(partition.times().retimed());
+            ends.put(name, partition.end());
+        });
+        Awaiting.thin(markers, MAX_MARKERS);
+        markers.add(new Marker(all, look, retimed));
+        Map<TimeNode, Watermark> watermarks = new HashMap<>();
+        int superseded = 0;
+        int index = 0;
+        for (Marker marker : markers) {
+            boolean everywhere = true;
+            for (TimeNode listener : listeners) {
+                Frontier frontier = marker.at(listener, look);
+                everywhere &= frontier != null;
+                if (frontier != null) {
+                    watermarks.put(listener, frontier.watermark());
+                }
+            }
+            superseded = everywhere ? index : superseded;
+            index++;
+        }
+        for (; superseded > 0; superseded--) {
+            markers.remove();
+        }
+        stalls.observe(watermarks, look.atMs());
+        return new TimeReport(watermarks, demands(watermarks, all, look, retimed), ends, rewinds(all, look));
+    }
+
+    private Map<TimeNode, Integer> rewinds(Lanes all, Look look) {
+        Map<TimeNode, Integer> bySource = new HashMap<>();
+        for (TimeNode source : nodes) {
+            for (TimeNode sink : source.writers) {
+                bySource.merge(
+                        source,
+                        all.upstreamOf(sink).stream()
+                                .mapToInt(partition ->
+                                        look.of(partition).times().rewinds().own())
+                                .sum(),
+                        Integer::sum);
+            }
+        }
+        return bySource;
+    }
+
+    private Map<TimeNode, Demand.Need> demands(
+            Map<TimeNode, Watermark> watermarks, Lanes all, Look look, Set<NameHash> retimed) {
+        Map<TimeNode, Demand.Need> bySink = new HashMap<>();
+        Demand demand = new Demand(
+                node -> {
+                    Watermark watermark = watermarks.getOrDefault(node, Watermark.UNKNOWN);
+                    return Demand.Need.of(
+                            node, watermark.of(node).timeMs(), Math.max(watermark.idleMs(), sentTo(node, all, look)));
+                },
+                null,
+                node -> retimed.contains(node.hash));
+        nodes.stream().filter(node -> node.role == Role.SINK).forEach(sink -> bySink.put(sink, demand.below(sink)));
+        return bySink;
+    }
+
+    /** The highest timestamp that may have reached a node. Its own tasks need not have committed it yet. */
+    private static long sentTo(TimeNode node, Lanes all, Look look) {
+        long timeMs = EventClock.UNKNOWN;
+        for (TimeNode source : node.sources) {
+            for (TopicPartition partition : all.partitionsOf(source)) {
+                timeMs = Math.max(timeMs, look.of(partition).timeMs());
+            }
+            for (TimeNode sink : source.writers) {
+                for (TimeNode upstream : sink.sources) {
+                    for (TopicPartition partition : all.partitionsOf(upstream)) {
+                        timeMs = Math.max(
+                                timeMs,
+                                look.of(partition).times().sink(sink.hash).writtenMs());
+                    }
+                }
+            }
+        }
+        return timeMs;
+    }
+}

@@ -1,0 +1,98 @@
+package io.millrace.time;
+
+import io.millrace.support.Durations;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One clock of a running task, with what moves it and what it lets out. */
+final class TimedOperator {
+    /** Whose watermark it waits for. */
+    enum Scope {
+        /** It goes by its own records alone. */
+        NONE,
+        /** Only for what operators of its own task hold. */
+        HELD,
+        /** That of its task's partitions. */
+        TASK,
+        /** That of all tasks. */
+        APPLICATION
+    }
+
+    final TimeNode node;
+    final EventClock clock;
+    List<? extends TimedInput> inputs = List.of();
+    Scope scope = Scope.NONE;
+
+    /** The node that asked for the clock. Failures and metrics bear its name. */
+    String owner;
+
+    @Nullable
+    Holder holder;
+
+    /** The time up to which it has let its results out. */
+    long releasedMs;
+
+    /** The caches above it were last emptied for a move to this time. */
+    long flushedForMs = EventClock.UNKNOWN;
+
+    volatile String heldBy = "";
+
+    private long trailedMs = EventClock.UNKNOWN;
+    private long trailMs;
+
+    TimedOperator(TimeNode node, EventClock clock) {
+        this.node = node;
+        this.clock = clock;
+        this.owner = node.name;
+        this.releasedMs = clock.nowMs();
+    }
+
+    long inputTimeMs() {
+        long timeMs = EventClock.UNKNOWN;
+        for (TimedInput input : inputs) {
+            timeMs = Math.max(timeMs, input.timeMs());
+        }
+        return timeMs;
+    }
+
+    /** The earliest result that it holds, or the largest value. */
+    long heldFromMs() {
+        Boundary holds = node.timing.holds();
+        if (holds == null || holder == null) {
+            return Long.MAX_VALUE;
+        }
+        long fromMs = holds.at(clock.nowMs());
+        fromMs = fromMs > clock.highestMs() ? fromMs : Math.max(fromMs, holder.oldestMs());
+        return fromMs > clock.highestMs() ? Long.MAX_VALUE : Math.max(0, fromMs - holder.disorderMs());
+    }
+
+    /** Where its clock must be for it to hold nothing that is waited for. */
+    long releasesMs(Demand.Need need) {
+        Boundary holds = node.timing.holds();
+        if (holds == null || holder == null || need.beforeMs() == 0 || heldFromMs() >= need.beforeMs()) {
+            return EventClock.UNKNOWN;
+        }
+        long beforeMs =
+                Math.min(Durations.sum(need.beforeMs(), holder.disorderMs()), Durations.sum(clock.highestMs(), 1));
+        return Math.min(need.watermarkMs(), holds.reaches(beforeMs));
+    }
+
+    /** Below a processor that changes timestamps, its own are taken to keep their distance from those of the input. */
+    long retimed(long watermarkMs, long highestMs) {
+        if (highestMs != trailedMs) {
+            trailedMs = highestMs;
+            trailMs = inputTimeMs() - highestMs;
+        }
+        if (watermarkMs < 0) {
+            return watermarkMs;
+        }
+        return trailMs < 0 ? Durations.sum(watermarkMs, -trailMs) : Math.max(EventClock.UNKNOWN, watermarkMs - trailMs);
+    }
+
+    /** Whether a move between these times closes a window or lets a result out. */
+    boolean crosses(long fromMs, long toMs) {
+        Boundary holds = node.timing.holds();
+        Boundary closes = node.timing.closes();
+        return closes.at(toMs) > closes.at(fromMs) || (holds != null && holds.at(toMs) > holds.at(fromMs));
+    }
+}

@@ -1,0 +1,136 @@
+package io.millrace.task;
+
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.kafka.streams.kstream.KGroupedStream;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FutureTimestampsTest extends TaskGroupFixture {
+    private static final long HOUR_MS = 3_600_000;
+    private static final long NOW_MS = TaskGroup.START_MS;
+
+    private void startCounts(boolean regrouped, boolean running) {
+        start(builder -> {
+            KGroupedStream<String, String> grouped = regrouped
+                    ? byValue(input(builder, "a"))
+                    : input(builder, "a").groupByKey();
+            show(running ? runningCounts(grouped, 600_000) : counts(grouped, 600_000));
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCurrentRecordCountsWhateverCameFromTheFuture(boolean regrouped) {
+        startCounts(regrouped, true);
+        app.send("a", 0, "x", "x", app.nowMs)
+                .send("a", 1, "y", "y", app.nowMs)
+                .send("a", 0, "x", "x", NOW_MS + 50 * 60_000)
+                .settle();
+        assertThat(app.send("a", 0, "x", "x", app.nowMs).settle().results()).endsWith("x@" + NOW_MS + "=2");
+
+        app.send(
+                        "a",
+                        0,
+                        "x",
+                        "x",
+                        LongStream.range(0, 1_500).map(i -> YEAR_2099_MS + i).toArray())
+                .pause(300_000);
+        assertThat(app.send("a", 0, "x", "x", app.nowMs).settle().results()).endsWith("x@" + NOW_MS + "=3");
+
+        app.send("a", 0, "x", "x", YEAR_2099_MS).settle().restart();
+        assertThat(app.send("a", 0, "x", "x", app.nowMs).settle().results()).endsWith("x@" + NOW_MS + "=4");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void oneRecordFromTheFutureFlushesQuietInputEvenAcrossARestart(boolean regrouped) {
+        startCounts(regrouped, false);
+        app.send("a", 0, "x", "x", NOW_MS, NOW_MS, NOW_MS + 24 * HOUR_MS)
+                .rounds(2)
+                .restart();
+        assertThat(app.settle().results()).containsExactly("x@" + NOW_MS + "=2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void itClosesNothingWhileInputGoesOn(boolean regrouped) {
+        startCounts(regrouped, false);
+        for (int round = 0; round < 30; round++) {
+            app.send("a", 0, "x", "x", app.nowMs + HOUR_MS / 2, app.nowMs).rounds(1);
+        }
+        assertThat(app.settle().results()).isEmpty();
+    }
+
+    @Test
+    void aStoreThatHasFollowedAStreamIntoTheFutureComesBack() {
+        startCounts(false, true);
+        app.send("a", 0, "x", "x", YEAR_2099_MS, YEAR_2099_MS + 1, YEAR_2099_MS + HOUR_MS)
+                .settle()
+                .restart();
+        app.send("a", 0, "x", "x", app.nowMs).settle().restart();
+        assertThat(app.send("a", 0, "x", "x", app.nowMs).settle().results()).endsWith("x@" + NOW_MS + "=2");
+    }
+
+    @Test
+    void aStreamThatIsWhollyInTheFutureHasLateRecordsAndDoubtsOfItsOwn() {
+        startCounts(false, false);
+        app.send(
+                "a",
+                0,
+                "x",
+                "x",
+                YEAR_2099_MS,
+                YEAR_2099_MS + 1,
+                2 * YEAR_2099_MS,
+                YEAR_2099_MS + 2,
+                YEAR_2099_MS + HOUR_MS,
+                YEAR_2099_MS);
+        assertThat(app.settle().results()).containsExactly("x@" + YEAR_2099_MS + "=3");
+    }
+
+    @Test
+    void aProcessorMayMoveAStreamIntoTheFuture() {
+        start(builder -> show(counts(
+                byValue(input(builder, "a").process(() -> new Processor<String, String, String, String>() {
+                    private ProcessorContext<String, String> context;
+
+                    @Override
+                    public void init(ProcessorContext<String, String> given) {
+                        context = given;
+                    }
+
+                    @Override
+                    public void process(Record<String, String> record) {
+                        context.forward(record.withTimestamp(YEAR_2099_MS + record.timestamp()));
+                    }
+                })),
+                10)));
+        assertThat(app.send("a", 0, "k", "x", 1, 2, 10).settle().results()).containsExactly("x@" + YEAR_2099_MS + "=2");
+    }
+
+    @Test
+    void streamTimePunctuationGoesOnAfterARecordFromTheFarFuture() {
+        List<Long> calls = new ArrayList<>();
+        start(builder -> input(builder, "a").process(() -> new Processor<String, String, Void, Void>() {
+            @Override
+            public void init(ProcessorContext<Void, Void> context) {
+                context.schedule(ofMillis(10), PunctuationType.STREAM_TIME, calls::add);
+            }
+
+            @Override
+            public void process(Record<String, String> record) {}
+        }));
+        app.send("a", 0, "k", "x", 1, YEAR_2099_MS, 2, 11, 12, 25).settle();
+        assertThat(calls).containsExactly(1L, YEAR_2099_MS, 11L, 25L);
+    }
+}

@@ -1,0 +1,179 @@
+package io.millrace.task;
+
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.support.KeyPartitions;
+import java.util.List;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.kstream.JoinWindows;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.Stores;
+import org.apache.kafka.streams.state.WindowStore;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What waits for the tasks upstream, beside windows behind a repartition. */
+class HopsTest extends TaskGroupFixture {
+    private static final int HOME = KeyPartitions.of(new byte[] {'k'}, 2);
+
+    @Test
+    void aTopicOfTheApplicationsOwnIsAHop() {
+        start(builder -> {
+            input(builder, "a").to("own");
+            show(counts(input(builder, "own").groupByKey(), 10));
+        });
+        app.send("a", 0, "k", "x", 1, 100).send("a", 1, "k", "x", 2).stall(0, 1).settle();
+        assertThat(app.resume().settle().results()).containsExactly("k@0=2");
+    }
+
+    @Test
+    void timeGoesOnInWhatOthersWriteToIt() {
+        start(builder -> {
+            input(builder, "a").to("own");
+            show(counts(input(builder, "own").groupByKey(), 10));
+        });
+        assertThat(app.send("own", HOME, "k", "x", 1, 100).settle().results()).containsExactly("k@0=1");
+    }
+
+    @Test
+    void andWhereItFeedsItself() {
+        start(builder -> {
+            KStream<String, String> all = input(builder, "a").merge(input(builder, "own"));
+            all.filter((key, value) -> value.equals("again"))
+                    .mapValues(value -> "")
+                    .to("own");
+            show(counts(all.groupByKey(), 10));
+        });
+        app.send("a", HOME, "k", "again", 1).settle();
+        assertThat(app.send("a", HOME, "k", "", 100).settle().results()).containsExactly("k@0=2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aWindowWaitsForWhatALeftJoinHolds(boolean regrouped) {
+        start(builder -> {
+            KStream<String, String> joined = input(builder, "a")
+                    .leftJoin(
+                            input(builder, "b"),
+                            (left, right) -> left,
+                            JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(100)));
+            show(counts(regrouped ? byValue(joined) : joined.groupByKey(), 10));
+        });
+        app.send("a", 0, "k", "k", 1)
+                .send("a", 0, "j", "k", 50)
+                .send("b", 0, "j", "", 50)
+                .settle();
+        assertThat(app.results()).isEmpty();
+        assertThat(app.send("a", 0, "j", "k", 120).settle().results())
+                .containsExactly("k@0=1", (regrouped ? "k" : "j") + "@50=1");
+    }
+
+    private void startLookups(boolean versioned) {
+        start(builder -> input(builder, "a")
+                .leftJoin(
+                        input(builder, "b")
+                                .selectKey((key, value) -> "k")
+                                .toTable(
+                                        versioned
+                                                ? Materialized.as(
+                                                        Stores.persistentVersionedKeyValueStore("prices", ofMillis(20)))
+                                                : Materialized.as("prices")),
+                        (order, price) -> price + "")
+                .to("out"));
+    }
+
+    @Test
+    void aStreamWaitsWhileItsTableHasABacklogUpstream() {
+        startLookups(true);
+        app.send("b", 0, "", "1", 10)
+                .send("b", 0, "", "3", 300)
+                .send("b", 1, "", "2", 100)
+                .send("a", HOME, "k", "", 11, 101, 301);
+        assertThat(app.stall(1, 1).settle().results()).isEmpty();
+        assertThat(app.resume().settle().results()).containsExactly("k=1", "k=2", "k=3");
+    }
+
+    @Test
+    void aTableWithoutVersionsIsNotRunAheadForThat() {
+        startLookups(false);
+        app.send("b", 0, "", "1", 10).send("b", 0, "", "2", 100).send("a", HOME, "k", "", 11, 101);
+        assertThat(app.settle().results()).containsExactly("k=1", "k=2");
+    }
+
+    @Test
+    void aLiveRecordDoesNotWaitForATableThatKeepsUp() {
+        startLookups(false);
+        app.send("b", 0, "", "1", app.nowMs).settle();
+        assertThat(app.send("a", HOME, "k", "", app.nowMs).rounds(1).results()).containsExactly("k=1");
+    }
+
+    @Test
+    void aStreamMayBeJoinedWithItsOwnAggregate() {
+        start(builder -> {
+            KStream<String, String> stream = input(builder, "a");
+            stream.leftJoin(byValue(stream).count(), (value, count) -> "seen").to("out");
+        });
+        assertThat(app.send("a", HOME, "k", "k", 1, 2).settle().results()).hasSize(2);
+    }
+
+    /** Counts in windows of 10 ms, and emits each from a punctuator once stream time has passed it. */
+    private static final class Punctuated implements Processor<String, String, String, String> {
+        private WindowStore<String, Long> store;
+        private long emittedMs;
+
+        @Override
+        public void init(ProcessorContext<String, String> context) {
+            store = context.getStateStore("counts");
+            context.schedule(ofMillis(10), PunctuationType.STREAM_TIME, nowMs -> {
+                for (; emittedMs + 10 <= nowMs; emittedMs += 10) {
+                    Long count = store.fetch("k", emittedMs);
+                    if (count != null) {
+                        context.forward(new Record<>("k@" + emittedMs, count.toString(), nowMs));
+                    }
+                }
+            });
+        }
+
+        @Override
+        public void process(Record<String, String> record) {
+            long startMs = record.timestamp() / 10 * 10;
+            Long count = store.fetch("k", startMs);
+            store.put("k", count == null ? 1 : count + 1, startMs);
+        }
+    }
+
+    @Test
+    void streamTimeAndRetentionFollowTheWatermark() {
+        start(builder -> {
+            builder.addStateStore(Stores.windowStoreBuilder(
+                    Stores.inMemoryWindowStore("counts", ofMillis(30), ofMillis(10), false),
+                    Serdes.String(),
+                    Serdes.Long()));
+            input(builder, "a").repartition().process(Punctuated::new, "counts").to("out");
+        });
+        app.send("a", 0, "k", "", 1, 11, 500)
+                .send("a", 1, "k", "", 2, 12)
+                .stall(0, 1)
+                .settle();
+        assertThat(app.results()).isEmpty();
+        assertThat(app.resume().settle().results()).containsExactly("k@0=2", "k@10=2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aReplayGivesTheResultsOfTheFirstRun(boolean regrouped) {
+        start(builder -> show(counts(
+                regrouped ? byValue(input(builder, "a")) : input(builder, "a").groupByKey(), 10)));
+        app.send("a", 0, "k", "k", 1, 2, 11, 500).send("a", 1, "j", "j", 3, 500).pause(300_000);
+        List<String> first = List.copyOf(app.results());
+        assertThat(first).containsExactlyInAnyOrder("k@0=2", "k@10=1", "j@0=1");
+        assertThat(app.rewind().settle().results()).containsExactlyInAnyOrderElementsOf(first);
+    }
+}
