@@ -48,7 +48,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
         this.planned = planned;
         this.ownsHeaders = planned.ownsHeaders();
         this.out = Node.fanOut(children);
-        this.time = task.timekeeper.processor(planned.spec().name());
+        this.time = task.times.processor(planned.spec().name());
         children.forEach(child -> this.children.put(child.name, child));
     }
 
@@ -204,12 +204,12 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public EventClock clock(String name) {
-        return task.timekeeper.clock(nodeName(), name);
+        return task.times.clock(nodeName(), name);
     }
 
     @Override
     public void holdBy(EventClock clock, Holder holder) {
-        task.timekeeper.holdBy(clock, holder);
+        task.times.holdBy(clock, holder);
     }
 
     @Override

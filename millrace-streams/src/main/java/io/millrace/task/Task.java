@@ -10,8 +10,10 @@ import io.millrace.state.TaskState;
 import io.millrace.time.EventClock;
 import io.millrace.time.Horizon;
 import io.millrace.time.Punctuations;
+import io.millrace.time.TableGate;
 import io.millrace.time.TimeFlow;
 import io.millrace.time.TimeReport;
+import io.millrace.time.TimedOperators;
 import io.millrace.time.Timekeeper;
 import java.util.Collection;
 import java.util.Collections;
@@ -47,7 +49,7 @@ public final class Task implements AutoCloseable {
     /** By store, the close time up to which final results have been emitted. */
     final Map<String, Long> emittedMs;
 
-    final Timekeeper timekeeper;
+    final TimedOperators times;
     final Outbox outbox;
     final Chores chores = new Chores();
     final Map<String, Object> shared = new HashMap<>();
@@ -63,13 +65,20 @@ public final class Task implements AutoCloseable {
     private final Horizon horizon;
     private final Inputs inputs;
     private final Wiring wiring;
+    private final Timekeeper timekeeper;
     private final TopologyConfig.TaskConfig config;
     private final Punctuations onStreamTime = new Punctuations();
     private final Punctuations onWallClock = new Punctuations();
     private boolean unsealed;
     private boolean intact = true;
 
-    private Task(TaskStores stores, TimeFlow flow, TaskProgress from, Outbox outbox, long nowMs) {
+    private Task(
+            TaskStores stores,
+            TimeFlow flow,
+            Collection<TopicPartition> partitions,
+            TaskProgress from,
+            Outbox outbox,
+            long nowMs) {
         this.stores = stores;
 
         this.emittedMs = new HashMap<>(from.emittedMs());
@@ -90,8 +99,10 @@ public final class Task implements AutoCloseable {
         horizon.wallClockReached(nowMs);
         meters.futureRecords(
                 () -> inputs.all().stream().mapToLong(InputQueue::futureRecords).sum());
-        this.timekeeper = new Timekeeper(
-                flow, stores.subtopology.nodeNames(), from.times(), state.clocks(), horizon, new TimeHost(this));
+        this.times = new TimedOperators(flow, new TimeHost(this), from.times(), horizon);
+        partitions.forEach(partition -> addInput(partition, from.inputs().get(partition)));
+        inputs.gate = TableGate.of(flow, inputs.all());
+        this.timekeeper = new Timekeeper(times, inputs.all(), inputs.gate);
         // Until a task has committed, others cannot tell that it has nothing to read.
         this.unsealed = flow.awaits(stores.subtopology.nodeNames());
     }
@@ -124,12 +135,10 @@ public final class Task implements AutoCloseable {
             TaskProgress committed,
             Outbox outbox,
             long nowMs) {
-        Task task = new Task(stores, flow, committed, outbox, nowMs);
-        partitions.forEach(
-                partition -> task.addInput(partition, committed.inputs().get(partition)));
+        Task task = new Task(stores, flow, partitions, committed, outbox, nowMs);
         task.leaveRecord(nowMs);
         try {
-            task.inputs.gate = task.timekeeper.start(task.inputs.all());
+
             task.wiring.start();
             task.timekeeper.showMetrics();
         } catch (RuntimeException e) {
@@ -163,7 +172,7 @@ public final class Task implements AutoCloseable {
                 stores.input,
                 horizon,
                 EventClock.ofPartition(horizon, flow.isVouchedFor(source.name(), partition.topic())),
-                flow.isHop(source.name(), partition.topic()) ? () -> timekeeper.retimes(source.name()) : null,
+                flow.isHop(source.name(), partition.topic()) ? () -> times.retimes(source.name()) : null,
                 meters.source(source.name(), partition.topic()),
                 stores.environment.partitioning().sampleOf(source.name()),
                 stores.stores().isEmpty() ? null : state);
@@ -436,7 +445,7 @@ public final class Task implements AutoCloseable {
                     positions.put(partition, position);
                 }
             });
-            TaskProgress progress = new TaskProgress(positions, timekeeper.snapshot(), Map.copyOf(emittedMs));
+            TaskProgress progress = new TaskProgress(positions, times.snapshot(), Map.copyOf(emittedMs));
             Seal seal = new Seal(progress, state.seal(progress.offsets()));
             unsealed = false;
             commitRequested = false;

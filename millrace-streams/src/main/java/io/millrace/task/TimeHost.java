@@ -2,24 +2,35 @@ package io.millrace.task;
 
 import io.millrace.plan.PlannedStore;
 import io.millrace.plan.Subtopology;
-import io.millrace.time.Timekeeper;
+import io.millrace.time.StoreClocks;
+import io.millrace.time.TimedTask;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
-/** A task as its {@link Timekeeper} sees it. */
-record TimeHost(Task task) implements Timekeeper.Host {
+/** A task as event time sees it. */
+record TimeHost(Task task) implements TimedTask {
     @Override
-    public List<Timekeeper.Store> expiringStores() {
+    public List<Store> expiringStores() {
         Subtopology subtopology = task.stores.subtopology;
         return subtopology.stores().stream()
                 .filter(PlannedStore::expires)
                 .flatMap(store -> subtopology.nodes().stream()
                         .filter(node -> node.stores().contains(store.name()))
                         .limit(1)
-                        .map(user ->
-                                new Timekeeper.Store(store.name(), user.spec().name(), store.isOnHeap())))
+                        .map(user -> new Store(store.name(), user.spec().name(), store.isOnHeap())))
                 .toList();
+    }
+
+    @Override
+    public Collection<String> nodeNames() {
+        return task.stores.subtopology.nodeNames();
+    }
+
+    @Override
+    public StoreClocks storeClocks() {
+        return task.stores.state().clocks();
     }
 
     @Override

@@ -42,7 +42,7 @@ final class Wiring {
                                 task.stores,
                                 task.outbox,
                                 task.failures,
-                                task.timekeeper.sink(sink.name())));
+                                task.times.sink(sink.name())));
             } else if (node.spec() instanceof NodeSpec.Step step) {
                 NodeContext<Object, Object> context = contextOf(node);
                 try {

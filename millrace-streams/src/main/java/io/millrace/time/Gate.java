@@ -40,7 +40,9 @@ record Gate(TimeNode node, Set<TimeNode> feeding, Set<TimeNode> waiting) {
                 }
             }
             Set<TimeNode> feeding = new HashSet<>();
-            tables.forEach(source -> addUpstream(source, feeding));
+            tables.forEach(source -> source.upstream().stream()
+                    .filter(node -> node.role == TimeNode.Role.SOURCE)
+                    .forEach(feeding::add));
             waiting.removeAll(tables);
             waiting.removeAll(feeding);
             if (!Collections.disjoint(streams, waiting)) {
@@ -52,14 +54,6 @@ record Gate(TimeNode node, Set<TimeNode> feeding, Set<TimeNode> waiting) {
         return gates.stream()
                 .filter(gate -> !gate.waitsFor(gate, gates, new HashSet<>()))
                 .toList();
-    }
-
-    private static void addUpstream(TimeNode source, Set<TimeNode> all) {
-        source.writers.stream().flatMap(sink -> sink.sources.stream()).forEach(upstream -> {
-            if (all.add(upstream)) {
-                addUpstream(upstream, all);
-            }
-        });
     }
 
     private boolean waitsFor(Gate target, List<Gate> all, Set<Gate> seen) {

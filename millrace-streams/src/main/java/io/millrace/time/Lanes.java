@@ -77,10 +77,9 @@ final class Lanes {
     /** The partitions from which records can reach a node, over any number of hops. */
     Set<TopicPartition> upstreamOf(TimeNode node) {
         Set<TopicPartition> all = new LinkedHashSet<>();
-        for (TimeNode source : node.sources) {
-            all.addAll(partitionsOf(source));
-            source.writers.forEach(writer -> all.addAll(upstreamOf(writer)));
-        }
+        node.upstream().stream()
+                .filter(each -> each.role == Role.SOURCE)
+                .forEach(source -> all.addAll(partitionsOf(source)));
         return all;
     }
 

@@ -42,6 +42,9 @@ final class Marker {
     private final Set<NameHash> retimed;
     private final Map<TimeNode, Arrival> arrivals = new HashMap<>();
 
+    /** The last look at which it had not arrived, since many paths may lead to one source. */
+    private final Map<TimeNode, Long> missedAtMs = new HashMap<>();
+
     /** @param retimed the sources and processors that change timestamps */
     Marker(Lanes lanes, Look look, Set<NameHash> retimed) {
         this.lanes = lanes;
@@ -59,18 +62,18 @@ final class Marker {
     /** Takes it as far towards a node as this look allows. Returns null until it has arrived at all the node's sources. */
     @Nullable
     Frontier at(TimeNode node, Look look) {
-        if (node.role == Role.SOURCE) {
-            Arrival arrival = arrive(node, look);
-            return arrival == null ? null : arrival.frontier;
-        }
+        // The timestamps of what is held above a processor that changes them mean nothing below it.
+        Set<TimeNode> unchanged = retimed.isEmpty() || node.role == Role.SOURCE
+                ? node.sources
+                : node.aboveUpTo(above -> retimed.contains(above.hash));
         Frontier all = Frontier.EMPTY;
         boolean arrived = true;
-        for (TimeNode parent : node.above) {
-            Frontier frontier = at(parent, look);
-            arrived &= frontier != null;
-            if (frontier != null) {
-                // The timestamps of what is held above such a processor mean nothing below it.
-                all = all.meet(retimed.contains(parent.hash) ? frontier.holdingFrom(Long.MAX_VALUE) : frontier);
+        for (TimeNode source : node.sources) {
+            Arrival arrival = arrive(source, look);
+            arrived &= arrival != null;
+            if (arrival != null) {
+                all = all.meet(
+                        unchanged.contains(source) ? arrival.frontier : arrival.frontier.holdingFrom(Long.MAX_VALUE));
             }
         }
         return arrived ? all : null;
@@ -81,6 +84,9 @@ final class Marker {
         if (arrival != null) {
             return arrival;
         }
+        if (missedAtMs.getOrDefault(source, -1L) == look.atMs()) {
+            return null;
+        }
         Frontier all = frontiers.getOrDefault(source, Frontier.EMPTY);
         List<TimeNode> writers = retimes(source) ? List.of() : source.writers;
         boolean arrived = true;
@@ -90,6 +96,7 @@ final class Marker {
             all = written == null ? all : all.meet(written);
         }
         if (!arrived) {
+            missedAtMs.put(source, look.atMs());
             return null;
         }
         arrival = new Arrival(

@@ -35,7 +35,16 @@ public final class TableGate<I extends TimedInput> {
 
     private long blockedAtMs;
 
-    TableGate(Gate gate, TimeFlow flow, List<I> inputs) {
+    /** Null unless a stream among these inputs of a task must wait for its table. */
+    public static <I extends TimedInput> @Nullable TableGate<I> of(TimeFlow flow, List<I> inputs) {
+        return flow.gates.stream()
+                .filter(gate -> inputs.stream().anyMatch(input -> gate.waiting().contains(flow.node(input.source()))))
+                .findFirst()
+                .map(gate -> new TableGate<>(gate, flow, inputs))
+                .orElse(null);
+    }
+
+    private TableGate(Gate gate, TimeFlow flow, List<I> inputs) {
         this.node = gate.node();
         this.keepingUpMs = KEEPING_UP_MS + 2 * flow.settings.commitIntervalMs();
         for (I input : inputs) {

@@ -64,14 +64,14 @@ public final class TimeFlow {
             sinks.forEach(sink -> link(sink, repartitions));
             List<Step> cyclic = sinks.stream()
                     .filter(sink -> !repartitions.contains(sink.writes())
-                            && reaches(node(sink.name()), sink.name(), new HashSet<>()))
+                            && node(sink.name()).downstream().contains(node(sink.name())))
                     .toList();
             cyclic.forEach(this::unlink);
         }
         expiring.forEach(store -> addStore(store, steps));
         nodes.values().stream()
                 .filter(node -> node.timing.kind() == Timing.Kind.FINAL_OF_AGGREGATES)
-                .forEach(node -> aggregatesAbove(node).forEach(aggregate -> aggregate.prompt = true));
+                .forEach(node -> node.aggregatesAbove().forEach(aggregate -> aggregate.prompt = true));
         if (settings.oneTask()) {
             topicsBySource.keySet().forEach(source -> source.writers.forEach(sink -> connect(sink, source)));
         } else {
@@ -151,11 +151,6 @@ public final class TimeFlow {
         }
     }
 
-    private static boolean reaches(TimeNode from, String target, Set<TimeNode> seen) {
-        return (from.role == Role.SINK ? from.readers : from.below)
-                .stream().anyMatch(next -> next.name.equals(target) || (seen.add(next) && reaches(next, target, seen)));
-    }
-
     private void addStore(String name, List<Step> steps) {
         TimeNode store = new TimeNode("store " + name, Role.STORE, Timing.running(name, Boundary.behind(0), Set.of()));
         stores.put(name, store);
@@ -171,25 +166,11 @@ public final class TimeFlow {
         }
     }
 
-    static List<TimeNode> aggregatesAbove(TimeNode node) {
-        return node.above.stream()
-                .flatMap(parent ->
-                        parent.timing.stores().isEmpty() ? aggregatesAbove(parent).stream() : List.of(parent).stream())
-                .toList();
-    }
-
     private void listenIfNeeded(TimeNode node) {
         if (node.isBehindHop() || (settings.idles() && !node.isProcessor())) {
             listeners.add(node);
-            watch(node);
-        }
-    }
-
-    private static void watch(TimeNode node) {
-        if (!node.watched) {
             node.watched = true;
-            node.above.forEach(TimeFlow::watch);
-            node.writers.forEach(TimeFlow::watch);
+            node.upstream().forEach(each -> each.watched = true);
         }
     }
 
@@ -249,12 +230,9 @@ public final class TimeFlow {
 
     /** Whether what these nodes write stays in windows downstream until the slowest task has caught up. */
     public boolean feedsWindows(Collection<String> names) {
-        return nodes(names).stream().anyMatch(node -> node.readers.stream().anyMatch(TimeFlow::leadsToWindows));
-    }
-
-    private static boolean leadsToWindows(TimeNode node) {
-        return node.closes()
-                || node.role == Role.STORE
-                || (node.role == Role.SINK ? node.readers : node.below).stream().anyMatch(TimeFlow::leadsToWindows);
+        return nodes(names).stream()
+                .filter(node -> node.role == Role.SINK)
+                .flatMap(sink -> sink.downstream().stream())
+                .anyMatch(node -> node.closes() || node.role == Role.STORE);
     }
 }

@@ -1,9 +1,14 @@
 package io.millrace.time;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** A source, sink, operator, store or gate in the {@link TimeFlow}. It never changes once that is built. */
@@ -91,14 +96,50 @@ final class TimeNode {
     }
 
     boolean anyAbove(Predicate<TimeNode> test) {
-        return above.stream().anyMatch(node -> test.test(node) || node.anyAbove(test));
+        return aboveUpTo(node -> false).stream().anyMatch(test);
+    }
+
+    /** All that are above it in its task, but for those that are reached only through one that passes the test. */
+    Set<TimeNode> aboveUpTo(Predicate<TimeNode> last) {
+        return walk(node -> node.equals(this) || !last.test(node) ? node.above : Set.of());
+    }
+
+    /** For an operator that makes final results of windows, the aggregations whose windows those are. */
+    List<TimeNode> aggregatesAbove() {
+        Predicate<TimeNode> aggregates = node -> !node.timing.stores().isEmpty();
+        return aboveUpTo(aggregates).stream().filter(aggregates).toList();
+    }
+
+    /** All that its records can come from, over any number of hops. */
+    Set<TimeNode> upstream() {
+        return walk(node -> node.role == Role.SOURCE ? node.writers : node.above);
+    }
+
+    Set<TimeNode> downstream() {
+        return walk(node -> node.role == Role.SINK ? node.readers : node.below);
+    }
+
+    private Set<TimeNode> walk(Function<TimeNode, Collection<TimeNode>> next) {
+        Set<TimeNode> found = new LinkedHashSet<>();
+        Deque<TimeNode> open = new ArrayDeque<>(next.apply(this));
+        while (!open.isEmpty()) {
+            TimeNode node = open.remove();
+            if (found.add(node)) {
+                open.addAll(next.apply(node));
+            }
+        }
+        return found;
     }
 
     /** The earliest result that the operators upstream can hold once they have followed this watermark. */
-    long heldFromAt(long watermarkMs) {
+    long heldFromAt(long watermarkMs, Map<TimeNode, Long> known) {
+        Long knownMs = known.get(this);
+        if (knownMs != null) {
+            return knownMs;
+        }
         long fromMs = Long.MAX_VALUE;
-        for (TimeNode node : role == Role.SOURCE && above.isEmpty() ? writers : above) {
-            long aboveMs = node.heldFromAt(watermarkMs);
+        for (TimeNode node : role == Role.SOURCE ? writers : above) {
+            long aboveMs = node.heldFromAt(watermarkMs, known);
             Boundary holds = node.timing.holds();
             fromMs = Math.min(fromMs, aboveMs);
             if (holds != null) {
@@ -107,6 +148,7 @@ final class TimeNode {
                         holds.at(Math.min(watermarkMs, node.timing.closes().spares(aboveMs))));
             }
         }
+        known.put(this, fromMs);
         return fromMs;
     }
 }

@@ -29,8 +29,11 @@ final class TimedOperator {
     @Nullable
     Holder holder;
 
+    @Nullable
+    ProcessorTime processor;
+
     /** The time up to which it has let its results out. */
-    long releasedMs;
+    private long releasedMs;
 
     /** The caches above it were last emptied for a move to this time. */
     long flushedForMs = EventClock.UNKNOWN;
@@ -45,6 +48,40 @@ final class TimedOperator {
         this.clock = clock;
         this.owner = node.name;
         this.releasedMs = clock.nowMs();
+    }
+
+    void place(List<? extends TimedInput> all, TimeFlow flow) {
+        TimeSettings settings = flow.settings;
+        inputs = settings.oneTask()
+                ? all
+                : all.stream()
+                        .filter(input -> node.sources.contains(flow.node(input.source())))
+                        .toList();
+        if (node.isBehindHop() && !settings.oneTask()) {
+            scope = Scope.APPLICATION;
+        } else if (settings.watermarks() && !node.isProcessor()) {
+            boolean merges = inputs.size() > 1 && settings.maxTaskIdleMs() >= 0 && !settings.oneTask();
+            scope = merges ? Scope.TASK : node.wouldLoseHeldResults() ? Scope.HELD : Scope.NONE;
+        }
+        if (scope != Scope.NONE) {
+            clock.limitTo(EventClock.UNKNOWN);
+        }
+    }
+
+    void advanceTo(long timeMs, TimedTask task) {
+        if (processor != null) {
+            processor.advanceTo(timeMs);
+        } else {
+            clock.advanceTo(timeMs);
+        }
+        if (holder != null && clock.nowMs() != releasedMs) {
+            releasedMs = clock.nowMs();
+            task.runBetweenRecords(owner, releasedMs, holder::release);
+        }
+    }
+
+    boolean isHeldBack() {
+        return clock.nowMs() < clock.highestMs();
     }
 
     long inputTimeMs() {
@@ -78,7 +115,8 @@ final class TimedOperator {
     }
 
     /** Below a processor that changes timestamps, its own are taken to keep their distance from those of the input. */
-    long retimed(long watermarkMs, long highestMs) {
+    long retimed(long watermarkMs) {
+        long highestMs = clock.highestMs();
         if (highestMs != trailedMs) {
             trailedMs = highestMs;
             trailMs = inputTimeMs() - highestMs;

@@ -39,7 +39,13 @@ final class MemoryTopics implements Outbox {
 
     @Override
     public void send(ProducerRecord<byte[], byte[]> record, @Nullable SendFailureHandler onFailure) {
-        sent.add(record);
+        sent.add(new ProducerRecord<>(
+                record.topic(),
+                record.partition(),
+                record.timestamp(),
+                copy(record.key()),
+                copy(record.value()),
+                record.headers()));
     }
 
     @Override

@@ -1,0 +1,140 @@
+package io.millrace.time;
+
+import io.millrace.support.Durations;
+import io.millrace.time.TimedOperator.Scope;
+import java.util.HashMap;
+import java.util.List;
+
+/**
+ * Moves the clocks of a task once, by one rule: a clock goes to the highest timestamp that it has seen, but not past
+ * the watermark, nor so far that a result which is still held above it would be late.
+ *
+ * <p>It goes down the nodes as a record would, so each operator lets out what is due before those below it move, and
+ * stores expire last.
+ */
+final class Pass {
+    private final TimedOperators operators;
+    private final TaskWatermarks watermarks;
+    private final TimeSettings settings;
+    private final TimedTask task;
+
+    Pass(TimedOperators operators, TaskWatermarks watermarks) {
+        this.operators = operators;
+        this.watermarks = watermarks;
+        this.settings = operators.flow.settings;
+        this.task = operators.task;
+    }
+
+    /**
+     * Returns whether any clock has moved.
+     *
+     * @param flushed whether the caches have just been emptied
+     */
+    boolean run(boolean flushed) {
+        Demand demand = new Demand(
+                node -> Demand.Need.of(node, watermarkMs(operators.of(node)), reachMs(operators.of(node))),
+                watermarks.report()::need,
+                operators::isRetimed);
+        boolean moved = false;
+        for (TimedOperator operator : operators.operators()) {
+            Demand.Need need =
+                    settings.watermarks() && operator.node.holds() ? demand.below(operator.node) : Demand.Need.NONE;
+            moved |= move(operator, need, flushed && !moved);
+            if (moved && settings.oneTask()) {
+                // What it has let out may have a topic to pass before it reaches the others.
+                return true;
+            }
+        }
+        for (TimedOperator store : operators.stores) {
+            moved |= expire(store);
+        }
+        return moved;
+    }
+
+    private boolean move(TimedOperator operator, Demand.Need need, boolean flushed) {
+        EventClock clock = operator.clock;
+        long limitMs = limitMs(operator);
+        long demandedMs = operator.releasesMs(need);
+        demandedMs = demandedMs > clock.nowMs() ? Math.min(demandedMs, sparingMs(operator, limitMs)) : demandedMs;
+        // An update that waits in a cache above must arrive before its time has passed.
+        if (operator.node.cacheAbove && !flushed && !task.isSealed()) {
+            if (!operator.node.prompt && operator.scope != Scope.NONE && !settings.oneTask()) {
+                // Running results lose nothing by waiting for the commit, which empties the caches anyway.
+                return false;
+            }
+            if (operator.scope != Scope.NONE || Math.max(demandedMs, reachMs(operator)) > clock.nowMs()) {
+                long aimMs =
+                        Math.max(demandedMs, Math.min(limitMs, Math.max(reachMs(operator), operator.inputTimeMs())));
+                if (operator.crosses(operator.flushedForMs, aimMs)) {
+                    task.emitCached();
+                }
+                operator.flushedForMs = aimMs;
+            }
+        }
+        long beforeMs = clock.nowMs();
+        operator.advanceTo(Math.max(demandedMs, Math.min(limitMs, reachMs(operator))), task);
+        return clock.nowMs() > beforeMs;
+    }
+
+    private boolean expire(TimedOperator store) {
+        List<TimeNode> users = store.node.operators;
+        // While its writer's input is quiet, a reader's watermark may run on. The writer's windows are still open.
+        long usersMs = users.stream()
+                .map(operators::of)
+                .filter(user -> !user.node.isProcessor() || user.scope != Scope.NONE)
+                .mapToLong(user -> user.clock.nowMs())
+                .max()
+                .orElse(Long.MAX_VALUE);
+        EventClock before = task.storeClocks().of(store.node.clock());
+        long untilMs = Math.min(limitMs(store), usersMs);
+        if (untilMs >= 0 && users.stream().anyMatch(TimeNode::isProcessor)) {
+            // A processor may file its rows under times that are ahead of its input's.
+            untilMs = Durations.sum(untilMs, Math.max(0, before.highestMs() - store.inputTimeMs()));
+        }
+        untilMs = Math.min(untilMs, before.highestMs());
+        store.clock.takeBack(before.nowMs());
+        store.clock.recall(before.highestMs());
+        store.clock.advanceTo(Math.max(before.nowMs(), untilMs));
+        if (untilMs > before.nowMs()) {
+            task.storeClocks().limit(store.node.clock(), untilMs);
+        }
+        return untilMs > before.nowMs();
+    }
+
+    /** How far a clock would be without a limit. */
+    private long reachMs(TimedOperator operator) {
+        return Math.max(operator.clock.highestMs(), idleMs(operator));
+    }
+
+    private long idleMs(TimedOperator operator) {
+        return watermarks.report().at(operator.node).idleMs();
+    }
+
+    private long watermarkMs(TimedOperator operator) {
+        Laggard laggard = watermarks.of(operator);
+        operator.heldBy = laggard.name();
+        return operator.node.closes() && operator.scope != Scope.NONE && operator.node.anyAbove(operators::isRetimed)
+                ? Math.max(operator.retimed(laggard.timeMs()), idleMs(operator))
+                : laggard.timeMs();
+    }
+
+    private long limitMs(TimedOperator operator) {
+        long watermarkMs = watermarkMs(operator);
+        return Math.min(watermarkMs, sparingMs(operator, watermarkMs));
+    }
+
+    /** How far a clock can go without making late what is held upstream. */
+    private long sparingMs(TimedOperator operator, long watermarkMs) {
+        TimeNode node = operator.node;
+        if (operator.scope == Scope.NONE) {
+            return Long.MAX_VALUE;
+        }
+        long heldMs = Math.min(
+                operators.heldAboveMs(node), watermarks.report().at(node).heldFromMs());
+        if (!node.closes() && heldMs != Long.MAX_VALUE) {
+            // Stream time and stores make nothing come out, so they wait no longer than the watermark explains.
+            heldMs = Math.max(heldMs, node.heldFromAt(watermarkMs, new HashMap<>()));
+        }
+        return node.timing.closes().spares(heldMs);
+    }
+}
