@@ -28,7 +28,7 @@ import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.junit.jupiter.api.Test;
 
-/** Operators under clocks that lag behind their records, that move without any, or that a stray leaves where they are. */
+/** Operators under clocks that lag behind their records, that move without any, or that a future timestamp leaves where they are. */
 class LaggingClockTest extends TaskGroupFixture {
     private static final Grouped<String, String> TEXT = Grouped.with(Serdes.String(), Serdes.String());
     private static final TimeWindows TENS = TimeWindows.ofSizeWithNoGrace(ofMillis(10));
@@ -50,7 +50,7 @@ class LaggingClockTest extends TaskGroupFixture {
     }
 
     @Test
-    void aStrayThatOnlyItsReaderBelievesClosesNothingWhenInputFallsQuiet() {
+    void aFutureTimestampThatOnlyItsReaderBelievesClosesNothingWhenInputFallsQuiet() {
         start(builder -> show(finals(regrouped(builder).windowedBy(TENS).count())));
         String elsewhere = Stream.of("p", "q", "r", "t", "u")
                 .filter(key -> KeyPartitions.of(key.getBytes(UTF_8), 2) != KeyPartitions.of("s".getBytes(UTF_8), 2))
@@ -158,7 +158,7 @@ class LaggingClockTest extends TaskGroupFixture {
     }
 
     @Test
-    void aStrayWhoseWindowStartsSoonExpiresNothing() {
+    void aFutureTimestampWhoseWindowStartsSoonExpiresNothing() {
         long endMs = TaskGroup.START_MS + 1_800_000;
         start(
                 Map.of("statestore.cache.max.bytes", 0),
@@ -175,7 +175,7 @@ class LaggingClockTest extends TaskGroupFixture {
     }
 
     @Test
-    void aStrayDoesNotKeepItsKeySuppressed() {
+    void aFutureTimestampDoesNotKeepItsKeySuppressed() {
         start(builder -> input(builder, "a")
                 .toTable()
                 .suppress(Suppressed.untilTimeLimit(ofMillis(10), BufferConfig.unbounded()))

@@ -342,7 +342,7 @@ class WatermarksTest extends TaskGroupFixture {
     }
 
     @Test
-    void aStrayInACommitOfKafkaStreamsExpiresNothing() {
+    void aFutureTimestampInACommitOfKafkaStreamsExpiresNothing() {
         start(builder -> suppressed(input(builder, "a").groupByKey()));
         app.send("a", 0, "x", "x", 1, YEAR_2099_MS)
                 .rounds(2)
@@ -375,19 +375,19 @@ class WatermarksTest extends TaskGroupFixture {
     }
 
     @Test
-    void aStrayClosesNothingBehindARepartition() {
+    void aFutureTimestampClosesNothingBehindARepartition() {
         start(WatermarksTest::regrouped);
-        survivesAStray();
+        survivesAFutureTimestamp();
         assertThat(app.metric("future-records-total")).containsOnly(0.0);
     }
 
     @Test
-    void aStrayClosesNothingInItsOwnTask() {
+    void aFutureTimestampClosesNothingInItsOwnTask() {
         start(WatermarksTest::inPlace);
-        survivesAStray();
+        survivesAFutureTimestamp();
     }
 
-    private void survivesAStray() {
+    private void survivesAFutureTimestamp() {
         app.send("a", 0, "x", "x", YEAR_2099_MS, 1, YEAR_2099_MS, 2).settle();
         assertThat(app.metric("future-records-total")).contains(2.0);
         assertThat(app.restart().send("a", 0, "x", "x", 3, 10).settle().results())
@@ -395,7 +395,7 @@ class WatermarksTest extends TaskGroupFixture {
     }
 
     @Test
-    void aStrayDoesNotKeepItsPartitionWaitingForAnother() {
+    void aFutureTimestampDoesNotKeepItsPartitionWaitingForAnother() {
         start(builder ->
                 show(counts(input(builder, "a").merge(input(builder, "b")).groupByKey(), 10)));
         app.send("a", 0, "x", "x", 1, YEAR_2099_MS, 3)

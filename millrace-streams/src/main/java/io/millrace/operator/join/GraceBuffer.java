@@ -8,11 +8,13 @@ import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StoreCodec;
+import io.millrace.time.DueTimes;
 import io.millrace.time.EventClock;
 import io.millrace.time.Holder;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.processor.api.Record;
@@ -35,7 +37,7 @@ final class GraceBuffer<K, V> implements Holder {
     private final OperatorContext<?, ?> context;
     private final InputCursor input;
     private final Receiver<K, V> out;
-    private long oldestMs = Long.MAX_VALUE;
+    private final DueTimes<Row> waiting;
     private int sequence;
 
     GraceBuffer(
@@ -47,6 +49,7 @@ final class GraceBuffer<K, V> implements Holder {
         this.context = context;
         this.input = context.input();
         this.out = out;
+        this.waiting = DueTimes.of(this::visit, GraceBuffer::timeOf);
         resume();
         context.holdBy(clock, this);
     }
@@ -56,7 +59,7 @@ final class GraceBuffer<K, V> implements Holder {
         try (RowIterator scan = rows.range(null, null, true)) {
             while (scan.hasNext()) {
                 ByteBuffer rowKey = ByteBuffer.wrap(scan.next().key());
-                oldestMs = Math.min(oldestMs, rowKey.getLong(TIME_AT));
+
                 sequence = Math.max(sequence, rowKey.getInt(rowKey.limit() - Integer.BYTES));
             }
         }
@@ -80,14 +83,14 @@ final class GraceBuffer<K, V> implements Holder {
 
     @Override
     public long oldestMs() {
-        return oldestMs;
+        return waiting.findFirstMs();
     }
 
     @Override
     public void release() {
-        if (oldestMs <= clock.closeTimeMs(graceMs)) {
-            releaseDue();
-        }
+        waiting.release(
+                clock.closeTimeMs(graceMs),
+                row -> release(row.key(), BufferEntry.fromBytes(Objects.requireNonNull(row.value())), timeOf(row)));
     }
 
     private void hold(byte[] key, byte @Nullable [] value, long timestampMs) {
@@ -97,21 +100,15 @@ final class GraceBuffer<K, V> implements Holder {
                 .putInt(sequence)
                 .array();
         write(rowKey, new BufferEntry(input, null, null, value, 0).toBytes());
-        oldestMs = Math.min(oldestMs, timestampMs);
+        waiting.add(timestampMs);
     }
 
-    private void releaseDue() {
-        try (RowIterator scan = rows.range(rowKey(oldestMs, 0).array(), null, true)) {
-            while (scan.hasNext()) {
-                Row row = scan.next();
-                oldestMs = ByteBuffer.wrap(row.key()).getLong(TIME_AT);
-                if (oldestMs > clock.closeTimeMs(graceMs)) {
-                    return;
-                }
-                release(row.key(), BufferEntry.fromBytes(Objects.requireNonNull(row.value())), oldestMs);
-            }
-        }
-        oldestMs = Long.MAX_VALUE;
+    private void visit(long fromMs, long toMs, Predicate<Row> visitor) {
+        rows.range(rowKey(fromMs, 0).array(), null, true).visitWhile(visitor);
+    }
+
+    private static long timeOf(Row row) {
+        return ByteBuffer.wrap(row.key()).getLong(TIME_AT);
     }
 
     private void release(byte[] rowKey, BufferEntry entry, long timestampMs) {

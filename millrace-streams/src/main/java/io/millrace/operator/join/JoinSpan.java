@@ -1,5 +1,6 @@
 package io.millrace.operator.join;
 
+import io.millrace.support.Durations;
 import io.millrace.time.EventClock;
 
 /**
@@ -22,8 +23,13 @@ record JoinSpan(long beforeMs, long afterMs) {
         return shift(timestampMs, afterMs);
     }
 
-    boolean isClosed(long timestampMs, EventClock clock, long graceMs) {
-        return clock.isClosed(shift(lastMs(timestampMs), 1), graceMs);
+    /** The latest timestamp whose partners would all be late. */
+    long lastClosedMs(EventClock clock, long graceMs) {
+        long closeTimeMs = clock.closeTimeMs(graceMs);
+        if (closeTimeMs <= 0) {
+            return EventClock.UNKNOWN;
+        }
+        return afterMs < 0 ? Durations.sum(closeTimeMs - 1, -afterMs) : closeTimeMs - 1 - afterMs;
     }
 
     private static long shift(long timestampMs, long byMs) {

@@ -6,14 +6,15 @@ import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
-import io.millrace.state.RowIterator;
 import io.millrace.state.StoreCodec;
 import io.millrace.support.DefaultSerdes;
+import io.millrace.time.DueTimes;
 import io.millrace.time.EventClock;
 import io.millrace.time.Holder;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Serde;
@@ -39,19 +40,17 @@ final class Unmatched<K, L, R, V> implements Holder {
     private final EventClock clock;
     private final Receiver<K, V> out;
     private final long graceMs;
-    private final Waiting left;
-    private final Waiting right;
 
-    /** What is known of one side's rows without reading them. */
-    private static final class Waiting {
-        final JoinSpan span;
-        /** No row of the side is older than this. */
-        long fromMs;
+    /** The span of the side whose records wait longer, and that of the other. */
+    private final JoinSpan longer;
 
-        Waiting(JoinSpan span) {
-            this.span = span;
-        }
-    }
+    private final JoinSpan shorter;
+
+    /** Whatever is as old as a due row of the side that waits longer is due too. */
+    private final DueTimes<Row> all = DueTimes.of(this::visit, Unmatched::timeOf);
+
+    /** Those of the other side, if they wait less. */
+    private final DueTimes<Row> sooner = DueTimes.of(this::visit, Unmatched::timeOf);
 
     private Unmatched(
             WindowJoin<K, L, R, V> join, String storeName, OperatorContext<K, V> context, Receiver<K, V> out) {
@@ -66,8 +65,10 @@ final class Unmatched<K, L, R, V> implements Holder {
         this.rightCodec = new StoreCodec<>(storeName, topic, keySerde, defaults.value(join.rightSerde()));
         this.clock = context.clock(storeName);
         this.graceMs = join.windows().gracePeriodMs();
-        this.left = new Waiting(join.span(Side.LEFT));
-        this.right = join.kind().keeps(Side.RIGHT) ? new Waiting(join.span(Side.RIGHT)) : left;
+        JoinSpan left = join.span(Side.LEFT);
+        JoinSpan right = join.kind().keeps(Side.RIGHT) ? join.span(Side.RIGHT) : left;
+        this.longer = left.afterMs() >= right.afterMs() ? left : right;
+        this.shorter = left.afterMs() >= right.afterMs() ? right : left;
         this.out = out;
         context.holdBy(clock, this);
     }
@@ -89,21 +90,12 @@ final class Unmatched<K, L, R, V> implements Holder {
 
     @Override
     public long oldestMs() {
-        long fromMs = Math.min(left.fromMs, right.fromMs);
-        if (fromMs != Long.MAX_VALUE) {
-            try (RowIterator scan =
-                    rows.range(ByteBuffer.allocate(Long.BYTES).putLong(fromMs).array(), null, true)) {
-                fromMs = scan.hasNext() ? ByteBuffer.wrap(scan.next().key()).getLong() : Long.MAX_VALUE;
-            }
-            left.fromMs = Math.max(left.fromMs, fromMs);
-            right.fromMs = Math.max(right.fromMs, fromMs);
-        }
-        return fromMs;
+        return all.findFirstMs();
     }
 
     /** Also a record that comes after its own window waits, since its partner may be just as late. */
     boolean mayStillMatch(Side side, long timestampMs) {
-        return !isDue(waiting(side), timestampMs);
+        return timestampMs > join.span(side).lastClosedMs(clock, graceMs);
     }
 
     @SuppressWarnings("unchecked") // The side says which of the two types the value has.
@@ -120,12 +112,15 @@ final class Unmatched<K, L, R, V> implements Holder {
         list.put(before).putInt(1 + valueBytes.length).put(side.code).put(valueBytes);
         list.putInt(COUNT_AT, list.getInt(COUNT_AT) + 1);
         rows.put(rowKey, list.array(), timestampMs, Row.NO_HEADERS);
-        waiting(side).fromMs = Math.min(waiting(side).fromMs, timestampMs);
+        all.add(timestampMs);
+        if (join.span(side).afterMs() < longer.afterMs()) {
+            sooner.add(timestampMs);
+        }
     }
 
     /** Forgets the partners that an input has just found, if they were waiting. */
     void remove(Side side, K key, long partnerMs, long timestampMs, Headers headers) {
-        if (join.kind().keeps(side) && partnerMs >= waiting(side).fromMs) {
+        if (join.kind().keeps(side) && partnerMs >= all.firstMs()) {
             byte[] rowKey = rowKey(side, key, partnerMs, headers);
             if (rows.get(rowKey) != null) {
                 rows.put(rowKey, null, timestampMs, Row.NO_HEADERS);
@@ -141,38 +136,32 @@ final class Unmatched<K, L, R, V> implements Holder {
         if (inputMs < clock.nowMs()) {
             return;
         }
-        // Whatever is as old as a due row of the side that waits longer is due too, so the first pass takes both sides.
-        Waiting longer = left.span.afterMs() >= right.span.afterMs() ? left : right;
-        Waiting shorter = longer == left ? right : left;
-        if (isDue(longer, longer.fromMs)) {
-            longer.fromMs = release(longer, Math.min(longer.fromMs, shorter.fromMs), inputMs, headers, out);
-            shorter.fromMs = Math.max(shorter.fromMs, longer.fromMs);
-        }
-        if (isDue(shorter, shorter.fromMs)) {
-            shorter.fromMs = release(shorter, shorter.fromMs, inputMs, headers, out);
+        long longerMs = longer.lastClosedMs(clock, graceMs);
+        all.release(longerMs, row -> release(row, inputMs, headers, out));
+        if (shorter.afterMs() < longer.afterMs()) {
+            sooner.release(shorter.lastClosedMs(clock, graceMs), row -> {
+                if (!mayStillMatch(Side.of(row.key()[Long.BYTES]), timeOf(row))) {
+                    release(row, inputMs, headers, out);
+                }
+            });
         }
     }
 
-    /** Returns the time of the first row that is too young for the given side to be due. */
-    private long release(Waiting until, long fromMs, long inputMs, Headers headers, Receiver<K, V> out) {
-        try (RowIterator scan =
-                rows.range(ByteBuffer.allocate(Long.BYTES).putLong(fromMs).array(), null, true)) {
-            while (scan.hasNext()) {
-                Row row = scan.next();
-                byte[] rowKey = row.key();
-                long timestampMs = ByteBuffer.wrap(rowKey).getLong();
-                if (!isDue(until, timestampMs)) {
-                    return timestampMs;
-                }
-                if (isDue(waiting(Side.of(rowKey[Long.BYTES])), timestampMs)) {
-                    byte[] list = Objects.requireNonNull(row.value());
-                    // Deleted first: if the application skips failures, one bad row must not fail every later input.
-                    rows.put(rowKey, null, inputMs, Row.NO_HEADERS);
-                    emit(Arrays.copyOfRange(rowKey, KEY_AT, rowKey.length), list, timestampMs, headers, out);
-                }
-            }
-        }
-        return Long.MAX_VALUE;
+    private void release(Row row, long inputMs, Headers headers, Receiver<K, V> out) {
+        byte[] rowKey = row.key();
+        byte[] list = Objects.requireNonNull(row.value());
+        // Deleted first: if the application skips failures, one bad row must not fail every later input.
+        rows.put(rowKey, null, inputMs, Row.NO_HEADERS);
+        emit(Arrays.copyOfRange(rowKey, KEY_AT, rowKey.length), list, timeOf(row), headers, out);
+    }
+
+    private void visit(long fromMs, long toMs, Predicate<Row> visitor) {
+        rows.range(ByteBuffer.allocate(Long.BYTES).putLong(fromMs).array(), null, true)
+                .visitWhile(visitor);
+    }
+
+    private static long timeOf(Row row) {
+        return ByteBuffer.wrap(row.key()).getLong();
     }
 
     private void emit(byte[] keyBytes, byte[] listBytes, long timestampMs, Headers headers, Receiver<K, V> out) {
@@ -197,14 +186,6 @@ final class Unmatched<K, L, R, V> implements Holder {
                 context.input().passOn(before);
             }
         }
-    }
-
-    private boolean isDue(Waiting side, long timestampMs) {
-        return side.span.isClosed(timestampMs, clock, graceMs);
-    }
-
-    private Waiting waiting(Side side) {
-        return side == Side.LEFT ? left : right;
     }
 
     private byte[] rowKey(Side side, K key, long timestampMs, Headers headers) {

@@ -182,7 +182,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>>, Holder {
         buffer.close();
     }
 
-    /** Under a stray timestamp, a key would wait for ever, and all its later updates with it. */
+    /** Under a timestamp from the future, a key would wait for ever, and all its later updates with it. */
     private long plausible(long timestampMs) {
         long highestMs = clock.highestMs();
         return Math.min(timestampMs, highestMs == EventClock.UNKNOWN ? context.currentSystemTimeMs() : highestMs);

@@ -11,6 +11,7 @@ import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StoreCodec;
+import io.millrace.time.DueTimes;
 import io.millrace.time.EventClock;
 import io.millrace.time.Holder;
 import java.nio.ByteBuffer;
@@ -61,8 +62,8 @@ public final class Trigger<K, V, R> implements Operator<Windowed<K>, Change<V>>,
     private final StoreCodec<K, V> codec;
     private final EventClock clock;
 
-    /** No window that has a row ends earlier. */
-    private long firstEndMs;
+    /** By their end. */
+    private final DueTimes<Row> open;
 
     public Trigger(
             OperatorContext<Windowed<K>, R> context,
@@ -80,6 +81,17 @@ public final class Trigger<K, V, R> implements Operator<Windowed<K>, Change<V>>,
         this.rows = store.rows();
         this.codec = store.codec();
         this.clock = context.clock(storeName);
+        this.open = DueTimes.of(
+                (fromMs, toMs, visitor) -> store.rows()
+                        .range(
+                                ByteBuffer.allocate(START_AT)
+                                        .put(UPDATE)
+                                        .putLong(fromMs)
+                                        .array(),
+                                new byte[] {MARK},
+                                true)
+                        .visitWhile(visitor),
+                row -> ByteBuffer.wrap(row.key()).getLong(END_AT));
         context.holdBy(clock, this);
 
         context.schedule(Duration.ofMillis(intervalMs), PunctuationType.WALL_CLOCK_TIME, nowMs -> emitMarked());
@@ -97,8 +109,7 @@ public final class Trigger<K, V, R> implements Operator<Windowed<K>, Change<V>>,
                 .put(keyBytes)
                 .array();
         Row row = rows.get(rowKey);
-        // A closed session has had its final result, but an input of a cogroup that is behind can still merge it.
-        boolean shown = row == null ? clock.isClosed(window.end(), waitMs) : valueOf(row)[SHOWN_AT] != 0;
+        boolean shown = row != null && valueOf(row)[SHOWN_AT] != 0;
         if (valueBytes != null || shown) {
             byte[] entry = new BufferEntry(context.input(), null, null, valueBytes, 0).toBytes();
             write(
@@ -109,7 +120,7 @@ public final class Trigger<K, V, R> implements Operator<Windowed<K>, Change<V>>,
                             .put(entry)
                             .array());
             mark(rowKey, true);
-            firstEndMs = Math.min(firstEndMs, window.end());
+            open.add(window.end());
         } else if (row != null) {
             forget(rowKey);
         }
@@ -119,29 +130,16 @@ public final class Trigger<K, V, R> implements Operator<Windowed<K>, Change<V>>,
 
     @Override
     public long oldestMs() {
-        return firstEndMs - rule.sizeMs();
+        return open.firstMs() - rule.sizeMs();
     }
 
     @Override
     public void release() {
-        if (!clock.isClosed(firstEndMs, waitMs)) {
-            return;
-        }
-        byte[] from =
-                ByteBuffer.allocate(START_AT).put(UPDATE).putLong(firstEndMs).array();
-        try (RowIterator updates = rows.range(from, new byte[] {MARK}, true)) {
-            while (updates.hasNext()) {
-                Row row = updates.next();
-                firstEndMs = ByteBuffer.wrap(row.key()).getLong(END_AT);
-                if (!clock.isClosed(firstEndMs, waitMs)) {
-                    return;
-                }
-                BufferEntry entry = entryOf(valueOf(row));
-                forget(row.key());
-                emit(row.key(), entry, results.last());
-            }
-        }
-        firstEndMs = Long.MAX_VALUE;
+        open.release(clock.closeTimeMs(waitMs), row -> {
+            BufferEntry entry = entryOf(valueOf(row));
+            forget(row.key());
+            emit(row.key(), entry, results.last());
+        });
     }
 
     private void emitMarked() {

@@ -10,7 +10,7 @@ import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import io.millrace.state.SessionRows;
 import io.millrace.state.WindowRows;
-import io.millrace.support.Durations;
+import io.millrace.time.DueTimes;
 import io.millrace.time.EventClock;
 import io.millrace.time.Holder;
 import org.apache.kafka.common.header.Headers;
@@ -116,8 +116,10 @@ final class WindowCloser<K, A> implements Holder {
     private final Tally emits;
     private long emittedCloseTimeMs;
 
-    /** No window that is still to be emitted is filed under an earlier time. */
-    private long nextMs;
+    /** By the time under which they are filed. */
+    private final DueTimes<Row> open;
+
+    private long emitted;
 
     /** The close time runs {@code waitMs} behind the clock. */
     WindowCloser(
@@ -135,7 +137,11 @@ final class WindowCloser<K, A> implements Holder {
         this.index = index;
         this.emits = context.meters().finalEmits(context.nodeName());
         this.emittedCloseTimeMs = context.progress(index.store());
-        this.nextMs = Math.max(0, emittedCloseTimeMs - index.spanMs() + 1);
+        this.open = new DueTimes<>(
+                (fromMs, toMs, visitor) -> index.between(fromMs, toMs).visitWhile(visitor),
+                index::filedAtMs,
+                Math.max(0, emittedCloseTimeMs - index.spanMs() + 1),
+                LOOK_AHEAD_MS);
         if (emittedCloseTimeMs >= 0) {
             // Kafka Streams commits the close time but no clock. What it has emitted must stay closed.
             clock.advanceTo(emittedCloseTimeMs + waitMs);
@@ -150,12 +156,12 @@ final class WindowCloser<K, A> implements Holder {
 
     @Override
     public long oldestMs() {
-        return nextMs;
+        return open.firstMs();
     }
 
     /** Notes a write to an open window that is filed under this time. */
     void expect(long filedAtMs) {
-        nextMs = Math.min(nextMs, filedAtMs);
+        open.add(filedAtMs);
     }
 
     /**
@@ -170,7 +176,7 @@ final class WindowCloser<K, A> implements Holder {
             return;
         }
         long lastClosedMs = closeTimeMs - index.spanMs();
-        if (lastClosedMs >= nextMs) {
+        if (lastClosedMs >= open.firstMs()) {
             emitUpTo(lastClosedMs, headers);
         }
         emittedCloseTimeMs = closeTimeMs;
@@ -178,23 +184,17 @@ final class WindowCloser<K, A> implements Holder {
     }
 
     private void emitUpTo(long lastClosedMs, Headers headers) {
-        long horizonMs = Durations.sum(lastClosedMs, LOOK_AHEAD_MS);
+
         long startNanos = emits.isOn() ? System.nanoTime() : 0;
-        long emitted = 0;
-        try (RowIterator rows = index.between(nextMs, horizonMs)) {
-            while (rows.hasNext() && index.filedAtMs(rows.peek()) <= lastClosedMs) {
-                Row row = rows.next();
-                emitted++;
-                emit(row, headers);
-            }
-            nextMs = rows.hasNext() ? index.filedAtMs(rows.peek()) : horizonMs;
-        }
+        emitted = 0;
+        open.release(lastClosedMs, row -> emit(row, headers));
         if (emits.isOn()) {
             emits.add(emitted, (double) (System.nanoTime() - startNanos) / 1e6);
         }
     }
 
     private void emit(Row row, Headers headers) {
+        emitted++;
         long timestampMs = index.resultTimestampMs(row, codec);
         InputCursor.Stored before = context.input().passOn(new InputCursor.Stored(row.key(), row.value()));
         try {
