@@ -27,10 +27,8 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.metrics.KafkaMetricsContext;
-import org.apache.kafka.common.metrics.MetricConfig;
 import org.apache.kafka.common.metrics.Metrics;
 import org.apache.kafka.common.metrics.MetricsReporter;
-import org.apache.kafka.common.metrics.Sensor;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.StreamsConfig;
@@ -62,7 +60,11 @@ public final class Resources implements AutoCloseable {
         this.config = config;
         this.keepsFiles = Stream.concat(plan.whole().stores().stream(), plan.global().stores().stream())
                 .anyMatch(Resources::isPersistent);
-        this.directory = StateDirectory.open(config, keepsFiles);
+        boolean hasStores =
+                !plan.whole().stores().isEmpty() || !plan.global().stores().isEmpty();
+        this.directory = hasStores && !keepsFiles
+                ? StateDirectory.openIfPresent(config)
+                : StateDirectory.open(config, keepsFiles);
         closers.push(directory::close);
         String chosenId = config.getString(StreamsConfig.CLIENT_ID_CONFIG);
         this.clientId = chosenId.isEmpty()
@@ -127,17 +129,12 @@ public final class Resources implements AutoCloseable {
     }
 
     private static Metrics metrics(StreamsConfig config, String clientId, Time time) {
-        MetricConfig sampling = new MetricConfig()
-                .samples(config.getInt(StreamsConfig.METRICS_NUM_SAMPLES_CONFIG))
-                .timeWindow(config.getLong(StreamsConfig.METRICS_SAMPLE_WINDOW_MS_CONFIG), TimeUnit.MILLISECONDS)
-                .recordLevel(
-                        Sensor.RecordingLevel.forName(config.getString(StreamsConfig.METRICS_RECORDING_LEVEL_CONFIG)));
         List<MetricsReporter> reporters = config.getConfiguredInstances(
                 StreamsConfig.METRIC_REPORTER_CLASSES_CONFIG,
                 MetricsReporter.class,
                 Map.of(StreamsConfig.CLIENT_ID_CONFIG, clientId));
         return new Metrics(
-                sampling,
+                MetricsRegistry.sampling(config),
                 reporters,
                 time,
                 new KafkaMetricsContext(

@@ -73,6 +73,12 @@ public final class StateDirectory implements AutoCloseable {
         return directory;
     }
 
+    /** For an application whose stores are all in memory: takes the directory only if it is there already. */
+    static StateDirectory openIfPresent(StreamsConfig config) {
+        StateDirectory directory = new StateDirectory(config);
+        return Files.isDirectory(directory.path) ? open(config, false) : directory;
+    }
+
     Path path() {
         return path;
     }
