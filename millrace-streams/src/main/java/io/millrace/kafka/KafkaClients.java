@@ -67,15 +67,17 @@ public final class KafkaClients implements Clients {
                 && config.getMainConsumerConfigs(applicationId, clientId, 0)
                                 .get(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG)
                         == null;
-        this.tuning = new ClientTuning(
-                config,
-                Runtime.getRuntime().maxMemory(),
-                input,
-                supplier.getClass() == DefaultKafkaClientSupplier.class);
+        boolean ownClients = supplier.getClass() == DefaultKafkaClientSupplier.class;
+        this.tuning = new ClientTuning(config, Runtime.getRuntime().maxMemory(), input, ownClients);
         tuning.checkProducer();
         this.admin = supplier.getAdmin(config.getAdminConfigs(clientId + ClientNames.ADMIN));
         this.cluster = new KafkaClusterAdmin(admin, config);
-        this.open = new OpenClients(admin);
+        this.open = new OpenClients(
+                admin,
+                ownClients
+                        ? new AwaitedProducerMetrics(
+                                () -> config.getProducerConfigs(clientId + "-metrics" + ClientNames.PRODUCER))
+                        : null);
         countThreads(Math.max(1, config.getInt(StreamsConfig.NUM_STREAM_THREADS_CONFIG)));
     }
 
@@ -118,7 +120,7 @@ public final class KafkaClients implements Clients {
                     settings.put(GroupMember.SETTING, relay);
                     return limit.connect(settings);
                 },
-                consumer -> open.add(id, consumer));
+                consumer -> open.add(id, consumer, thread + ClientNames.PRODUCER));
     }
 
     @Override

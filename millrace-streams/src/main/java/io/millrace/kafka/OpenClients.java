@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
@@ -23,7 +24,11 @@ final class OpenClients {
 
     private final Map<String, Consumer<?, ?>> consumers = new ConcurrentHashMap<>();
     private final Map<String, Producer<?, ?>> producers = new ConcurrentHashMap<>();
+    /** The ids of the producers that the live processing threads have, or will have. */
+    private final Set<String> threadProducers = ConcurrentHashMap.newKeySet();
+
     private final Admin admin;
+    private final @Nullable AwaitedProducerMetrics awaited;
     private volatile boolean abandoned;
 
     /** One client's place among them. */
@@ -60,13 +65,25 @@ final class OpenClients {
         }
     }
 
-    OpenClients(Admin admin) {
+    /** @param awaited null if the application makes its own producers, whose metrics cannot be foreseen */
+    OpenClients(Admin admin, @Nullable AwaitedProducerMetrics awaited) {
+        this.awaited = awaited;
         this.admin = admin;
     }
 
     Entry add(String id, Consumer<?, ?> consumer) {
         consumers.put(id, consumer);
         return new Entry(() -> consumers.remove(id));
+    }
+
+    /** For the consumer that a processing thread has for all its life. */
+    Entry add(String id, Consumer<?, ?> consumer, String producerId) {
+        Entry entry = add(id, consumer);
+        threadProducers.add(producerId);
+        return new Entry(() -> {
+            threadProducers.remove(producerId);
+            entry.remove();
+        });
     }
 
     Entry add(String id, Producer<?, ?> producer) {
@@ -80,6 +97,11 @@ final class OpenClients {
     Map<MetricName, Metric> metrics() {
         Map<MetricName, Metric> all = new LinkedHashMap<>(admin.metrics());
         consumers.values().forEach(consumer -> all.putAll(consumer.metrics()));
+        for (String id : threadProducers) {
+            if (awaited != null && !producers.containsKey(id)) {
+                all.putAll(awaited.of(id, () -> producers.get(id)));
+            }
+        }
         producers.values().forEach(producer -> all.putAll(producer.metrics()));
         return all;
     }

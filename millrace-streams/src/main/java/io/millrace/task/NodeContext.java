@@ -182,6 +182,27 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
         return intervalMs;
     }
 
+    // The contexts of Kafka Streams have these five, and expressions such as Spring's call them by reflection.
+    public long timestamp() {
+        return input.timestamp();
+    }
+
+    public @Nullable String topic() {
+        return input.topic();
+    }
+
+    public int partition() {
+        return input.partition();
+    }
+
+    public long offset() {
+        return input.offset();
+    }
+
+    public Headers headers() {
+        return input.headers();
+    }
+
     @Override
     public void commit() {
         task.commitRequested = true;

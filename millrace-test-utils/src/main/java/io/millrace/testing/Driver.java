@@ -20,9 +20,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.metrics.MetricConfig;
 import org.apache.kafka.common.metrics.Metrics;
-import org.apache.kafka.common.metrics.Sensor;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.TopologyException;
 import org.apache.kafka.streams.processor.StateStore;
@@ -55,16 +53,15 @@ public final class Driver implements AutoCloseable {
         this.restarts = Boolean.parseBoolean(String.valueOf(properties.get(TestConfigs.RESTART_AFTER_EACH_RECORD)));
         this.recordsPerCommit = Integer.parseInt(Objects.toString(properties.get(TestConfigs.RECORDS_PER_COMMIT), "1"));
         this.topics = new MemoryTopics(plan.whole(), restarts);
-        this.metrics = new Metrics(new MetricConfig()
-                .recordLevel(
-                        Sensor.RecordingLevel.forName(config.getString(StreamsConfig.METRICS_RECORDING_LEVEL_CONFIG))));
+        MockClock clock = new MockClock(this::nowMs);
+        this.metrics = new Metrics(MetricsRegistry.sampling(config), clock);
         Path directory = DriverDirectory.claim(config, plan, MAIN_TASK);
         this.environment = new TaskEnvironment(
                 plan,
                 config,
                 new TieredBackend(StateSettings.from(config)),
                 directory,
-                new MetricsRegistry(metrics),
+                new MetricsRegistry(metrics, clock),
                 new HashMap<>());
         this.global = new DrivenTask(TaskEnvironment.GLOBAL_TASK, plan.global(), environment, topics);
         this.main = new DrivenTask(MAIN_TASK, plan.whole(), environment, topics);

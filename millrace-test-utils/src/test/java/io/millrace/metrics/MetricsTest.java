@@ -96,6 +96,19 @@ class MetricsTest {
     }
 
     @Test
+    void ratesFollowTheDriversClock() {
+        start("INFO", stream -> stream.groupByKey().count());
+        in.pipeInput(null, "dropped");
+        assertThat(value(TASK, "0_0", "dropped-records-rate")).isEqualTo(1 / 30.0);
+
+        driver.advanceWallClockTime(Duration.ofSeconds(40));
+        assertThat(value(TASK, "0_0", "dropped-records-rate")).isEqualTo(1 / 40.0);
+
+        driver.advanceWallClockTime(Duration.ofMinutes(2));
+        assertThat(value(TASK, "0_0", "dropped-records-rate")).isEqualTo(0.0);
+    }
+
+    @Test
     void headersCountAsBytesFromDebugOn() {
         start("DEBUG", stream -> stream.to("out"));
         in.pipeInput(new TestRecord<>("a", "bb", new RecordHeaders().add("hhh", new byte[10]), 1L));

@@ -9,11 +9,14 @@ import io.micrometer.core.instrument.binder.kafka.KafkaStreamsMetrics;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
 import java.util.Map;
+import org.apache.kafka.common.Metric;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MicrometerTest {
     @Test
@@ -58,6 +61,41 @@ class MicrometerTest {
                             assertThat(meter.getId().getTag("kafka.version")).isNotEqualTo("unknown"));
         }
         assertThat(registry.getMeters()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"at_least_once", "exactly_once_v2"})
+    void aThreadsProducerHasMetersBeforeItExists(String guarantee, @TempDir Path state) {
+        Cluster.createTopics(guarantee + "-lines", guarantee + "-totals");
+        Cluster.send(guarantee + "-lines", "to be");
+        var settings = new StreamsConfig(Map.of(
+                "application.id",
+                guarantee,
+                "bootstrap.servers",
+                Cluster.address(),
+                "state.dir",
+                state.toString(),
+                "processing.guarantee",
+                guarantee));
+        var topology = Words.count(new StreamsBuilder(), guarantee + "-lines", guarantee + "-totals")
+                .build();
+        MeterRegistry registry = new SimpleMeterRegistry();
+
+        try (var streams = new KafkaStreams(topology, settings);
+                var metrics = new KafkaStreamsMetrics(streams)) {
+            metrics.bindTo(registry);
+            FunctionCounter sent =
+                    registry.get("kafka.producer.record.send.total").functionCounter();
+            assertThat(sent.getId().getTag("client.id")).endsWith("-StreamThread-1-producer");
+            assertThat(sent.count()).isZero();
+
+            Metric early = streams.metrics().values().stream()
+                    .filter(metric -> metric.metricName().name().equals("record-send-total"))
+                    .findFirst()
+                    .orElseThrow();
+            streams.start();
+            await().atMost(Cluster.PATIENCE).until(() -> (double) early.metricValue() > 0);
+        }
     }
 
     private static double total(MeterRegistry registry, String name, String... tags) {
