@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Turns one look after another into reports. It has no client or clock. */
 public final class TimeReporter {
@@ -20,7 +21,7 @@ public final class TimeReporter {
     private final List<TimeNode> nodes;
     private final TimeSettings settings;
     private final Deque<Marker> markers = new ArrayDeque<>();
-    private final Stalls stalls = new Stalls();
+    private final Stalls stalls = new Stalls(LoggerFactory.getLogger(Stalls.class)::warn);
     private @Nullable Lanes lanes;
 
     /** For all tasks of an application. */

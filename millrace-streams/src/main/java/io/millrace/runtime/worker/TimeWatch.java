@@ -26,6 +26,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.Future;
 import java.util.function.LongSupplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
@@ -33,6 +34,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.WakeupException;
 import org.apache.kafka.streams.StreamsConfig;
 import org.jspecify.annotations.Nullable;
@@ -287,7 +289,17 @@ public final class TimeWatch {
         if (usesTopic) {
             asked.add(checkpoints.partition());
         }
-        return new Reading(progress, Futures.await(admin.endOffsets(asked, IsolationLevel.READ_UNCOMMITTED)));
+        return new Reading(progress, await(admin.endOffsets(asked, IsolationLevel.READ_UNCOMMITTED)));
+    }
+
+    /** The client asks for a deleted topic until it times out. The group knows much sooner that it has gone. */
+    private <T> T await(Future<T> answer) {
+        while (!Futures.isDoneWithin(answer, BUSY_MS)) {
+            if (!group.partitionCounts().equals(partitionCounts)) {
+                throw new TimeoutException("The topics have changed.");
+            }
+        }
+        return Futures.await(answer);
     }
 
     /** Offsets move back only while the whole group is stopped, so it is enough to look once. */
