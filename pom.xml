@@ -22,6 +22,7 @@
     <module>millrace-streams</module>
     <module>millrace-test-utils</module>
     <module>millrace-console</module>
+    <module>millrace-check</module>
     <module>examples</module>
     <module>verification</module>
     <module>benchmarks</module>
