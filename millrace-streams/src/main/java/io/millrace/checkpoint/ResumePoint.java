@@ -126,15 +126,21 @@ public record ResumePoint(TaskProgress progress, Set<TopicPartition> expired, bo
                 recorded);
     }
 
-    /** Where an input's task will go on if someone else has moved its offset back since this commit of its own. */
-    public static Optional<TaskProgress> ifRewound(TopicPartition input, OffsetAndMetadata commit, TaskProgress last) {
-        return !CommitMetadata.isFromEngine(commit)
-                        && commit.offset() < last.offsets().getOrDefault(input, -1L)
-                ? Optional.of(new TaskProgress(
-                        Map.of(input, InputPosition.at(commit.offset())),
-                        last.times().rewound(),
-                        Map.of()))
-                : Optional.empty();
+    /**
+     * Where a task will go on if someone else has moved any of its offsets back since this commit of its own. It holds for
+     * all the task's inputs, as its next commit will, so that the tasks downstream count one rewind and not two.
+     */
+    public static Optional<TaskProgress> ifRewound(Map<TopicPartition, OffsetAndMetadata> commits, TaskProgress last) {
+        Map<TopicPartition, InputPosition> positions = new HashMap<>(last.inputs());
+        positions.replaceAll((input, saved) -> {
+            OffsetAndMetadata commit = commits.get(input);
+            return commit != null && !CommitMetadata.isFromEngine(commit) && commit.offset() < saved.offset()
+                    ? InputPosition.at(commit.offset())
+                    : saved;
+        });
+        return positions.equals(last.inputs())
+                ? Optional.empty()
+                : Optional.of(new TaskProgress(positions, last.times().rewound(), Map.of()));
     }
 
     /** The latest checkpoint of one input: the one in its commit, or else the one in the topic. */

@@ -46,6 +46,11 @@ public record TaskProgress(Map<TopicPartition, InputPosition> inputs, TaskTimes 
         return times.storeTimesMs().getOrDefault(name, clock == null ? streamTimeMs() : clock.nowMs());
     }
 
+    /** Whether that time was committed, and is no guess. */
+    public boolean hasStoreTime(String store) {
+        return times.storeTimesMs().containsKey(NameHash.of(store));
+    }
+
     /** Puts the commits of the partitions' readers beside their ends, which were read after those. */
     public static Look look(long atMs, Map<TopicPartition, TaskProgress> commits, Map<TopicPartition, Long> ends) {
         Map<TopicPartition, Look.Partition> partitions = new HashMap<>();

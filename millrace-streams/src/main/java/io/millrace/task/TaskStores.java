@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.processor.CommitCallback;
@@ -81,6 +82,28 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
         Map<String, Long> timesMs = new HashMap<>();
         stores.keySet().forEach(store -> timesMs.put(store, committed.storeTimeMs(store)));
         state.limitRestoredTime(timesMs);
+        // A commit that gives a store no time yet may follow a rewind, which a copy from before has missed.
+        stores.keySet().stream()
+                .filter(committed::hasStoreTime)
+                .forEach(store -> state.clocks().takeBack(store, committed.storeTimeMs(store)));
+    }
+
+    /**
+     * Readies the stores for records that may be newer than the commit which limits their time. The writer has kept
+     * those rows, so if they seem expired, its time has been taken back since.
+     */
+    public void makeRoomFor(String log, List<ConsumerRecord<byte[], byte[]>> records) {
+        if (subtopology.keepsTime()) {
+            records.stream()
+                    .filter(record -> record.value() != null)
+                    .mapToLong(ConsumerRecord::timestamp)
+                    .min()
+                    .ifPresent(earliestMs -> subtopology.logs().forEach((store, its) -> {
+                        if (its.topic().equals(log)) {
+                            state.clocks().takeBack(store, earliestMs);
+                        }
+                    }));
+        }
     }
 
     /** Empty if every record in this log has reached the stores. */

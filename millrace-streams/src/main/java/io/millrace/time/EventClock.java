@@ -68,7 +68,8 @@ public final class EventClock {
         return limited;
     }
 
-    public void observe(long timestampMs) {
+    public void observe(long seenMs) {
+        long timestampMs = followers.isEmpty() || seenMs > horizon.presentMs ? seenMs : Math.min(seenMs, followedMs());
         boolean usual = doubt == null
                 && !horizon.inFuture
                 && Math.max(timestampMs, highestMs) <= horizon.presentMs
@@ -77,6 +78,15 @@ public final class EventClock {
             recall(timestampMs);
             advanceTo(Math.min(timestampMs, limitMs));
         }
+    }
+
+    /** In a replay, a stored aggregate bears the timestamp of a record that has yet to come again. */
+    private long followedMs() {
+        long reachedMs = UNKNOWN;
+        for (int i = 0; i < followers.size(); i++) {
+            reachedMs = Math.max(reachedMs, Math.max(followers.get(i).highestMs, followers.get(i).nowMs));
+        }
+        return reachedMs;
     }
 
     private boolean admits(long timestampMs) {

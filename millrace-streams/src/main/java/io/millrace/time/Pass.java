@@ -32,7 +32,7 @@ final class Pass {
      */
     boolean run(boolean flushed) {
         Demand demand = new Demand(
-                node -> Demand.Need.of(node, watermarkMs(operators.of(node)), reachMs(operators.of(node))),
+                node -> Demand.Need.of(node, watermarkMs(operators.of(node)), sharedReachMs(node)),
                 watermarks.report()::need,
                 operators::isRetimed);
         boolean moved = false;
@@ -54,8 +54,7 @@ final class Pass {
     private boolean move(TimedOperator operator, Demand.Need need, boolean flushed) {
         EventClock clock = operator.clock;
         long limitMs = limitMs(operator);
-        long demandedMs = operator.releasesMs(need);
-        demandedMs = demandedMs > clock.nowMs() ? Math.min(demandedMs, sparingMs(operator, limitMs)) : demandedMs;
+        long demandedMs = demandedMs(operator, need, limitMs);
         // An update that waits in a cache above must arrive before its time has passed.
         if (operator.node.cacheAbove && !flushed && !task.isSealed()) {
             if (!operator.node.prompt && operator.scope != Scope.NONE && !settings.oneTask()) {
@@ -67,6 +66,9 @@ final class Pass {
                         Math.max(demandedMs, Math.min(limitMs, Math.max(reachMs(operator), operator.inputTimeMs())));
                 if (operator.crosses(operator.flushedForMs, aimMs)) {
                     task.emitCached();
+                    // What came out may be the first to show that timestamps change above it.
+                    limitMs = limitMs(operator);
+                    demandedMs = demandedMs(operator, need, limitMs);
                 }
                 operator.flushedForMs = aimMs;
             }
@@ -74,6 +76,11 @@ final class Pass {
         long beforeMs = clock.nowMs();
         operator.advanceTo(Math.max(demandedMs, Math.min(limitMs, reachMs(operator))), task);
         return clock.nowMs() > beforeMs;
+    }
+
+    private long demandedMs(TimedOperator operator, Demand.Need need, long limitMs) {
+        long releasesMs = operator.releasesMs(need);
+        return releasesMs > operator.clock.nowMs() ? Math.min(releasesMs, sparingMs(operator, limitMs)) : releasesMs;
     }
 
     private boolean expire(TimedOperator store) {
@@ -87,8 +94,17 @@ final class Pass {
                 .orElse(Long.MAX_VALUE);
         EventClock before = task.storeClocks().of(store.node.clock());
         long untilMs = Math.min(limitMs(store), usersMs);
-        if (untilMs >= 0 && users.stream().anyMatch(TimeNode::isProcessor)) {
-            // A processor may file its rows under times that are ahead of its input's.
+        for (TimeNode user : users) {
+            if (user.sharers.size() > 1) {
+                // The fastest of them must not expire the window of a result that is held above another.
+                untilMs = Math.min(untilMs, sparingMs(operators.of(user), untilMs));
+            }
+        }
+        if (untilMs >= 0
+                && before.highestMs() <= operators.horizon.presentMs
+                && users.stream().anyMatch(TimeNode::isProcessor)) {
+            // A processor may file its rows under times that are ahead of its input's. Those of the future expire
+            // nothing.
             untilMs = Durations.sum(untilMs, Math.max(0, before.highestMs() - store.inputTimeMs()));
         }
         untilMs = Math.min(untilMs, before.highestMs());
@@ -106,6 +122,14 @@ final class Pass {
         return Math.max(operator.clock.highestMs(), idleMs(operator));
     }
 
+    private long sharedReachMs(TimeNode node) {
+        long reachMs = EventClock.UNKNOWN;
+        for (TimeNode sharer : node.sharers) {
+            reachMs = Math.max(reachMs, reachMs(operators.of(sharer)));
+        }
+        return reachMs;
+    }
+
     private long idleMs(TimedOperator operator) {
         return watermarks.report().at(operator.node).idleMs();
     }
@@ -114,7 +138,7 @@ final class Pass {
         Laggard laggard = watermarks.of(operator);
         operator.heldBy = laggard.name();
         return operator.node.closes() && operator.scope != Scope.NONE && operator.node.anyAbove(operators::isRetimed)
-                ? Math.max(operator.retimed(laggard.timeMs()), idleMs(operator))
+                ? Math.max(operator.retimed(laggard.timeMs(), operators.horizon.presentMs), idleMs(operator))
                 : laggard.timeMs();
     }
 

@@ -164,6 +164,9 @@ public final class TimeFlow {
                 store.operators.add(node(step.name()));
             }
         }
+        List<TimeNode> closing =
+                store.operators.stream().filter(TimeNode::closes).toList();
+        closing.forEach(operator -> operator.sharers.addAll(closing));
     }
 
     private void listenIfNeeded(TimeNode node) {

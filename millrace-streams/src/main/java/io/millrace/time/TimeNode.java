@@ -48,6 +48,9 @@ final class TimeNode {
     /** For a store, the operators whose clocks it must not overtake. */
     final List<TimeNode> operators = new ArrayList<>();
 
+    /** For an operator, itself and the others that write its store, as the inputs of a cogroup do. What any has seen can expire its rows. */
+    final Set<TimeNode> sharers = new LinkedHashSet<>(List.of(this));
+
     /** For a source, whether only the application writes its topic. */
     boolean vouchedFor;
 

@@ -114,10 +114,11 @@ public final class TimeReporter {
         return bySink;
     }
 
-    /** The highest timestamp that may have reached a node. Its own tasks need not have committed it yet. */
+    /** The highest timestamp that may have reached a node or its store. Its own tasks need not have committed it yet. */
     private static long sentTo(TimeNode node, Lanes all, Look look) {
         long timeMs = EventClock.UNKNOWN;
-        for (TimeNode source : node.sources) {
+        for (TimeNode source :
+                node.sharers.stream().flatMap(sharer -> sharer.sources.stream()).toList()) {
             for (TopicPartition partition : all.partitionsOf(source)) {
                 timeMs = Math.max(timeMs, look.of(partition).timeMs());
             }

@@ -115,9 +115,13 @@ final class TimedOperator {
     }
 
     /** Below a processor that changes timestamps, its own are taken to keep their distance from those of the input. */
-    long retimed(long watermarkMs) {
+    long retimed(long watermarkMs, long presentMs) {
         long highestMs = clock.highestMs();
-        if (highestMs != trailedMs) {
+        // A record from the future that only this clock believes so far says nothing of that distance.
+        boolean unvouched = highestMs > presentMs
+                && inputTimeMs() <= presentMs
+                && inputs.stream().anyMatch(input -> input.clock().doubtedMs() != EventClock.UNKNOWN);
+        if (highestMs != trailedMs && !unvouched) {
             trailedMs = highestMs;
             trailMs = inputTimeMs() - highestMs;
         }

@@ -108,7 +108,10 @@ public final class TimedOperators {
             long highestMs = operator.clock.highestMs();
             operator.clock.takeBack(EventClock.UNKNOWN);
             // Under a watermark it need not forget its records. What it holds then comes out, however short the replay.
-            if (operator.scope == Scope.APPLICATION && highestMs <= horizon.presentMs) {
+            // Not so below changed timestamps, whose distance from the input's it must measure again.
+            if (operator.scope == Scope.APPLICATION
+                    && highestMs <= horizon.presentMs
+                    && !operator.node.anyAbove(this::isRetimed)) {
                 operator.clock.recall(highestMs);
             }
         }

@@ -194,6 +194,12 @@ public final class Timekeeper {
         boolean believed = false;
         long reportedMs = watermarks.furthestMs();
         long reachedMs = reportedMs;
+        // Behind the application's own topic, a result that was held may follow a record from the future and disprove
+        // it there.
+        for (TimedOperator operator : all) {
+            reachedMs =
+                    Math.max(reachedMs, watermarks.report().at(operator.node).furthestMs());
+        }
         for (TimedInput input : inputs) {
             believed |= input.clock().reconsider(reportedMs);
             input.clock().advanceTo(input.clock().highestMs());

@@ -3,13 +3,21 @@ package io.millrace.task;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.checkpoint.TaskCheckpoint;
 import io.millrace.support.KeyPartitions;
 import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.kstream.Aggregator;
 import org.apache.kafka.streams.kstream.JoinWindows;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.Suppressed;
+import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.ContextualFixedKeyProcessor;
+import org.apache.kafka.streams.processor.api.FixedKeyRecord;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -126,13 +134,13 @@ class HopsTest extends TaskGroupFixture {
     /** Counts in windows of 10 ms, and emits each from a punctuator once stream time has passed it. */
     private static final class Punctuated implements Processor<String, String, String, String> {
         private WindowStore<String, Long> store;
-        private long emittedMs;
+        private long emittedMs = Long.MAX_VALUE;
 
         @Override
         public void init(ProcessorContext<String, String> context) {
             store = context.getStateStore("counts");
             context.schedule(ofMillis(10), PunctuationType.STREAM_TIME, nowMs -> {
-                for (; emittedMs + 10 <= nowMs; emittedMs += 10) {
+                for (; emittedMs <= nowMs - 10; emittedMs += 10) {
                     Long count = store.fetch("k", emittedMs);
                     if (count != null) {
                         context.forward(new Record<>("k@" + emittedMs, count.toString(), nowMs));
@@ -144,13 +152,13 @@ class HopsTest extends TaskGroupFixture {
         @Override
         public void process(Record<String, String> record) {
             long startMs = record.timestamp() / 10 * 10;
+            emittedMs = Math.min(emittedMs, startMs);
             Long count = store.fetch("k", startMs);
             store.put("k", count == null ? 1 : count + 1, startMs);
         }
     }
 
-    @Test
-    void streamTimeAndRetentionFollowTheWatermark() {
+    private void startPunctuated() {
         start(builder -> {
             builder.addStateStore(Stores.windowStoreBuilder(
                     Stores.inMemoryWindowStore("counts", ofMillis(30), ofMillis(10), false),
@@ -158,6 +166,11 @@ class HopsTest extends TaskGroupFixture {
                     Serdes.Long()));
             input(builder, "a").repartition().process(Punctuated::new, "counts").to("out");
         });
+    }
+
+    @Test
+    void streamTimeAndRetentionFollowTheWatermark() {
+        startPunctuated();
         app.send("a", 0, "k", "", 1, 11, 500)
                 .send("a", 1, "k", "", 2, 12)
                 .stall(0, 1)
@@ -175,5 +188,136 @@ class HopsTest extends TaskGroupFixture {
         List<String> first = List.copyOf(app.results());
         assertThat(first).containsExactlyInAnyOrder("k@0=2", "k@10=1", "j@0=1");
         assertThat(app.rewind().settle().results()).containsExactlyInAnyOrderElementsOf(first);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aReplayGoesOnInStoresFromTheFirstRun(boolean standby) {
+        start(builder -> show(counts(byValue(input(builder, "a")), 10)));
+        app.send("a", 0, "k", "k", 1, 2, 500).send("a", 1, "k", "k", 3, 500).pause(300_000);
+        app.copyStores().rewind().stall(0, 1).settle();
+        (standby ? app.followLogs() : app).restart();
+        assertThat(app.resume().settle().results()).containsExactly("k@0=3");
+    }
+
+    @Test
+    void aReplayIntoOpenWindowsClosesNoneEarly() {
+        start(
+                Map.of("statestore.cache.max.bytes", 0),
+                builder -> show(input(builder, "a")
+                        .groupByKey()
+                        .windowedBy(TimeWindows.ofSizeAndGrace(ofMillis(100), ofMillis(50)))
+                        .count()
+                        .suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded()))));
+        app.send("a", 0, "k", "", 110, 90, 190).settle();
+        assertThat(app.results()).containsExactly("k@0=1");
+        // Moving the offsets does not empty the stores.
+        assertThat(app.rewind().settle().results()).containsExactly("k@0=2");
+    }
+
+    @Test
+    void suppressionBelowACacheKeepsTheDistanceOfChangedTimestamps() {
+        start(builder -> show(runningCounts(
+                        input(builder, "a")
+                                .repartition()
+                                .processValues(Backdating::new)
+                                .groupByKey(),
+                        10)
+                .suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded()))));
+        app.send("a", 1, "j", "", 1_001).send("a", 0, "j", "", 1_001).rounds(3);
+        app.send("a", 1, "k", "", 1_002)
+                .stall(0, 1)
+                .send("a", 0, "k", "", 1_500)
+                .rounds(6);
+        assertThat(app.resume().settle().results()).contains("k@0=1");
+    }
+
+    @Test
+    void aReplayKeepsTheDistanceOfChangedTimestamps() {
+        start(builder -> show(counts(
+                input(builder, "a").repartition().processValues(Backdating::new).groupByKey(), 10)));
+        app.send("a", 0, "k", "", 1_001, 1_011, 5_000)
+                .send("a", 1, "k", "", 1_002)
+                .pause(300_000);
+        app.send("a", 0, "k", "", 9_000).send("a", 1, "k", "", 1_012, 9_000).pause(300_000);
+        app.rewind().fetchAtMost(1);
+        assertThat(app.settle().results()).containsExactly("k@0=2", "k@10=2", "k@4000=1");
+    }
+
+    @Test
+    void oneInputOfACogroupExpiresNothingThatIsHeldAboveAnother() {
+        start(builder -> {
+            Aggregator<String, String, String> add = (key, value, all) -> all + value;
+            KStream<String, String> unmatched = input(builder, "a")
+                    .leftJoin(
+                            input(builder, "own"),
+                            (left, right) -> left,
+                            JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(5)));
+            show(unmatched
+                    .repartition()
+                    .groupByKey()
+                    .cogroup(add)
+                    .cogroup(input(builder, "b").groupByKey(), add)
+                    .windowedBy(TimeWindows.ofSizeWithNoGrace(ofMillis(10)))
+                    .aggregate(() -> ""));
+        });
+        app.send("b", HOME, "k", "b", 1)
+                .send("a", HOME, "k", "a", 2)
+                .send("a", 1 - HOME, "j", "a", 500)
+                .send("b", HOME, "k", "b", 500)
+                .pause(300_000);
+        assertThat(app.send("a", HOME, "k", "a", 500).settle().results()).contains("k@0=ba");
+    }
+
+    @Test
+    void aTaskWithAnEmptyInputIsRewoundOnce() {
+        start(builder -> show(counts(byValue(input(builder, "a").merge(input(builder, "b"))), 10)));
+        app.send("a", 0, "k", "k", 1, 500).send("a", 1, "k", "k", 2, 500).pause(300_000);
+        app.rewind().stall(0, 1).settle();
+
+        Map<TopicPartition, TaskCheckpoint> before = app.commits();
+        assertThat(app.resume().settle().results()).containsExactly("k@0=2");
+        TopicPartition hop = before.keySet().stream()
+                .filter(input -> input.topic().endsWith("repartition"))
+                .findFirst()
+                .orElseThrow();
+        assertThat(app.commits().get(hop).progress().times().rewinds())
+                .isEqualTo(before.get(hop).progress().times().rewinds());
+    }
+
+    @Test
+    void aRecordFromTheFutureFlushesWhatWasHeldAboveTheApplicationsOwnTopic() {
+        start(builder -> {
+            input(builder, "a")
+                    .leftJoin(
+                            input(builder, "b"),
+                            (left, right) -> left,
+                            JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(5)))
+                    .to("own");
+            show(counts(input(builder, "own").groupByKey(), 10));
+        });
+        long nowMs = app.nowMs;
+        app.send("a", HOME, "k", "", nowMs, YEAR_2099_MS)
+                .send("b", HOME, "k", "", YEAR_2099_MS)
+                .settle();
+        assertThat(app.settle().results()).containsExactly("k@" + nowMs + "=1");
+    }
+
+    private static final class Backdating extends ContextualFixedKeyProcessor<String, String, String> {
+        @Override
+        public void process(FixedKeyRecord<String, String> record) {
+            context().forward(record.withTimestamp(record.timestamp() - 1_000));
+        }
+    }
+
+    @Test
+    void rowsFromTheFutureExpireNothingInAProcessorsStore() {
+        startPunctuated();
+        long nowMs = app.nowMs;
+        app.send("a", 0, "k", "", YEAR_2099_MS, YEAR_2099_MS, nowMs)
+                .send("a", 1, "k", "", nowMs + 1)
+                .rounds(4);
+        app.send("a", 0, "k", "", nowMs + 500).send("a", 1, "k", "", nowMs + 500);
+        assertThat(app.settle().results()).containsExactly("k@" + nowMs + "=2");
     }
 }

@@ -66,6 +66,10 @@ final class TaskGroup implements Outbox, AutoCloseable {
     private final Map<TopicPartition, TaskCheckpoint> checkpoints = new HashMap<>();
     private final Map<TopicPartition, Integer> fetched = new HashMap<>();
     private final List<String> results = new ArrayList<>();
+    private final Map<TaskId, TaskProgress> copied = new HashMap<>();
+    private final Map<TopicPartition, Integer> copiedEnds = new HashMap<>();
+    private boolean following;
+    private long fetchSize = Integer.MAX_VALUE;
     private TimeReporter reporter;
 
     TaskGroup(Path directory, Map<String, Object> settings, Consumer<StreamsBuilder> topology) {
@@ -110,10 +114,26 @@ final class TaskGroup implements Outbox, AutoCloseable {
         TaskStores stores = TaskStores.open(id, environment.plan().subtopology(id.subtopology()), environment);
         TaskProgress resumed = ResumePoint.of(inputs, commits, checkpoints, ResumePoint.Logs.UNKNOWN, nowMs)
                 .progress();
-        stores.limitRestoredTime(resumed);
-        stores.subtopology().logs().values().stream()
+        List<TopicPartition> changelogs = stores.subtopology().logs().values().stream()
                 .map(log -> new TopicPartition(log.topic(), id.partition()))
-                .forEach(log -> stores.state().restore(log, log(log)));
+                .toList();
+        if (copied.containsKey(id)) {
+            stores.limitRestoredTime(copied.get(id));
+            changelogs.forEach(log ->
+                    stores.state().restore(log, log(log).subList(0, copiedEnds.getOrDefault(log, 0))));
+            stores.state().confirm(Map.of());
+        }
+        if (!following) {
+            stores.limitRestoredTime(resumed);
+        }
+        for (TopicPartition log : changelogs) {
+            var rest = log(log).subList(copiedEnds.getOrDefault(log, 0), log(log).size());
+            if (following) {
+                stores.makeRoomFor(log.topic(), rest);
+            }
+            stores.state().restore(log, rest);
+        }
+        stores.limitRestoredTime(resumed);
         stores.state().confirm(Map.of());
         inputs.forEach(input -> fetched.put(
                 input, commits.containsKey(input) ? (int) commits.get(input).offset() : 0));
@@ -164,6 +184,12 @@ final class TaskGroup implements Outbox, AutoCloseable {
         return this;
     }
 
+    /** Lets each round fetch only so many records of each partition of "a" and "b". */
+    TaskGroup fetchAtMost(int records) {
+        fetchSize = records;
+        return this;
+    }
+
     TaskGroup resume() {
         stalled.clear();
         return this;
@@ -176,7 +202,24 @@ final class TaskGroup implements Outbox, AutoCloseable {
         return this;
     }
 
-    /** Starts all tasks again on empty disks. */
+    /** Has each later start find the stores as they are now, as on the disk of a former owner. */
+    TaskGroup copyStores() {
+        layout.tasks()
+                .forEach((id, inputs) -> copied.put(
+                        id,
+                        ResumePoint.of(inputs, commits, checkpoints, ResumePoint.Logs.UNKNOWN, nowMs)
+                                .progress()));
+        logs.forEach((log, records) -> copiedEnds.put(log, records.size()));
+        return this;
+    }
+
+    /** Has those copies take in what is new before they hear of the last commit, as a standby does. */
+    TaskGroup followLogs() {
+        following = true;
+        return this;
+    }
+
+    /** Starts all tasks again, on empty disks unless their stores were copied. */
     TaskGroup restart() {
         stop();
         reporter = newReporter();
@@ -255,10 +298,7 @@ final class TaskGroup implements Outbox, AutoCloseable {
             nowMs += ROUND_MS;
             Map<TopicPartition, TaskProgress> stable = new HashMap<>();
             checkpoints.forEach((input, checkpoint) -> stable.put(
-                    input,
-                    Optional.ofNullable(commits.get(input))
-                            .flatMap(commit -> ResumePoint.ifRewound(input, commit, checkpoint.progress()))
-                            .orElse(checkpoint.progress())));
+                    input, ResumePoint.ifRewound(commits, checkpoint.progress()).orElse(checkpoint.progress())));
             Map<TopicPartition, Long> ends = new HashMap<>();
             for (TopicPartition input : inputs()) {
 
@@ -294,11 +334,10 @@ final class TaskGroup implements Outbox, AutoCloseable {
     private void process(Task task) {
         for (TopicPartition input : task.partitions()) {
             var log = log(input);
-            task.add(
-                    input,
-                    List.copyOf(log.subList(fetched.put(input, log.size()), log.size())),
-                    new OffsetAndMetadata(log.size()));
-            task.reportLag(input, OptionalLong.of(0));
+            boolean slow = Set.of("a", "b").contains(input.topic());
+            int end = slow ? (int) Math.min(log.size(), fetched.get(input) + fetchSize) : log.size();
+            task.add(input, List.copyOf(log.subList(fetched.put(input, end), end)), new OffsetAndMetadata(end));
+            task.reportLag(input, OptionalLong.of(log.size() - end));
         }
         task.process(nowMs, Integer.MAX_VALUE);
     }

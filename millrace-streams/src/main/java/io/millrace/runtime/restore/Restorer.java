@@ -430,6 +430,9 @@ public final class Restorer {
                 replay.recount(fetched);
             } else {
                 List<ConsumerRecord<byte[], byte[]>> records = replay.within(fetched.records());
+                if (task.isFollowing()) {
+                    stores.stores.makeRoomFor(replay.partition.topic(), records);
+                }
                 stores.stores.state().restore(replay.partition, processed(stores, replay.partition, records));
                 replay.advance(records, fetched.next().offset(), clock.getAsLong());
                 stores.stores.meters().restored(records.size(), remainingOf(task));

@@ -23,7 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Future;
@@ -307,17 +306,10 @@ public final class TimeWatch {
         Map<TopicPartition, TaskCheckpoint> before =
                 checkpoints.read(partitions).checkpoints();
         // A task that commits between these two readings has counted its rewind in the checkpoint that comes last.
-        checkpoints
-                .read(partitions)
-                .offsets()
-                .forEach((input, commit) -> Optional.ofNullable(before.get(input))
-                        .flatMap(last -> ResumePoint.ifRewound(input, commit, last.progress()))
-                        .ifPresent(progress -> rewound.put(
-                                input,
-                                new Rewind(
-                                        Objects.requireNonNull(before.get(input))
-                                                .progress(),
-                                        progress))));
+        Map<TopicPartition, OffsetAndMetadata> commits =
+                checkpoints.read(partitions).offsets();
+        before.forEach((input, last) -> ResumePoint.ifRewound(commits, last.progress())
+                .ifPresent(next -> rewound.put(input, new Rewind(last.progress(), next))));
         mayBeRewound = false;
     }
 
