@@ -4,6 +4,7 @@ import io.millrace.simulation.cluster.Timeline;
 import io.millrace.state.LogPosition;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -45,12 +46,20 @@ public final class Disk {
             return copy;
         }
 
-        void apply(ConsumerRecord<byte[], byte[]> record) {
+        /** @param versioned whether a key has a row for each timestamp */
+        void apply(ConsumerRecord<byte[], byte[]> record, boolean versioned) {
+            Bytes key = Bytes.wrap(
+                    versioned
+                            ? ByteBuffer.allocate(record.key().length + Long.BYTES)
+                                    .put(record.key())
+                                    .putLong(record.timestamp())
+                                    .array()
+                            : record.key());
             var ofLog = rows.computeIfAbsent(
                     new TopicPartition(record.topic(), record.partition()), first -> new LinkedHashMap<>());
-            ofLog.remove(Bytes.wrap(record.key()));
+            ofLog.remove(key);
             if (record.value() != null) {
-                ofLog.put(Bytes.wrap(record.key()), record);
+                ofLog.put(key, record);
             }
         }
 

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.simulation.cluster.Partial;
+import io.millrace.simulation.flow.Audit;
+import io.millrace.simulation.flow.Input;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,6 +15,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
@@ -33,8 +37,43 @@ class EventTimeSimulationTest {
                     .isEmpty();
             seen.addAll(result.tally().keySet());
         }
-        assertThat(seen).contains("Merge", "Lookup", "Join INNER", "Join LEFT", "Join OUTER");
-        assertThat(seen).filteredOn(what -> what.startsWith("Windowing")).hasSize(4 * 3);
+        assertThat(seen)
+                .contains(
+                        "Merge",
+                        "Lookup",
+                        "Join INNER",
+                        "Join LEFT",
+                        "Join OUTER",
+                        "OwnTopic",
+                        "Processor that passes on",
+                        "Processor that changes timestamps",
+                        "TableJoin re-keyed",
+                        "TableJoin versioned re-keyed",
+                        "Windowing TUMBLING PUNCTUATED",
+                        TimeFeed.REWOUND);
+        assertThat(seen)
+                .containsAll(Stream.of(Input.Trouble.values())
+                        .map(Input.Trouble::name)
+                        .toList());
+        assertThat(seen).anyMatch(what -> what.startsWith("Cogroup"));
+        assertThat(seen).filteredOn(what -> what.startsWith("Windowing")).hasSize(4 * 3 + 1);
+    }
+
+    /** The audit does not know that the user has asked for time to follow the wall clock. */
+    @Test
+    void losingWhatKafkaStreamsCountsIsFound() {
+        assertThat(failures(setup -> setup.with(Map.of("millrace.idle.advance.ms", 500)), UnaryOperator.identity())
+                        .filter(failure -> failure.contains(Audit.PEER_COUNTS))
+                        .findFirst())
+                .isPresent();
+    }
+
+    @Test
+    void waitingForASilentPartitionWithoutABoundIsFound() {
+        assertThat(failures(setup -> setup.with(Map.of("max.task.idle.ms", 3_600_000)), UnaryOperator.identity())
+                        .filter(failure -> failure.contains(Audit.HELD_BACK))
+                        .findFirst())
+                .isPresent();
     }
 
     @Test
@@ -60,23 +99,25 @@ class EventTimeSimulationTest {
     }
 
     private static String firstFailure(UnaryOperator<Setup> adjustment, UnaryOperator<ClusterAdmin> fault) {
+        return failures(adjustment, fault)
+                .findFirst()
+                .orElseThrow(() -> new AssertionError("No seed found the planted fault."));
+    }
+
+    /** Those of the seeds that pass without the fault, each run only when it is asked for. */
+    private static Stream<String> failures(UnaryOperator<Setup> adjustment, UnaryOperator<ClusterAdmin> fault) {
         Seams planted = new Seams() {
             @Override
             public ClusterAdmin wrap(ClusterAdmin admin) {
                 return fault.apply(admin);
             }
         };
-        for (long seed = 0; seed < MAX_SEEDS; seed++) {
-            Optional<String> failure =
-                    Simulation.runInEventTime(seed, adjustment, planted).failure();
-            if (failure.isPresent()) {
-                assertThat(Simulation.runInEventTime(seed, UnaryOperator.identity(), Seams.UNTOUCHED)
-                                .failure())
-                        .isEmpty();
-                return failure.get();
-            }
-        }
-        throw new AssertionError("No seed found the planted fault.");
+        return LongStream.range(0, MAX_SEEDS)
+                .boxed()
+                .flatMap(seed -> Simulation.runInEventTime(seed, adjustment, planted).failure().stream()
+                        .filter(failure -> Simulation.runInEventTime(seed, UnaryOperator.identity(), Seams.UNTOUCHED)
+                                .failure()
+                                .isEmpty()));
     }
 
     /** Answers each look with the ends of the look before, which are older than its checkpoints. */

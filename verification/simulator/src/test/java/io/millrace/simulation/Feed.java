@@ -10,9 +10,8 @@ interface Feed {
         /** Runs until all input is committed and nothing is outstanding. Fails the run if that never comes. */
         void await(Supplier<Optional<String>> outstanding);
 
-        default void settle() {
-            await(Optional::empty);
-        }
+        /** Kills every process and lets an operator act. They then start again on their disks. */
+        void whileAllAreStopped(Runnable action);
     }
 
     /** Sends or schedules what arrives while faults strike, and returns how long they do. No instance runs yet. */

@@ -1,82 +1,104 @@
 package io.millrace.simulation;
 
-import io.millrace.simulation.Expectation.Row;
+import io.millrace.simulation.flow.Audit;
 import io.millrace.simulation.flow.Flow;
 import io.millrace.simulation.flow.Generator;
 import io.millrace.simulation.flow.Input;
 import io.millrace.simulation.flow.Item;
+import io.millrace.simulation.flow.Item.Certainty;
+import io.millrace.simulation.flow.Row;
+import io.millrace.simulation.flow.Taps;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
- * Holds a flow's output against its plain computation. Under exactly-once they are equal. By default a result
- * may be repeated. Under at-least-once it may also count a record more than once, but has the same records in it.
+ * Holds a flow's output against its {@link Audit}. Under exactly-once each result comes once. By default it may be
+ * repeated. Under at-least-once, and in a replay, it may also count a record more than once.
  */
 final class FinalResults {
     private final World world;
-    private final boolean exact;
-    private final boolean exactCounts;
-    private final boolean updates;
-    private final List<Row> dueAtOnce;
-    private final List<Row> all;
+    private final Input input;
+    private final Taps taps;
 
-    FinalResults(World world, Flow flow, Input input) {
+    private Optional<Audit> beforeReplay = Optional.empty();
+
+    /** By partition, how many results came before the replay. */
+    private final Map<Integer, Integer> replayedFrom = new HashMap<>();
+
+    FinalResults(World world, Input input, Taps taps) {
         this.world = world;
-        this.exact = world.setup.exactlyOnce();
-        this.exactCounts = world.setup.hasExactState();
-        this.updates = Generator.emitsUpdates(flow);
-        this.all = rowsOf(flow.compute(input.batch(true)));
-        // Of these, some lack what an operator further up still holds.
-        List<Row> closed = rowsOf(flow.compute(input.batch(false)));
-        this.dueAtOnce = without(closed, without(closed, all));
+        this.input = input;
+        this.taps = taps;
     }
 
-    void checkNoneIsWrong() {
-        if (!updates) {
-            List<Row> wrong = without(written(), all);
-            if (!wrong.isEmpty()) {
-                world.fail("wrong results: %s, where %s are still to come".formatted(wrong, without(all, written())));
-            }
+    /** From now on, all results are owed again. */
+    void expectReplay() {
+        beforeReplay = Optional.of(audit());
+        taps.clear();
+        world.oracle.committed(Workload.OUT).forEach(event -> replayedFrom.merge(event.partition(), 1, Integer::sum));
+    }
+
+    /** Fails the run on a wrong result, and else says which is still to come. */
+    Optional<String> outstanding() {
+        Flow flow = input.flow();
+        boolean replay = beforeReplay.isPresent();
+        Audit audit = audit();
+        boolean once = world.setup.exactlyOnce() && !replay && !audit.mayCloseEarly();
+        boolean lastCounts = once && Generator.emitsUpdates(flow);
+        List<Row> written = written(audit, lastCounts);
+        List<Row> sure = rowsOf(audit, Item::isSure);
+        List<Row> allowed = rowsOf(audit, item -> !lastCounts || item.certainty() != Certainty.PARTIAL);
+        List<Row> surplus = without(written, allowed, once);
+        List<Row> lacking = without(sure, written, once);
+
+        String when = replay ? " (in the replay)" : "";
+        audit.wrong().ifPresent(why -> world.fail(why + when));
+        if (!surplus.isEmpty() && !lastCounts) {
+            world.fail("wrong results: the output must not have " + surplus + when);
         }
+        if (once
+                && Generator.emitsFinalWindows(flow)
+                && written.stream().map(Row::key).distinct().count() < written.size()) {
+            world.fail("wrong results: a window has two final results in " + written);
+        }
+        return audit.missing()
+                .or(() -> lacking.isEmpty() && surplus.isEmpty()
+                        ? Optional.empty()
+                        : Optional.of(
+                                "missing results: the output lacks %s, and ends on %s".formatted(lacking, surplus)))
+                .map(why -> why + when);
     }
 
-    /** @param ended whether closers have been sent */
-    Optional<String> missing(boolean ended) {
-
-        List<Row> written = written();
-        List<Row> missing = without(ended ? all : dueAtOnce, written);
-        List<Row> stale = updates && exact && ended ? without(written, all) : List.of();
-        return missing.isEmpty() && stale.isEmpty()
-                ? Optional.empty()
-                : Optional.of("missing results %s closers: %s, with %s in their place"
-                        .formatted(ended ? "after" : "before", missing, without(written, all)));
+    private Audit audit() {
+        boolean exactState =
+                world.setup.exactlyOnce() || (world.setup.hasExactState() && !Generator.hasOwnTopic(input.flow()));
+        return new Audit(input, taps, !exactState, beforeReplay);
     }
 
-    private List<Row> written() {
-        List<Event> events = world.oracle.committed(Workload.OUT);
-        List<Row> rows = updates && exact
-                ? Expectation.rowsOf(Expectation.latest(events))
-                : events.stream()
-                        .map(event -> new Row(event.key(), event.value()))
-                        .toList();
-        return rows.stream()
-                .filter(row -> row.value() != null && !Item.isCloser(row.value()))
-                .map(row -> row(row.key(), row.value()))
+    private List<Row> written(Audit audit, boolean lastCounts) {
+        Map<Integer, Integer> skipped = new HashMap<>(replayedFrom);
+        List<Event> events = new ArrayList<>(world.oracle.committed(Workload.OUT));
+        events.removeIf(event -> skipped.merge(event.partition(), -1, Integer::sum) >= 0);
+        Stream<Row> rows = lastCounts
+                ? Expectation.latest(events).entrySet().stream().map(row -> new Row(row.getKey(), row.getValue()))
+                : events.stream().map(event -> new Row(event.key(), event.value()));
+        return rows.filter(row -> row.value() != null && !Item.isCloser(row.value()))
+                .map(row -> audit.row(row.key(), row.value()))
                 .toList();
     }
 
-    private List<Row> rowsOf(List<Item> items) {
-        return items.stream().map(item -> row(item.key(), item.value())).toList();
+    private static List<Row> rowsOf(Audit audit, Predicate<Item> which) {
+        return audit.results().stream().filter(which).map(audit::row).toList();
     }
 
-    private Row row(String key, String value) {
-        return new Row(key, exactCounts ? value : Item.withoutCounts(value));
-    }
-
-    private List<Row> without(List<Row> rows, List<Row> others) {
+    private static List<Row> without(List<Row> rows, List<Row> others, boolean oneForOne) {
         List<Row> left = new ArrayList<>(rows);
-        if (exact) {
+        if (oneForOne) {
             others.forEach(left::remove);
         } else {
             left.removeAll(others);

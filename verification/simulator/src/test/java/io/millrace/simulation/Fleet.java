@@ -41,6 +41,12 @@ final class Fleet implements AutoCloseable {
         return runs;
     }
 
+    /** Leaves the group empty. */
+    void killAll() {
+        List.copyOf(runs).forEach(Run::kill);
+        world.cluster.timeOut(Workload.APPLICATION);
+    }
+
     private void addMachine() {
         machines++;
         String machine = Character.toString('A' + machinesEver++);
@@ -117,8 +123,7 @@ final class Fleet implements AutoCloseable {
 
     /** Without topic ids, expired offsets cannot be told from those of a recreated topic, and the input is read again as on Kafka Streams. */
     private void loseOffsets() {
-        List.copyOf(runs).forEach(Run::kill);
-        world.cluster.timeOut(Workload.APPLICATION);
+        killAll();
         Offsets offsets = world.cluster.offsets(Workload.APPLICATION);
         if (world.setup.has(Fault.NO_TOPIC_IDS) || time.oneIn(2)) {
             offsets.commitAgain();

@@ -42,8 +42,6 @@ final class Oracle implements Witness {
     /** The topics that a former owner has written, which only a transaction could have prevented. */
     private final Set<String> overwritten = new HashSet<>();
 
-    private Runnable furtherCheck = () -> {};
-
     Oracle(World world, List<Expectation> expectations) {
         this.world = world;
         this.expectations = expectations;
@@ -53,10 +51,6 @@ final class Oracle implements Witness {
             Stream.concat(changelogs.stream(), tasks.sinkTopics().stream())
                     .forEach(topic -> inputOfWriter.putIfAbsent(topic, Collections.min(tasks.namedTopics())));
         }
-    }
-
-    void alsoAtEachCommit(Runnable check) {
-        furtherCheck = check;
     }
 
     @Override
@@ -117,7 +111,6 @@ final class Oracle implements Witness {
                     expectation,
                     isExact(expectation.topic()) ? Expectation::checkExactly : Expectation::checkNothingLost);
         }
-        furtherCheck.run();
     }
 
     /** A row, or with no value a deletion, is in local state, and so must be committed in its log before that offset. */

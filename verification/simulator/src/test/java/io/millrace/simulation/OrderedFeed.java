@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.simulation.cluster.Timeline;
 import java.time.Duration;
+import java.util.Optional;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 
@@ -40,7 +41,7 @@ final class OrderedFeed implements Feed {
     public void end(Calm calm) {
         // A row that is wrong only locally shows when its key is next used.
         world.sources.forEach(topic -> KEYS.chars().forEach(key -> send(topic, (char) key, false)));
-        calm.settle();
+        calm.await(Optional::empty);
     }
 
     private void send(String topic, char letter, boolean deletes) {

@@ -9,12 +9,15 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** One seed's run: input and faults for a few seconds, then calm, in which all work must get done. */
-final class Simulation {
+final class Simulation implements Feed.Calm {
     static final int SHOWN_LINES = 60;
     static final String OVERWRITTEN = "changelog written by a former owner";
 
     /** Far more than all the time-outs together. */
     private static final int PATIENCE_MS = 60_000;
+
+    /** Input may still be arriving when that is over. */
+    private static final int SETTLING_MS = 2_000;
 
     /** @param tally how often each fault struck, and what else of note happened */
     record Result(long seed, Setup setup, Optional<String> failure, Map<String, Integer> tally, Timeline time) {
@@ -73,7 +76,7 @@ final class Simulation {
         time.after(stormMs, world::calmDown);
         time.runFor(stormMs);
         await(Optional::empty);
-        feed.end(this::await);
+        feed.end(this);
         world.oracle.onAllProcessed();
         if (world.oracle.stateWasOverwritten()) {
             world.count(OVERWRITTEN);
@@ -83,13 +86,20 @@ final class Simulation {
         }
     }
 
-    private void await(Supplier<Optional<String>> outstanding) {
+    @Override
+    public void whileAllAreStopped(Runnable action) {
+        fleet.killAll();
+        action.run();
+    }
+
+    @Override
+    public void await(Supplier<Optional<String>> outstanding) {
         long deadlineMs = time.nowMs() + PATIENCE_MS;
         while (!time.isStopped() && !(isSettled() && outstanding.get().isEmpty())) {
             time.runFor(100);
             if (time.nowMs() > deadlineMs && isSettled()) {
                 outstanding.get().ifPresent(world::fail);
-            } else if (time.nowMs() > deadlineMs) {
+            } else if (time.nowMs() > deadlineMs + SETTLING_MS) {
                 world.fail("no progress: %s have records left, and %s are not running"
                         .formatted(
                                 world.oracle.unfinished(),

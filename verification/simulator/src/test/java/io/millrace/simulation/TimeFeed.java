@@ -6,74 +6,85 @@ import io.millrace.simulation.cluster.Timeline;
 import io.millrace.simulation.flow.Flow;
 import io.millrace.simulation.flow.Input;
 import io.millrace.simulation.flow.Item;
-import java.util.List;
-import java.util.stream.IntStream;
+import io.millrace.simulation.flow.Taps;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /** Sends a flow its input, partly as a backlog and partly live, and then demands its results. */
 final class TimeFeed implements Feed {
+    static final String REWOUND = "input rewound";
+
     /** Several commits and readings of progress. */
     private static final int LINGER_MS = 1_000;
+
+    /** Less than the time after which a partition that gets nothing is silent. */
+    private static final int NOISE_MS = 1_500;
 
     private final World world;
     private final Timeline time;
     private final Flow flow;
     private final Input input;
     private final FinalResults results;
+    private final boolean rewinds;
 
-    TimeFeed(World world, Flow flow) {
+    TimeFeed(World world, Flow flow, Taps taps) {
         this.world = world;
         this.time = world.time;
         this.flow = flow;
         this.input = Input.draw(time, flow, world.setup.partitions());
-        this.results = new FinalResults(world, flow, input);
+        this.results = new FinalResults(world, input, taps);
+        // The operator's tool erases a checkpoint that is kept with the offsets, and then nothing tells of the move.
+        this.rewinds = time.oneIn(6) && !world.setup.has(Fault.NO_CHECKPOINT_TOPIC);
     }
 
     @Override
     public int begin() {
-        // In a long run, partitions are found to be quiet and then wake up.
-        int stormMs = time.oneOf(List.of(3_000, 9_000));
         flow.parts().map(Flow::kind).distinct().forEach(world::count);
-        world.oracle.alsoAtEachCommit(results::checkNoneIsWrong);
+        input.troubles().forEach(world::count);
+        time.note("input", "has %s", input.troubles());
         world.slowSomePartitions();
         input.tables().forEach(this::send);
-        List<Input.Entry> records = input.records();
-        int backlog = time.oneIn(3) || aTaskReadsTwoSources() ? records.size() : time.between(0, records.size() / 2);
-        records.subList(0, backlog).forEach(this::send);
-        int[] delaysMs = IntStream.range(backlog, records.size())
-                .map(each -> time.between(0, stormMs))
-                .sorted()
-                .toArray();
-        for (int i = 0; i < delaysMs.length; i++) {
-            Input.Entry entry = records.get(backlog + i);
-            time.after(delaysMs[i], () -> send(entry));
+        for (Input.Entry entry : input.records()) {
+            if (entry.atMs() == 0) {
+                send(entry);
+            } else {
+                time.after(entry.atMs(), () -> send(entry));
+            }
         }
-        return stormMs;
-    }
-
-    /** Which of two live topics a consumer hears of first is chance, and not the speed of another task. */
-    private boolean aTaskReadsTwoSources() {
-        return world.plan.subtopologies().values().stream()
-                .anyMatch(tasks -> tasks.namedTopics().stream()
-                                .filter(world.sources::contains)
-                                .count()
-                        > 1);
+        time.after(
+                input.stormMs(), () -> time.every(NOISE_MS, () -> input.stuck().forEach(this::send)));
+        return input.stormMs();
     }
 
     @Override
     public void end(Calm calm) {
-        calm.await(() -> results.missing(false));
+        calm.await(results::outstanding);
         // Each operator that waits keeps one wave back.
         for (int wave = 1; wave <= flow.waitsInARow(); wave++) {
-            for (List<Input.Entry> closers : input.closers(wave)) {
-                closers.forEach(this::send);
-                calm.settle();
-            }
+            input.closers(wave).forEach(this::send);
+            calm.await(results::outstanding);
         }
-        calm.await(() -> results.missing(true));
+        linger(calm);
+        if (rewinds && !time.isStopped()) {
+            world.count(REWOUND);
+            calm.whileAllAreStopped(this::rewind);
+            linger(calm);
+        }
+    }
+
+    private void linger(Calm calm) {
+        calm.await(results::outstanding);
         time.runFor(LINGER_MS);
-        results.missing(true).ifPresent(world::fail);
+        calm.await(results::outstanding);
+    }
+
+    private void rewind() {
+        time.note("input", "is rewound");
+        results.expectReplay();
+        Stream.concat(input.tables().stream(), input.records().stream())
+                .map(entry -> new TopicPartition(entry.topic(), entry.partition()))
+                .forEach(world.cluster.offsets(Workload.APPLICATION)::rewind);
     }
 
     private void send(Input.Entry entry) {
@@ -89,11 +100,12 @@ final class TimeFeed implements Feed {
                         item.value().getBytes(UTF_8)));
         time.note(
                 "input",
-                "%s at %d: %s=%s, time %d",
+                "%s at %d: %s=%s, time %d, delay %s",
                 partition,
                 offset,
                 item.key(),
                 item.value(),
-                Input.shown(item.timestampMs()));
+                Input.shown(item.timestampMs()),
+                item.delay());
     }
 }

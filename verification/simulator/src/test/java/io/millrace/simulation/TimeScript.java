@@ -3,6 +3,7 @@ package io.millrace.simulation;
 import io.millrace.simulation.cluster.Timeline;
 import io.millrace.simulation.flow.Flow;
 import io.millrace.simulation.flow.Generator;
+import io.millrace.simulation.flow.Taps;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -11,7 +12,7 @@ import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Produced;
 
 /** A generated application whose results depend on event time. Its {@link TimeFeed} judges them. */
-record TimeScript(Flow flow) implements Script {
+record TimeScript(Flow flow, Taps taps) implements Script {
     /** The usual faults and settings, and some partitions that are slow. */
     static Setup draw(Timeline dice) {
         Setup usual = Setup.draw(dice);
@@ -21,7 +22,7 @@ record TimeScript(Flow flow) implements Script {
             settings.remove("commit.interval.ms");
         }
         return new Setup(
-                new TimeScript(Generator.draw(dice, partitions)),
+                new TimeScript(Generator.draw(dice, partitions), new Taps(dice)),
                 usual.guarantee(),
                 usual.storage(),
                 partitions,
@@ -33,12 +34,12 @@ record TimeScript(Flow flow) implements Script {
 
     @Override
     public List<Expectation> build(StreamsBuilder builder) {
-        flow.build(builder).to(Workload.OUT, Produced.with(Serdes.String(), Serdes.String()));
+        flow.build(builder, taps).to(Workload.OUT, Produced.with(Serdes.String(), Serdes.String()));
         return List.of();
     }
 
     @Override
     public Feed feed(World world) {
-        return new TimeFeed(world, flow);
+        return new TimeFeed(world, flow, taps);
     }
 }

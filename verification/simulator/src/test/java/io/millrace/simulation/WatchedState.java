@@ -8,7 +8,9 @@ import io.millrace.state.StateChanges;
 import io.millrace.state.StoreLog;
 import io.millrace.state.StoreSpec;
 import io.millrace.state.TaskState;
+import io.millrace.state.VersionedRows;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,6 +38,9 @@ final class WatchedState {
     private final Disk.Image confirmed;
     private final List<ConsumerRecord<byte[], byte[]>> unconfirmed = new ArrayList<>();
     private final Map<String, KeyValueRows> keyValues = new TreeMap<>();
+    /** The logs of the stores that keep versions. */
+    private final Set<String> versioned = new HashSet<>();
+
     private boolean loaded;
     /** Whether what is unconfirmed was written by the task, and not restored. */
     private boolean sealed;
@@ -58,6 +63,11 @@ final class WatchedState {
             keyValues.put(spec.name(), rows);
         }
         return rows;
+    }
+
+    public VersionedRows openVersioned(StoreSpec spec) {
+        versioned.add(logs.get(spec.name()).topic());
+        return state.openVersioned(spec);
     }
 
     /** The first call comes once all stores are open. */
@@ -139,7 +149,7 @@ final class WatchedState {
             TopicPartition log = new TopicPartition(record.topic(), record.partition());
             long end = sealed ? confirmed.checkpoints().get(log).nextOffset() : Long.MAX_VALUE;
             world.oracle.onKept(log, record.key(), record.value(), end);
-            confirmed.apply(record);
+            confirmed.apply(record, versioned.contains(record.topic()));
         }
         unconfirmed.clear();
         sealed = false;
@@ -154,7 +164,7 @@ final class WatchedState {
         LogPosition last = confirmed.checkpoints().get(log);
         world.cluster.log(log).history(checkpoint.nextOffset()).stream()
                 .filter(record -> last == null || record.offset() >= last.nextOffset())
-                .forEach(confirmed::apply);
+                .forEach(record -> confirmed.apply(record, versioned.contains(log.topic())));
     }
 
     private void save() {

@@ -30,6 +30,10 @@ public final class FakeCluster {
             return config.getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "").contains("compact");
         }
 
+        boolean keepsVersions() {
+            return number(config, TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG, 0) > 0;
+        }
+
         long tombstoneLifeMs() {
             return isCompacted()
                     ? number(
@@ -123,6 +127,8 @@ public final class FakeCluster {
     public void compact() {
         topics.values().stream()
                 .filter(Topic::isCompacted)
+                // Whatever is written in a run is younger than any lag that the engine asks for.
+                .filter(topic -> !topic.keepsVersions())
                 .forEach(topic -> topic.logs().forEach(log -> log.compact(topic.tombstoneLifeMs())));
     }
 

@@ -46,6 +46,11 @@ public final class Offsets {
         committed.replaceAll((partition, offset) -> new OffsetAndMetadata(offset.offset()));
     }
 
+    /** Resets an offset to the start, as an operator's tool does. */
+    public void rewind(TopicPartition partition) {
+        commit(Map.of(partition, new OffsetAndMetadata(0)));
+    }
+
     void add(Transaction transaction, Map<TopicPartition, OffsetAndMetadata> offsets) {
         transaction.groups.add(this);
         unmarked.computeIfAbsent(transaction, first -> new HashMap<>()).putAll(offsets);

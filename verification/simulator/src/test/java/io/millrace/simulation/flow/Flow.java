@@ -5,35 +5,54 @@ import java.util.stream.Stream;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.KStream;
 
-/** A stream, given twice: in the DSL, and as plain Java that knows nothing of order, tasks or watermarks. */
+/** A stream, given twice: in the DSL, and as plain Java that knows nothing of tasks or watermarks. */
 public interface Flow {
-    KStream<String, String> build(StreamsBuilder builder);
+    KStream<String, String> build(StreamsBuilder builder, Taps taps);
 
-    List<Item> compute(Batch batch);
+    /** What this stream must and may have held so far. An operator that depends on time tells the audit where it has erred. */
+    List<Item> compute(Audit audit);
 
     List<Flow> inputs();
 
-    /** How far a timestamp could be behind an earlier one, if the application had a single partition. */
+    /** How far a timestamp that is in order can be behind an earlier one. The time for which it was held does not count. */
     default long disorderMs() {
         return disorderOf(inputs());
     }
 
-    /** Of streams that meet. What waits in one of them stays there for as long as all its own input is quiet. */
+    /** Of streams that meet. */
     static long disorderOf(List<Flow> flows) {
-        long mostMs = flows.stream().mapToLong(Flow::disorderMs).max().orElseThrow();
-        boolean strands = flows.size() > 1 && flows.stream().anyMatch(flow -> flow.waitsInARow() > 0);
-        return strands ? Math.max(mostMs, Input.SPAN_MS) : mostMs;
+        return flows.stream().mapToLong(Flow::disorderMs).max().orElseThrow()
+                + (flows.size() > 1 ? flows.stream().mapToLong(Flow::shiftsMs).sum() : 0);
     }
 
-    /** Whether this operator keeps results back until time has passed. */
+    /** By how much the user's processors have moved timestamps, at most. */
+    default long shiftsMs() {
+        return inputs().stream().mapToLong(Flow::shiftsMs).sum();
+    }
+
+    /** For how much event time this operator keeps a result back. */
+    default long holdsMs() {
+        return 0;
+    }
+
     default boolean waits() {
-        return false;
+        return holdsMs() > 0;
+    }
+
+    /** The same for all operators above it together. */
+    default long heldAboveMs() {
+        return inputs().stream().flatMap(Flow::parts).mapToLong(Flow::holdsMs).sum();
     }
 
     /** The most operators that wait on one path from an input to here. */
     default int waitsInARow() {
         return (waits() ? 1 : 0)
                 + inputs().stream().mapToInt(Flow::waitsInARow).max().orElse(0);
+    }
+
+    /** Whether its records have yet to move to the partitions of their keys. */
+    default boolean isRekeyed() {
+        return inputs().stream().anyMatch(Flow::isRekeyed);
     }
 
     /** This and all that leads to it. */

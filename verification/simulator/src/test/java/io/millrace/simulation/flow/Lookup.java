@@ -15,10 +15,10 @@ record Lookup(Flow input, String table, int partitions) implements Flow {
     static final int ROWS = 4;
 
     @Override
-    public KStream<String, String> build(StreamsBuilder builder) {
+    public KStream<String, String> build(StreamsBuilder builder, Taps taps) {
         KTable<String, String> rows = input instanceof Source source && source.uniqueKeys()
                 ? builder.table(source.topic())
-                : input.build(builder).selectKey(this::uniqueKey).toTable();
+                : input.build(builder, taps).selectKey(this::uniqueKey).toTable();
         return rows.leftJoin(
                         builder.<String, String>table(table),
                         (String value) -> "absent" + Item.hash(value) % ROWS,
@@ -27,12 +27,12 @@ record Lookup(Flow input, String table, int partitions) implements Flow {
     }
 
     @Override
-    public List<Item> compute(Batch batch) {
-        List<Item> items = input.compute(batch);
+    public List<Item> compute(Audit audit) {
+        List<Item> items = input.compute(audit);
         return input instanceof Source source && source.uniqueKeys()
                 ? items
                 : items.stream()
-                        .map(item -> new Item(uniqueKey(item.key(), item.value()), item.value(), item.timestampMs()))
+                        .map(item -> item.with(uniqueKey(item.key(), item.value()), item.value()))
                         .toList();
     }
 
@@ -44,5 +44,10 @@ record Lookup(Flow input, String table, int partitions) implements Flow {
     @Override
     public List<Flow> inputs() {
         return List.of(input);
+    }
+
+    @Override
+    public boolean isRekeyed() {
+        return false;
     }
 }

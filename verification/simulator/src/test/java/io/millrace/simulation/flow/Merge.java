@@ -7,13 +7,13 @@ import org.apache.kafka.streams.kstream.KStream;
 
 record Merge(Flow left, Flow right) implements Flow {
     @Override
-    public KStream<String, String> build(StreamsBuilder builder) {
-        return left.build(builder).merge(right.build(builder));
+    public KStream<String, String> build(StreamsBuilder builder, Taps taps) {
+        return left.build(builder, taps).merge(right.build(builder, taps));
     }
 
     @Override
-    public List<Item> compute(Batch batch) {
-        return Stream.concat(left.compute(batch).stream(), right.compute(batch).stream())
+    public List<Item> compute(Audit audit) {
+        return Stream.concat(left.compute(audit).stream(), right.compute(audit).stream())
                 .toList();
     }
 

@@ -14,8 +14,8 @@ import org.apache.kafka.streams.kstream.KStream;
  */
 record Regroup(Flow input, int partitions, int keys, int keptOneIn, boolean atOnce) implements Flow {
     @Override
-    public KStream<String, String> build(StreamsBuilder builder) {
-        KStream<String, String> regrouped = input.build(builder)
+    public KStream<String, String> build(StreamsBuilder builder, Taps taps) {
+        KStream<String, String> regrouped = input.build(builder, taps)
                 .flatMap((key, value) -> keysOf(key, value).stream()
                         .map(next -> KeyValue.pair(next, value))
                         .toList());
@@ -23,10 +23,9 @@ record Regroup(Flow input, int partitions, int keys, int keptOneIn, boolean atOn
     }
 
     @Override
-    public List<Item> compute(Batch batch) {
-        return input.compute(batch).stream()
-                .flatMap(item -> keysOf(item.key(), item.value()).stream()
-                        .map(key -> new Item(key, item.value(), item.timestampMs())))
+    public List<Item> compute(Audit audit) {
+        return input.compute(audit).stream()
+                .flatMap(item -> keysOf(item.key(), item.value()).stream().map(key -> item.with(key, item.value())))
                 .toList();
     }
 
@@ -43,5 +42,10 @@ record Regroup(Flow input, int partitions, int keys, int keptOneIn, boolean atOn
     @Override
     public List<Flow> inputs() {
         return List.of(input);
+    }
+
+    @Override
+    public boolean isRekeyed() {
+        return !atOnce;
     }
 }

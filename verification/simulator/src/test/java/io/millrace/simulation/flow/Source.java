@@ -7,13 +7,13 @@ import org.apache.kafka.streams.kstream.KStream;
 /** An input topic. */
 record Source(String topic, boolean uniqueKeys, long disorderMs) implements Flow {
     @Override
-    public KStream<String, String> build(StreamsBuilder builder) {
-        return builder.stream(topic);
+    public KStream<String, String> build(StreamsBuilder builder, Taps taps) {
+        return builder.<String, String>stream(topic).filterNot((key, value) -> value.equals(Item.NOISE));
     }
 
     @Override
-    public List<Item> compute(Batch batch) {
-        return batch.topics().getOrDefault(topic, List.of());
+    public List<Item> compute(Audit audit) {
+        return audit.sentTo(topic);
     }
 
     @Override

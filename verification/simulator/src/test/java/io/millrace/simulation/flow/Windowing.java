@@ -1,15 +1,19 @@
 package io.millrace.simulation.flow;
 
+import io.millrace.simulation.flow.Item.Delay;
+import io.millrace.simulation.flow.Windows.Shape;
+import io.millrace.simulation.flow.Windows.Span;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.ToLongFunction;
+import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.kstream.Aggregator;
+import org.apache.kafka.streams.kstream.CogroupedKStream;
 import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.KGroupedStream;
@@ -24,136 +28,121 @@ import org.apache.kafka.streams.kstream.Windowed;
 /**
  * Sums each key's values by window. A result's key names its window.
  *
- * @param sizeMs for sessions, the gap
+ * @param inputs several make a cogroup
  */
-record Windowing(Flow input, Shape shape, long sizeMs, long graceMs, Emit emit) implements Flow {
-    enum Shape {
-        TUMBLING,
-        HOPPING,
-        SLIDING,
-        SESSION
-    }
-
+record Windowing(List<Flow> inputs, Windows windows, Emit emit) implements Flow {
     enum Emit {
         ON_CLOSE,
         SUPPRESSED,
         /** Only the last update of each window is certain, so nothing can follow this. */
-        UPDATES
+        UPDATES,
+        /** By a {@link WindowProcessor}. */
+        PUNCTUATED
     }
 
-    /** Both ends are inclusive. */
-    private record Span(long firstMs, long lastMs) {}
-
     @Override
-    public KStream<String, String> build(StreamsBuilder builder) {
-        KGroupedStream<String, String> groups =
-                input.build(builder).groupByKey(Grouped.with(Serdes.String(), Serdes.String()));
-        EmitStrategy when = emit == Emit.ON_CLOSE ? EmitStrategy.onWindowClose() : EmitStrategy.onWindowUpdate();
-        Duration size = Duration.ofMillis(sizeMs);
-        Duration grace = Duration.ofMillis(graceMs);
-        KTable<Windowed<String>, String> sums = switch (shape) {
-            case TUMBLING, HOPPING ->
-                groups.windowedBy(TimeWindows.ofSizeAndGrace(size, grace).advanceBy(Duration.ofMillis(advanceMs())))
-                        .emitStrategy(when)
-                        .reduce(Item::sum);
-            case SLIDING ->
-                groups.windowedBy(SlidingWindows.ofTimeDifferenceAndGrace(size, grace))
-                        .emitStrategy(when)
-                        .reduce(Item::sum);
-            case SESSION ->
-                groups.windowedBy(SessionWindows.ofInactivityGapAndGrace(size, grace))
-                        .emitStrategy(when)
-                        .reduce(Item::sum);
-        };
+    public KStream<String, String> build(StreamsBuilder builder, Taps taps) {
+        List<KStream<String, String>> streams = inputs.stream()
+                .map(input -> taps.into(this, input.build(builder, taps)))
+                .toList();
+        String name = "sums" + Item.hash(toString());
+        if (emit == Emit.PUNCTUATED) {
+            return taps.outOf(this, WindowProcessor.addTo(builder, streams.get(0), windows, name));
+        }
+        List<KGroupedStream<String, String>> groups = IntStream.range(0, streams.size())
+                .mapToObj(index -> streams.get(index)
+                        .groupByKey(Grouped.with(
+                                streams.size() > 1 ? name + "-" + index : null, Serdes.String(), Serdes.String())))
+                .toList();
+        KTable<Windowed<String>, String> sums = groups.size() == 1 ? reduce(groups.get(0)) : cogroup(groups);
         if (emit == Emit.SUPPRESSED) {
             sums = sums.suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded()));
         }
-        long endIsExclusive = shape == Shape.TUMBLING || shape == Shape.HOPPING ? 1 : 0;
-        return sums.toStream((key, sum) ->
-                label(key.key(), new Span(key.window().start(), key.window().end() - endIsExclusive)));
+        long endIsExclusive = windows.shape() == Shape.TUMBLING || windows.shape() == Shape.HOPPING ? 1 : 0;
+        return taps.outOf(
+                this,
+                sums.toStream((key, sum) ->
+                        new Span(key.window().start(), key.window().end() - endIsExclusive).label(key.key())));
     }
 
-    @Override
-    public List<Item> compute(Batch batch) {
-        List<Item> all = input.compute(batch);
-        ToLongFunction<String> timeMs = batch.timeAfter(all);
-        List<Item> results = new ArrayList<>();
-        all.stream()
-                .collect(Collectors.groupingBy(Item::key, TreeMap::new, Collectors.toList()))
-                .forEach((key, items) -> spansOf(
-                                items.stream().map(Item::timestampMs).sorted().toList())
-                        .stream()
-                        .filter(span -> !waits() || openUntilMs(span) < timeMs.applyAsLong(key))
-                        .forEach(span -> items.stream()
-                                .filter(item ->
-                                        span.firstMs() <= item.timestampMs() && item.timestampMs() <= span.lastMs())
-                                .reduce((one, other) -> new Item(
-                                        key,
-                                        Item.sum(one.value(), other.value()),
-                                        Math.max(one.timestampMs(), other.timestampMs())))
-                                .ifPresent(sum ->
-                                        results.add(new Item(label(key, span), sum.value(), sum.timestampMs())))));
-        return results;
+    private KTable<Windowed<String>, String> reduce(KGroupedStream<String, String> groups) {
+        EmitStrategy when = emit == Emit.ON_CLOSE ? EmitStrategy.onWindowClose() : EmitStrategy.onWindowUpdate();
+        return switch (windows.shape()) {
+            case TUMBLING, HOPPING ->
+                groups.windowedBy(fixed()).emitStrategy(when).reduce(Item::sum);
+            case SLIDING -> groups.windowedBy(sliding()).emitStrategy(when).reduce(Item::sum);
+            case SESSION -> groups.windowedBy(sessions()).emitStrategy(when).reduce(Item::sum);
+        };
     }
 
-    /** Some may be empty. */
-    private Set<Span> spansOf(List<Long> risingMs) {
-        Set<Span> spans = new LinkedHashSet<>();
-        Span session = null;
-        for (long atMs : risingMs) {
-            switch (shape) {
-                case TUMBLING, HOPPING -> {
-                    for (long fromMs = atMs - atMs % advanceMs(); fromMs + sizeMs > atMs; fromMs -= advanceMs()) {
-                        spans.add(new Span(fromMs, fromMs + sizeMs - 1));
-                    }
-                }
-                case SLIDING -> {
-                    spans.add(new Span(atMs - sizeMs, atMs));
-                    spans.add(new Span(atMs + 1, atMs + 1 + sizeMs));
-                }
-                case SESSION -> {
-                    boolean goesOn = session != null && atMs - session.lastMs() <= sizeMs;
-                    if (goesOn) {
-                        spans.remove(session);
-                    }
-                    session = new Span(goesOn ? session.firstMs() : atMs, atMs);
-                    spans.add(session);
-                }
-            }
+    private KTable<Windowed<String>, String> cogroup(List<KGroupedStream<String, String>> groups) {
+        Aggregator<String, String, String> add = (key, value, sum) -> Item.sum(value, sum);
+        CogroupedKStream<String, String> all = groups.get(0).cogroup(add);
+        for (KGroupedStream<String, String> group : groups.subList(1, groups.size())) {
+            all = all.cogroup(group, add);
         }
-        return spans;
+        return switch (windows.shape()) {
+            case TUMBLING, HOPPING -> all.windowedBy(fixed()).aggregate(() -> "");
+            case SLIDING -> all.windowedBy(sliding()).aggregate(() -> "");
+            case SESSION -> all.windowedBy(sessions()).aggregate(() -> "", add::apply);
+        };
     }
 
-    private long advanceMs() {
-        return shape == Shape.HOPPING ? sizeMs / 2 : sizeMs;
+    private TimeWindows fixed() {
+        return TimeWindows.ofSizeAndGrace(size(), grace()).advanceBy(Duration.ofMillis(windows.advanceMs()));
     }
 
-    private long openUntilMs(Span span) {
-        return span.lastMs() + graceMs + (shape == Shape.SESSION ? sizeMs : 0);
+    private SlidingWindows sliding() {
+        return SlidingWindows.ofTimeDifferenceAndGrace(size(), grace());
     }
 
-    private static String label(String key, Span span) {
-        return key + "@" + Input.shown(span.firstMs()) + ".." + Input.shown(span.lastMs());
+    private SessionWindows sessions() {
+        return SessionWindows.ofInactivityGapAndGrace(size(), grace());
+    }
+
+    private Duration size() {
+        return Duration.ofMillis(windows.sizeMs());
+    }
+
+    private Duration grace() {
+        return Duration.ofMillis(windows.graceMs());
     }
 
     @Override
-    public List<Flow> inputs() {
-        return List.of(input);
+    public List<Item> compute(Audit audit) {
+        List<Item> all =
+                inputs.stream().flatMap(input -> audit.itemsOf(input).stream()).toList();
+        PeerClock clock = new PeerClock(this, all, audit);
+        Map<String, List<Item>> items = all.stream().collect(Collectors.groupingBy(Item::key));
+        Map<String, List<Row>> seen =
+                audit.resultsOf(this).stream().collect(Collectors.groupingBy(row -> Span.keyIn(row.key())));
+        List<Item> results = new ArrayList<>();
+        Stream.concat(items.keySet().stream(), seen.keySet().stream())
+                .distinct()
+                .sorted()
+                .forEach(key ->
+                        results.addAll(new WindowAudit(this, key, items.getOrDefault(key, List.of()), clock, audit)
+                                .judge(seen.getOrDefault(key, List.of()))));
+        // Nothing can know what a user's processor holds.
+        return emit == Emit.PUNCTUATED
+                ? results.stream()
+                        .map(item -> item.at(item.timestampMs(), Delay.BEYOND_GRACE))
+                        .toList()
+                : results;
     }
 
-    /** Results leave in the order in which their windows end, each with the highest timestamp in it. */
     @Override
-    public long disorderMs() {
-        return sizeMs + graceMs;
+    public long holdsMs() {
+        return emit == Emit.UPDATES ? 0 : 2 * windows.sizeMs() + windows.graceMs();
     }
 
     @Override
-    public boolean waits() {
-        return emit != Emit.UPDATES;
+    public boolean isRekeyed() {
+        return true;
     }
 
     @Override
     public String kind() {
-        return "Windowing " + shape + " " + emit;
+        return (inputs.size() > 1 ? "Cogroup " : "Windowing ") + windows.shape() + " " + emit;
     }
 }

@@ -1,0 +1,92 @@
+package io.millrace.simulation.flow;
+
+import io.millrace.simulation.flow.Item.Delay;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The rule of Kafka Streams, over the records that reached one operator: in each partition, time is the highest
+ * timestamp so far. Both laws go by it. What that clock lets in must count, and what it has closed must come out.
+ */
+final class PeerClock {
+    private final Flow operator;
+    private final int partitions;
+
+    /** Where the clock stood when each record last arrived. */
+    private final Map<Row, Long> metMs = new HashMap<>();
+
+    private final Audit audit;
+
+    /** By partition, the time that it has come to in any order and whatever was late. */
+    private final long[] reachedMs;
+
+    /** @param items all that may have reached the operator */
+    PeerClock(Flow operator, List<Item> items, Audit audit) {
+        this.operator = operator;
+        this.audit = audit;
+        this.partitions = audit.input().partitions();
+        this.reachedMs = new long[partitions];
+        Map<Row, Long> timestamps = new HashMap<>();
+        items.forEach(item -> timestamps.merge(audit.row(item), item.timestampMs(), Math::max));
+        long[] nowMs = new long[partitions];
+        for (Row row : audit.arrivalsAt(operator)) {
+            int partition = partitionOf(row.key());
+            if (Item.isCloser(row.value())) {
+                nowMs[partition] = Long.MAX_VALUE;
+                reachedMs[partition] = Item.isFromTheFuture(row.value()) ? reachedMs[partition] : Long.MAX_VALUE;
+            } else if (timestamps.containsKey(row)) {
+                nowMs[partition] = Math.max(nowMs[partition], timestamps.get(row));
+                metMs.put(row, nowMs[partition]);
+            } else {
+                audit.wrong(operator, "must not get " + row);
+            }
+        }
+        if (operator.inputs().stream().anyMatch(Flow::isRekeyed)) {
+            // The tap is above the repartition, which may put the records in any order.
+            metMs.replaceAll((row, timeMs) -> nowMs[partitionOf(row.key())]);
+        }
+        if (operator.waits() && !operator.equals(audit.input().flow())) {
+            // The first law lets its clock pass its own input for the sake of the operators below, as far as any input.
+            long furthestMs = audit.input().highestMs() + audit.input().flow().shiftsMs();
+            boolean closed = Arrays.stream(nowMs).anyMatch(timeMs -> timeMs == Long.MAX_VALUE);
+            metMs.replaceAll((row, timeMs) -> closed || audit.mayCloseEarly() ? Long.MAX_VALUE : furthestMs);
+        }
+        for (Item item : items) {
+            if (item.isSure()) {
+                int partition = partitionOf(item.key());
+                reachedMs[partition] = Math.max(reachedMs[partition], item.timestampMs());
+                if (!metMs.containsKey(audit.row(item))) {
+                    audit.missing(operator, "has not got " + item);
+                }
+            }
+        }
+    }
+
+    /** Whether the rules or the first law have an item count in a window that is open until then. */
+    boolean mustCount(Item item, long openUntilMs) {
+        Delay excusable = operator.waits() ? Delay.AFTER_SILENCE : Delay.BEYOND_GRACE;
+        if (operator instanceof Windowing windows
+                && windows.emit() == Windowing.Emit.PUNCTUATED
+                && operator.heldAboveMs() > 0) {
+            // Stream time cannot have a quiet task let its results out, nor wait for them without a bound.
+            excusable = Delay.NONE;
+        }
+        return item.isSure() && (item.delay().compareTo(excusable) < 0 || counts(item, openUntilMs));
+    }
+
+    boolean counts(Item item, long openUntilMs) {
+        return metMs.getOrDefault(audit.row(item), Long.MAX_VALUE) <= openUntilMs;
+    }
+
+    /** Whether the second law has a key's window close. A result that is still held above is a record yet to be processed. */
+    boolean hasPassed(String key, long openUntilMs) {
+        long freeMs = Arrays.stream(reachedMs).max().orElseThrow() - operator.heldAboveMs();
+        return openUntilMs < Math.min(reachedMs[partitionOf(key)], freeMs);
+    }
+
+    private int partitionOf(String key) {
+        return Item.partitionOf(key, partitions);
+    }
+}

@@ -1,0 +1,55 @@
+package io.millrace.simulation.flow;
+
+import io.millrace.simulation.cluster.Timeline;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.apache.kafka.streams.kstream.KStream;
+
+/** What has gone into and come out of each operator that depends on time, in order, and with the attempts that failed. */
+public final class Taps {
+    private final IdentityHashMap<Flow, List<Row>> arrivals = new IdentityHashMap<>();
+    private final IdentityHashMap<Flow, List<Row>> results = new IdentityHashMap<>();
+
+    private final Timeline time;
+
+    public Taps(Timeline time) {
+        this.time = time;
+    }
+
+    KStream<String, String> into(Flow operator, KStream<String, String> stream) {
+        return tap(operator.kind() + " gets", arrivals.computeIfAbsent(operator, first -> new ArrayList<>()), stream);
+    }
+
+    KStream<String, String> outOf(Flow operator, KStream<String, String> stream) {
+        return tap(operator.kind() + " gives", results.computeIfAbsent(operator, first -> new ArrayList<>()), stream);
+    }
+
+    private KStream<String, String> tap(String what, List<Row> rows, KStream<String, String> stream) {
+        return stream.peek((key, value) -> {
+            time.note("tap", "%s %s=%s", what, key, value);
+            if (value != null) {
+                rows.add(new Row(key, value));
+            }
+        });
+    }
+
+    List<Row> arrivalsAt(Flow operator) {
+        return arrivals.get(operator);
+    }
+
+    List<Row> resultsOf(Flow operator) {
+        return results.get(operator);
+    }
+
+    /** Forgets everything, before the input is replayed. */
+    public void clear() {
+        arrivals.values().forEach(List::clear);
+        results.values().forEach(List::clear);
+    }
+
+    @Override
+    public String toString() {
+        return "taps";
+    }
+}
