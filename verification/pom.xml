@@ -12,9 +12,10 @@
   <packaging>pom</packaging>
   <description>What judges Millrace from outside. Not published.</description>
 
-  <!-- The first three inherit from this pom. The others run as applications do, with class paths of their own. -->
+  <!-- The first four inherit from this pom. The others run as applications do, with class paths of their own. -->
   <modules>
     <module>differential</module>
+    <module>release39</module>
     <module>broker</module>
     <module>simulator</module>
     <module>frameworks</module>

@@ -54,6 +54,7 @@
       <id>frameworks</id>
       <modules>
         <module>spring</module>
+        <module>spring3</module>
         <module>quarkus</module>
       </modules>
     </profile>

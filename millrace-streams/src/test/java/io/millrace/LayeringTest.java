@@ -64,7 +64,11 @@ class LayeringTest {
         DescribedPredicate<JavaClass> entry = describe(
                 "entry classes", type -> ENTRY_CLASSES.contains(type.getName().replaceAll(".*\\.|\\$.*", "")));
         noClasses()
-                .that(resideInAnyPackage("org.apache.kafka.streams..", "io.millrace.support..", "io.millrace.config..")
+                .that(resideInAnyPackage(
+                                "org.apache.kafka.streams..",
+                                "io.millrace.support..",
+                                "io.millrace.config..",
+                                "io.millrace.compat..")
                         .and(not(entry)))
                 .should()
                 .dependOnClassesThat(inLayers(LAYERS))
@@ -76,7 +80,9 @@ class LayeringTest {
         classes()
                 .that()
                 .resideInAPackage("io.millrace.*..")
-                .should(be(inLayers(LAYERS).or(resideInAnyPackage("io.millrace.support..", "io.millrace.config.."))))
+                .should(be(inLayers(LAYERS)
+                        .or(resideInAnyPackage(
+                                "io.millrace.support..", "io.millrace.config..", "io.millrace.compat.."))))
                 .check(MAIN);
     }
 

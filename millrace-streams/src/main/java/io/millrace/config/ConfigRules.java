@@ -28,8 +28,7 @@ public final class ConfigRules {
     /** The values that replace parsed ones, given the names that the user set. */
     public static Map<String, Object> derivedValues(Set<String> given, Map<String, Object> parsed) {
         Map<String, Object> derived = new HashMap<>();
-        if (StreamsConfig.EXACTLY_ONCE_V2.equals(parsed.get("processing.guarantee"))
-                && !given.contains("commit.interval.ms")) {
+        if (Guarantee.meansExactlyOnce(parsed.get("processing.guarantee")) && !given.contains("commit.interval.ms")) {
             derived.put("commit.interval.ms", EXACTLY_ONCE_COMMIT_INTERVAL_MS);
         }
         if (given.contains("reconnect.backoff.ms") && !given.contains("reconnect.backoff.max.ms")) {
@@ -51,7 +50,7 @@ public final class ConfigRules {
     }
 
     public static boolean isExactlyOnce(StreamsConfig config) {
-        return StreamsConfig.EXACTLY_ONCE_V2.equals(config.getString("processing.guarantee"));
+        return Guarantee.meansExactlyOnce(config.getString("processing.guarantee"));
     }
 
     /** Refuses settings that contradict each other, and warns of those that will not be obeyed. */

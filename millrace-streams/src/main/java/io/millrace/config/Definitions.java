@@ -85,7 +85,7 @@ public final class Definitions {
                 "processing.guarantee",
                 STRING,
                 StreamsConfig.AT_LEAST_ONCE,
-                in(StreamsConfig.AT_LEAST_ONCE, StreamsConfig.EXACTLY_ONCE_V2),
+                in(StreamsConfig.AT_LEAST_ONCE, StreamsConfig.EXACTLY_ONCE_V2, "exactly_once", "exactly_once_beta"),
                 MEDIUM,
                 "Whether a failure may make a record take effect twice (at_least_once) or not" + " (exactly_once_v2).");
         def.define("num.stream.threads", INT, 1, MEDIUM, "How many threads process records in this instance.");
@@ -582,8 +582,9 @@ public final class Definitions {
 
     private static @Nullable String[] upgradeSources() {
         return new @Nullable String[] {
-            null, "2.4", "2.5", "2.6", "2.7", "2.8", "3.0", "3.1", "3.2", "3.3", "3.4", "3.5", "3.6", "3.7", "3.8",
-            "3.9", "4.0", "4.1", "4.2", "4.3"
+            null, "0.10.0", "0.10.1", "0.10.2", "0.11.0", "1.0", "1.1", "2.0", "2.1", "2.2", "2.3", "2.4", "2.5", "2.6",
+            "2.7", "2.8", "3.0", "3.1", "3.2", "3.3", "3.4", "3.5", "3.6", "3.7", "3.8", "3.9", "4.0", "4.1", "4.2",
+            "4.3"
         };
     }
 }

@@ -6,6 +6,7 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.streams.StreamsConfig;
+import org.jspecify.annotations.Nullable;
 
 /** Which of a task's records wait for its commit. Changelogs and checkpoints always do. */
 public enum Guarantee {
@@ -25,6 +26,11 @@ public enum Guarantee {
         return readsAborted || config.originals().containsKey(StreamsConfig.PROCESSING_GUARANTEE_CONFIG)
                 ? AT_LEAST_ONCE
                 : EXACT_STATE;
+    }
+
+    /** Whether a valid value of {@code processing.guarantee} is {@code exactly_once_v2} or one of its two forerunners. */
+    public static boolean meansExactlyOnce(@Nullable Object setting) {
+        return String.valueOf(setting).trim().startsWith("exactly_once");
     }
 
     /** What a consumer with these settings reads: only what is committed, unless the user says otherwise. */

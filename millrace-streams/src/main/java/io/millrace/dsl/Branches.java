@@ -1,6 +1,7 @@
 package io.millrace.dsl;
 
 import io.millrace.operator.StreamOperators;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A stream that is being split. */
 final class Branches<K, V> implements BranchedKStream<K, V> {
+    private static final String CHILD = "KSTREAM-BRANCHCHILD-";
+
     private final DslStream<K, V> stream;
     private final DslNode split;
     private final Map<String, Predicate<? super K, ? super V>> predicateByChild = new LinkedHashMap<>();
@@ -51,13 +54,25 @@ final class Branches<K, V> implements BranchedKStream<K, V> {
     }
 
     private void add(Predicate<? super K, ? super V> predicate, Options<K, V> options, int position) {
-        String name = stream.dsl.names.node(split.name, options.suffix(position), "KSTREAM-BRANCHCHILD-");
-        predicateByChild.put(name, predicate);
-        KStream<K, V> result =
-                options.chain(stream.from(stream.dsl.operator(name, List.of(split), StreamOperators.passThrough())));
+        String name = stream.dsl.names.node(split.name, options.suffix(position), CHILD);
+        KStream<K, V> result = options.chain(child(name, predicate));
         if (result != null) {
             results.put(name, result);
         }
+    }
+
+    /** The branches as {@code KStream.branch} named them. */
+    List<KStream<K, V>> numbered(@Nullable String given, List<Predicate<? super K, ? super V>> predicates) {
+        List<KStream<K, V>> branches = new ArrayList<>();
+        for (Predicate<? super K, ? super V> predicate : predicates) {
+            branches.add(child(stream.dsl.names.node(given, "-predicate-" + branches.size(), CHILD), predicate));
+        }
+        return branches;
+    }
+
+    private KStream<K, V> child(String name, Predicate<? super K, ? super V> predicate) {
+        predicateByChild.put(name, predicate);
+        return stream.from(stream.dsl.operator(name, List.of(split), StreamOperators.passThrough()));
     }
 
     private static final class Options<K, V> extends Branched<K, V> {

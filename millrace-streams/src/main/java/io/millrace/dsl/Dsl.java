@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Everything that one {@code StreamsBuilder} has been told, and the writing of it to a graph. */
 public final class Dsl {
+    public final Sources sources = new Sources(this);
+
     final Names names = new Names();
     /** By the name of each versioned store. */
     final Map<String, Long> historyRetentionsMs = new HashMap<>();

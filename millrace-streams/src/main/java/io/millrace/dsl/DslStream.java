@@ -2,6 +2,7 @@ package io.millrace.dsl;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.compat.OldSteps;
 import io.millrace.dsl.DslNode.Trait;
 import io.millrace.node.OperatorFactory;
 import io.millrace.node.UserProcessors;
@@ -42,7 +43,7 @@ import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
 /** A stream: the step that produces it, and what is known about its records. A null serde stands for the default. */
-final class DslStream<K, V> implements KStream<K, V> {
+final class DslStream<K, V> implements KStream<K, V>, OldSteps<K, V> {
     static final String FILTER = "KSTREAM-FILTER-";
     static final String MERGE = "KSTREAM-MERGE-";
     private static final String KEY_SELECT = "KSTREAM-KEY-SELECT-";
@@ -373,6 +374,38 @@ final class DslStream<K, V> implements KStream<K, V> {
             below.revealProcessor();
         }
         return below;
+    }
+
+    @Override
+    public <KOut, VOut> KStream<KOut, VOut> rekeyingStep(
+            String prefix, Named named, ProcessorSupplier<K, V, KOut, VOut> supplier, String[] stores) {
+        String given = Names.of(named);
+        return withNewKeys(oldProcessor(given == null ? dsl.names.next(prefix) : given, supplier, stores), null);
+    }
+
+    @Override
+    public <VOut> KStream<K, VOut> valueStep(
+            String prefix, Named named, ProcessorSupplier<K, V, K, VOut> supplier, String[] stores) {
+        return withNewValues(
+                oldProcessor(dsl.names.node(named, prefix), supplier, stores).with(Trait.CHANGES_VALUES));
+    }
+
+    private DslNode oldProcessor(String name, ProcessorSupplier<K, V, ?, ?> supplier, String[] stores) {
+        return dsl.add(
+                        name,
+                        List.of(node),
+                        (step, graph) -> graph.addProcessor(step.name, supplier, step.parentNames()))
+                .using(List.of(stores));
+    }
+
+    @Override
+    public List<KStream<K, V>> branchSteps(Named named, List<Predicate<? super K, ? super V>> predicates) {
+        return new Branches<>(this, named).numbered(Names.of(named), predicates);
+    }
+
+    @Override
+    public KStream<K, V> topicStep(String topic, Produced<K, V> produced) {
+        return Sinks.through(this, topic, produced);
     }
 
     private static final class RepartitionedOptions<K, V> extends Repartitioned<K, V> {

@@ -12,10 +12,13 @@ import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serializer;
+import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Printed;
 import org.apache.kafka.streams.kstream.Produced;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.kstream.internals.WindowedSerializer;
+import org.apache.kafka.streams.processor.FailOnInvalidTimestamp;
 import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.apache.kafka.streams.processor.TopicNameExtractor;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +37,12 @@ final class Sinks {
             Produced<K, V> produced) {
         NodeSpec.Sink<K, V> sink = new ProducedOptions<>(produced).spec(stream, topic, extractor);
         stream.dsl.add(sink.name(), List.of(stream.node), (node, graph) -> graph.addSink(sink, node.parentNames()));
+    }
+
+    /** Writes to the topic and reads it back, by the timestamps that were written. */
+    static <K, V> KStream<K, V> through(DslStream<K, V> stream, String topic, Produced<K, V> produced) {
+        stream.to(topic, produced);
+        return stream.dsl.sources.stream(List.of(topic), null, new ProducedOptions<>(produced).readBack(stream));
     }
 
     static <K, V> void print(DslStream<K, V> stream, Printed<K, V> printed) {
@@ -80,6 +89,13 @@ final class Sinks {
     private static final class ProducedOptions<K, V> extends Produced<K, V> {
         ProducedOptions(Produced<K, V> produced) {
             super(produced);
+        }
+
+        Consumed<K, V> readBack(DslStream<K, V> stream) {
+            return Consumed.with(
+                            keySerde == null ? stream.keySerde : keySerde,
+                            valueSerde == null ? stream.valueSerde : valueSerde)
+                    .withTimestampExtractor(new FailOnInvalidTimestamp());
         }
 
         NodeSpec.Sink<K, V> spec(

@@ -38,7 +38,7 @@ public final class Sources {
     /** By the set of topics, or by the text of the pattern. */
     private final Map<Object, Streamed> firstByTopics = new HashMap<>();
 
-    public Sources(Dsl dsl) {
+    Sources(Dsl dsl) {
         this.dsl = dsl;
     }
 

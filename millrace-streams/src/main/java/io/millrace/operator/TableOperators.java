@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** The operators that turn a stream into a table, and a table into a stream or into groups. */
 public final class TableOperators {
     /** The releases of Kafka Streams that cannot read an old and a new value from one record. */
-    private static final Pattern BEFORE_PAIRED_CHANGES = Pattern.compile("2\\.\\d|3\\.[0-4]");
+    private static final Pattern BEFORE_PAIRED_CHANGES = Pattern.compile("[0-2]\\..*|3\\.[0-4]");
 
     private TableOperators() {}
 

@@ -306,6 +306,21 @@ public final class Instance implements InstanceView {
         });
     }
 
+    /** Lets the calling stream thread end without a replacement, unless no other would be left. Returns whether it will. */
+    public synchronized boolean retireThisThread() {
+        boolean othersGoOn = workers.stream()
+                .anyMatch(worker -> !worker.isStopping() && !worker.thread.equals(Thread.currentThread()));
+        Optional<WorkerThread> retiring = thisWorker().filter(worker -> othersGoOn);
+        retiring.ifPresent(worker -> worker.stop(Departure.LEAVE));
+        return retiring.isPresent();
+    }
+
+    private synchronized Optional<WorkerThread> thisWorker() {
+        return workers.stream()
+                .filter(worker -> worker.thread.equals(Thread.currentThread()))
+                .findFirst();
+    }
+
     /** Returns whether the instance has stopped. Its own threads, listeners and handlers only set the close going. */
     public boolean close(long timeoutMs, Departure departure) {
         boolean stopped = state().hasCompletedShutdown();
@@ -403,7 +418,8 @@ public final class Instance implements InstanceView {
             LOG.error("The uncaught-exception handler failed.", loggable(e));
         }
         if (response == StreamThreadExceptionResponse.REPLACE_THREAD && replaceable) {
-            LOG.error("{} failed, and is replaced.", thread, loggable(failure));
+            boolean ends = thisWorker().filter(WorkerThread::isStopping).isPresent();
+            LOG.error("{} failed, and {}.", thread, ends ? "ends" : "is replaced", loggable(failure));
             return true;
         }
         boolean everywhere = response == StreamThreadExceptionResponse.SHUTDOWN_APPLICATION;

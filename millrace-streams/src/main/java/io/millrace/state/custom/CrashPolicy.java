@@ -1,5 +1,6 @@
 package io.millrace.state.custom;
 
+import io.millrace.config.Guarantee;
 import java.util.Map;
 import org.apache.kafka.streams.StreamsConfig;
 
@@ -18,6 +19,6 @@ public enum CrashPolicy {
         if (guarantee == null) {
             return REBUILD_IF_ALL_LOGGED;
         }
-        return guarantee.toString().trim().equals(StreamsConfig.EXACTLY_ONCE_V2) ? REBUILD : KEEP;
+        return Guarantee.meansExactlyOnce(guarantee) ? REBUILD : KEEP;
     }
 }

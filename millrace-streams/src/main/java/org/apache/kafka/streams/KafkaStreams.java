@@ -1,5 +1,6 @@
 package org.apache.kafka.streams;
 
+import io.millrace.compat.RemovedFromKafkaStreams;
 import io.millrace.config.UnusedSettings;
 import io.millrace.kafka.Departure;
 import io.millrace.runtime.Instance;
@@ -24,6 +25,7 @@ import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.errors.StreamsNotStartedException;
 import org.apache.kafka.streams.errors.StreamsStoppedException;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.apache.kafka.streams.processor.StandbyUpdateListener;
 import org.apache.kafka.streams.processor.StateRestoreListener;
 import org.apache.kafka.streams.processor.StreamPartitioner;
@@ -34,7 +36,7 @@ import org.apache.kafka.streams.query.StateQueryResult;
  * One instance of a stream-processing application. It runs a {@link Topology} on threads of its own, and shares the
  * partitions of the input with all instances that have the same {@code application.id}. Safe for any thread.
  */
-public class KafkaStreams implements AutoCloseable {
+public class KafkaStreams implements AutoCloseable, RemovedFromKafkaStreams {
     /** The start of the names of this instance's threads and clients. */
     protected final String clientId;
 
@@ -42,6 +44,7 @@ public class KafkaStreams implements AutoCloseable {
 
     private final Instance instance;
     private final Queries queries;
+    private volatile boolean hasFailureHandler;
 
     @SuppressWarnings("unused") // Spring Cloud Stream reads it by reflection, to learn which application has a store.
     private final TopologyMetadata topologyMetadata = new TopologyMetadata();
@@ -216,6 +219,26 @@ public class KafkaStreams implements AutoCloseable {
     public void setUncaughtExceptionHandler(StreamsUncaughtExceptionHandler handler) {
         requireNotStarted("UncaughtExceptionHandler");
         instance.setFailureHandler(Objects.requireNonNull(handler, "handler cannot be null"));
+        hasFailureHandler = true;
+    }
+
+    /**
+     * Tells the handler of a failure that ends a thread. The other threads take over its tasks; if there are none, the
+     * instance shuts down. It has no effect beside a handler of the other kind.
+     *
+     * @deprecated Use {@link #setUncaughtExceptionHandler(StreamsUncaughtExceptionHandler)}.
+     */
+    @Deprecated
+    public void setUncaughtExceptionHandler(Thread.UncaughtExceptionHandler handler) {
+        requireNotStarted("UncaughtExceptionHandler");
+        if (handler != null && !hasFailureHandler) {
+            instance.setFailureHandler(failure -> {
+                handler.uncaughtException(Thread.currentThread(), failure);
+                return instance.retireThisThread()
+                        ? StreamThreadExceptionResponse.REPLACE_THREAD
+                        : StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+            });
+        }
     }
 
     /** Sets the listener for the restoring of all stores, before the start. All threads call it. */

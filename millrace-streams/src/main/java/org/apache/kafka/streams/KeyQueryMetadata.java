@@ -33,6 +33,24 @@ public class KeyQueryMetadata {
         return partition;
     }
 
+    /** @deprecated Use {@link #activeHost}. */
+    @Deprecated
+    public HostInfo getActiveHost() {
+        return activeHost;
+    }
+
+    /** @deprecated Use {@link #standbyHosts}. */
+    @Deprecated
+    public Set<HostInfo> getStandbyHosts() {
+        return standbyHosts;
+    }
+
+    /** @deprecated Use {@link #partition}. */
+    @Deprecated
+    public int getPartition() {
+        return partition;
+    }
+
     @Override
     public boolean equals(Object other) {
         return other instanceof KeyQueryMetadata that

@@ -2,6 +2,8 @@ package org.apache.kafka.streams;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.compat.BinaryOnly;
+import io.millrace.compat.RemovedFromStreamsBuilder;
 import io.millrace.dsl.Dsl;
 import io.millrace.dsl.Sources;
 import java.util.Collection;
@@ -25,7 +27,7 @@ import org.apache.kafka.streams.state.StoreBuilder;
  * <p>Stores and internal topics that you do not name are numbered in the order of the calls. Name them if the
  * application is to keep its state when operators are added or removed.
  */
-public class StreamsBuilder {
+public class StreamsBuilder implements RemovedFromStreamsBuilder<BinaryOnly<?, ?>> {
     /** What {@link #build()} fills and returns. */
     protected final Topology topology;
 
@@ -35,7 +37,7 @@ public class StreamsBuilder {
     public StreamsBuilder() {
         this.topology = new Topology();
         this.dsl = new Dsl(topology.graph);
-        this.sources = new Sources(dsl);
+        this.sources = dsl.sources;
     }
 
     /** A builder that obeys the settings which matter while a topology is defined, such as {@code processor.wrapper.class}. */
@@ -43,7 +45,7 @@ public class StreamsBuilder {
     public StreamsBuilder(TopologyConfig topologyConfigs) {
         this.topology = newTopology(topologyConfigs);
         this.dsl = new Dsl(topology.graph);
-        this.sources = new Sources(dsl);
+        this.sources = dsl.sources;
     }
 
     /** Creates the empty topology. It is called from the constructor. */

@@ -1,10 +1,12 @@
 package org.apache.kafka.streams;
 
+import io.millrace.compat.RemovedFromStreamsConfig;
 import io.millrace.config.ClientConfigs;
 import io.millrace.config.ClientTags;
 import io.millrace.config.ConfigRules;
 import io.millrace.config.Definitions;
 import io.millrace.config.Optimizations;
+import io.millrace.support.ClientsRelease;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -27,7 +29,7 @@ import org.apache.kafka.streams.processor.TimestampExtractor;
  * wins: {@code main.consumer.} over {@code consumer.} over none. Settings named {@code millrace.*} are Millrace's own,
  * and go to no client.
  */
-public class StreamsConfig extends AbstractConfig {
+public class StreamsConfig extends AbstractConfig implements RemovedFromStreamsConfig {
     /**
      * A thread number for callers of {@link #getMainConsumerConfigs} that have no thread.
      *
@@ -499,13 +501,18 @@ public class StreamsConfig extends AbstractConfig {
 
     /** Parses and checks the settings, and logs them if asked to. */
     protected StreamsConfig(Map<?, ?> props, boolean doLog) {
-        super(Definitions.all(), props, doLog);
+        super(definitions(), props, doLog);
         ConfigRules.check(this);
+    }
+
+    private static ConfigDef definitions() {
+        ClientsRelease.require();
+        return Definitions.all();
     }
 
     /** Returns a copy of the definitions of all Kafka Streams settings. */
     public static ConfigDef configDef() {
-        return Definitions.all();
+        return definitions();
     }
 
     /** Returns the name under which a setting reaches all consumers. */
@@ -712,7 +719,23 @@ public class StreamsConfig extends AbstractConfig {
         /** Takes the place of the application id in the names of internal topics. */
         public static final String TOPIC_PREFIX_ALTERNATIVE = "__internal.override.topic.prefix__";
 
+        /** @deprecated Has no effect: stores are always restored on a thread of their own. */
+        @Deprecated
+        public static final String STATE_UPDATER_ENABLED = "__state.updater.enabled__";
+
         public InternalConfig() {}
+
+        /** @deprecated Reads a setting that has no effect. */
+        @Deprecated
+        public static boolean getStateUpdaterEnabled(Map<String, Object> configs) {
+            return getBoolean(configs, STATE_UPDATER_ENABLED, true);
+        }
+
+        /** @deprecated Use {@link #processingThreadsEnabled}. */
+        @Deprecated
+        public static boolean getProcessingThreadsEnabled(Map<String, Object> configs) {
+            return processingThreadsEnabled(configs);
+        }
 
         /** Reads {@link #PROCESSING_THREADS_ENABLED}, which is off by default. */
         public static boolean processingThreadsEnabled(Map<String, Object> configs) {

@@ -1,8 +1,11 @@
 package org.apache.kafka.streams;
 
+import io.millrace.compat.BinaryOnly;
+import io.millrace.compat.RemovedFromTopology;
 import io.millrace.node.UserProcessors;
 import io.millrace.plan.Graph;
 import io.millrace.plan.NodeSpec;
+import io.millrace.support.ClientsRelease;
 import io.millrace.support.SoleEngine;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -24,18 +27,20 @@ import org.apache.kafka.streams.state.StoreBuilder;
  * A graph in which sources read topics, processors work on their records, and sinks write topics. Add parents before
  * their children. A null serializer, deserializer, timestamp extractor or reset policy stands for the configured default.
  */
-public class Topology {
+public class Topology implements RemovedFromTopology<BinaryOnly<?, ?>> {
     final Graph graph;
 
     /** An empty topology. */
     public Topology() {
         SoleEngine.require();
+        ClientsRelease.require();
         this.graph = new Graph(null);
     }
 
     /** An empty topology with the settings that apply while it is built, such as a processor wrapper. */
     public Topology(TopologyConfig config) {
         SoleEngine.require();
+        ClientsRelease.require();
         this.graph = new Graph(Objects.requireNonNull(config, "topologyConfigs cannot be null"));
     }
 

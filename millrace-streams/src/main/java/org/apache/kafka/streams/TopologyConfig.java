@@ -31,7 +31,7 @@ import org.apache.kafka.streams.state.DslStoreSuppliers;
  * for settings such as {@code processor.wrapper.class} to take effect.
  */
 @SuppressWarnings("deprecation") // Deprecated settings are still obeyed.
-public final class TopologyConfig extends AbstractConfig {
+public class TopologyConfig extends AbstractConfig {
     private static final ConfigDef DEFINITIONS = definitions();
 
     /** The name of the topology, or null. Only a named topology can override the application's settings. */

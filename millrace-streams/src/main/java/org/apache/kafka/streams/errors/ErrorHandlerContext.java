@@ -24,8 +24,12 @@ public interface ErrorHandlerContext {
     TaskId taskId();
 
     /** The key of the source record as it was read, or null if it is not available. */
-    byte[] sourceRawKey();
+    default byte[] sourceRawKey() {
+        return null;
+    }
 
     /** The value of the source record as it was read, or null if it is not available. */
-    byte[] sourceRawValue();
+    default byte[] sourceRawValue() {
+        return null;
+    }
 }

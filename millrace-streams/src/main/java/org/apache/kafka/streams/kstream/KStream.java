@@ -1,5 +1,7 @@
 package org.apache.kafka.streams.kstream;
 
+import io.millrace.compat.BinaryOnly;
+import io.millrace.compat.RemovedFromKStream;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.processor.TopicNameExtractor;
@@ -12,7 +14,7 @@ import org.apache.kafka.streams.state.KeyValueStore;
  * a stream may feed any number of them. After an operator that may change keys, the next one that works by key first
  * sends the records through an internal repartition topic.
  */
-public interface KStream<K, V> {
+public interface KStream<K, V> extends RemovedFromKStream<K, V, BinaryOnly<K, V>> {
     /** See {@link #filter(Predicate, Named)}. */
     default KStream<K, V> filter(Predicate<? super K, ? super V> predicate) {
         return filter(predicate, Named.generated());

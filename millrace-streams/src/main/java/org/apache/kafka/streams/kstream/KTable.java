@@ -1,5 +1,6 @@
 package org.apache.kafka.streams.kstream;
 
+import io.millrace.compat.RemovedFromKTable;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.kafka.common.utils.Bytes;
@@ -10,7 +11,7 @@ import org.apache.kafka.streams.state.KeyValueStore;
  * The latest value of each key, kept up to date by a stream of changes in which a null value deletes the row. A derived
  * table can be queried if its {@link Materialized} has a name.
  */
-public interface KTable<K, V> {
+public interface KTable<K, V> extends RemovedFromKTable<K, V> {
     /** See {@link #filter(Predicate, Named)}. */
     default KTable<K, V> filter(Predicate<? super K, ? super V> predicate) {
         return filter(predicate, Named.generated());

@@ -1,5 +1,6 @@
 package org.apache.kafka.streams.kstream;
 
+import io.millrace.compat.OldGrace;
 import io.millrace.support.Durations;
 import java.time.Duration;
 import java.util.Objects;
@@ -11,10 +12,12 @@ import java.util.Objects;
 public final class SessionWindows {
     private final long gapMs;
     private final long graceMs;
+    private final boolean graceSettled;
 
-    private SessionWindows(long gapMs, long graceMs) {
+    private SessionWindows(long gapMs, long graceMs, boolean graceSettled) {
         this.gapMs = gapMs;
         this.graceMs = graceMs;
+        this.graceSettled = graceSettled;
     }
 
     /** Sessions that close once event time is more than the gap past their last record. */
@@ -26,7 +29,33 @@ public final class SessionWindows {
     public static SessionWindows ofInactivityGapAndGrace(Duration inactivityGap, Duration afterWindowEnd) {
         return new SessionWindows(
                 Durations.nonNegativeMillis(inactivityGap, "inactivityGap"),
-                Durations.nonNegativeMillis(afterWindowEnd, "afterWindowEnd"));
+                Durations.nonNegativeMillis(afterWindowEnd, "afterWindowEnd"),
+                true);
+    }
+
+    /**
+     * Sessions that take out-of-order records until a day after their last record.
+     *
+     * @deprecated Use {@link #ofInactivityGapAndGrace}.
+     */
+    @Deprecated
+    public static SessionWindows with(Duration inactivityGap) {
+        long gapMs = Durations.millis(inactivityGap, "inactivityGap");
+        if (gapMs <= 0) {
+            throw new IllegalArgumentException("The gap must be at least 1 ms, but is " + gapMs + " ms.");
+        }
+        return new SessionWindows(gapMs, OldGrace.defaultMs(gapMs), false);
+    }
+
+    /**
+     * The same sessions with another grace period. For those that come from {@link #with}.
+     *
+     * @deprecated Use {@link #ofInactivityGapAndGrace}.
+     */
+    @Deprecated
+    public SessionWindows grace(Duration afterWindowEnd) throws IllegalArgumentException {
+        OldGrace.requireOpen(graceSettled);
+        return new SessionWindows(gapMs, Durations.nonNegativeMillis(afterWindowEnd, "afterWindowEnd"), false);
     }
 
     public long gracePeriodMs() {

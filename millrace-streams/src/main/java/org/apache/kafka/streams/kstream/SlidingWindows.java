@@ -30,6 +30,13 @@ public final class SlidingWindows {
                 Durations.nonNegativeMillis(afterWindowEnd, "afterWindowEnd"));
     }
 
+    /** @deprecated Use {@link #ofTimeDifferenceAndGrace}. */
+    @Deprecated
+    public static SlidingWindows withTimeDifferenceAndGrace(Duration timeDifference, Duration grace)
+            throws IllegalArgumentException {
+        return ofTimeDifferenceAndGrace(timeDifference, grace);
+    }
+
     public long timeDifferenceMs() {
         return timeDifferenceMs;
     }

@@ -26,6 +26,16 @@ public class TimeWindowedDeserializer<T> implements Deserializer<Windowed<T>> {
     /** Leaves the inner deserializer and the window size to {@link #configure}. */
     public TimeWindowedDeserializer() {}
 
+    /**
+     * Gives every window the end {@code Long.MAX_VALUE}.
+     *
+     * @deprecated Use the form with the window size.
+     */
+    @Deprecated
+    public TimeWindowedDeserializer(Deserializer<T> inner) {
+        this(inner, Long.MAX_VALUE);
+    }
+
     public TimeWindowedDeserializer(Deserializer<T> inner, Long windowSize) {
         this.inner = inner;
         this.windowSizeMs = windowSize;

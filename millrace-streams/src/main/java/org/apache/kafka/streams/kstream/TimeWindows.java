@@ -1,5 +1,6 @@
 package org.apache.kafka.streams.kstream;
 
+import io.millrace.compat.OldGrace;
 import io.millrace.support.Durations;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -15,8 +16,9 @@ public final class TimeWindows extends Windows<TimeWindow> {
     public final long sizeMs;
     public final long advanceMs;
     private final long graceMs;
+    private final boolean graceSettled;
 
-    private TimeWindows(long sizeMs, long advanceMs, long graceMs) {
+    private TimeWindows(long sizeMs, long advanceMs, long graceMs, boolean graceSettled) {
         if (sizeMs <= 0) {
             throw new IllegalArgumentException("The window size must be at least 1 ms, but is " + sizeMs + " ms.");
         }
@@ -28,6 +30,7 @@ public final class TimeWindows extends Windows<TimeWindow> {
         this.sizeMs = sizeMs;
         this.advanceMs = advanceMs;
         this.graceMs = graceMs;
+        this.graceSettled = graceSettled;
     }
 
     /** Tumbling windows that close as soon as event time reaches their end. Records that come later are dropped. */
@@ -38,12 +41,34 @@ public final class TimeWindows extends Windows<TimeWindow> {
     /** Tumbling windows that take out-of-order records until event time is {@code afterWindowEnd} past their end. */
     public static TimeWindows ofSizeAndGrace(Duration size, Duration afterWindowEnd) throws IllegalArgumentException {
         long sizeMs = Durations.millis(size, "size");
-        return new TimeWindows(sizeMs, sizeMs, Durations.nonNegativeMillis(afterWindowEnd, "afterWindowEnd"));
+        return new TimeWindows(sizeMs, sizeMs, Durations.nonNegativeMillis(afterWindowEnd, "afterWindowEnd"), true);
+    }
+
+    /**
+     * Tumbling windows that take out-of-order records until a day after their start.
+     *
+     * @deprecated Use {@link #ofSizeAndGrace}.
+     */
+    @Deprecated
+    public static TimeWindows of(Duration size) throws IllegalArgumentException {
+        long sizeMs = Durations.millis(size, "size");
+        return new TimeWindows(sizeMs, sizeMs, OldGrace.defaultMs(sizeMs), false);
+    }
+
+    /**
+     * The same windows with another grace period. For those that come from {@link #of} or {@link #advanceBy}.
+     *
+     * @deprecated Use {@link #ofSizeAndGrace}.
+     */
+    @Deprecated
+    public TimeWindows grace(Duration afterWindowEnd) throws IllegalArgumentException {
+        OldGrace.requireOpen(graceSettled);
+        return new TimeWindows(sizeMs, advanceMs, Durations.nonNegativeMillis(afterWindowEnd, "afterWindowEnd"), false);
     }
 
     /** The same windows, with a new one starting every {@code advance}, which must not exceed the size. */
     public TimeWindows advanceBy(Duration advance) {
-        return new TimeWindows(sizeMs, Durations.millis(advance, "advance"), graceMs);
+        return new TimeWindows(sizeMs, Durations.millis(advance, "advance"), graceMs, false);
     }
 
     /** The windows in order of their start. None starts before the epoch. */

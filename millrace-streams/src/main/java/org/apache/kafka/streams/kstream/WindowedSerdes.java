@@ -12,6 +12,16 @@ public class WindowedSerdes {
             super(new TimeWindowedSerializer<>(), new TimeWindowedDeserializer<>());
         }
 
+        /**
+         * Gives every window the end {@code Long.MAX_VALUE}.
+         *
+         * @deprecated Use the form with the window size.
+         */
+        @Deprecated
+        public TimeWindowedSerde(Serde<T> inner) {
+            this(inner, Long.MAX_VALUE);
+        }
+
         /** The window size is in milliseconds. */
         public TimeWindowedSerde(Serde<T> inner, long windowSize) {
             super(
@@ -43,6 +53,16 @@ public class WindowedSerdes {
     /** A {@link TimeWindowedSerde} around Kafka's built-in serde for the type. The window size is in milliseconds. */
     public static <T> Serde<Windowed<T>> timeWindowedSerdeFrom(Class<T> type, long windowSize) {
         return new TimeWindowedSerde<>(Serdes.serdeFrom(type), windowSize);
+    }
+
+    /**
+     * Gives every window the end {@code Long.MAX_VALUE}.
+     *
+     * @deprecated Use the form with the window size.
+     */
+    @Deprecated
+    public static <T> Serde<Windowed<T>> timeWindowedSerdeFrom(Class<T> type) {
+        return timeWindowedSerdeFrom(type, Long.MAX_VALUE);
     }
 
     /** A {@link SessionWindowedSerde} around Kafka's built-in serde for the type. */

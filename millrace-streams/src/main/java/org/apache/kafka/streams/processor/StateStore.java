@@ -1,5 +1,6 @@
 package org.apache.kafka.streams.processor;
 
+import io.millrace.compat.StoreInit;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.annotation.InterfaceStability;
@@ -14,11 +15,23 @@ public interface StateStore {
     String name();
 
     /**
-     * Opens the store, which must register itself with the context here.
+     * Opens the store, which must register itself with the context here. Every store implements this or the old form.
      *
      * @param root the outermost wrapper of this store, which is the one to register
      */
-    void init(StateStoreContext stateStoreContext, StateStore root);
+    default void init(StateStoreContext stateStoreContext, StateStore root) {
+        StoreInit.byOldForm(this, stateStoreContext, root);
+    }
+
+    /**
+     * Opens a store that does not implement the other form.
+     *
+     * @deprecated Use {@link #init(StateStoreContext, StateStore)}.
+     */
+    @Deprecated
+    default void init(ProcessorContext context, StateStore root) {
+        StoreInit.byPresentForm(this, context, root);
+    }
 
     /**
      * Writes out buffered data.

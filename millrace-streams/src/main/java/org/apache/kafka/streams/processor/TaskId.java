@@ -1,5 +1,10 @@
 package org.apache.kafka.streams.processor;
 
+import io.millrace.compat.TaskIdBytes;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.apache.kafka.streams.errors.TaskIdFormatException;
 
@@ -7,8 +12,14 @@ import org.apache.kafka.streams.errors.TaskIdFormatException;
 public class TaskId implements Comparable<TaskId> {
     public static final String NAMED_TOPOLOGY_DELIMITER = "__";
 
-    private final int subtopology;
-    private final int partition;
+    /** @deprecated Use {@link #subtopology()}. */
+    @Deprecated
+    public final int topicGroupId;
+
+    /** @deprecated Use {@link #partition()}. */
+    @Deprecated
+    public final int partition;
+
     private final String topologyName;
 
     public TaskId(int subtopology, int partition) {
@@ -17,7 +28,7 @@ public class TaskId implements Comparable<TaskId> {
 
     /** Creates the id of a task in a named topology. An empty name counts as none. */
     public TaskId(int subtopology, int partition, String topologyName) {
-        this.subtopology = subtopology;
+        this.topicGroupId = subtopology;
         this.partition = partition;
         this.topologyName = "".equals(topologyName) ? null : topologyName;
     }
@@ -46,7 +57,7 @@ public class TaskId implements Comparable<TaskId> {
     }
 
     public int subtopology() {
-        return subtopology;
+        return topicGroupId;
     }
 
     public int partition() {
@@ -67,7 +78,7 @@ public class TaskId implements Comparable<TaskId> {
         }
         int order = topologyName == null ? 0 : topologyName.compareTo(other.topologyName);
         if (order == 0) {
-            order = Integer.compare(subtopology, other.subtopology);
+            order = Integer.compare(topicGroupId, other.topicGroupId);
         }
         return order != 0 ? order : Integer.compare(partition, other.partition);
     }
@@ -75,7 +86,7 @@ public class TaskId implements Comparable<TaskId> {
     @Override
     public boolean equals(Object other) {
         return other instanceof TaskId that
-                && subtopology == that.subtopology
+                && topicGroupId == that.topicGroupId
                 && partition == that.partition
                 && Objects.equals(topologyName, that.topologyName);
     }
@@ -83,11 +94,35 @@ public class TaskId implements Comparable<TaskId> {
     @Override
     public int hashCode() {
         // The factor exceeds any likely partition count, so that the tasks of one application do not collide.
-        return subtopology * 1_000_003 + partition + Objects.hashCode(topologyName);
+        return topicGroupId * 1_000_003 + partition + Objects.hashCode(topologyName);
     }
 
     @Override
     public String toString() {
-        return (topologyName == null ? "" : topologyName + NAMED_TOPOLOGY_DELIMITER) + subtopology + "_" + partition;
+        return (topologyName == null ? "" : topologyName + NAMED_TOPOLOGY_DELIMITER) + topicGroupId + "_" + partition;
+    }
+
+    /** @deprecated Use {@link #toString}. */
+    @Deprecated
+    public void writeTo(DataOutputStream out, int version) throws IOException {
+        out.write(TaskIdBytes.of(this, version));
+    }
+
+    /** @deprecated Use {@link #toString}. */
+    @Deprecated
+    public void writeTo(ByteBuffer out, int version) {
+        out.put(TaskIdBytes.of(this, version));
+    }
+
+    /** @deprecated Use {@link #parse}. */
+    @Deprecated
+    public static TaskId readFrom(DataInputStream in, int version) throws IOException {
+        return TaskIdBytes.read(in, version);
+    }
+
+    /** @deprecated Use {@link #parse}. */
+    @Deprecated
+    public static TaskId readFrom(ByteBuffer in, int version) {
+        return TaskIdBytes.read(in, version);
     }
 }

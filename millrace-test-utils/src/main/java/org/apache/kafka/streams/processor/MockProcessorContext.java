@@ -208,6 +208,12 @@ public class MockProcessorContext implements ProcessorContext {
         this.recordTimestamp = recordTimestamp;
     }
 
+    /** @deprecated Use {@link #setRecordTimestamp}. */
+    @Deprecated
+    public void setTimestamp(long timestamp) {
+        setRecordTimestamp(timestamp);
+    }
+
     @Override
     public long timestamp() {
         return MockTask.required(recordTimestamp, "Timestamp", "setRecordMetadata() or setRecordTimestamp()");

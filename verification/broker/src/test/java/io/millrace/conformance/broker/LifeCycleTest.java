@@ -22,6 +22,8 @@ import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThr
 import org.apache.kafka.streams.kstream.ForeachAction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LifeCycleTest {
     @RegisterExtension
@@ -154,6 +156,29 @@ class LifeCycleTest {
                 .satisfies(failure ->
                         assertThat(failure).isInstanceOf(StreamsException.class).hasRootCauseMessage("once"));
         assertThat(scene.committed(scene.in)).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    @SuppressWarnings("deprecation")
+    void theHandlerOfKafkaStreams3LetsTheOtherThreadsGoOn(int threads) {
+        scene.settings.put("num.stream.threads", threads);
+        scene.topics(1);
+        Scene.send(scene.in, "a", "b");
+        try (var streams = new KafkaStreams(failingOnce(), scene.properties("a"))) {
+            streams.setUncaughtExceptionHandler((thread, failure) -> scene.failures.add(failure));
+            streams.start();
+            if (threads == 1) {
+                Scene.awaitState(streams, State.ERROR);
+            } else {
+                eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("a", "b"));
+                Scene.awaitState(streams, State.RUNNING);
+                eventually(() -> assertThat(streams.metadataForLocalThreads()).hasSize(1));
+            }
+            assertThat(scene.failures)
+                    .singleElement()
+                    .satisfies(failure -> assertThat(failure).hasRootCauseMessage("once"));
+        }
     }
 
     @Test

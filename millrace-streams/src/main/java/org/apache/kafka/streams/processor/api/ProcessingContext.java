@@ -47,7 +47,9 @@ public interface ProcessingContext {
     Cancellable schedule(Duration interval, PunctuationType type, Punctuator callback);
 
     /** Calls back at the start time plus whole multiples of the interval. */
-    Cancellable schedule(Instant startTime, Duration interval, PunctuationType type, Punctuator callback);
+    default Cancellable schedule(Instant startTime, Duration interval, PunctuationType type, Punctuator callback) {
+        throw new UnsupportedOperationException(getClass().getName() + " cannot schedule from a start time.");
+    }
 
     /** Asks for a commit soon. It has not happened yet when this returns. */
     void commit();

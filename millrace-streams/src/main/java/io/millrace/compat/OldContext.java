@@ -1,0 +1,196 @@
+package io.millrace.compat;
+
+import java.io.File;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.StreamsMetrics;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.processor.Cancellable;
+import org.apache.kafka.streams.processor.ProcessorContext;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.Punctuator;
+import org.apache.kafka.streams.processor.StateRestoreCallback;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.TaskId;
+import org.apache.kafka.streams.processor.To;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.processor.api.RecordMetadata;
+import org.jspecify.annotations.Nullable;
+
+/** The untyped context, which knows the record or the punctuation under way. */
+final class OldContext implements ProcessorContext {
+    private final org.apache.kafka.streams.processor.api.ProcessorContext<Object, Object> present;
+    private final boolean mayForward;
+    private @Nullable Record<?, ?> current;
+
+    @SuppressWarnings("unchecked") // The old API checks no types.
+    OldContext(org.apache.kafka.streams.processor.api.ProcessorContext<?, ?> present, boolean mayForward) {
+        this.present = (org.apache.kafka.streams.processor.api.ProcessorContext<Object, Object>) present;
+        this.mayForward = mayForward;
+    }
+
+    /** Makes a record the current one, and returns the one that was. */
+    @Nullable
+    Record<?, ?> enter(@Nullable Record<?, ?> record) {
+        Record<?, ?> outer = current;
+        current = record;
+        return outer;
+    }
+
+    /** Forwards a result, whether or not the user's code may. */
+    void send(Object key, Object value) {
+        present.forward(new Record<>(key, value, timestamp(), headers()));
+    }
+
+    @Override
+    public <K, V> void forward(K key, V value) {
+        requireMayForward();
+        send(key, value);
+    }
+
+    @Override
+    public <K, V> void forward(K key, V value, To to) {
+        requireMayForward();
+        Target target = new Target(to);
+        present.forward(new Record<>(key, value, target.timestampOr(timestamp()), headers()), target.child());
+    }
+
+    private void requireMayForward() {
+        if (!mayForward) {
+            throw new StreamsException(
+                    "A value transformer cannot forward, since that could change the key. Return the result instead.");
+        }
+    }
+
+    @Override
+    public Cancellable schedule(Duration interval, PunctuationType type, Punctuator punctuator) {
+        return present.schedule(interval, type, timed(punctuator));
+    }
+
+    @Override
+    public Cancellable schedule(Instant startTime, Duration interval, PunctuationType type, Punctuator punctuator) {
+        return present.schedule(startTime, interval, type, timed(punctuator));
+    }
+
+    private Punctuator timed(Punctuator punctuator) {
+        return timestampMs -> {
+            Record<?, ?> outer = enter(new Record<>(null, null, timestampMs));
+            try {
+                punctuator.punctuate(timestampMs);
+            } finally {
+                enter(outer);
+            }
+        };
+    }
+
+    @Override
+    public long timestamp() {
+        return current == null ? 0 : current.timestamp();
+    }
+
+    @Override
+    public Headers headers() {
+        return current == null ? new RecordHeaders() : current.headers();
+    }
+
+    @Override
+    public @Nullable String topic() {
+        return present.recordMetadata().map(RecordMetadata::topic).orElse(null);
+    }
+
+    @Override
+    public int partition() {
+        return present.recordMetadata().map(RecordMetadata::partition).orElse(-1);
+    }
+
+    @Override
+    public long offset() {
+        return present.recordMetadata().map(RecordMetadata::offset).orElse(-1L);
+    }
+
+    @Override
+    public void register(StateStore store, StateRestoreCallback restore) {
+        throw new IllegalStateException(
+                "A store registers itself from its own init(). Add it to the topology with a StoreBuilder.");
+    }
+
+    @Override
+    @SuppressWarnings("TypeParameterUnusedInFormals")
+    public <S extends StateStore> S getStateStore(String name) {
+        return present.getStateStore(name);
+    }
+
+    @Override
+    public void commit() {
+        present.commit();
+    }
+
+    @Override
+    public long currentSystemTimeMs() {
+        return present.currentSystemTimeMs();
+    }
+
+    @Override
+    public long currentStreamTimeMs() {
+        return present.currentStreamTimeMs();
+    }
+
+    @Override
+    public String applicationId() {
+        return present.applicationId();
+    }
+
+    @Override
+    public TaskId taskId() {
+        return present.taskId();
+    }
+
+    @Override
+    public Serde<?> keySerde() {
+        return present.keySerde();
+    }
+
+    @Override
+    public Serde<?> valueSerde() {
+        return present.valueSerde();
+    }
+
+    @Override
+    public File stateDir() {
+        return present.stateDir();
+    }
+
+    @Override
+    public StreamsMetrics metrics() {
+        return present.metrics();
+    }
+
+    @Override
+    public Map<String, Object> appConfigs() {
+        return present.appConfigs();
+    }
+
+    @Override
+    public Map<String, Object> appConfigsWithPrefix(String prefix) {
+        return present.appConfigsWithPrefix(prefix);
+    }
+
+    private static final class Target extends To {
+        Target(To to) {
+            super(to);
+        }
+
+        @Nullable
+        String child() {
+            return childName;
+        }
+
+        long timestampOr(long currentMs) {
+            return timestamp == -1 ? currentMs : timestamp;
+        }
+    }
+}
