@@ -15,6 +15,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
@@ -92,22 +93,30 @@ final class ClusterCheck {
                 joins ? Level.OK : Level.BLOCKER,
                 (joins ? "It has" : "It lacks") + " Read on the group <application.id>.");
         for (String topic : inputs) {
-            checkTopic(topic, consumer.access(topic), AclOperation.READ, Level.BLOCKER);
+            checkTopic(topic, consumer, AclOperation.READ, Level.BLOCKER);
         }
         for (String topic : outputs) {
             // Brokers may create an output when it is first written.
-            checkTopic(topic, producer.access(topic), AclOperation.WRITE, Level.WARNING);
+            checkTopic(topic, producer, AclOperation.WRITE, Level.WARNING);
         }
         if (inputs.isEmpty() && outputs.isEmpty()) {
             report.add(Level.NOTE, "To check the rights to its topics too, name them with --input and --output.");
         }
     }
 
-    private void checkTopic(String topic, TopicAccess access, AclOperation needed, Level ifAbsent) {
-        String right = SecurityUtils.operationName(needed);
+    private void checkTopic(String topic, Connection client, AclOperation needed, Level ifAbsent) throws IOException {
         if (!Topic.isValid(topic)) {
             report.add(Level.ERROR, "'%s' is not the name of a topic.".formatted(topic));
-        } else if (!access.rights().contains(needed)) {
+            return;
+        }
+        // Old brokers create an internal topic when they are asked about it by name, whatever the request says.
+        if (Topic.isInternal(topic)) {
+            report.add(Level.NOTE, "The topic %s is Kafka's own, and is not checked.".formatted(topic));
+            return;
+        }
+        TopicAccess access = client.access(topic);
+        String right = SecurityUtils.operationName(needed);
+        if (!access.rights().contains(needed)) {
             report.add(Level.BLOCKER, "It lacks %s on the topic %s.".formatted(right, topic));
         } else if (!access.exists()) {
             report.add(ifAbsent, "The topic %s does not exist.".formatted(topic));
@@ -184,7 +193,9 @@ final class ClusterCheck {
             return "It lacks Write on the transactional ids with the prefix <application.id>-.";
         }
         Collection<Node> brokers = await(admin.describeCluster().nodes());
-        boolean logExists = producer.access(Topic.TRANSACTION_STATE_TOPIC_NAME).exists();
+        boolean logExists = await(admin.listTopics(new ListTopicsOptions().listInternal(true))
+                        .names())
+                .contains(Topic.TRANSACTION_STATE_TOPIC_NAME);
         var broker = new ConfigResource(
                 ConfigResource.Type.BROKER, brokers.iterator().next().idString());
         try {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.utils.internals.AppInfoParser;
@@ -138,7 +139,14 @@ final class JarCheck {
                 }
             }
             links &= needs.isEmpty();
-            describe(jar, needs);
+            // New clients drop what libraries only wrap or offer. The old clients are the blocker.
+            describe(
+                    Level.BLOCKER, jar.name() + " would not link:", needs, fault -> fault.library() != Library.CLIENTS);
+            describe(
+                    Level.WARNING,
+                    jar.name() + " would fail if it ran this on the newer kafka-clients:",
+                    needs,
+                    fault -> fault.library() == Library.CLIENTS);
         }
         if (users == 0) {
             report.add(
@@ -150,11 +158,13 @@ final class JarCheck {
         }
     }
 
-    private void describe(Jar jar, Map<Fault, List<String>> needs) {
-        if (!needs.isEmpty()) {
-            report.add(Level.BLOCKER, jar.name() + " would not link:");
+    private void describe(Level level, String heading, Map<Fault, List<String>> needs, Predicate<Fault> which) {
+        List<Fault> faults = needs.keySet().stream().filter(which).toList();
+        if (!faults.isEmpty()) {
+            report.add(level, heading);
         }
-        needs.forEach((fault, users) -> {
+        faults.forEach(fault -> {
+            List<String> users = needs.getOrDefault(fault, List.of());
             String others = users.size() == 1 ? "" : " and %d more".formatted(users.size() - 1);
             report.detail(fault.toString());
             report.detail("  for " + users.get(0).replace('/', '.') + others);

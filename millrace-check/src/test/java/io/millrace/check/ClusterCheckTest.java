@@ -89,8 +89,14 @@ class ClusterCheckTest {
 
     @Test
     void theDocumentedRightsGiveExactStateAndTheCheckChangesNothing() throws IOException {
-        Outcome.of("--settings", settings("full"), "--input", "in,in-absent", "--output", "out,out-absent")
-                .says(1, "Kafka 2.7 or later", "It has Read on the group", "Guarantee: exact state")
+        Outcome.of(
+                        "--settings",
+                        settings("full"),
+                        "--input",
+                        "in,in-absent,__consumer_offsets",
+                        "--output",
+                        "out,out-absent")
+                .says(1, "Kafka 2.7 or later", "It has Read on the group", "Guarantee: exact state", "is Kafka's own")
                 .says(1, "It has Read on the topic in.", "It has Write on the topic out.", "1 blocker.")
                 .says(1, "BLOCKER  The topic in-absent does not exist", "WARNING  The topic out-absent does not exist")
                 .says(1, "fewer than 3 brokers, and this login may not see their settings")

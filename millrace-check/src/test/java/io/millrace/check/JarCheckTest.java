@@ -64,13 +64,14 @@ class JarCheckTest {
     }
 
     @Test
-    void oldClientsBlockAndSoDoesWhatTheirUpgradeWouldBreak() throws IOException {
+    void oldClientsBlockAndWhatTheirUpgradeWouldBreakIsListed() throws IOException {
         Path poller = Samples.compile(
                 directory.resolve("poller.jar"),
                 List.of(OLD_CLIENTS),
                 "class Poller { void poll(org.apache.kafka.clients.consumer.Consumer<?, ?> c) { c.poll(1L); } }");
         Outcome.of(shop, poller, OLD_APACHE, OLD_CLIENTS)
-                .says(1, OLD_CLIENTS + " is too old", "Consumer.poll(long): ConsumerRecords is missing", "2 blockers.");
+                .says(1, OLD_CLIENTS + " is too old", "Consumer.poll(long): ConsumerRecords is missing", "1 blocker.")
+                .says(1, "WARNING  " + poller + " would fail if");
     }
 
     @Test
