@@ -219,6 +219,7 @@ class HopsTest extends TaskGroupFixture {
     void suppressionBelowACacheKeepsTheDistanceOfChangedTimestamps() {
         start(builder -> show(runningCounts(
                         input(builder, "a")
+                                .filter((key, value) -> key.equals("k"))
                                 .repartition()
                                 .processValues(Backdating::new)
                                 .groupByKey(),
@@ -229,7 +230,7 @@ class HopsTest extends TaskGroupFixture {
                 .stall(0, 1)
                 .send("a", 0, "k", "", 1_500)
                 .rounds(6);
-        assertThat(app.resume().settle().results()).contains("k@0=1");
+        assertThat(app.resume().settle().results()).containsExactly("k@0=1");
     }
 
     @Test
@@ -257,16 +258,15 @@ class HopsTest extends TaskGroupFixture {
                     .repartition()
                     .groupByKey()
                     .cogroup(add)
-                    .cogroup(input(builder, "b").groupByKey(), add)
+                    .cogroup(input(builder, "b").repartition().groupByKey(), add)
                     .windowedBy(TimeWindows.ofSizeWithNoGrace(ofMillis(10)))
                     .aggregate(() -> ""));
         });
-        app.send("b", HOME, "k", "b", 1)
+        app.send("b", HOME, "k", "b", 1, 1_000_000)
                 .send("a", HOME, "k", "a", 2)
-                .send("a", 1 - HOME, "j", "a", 500)
-                .send("b", HOME, "k", "b", 500)
+                .send("own", 1 - HOME, "j", "", 1_000_000)
                 .pause(300_000);
-        assertThat(app.send("a", HOME, "k", "a", 500).settle().results()).contains("k@0=ba");
+        assertThat(app.send("a", HOME, "k", "a", 1_000_000).settle().results()).contains("k@0=ba");
     }
 
     @Test
@@ -286,21 +286,14 @@ class HopsTest extends TaskGroupFixture {
     }
 
     @Test
-    void aRecordFromTheFutureFlushesWhatWasHeldAboveTheApplicationsOwnTopic() {
+    void aRecordFromTheFutureFlushesThroughTheApplicationsOwnTopicThoughASlowerTaskFollowsIt() {
         start(builder -> {
-            input(builder, "a")
-                    .leftJoin(
-                            input(builder, "b"),
-                            (left, right) -> left,
-                            JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(5)))
-                    .to("own");
+            input(builder, "a").to("own");
             show(counts(input(builder, "own").groupByKey(), 10));
         });
         long nowMs = app.nowMs;
-        app.send("a", HOME, "k", "", nowMs, YEAR_2099_MS)
-                .send("b", HOME, "k", "", YEAR_2099_MS)
-                .settle();
-        assertThat(app.settle().results()).containsExactly("k@" + nowMs + "=1");
+        app.send("a", 0, "k", "", nowMs, YEAR_2099_MS).send("a", 1, "k", "", nowMs + 1);
+        assertThat(app.settle().settle().results()).containsExactly("k@" + nowMs + "=2");
     }
 
     private static final class Backdating extends ContextualFixedKeyProcessor<String, String, String> {
