@@ -51,7 +51,7 @@ final class Settings {
                         + " Kafka Streams takes and no framework's prefix.";
             } else if (!Topic.isValid(
                     properties.getProperty("application.id", "").trim())) {
-                problem = "has no application.id, or one that cannot be part of a topic's name.";
+                problem = "has no application.id, or one that cannot be part of a topic's name. Values take no quotes.";
             } else {
                 properties.keySet().removeIf(Settings::namesApplicationCode);
                 return Optional.of(new Settings(new StreamsConfig(properties)));

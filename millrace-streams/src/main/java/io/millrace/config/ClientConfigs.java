@@ -211,7 +211,7 @@ public final class ClientConfigs {
             Object given = settings.put(name, value);
             if (given != null && !given.toString().equalsIgnoreCase(value.toString())) {
                 ConfigRules.LOG.warn(
-                        "Unexpected user-specified {} config '{}' found. User setting ({}) will be ignored, because"
+                        "The {} setting '{}' is given as {}, which is ignored, because"
                                 + " Millrace depends on {}. Remove the setting.",
                         role,
                         name,

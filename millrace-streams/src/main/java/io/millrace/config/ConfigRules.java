@@ -76,7 +76,7 @@ public final class ConfigRules {
     private static void checkTransactionOutlastsCommitInterval(long commitIntervalMs, int transactionTimeoutMs) {
         if (commitIntervalMs > transactionTimeoutMs) {
             throw new IllegalArgumentException(
-                    "Transaction timeout %d was set lower than streams commit interval %d, so transactions would expire"
+                    "transaction.timeout.ms (%d) is below commit.interval.ms (%d), so transactions would expire"
                                     .formatted(transactionTimeoutMs, commitIntervalMs)
                             + " before their commit. Lower commit.interval.ms or raise producer.transaction.timeout.ms.");
         }

@@ -48,8 +48,9 @@ final class Cogroup<K, A> implements CogroupedKStream<K, A> {
     @Override
     public <V> CogroupedKStream<K, A> cogroup(
             KGroupedStream<K, V> groupedStream, Aggregator<? super K, ? super V, A> aggregator) {
-        GroupedStream<K, V> stream = (GroupedStream<K, V>) requireNonNull(groupedStream, "groupedStream can't be null");
-        inputs.put(stream, new Input<>(stream, requireNonNull(aggregator, "aggregator can't be null")));
+        GroupedStream<K, V> stream =
+                (GroupedStream<K, V>) requireNonNull(groupedStream, "groupedStream must not be null");
+        inputs.put(stream, new Input<>(stream, requireNonNull(aggregator, "aggregator must not be null")));
         return this;
     }
 
@@ -61,24 +62,26 @@ final class Cogroup<K, A> implements CogroupedKStream<K, A> {
 
     @Override
     public <W extends Window> TimeWindowedCogroupedKStream<K, A> windowedBy(Windows<W> windows) {
-        requireNonNull(windows, "windows can't be null");
+        requireNonNull(windows, "windows must not be null");
         return (initializer, named, materialized) -> aggregated(
                 new FixedWindowing<>(windows, EmitStrategy.onWindowUpdate()), initializer, named, materialized);
     }
 
     @Override
     public TimeWindowedCogroupedKStream<K, A> windowedBy(SlidingWindows windows) {
-        requireNonNull(windows, "slidingWindows can't be null");
+        requireNonNull(windows, "slidingWindows must not be null");
         return (initializer, named, materialized) -> aggregated(
                 new SlidingWindowing<>(windows, EmitStrategy.onWindowUpdate()), initializer, named, materialized);
     }
 
     @Override
     public SessionWindowedCogroupedKStream<K, A> windowedBy(SessionWindows windows) {
-        requireNonNull(windows, "sessionWindows can't be null");
+        requireNonNull(windows, "sessionWindows must not be null");
         return (initializer, merger, named, materialized) -> aggregated(
                 new SessionWindowing<K, A>(
-                        windows, requireNonNull(merger, "sessionMerger can't be null"), EmitStrategy.onWindowUpdate()),
+                        windows,
+                        requireNonNull(merger, "sessionMerger must not be null"),
+                        EmitStrategy.onWindowUpdate()),
                 initializer,
                 named,
                 materialized);
@@ -86,7 +89,7 @@ final class Cogroup<K, A> implements CogroupedKStream<K, A> {
 
     private <R> KTable<R, A> aggregated(
             Windowing<K, R, A> windowing, Initializer<A> initializer, Named named, Materialized<K, A, ?> materialized) {
-        requireNonNull(initializer, "initializer can't be null");
+        requireNonNull(initializer, "initializer must not be null");
         String given = Names.of(named);
         Materialization<K, A, ?> options = new Materialization<>(dsl, materialized).orNamed(AGGREGATE);
         DslStore store = windowing.store(options);

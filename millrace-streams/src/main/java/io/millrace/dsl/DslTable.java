@@ -91,7 +91,8 @@ final class DslTable<K, V> extends KTableImpl<K, Object, V> {
 
     private KTable<K, V> filtered(
             Predicate<? super K, ? super V> predicate, Named named, Materialization<K, V, ?> store) {
-        Derivation<K, V, V> filter = Derivation.filter(requireNonNull(predicate, "predicate can't be null"), versioned);
+        Derivation<K, V, V> filter =
+                Derivation.filter(requireNonNull(predicate, "predicate must not be null"), versioned);
         DslTable<K, V> table = derive(dsl.names.node(named, FILTER), filter, store.passingOn(keySerde, valueSerde));
         table.node.with(DslNode.Trait.READS_OLD_VALUES);
         // Where old values come for free, they spare the deletions of rows that never passed.
@@ -118,7 +119,7 @@ final class DslTable<K, V> extends KTableImpl<K, Object, V> {
             ValueMapperWithKey<? super K, ? super V, ? extends VR> mapper,
             Named named,
             Materialization<K, VR, ?> store) {
-        Derivation<K, V, VR> map = Derivation.map(requireNonNull(mapper, "mapper can't be null"));
+        Derivation<K, V, VR> map = Derivation.map(requireNonNull(mapper, "mapper must not be null"));
         return derive(dsl.names.node(named, MAP_VALUES), map, store.passingOn(keySerde, null));
     }
 
@@ -157,8 +158,8 @@ final class DslTable<K, V> extends KTableImpl<K, Object, V> {
             Materialization<K, VR, ?> store,
             @Nullable String name,
             String[] stateStoreNames) {
-        requireNonNull(transformerSupplier, "transformerSupplier can't be null");
-        List<String> stores = List.of(requireNonNull(stateStoreNames, "stateStoreNames can't be null"));
+        requireNonNull(transformerSupplier, "transformerSupplier must not be null");
+        List<String> stores = List.of(requireNonNull(stateStoreNames, "stateStoreNames must not be null"));
 
         DslTable<K, VR> table = derive(
                 dsl.names.node(name, "KTABLE-TRANSFORMVALUES-"),
@@ -201,7 +202,7 @@ final class DslTable<K, V> extends KTableImpl<K, Object, V> {
     public <KR, VR> KGroupedTable<KR, VR> groupBy(
             KeyValueMapper<? super K, ? super V, ? extends KeyValue<? extends KR, ? extends VR>> selector,
             Grouped<KR, VR> grouped) {
-        requireNonNull(selector, "selector can't be null");
+        requireNonNull(selector, "selector must not be null");
         Grouping<KR, VR> grouping = new Grouping<>(grouped);
         origin.sendOldValues(true);
         DslNode select = dsl.operator(

@@ -54,9 +54,9 @@ final class FixedWindowedStream<K, V> implements TimeWindowedKStream<K, V> {
 
     @Override
     public TimeWindowedKStream<K, V> emitStrategy(EmitStrategy emitStrategy) {
-        Objects.requireNonNull(emitStrategy, "emitStrategy can't be null");
+        Objects.requireNonNull(emitStrategy, "emitStrategy must not be null");
         if (windows instanceof UnlimitedWindows && emitStrategy.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE) {
-            throw new IllegalArgumentException("ON_WINDOW_CLOSE emit strategy cannot be used for UnlimitedWindows");
+            throw new IllegalArgumentException("UnlimitedWindows never close, so they cannot emit ON_WINDOW_CLOSE.");
         }
         emit = emitStrategy;
         return this;

@@ -27,8 +27,8 @@ record FixedWindowing<K, A>(Windows<?> windows, EmitStrategy emit) implements Wi
         long retentionMs = options.retentionMs(neededMs);
         if (options.supplier() == null && retentionMs < neededMs) {
             throw new IllegalArgumentException(
-                    ("The retention period of the window store %s must be no smaller than its window size plus the grace period. "
-                                    + "Got size=[%d], grace=[%d], retention=[%d]")
+                    ("Window store %s must retain its rows for at least the window size plus the grace. "
+                                    + "The size is %d ms and the grace %d ms, but the retention is %d ms.")
                             .formatted(options.name(), windows.size(), windows.gracePeriodMs(), retentionMs));
         }
         // For final results, Kafka Streams' own stores show each window for one more millisecond.

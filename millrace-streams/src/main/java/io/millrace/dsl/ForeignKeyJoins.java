@@ -40,9 +40,9 @@ final class ForeignKeyJoins {
             ValueJoiner<? super L, ? super R, ? extends VOut> joiner,
             TableJoined<K, F> tableJoined,
             Materialized<K, VOut, KeyValueStore<Bytes, byte[]>> materialized) {
-        DslTable<F, R> right = (DslTable<F, R>) Objects.requireNonNull(other, "foreignKeyTable can't be null");
-        Objects.requireNonNull(foreignKeyExtractor, "foreignKeyExtractor can't be null");
-        Objects.requireNonNull(joiner, "joiner can't be null");
+        DslTable<F, R> right = (DslTable<F, R>) Objects.requireNonNull(other, "foreignKeyTable must not be null");
+        Objects.requireNonNull(foreignKeyExtractor, "foreignKeyExtractor must not be null");
+        Objects.requireNonNull(joiner, "joiner must not be null");
         Dsl dsl = left.dsl;
         Options<K, F> options = new Options<>(dsl, tableJoined);
         Materialization<K, VOut, ?> result = new Materialization<>(dsl, materialized).inheriting(left.keySerde, null);
@@ -160,7 +160,7 @@ final class ForeignKeyJoins {
             Optional<Set<Integer>> chosen = rows.partitions(topic, key, null, headers, partitionCount);
             if (chosen.isPresent() && chosen.get().size() != 1) {
                 throw new IllegalArgumentException(
-                        "The partitions returned by StreamPartitioner#partitions method when used for FK join should be a singleton set");
+                        "The StreamPartitioner of a foreign-key join must choose exactly one partition.");
             }
             return chosen;
         }

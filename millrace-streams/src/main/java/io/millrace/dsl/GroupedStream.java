@@ -77,17 +77,17 @@ final class GroupedStream<K, V> implements KGroupedStream<K, V> {
 
     @Override
     public <W extends Window> TimeWindowedKStream<K, V> windowedBy(Windows<W> windows) {
-        return new FixedWindowedStream<>(this, requireNonNull(windows, "windows can't be null"));
+        return new FixedWindowedStream<>(this, requireNonNull(windows, "windows must not be null"));
     }
 
     @Override
     public TimeWindowedKStream<K, V> windowedBy(SlidingWindows windows) {
-        return new SlidingWindowedStream<>(this, requireNonNull(windows, "windows can't be null"));
+        return new SlidingWindowedStream<>(this, requireNonNull(windows, "windows must not be null"));
     }
 
     @Override
     public SessionWindowedKStream<K, V> windowedBy(SessionWindows windows) {
-        return new SessionWindowedStream<>(this, requireNonNull(windows, "windows can't be null"));
+        return new SessionWindowedStream<>(this, requireNonNull(windows, "windows must not be null"));
     }
 
     @Override
@@ -109,7 +109,7 @@ final class GroupedStream<K, V> implements KGroupedStream<K, V> {
             Windowing<K, R, V> windowing, Reducer<V> reducer, Named named, Materialized<K, V, ?> materialized) {
         return fold(
                 windowing,
-                Fold.reduce(requireNonNull(reducer, "reducer can't be null")),
+                Fold.reduce(requireNonNull(reducer, "reducer must not be null")),
                 REDUCE,
                 named,
                 materialized,
@@ -123,8 +123,8 @@ final class GroupedStream<K, V> implements KGroupedStream<K, V> {
             Named named,
             Materialized<K, A, ?> materialized) {
         Fold<K, V, A> fold = new Fold<>(
-                requireNonNull(initializer, "initializer can't be null"),
-                requireNonNull(aggregator, "aggregator can't be null"));
+                requireNonNull(initializer, "initializer must not be null"),
+                requireNonNull(aggregator, "aggregator must not be null"));
         return fold(windowing, fold, AGGREGATE, named, materialized, null);
     }
 

@@ -54,8 +54,8 @@ final class GroupedTable<K, V> implements KGroupedTable<K, V> {
             Reducer<V> subtractor,
             Named named,
             Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized) {
-        requireNonNull(adder, "adder can't be null");
-        requireNonNull(subtractor, "subtractor can't be null");
+        requireNonNull(adder, "adder must not be null");
+        requireNonNull(subtractor, "subtractor must not be null");
         return fold(
                 Fold.reduce(adder),
                 (key, value, reduced) -> subtractor.apply(reduced, value),
@@ -73,8 +73,10 @@ final class GroupedTable<K, V> implements KGroupedTable<K, V> {
             Named named,
             Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
         Fold<K, V, VR> fold = new Fold<>(
-                requireNonNull(initializer, "initializer can't be null"), requireNonNull(adder, "adder can't be null"));
-        return fold(fold, requireNonNull(subtractor, "subtractor can't be null"), AGGREGATE, named, materialized, null);
+                requireNonNull(initializer, "initializer must not be null"),
+                requireNonNull(adder, "adder must not be null"));
+        return fold(
+                fold, requireNonNull(subtractor, "subtractor must not be null"), AGGREGATE, named, materialized, null);
     }
 
     private <A> KTable<K, A> fold(

@@ -30,7 +30,7 @@ final class Materialization<K, V, S extends StateStore> extends Materialized<K, 
     private @Nullable Serde<V> passedValueSerde;
 
     Materialization(Dsl dsl, Materialized<K, V, S> materialized) {
-        super(Objects.requireNonNull(materialized, "materialized can't be null"));
+        super(Objects.requireNonNull(materialized, "materialized must not be null"));
         this.dsl = dsl;
     }
 

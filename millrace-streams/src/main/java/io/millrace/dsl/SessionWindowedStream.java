@@ -55,7 +55,7 @@ final class SessionWindowedStream<K, V> implements SessionWindowedKStream<K, V> 
             Merger<? super K, VOut> sessionMerger,
             Named named,
             Materialized<K, VOut, SessionStore<Bytes, byte[]>> materialized) {
-        Objects.requireNonNull(sessionMerger, "sessionMerger can't be null");
+        Objects.requireNonNull(sessionMerger, "sessionMerger must not be null");
         return grouped.aggregated(
                 new SessionWindowing<K, VOut>(windows, sessionMerger, emit),
                 initializer,
@@ -66,7 +66,7 @@ final class SessionWindowedStream<K, V> implements SessionWindowedKStream<K, V> 
 
     @Override
     public SessionWindowedKStream<K, V> emitStrategy(EmitStrategy emitStrategy) {
-        emit = Objects.requireNonNull(emitStrategy, "emitStrategy can't be null");
+        emit = Objects.requireNonNull(emitStrategy, "emitStrategy must not be null");
         return this;
     }
 }

@@ -25,8 +25,8 @@ record SessionWindowing<K, A>(SessionWindows windows, Merger<? super K, A> merge
         long retentionMs = options.retentionMs(neededMs);
         if (options.supplier() == null && retentionMs < neededMs) {
             throw new IllegalArgumentException(
-                    ("The retention period of the session store %s must be no smaller than the session inactivity gap plus the grace period. "
-                                    + "Got gap=[%d], grace=[%d], retention=[%d]")
+                    ("Session store %s must retain its rows for at least the inactivity gap plus the grace. "
+                                    + "The gap is %d ms and the grace %d ms, but the retention is %d ms.")
                             .formatted(options.name(), windows.inactivityGap(), windows.gracePeriodMs(), retentionMs));
         }
         return options.sessionStore(retentionMs, new Lifetime(0, SessionAggregate.keptMs(windows)), emit)

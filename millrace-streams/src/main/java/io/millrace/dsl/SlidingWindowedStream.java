@@ -53,7 +53,7 @@ final class SlidingWindowedStream<K, V> implements TimeWindowedKStream<K, V> {
 
     @Override
     public TimeWindowedKStream<K, V> emitStrategy(EmitStrategy emitStrategy) {
-        emit = Objects.requireNonNull(emitStrategy, "emitStrategy can't be null");
+        emit = Objects.requireNonNull(emitStrategy, "emitStrategy must not be null");
         return this;
     }
 }

@@ -24,8 +24,8 @@ record SlidingWindowing<K, A>(SlidingWindows windows, EmitStrategy emit) impleme
         long retentionMs = options.retentionMs(neededMs);
         if (options.supplier() == null && retentionMs < neededMs) {
             throw new IllegalArgumentException(
-                    ("The retention period of the window store %s must be no smaller than 2 * time difference plus the grace period. "
-                                    + "Got time difference=[%d], grace=[%d], retention=[%d]")
+                    ("Window store %s must retain its rows for at least twice the time difference plus the grace. "
+                                    + "The difference is %d ms and the grace %d ms, but the retention is %d ms.")
                             .formatted(
                                     options.name(), windows.timeDifferenceMs(), windows.gracePeriodMs(), retentionMs));
         }

@@ -75,7 +75,7 @@ public final class Sources {
         Options<K, V> options = new Options<>(consumed);
         Materialization<K, V, ?> store = options.store(dsl, topic, materialized);
         if (store.isVersioned()) {
-            throw new TopologyException("GlobalTables cannot be versioned.");
+            throw new TopologyException("A global table cannot have a versioned store.");
         }
         store.withLoggingDisabled();
         DslStore builder = store.keyValueStore();
@@ -120,7 +120,7 @@ public final class Sources {
     /** A topic can have only one source, so a second stream of the very same topics hangs below the first. */
     private void share(Streamed first, Streamed second) {
         if (!Objects.equals(first.reset, second.reset)) {
-            throw new TopologyException("Can't configure different offset reset policies on the same input topic(s)");
+            throw new TopologyException("Streams that read the same topic must agree on its reset policy.");
         }
         dsl.remove(second.node, List.of(first.node));
     }
@@ -129,7 +129,7 @@ public final class Sources {
 
     private static final class Options<K, V> extends Consumed<K, V> {
         Options(Consumed<K, V> consumed) {
-            super(Objects.requireNonNull(consumed, "consumed can't be null"));
+            super(Objects.requireNonNull(consumed, "consumed must not be null"));
         }
 
         @Nullable
@@ -168,7 +168,7 @@ public final class Sources {
                 Dsl dsl, String topic, Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized) {
             Materialization<K, V, ?> store = new Materialization<>(dsl, materialized);
             store.withKeySerde(keySerde).withValueSerde(valueSerde);
-            return store.orNamed(Objects.requireNonNull(topic, "topic can't be null") + "-");
+            return store.orNamed(Objects.requireNonNull(topic, "topic must not be null") + "-");
         }
     }
 }

@@ -85,7 +85,7 @@ final class Suppressions {
     }
 
     private static void refuseVersions() {
-        throw new TopologyException("suppress() is only supported for non-versioned KTables");
+        throw new TopologyException("A versioned table cannot be suppressed.");
     }
 
     /** The windowed aggregations that feed this step. Every way up must lead to one. */
@@ -95,7 +95,7 @@ final class Suppressions {
         }
         if (node.parents.isEmpty()) {
             throw new TopologyException(
-                    ("Window close time is only defined for windowed computations. Records from %s reach suppress() without a "
+                    ("untilWindowCloses() needs windows. Records from %s reach suppress() without a "
                                     + "windowed aggregation: add one, or use Suppressed.untilTimeLimit().")
                             .formatted(node.name));
         }

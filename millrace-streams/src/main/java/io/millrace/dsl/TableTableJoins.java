@@ -27,9 +27,9 @@ final class TableTableJoins {
             ValueJoiner<? super L, ? super R, ? extends VOut> joiner,
             Named named,
             @Nullable Materialization<K, VOut, ?> materialization) {
-        DslTable<K, R> right = (DslTable<K, R>) Objects.requireNonNull(other, "other can't be null");
-        Objects.requireNonNull(joiner, "joiner can't be null");
-        String name = Names.of(Objects.requireNonNull(named, "joinName can't be null"));
+        DslTable<K, R> right = (DslTable<K, R>) Objects.requireNonNull(other, "other must not be null");
+        Objects.requireNonNull(joiner, "joiner must not be null");
+        String name = Names.of(Objects.requireNonNull(named, "joinName must not be null"));
         Dsl dsl = left.dsl;
         Materialization<K, VOut, ?> store = materialization == null
                 ? Materialization.<K, VOut, StateStore>defaults(dsl)

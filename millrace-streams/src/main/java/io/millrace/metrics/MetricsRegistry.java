@@ -113,13 +113,14 @@ public final class MetricsRegistry implements StreamsMetrics {
 
     @Override
     public void removeSensor(Sensor sensor) {
-        metrics.removeSensor(Objects.requireNonNull(sensor, "Sensor is null").name());
+        metrics.removeSensor(
+                Objects.requireNonNull(sensor, "sensor must not be null").name());
     }
 
     private MetricName name(String scope, String entity, String metric, String @Nullable [] given) {
         String[] tags = given == null ? new String[0] : given;
         if (tags.length % 2 != 0) {
-            throw new IllegalArgumentException("Tags needs to be specified in key-value pairs");
+            throw new IllegalArgumentException("Each tag needs a name and a value, so their number must be even.");
         }
         Map<String, String> all = new LinkedHashMap<>(threadTag());
         all.put(scope + "-id", entity);

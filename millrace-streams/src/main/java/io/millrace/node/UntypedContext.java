@@ -86,7 +86,7 @@ public final class UntypedContext implements ProcessorContext {
     @Override
     public <K, V> void forward(K key, V value, To to) {
         throw new StreamsException(
-                "ProcessorContext#forward() is not supported from this context, since it could change the key. Return the result instead, or use process().");
+                "This context does not allow forward(), since it could change the key. Return the result instead, or use process().");
     }
 
     @Override

@@ -81,9 +81,9 @@ public final class Graph {
 
     public void addSource(NodeSpec.Source<?, ?> source) {
         if (source.pattern() == null && source.topics().isEmpty()) {
-            throw new TopologyException("topics cannot be empty");
+            throw new TopologyException("A source needs at least one topic.");
         }
-        source.topics().forEach(topic -> Objects.requireNonNull(topic, "topic name cannot be null"));
+        source.topics().forEach(topic -> Objects.requireNonNull(topic, "topic name must not be null"));
         requireUnused(source.name());
         for (Vertex vertex : vertices.values()) {
             if (vertex.spec instanceof NodeSpec.Source<?, ?> other) {
@@ -97,16 +97,16 @@ public final class Graph {
     private static void requireDistinctTopics(NodeSpec.Source<?, ?> source, NodeSpec.Source<?, ?> other) {
         for (String topic : source.topics()) {
             if (other.topics().contains(topic)) {
-                throw new TopologyException("Topic " + topic + " has already been registered by another source.");
+                throw new TopologyException("Topic " + topic + " is read by another source already.");
             }
             if (other.reads(topic)) {
                 throw new TopologyException(
-                        "Topic " + topic + " matches a Pattern already registered by another source.");
+                        "Topic " + topic + " is read by another source already, through its pattern.");
             }
         }
         if (other.topics().stream().anyMatch(source::reads)) {
-            throw new TopologyException("Pattern " + source.pattern()
-                    + " will match a topic that has already been registered by another source.");
+            throw new TopologyException(
+                    "Pattern " + source.pattern() + " covers a topic that another source reads already.");
         }
     }
 
@@ -185,7 +185,7 @@ public final class Graph {
     private void add(NodeSpec spec, List<String> parents) {
         requireUnused(spec.name());
         if (parents.isEmpty()) {
-            throw new TopologyException("predecessorNames cannot be empty");
+            throw new TopologyException("A processor or a sink needs at least one parent.");
         }
         Vertex vertex = new Vertex(spec);
         for (String name : parents) {
@@ -195,7 +195,7 @@ public final class Graph {
                         + (name.equals(spec.name()) ? " (self-reference)." : "."));
             }
             if (parent.spec instanceof NodeSpec.Sink) {
-                throw new TopologyException("Sink " + name + " cannot be used a parent.");
+                throw new TopologyException("Sink " + name + " forwards nothing, so it cannot have children.");
             }
             if (parent.global) {
                 throw new TopologyException(
@@ -209,40 +209,40 @@ public final class Graph {
 
     private void requireUnused(String name) {
         if (vertices.containsKey(Objects.requireNonNull(name, "name cannot be null"))) {
-            throw new TopologyException("Processor " + name + " is already added.");
+            throw new TopologyException("The topology already has a node named " + name + ".");
         }
     }
 
     /** Adding the same builder again changes nothing. */
     public void addStore(StoreBuilder<?> builder) {
         String name = Objects.requireNonNull(
-                Objects.requireNonNull(builder, "storeBuilder cannot be null").name(),
+                Objects.requireNonNull(builder, "storeBuilder must not be null").name(),
                 "state store name cannot be null");
         if (globalStores.contains(name)) {
-            throw new TopologyException("A different GlobalStateStore has already been added with the name " + name);
+            throw new TopologyException("The topology already has another global store named " + name);
         }
         StoreBuilder<?> earlier = stores.putIfAbsent(name, builder);
         if (earlier != null && !earlier.equals(builder)) {
-            throw new TopologyException("A different StateStore has already been added with the name " + name);
+            throw new TopologyException("The topology already has another store named " + name);
         }
     }
 
     public void connect(String processor, String store) {
-        Objects.requireNonNull(processor, "processor name cannot be null");
+        Objects.requireNonNull(processor, "processor name must not be null");
         Objects.requireNonNull(store, "state store name cannot be null");
         if (globalStores.contains(store)) {
-            throw new TopologyException("Global StateStore " + store
-                    + " can be used by a Processor without being specified; it should not be explicitly passed.");
+            throw new TopologyException(
+                    "Global StateStore " + store + " is open to every processor, so do not connect it to one.");
         }
         if (!stores.containsKey(store)) {
-            throw new TopologyException("StateStore " + store + " is not added yet.");
+            throw new TopologyException("The topology has no store named " + store + ". Add it first.");
         }
         Vertex vertex = vertices.get(processor);
         if (vertex == null) {
-            throw new TopologyException("Processor " + processor + " is not added yet.");
+            throw new TopologyException("The topology has no processor named " + processor + ". Add it first.");
         }
         if (!(vertex.spec instanceof NodeSpec.Step)) {
-            throw new TopologyException("cannot connect a state store " + store + " to a source node or a sink node.");
+            throw new TopologyException("Only processors can use store " + store + ", not sources or sinks.");
         }
         vertex.stores.add(store);
     }
@@ -255,14 +255,14 @@ public final class Graph {
     public void addGlobalStore(
             StoreBuilder<?> store, NodeSpec.Source<?, ?> source, String updater, OperatorFactory<?, ?, ?, ?> operator) {
         if (source.name().equals(updater)) {
-            throw new TopologyException("sourceName and processorName must be different.");
+            throw new TopologyException("A global store's source and processor cannot share a name.");
         }
         requireUnused(source.name());
         requireUnused(updater);
-        if (stores.containsKey(Objects.requireNonNull(store, "storeBuilder cannot be null")
+        if (stores.containsKey(Objects.requireNonNull(store, "storeBuilder must not be null")
                         .name())
                 && !globalStores.contains(store.name())) {
-            throw new TopologyException("A different StateStore has already been added with the name " + store.name());
+            throw new TopologyException("The topology already has another store named " + store.name());
         }
         addStore(store);
         addSource(source);

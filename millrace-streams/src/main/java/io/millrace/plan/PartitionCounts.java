@@ -120,7 +120,7 @@ final class PartitionCounts {
     static void requireEqual(SortedMap<String, Integer> joined) {
         if (Set.copyOf(joined.values()).size() > 1) {
             throw new TopologyException(
-                    ("Following topics do not have the same number of partitions: [%s]. They are joined, so equal keys would not meet. "
+                    ("These topics differ in their partition counts: [%s]. They are joined, so equal keys would not meet. "
                                     + "Call repartition() on one side before the join, or recreate a topic with the other's count. "
                                     + "An internal topic is recreated after the application is reset.")
                             .formatted(joined));

@@ -219,8 +219,7 @@ public final class Instance implements InstanceView {
     public void start() {
         synchronized (this) {
             if (state() != State.CREATED) {
-                throw new IllegalStateException(
-                        "The client is either already started or already stopped, cannot re-start");
+                throw new IllegalStateException("An instance can be started only once. Create a new KafkaStreams.");
             }
             resources.deleteExpiredState();
             lifecycle.moveTo(State.REBALANCING);
@@ -246,7 +245,7 @@ public final class Instance implements InstanceView {
 
     public synchronized void cleanUp() {
         if (!state().hasNotStarted() && !state().hasCompletedShutdown()) {
-            throw new IllegalStateException("Cannot clean up while running.");
+            throw new IllegalStateException("Call cleanUp() before start() or after close().");
         }
         resources.deleteState();
     }

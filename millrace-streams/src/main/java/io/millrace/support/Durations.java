@@ -11,24 +11,24 @@ public final class Durations {
     /** Throws {@link IllegalArgumentException} if the duration is null or does not fit a long. */
     public static long millis(@Nullable Duration duration, String name) {
         if (duration == null) {
-            throw invalid(name, null, "It shouldn't be null.");
+            throw invalid(name, null, "A value is required.");
         }
         try {
             return duration.toMillis();
         } catch (ArithmeticException e) {
-            throw invalid(name, duration, "It can't be converted to milliseconds.");
+            throw invalid(name, duration, "Its milliseconds do not fit into a long.");
         }
     }
 
     /** Throws {@link IllegalArgumentException} if the instant is null or does not fit a long. */
     public static long millis(@Nullable Instant instant, String name) {
         if (instant == null) {
-            throw invalid(name, null, "It shouldn't be null.");
+            throw invalid(name, null, "A value is required.");
         }
         try {
             return instant.toEpochMilli();
         } catch (ArithmeticException e) {
-            throw invalid(name, instant, "It can't be converted to milliseconds.");
+            throw invalid(name, instant, "Its milliseconds do not fit into a long.");
         }
     }
 
@@ -42,8 +42,7 @@ public final class Durations {
     }
 
     private static IllegalArgumentException invalid(String name, @Nullable Object value, String reason) {
-        return new IllegalArgumentException(
-                "Invalid value for parameter \"%s\" (value was: %s). %s".formatted(name, value, reason));
+        return new IllegalArgumentException("The argument \"%s\" cannot be %s. %s".formatted(name, value, reason));
     }
 
     /** Adds two times or spans that are not negative. A sum that would overflow means "for ever". */

@@ -30,7 +30,8 @@ public final class FailedQuery<R extends @Nullable Object> extends QueryOutcome<
 
     @Override
     public R getResult() {
-        throw new IllegalArgumentException("Cannot get result for failed query. Failure is " + reason + ": " + message);
+        throw new IllegalArgumentException(
+                "The query failed, so it has no result. The reason is " + reason + ": " + message);
     }
 
     @Override

@@ -18,12 +18,12 @@ public final class SucceededQuery<R extends @Nullable Object> extends QueryOutco
 
     @Override
     public FailureReason getFailureReason() {
-        throw new IllegalArgumentException("Cannot get failure reason because this query did not fail.");
+        throw new IllegalArgumentException("The query succeeded, so it has no failure reason.");
     }
 
     @Override
     public String getFailureMessage() {
-        throw new IllegalArgumentException("Cannot get failure message because this query did not fail.");
+        throw new IllegalArgumentException("The query succeeded, so it has no failure message.");
     }
 
     @Override

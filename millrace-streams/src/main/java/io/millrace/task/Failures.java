@@ -127,8 +127,8 @@ final class Failures {
         }
         if (response.result() == ProcessingExceptionHandler.Result.FAIL) {
             String message = record == null
-                    ? "Exception caught while punctuating processor '%s' of task %s.".formatted(node, task)
-                    : "Exception caught in process. taskId=%s, processor=%s, topic=%s, partition=%d, offset=%d"
+                    ? "A punctuator of processor '%s' failed in task %s.".formatted(node, task)
+                    : "Processing a record failed. taskId=%s, processor=%s, topic=%s, partition=%d, offset=%d"
                             .formatted(task, node, input.topic(), input.partition(), input.offset());
             if (record != null && cause instanceof ClassCastException) {
                 String advice = castAdvice(node, record);

@@ -85,7 +85,7 @@ final class Node<K, V> implements Receiver<K, V> {
             try {
                 running.close();
             } catch (Exception e) {
-                throw new StreamsException("failed to close processor " + name, e);
+                throw new StreamsException("Processor " + name + " threw in close().", e);
             }
         }
     }

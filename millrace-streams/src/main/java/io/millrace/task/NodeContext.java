@@ -65,9 +65,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     public Receiver<K, V> child(String name) {
         Node<K, V> child = children.get(name);
         if (child == null) {
-            throw new StreamsException(
-                    "Unknown downstream node: %s either does not exist or is not connected to this processor."
-                            .formatted(name));
+            throw new StreamsException("This processor has no child named %s to forward to.".formatted(name));
         }
         return child;
     }
@@ -127,11 +125,10 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
         if (global != null) {
             return global instanceof Guarded guarded ? guarded.forReaders() : global;
         }
-        throw new StreamsException(
-                ("Processor %s has no access to StateStore %s as the store is not connected to the processor. "
-                                + "Name the store in process(), processValues() or transformValues(), name the processor in addStateStore(), "
-                                + "or return the store's builder from the supplier's stores().")
-                        .formatted(nodeName(), name));
+        throw new StreamsException(("Processor %s is not connected to store %s. "
+                        + "Name the store in process(), processValues() or transformValues(), name the processor in addStateStore(), "
+                        + "or return the store's builder from the supplier's stores().")
+                .formatted(nodeName(), name));
     }
 
     @Override
@@ -160,7 +157,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public Cancellable schedule(Instant startTime, Duration interval, PunctuationType type, Punctuator punctuator) {
-        long startMs = Durations.millis(Objects.requireNonNull(startTime, "startTime cannot be null"), "startTime");
+        long startMs = Durations.millis(Objects.requireNonNull(startTime, "startTime must not be null"), "startTime");
         if (startMs < 0) {
             throw new IllegalArgumentException("The start time of a schedule cannot be before the epoch.");
         }
@@ -177,7 +174,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     private static long intervalMs(Duration interval) {
         long intervalMs = Durations.millis(interval, "interval");
         if (intervalMs < 1) {
-            throw new IllegalArgumentException("The minimum supported scheduling interval is 1 millisecond.");
+            throw new IllegalArgumentException("A punctuator's interval must be 1 ms or more.");
         }
         return intervalMs;
     }

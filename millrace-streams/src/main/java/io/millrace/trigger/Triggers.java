@@ -52,9 +52,9 @@ public final class Triggers {
             throw new IllegalArgumentException("The interval between early results must be at least 1 millisecond.");
         }
         return TriggerSteps.earlyThenFinal(
-                requireNonNull(aggregates, "aggregates can't be null"),
+                requireNonNull(aggregates, "aggregates must not be null"),
                 intervalMs,
-                requireNonNull(named, "named can't be null"),
+                requireNonNull(named, "named must not be null"),
                 new Trigger.Results<V, WindowResult<V>>(
                         WindowResult.Early::new, WindowResult.Final::new, new WindowResult.Retracted<>()));
     }

@@ -99,7 +99,7 @@ public final class Driver implements AutoCloseable {
         for (String name : environment.plan().whole().namedTopics()) {
             if (!name.matches("[\\w.-]+") && topic.matches(name)) {
                 return new TopologyException(
-                        "Topology add source of type String for topic: %s cannot contain regex pattern for input record topic: %s and hence cannot process the message."
+                        "The source topic %s was given as a name, so it does not match %s. To read by a pattern, pass a Pattern."
                                 .formatted(name, topic));
             }
         }

@@ -67,6 +67,6 @@ public final class DriverStores {
 
     private static IllegalArgumentException useInstead(String name, String kind, String method) {
         return new IllegalArgumentException(
-                "Store %s is a %s store and should be accessed via `get%sStore()`".formatted(name, kind, method));
+                "%s is a %s store. Call get%sStore() for it.".formatted(name, kind, method));
     }
 }

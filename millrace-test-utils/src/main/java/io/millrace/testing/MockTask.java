@@ -39,7 +39,7 @@ public final class MockTask implements StateStoreContext {
     /** Returns a value that the test must have set. */
     public static <T> T required(@Nullable T value, String what, String setters) {
         if (value == null) {
-            throw new IllegalStateException("%s must be set before use via %s.".formatted(what, setters));
+            throw new IllegalStateException("%s has not been set. Call %s first.".formatted(what, setters));
         }
         return value;
     }

@@ -185,7 +185,7 @@ class LocalQueriesTest {
         instance.partitions.remove(0);
         assertThatThrownBy(() -> view.get("b"))
                 .isInstanceOf(InvalidStateStoreException.class)
-                .hasMessageContaining("migrated");
+                .hasMessageContaining("is not on this instance now");
     }
 
     @Test
@@ -209,7 +209,7 @@ class LocalQueriesTest {
                 .isInstanceOf(UnknownStateStoreException.class);
         assertThatThrownBy(() -> LocalQueries.store(fromNameAndType(STORE, QueryableStoreTypes.windowStore()), instance)
                         .all())
-                .hasMessageContaining("does not accept");
+                .hasMessageContaining("cannot be queried as");
         assertThat(LocalQueries.query(inStore(STORE).withQuery(WindowRangeQuery.withKey("k")), instance)
                         .getOnlyPartitionResult()
                         .getFailureReason())

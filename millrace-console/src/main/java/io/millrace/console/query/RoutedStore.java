@@ -107,7 +107,7 @@ public final class RoutedStore<K, V> {
     /** Reads the keys of a key-value store whose bytes start with those of the prefix. */
     public <P> Answer<K, V> prefix(P prefix, Serializer<P> serializer) {
         byte[] bytes =
-                serializer.serialize(face.codec().topic(), Objects.requireNonNull(prefix, "prefix cannot be null"));
+                serializer.serialize(face.codec().topic(), Objects.requireNonNull(prefix, "prefix must not be null"));
         return ask(new Question(name, Form.PREFIX, bytes, null));
     }
 
@@ -142,7 +142,7 @@ public final class RoutedStore<K, V> {
 
     private byte[] required(K key) {
         try {
-            return face.codec().keyBytes(Objects.requireNonNull(key, "key cannot be null"), new RecordHeaders());
+            return face.codec().keyBytes(Objects.requireNonNull(key, "key must not be null"), new RecordHeaders());
         } catch (StreamsException e) {
             throw new QueryException(
                     QueryException.Reason.BAD_KEY,

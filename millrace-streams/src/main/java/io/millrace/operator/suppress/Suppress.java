@@ -160,15 +160,10 @@ public final class Suppress<K, V> implements Operator<K, Change<V>>, Holder {
         hold(key, change, finalResults ? ((Windowed<?>) key).window().end() : plausible(timestampMs), headers);
         release();
         if (isOverfull() && !limits.emitEarly() && !waitsForWatermark()) {
-            throw new StreamsException(
-                    ("%s buffer exceeded its max capacity. Currently [%d/%d] records and [%d/%d] bytes. "
-                                    + "Raise the limit in its BufferConfig, or suppress for a shorter time.")
-                            .formatted(
-                                    context.nodeName(),
-                                    buffer.size(),
-                                    limits.maxRecords(),
-                                    buffer.bytes(),
-                                    limits.maxBytes()));
+            throw new StreamsException(("The buffer of %s is full, with %d of %d records and %d of %d bytes. "
+                            + "Raise the limit in its BufferConfig, or suppress for a shorter time.")
+                    .formatted(
+                            context.nodeName(), buffer.size(), limits.maxRecords(), buffer.bytes(), limits.maxBytes()));
         }
         while (limits.emitEarly() && isOverfull() && buffer.size() > 0) {
             emitFirst();

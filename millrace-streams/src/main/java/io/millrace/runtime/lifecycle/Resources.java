@@ -54,8 +54,7 @@ public final class Resources implements AutoCloseable {
 
     public Resources(Plan plan, StreamsConfig config, KafkaClientSupplier supplier, Time time) {
         if (plan.subtopologies().isEmpty() && plan.global().nodes().isEmpty()) {
-            throw new TopologyException(
-                    "Topology has no stream threads and no global threads, must subscribe to at least one source topic or global table.");
+            throw new TopologyException("The topology reads nothing. Give it a source topic or a global table.");
         }
         this.config = config;
         this.keepsFiles = Stream.concat(plan.whole().stores().stream(), plan.global().stores().stream())

@@ -87,7 +87,7 @@ public final class ResetPolicies {
             AutoOffsetReset policy = policyOf(partition);
             if (policy.equals(AutoOffsetReset.none())) {
                 throw new StreamsException(
-                        ("No valid committed offset found for input %s, and its reset policy is none. Commit an offset for it, or "
+                        ("Input %s has no usable committed offset, and its reset policy is none. Commit an offset for it, or "
                                         + "choose a policy through auto.offset.reset or Consumed.withOffsetResetPolicy.")
                                 .formatted(partition),
                         new NoOffsetForPartitionException(partition));

@@ -56,7 +56,7 @@ public final class LocalQueries {
         if (request.isRequireActive() && (local.role() == Role.RESTORING || local.role() == Role.STANDBY)) {
             return QueryResult.forFailure(
                     FailureReason.NOT_ACTIVE,
-                    "The query requires a running active task, but partition %d is %s here. Retry, or ask the instance that owns it."
+                    "Only a running active task may answer this query, but partition %d is %s here. Retry, or ask the instance that owns it."
                             .formatted(local.partition(), local.role().name().toLowerCase(Locale.ROOT)));
         }
         if (!local.store().isOpen()) {
@@ -83,8 +83,7 @@ public final class LocalQueries {
 
     private static void requireKnown(String store, StoreSource source) {
         if (!source.isKnown(store)) {
-            throw new UnknownStateStoreException(
-                    "Cannot get state store " + store + " because no such store is registered in the topology.");
+            throw new UnknownStateStoreException("The topology has no store named " + store + ".");
         }
     }
 }

@@ -43,19 +43,18 @@ record Partitions(StoreSource source, @Nullable Integer partition, boolean stale
         }
         if (partition != null) {
             throw new InvalidStateStorePartitionException(
-                    "The specified partition %d for store %s does not exist on this instance."
-                            .formatted(partition, name));
+                    "This instance does not hold partition %d of store %s.".formatted(partition, name));
         }
-        throw new InvalidStateStoreException("The state store, " + name + ", may have migrated to another instance.");
+        throw new InvalidStateStoreException(
+                "Store " + name + " is not on this instance now. Retry, or ask the instance that owns it.");
     }
 
     @SuppressWarnings("unchecked") // A type accepts only stores that are a T.
     private <T> T readable(String name, LocalStore local, QueryableStoreType<T> type) {
         StateStore store = local.store();
         if (!type.accepts(store)) {
-            throw new InvalidStateStoreException(
-                    "Cannot get state store %s because the queryable store type [%s] does not accept the actual store type [%s]."
-                            .formatted(name, type.getClass(), store.getClass()));
+            throw new InvalidStateStoreException("Store %s cannot be queried as %s, since it is a %s."
+                    .formatted(name, type.getClass(), store.getClass()));
         }
         if (!store.isOpen() || (local.role() == Role.RESTORING && !stale)) {
             throw unavailable(name, local.partition());

@@ -21,7 +21,7 @@ record Parts<S, V>(
         Function<V, @Nullable V> narrow,
         IsolationLevel isolation) {
     Parts<S, V> at(IsolationLevel level) {
-        return new Parts<>(stores, isolate, narrow, Objects.requireNonNull(level, "isolationLevel cannot be null"));
+        return new Parts<>(stores, isolate, narrow, Objects.requireNonNull(level, "isolationLevel must not be null"));
     }
 
     List<S> current() {
@@ -42,7 +42,7 @@ record Parts<S, V>(
     /** The value from the first partition that has one. */
     @Nullable
     V find(Object key, Function<S, @Nullable V> read) {
-        Objects.requireNonNull(key, "key cannot be null");
+        Objects.requireNonNull(key, "key must not be null");
         for (S store : current()) {
             V value = read.apply(store);
             if (value != null) {
@@ -54,7 +54,7 @@ record Parts<S, V>(
 
     /** The entries of one key, from the first partition that has any. */
     <K> Chain<K, V> scan(Object key, Function<S, KeyValueIterator<K, V>> scan) {
-        Objects.requireNonNull(key, "key cannot be null");
+        Objects.requireNonNull(key, "key must not be null");
         return chain(scan, true);
     }
 

@@ -75,8 +75,7 @@ public abstract class BuiltInSupplier {
         long sizeMs = nonNegative(size, "windowSize");
         require(
                 sizeMs <= retentionMs,
-                "The retention period of the window store %s must be no smaller than its window size. Got size=[%s], retention=[%s]"
-                        .formatted(name, size, retention));
+                "Window store %s has windows of %s, but retains them for only %s.".formatted(name, size, retention));
         StoreShape shape = timed(StoreKind.WINDOW, persistent, retentionMs, sizeMs, keepsDuplicates);
         return format == DslStoreFormat.HEADERS
                 ? new OfWindowsWithHeaders(name, shape)

@@ -123,8 +123,8 @@ class TypedKeyValueStore<K, V, U> extends TypedStore<K, V, U, KeyValueRows> impl
 
     @Override
     public final <S extends Serializer<P>, P> KeyValueIterator<K, U> prefixScan(P prefix, S prefixKeySerializer) {
-        Objects.requireNonNull(prefix, "prefix cannot be null");
-        Objects.requireNonNull(prefixKeySerializer, "prefixKeySerializer cannot be null");
+        Objects.requireNonNull(prefix, "prefix must not be null");
+        Objects.requireNonNull(prefixKeySerializer, "prefixKeySerializer must not be null");
         byte[] bytes = prefixKeySerializer.serialize(null, inputHeaders(), prefix);
         // Later pages are read with it too.
         return scan(rows().withPrefix(SerdeArrays.mayKeep(prefixKeySerializer) ? bytes.clone() : bytes));

@@ -49,8 +49,8 @@ class TypedSessionStore<K, V, U> extends TypedStore<K, V, U, SessionRows> implem
     @Override
     public final void put(Windowed<K> session, @Nullable U value) {
         SessionRows rows = writableRows();
-        Objects.requireNonNull(session, "sessionKey can't be null");
-        Window window = Objects.requireNonNull(session.window(), "sessionKey.window() can't be null");
+        Objects.requireNonNull(session, "sessionKey must not be null");
+        Window window = Objects.requireNonNull(session.window(), "sessionKey.window() must not be null");
         Write write = encode(session.key(), value);
         rows.put(write.key(), window.start(), window.end(), write.value(), write.timestampMs(), write.headers());
     }

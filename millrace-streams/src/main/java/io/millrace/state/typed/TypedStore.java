@@ -138,14 +138,14 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
         if (access != Access.BUILDER) {
             throw new UnsupportedOperationException(
                     access.isShared()
-                            ? "Global store is read only"
-                            : "This method may only be called by Kafka Streams");
+                            ? "Only a global store's own processor may change it."
+                            : "The engine manages this store, so a processor must not call this method.");
         }
     }
 
     final R writableRows() {
         if (access.isShared()) {
-            throw new UnsupportedOperationException("Global store is read only");
+            throw new UnsupportedOperationException("Only a global store's own processor may change it.");
         }
         StoreCore.Opened<K, V, R> opened = core.opened();
         if (access == Access.OWNER) {
@@ -162,7 +162,7 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
     }
 
     final byte[] keyBytes(K key) {
-        return codec().keyBytes(Objects.requireNonNull(key, "key cannot be null"), inputHeaders());
+        return codec().keyBytes(Objects.requireNonNull(key, "key must not be null"), inputHeaders());
     }
 
     final byte @Nullable [] boundBytes(@Nullable K key) {
@@ -171,7 +171,7 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
 
     /** Serializes what is put, and settles the timestamp and headers of its changelog record. */
     final Write encode(K key, @Nullable U value) {
-        Objects.requireNonNull(key, "key cannot be null");
+        Objects.requireNonNull(key, "key must not be null");
         if (value == null) {
             return deletion(key);
         }

@@ -43,7 +43,7 @@ final class TypedStoreBuilder<S extends StateStore> implements ShapedStoreBuilde
     @Override
     public StoreBuilder<S> withCachingEnabled() {
         if (shape.kind() == StoreKind.VERSIONED) {
-            throw new IllegalStateException("Versioned stores do not support caching");
+            throw new IllegalStateException("A versioned store cannot have a cache.");
         }
         // A cache merges updates to a row, and duplicates must all be kept.
         caching = !shape.keepsDuplicates();
@@ -58,7 +58,7 @@ final class TypedStoreBuilder<S extends StateStore> implements ShapedStoreBuilde
 
     @Override
     public StoreBuilder<S> withLoggingEnabled(Map<String, String> config) {
-        logConfig = new HashMap<>(Objects.requireNonNull(config, "config can't be null"));
+        logConfig = new HashMap<>(Objects.requireNonNull(config, "config must not be null"));
         logging = true;
         return this;
     }

@@ -91,8 +91,7 @@ final class TypedVersionedStore<K, V> extends TypedStore<K, V, V, VersionedRows>
             long fromMs = Queries.millis(history.fromTime(), Long.MIN_VALUE);
             long toMs = Queries.millis(history.toTime(), Long.MAX_VALUE);
             if (fromMs > toMs) {
-                throw new IllegalArgumentException(
-                        "The `fromTime` timestamp must be smaller than the `toTime` timestamp.");
+                throw new IllegalArgumentException("The query's fromTime lies after its toTime.");
             }
             boolean oldestFirst = history.resultOrder() == ResultOrder.ASCENDING;
             return () -> new Decoded.Versions<>(
@@ -100,7 +99,7 @@ final class TypedVersionedStore<K, V> extends TypedStore<K, V, V, VersionedRows>
         }
         if (query instanceof KeyQuery || query instanceof RangeQuery) {
             throw new UnsupportedOperationException(
-                    "Versioned stores do not support %s queries. Use VersionedKeyQuery or MultiVersionedKeyQuery."
+                    "A versioned store cannot answer %s queries. Use VersionedKeyQuery or MultiVersionedKeyQuery."
                             .formatted(query.getClass().getSimpleName()));
         }
         return null;

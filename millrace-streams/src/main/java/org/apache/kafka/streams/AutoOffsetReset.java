@@ -35,7 +35,7 @@ public class AutoOffsetReset {
     /** Starts at the first record that is no older than the duration, which must not be negative. */
     public static AutoOffsetReset byDuration(Duration duration) {
         if (duration.isNegative()) {
-            throw new IllegalArgumentException("Duration cannot be negative");
+            throw new IllegalArgumentException("The duration to go back by must be zero or more.");
         }
         return new AutoOffsetReset(StrategyType.BY_DURATION, Optional.of(duration));
     }

@@ -41,7 +41,7 @@ public class CloseOptions {
     }
 
     public CloseOptions withGroupMembershipOperation(GroupMembershipOperation operation) {
-        this.operation = Objects.requireNonNull(operation, "operation cannot be null");
+        this.operation = Objects.requireNonNull(operation, "operation must not be null");
         return this;
     }
 }

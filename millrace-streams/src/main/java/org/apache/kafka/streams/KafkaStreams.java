@@ -205,7 +205,7 @@ public class KafkaStreams implements AutoCloseable, RemovedFromKafkaStreams {
             throw notStarted();
         }
         if (!state.isRunningOrRebalancing()) {
-            throw new IllegalStateException("KafkaStreams is not running. State is " + state + ".");
+            throw new IllegalStateException("This call needs a running instance, but this one is " + state + ".");
         }
     }
 
@@ -218,7 +218,7 @@ public class KafkaStreams implements AutoCloseable, RemovedFromKafkaStreams {
     /** Sets what decides the fate of a thread that fails, before the start. Without one, the instance stops. */
     public void setUncaughtExceptionHandler(StreamsUncaughtExceptionHandler handler) {
         requireNotStarted("UncaughtExceptionHandler");
-        instance.setFailureHandler(Objects.requireNonNull(handler, "handler cannot be null"));
+        instance.setFailureHandler(Objects.requireNonNull(handler, "handler must not be null"));
         hasFailureHandler = true;
     }
 
@@ -308,13 +308,13 @@ public class KafkaStreams implements AutoCloseable, RemovedFromKafkaStreams {
      */
     @Deprecated
     public boolean close(CloseOptions options) throws IllegalArgumentException {
-        Objects.requireNonNull(options, "options cannot be null");
+        Objects.requireNonNull(options, "options must not be null");
         return close(options.timeout, options.leaveGroup ? Departure.LEAVE : Departure.LEAVE_UNLESS_STATIC);
     }
 
     /** Closes the instance as the options say, and returns whether it has stopped in time. */
     public boolean close(org.apache.kafka.streams.CloseOptions options) throws IllegalArgumentException {
-        Objects.requireNonNull(options, "options cannot be null");
+        Objects.requireNonNull(options, "options must not be null");
         return close(
                 options.timeout.orElse(Duration.ofMillis(Long.MAX_VALUE)),
                 switch (options.operation) {
@@ -327,7 +327,7 @@ public class KafkaStreams implements AutoCloseable, RemovedFromKafkaStreams {
     private boolean close(Duration timeout, Departure departure) {
         long timeoutMs = Durations.millis(timeout, "timeout");
         if (timeoutMs < 0) {
-            throw new IllegalArgumentException("Timeout can't be negative.");
+            throw new IllegalArgumentException("The timeout must be zero or more.");
         }
         return instance.close(timeoutMs, departure);
     }
@@ -344,7 +344,7 @@ public class KafkaStreams implements AutoCloseable, RemovedFromKafkaStreams {
 
     /** Returns the instances that have a partition of the store. */
     public Collection<StreamsMetadata> streamsMetadataForStore(String storeName) {
-        return hosts().withStore(Objects.requireNonNull(storeName, "storeName cannot be null"));
+        return hosts().withStore(Objects.requireNonNull(storeName, "storeName must not be null"));
     }
 
     /**
@@ -359,7 +359,11 @@ public class KafkaStreams implements AutoCloseable, RemovedFromKafkaStreams {
     public <K> KeyQueryMetadata queryMetadataForKey(
             String storeName, K key, Headers headers, Serializer<K> keySerializer) {
         return hostsFor(storeName, key)
-                .ofKey(storeName, key, headers, Objects.requireNonNull(keySerializer, "keySerializer can't be null"));
+                .ofKey(
+                        storeName,
+                        key,
+                        headers,
+                        Objects.requireNonNull(keySerializer, "keySerializer must not be null"));
     }
 
     /** Finds the instance that has a key that was placed by this partitioner. */
@@ -372,7 +376,7 @@ public class KafkaStreams implements AutoCloseable, RemovedFromKafkaStreams {
     public <K> KeyQueryMetadata queryMetadataForKey(
             String storeName, K key, Headers headers, StreamPartitioner<? super K, ?> partitioner) {
         return hostsFor(storeName, key)
-                .ofKey(storeName, key, headers, Objects.requireNonNull(partitioner, "partitioner can't be null"));
+                .ofKey(storeName, key, headers, Objects.requireNonNull(partitioner, "partitioner must not be null"));
     }
 
     /** Returns a read-only view of a store's local partitions. It follows them through rebalances. */
@@ -387,9 +391,7 @@ public class KafkaStreams implements AutoCloseable, RemovedFromKafkaStreams {
         if (queries.isKnown(request.getStoreName()) && !state.isRunningOrRebalancing()) {
             throw state.hasNotStarted()
                     ? notStarted()
-                    : new StreamsStoppedException(
-                            "KafkaStreams has been stopped (%s). This instance can no longer serve queries."
-                                    .formatted(state));
+                    : new StreamsStoppedException("This instance is %s, and answers no more queries.".formatted(state));
         }
         return LocalQueries.query(request, queries);
     }
@@ -415,14 +417,14 @@ public class KafkaStreams implements AutoCloseable, RemovedFromKafkaStreams {
      */
     public ClientInstanceIds clientInstanceIds(Duration timeout) {
         if (timeout.isNegative()) {
-            throw new IllegalArgumentException("The timeout cannot be negative.");
+            throw new IllegalArgumentException("The timeout must be zero or more.");
         }
         State state = state();
         if (!state.isRunningOrRebalancing()) {
             throw new IllegalStateException(
                     state.hasNotStarted()
                             ? notStarted().getMessage()
-                            : "KafkaStreams has been stopped (%s).".formatted(state));
+                            : "This instance is %s, and will not run again.".formatted(state));
         }
         return instance.clientInstanceIds(timeout);
     }
@@ -443,8 +445,8 @@ public class KafkaStreams implements AutoCloseable, RemovedFromKafkaStreams {
     }
 
     private Hosts hostsFor(String storeName, Object key) {
-        Objects.requireNonNull(storeName, "storeName can't be null");
-        Objects.requireNonNull(key, "key can't be null");
+        Objects.requireNonNull(storeName, "storeName must not be null");
+        Objects.requireNonNull(key, "key must not be null");
         return hosts();
     }
 
@@ -452,11 +454,11 @@ public class KafkaStreams implements AutoCloseable, RemovedFromKafkaStreams {
         State state = state();
         if (!state.hasNotStarted()) {
             throw new IllegalStateException(
-                    "Can only set %s before calling start(). Current state is: %s".formatted(what, state));
+                    "Set %s before start(). This instance is already %s.".formatted(what, state));
         }
     }
 
     private static StreamsNotStartedException notStarted() {
-        return new StreamsNotStartedException("KafkaStreams has not been started, you can retry after calling start()");
+        return new StreamsNotStartedException("This instance has not started yet. Call start() first.");
     }
 }

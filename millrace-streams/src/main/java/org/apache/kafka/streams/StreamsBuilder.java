@@ -70,7 +70,7 @@ public class StreamsBuilder implements RemovedFromStreamsBuilder<BinaryOnly<?, ?
 
     /** Reads several topics as one stream. Records keep their order only within a partition. */
     public synchronized <K, V> KStream<K, V> stream(Collection<String> topics, Consumed<K, V> consumed) {
-        return sources.stream(requireNonNull(topics, "topics can't be null"), null, consumed);
+        return sources.stream(requireNonNull(topics, "topics must not be null"), null, consumed);
     }
 
     /** Reads all topics that match as one stream, with the default serdes. */
@@ -80,7 +80,7 @@ public class StreamsBuilder implements RemovedFromStreamsBuilder<BinaryOnly<?, ?
 
     /** Reads all topics that match as one stream, including those that are created later. */
     public synchronized <K, V> KStream<K, V> stream(Pattern topicPattern, Consumed<K, V> consumed) {
-        return sources.stream(List.of(), requireNonNull(topicPattern, "topicPattern can't be null"), consumed);
+        return sources.stream(List.of(), requireNonNull(topicPattern, "topicPattern must not be null"), consumed);
     }
 
     /**
@@ -135,7 +135,7 @@ public class StreamsBuilder implements RemovedFromStreamsBuilder<BinaryOnly<?, ?
 
     /** Adds a store for the processors and transformers that name it. */
     public synchronized StreamsBuilder addStateStore(StoreBuilder<?> builder) {
-        dsl.addStore(requireNonNull(builder, "builder can't be null"));
+        dsl.addStore(requireNonNull(builder, "builder must not be null"));
         return this;
     }
 
@@ -149,7 +149,7 @@ public class StreamsBuilder implements RemovedFromStreamsBuilder<BinaryOnly<?, ?
             Consumed<KIn, VIn> consumed,
             ProcessorSupplier<KIn, VIn, Void, Void> stateUpdateSupplier) {
         sources.globalStore(
-                requireNonNull(storeBuilder, "storeBuilder can't be null"), topic, consumed, stateUpdateSupplier);
+                requireNonNull(storeBuilder, "storeBuilder must not be null"), topic, consumed, stateUpdateSupplier);
         return this;
     }
 

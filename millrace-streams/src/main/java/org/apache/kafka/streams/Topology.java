@@ -41,7 +41,7 @@ public class Topology implements RemovedFromTopology<BinaryOnly<?, ?>> {
     public Topology(TopologyConfig config) {
         SoleEngine.require();
         ClientsRelease.require();
-        this.graph = new Graph(Objects.requireNonNull(config, "topologyConfigs cannot be null"));
+        this.graph = new Graph(Objects.requireNonNull(config, "topologyConfigs must not be null"));
     }
 
     /**
@@ -399,7 +399,7 @@ public class Topology implements RemovedFromTopology<BinaryOnly<?, ?>> {
             String topic,
             String processorName,
             ProcessorSupplier<K, V, Void, Void> stateUpdateSupplier) {
-        Objects.requireNonNull(storeBuilder, "storeBuilder cannot be null").withLoggingDisabled();
+        Objects.requireNonNull(storeBuilder, "storeBuilder must not be null").withLoggingDisabled();
         source(null, sourceName, timestampExtractor, keyDeserializer, valueDeserializer, new String[] {topic});
         addProcessor(processorName, stateUpdateSupplier, sourceName);
         addStateStore(storeBuilder, processorName);
@@ -438,7 +438,7 @@ public class Topology implements RemovedFromTopology<BinaryOnly<?, ?>> {
             String processorName,
             ProcessorSupplier<K, V, Void, Void> stateUpdateSupplier) {
         UserProcessors.requireFreshInstances(stateUpdateSupplier);
-        Objects.requireNonNull(storeBuilder, "storeBuilder cannot be null");
+        Objects.requireNonNull(storeBuilder, "storeBuilder must not be null");
         graph.addGlobalStore(
                 storeBuilder,
                 new NodeSpec.Source<>(
@@ -450,9 +450,9 @@ public class Topology implements RemovedFromTopology<BinaryOnly<?, ?>> {
 
     /** Lets a processor use stores that have been added. */
     public synchronized Topology connectProcessorAndStateStores(String processorName, String... stateStoreNames) {
-        Objects.requireNonNull(processorName, "processorName cannot be null");
-        if (Objects.requireNonNull(stateStoreNames, "stateStoreNames cannot be null").length == 0) {
-            throw new TopologyException("stateStoreNames cannot be empty");
+        Objects.requireNonNull(processorName, "processorName must not be null");
+        if (Objects.requireNonNull(stateStoreNames, "stateStoreNames must not be null").length == 0) {
+            throw new TopologyException("Name at least one store to connect.");
         }
         for (String store : stateStoreNames) {
             graph.connect(processorName, store);
@@ -483,21 +483,21 @@ public class Topology implements RemovedFromTopology<BinaryOnly<?, ?>> {
             Deserializer<K> keys,
             Deserializer<V> values,
             Pattern pattern) {
-        Objects.requireNonNull(pattern, "topicPattern cannot be null");
+        Objects.requireNonNull(pattern, "topicPattern must not be null");
         graph.addSource(new NodeSpec.Source<>(name, Set.of(), pattern, keys, values, timestamps, reset));
         return this;
     }
 
     private static Set<String> topics(String... topics) {
         Set<String> all = new LinkedHashSet<>();
-        for (String topic : Objects.requireNonNull(topics, "topics cannot be null")) {
-            all.add(Objects.requireNonNull(topic, "topic name cannot be null"));
+        for (String topic : Objects.requireNonNull(topics, "topics must not be null")) {
+            all.add(Objects.requireNonNull(topic, "topic name must not be null"));
         }
         return all;
     }
 
     private static List<String> parents(String... names) {
-        return Arrays.asList(Objects.requireNonNull(names, "predecessorNames cannot be null"));
+        return Arrays.asList(Objects.requireNonNull(names, "predecessorNames must not be null"));
     }
 
     private static org.apache.kafka.streams.AutoOffsetReset current(AutoOffsetReset reset) {

@@ -28,16 +28,16 @@ public class TestInputTopic<K, V> {
             Instant start,
             Duration autoAdvance) {
         this.driver = driver;
-        this.topic = Objects.requireNonNull(topic, "topicName cannot be null");
-        this.keySerializer = Objects.requireNonNull(keySerializer, "keySerializer cannot be null");
-        this.valueSerializer = Objects.requireNonNull(valueSerializer, "valueSerializer cannot be null");
-        this.time = Objects.requireNonNull(start, "startTimestamp cannot be null");
+        this.topic = Objects.requireNonNull(topic, "topicName must not be null");
+        this.keySerializer = Objects.requireNonNull(keySerializer, "keySerializer must not be null");
+        this.valueSerializer = Objects.requireNonNull(valueSerializer, "valueSerializer must not be null");
+        this.time = Objects.requireNonNull(start, "startTimestamp must not be null");
         this.autoAdvance = forward(autoAdvance, "autoAdvance");
     }
 
     private static Duration forward(Duration step, String name) {
-        if (Objects.requireNonNull(step, name + " cannot be null").isNegative()) {
-            throw new IllegalArgumentException(name + " must be positive");
+        if (Objects.requireNonNull(step, name + " must not be null").isNegative()) {
+            throw new IllegalArgumentException(name + " must be zero or more");
         }
         return step;
     }

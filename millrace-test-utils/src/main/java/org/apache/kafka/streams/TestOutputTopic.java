@@ -25,9 +25,9 @@ public class TestOutputTopic<K, V> {
 
     TestOutputTopic(Driver driver, String topic, Deserializer<K> keyDeserializer, Deserializer<V> valueDeserializer) {
         this.driver = driver;
-        this.topic = Objects.requireNonNull(topic, "topicName cannot be null");
-        this.keyDeserializer = Objects.requireNonNull(keyDeserializer, "keyDeserializer cannot be null");
-        this.valueDeserializer = Objects.requireNonNull(valueDeserializer, "valueDeserializer cannot be null");
+        this.topic = Objects.requireNonNull(topic, "topicName must not be null");
+        this.keyDeserializer = Objects.requireNonNull(keyDeserializer, "keyDeserializer must not be null");
+        this.valueDeserializer = Objects.requireNonNull(valueDeserializer, "valueDeserializer must not be null");
     }
 
     /** Takes the next record's value. */
@@ -68,7 +68,7 @@ public class TestOutputTopic<K, V> {
         while (!isEmpty()) {
             TestRecord<K, V> record = readRecord();
             if (record.key() == null) {
-                throw new IllegalStateException("Null keys not allowed with readKeyValuesToMap method");
+                throw new IllegalStateException("A record has no key, so readKeyValuesToMap() cannot hold it.");
             }
             latest.put(record.key(), record.value());
         }

@@ -73,7 +73,7 @@ public class TopologyTestDriver implements Closeable {
     /** Moves the wall clock forward, and runs the punctuations that become due. */
     public void advanceWallClockTime(Duration advance) {
         driver.advanceWallClock(
-                Objects.requireNonNull(advance, "advance cannot be null").toMillis());
+                Objects.requireNonNull(advance, "advance must not be null").toMillis());
     }
 
     /** A topic whose records have the time that the driver's wall clock shows now, unless they bring their own. */

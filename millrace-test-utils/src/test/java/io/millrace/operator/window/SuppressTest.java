@@ -151,7 +151,7 @@ class SuppressTest {
         assertThat(run.updates("a@0 b@10")).containsExactly("a=v");
         assertThatThrownBy(() -> run.updatesOfOneRun("a@0 b@9"))
                 .isInstanceOf(StreamsException.class)
-                .hasStackTraceContaining("held buffer exceeded its max capacity");
+                .hasStackTraceContaining("The buffer of held is full");
     }
 
     @Test

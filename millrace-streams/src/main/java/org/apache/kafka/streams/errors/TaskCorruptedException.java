@@ -30,6 +30,6 @@ public class TaskCorruptedException extends StreamsException {
     }
 
     private static String describe(Set<TaskId> tasks) {
-        return "Tasks " + tasks + " are corrupted and hence need to be re-initialized";
+        return "Tasks " + tasks + " have damaged state, which must be rebuilt.";
     }
 }

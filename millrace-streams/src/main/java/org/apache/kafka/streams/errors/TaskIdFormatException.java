@@ -17,6 +17,6 @@ public class TaskIdFormatException extends StreamsException {
     }
 
     private static String describe(String text) {
-        return "Task id cannot be parsed correctly" + (text == null ? "" : " from " + text);
+        return "Not a task id" + (text == null ? "" : ": " + text);
     }
 }

@@ -13,6 +13,6 @@ public class TaskMigratedException extends StreamsException {
     }
 
     private static String describe(String reason) {
-        return reason + "; it means all tasks belonging to this thread should be migrated.";
+        return reason + "; so this thread must give up all its tasks.";
     }
 }

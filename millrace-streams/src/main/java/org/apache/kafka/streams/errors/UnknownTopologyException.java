@@ -13,6 +13,6 @@ public class UnknownTopologyException extends StreamsException {
     }
 
     private static String describe(String message, String topologyName) {
-        return message + " due to being unable to locate a Topology named " + topologyName;
+        return message + ": there is no topology named " + topologyName;
     }
 }

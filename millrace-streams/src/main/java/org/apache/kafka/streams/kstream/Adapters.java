@@ -26,7 +26,7 @@ final class Adapters {
     }
 
     static <K, V, R> BiFunction<K, V, R> withKey(Function<? super V, ? extends R> foreignKeyExtractor) {
-        requireNonNull(foreignKeyExtractor, "foreignKeyExtractor cannot be null");
+        requireNonNull(foreignKeyExtractor, "foreignKeyExtractor must not be null");
         return (key, value) -> foreignKeyExtractor.apply(value);
     }
 

@@ -21,7 +21,10 @@ public class Branched<K, V> implements NamedOperation<Branched<K, V>> {
     }
 
     protected Branched(Branched<K, V> branched) {
-        this(requireNonNull(branched, "branched cannot be null").name, branched.chainFunction, branched.chainConsumer);
+        this(
+                requireNonNull(branched, "branched must not be null").name,
+                branched.chainFunction,
+                branched.chainConsumer);
     }
 
     static <K, V> Branched<K, V> defaults() {
@@ -41,7 +44,7 @@ public class Branched<K, V> implements NamedOperation<Branched<K, V>> {
     /** Passes the branch to {@code chain}. Its result, unless null, takes the branch's place in the map of branches. */
     public static <K, V> Branched<K, V> withFunction(
             Function<? super KStream<K, V>, ? extends KStream<K, V>> chain, String name) {
-        return new Branched<>(name, requireNonNull(chain, "chain function cannot be null"), null);
+        return new Branched<>(name, requireNonNull(chain, "chain function must not be null"), null);
     }
 
     /** See {@link #withConsumer(Consumer, String)}. */
@@ -51,7 +54,7 @@ public class Branched<K, V> implements NamedOperation<Branched<K, V>> {
 
     /** Passes the branch to {@code chain} and leaves it out of the map of branches. */
     public static <K, V> Branched<K, V> withConsumer(Consumer<? super KStream<K, V>> chain, String name) {
-        return new Branched<>(name, null, requireNonNull(chain, "chain consumer cannot be null"));
+        return new Branched<>(name, null, requireNonNull(chain, "chain consumer must not be null"));
     }
 
     @Override

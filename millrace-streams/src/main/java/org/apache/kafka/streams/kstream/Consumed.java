@@ -29,7 +29,7 @@ public class Consumed<K, V> implements NamedOperation<Consumed<K, V>> {
     private Consumed() {}
 
     protected Consumed(Consumed<K, V> consumed) {
-        requireNonNull(consumed, "consumed cannot be null");
+        requireNonNull(consumed, "consumed must not be null");
         keySerde = consumed.keySerde;
         valueSerde = consumed.valueSerde;
         timestampExtractor = consumed.timestampExtractor;

@@ -88,7 +88,8 @@ public class JoinWindows extends Windows<Window> {
     /** Always throws: a join window moves with each record, so there is no fixed set to list. */
     @Override
     public Map<Long, Window> windowsFor(long timestamp) {
-        throw new UnsupportedOperationException("windowsFor() is not supported by JoinWindows.");
+        throw new UnsupportedOperationException(
+                "JoinWindows are relative to each record, so windowsFor() has no answer.");
     }
 
     @Override

@@ -119,7 +119,7 @@ public class Materialized<K, V, S extends StateStore> {
 
     private static <K, V, S extends StateStore> Materialized<K, V, S> suppliedBy(StoreSupplier<S> supplier) {
         var materialized = new Materialized<K, V, S>();
-        materialized.storeSupplier = requireNonNull(supplier, "supplier can't be null");
+        materialized.storeSupplier = requireNonNull(supplier, "supplier must not be null");
         return materialized;
     }
 
@@ -170,7 +170,7 @@ public class Materialized<K, V, S extends StateStore> {
      */
     public Materialized<K, V, S> withRetention(Duration retention) throws IllegalArgumentException {
         if (Durations.millis(retention, "retention") < 0) {
-            throw new IllegalArgumentException("Retention must not be negative.");
+            throw new IllegalArgumentException("The retention must be zero or more.");
         }
         this.retention = retention;
         return this;
@@ -178,9 +178,9 @@ public class Materialized<K, V, S extends StateStore> {
 
     /** Sets the kind of store. Throws {@link IllegalArgumentException} if a supplier has already decided that. */
     public Materialized<K, V, S> withStoreType(DslStoreSuppliers storeSuppliers) throws IllegalArgumentException {
-        requireNonNull(storeSuppliers, "store type can't be null");
+        requireNonNull(storeSuppliers, "store type must not be null");
         if (storeSupplier != null) {
-            throw new IllegalArgumentException("Cannot set store type when store supplier is pre-configured.");
+            throw new IllegalArgumentException("The store's supplier decides its type, so withStoreType() cannot.");
         }
         dslStoreSuppliers = storeSuppliers;
         return this;

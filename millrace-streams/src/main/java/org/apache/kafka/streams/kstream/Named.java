@@ -45,18 +45,18 @@ public class Named implements NamedOperation<Named> {
     protected static void validate(String name) {
         requireNonNull(name, "name cannot be null");
         if (name.isEmpty()) {
-            throw new TopologyException("Name is illegal, it can't be empty");
+            throw new TopologyException("A name needs at least one character.");
         }
         if (name.equals(".") || name.equals("..")) {
-            throw new TopologyException("Name cannot be \".\" or \"..\"");
+            throw new TopologyException("The names \".\" and \"..\" are not allowed.");
         }
         if (name.length() > MAX_LENGTH) {
             throw new TopologyException(
-                    "Name is illegal, it can't be longer than " + MAX_LENGTH + " characters, name: " + name);
+                    "A name may have at most " + MAX_LENGTH + " characters, but this has more: " + name);
         }
         if (!LEGAL.matcher(name).matches()) {
-            throw new TopologyException("Name \"" + name
-                    + "\" is illegal, it contains a character other than ASCII alphanumerics, '.', '_' and '-'");
+            throw new TopologyException(
+                    "Name \"" + name + "\" may hold only ASCII letters, digits, dots, underscores and hyphens.");
         }
     }
 }

@@ -28,13 +28,13 @@ public class Printed<K, V> implements NamedOperation<Printed<K, V>> {
 
     /** Prints to a file, which is created or emptied by this call. Throws {@link TopologyException} if it cannot be. */
     public static <K, V> Printed<K, V> toFile(String filePath) {
-        if (requireNonNull(filePath, "filePath can't be null").isBlank()) {
-            throw new TopologyException("filePath can't be an empty string");
+        if (requireNonNull(filePath, "filePath must not be null").isBlank()) {
+            throw new TopologyException("filePath must name a file");
         }
         try {
             return new Printed<>(Files.newOutputStream(Path.of(filePath)));
         } catch (IOException e) {
-            throw new TopologyException("Unable to write stream to file at [" + filePath + "]: " + e, e);
+            throw new TopologyException("Cannot print to " + filePath + ": " + e, e);
         }
     }
 
@@ -44,13 +44,13 @@ public class Printed<K, V> implements NamedOperation<Printed<K, V>> {
 
     /** Sets what stands in brackets at the start of each line. */
     public Printed<K, V> withLabel(String label) {
-        this.label = requireNonNull(label, "label can't be null");
+        this.label = requireNonNull(label, "label must not be null");
         return this;
     }
 
     /** Sets how a record becomes text. The default is {@code key, value}. */
     public Printed<K, V> withKeyValueMapper(KeyValueMapper<? super K, ? super V, String> mapper) {
-        this.mapper = requireNonNull(mapper, "mapper can't be null");
+        this.mapper = requireNonNull(mapper, "mapper must not be null");
         return this;
     }
 

@@ -22,7 +22,7 @@ public class TableJoined<K, KO> implements NamedOperation<TableJoined<K, KO>> {
 
     protected TableJoined(TableJoined<K, KO> tableJoined) {
         this(
-                requireNonNull(tableJoined, "tableJoined cannot be null").partitioner,
+                requireNonNull(tableJoined, "tableJoined must not be null").partitioner,
                 tableJoined.otherPartitioner,
                 tableJoined.name);
     }

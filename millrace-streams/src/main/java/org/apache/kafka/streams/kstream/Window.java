@@ -11,10 +11,10 @@ public abstract class Window {
     /** Throws {@link IllegalArgumentException} if the start is negative or the end lies before it. */
     public Window(long startMs, long endMs) throws IllegalArgumentException {
         if (startMs < 0) {
-            throw new IllegalArgumentException("Window startMs time cannot be negative.");
+            throw new IllegalArgumentException("A window cannot start before time 0.");
         }
         if (endMs < startMs) {
-            throw new IllegalArgumentException("Window endMs time cannot be smaller than window startMs time.");
+            throw new IllegalArgumentException("A window cannot end before it starts.");
         }
         this.startMs = startMs;
         this.endMs = endMs;

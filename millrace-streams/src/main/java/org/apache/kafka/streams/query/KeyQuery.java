@@ -15,7 +15,7 @@ public final class KeyQuery<K, V> implements Query<V> {
     }
 
     public static <K, V> KeyQuery<K, V> withKey(K key) {
-        return new KeyQuery<>(Objects.requireNonNull(key, "key cannot be null"), false);
+        return new KeyQuery<>(Objects.requireNonNull(key, "key must not be null"), false);
     }
 
     /** Asks the store beneath the record cache. */

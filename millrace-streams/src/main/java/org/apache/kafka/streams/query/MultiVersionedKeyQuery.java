@@ -24,7 +24,7 @@ public final class MultiVersionedKeyQuery<K, V> implements Query<VersionedRecord
     /** Selects all versions. */
     public static <K, V> MultiVersionedKeyQuery<K, V> withKey(K key) {
         return new MultiVersionedKeyQuery<>(
-                Objects.requireNonNull(key, "key cannot be null."), null, null, ResultOrder.ANY);
+                Objects.requireNonNull(key, "key must not be null"), null, null, ResultOrder.ANY);
     }
 
     /** Sets the start of the span; null leaves it open. */

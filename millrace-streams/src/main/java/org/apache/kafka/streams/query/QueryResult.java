@@ -20,7 +20,7 @@ public interface QueryResult<R> {
         // Only the query's class is named, since its text may hold a key.
         return forFailure(
                 FailureReason.UNKNOWN_QUERY_TYPE,
-                "This store (" + store.getClass() + ") doesn't know how to execute the given query ("
+                "The store (" + store.getClass() + ") cannot answer this kind of query ("
                         + (query == null ? null : query.getClass().getName())
                         + "). Use a type of query that fits the store.");
     }
@@ -28,9 +28,9 @@ public interface QueryResult<R> {
     /** The failure of a store that is behind the bound. The partition is null if the store is not open yet. */
     static <R> QueryResult<R> notUpToBound(Position currentPosition, PositionBound positionBound, Integer partition) {
         String subject = partition == null
-                ? "The store is not initialized yet, so it"
-                : "For store partition " + partition + ", the current position " + currentPosition;
-        return forFailure(FailureReason.NOT_UP_TO_BOUND, subject + " is not yet up to the bound " + positionBound);
+                ? "The store has no position yet, so it"
+                : "Partition " + partition + " is at " + currentPosition + ", and";
+        return forFailure(FailureReason.NOT_UP_TO_BOUND, subject + " has not reached " + positionBound);
     }
 
     void addExecutionInfo(String message);

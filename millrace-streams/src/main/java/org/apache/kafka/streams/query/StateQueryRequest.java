@@ -84,7 +84,7 @@ public class StateQueryRequest<R> {
                 partitions,
                 executionInfoEnabled,
                 requireActive,
-                Objects.requireNonNull(isolationLevel, "isolationLevel cannot be null"));
+                Objects.requireNonNull(isolationLevel, "isolationLevel must not be null"));
     }
 
     public String getStoreName() {
@@ -110,7 +110,7 @@ public class StateQueryRequest<R> {
      */
     public Set<Integer> getPartitions() {
         if (partitions == null) {
-            throw new IllegalStateException("Cannot list partitions of an 'all partitions' request");
+            throw new IllegalStateException("This request is for all partitions, so it has no list of them.");
         }
         return partitions;
     }

@@ -35,8 +35,8 @@ public class StateQueryResult<R> {
                 .map(Map.Entry::getKey)
                 .toList();
         if (partitions.size() > 1) {
-            throw new IllegalArgumentException("The query did not return exactly one partition result: partitions "
-                    + partitions + " answered or failed. Use getPartitionResults().");
+            throw new IllegalArgumentException("There is no single result, since partitions " + partitions
+                    + " answered or failed. Use getPartitionResults().");
         }
         return partitions.isEmpty() ? null : partitionResults.get(partitions.get(0));
     }

@@ -16,7 +16,7 @@ public final class TimestampedKeyQuery<K, V> implements Query<ValueAndTimestamp<
     }
 
     public static <K, V> TimestampedKeyQuery<K, V> withKey(K key) {
-        return new TimestampedKeyQuery<>(Objects.requireNonNull(key, "key cannot be null"), false);
+        return new TimestampedKeyQuery<>(Objects.requireNonNull(key, "key must not be null"), false);
     }
 
     /** Asks the store beneath the record cache. */

@@ -16,7 +16,7 @@ public final class TimestampedKeyWithHeadersQuery<K, V> implements Query<ReadOnl
     }
 
     public static <K, V> TimestampedKeyWithHeadersQuery<K, V> withKey(K key) {
-        return new TimestampedKeyWithHeadersQuery<>(Objects.requireNonNull(key, "key cannot be null"), false);
+        return new TimestampedKeyWithHeadersQuery<>(Objects.requireNonNull(key, "key must not be null"), false);
     }
 
     /** Asks the store beneath the record cache. */

@@ -25,11 +25,11 @@ public final class TimestampedRangeQuery<K, V> implements Query<KeyValueIterator
     }
 
     public static <K, V> TimestampedRangeQuery<K, V> withLowerBound(K lower) {
-        return withRange(Objects.requireNonNull(lower, "lower cannot be null"), null);
+        return withRange(Objects.requireNonNull(lower, "lower must not be null"), null);
     }
 
     public static <K, V> TimestampedRangeQuery<K, V> withUpperBound(K upper) {
-        return withRange(null, Objects.requireNonNull(upper, "upper cannot be null"));
+        return withRange(null, Objects.requireNonNull(upper, "upper must not be null"));
     }
 
     public static <K, V> TimestampedRangeQuery<K, V> withNoBounds() {

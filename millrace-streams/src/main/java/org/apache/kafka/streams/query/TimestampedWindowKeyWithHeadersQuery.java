@@ -24,9 +24,9 @@ public final class TimestampedWindowKeyWithHeadersQuery<K, V> implements Query<R
     public static <K, V> TimestampedWindowKeyWithHeadersQuery<K, V> withKeyAndWindowStartRange(
             K key, Instant timeFrom, Instant timeTo) {
         return new TimestampedWindowKeyWithHeadersQuery<>(
-                Objects.requireNonNull(key, "key cannot be null"),
-                Objects.requireNonNull(timeFrom, "timeFrom cannot be null"),
-                Objects.requireNonNull(timeTo, "timeTo cannot be null"));
+                Objects.requireNonNull(key, "key must not be null"),
+                Objects.requireNonNull(timeFrom, "timeFrom must not be null"),
+                Objects.requireNonNull(timeTo, "timeTo must not be null"));
     }
 
     public K key() {

@@ -24,7 +24,7 @@ public final class TimestampedWindowRangeWithHeadersQuery<K, V>
     /** Selects a key's sessions in a session store. */
     public static <K, V> TimestampedWindowRangeWithHeadersQuery<K, V> withKey(K key) {
         return new TimestampedWindowRangeWithHeadersQuery<>(
-                Objects.requireNonNull(key, "key cannot be null"), null, null);
+                Objects.requireNonNull(key, "key must not be null"), null, null);
     }
 
     /** Selects the windows of a window store that start between the times, both included. */
@@ -32,8 +32,8 @@ public final class TimestampedWindowRangeWithHeadersQuery<K, V>
             Instant timeFrom, Instant timeTo) {
         return new TimestampedWindowRangeWithHeadersQuery<>(
                 null,
-                Objects.requireNonNull(timeFrom, "timeFrom cannot be null"),
-                Objects.requireNonNull(timeTo, "timeTo cannot be null"));
+                Objects.requireNonNull(timeFrom, "timeFrom must not be null"),
+                Objects.requireNonNull(timeTo, "timeTo must not be null"));
     }
 
     public Optional<K> key() {

@@ -19,12 +19,12 @@ public final class VersionedKeyQuery<K, V> implements Query<VersionedRecord<V>> 
 
     /** Selects the latest version. */
     public static <K, V> VersionedKeyQuery<K, V> withKey(K key) {
-        return new VersionedKeyQuery<>(Objects.requireNonNull(key, "key cannot be null."), null);
+        return new VersionedKeyQuery<>(Objects.requireNonNull(key, "key must not be null"), null);
     }
 
     /** Selects the version that was valid at the time. */
     public VersionedKeyQuery<K, V> asOf(Instant asOfTimestamp) {
-        return new VersionedKeyQuery<>(key, Objects.requireNonNull(asOfTimestamp, "asOf timestamp cannot be null."));
+        return new VersionedKeyQuery<>(key, Objects.requireNonNull(asOfTimestamp, "asOf timestamp must not be null"));
     }
 
     public K key() {

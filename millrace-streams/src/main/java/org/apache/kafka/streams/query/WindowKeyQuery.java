@@ -23,8 +23,8 @@ public class WindowKeyQuery<K, V> implements Query<WindowStoreIterator<V>> {
     public static <K, V> WindowKeyQuery<K, V> withKeyAndWindowStartRange(K key, Instant timeFrom, Instant timeTo) {
         return new WindowKeyQuery<>(
                 key,
-                Objects.requireNonNull(timeFrom, "timeFrom cannot be null"),
-                Objects.requireNonNull(timeTo, "timeTo cannot be null"));
+                Objects.requireNonNull(timeFrom, "timeFrom must not be null"),
+                Objects.requireNonNull(timeTo, "timeTo must not be null"));
     }
 
     public K getKey() {

@@ -20,15 +20,15 @@ public class WindowRangeQuery<K, V> implements Query<KeyValueIterator<Windowed<K
 
     /** Selects a key's sessions in a session store. */
     public static <K, V> WindowRangeQuery<K, V> withKey(K key) {
-        return new WindowRangeQuery<>(Objects.requireNonNull(key, "key cannot be null"), null, null);
+        return new WindowRangeQuery<>(Objects.requireNonNull(key, "key must not be null"), null, null);
     }
 
     /** Selects the windows of a window store that start between the times, both included. */
     public static <K, V> WindowRangeQuery<K, V> withWindowStartRange(Instant timeFrom, Instant timeTo) {
         return new WindowRangeQuery<>(
                 null,
-                Objects.requireNonNull(timeFrom, "timeFrom cannot be null"),
-                Objects.requireNonNull(timeTo, "timeTo cannot be null"));
+                Objects.requireNonNull(timeFrom, "timeFrom must not be null"),
+                Objects.requireNonNull(timeTo, "timeTo must not be null"));
     }
 
     public Optional<K> getKey() {

@@ -10,7 +10,7 @@ public final class AggregationWithHeaders<AGG> {
 
     private AggregationWithHeaders(AGG aggregation, Headers headers) {
         this.aggregation = aggregation;
-        this.headers = Objects.requireNonNull(headers, "headers cannot be null");
+        this.headers = Objects.requireNonNull(headers, "headers must not be null");
     }
 
     /** Combines the two, or returns null if the aggregate is null. */

@@ -20,7 +20,7 @@ public class DslKeyValueParams {
 
     public DslKeyValueParams(String name, DslStoreFormat dslStoreFormat) {
         this.name = Objects.requireNonNull(name, "name cannot be null");
-        this.dslStoreFormat = Objects.requireNonNull(dslStoreFormat, "dslStoreFormat cannot be null");
+        this.dslStoreFormat = Objects.requireNonNull(dslStoreFormat, "dslStoreFormat must not be null");
     }
 
     public String name() {

@@ -30,7 +30,7 @@ public class HostInfo {
         }
         Matcher parts = ENDPOINT.matcher(endPoint);
         if (!parts.matches()) {
-            throw new ConfigException("Error parsing host address " + endPoint + ". Expected format host:port.");
+            throw new ConfigException("The endpoint " + endPoint + " does not have the form host:port.");
         }
         return new HostInfo(parts.group("host"), Integer.parseInt(parts.group("port")));
     }

@@ -20,8 +20,8 @@ public final class StateSerdes<K, V> {
 
     public StateSerdes(String topic, Serde<K> keySerde, Serde<V> valueSerde) {
         this.topic = Objects.requireNonNull(topic, "topic cannot be null");
-        this.keySerde = Objects.requireNonNull(keySerde, "key serde cannot be null");
-        this.valueSerde = Objects.requireNonNull(valueSerde, "value serde cannot be null");
+        this.keySerde = Objects.requireNonNull(keySerde, "key serde must not be null");
+        this.valueSerde = Objects.requireNonNull(valueSerde, "value serde must not be null");
     }
 
     /** Uses Kafka's own serdes for the two classes. */

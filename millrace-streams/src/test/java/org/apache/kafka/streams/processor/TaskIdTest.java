@@ -23,7 +23,7 @@ class TaskIdTest {
         for (String text : List.of("", "12", "1_", "_1", "1_2_3", "a_b", "a__b__1_2", "1_99999999999")) {
             assertThatThrownBy(() -> TaskId.parse(text))
                     .isInstanceOf(TaskIdFormatException.class)
-                    .hasMessageEndingWith("from " + text);
+                    .hasMessageEndingWith("Not a task id: " + text);
         }
     }
 

@@ -142,7 +142,7 @@ public class MockProcessorContext implements ProcessorContext {
             throws IllegalArgumentException {
         long intervalMs = Durations.millis(interval, "interval");
         if (intervalMs < 1) {
-            throw new IllegalArgumentException("The minimum supported scheduling interval is 1 millisecond.");
+            throw new IllegalArgumentException("A punctuator's interval must be 1 ms or more.");
         }
         CapturedPunctuator captured = new CapturedPunctuator(startTime, intervalMs, type, callback);
         punctuators.add(captured);

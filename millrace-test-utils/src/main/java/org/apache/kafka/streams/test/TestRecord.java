@@ -60,7 +60,7 @@ public class TestRecord<K, V> {
     private static Instant timeOf(Long timestampMs) {
         if (timestampMs != null && timestampMs < 0) {
             throw new IllegalArgumentException(
-                    "Invalid timestamp: %d. Timestamp should always be non-negative or null.".formatted(timestampMs));
+                    "A record's timestamp must be null, or zero or more, but is %d.".formatted(timestampMs));
         }
         return timestampMs == null ? null : Instant.ofEpochMilli(timestampMs);
     }

@@ -7,7 +7,7 @@ public class TimeWindow extends Window {
     public TimeWindow(long startMs, long endMs) throws IllegalArgumentException {
         super(startMs, endMs);
         if (startMs == endMs) {
-            throw new IllegalArgumentException("Window endMs must be greater than window startMs.");
+            throw new IllegalArgumentException("A time window must end after it starts.");
         }
     }
 

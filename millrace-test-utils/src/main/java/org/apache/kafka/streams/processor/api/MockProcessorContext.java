@@ -240,8 +240,8 @@ public class MockProcessorContext<KForward, VForward> implements ProcessorContex
 
         /** A record for the named child, or for all if there is no name. */
         public CapturedForward(Record<K, V> record, Optional<String> childName) {
-            this.record = Objects.requireNonNull(record, "record cannot be null");
-            this.childName = Objects.requireNonNull(childName, "childName cannot be null");
+            this.record = Objects.requireNonNull(record, "record must not be null");
+            this.childName = Objects.requireNonNull(childName, "childName must not be null");
         }
 
         public Optional<String> childName() {
