@@ -13,6 +13,7 @@ import org.apache.kafka.streams.kstream.Aggregator;
 import org.apache.kafka.streams.kstream.JoinWindows;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.SessionWindows;
 import org.apache.kafka.streams.kstream.Suppressed;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.processor.PunctuationType;
@@ -254,19 +255,22 @@ class HopsTest extends TaskGroupFixture {
                             input(builder, "own"),
                             (left, right) -> left,
                             JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(5)));
-            show(unmatched
+            unmatched
                     .repartition()
                     .groupByKey()
                     .cogroup(add)
                     .cogroup(input(builder, "b").repartition().groupByKey(), add)
-                    .windowedBy(TimeWindows.ofSizeWithNoGrace(ofMillis(10)))
-                    .aggregate(() -> ""));
+                    .windowedBy(SessionWindows.ofInactivityGapWithNoGrace(ofMillis(10)))
+                    .aggregate(() -> "", (key, one, other) -> one + other)
+                    .toStream((session, all) -> session.key())
+                    .filter((key, all) -> all != null)
+                    .to("out");
         });
-        app.send("b", HOME, "k", "b", 1, 1_000_000)
-                .send("a", HOME, "k", "a", 2)
+        app.send("b", HOME, "k", "b", 1).send("a", HOME, "k", "a", 2).settle();
+        app.send("b", HOME, "k", "c", 1_000_000)
                 .send("own", 1 - HOME, "j", "", 1_000_000)
                 .pause(300_000);
-        assertThat(app.send("a", HOME, "k", "a", 1_000_000).settle().results()).contains("k@0=ba");
+        assertThat(app.send("a", HOME, "k", "d", 1_000_000).settle().results()).contains("k=ba");
     }
 
     @Test
