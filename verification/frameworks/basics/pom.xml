@@ -44,6 +44,43 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>com.bakdata.kafka</groupId>
+      <artifactId>error-handling-core</artifactId>
+      <version>2.1.2</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka-streams</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams-scala_2.13</artifactId>
+      <version>4.3.1</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka-streams</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- Its probes need none of its dependencies, some of which are not in Maven Central. -->
+    <dependency>
+      <groupId>com.michelin</groupId>
+      <artifactId>kstreamplify-core</artifactId>
+      <version>1.0.1</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
       <version>1.18.0</version>

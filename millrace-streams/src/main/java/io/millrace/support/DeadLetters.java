@@ -16,8 +16,9 @@ public final class DeadLetters {
     /** Builds no records. */
     public static final DeadLetters NONE = new DeadLetters(null);
 
+    public static final String HEADER_PREFIX = "__streams.errors.";
+
     private static final String TOPIC_SETTING = "errors.dead.letter.queue.topic.name";
-    private static final String HEADER_PREFIX = "__streams.errors.";
 
     private final @Nullable String topic;
 
@@ -32,9 +33,17 @@ public final class DeadLetters {
 
     /** Returns one record, or none if no topic is set. */
     public List<ProducerRecord<byte[], byte[]>> recordsFor(ErrorHandlerContext context, Exception exception) {
-        if (topic == null) {
-            return List.of();
-        }
+        return topic == null
+                ? List.of()
+                : List.of(record(topic, context.sourceRawKey(), context.sourceRawValue(), context, exception));
+    }
+
+    public static ProducerRecord<byte[], byte[]> record(
+            String topic,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            ErrorHandlerContext context,
+            Exception exception) {
         StringWriter stackTrace = new StringWriter();
         exception.printStackTrace(new PrintWriter(stackTrace));
 
@@ -48,8 +57,7 @@ public final class DeadLetters {
 
         // A producer refuses a negative timestamp, which a source record can have, but supplies a missing one.
         Long timestamp = context.timestamp() < 0 ? null : context.timestamp();
-        return List.of(new ProducerRecord<>(
-                topic, null, timestamp, context.sourceRawKey(), context.sourceRawValue(), headers));
+        return new ProducerRecord<>(topic, null, timestamp, key, value, headers);
     }
 
     private static void add(Headers headers, String name, @Nullable String text) {

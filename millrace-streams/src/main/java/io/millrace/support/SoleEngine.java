@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes sure that Apache's implementation of the API is not on the class path beside ours, since the two would mix. */
 public final class SoleEngine {
     /** Apache's main jar has this class. Its test jars do not, and neither does Millrace. */
-    private static final String APACHE_ONLY = "org.apache.kafka.streams.processor.internals.StreamThread";
+    private static final String APACHE_ONLY = "org.apache.kafka.streams.processor.internals.StreamTask";
 
     private static final @Nullable URL RIVAL = findRival();
 
@@ -29,7 +29,7 @@ public final class SoleEngine {
         ClassLoader ours = SoleEngine.class.getClassLoader();
         try {
             Class<?> rival = Class.forName(APACHE_ONLY, false, ours);
-            return Objects.equals(rival.getClassLoader(), ours) ? rival.getResource("StreamThread.class") : null;
+            return Objects.equals(rival.getClassLoader(), ours) ? rival.getResource("StreamTask.class") : null;
         } catch (ClassNotFoundException | LinkageError absent) {
             return null;
         }

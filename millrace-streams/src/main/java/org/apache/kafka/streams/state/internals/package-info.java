@@ -1,2 +1,2 @@
-/** The provider through which a queryable store type, built in or an application's own, finds a store's partitions. */
+/** What applications and libraries link against to build, configure and query stores. Not public API. */
 package org.apache.kafka.streams.state.internals;
