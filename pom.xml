@@ -40,7 +40,7 @@
     <slf4j.version>2.0.17</slf4j.version>
     <jmh.version>1.37</jmh.version>
     <!-- Packages that are no API, and get no Javadoc. -->
-    <javadoc.internal>*.internals,*.internals.*,io.millrace.*.*,*.checkpoint,*.dsl,*.group,*.guard,*.millrace.kafka,*.metrics,*.node,*.operator,*.plan,*.runtime,*.millrace.config,*.millrace.state,*.spi,*.support,*.task,*.time</javadoc.internal>
+    <javadoc.internal>*.internals,*.internals.*,io.millrace.*.*,*.checkpoint,*.dsl,*.group,*.guard,*.millrace.kafka,*.metrics,*.node,*.operator,*.plan,*.runtime,*.millrace.config,*.millrace.state,*.spi,*.support,*.task,*.time,*.trace</javadoc.internal>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:InlineMeSuggester:OFF -Xep:DoNotCallSuggester:OFF</errorprone.args>
   </properties>
 

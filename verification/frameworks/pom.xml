@@ -56,6 +56,7 @@
         <module>spring</module>
         <module>spring3</module>
         <module>quarkus</module>
+        <module>opentelemetry</module>
       </modules>
     </profile>
   </profiles>

@@ -60,6 +60,11 @@
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
+      <artifactId>millrace-test-utils</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.millrace</groupId>
       <artifactId>frameworks-basics</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -37,6 +37,7 @@ class LayeringTest {
             "checkpoint",
             "state",
             "metrics",
+            "trace",
             "time");
 
     /** The API classes that must call the engine, with their nested classes. */

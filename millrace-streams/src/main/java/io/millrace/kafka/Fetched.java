@@ -1,5 +1,6 @@
 package io.millrace.kafka;
 
+import io.millrace.trace.Tracer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,10 +26,10 @@ public record Fetched(TopicPartition partition, List<ConsumerRecord<byte[], byte
     static List<Fetched> of(ConsumerRecords<byte[], byte[]> polled) {
         Map<TopicPartition, OffsetAndMetadata> positions = polled.nextOffsets();
         List<Fetched> all = new ArrayList<>();
-        positions.forEach((partition, next) -> all.add(new Fetched(partition, polled.records(partition), next)));
+        positions.forEach((partition, next) -> all.add(new Fetched(partition, recordsOf(polled, partition), next)));
         // An interceptor that rebuilds the batch may have left the positions out.
         for (TopicPartition partition : polled.partitions()) {
-            List<ConsumerRecord<byte[], byte[]>> records = polled.records(partition);
+            List<ConsumerRecord<byte[], byte[]>> records = recordsOf(polled, partition);
             if (!positions.containsKey(partition) && !records.isEmpty()) {
                 ConsumerRecord<byte[], byte[]> last = records.get(records.size() - 1);
                 all.add(new Fetched(
@@ -36,6 +37,12 @@ public record Fetched(TopicPartition partition, List<ConsumerRecord<byte[], byte
             }
         }
         return all;
+    }
+
+    /** The agent takes each step of an iteration over the consumer's own list for the processing of a record. */
+    private static List<ConsumerRecord<byte[], byte[]>> recordsOf(
+            ConsumerRecords<byte[], byte[]> polled, TopicPartition partition) {
+        return Tracer.AGENT == null ? polled.records(partition) : List.copyOf(polled.records(partition));
     }
 
     /** What the records take of the heap. */

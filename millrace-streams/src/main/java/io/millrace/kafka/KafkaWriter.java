@@ -1,5 +1,6 @@
 package io.millrace.kafka;
 
+import io.millrace.trace.Tracer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -91,11 +92,12 @@ sealed class KafkaWriter implements Writer permits KafkaTransactionalWriter {
     @Override
     public final void sendSealed(ProducerRecord<byte[], byte[]> record, @Nullable SendFailureHandler onFailure) {
         Deliveries current = deliveries;
-        dispatch(
-                record,
-                sealedGuard,
-                onFailure == null ? current.tracked : current.judgedBy(onFailure, record, true),
-                onFailure == null);
+        Callback callback = onFailure == null ? current.tracked : current.judgedBy(onFailure, record, true);
+        if (Tracer.AGENT == null) {
+            dispatch(record, sealedGuard, callback, onFailure == null);
+        } else {
+            Tracer.AGENT.within(record.headers(), () -> dispatch(record, sealedGuard, callback, onFailure == null));
+        }
     }
 
     @Override

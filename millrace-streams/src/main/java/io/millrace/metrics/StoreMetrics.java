@@ -80,7 +80,8 @@ public final class StoreMetrics {
     /** For the store's owner. */
     public void wrote(long recordTimestampMs) {
         if (ages.isOn()) {
-            ages.record((double) (task.batchStartMs - recordTimestampMs), task.registry.time.milliseconds());
+            long nowMs = task.registry.time.milliseconds();
+            ages.record((double) (nowMs - recordTimestampMs), nowMs);
         }
     }
 }

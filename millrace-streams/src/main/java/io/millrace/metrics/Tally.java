@@ -58,6 +58,15 @@ public final class Tally {
         }
     }
 
+    void add(long events, double total, double lowest, double highest) {
+        if (on) {
+            count += events;
+            sum += total;
+            widen(lowest);
+            widen(highest);
+        }
+    }
+
     private void widen(double value) {
         if (value < least) {
             least = value;

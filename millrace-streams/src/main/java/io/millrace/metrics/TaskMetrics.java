@@ -1,6 +1,7 @@
 package io.millrace.metrics;
 
 import io.millrace.metrics.Board.Place;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -17,7 +18,7 @@ public final class TaskMetrics {
     public final Tally lateness;
     public final Tally enforced;
 
-    /** The wall-clock time at which the current batch began, from which the age of its records is taken. */
+    /** The wall-clock time at which the current batch began, from which the age of its records at their source is taken. */
     public long batchStartMs;
 
     final MetricsRegistry registry;
@@ -29,6 +30,7 @@ public final class TaskMetrics {
     private final Tally punctuations;
     private final Tally busy;
     private final List<LongSupplier> caches = new CopyOnWriteArrayList<>();
+    private final Map<String, Departures> departures = new LinkedHashMap<>();
     private @Nullable ThreadMetrics thread;
     private long busyMs;
     private long publishedAtMs = -1;
@@ -94,8 +96,23 @@ public final class TaskMetrics {
                 board.tally(node(node).with("stream-topic-metrics", "topic", topic), meter), topic, detailed);
     }
 
-    /** For a node at which records enter or leave the task. */
-    public Tally ages(String node) {
+    /** For a node without children. */
+    public Departures departures(String node) {
+        return departures.computeIfAbsent(node, name -> new Departures(ages(name)));
+    }
+
+    /** Follows each batch of records, and any other work that may have emitted some. */
+    public void endBatch() {
+        long nowMs = -1;
+        for (Departures node : departures.values()) {
+            if (!node.isEmpty()) {
+                nowMs = nowMs < 0 ? registry.time.milliseconds() : nowMs;
+                node.endBatch(nowMs);
+            }
+        }
+    }
+
+    private Tally ages(String node) {
         return board.tally(node(node), Meter.NODE_AGES);
     }
 
@@ -174,6 +191,7 @@ public final class TaskMetrics {
         }
         publishedAtMs = nowMs;
         buffered = bufferedRecords;
+        endBatch();
         board.publish();
     }
 }

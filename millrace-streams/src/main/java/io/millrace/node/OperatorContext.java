@@ -9,6 +9,7 @@ import io.millrace.time.EventClock;
 import io.millrace.time.Holder;
 import io.millrace.time.ProcessorTime;
 import io.millrace.time.Timing;
+import io.millrace.trace.Tracer;
 import java.util.function.Supplier;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.kstream.Window;
@@ -87,4 +88,8 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
             InputCursor origin, Record<?, ?> record, byte[] keyBytes, byte @Nullable [] valueBytes, Exception cause);
 
     TaskMetrics meters();
+
+    /** Null unless the task is traced. */
+    @Nullable
+    Tracer tracer();
 }

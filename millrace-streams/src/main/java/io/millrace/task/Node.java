@@ -1,6 +1,6 @@
 package io.millrace.task;
 
-import io.millrace.metrics.Tally;
+import io.millrace.metrics.Departures;
 import io.millrace.metrics.TaskMetrics;
 import io.millrace.node.Operator;
 import io.millrace.node.Receiver;
@@ -22,9 +22,8 @@ final class Node<K, V> implements Receiver<K, V> {
     private final boolean sharesHeaders;
     private final InputCursor input;
     private final Failures failures;
-    private final TaskMetrics meters;
     /** Only a node without children has them. */
-    private final @Nullable Tally ages;
+    private final @Nullable Departures departures;
 
     private @Nullable Operator<K, V> operator;
 
@@ -33,8 +32,7 @@ final class Node<K, V> implements Receiver<K, V> {
         this.sharesHeaders = !planned.readsAlone();
         this.input = input;
         this.failures = failures;
-        this.meters = meters;
-        this.ages = planned.children().isEmpty() ? meters.ages(name) : null;
+        this.departures = planned.children().isEmpty() ? meters.departures(name) : null;
     }
 
     /** Hands each record to all the nodes in turn. */
@@ -61,8 +59,8 @@ final class Node<K, V> implements Receiver<K, V> {
                     "Node " + name + " is not running. Forward from process() or a punctuator, not from init().");
         }
         received++;
-        if (ages != null) {
-            ages.add((double) (meters.batchStartMs - timestampMs));
+        if (departures != null) {
+            departures.add(timestampMs);
         }
         long outerTimestampMs = input.timestamp();
         Headers outerHeaders = input.headers();

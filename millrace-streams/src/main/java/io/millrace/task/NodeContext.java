@@ -13,6 +13,7 @@ import io.millrace.time.EventClock;
 import io.millrace.time.Holder;
 import io.millrace.time.ProcessorTime;
 import io.millrace.time.Punctuations;
+import io.millrace.trace.Tracer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -168,7 +169,8 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
         Punctuations schedules = type == PunctuationType.STREAM_TIME && time != null && time.followsWatermark()
                 ? time.punctuations()
                 : task.punctuations(type);
-        return schedules.add(firstDueMs, intervalMs, timeMs -> task.punctuate(nodeName(), punctuator, timeMs));
+        Punctuator traced = task.spans == null ? punctuator : task.spans.punctuator(nodeName(), punctuator);
+        return schedules.add(firstDueMs, intervalMs, timeMs -> task.punctuate(nodeName(), traced, timeMs));
     }
 
     private static long intervalMs(Duration interval) {
@@ -233,6 +235,11 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     @Override
     public void betweenBatches(Runnable action) {
         task.chores.add(action);
+    }
+
+    @Override
+    public @Nullable Tracer tracer() {
+        return task.spans == null ? null : task.spans.tracer;
     }
 
     @Override

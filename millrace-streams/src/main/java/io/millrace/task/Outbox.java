@@ -1,5 +1,6 @@
 package io.millrace.task;
 
+import io.millrace.trace.Tracer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.streams.errors.ProductionExceptionHandler;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,11 @@ public interface Outbox {
     /** Whether it holds as much as one commit should take, so that the task should pause. */
     default boolean isFull() {
         return false;
+    }
+
+    /** Null unless the work that leads to its records is to be traced. */
+    default @Nullable Tracer tracer() {
+        return null;
     }
 
     /** The application's verdict on one record that could not be written. */

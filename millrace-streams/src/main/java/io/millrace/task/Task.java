@@ -3,6 +3,7 @@ package io.millrace.task;
 import io.millrace.checkpoint.InputPosition;
 import io.millrace.checkpoint.TaskProgress;
 import io.millrace.metrics.TaskMetrics;
+import io.millrace.node.Receiver;
 import io.millrace.plan.NodeSpec;
 import io.millrace.plan.TimeFlows;
 import io.millrace.state.LogPosition;
@@ -15,6 +16,7 @@ import io.millrace.time.TimeFlow;
 import io.millrace.time.TimeReport;
 import io.millrace.time.TimedOperators;
 import io.millrace.time.Timekeeper;
+import io.millrace.trace.Tracer;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -51,6 +53,10 @@ public final class Task implements AutoCloseable {
 
     final TimedOperators times;
     final Outbox outbox;
+
+    /** Null unless it is traced. */
+    final @Nullable TaskSpans spans;
+
     final Chores chores = new Chores();
     final Map<String, Object> shared = new HashMap<>();
     long nowMs;
@@ -83,6 +89,8 @@ public final class Task implements AutoCloseable {
 
         this.emittedMs = new HashMap<>(from.emittedMs());
         this.outbox = outbox;
+        Tracer tracer = outbox.tracer();
+        this.spans = tracer == null ? null : new TaskSpans(tracer, stores);
         this.flow = flow;
         this.state = stores.state();
         this.meters = stores.meters;
@@ -164,11 +172,12 @@ public final class Task implements AutoCloseable {
     }
 
     private <K, V> InputQueue<K, V> queueFor(TopicPartition partition, NodeSpec.Source<K, V> source) {
+        Receiver<K, V> out = wiring.<K, V>contextOf(source.name()).out();
         return new InputQueue<>(
                 partition,
                 source.name(),
                 new SourceReader<>(source, stores, config.timestampExtractor, failures),
-                wiring.<K, V>contextOf(source.name()).out(),
+                spans == null ? out : spans.source(out),
                 stores.input,
                 horizon,
                 EventClock.ofPartition(horizon, flow.isVouchedFor(source.name(), partition.topic())),
@@ -266,6 +275,7 @@ public final class Task implements AutoCloseable {
             throw reported(e);
         }
         stores.input.dropBytes();
+        meters.endBatch();
         return processed;
     }
 
@@ -498,6 +508,7 @@ public final class Task implements AutoCloseable {
         intact = false;
         try {
             T result = work.get();
+            meters.endBatch();
             intact = true;
             return result;
         } catch (RuntimeException e) {

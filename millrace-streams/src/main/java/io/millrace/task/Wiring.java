@@ -1,5 +1,6 @@
 package io.millrace.task;
 
+import io.millrace.node.Operator;
 import io.millrace.node.OperatorFactory;
 import io.millrace.plan.NodeSpec;
 import io.millrace.plan.PlannedNode;
@@ -36,8 +37,9 @@ final class Wiring {
         for (int i = 0; i < planned.size(); i++) {
             PlannedNode node = planned.get(i);
             if (node.spec() instanceof NodeSpec.Sink<?, ?> sink) {
-                nodes.get(i)
-                        .start(new SinkWriter<>(
+                start(
+                        i,
+                        new SinkWriter<>(
                                 (NodeSpec.Sink<Object, Object>) sink,
                                 task.stores,
                                 task.outbox,
@@ -46,14 +48,21 @@ final class Wiring {
             } else if (node.spec() instanceof NodeSpec.Step step) {
                 NodeContext<Object, Object> context = contextOf(node);
                 try {
-                    nodes.get(i)
-                            .start(((OperatorFactory<Object, Object, Object, Object>) step.factory())
+                    start(
+                            i,
+                            ((OperatorFactory<Object, Object, Object, Object>) step.factory())
                                     .create(context, context.out()));
                 } catch (Exception e) {
                     throw new StreamsException("failed to initialize processor " + step.name(), e, task.id());
                 }
             }
         }
+    }
+
+    private void start(int index, Operator<Object, Object> operator) {
+        Node<Object, Object> node = nodes.get(index);
+        boolean hasStores = !planned.get(index).stores().isEmpty();
+        node.start(task.spans == null ? operator : task.spans.operator(node.name, hasStores, operator));
     }
 
     private NodeContext<Object, Object> contextOf(PlannedNode node) {

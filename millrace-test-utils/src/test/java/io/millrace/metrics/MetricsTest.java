@@ -20,6 +20,7 @@ import org.apache.kafka.common.metrics.Sensor;
 import org.apache.kafka.common.metrics.Sensor.RecordingLevel;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsMetrics;
 import org.apache.kafka.streams.TestInputTopic;
@@ -31,6 +32,7 @@ import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Produced;
 import org.apache.kafka.streams.kstream.Suppressed;
 import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.processor.TaskId;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.test.TestRecord;
@@ -93,6 +95,45 @@ class MetricsTest {
         assertThat(value(TOPIC, "in", "bytes-consumed-total")).isEqualTo(25.0 + 25 + 27);
         assertThat(value(TOPIC, "to-a", "records-produced-total")).isEqualTo(2.0);
         assertThat(value(TOPIC, "to-b", "bytes-produced-total")).isEqualTo(29.0);
+    }
+
+    @Test
+    void aRecordsAgeAtItsSinkIncludesTheTimeSpentOnIt() {
+        long[] nowMs = {1_000};
+        try (Metrics metrics = new Metrics(new MockTime(nowMs))) {
+            TaskMetrics task = new TaskMetrics(new MetricsRegistry(metrics, new MockTime(nowMs)), new TaskId(0, 0));
+            Departures sink = task.departures("sink");
+            task.show();
+            sink.add(900);
+            sink.add(700);
+            nowMs[0] += 200;
+            task.endBatch();
+            nowMs[0] += 50;
+            task.publish(nowMs[0], 0);
+
+            assertThat(metrics.metrics().values())
+                    .filteredOn(metric -> metric.metricName().name().startsWith("record-e2e-latency"))
+                    .extracting(metric -> metric.metricValue())
+                    .containsExactlyInAnyOrder(300.0, 400.0, 500.0);
+        }
+    }
+
+    @SuppressWarnings("ArrayRecordComponent") // The test moves it.
+    private record MockTime(long[] nowMs) implements Time {
+        @Override
+        public long milliseconds() {
+            return nowMs[0];
+        }
+
+        @Override
+        public long nanoseconds() {
+            return nowMs[0] * 1_000_000;
+        }
+
+        @Override
+        public void sleep(long ms) {
+            nowMs[0] += ms;
+        }
     }
 
     @Test

@@ -11,6 +11,8 @@ import io.millrace.support.DefaultSerdes;
 import io.millrace.time.DueTimes;
 import io.millrace.time.EventClock;
 import io.millrace.time.Holder;
+import io.millrace.trace.Tracer;
+import io.millrace.trace.WaitingContexts;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
@@ -41,6 +43,9 @@ final class Unmatched<K, L, R, V> implements Holder {
     private final Receiver<K, V> out;
     private final long graceMs;
 
+    /** Null unless the task is traced. */
+    private final @Nullable WaitingContexts traces;
+
     /** The span of the side whose records wait longer, and that of the other. */
     private final JoinSpan longer;
 
@@ -70,6 +75,8 @@ final class Unmatched<K, L, R, V> implements Holder {
         this.longer = left.afterMs() >= right.afterMs() ? left : right;
         this.shorter = left.afterMs() >= right.afterMs() ? right : left;
         this.out = out;
+        Tracer tracer = context.tracer();
+        this.traces = tracer == null ? null : new WaitingContexts(tracer);
         context.holdBy(clock, this);
     }
 
@@ -110,6 +117,9 @@ final class Unmatched<K, L, R, V> implements Holder {
         byte[] before = row == null ? EMPTY_LIST : Objects.requireNonNull(row.value());
         ByteBuffer list = ByteBuffer.allocate(before.length + Integer.BYTES + 1 + valueBytes.length);
         list.put(before).putInt(1 + valueBytes.length).put(side.code).put(valueBytes);
+        if (traces != null) {
+            traces.keep(rowKey, list.getInt(COUNT_AT), headers);
+        }
         list.putInt(COUNT_AT, list.getInt(COUNT_AT) + 1);
         rows.put(rowKey, list.array(), timestampMs, Row.NO_HEADERS);
         all.add(timestampMs);
@@ -122,7 +132,13 @@ final class Unmatched<K, L, R, V> implements Holder {
     void remove(Side side, K key, long partnerMs, long timestampMs, Headers headers) {
         if (join.kind().keeps(side) && partnerMs >= all.firstMs()) {
             byte[] rowKey = rowKey(side, key, partnerMs, headers);
-            if (rows.get(rowKey) != null) {
+            Row row = rows.get(rowKey);
+            if (row != null) {
+                if (traces != null) {
+                    traces.forget(
+                            rowKey,
+                            ByteBuffer.wrap(Objects.requireNonNull(row.value())).getInt(COUNT_AT));
+                }
                 rows.put(rowKey, null, timestampMs, Row.NO_HEADERS);
             }
         }
@@ -152,7 +168,7 @@ final class Unmatched<K, L, R, V> implements Holder {
         byte[] list = Objects.requireNonNull(row.value());
         // Deleted first: if the application skips failures, one bad row must not fail every later input.
         rows.put(rowKey, null, inputMs, Row.NO_HEADERS);
-        emit(Arrays.copyOfRange(rowKey, KEY_AT, rowKey.length), list, timeOf(row), headers, out);
+        emit(rowKey, list, timeOf(row), headers, out);
     }
 
     private void visit(long fromMs, long toMs, Predicate<Row> visitor) {
@@ -164,9 +180,11 @@ final class Unmatched<K, L, R, V> implements Holder {
         return ByteBuffer.wrap(row.key()).getLong();
     }
 
-    private void emit(byte[] keyBytes, byte[] listBytes, long timestampMs, Headers headers, Receiver<K, V> out) {
+    private void emit(byte[] rowKey, byte[] listBytes, long timestampMs, Headers closing, Receiver<K, V> out) {
+        byte[] keyBytes = Arrays.copyOfRange(rowKey, KEY_AT, rowKey.length);
         ByteBuffer list = ByteBuffer.wrap(listBytes).position(EMPTY_LIST.length);
-        while (list.hasRemaining()) {
+        for (int index = 0; list.hasRemaining(); index++) {
+            Headers headers = traces == null ? closing : traces.take(rowKey, index, closing);
             byte[] value = new byte[list.getInt() - 1];
             Side side = Side.of(list.get());
             list.get(value);

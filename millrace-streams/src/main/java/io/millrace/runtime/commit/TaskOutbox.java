@@ -1,6 +1,7 @@
 package io.millrace.runtime.commit;
 
 import io.millrace.task.Outbox;
+import io.millrace.trace.Tracer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,10 @@ final class TaskOutbox implements Outbox {
     public void send(ProducerRecord<byte[], byte[]> record, @Nullable SendFailureHandler onFailure) {
         if (output.isTransactional(record.topic()) && (keepsRecords || output.mayHaveTransactions())) {
             keepsRecords = true;
+            if (Tracer.AGENT != null) {
+                // Another thread sends it.
+                Tracer.AGENT.mark(record.headers());
+            }
             output.countWaiting(waiting.add(record, onFailure));
         } else {
             sentAtOnce = true;
@@ -38,6 +43,11 @@ final class TaskOutbox implements Outbox {
     @Override
     public boolean isFull() {
         return output.isFull();
+    }
+
+    @Override
+    public @Nullable Tracer tracer() {
+        return Tracer.find();
     }
 
     int waitingRecords() {
@@ -64,7 +74,8 @@ final class TaskOutbox implements Outbox {
         if (keepsRecords && !output.mayHaveTransactions()) {
             keepsRecords = false;
             try (RecordBuffer kept = takeWaiting()) {
-                kept.forEach((index, record, onFailure) -> send(record, onFailure));
+                kept.forEach((index, record, onFailure) ->
+                        Tracer.sendWithin(record.headers(), () -> send(record, onFailure)));
             }
         }
     }
