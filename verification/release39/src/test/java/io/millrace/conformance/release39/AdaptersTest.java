@@ -59,8 +59,15 @@ class AdaptersTest {
 
     private void compare(Release millrace, String application, int seeds) throws Exception {
         for (long seed = 0; seed < seeds; seed++) {
-            List<String> expected = OLD.run(application, seed, directory.resolve("old" + application + seed));
             List<String> actual = millrace.run(application, seed, directory.resolve("new" + application + seed));
+            List<String> expected;
+            try {
+                expected = OLD.run(application, seed, directory.resolve("old" + application + seed));
+            } catch (RuntimeException e) {
+                // The optimizer of Kafka Streams fails on a few valid topologies, which Millrace has just run.
+                assertThat(e).hasMessageContaining("null keyChangingChild");
+                continue;
+            }
             assertThat(expected).hasSizeGreaterThan(1);
             int line = Arrays.mismatch(expected.toArray(), actual.toArray());
             if (line >= 0) {
