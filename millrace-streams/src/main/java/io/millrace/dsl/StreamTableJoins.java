@@ -6,6 +6,7 @@ import io.millrace.operator.StoredView;
 import io.millrace.operator.TableView;
 import io.millrace.operator.join.JoinKind;
 import io.millrace.operator.join.LookupJoin;
+import io.millrace.state.typed.BuiltInSupplier;
 import io.millrace.support.Durations;
 import io.millrace.time.Timing;
 import java.util.List;
@@ -102,7 +103,7 @@ final class StreamTableJoins {
                                         .timed(LookupJoin.timing(graceMs, buffer)
                                                 .lookingUp(table.node.name)))
                         .bringing(Stores.keyValueStoreBuilder(
-                                Stores.persistentKeyValueStore(buffer), Serdes.ByteArray(), Serdes.ByteArray()));
+                                BuiltInSupplier.graceBuffer(buffer), Serdes.ByteArray(), Serdes.ByteArray()));
             }
             return new DslStream<>(dsl, node.using(view.stores()), keys, null, false);
         }

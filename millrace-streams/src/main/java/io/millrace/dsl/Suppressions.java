@@ -5,6 +5,7 @@ import io.millrace.operator.Change;
 import io.millrace.operator.TableOutput;
 import io.millrace.operator.suppress.Suppress;
 import io.millrace.operator.window.WindowRule;
+import io.millrace.state.typed.BuiltInSupplier;
 import io.millrace.support.Suppression;
 import io.millrace.support.SuppressionBuffer;
 import java.util.List;
@@ -51,9 +52,8 @@ final class Suppressions {
                                     .isPresent();
                     KeyValueBytesStoreSupplier supplier = !spills
                             ? Stores.inMemoryKeyValueStore(storeName)
-                            : format == DslStoreFormat.HEADERS
-                                    ? Stores.persistentTimestampedKeyValueStoreWithHeaders(storeName)
-                                    : Stores.persistentKeyValueStore(storeName);
+                            : BuiltInSupplier.buffer(
+                                    storeName, format == DslStoreFormat.HEADERS ? format : DslStoreFormat.PLAIN);
                     return format == DslStoreFormat.HEADERS
                             ? Stores.timestampedKeyValueStoreWithHeadersBuilder(
                                     supplier, table.keySerde, table.valueSerde)

@@ -3,8 +3,10 @@ package io.millrace.dsl;
 import io.millrace.node.OperatorFactory;
 import io.millrace.operator.Change;
 import io.millrace.operator.window.Trigger;
+import io.millrace.state.typed.BuiltInSupplier;
 import io.millrace.time.Timing;
 import java.util.List;
+import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Named;
@@ -45,7 +47,7 @@ public final class TriggerSteps {
                         null,
                         (suppliers, format) -> Stores.keyValueStoreBuilder(
                                 windowed.store().isPersistent(suppliers, format)
-                                        ? Stores.persistentKeyValueStore(storeName)
+                                        ? BuiltInSupplier.buffer(storeName, DslStoreFormat.PLAIN)
                                         : Stores.inMemoryKeyValueStore(storeName),
                                 windowed.keySerde(),
                                 table.valueSerde))

@@ -34,7 +34,7 @@ final class UnloggedStores {
 
     UnloggedStores(Path directory) {
         this.directory = directory;
-        this.file = directory.resolve("stores");
+        this.file = LocalFiles.ofProcess(directory).resolve("stores");
     }
 
     /**
@@ -89,31 +89,28 @@ final class UnloggedStores {
                         : "0".equals(next.getProperty(key));
                 int from = Integer.parseInt(last.getProperty(SUBTOPOLOGY + store, ""));
                 for (TaskId task : tasks) {
-                    Path files = filesOf(store, task);
-                    if (task.subtopology() == from && Files.exists(files)) {
-                        if (kept) {
-                            int to = Integer.parseInt(next.getProperty(SUBTOPOLOGY + store));
-                            move(files, store, new TaskId(to, task.partition()));
-                        } else {
-                            FileTrees.delete(files);
-                        }
+                    if (task.subtopology() == from && kept) {
+                        int to = Integer.parseInt(next.getProperty(SUBTOPOLOGY + store));
+                        move(filesOf(store, task), filesOf(store, new TaskId(to, task.partition())));
+                    } else if (task.subtopology() == from) {
+                        filesOf(store, task).forEach(FileTrees::delete);
                     }
                 }
             }
         }
     }
 
-    private void move(Path files, String store, TaskId task) throws IOException {
-        Path target = filesOf(store, task);
-        if (!target.equals(files)) {
-            LocalFiles.createPrivate(LocalFiles.ours(directory.resolve(task.toString())));
-            FileTrees.delete(target);
-            Files.move(files, target, StandardCopyOption.ATOMIC_MOVE);
+    private static void move(List<Path> places, List<Path> targets) {
+        for (int i = 0; i < places.size(); i++) {
+            if (!places.equals(targets) && Files.exists(places.get(i))) {
+                FileTrees.delete(targets.get(i));
+                LocalFiles.move(places.get(i), targets.get(i));
+            }
         }
     }
 
-    private Path filesOf(String store, TaskId task) {
-        return LocalFiles.databaseOf(directory.resolve(task.toString()), store);
+    private List<Path> filesOf(String store, TaskId task) {
+        return LocalFiles.placesOf(directory.resolve(task.toString()), store);
     }
 
     private List<TaskId> tasks() throws IOException {
@@ -136,7 +133,8 @@ final class UnloggedStores {
     }
 
     private void write(Properties fields) throws IOException {
-        Path next = directory.resolve("stores.next");
+        LocalFiles.createPrivate(LocalFiles.ofProcess(directory));
+        Path next = file.resolveSibling("stores.next");
         try (OutputStream out = Files.newOutputStream(
                 next, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC)) {
             fields.store(out, null);

@@ -6,14 +6,28 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 
-/** Our files in a task's directory. Whatever else is there belongs to users' own stores. */
+/** The files in a task's directory: ours, and those that we share with Kafka Streams. The rest belong to users' own stores. */
 public final class LocalFiles {
+    public static final String CHECKPOINT = ".checkpoint";
+
     private static final String OURS = ".millrace";
+    private static final String SHARED = "rocksdb";
 
     private LocalFiles() {}
+
+    /** Our files in an application's directory that belong to no task. */
+    public static Path ofProcess(Path applicationDirectory) {
+        return applicationDirectory.resolve("millrace");
+    }
 
     public static Path ours(Path taskDirectory) {
         return taskDirectory.resolve(OURS);
@@ -21,6 +35,76 @@ public final class LocalFiles {
 
     public static Path databaseOf(Path taskDirectory, String store) {
         return ours(taskDirectory).resolve(URLEncoder.encode(store, StandardCharsets.UTF_8) + ".db");
+    }
+
+    /** Where both engines keep a key-value store, and Kafka Streams a versioned one. */
+    public static Path sharedDatabaseOf(Path taskDirectory, String store) {
+        return taskDirectory.resolve(SHARED).resolve(fileNameOf(store));
+    }
+
+    /** Where the progress of a shared database is while that is closed. */
+    public static Path progressOf(Path taskDirectory, String store) {
+        return ours(taskDirectory).resolve(URLEncoder.encode(store, StandardCharsets.UTF_8) + ".progress");
+    }
+
+    /** All places that may hold a built-in store. */
+    public static List<Path> placesOf(Path taskDirectory, String store) {
+        return List.of(
+                databaseOf(taskDirectory, store),
+                progressOf(taskDirectory, store),
+                sharedDatabaseOf(taskDirectory, store));
+    }
+
+    /** Lists ours and the shared ones. */
+    public static List<Path> databasesIn(Path taskDirectory) {
+        return Stream.concat(
+                        FileTrees.children(ours(taskDirectory)).stream()
+                                .filter(file -> file.toString().endsWith(".db")),
+                        FileTrees.children(taskDirectory.resolve(SHARED)).stream())
+                .filter(database -> Files.exists(database.resolve("CURRENT")))
+                .toList();
+    }
+
+    /** The positions of users' own stores. */
+    public static Path registeredOf(Path taskDirectory) {
+        return ours(taskDirectory).resolve("registered");
+    }
+
+    /** How far a closed task has come, for the group's leader. */
+    public static Path positionOf(Path taskDirectory) {
+        return ours(taskDirectory).resolve("position");
+    }
+
+    /** Is there if a start was refused because Kafka Streams had not closed the task. */
+    public static Path refusalOf(Path taskDirectory) {
+        return ours(taskDirectory).resolve("refused");
+    }
+
+    /** The name itself, as in Kafka Streams, unless that would lead out of its directory or be no name of a file. */
+    public static String fileNameOf(String store) {
+        return store.matches("\\.*|" + OURS + "|.*[/\\\\\\x00].*")
+                ? "%" + URLEncoder.encode(store, StandardCharsets.UTF_8)
+                : store;
+    }
+
+    /** After a kill, the file has its old content or the new. */
+    public static void replace(Path file, byte[] content) {
+        try {
+            createPrivate(Objects.requireNonNull(file.getParent()));
+            Path draft = Files.write(file.resolveSibling(file.getFileName() + ".tmp"), content);
+            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw failure(file, e);
+        }
+    }
+
+    public static void move(Path from, Path to) {
+        try {
+            createPrivate(Objects.requireNonNull(to.getParent()));
+            Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw failure(from, e);
+        }
     }
 
     public static void createPrivate(Path directory) {
@@ -36,8 +120,21 @@ public final class LocalFiles {
         }
     }
 
-    public static void deleteUsersFiles(Path taskDirectory) {
-        FileTrees.delete(taskDirectory, path -> !path.equals(taskDirectory) && !path.startsWith(ours(taskDirectory)));
+    /** Whether the directory holds anything that is neither ours nor shared. */
+    public static boolean hasUsersFiles(Path taskDirectory) {
+        return !usersFiles(taskDirectory).isEmpty();
+    }
+
+    /** The files of the users' stores that are named may also lie among the shared databases. */
+    public static void deleteUsersFiles(Path taskDirectory, Collection<String> stores) {
+        usersFiles(taskDirectory).forEach(FileTrees::delete);
+        stores.forEach(store -> FileTrees.delete(sharedDatabaseOf(taskDirectory, store)));
+    }
+
+    private static List<Path> usersFiles(Path taskDirectory) {
+        return FileTrees.children(taskDirectory).stream()
+                .filter(file -> !Set.of(OURS, SHARED, CHECKPOINT).contains(String.valueOf(file.getFileName())))
+                .toList();
     }
 
     public static ProcessorStateException failure(Path path, Exception cause) {

@@ -11,6 +11,12 @@ import org.apache.kafka.common.Uuid;
  * @param fromFirstRelease whether release 0.1.0 saved it, which did not record that it had met gaps in the log
  */
 public record LogPosition(long nextOffset, Uuid topicId, long caughtUpAtMs, boolean fromFirstRelease) {
+    /** In place of a time: the state may have missed deletions, and whoever finds it must rebuild it. */
+    public static final long IN_DOUBT = -1;
+
+    /** In place of an id, which the files of Kafka Streams do not have. Kafka gives this one to no application's topic. */
+    public static final Uuid ANY_TOPIC = Uuid.ONE_UUID;
+
     public LogPosition(long nextOffset, Uuid topicId, long caughtUpAtMs) {
         this(nextOffset, topicId, caughtUpAtMs, false);
     }

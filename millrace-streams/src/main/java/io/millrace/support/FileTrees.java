@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.errors.ProcessorStateException;
@@ -24,6 +25,14 @@ public final class FileTrees {
         } catch (IOException | UncheckedIOException e) {
             throw new ProcessorStateException("Cannot read %s. Check its permissions.".formatted(tree), e);
         }
+    }
+
+    /** In the order of their names. */
+    public static List<Path> children(Path directory) {
+        return Stream.of(Objects.requireNonNullElse(directory.toFile().list(), new String[0]))
+                .sorted()
+                .map(directory::resolve)
+                .toList();
     }
 
     public static void delete(Path tree) {

@@ -53,6 +53,7 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
         TaskStores opened = new TaskStores(id, subtopology, environment);
         try {
             subtopology.stores().forEach(opened::open);
+            opened.state.allOpened();
             opened.meters.show();
         } catch (RuntimeException e) {
             Closing.all(e, List.of(opened::close));

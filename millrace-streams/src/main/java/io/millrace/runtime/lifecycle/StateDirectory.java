@@ -1,5 +1,6 @@
 package io.millrace.runtime.lifecycle;
 
+import io.millrace.state.LocalFiles;
 import io.millrace.support.FileTrees;
 import java.io.IOException;
 import java.io.StringReader;
@@ -12,6 +13,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
@@ -30,10 +32,10 @@ import org.apache.kafka.streams.processor.TaskId;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** The directory of one process: its lock, and the file that keeps its id from one run to the next. */
+/** The directory of one process, which is the same as in Kafka Streams: its lock, and the file that keeps its id from one run to the next. */
 public final class StateDirectory implements AutoCloseable {
     private static final String VERSION = "1";
-    private static final String GLOBAL = "global";
+    static final String GLOBAL = "global";
     private static final Pattern TASK = Pattern.compile("\\d{1,9}_\\d{1,9}");
     /** Closing any channel of a file drops the process's lock on it, so a second one must not even be opened. */
     private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
@@ -48,11 +50,29 @@ public final class StateDirectory implements AutoCloseable {
     private record Lock(Path realPath, FileChannel channel, Object file) {}
 
     private StateDirectory(StreamsConfig config) {
-        this.path = Path.of(
-                config.getString(StreamsConfig.STATE_DIR_CONFIG),
-                config.getString(StreamsConfig.APPLICATION_ID_CONFIG),
-                "millrace");
-        this.groupWrites = config.getBoolean(StreamsConfig.ALLOW_OS_GROUP_WRITE_ACCESS_CONFIG);
+        this(
+                Path.of(
+                        config.getString(StreamsConfig.STATE_DIR_CONFIG),
+                        config.getString(StreamsConfig.APPLICATION_ID_CONFIG)),
+                config.getBoolean(StreamsConfig.ALLOW_OS_GROUP_WRITE_ACCESS_CONFIG));
+    }
+
+    private StateDirectory(Path path, boolean groupWrites) {
+        this.path = path;
+        this.groupWrites = groupWrites;
+    }
+
+    /** Takes the directory of an application that is not running, and leaves its permissions as they are. */
+    static StateDirectory take(Path path) {
+        StateDirectory directory = new StateDirectory(path, false);
+        try {
+            directory.lock();
+            Predecessors.settle(path);
+            return directory;
+        } catch (StreamsException e) {
+            directory.close();
+            throw e;
+        }
     }
 
     /**
@@ -63,6 +83,8 @@ public final class StateDirectory implements AutoCloseable {
         StateDirectory directory = new StateDirectory(config);
         try {
             directory.lock();
+            directory.restrictAccess();
+            Predecessors.settle(directory.path);
             directory.readProcessFile();
         } catch (StreamsException e) {
             directory.close();
@@ -123,6 +145,7 @@ public final class StateDirectory implements AutoCloseable {
         close();
         try {
             lock();
+            restrictAccess();
         } catch (StreamsException e) {
             close();
             // The next call tries again.
@@ -147,25 +170,28 @@ public final class StateDirectory implements AutoCloseable {
     }
 
     private synchronized void writeProcessFile() {
-        Path next = path.resolve("process.next");
+        Path next = processFile().resolveSibling("process.next");
         try {
-            Files.createDirectories(path);
+            Files.createDirectories(LocalFiles.ofProcess(path));
             Files.writeString(
                     next,
                     "version=%s\nid=%s\nthreads=%s\n".formatted(VERSION, processId, highestThread),
                     StandardOpenOption.CREATE,
                     StandardOpenOption.TRUNCATE_EXISTING,
                     StandardOpenOption.SYNC);
-            Files.move(next, path.resolve("process"), StandardCopyOption.ATOMIC_MOVE);
+            Files.move(next, processFile(), StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
             throw unusable(e);
         }
     }
 
+    private Path processFile() {
+        return LocalFiles.ofProcess(path).resolve("process");
+    }
+
     private synchronized void lock() {
         try {
             Files.createDirectories(path);
-            restrictAccess();
             Path realPath = path.toRealPath();
             if (!LOCKED.add(realPath)) {
                 throw inUse();
@@ -203,7 +229,7 @@ public final class StateDirectory implements AutoCloseable {
     }
 
     private synchronized void readProcessFile() {
-        Path file = path.resolve("process");
+        Path file = processFile();
         if (!Files.exists(file)) {
             return;
         }
@@ -249,13 +275,19 @@ public final class StateDirectory implements AutoCloseable {
     }
 
     private void deleteState(Predicate<Path> obsolete) {
-        tasksIn(path).stream()
-                .map(task -> path.resolve(task.toString()))
+        Stream.concat(
+                        taskDirectoriesIn(path).stream(),
+                        Stream.of(Predecessors.supersededIn(path)).filter(Files::exists))
                 .filter(obsolete)
                 .forEach(FileTrees::delete);
-        if (Files.exists(path.resolve(GLOBAL)) && obsolete.test(path.resolve(GLOBAL))) {
-            FileTrees.delete(path.resolve(GLOBAL));
-        }
+    }
+
+    /** With that of the global stores. */
+    static List<Path> taskDirectoriesIn(Path directory) {
+        return Stream.concat(tasksIn(directory).stream().map(TaskId::toString), Stream.of(GLOBAL))
+                .map(directory::resolve)
+                .filter(Files::isDirectory)
+                .toList();
     }
 
     public static Set<TaskId> tasksIn(Path directory) {

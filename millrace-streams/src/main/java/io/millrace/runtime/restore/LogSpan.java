@@ -69,11 +69,11 @@ public record LogSpan(Uuid topicId, long start, long end, long tombstoneLifeMs) 
      * @param isChangelog whether the log has all that the state should have. An input topic need not.
      */
     Optional<String> objectionTo(LogPosition position, boolean isChangelog, long nowMs) {
-        if (!position.topicId().equals(topicId)) {
+        if (!position.topicId().equals(topicId) && !position.topicId().equals(LogPosition.ANY_TOPIC)) {
             return Optional.of("the topic has been recreated");
         }
         // Release 0.1.0 marked its doubt only by an old position short of the end. The gaps may lie before that.
-        boolean inDoubt = position.caughtUpAtMs() == Replay.IN_DOUBT
+        boolean inDoubt = position.caughtUpAtMs() == LogPosition.IN_DOUBT
                 || (position.fromFirstRelease()
                         && position.nextOffset() < end
                         && nowMs - position.caughtUpAtMs() > tombstoneLifeMs);

@@ -19,7 +19,7 @@ final class PositionFile {
     private final Path file;
 
     PositionFile(Path taskDirectory) {
-        this.file = LocalFiles.ours(taskDirectory).resolve("position");
+        this.file = LocalFiles.positionOf(taskDirectory);
     }
 
     long read() {

@@ -23,9 +23,6 @@ import org.slf4j.LoggerFactory;
 public final class Replay {
     private static final Logger LOG = LoggerFactory.getLogger(Replay.class);
 
-    /** In place of a position's time: the state may have missed deletions, and whoever finds it must rebuild it. */
-    static final long IN_DOUBT = -1;
-
     public enum Phase {
         LOADING,
         /** The log must be read again from {@link #position}, and given to {@link #recount}. */
@@ -159,7 +156,9 @@ public final class Replay {
 
     public LogPosition reached() {
         return new LogPosition(
-                phase == Phase.RECOUNTING ? span.end() : position, span.topicId(), inDoubt ? IN_DOUBT : caughtUpAtMs);
+                phase == Phase.RECOUNTING ? span.end() : position,
+                span.topicId(),
+                inDoubt ? LogPosition.IN_DOUBT : caughtUpAtMs);
     }
 
     void suspend() {

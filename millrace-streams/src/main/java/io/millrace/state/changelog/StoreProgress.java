@@ -57,6 +57,12 @@ public final class StoreProgress {
         current.offset = Math.max(current.offset, input.offset());
     }
 
+    /** The same for a record that another engine has processed. */
+    public void reflect(TopicPartition input, long offset) {
+        InputOffset known = offsetOf(input);
+        known.offset = Math.max(known.offset, offset);
+    }
+
     private InputOffset offsetOf(TopicPartition partition) {
         return inputs.computeIfAbsent(partition, InputOffset::new);
     }

@@ -8,6 +8,8 @@ import io.millrace.state.LocalFiles;
 import io.millrace.state.LogPosition;
 import io.millrace.state.RecordRestoreCallback;
 import io.millrace.state.StoreLog;
+import io.millrace.state.apache.Marks;
+import io.millrace.state.apache.TaskOffsets;
 import io.millrace.state.changelog.SealedRecords;
 import io.millrace.state.changelog.StoreProgress;
 import io.millrace.support.Closing;
@@ -22,9 +24,11 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -49,7 +53,6 @@ import org.slf4j.LoggerFactory;
 public final class RegisteredStores {
     private static final Logger LOG = LoggerFactory.getLogger(RegisteredStores.class);
     private static final int VERSION = 1;
-    private static final String FILE = "registered";
 
     private record Registered(
             StateStore store,
@@ -71,7 +74,18 @@ public final class RegisteredStores {
     }
 
     private final @Nullable Path directory;
+    private final @Nullable TaskOffsets offsets;
     private final CrashPolicy policy;
+
+    /** Whether there were files without our positions, as Kafka Streams leaves them. */
+    private final boolean unexplained;
+
+    private boolean inherits;
+    private boolean allOpen;
+
+    /** What Kafka Streams may trust once the stores are closed. */
+    private final Map<StoreLog, Map<Integer, LogPosition>> closedAt = new HashMap<>();
+
     private final Map<String, Registered> stores = new LinkedHashMap<>();
     private final List<StateStore> enclosing = new ArrayList<>();
     private final Map<String, StoreProgress> saved = new HashMap<>();
@@ -89,15 +103,51 @@ public final class RegisteredStores {
     private boolean deleted;
 
     /** Must come before the stores open their files. */
-    public RegisteredStores(@Nullable Path directory, CrashPolicy policy) {
+    public RegisteredStores(@Nullable Path directory, @Nullable TaskOffsets offsets, CrashPolicy policy) {
+        this.offsets = offsets;
         this.directory = directory;
         this.policy = policy;
         if (directory != null && Files.exists(file(directory)) && !load(file(directory))) {
             LOG.warn("Rebuilding the custom stores in {}, which may hold uncommitted writes", directory);
-            saved.clear();
             deleteFiles(directory);
+            saved.clear();
         }
         this.hadFile = directory != null && Files.exists(file(directory));
+        this.unexplained = directory != null
+                && !hadFile
+                && Files.notExists(LocalFiles.positionOf(directory))
+                && LocalFiles.hasUsersFiles(directory);
+    }
+
+    /** Whether the task's files may be those of Kafka Streams, since we have saved no positions with them. */
+    public boolean isFromApache() {
+        return !hadFile;
+    }
+
+    /** Takes these as the saved positions of a store that has yet to register. */
+    public void inherit(String store, Map<Integer, LogPosition> positions) {
+        saved.computeIfAbsent(store, name -> new StoreProgress()).positions.putAll(positions);
+        inherits |= !positions.isEmpty();
+    }
+
+    @SuppressWarnings("deprecation")
+    private void inherit(StateStore store, StoreLog log, TaskOffsets left) {
+        Map<Integer, LogPosition> positions = left.positionsOf(store.name(), log, Marks.NONE);
+        // Under exactly-once, Kafka Streams lists a store only as it closes it.
+        boolean interrupted = unexplained
+                && policy == CrashPolicy.REBUILD
+                && !store.managesOffsets()
+                && !left.lists(store.name(), log);
+        inherit(store.name(), interrupted ? left.inDoubt() : positions);
+    }
+
+    /** To be called before the offsets of Kafka Streams are deleted. */
+    public void allOpened() {
+        allOpen = true;
+        updateMark();
+        if (inherits) {
+            save(markedInUse);
+        }
     }
 
     public void add(
@@ -108,6 +158,9 @@ public final class RegisteredStores {
         Registered registered = new Registered(store, log, restore, onCommit, new StoreProgress());
         stores.put(store.name(), registered);
         if (log != null && store.persistent()) {
+            if (offsets != null && !saved.containsKey(store.name())) {
+                inherit(store, log, offsets);
+            }
             loadPositions(registered, log);
         }
         if (store.persistent()) {
@@ -142,7 +195,8 @@ public final class RegisteredStores {
         boolean inUse = switch (policy) {
             case KEEP -> false;
             case REBUILD_IF_ALL_LOGGED -> writing && stores.values().stream().noneMatch(Registered::hasOnlyCopy);
-            case REBUILD -> true;
+            // Until then, the files around them may be those of built-in stores that have yet to be taken over.
+            case REBUILD -> !unexplained || allOpen || writing;
         };
         if (inUse || markedInUse) {
             save(inUse);
@@ -272,27 +326,42 @@ public final class RegisteredStores {
         } else if (markedInUse && committed) {
             save(false);
         }
+        for (Registered registered : stores.values()) {
+            if (registered.log != null && registered.store.persistent() && (delete || committed || !markedInUse)) {
+                closedAt.put(registered.log, delete || deleted ? Map.of() : registered.progress.positions);
+            }
+        }
+    }
+
+    /** Visits the logs of the persistent stores that were closed with files that can be trusted, or with none. */
+    public void forEachClosed(BiConsumer<StoreLog, Map<Integer, LogPosition>> visitor) {
+        closedAt.forEach(visitor);
     }
 
     private static Path file(Path directory) {
-        return LocalFiles.ours(directory).resolve(FILE);
+        return LocalFiles.registeredOf(directory);
     }
 
-    private static void deleteFiles(Path directory) {
-        LocalFiles.deleteUsersFiles(directory);
+    private void deleteFiles(Path directory) {
+        Set<String> names = new HashSet<>(saved.keySet());
+        stores.values().stream()
+                .filter(Registered::keepsPosition)
+                .forEach(registered -> names.add(registered.store.name()));
+        LocalFiles.deleteUsersFiles(directory, names);
         FileTrees.delete(file(directory));
     }
 
     /** Returns whether the stores' files can be trusted. */
     private boolean load(Path file) {
         try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(Files.readAllBytes(file)))) {
-            if (in.readInt() != VERSION || in.readBoolean()) {
+            if (in.readInt() != VERSION) {
                 return false;
             }
+            boolean inUse = in.readBoolean();
             for (int left = in.readInt(); left > 0; left--) {
                 saved.put(in.readUTF(), StoreProgress.readFrom(in));
             }
-            return true;
+            return !inUse;
         } catch (IOException e) {
             LOG.warn("Cannot read {}", file, e);
             return false;
@@ -320,11 +389,7 @@ public final class RegisteredStores {
                 registered.progress.writeTo(out);
             }
             Path draft = Files.write(
-                    LocalFiles.ours(directory).resolve(FILE + ".new"),
-                    bytes.toByteArray(),
-                    CREATE,
-                    TRUNCATE_EXISTING,
-                    SYNC);
+                    Path.of(file(directory) + ".new"), bytes.toByteArray(), CREATE, TRUNCATE_EXISTING, SYNC);
             Files.move(draft, file(directory), StandardCopyOption.ATOMIC_MOVE);
             hadFile = true;
         } catch (IOException e) {

@@ -1,11 +1,17 @@
 package io.millrace.state.memory;
 
-import io.millrace.state.Row;
+import static io.millrace.state.memory.RowCodec.ROWS;
+import static io.millrace.state.memory.RowCodec.TIME_INDEX;
+
+import io.millrace.state.LogPosition;
 import io.millrace.state.StoreLog;
 import io.millrace.state.StoreSpec;
-import io.millrace.state.TaskState;
 import io.millrace.state.changelog.StoreProgress;
+import io.millrace.state.rocksdb.Batch;
 import io.millrace.state.rocksdb.Database;
+import io.millrace.state.rocksdb.DatabaseSettings;
+import io.millrace.state.rocksdb.FamilyNames;
+import io.millrace.state.rocksdb.Loader;
 import io.millrace.state.rocksdb.UnreadableStoreException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -13,20 +19,17 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.apache.kafka.common.header.Header;
-import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.Snapshot;
-import org.rocksdb.WriteBatch;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,9 +41,7 @@ final class DiskRows {
     /** The version of a database that has an {@link UndoLog}, whose rows no release without one may trust. */
     private static final int VERSION_WITH_UNDO = 2;
 
-    private static final byte[] PROGRESS_KEY = {0};
-    private static final byte ROWS = 1;
-    private static final byte TIME_INDEX = 2;
+    static final byte[] PROGRESS_KEY = {0};
 
     /** The first byte of the keys of {@link UndecidedBatches}. */
     static final byte UNDECIDED = 3;
@@ -78,9 +79,15 @@ final class DiskRows {
     final Database database;
     final UndoLog undo;
     private final StoreSpec spec;
-    private final RowLayout layout;
+    final RowLayout layout;
     private final @Nullable StoreLog log;
-    private final int prefixLength;
+    private final RowCodec codec;
+
+    /** Null if the files are Millrace's alone. */
+    private final @Nullable SharedDatabase shared;
+
+    /** The positions that the files reflect once they are closed. */
+    private volatile Map<Integer, LogPosition> savedPositions = Map.of();
 
     /** The segments before this one have been deleted. */
     private long firstSegment = Long.MIN_VALUE;
@@ -91,14 +98,24 @@ final class DiskRows {
     /** The same as of the last write. */
     private boolean hasUndo;
 
-    DiskRows(Path directory, StoreSpec spec, RowLayout layout, @Nullable StoreLog log, StateSettings settings) {
+    DiskRows(
+            Path directory,
+            StoreSpec spec,
+            @Nullable StoreLog log,
+            DatabaseSettings settings,
+            @Nullable SharedDatabase shared) {
         this.database = new Database(
-                directory, spec.name().replace(TaskState.REGISTERED_ROWS_SUFFIX, ""), settings.database(), log != null);
-        this.undo = new UndoLog(database, layout);
+                directory,
+                shared == null ? FamilyNames.SINGLE : shared.values.families,
+                spec.givenName(),
+                settings,
+                log != null);
         this.spec = spec;
-        this.layout = layout;
+        this.layout = new RowLayout(spec);
+        this.undo = new UndoLog(database, layout);
         this.log = log;
-        this.prefixLength = layout.suffixLength == 0 ? 1 : 1 + Long.BYTES;
+        this.shared = shared;
+        this.codec = new RowCodec(layout, shared == null ? null : shared.values.layout);
     }
 
     boolean isRestorable() {
@@ -116,15 +133,24 @@ final class DiskRows {
     /** Returns the progress that the files reflect. Without files, RocksDB is not touched. */
     StoreProgress open() {
         database.runSetter();
-        byte[] stored = database.exists() ? database.get(PROGRESS_KEY) : null;
-        if (stored == null) {
+        if (!database.exists()) {
             return new StoreProgress();
         }
+        byte[] stored = shared == null ? database.getNote(PROGRESS_KEY) : shared.resume(database, this::encode);
+        StoreProgress progress = stored == null ? new StoreProgress() : resume(stored);
+        if (shared != null) {
+            database.gatherRows(shared.values::convertedFrom);
+        }
+        savedPositions = Map.copyOf(progress.positions);
+        return progress;
+    }
+
+    private StoreProgress resume(byte[] stored) {
         try {
             DataInputStream in = new DataInputStream(new ByteArrayInputStream(stored));
             int version = in.readInt();
             if ((version != VERSION && version != VERSION_WITH_UNDO)
-                    || !in.readUTF().equals(layout.signature())) {
+                    || !in.readUTF().equals(signature())) {
                 throw new UnreadableStoreException("its kind, segment interval or file version has changed", null);
             }
             boolean sameOrigin = in.readUTF().equals(origin());
@@ -137,6 +163,10 @@ final class DiskRows {
                         "its format, retention or log is not the one it was built from", null);
             }
             if (version == VERSION_WITH_UNDO) {
+                if (shared != null) {
+                    // The undo log must find the rows that it deletes in the family that is in use now.
+                    database.gatherRows(shared.values::convertedFrom);
+                }
                 undo.apply((batch, row) -> write(batch, layout.segmentOf(row.time), false, row));
                 hasUndo = true;
                 write(List.of(), progress, List.of());
@@ -147,6 +177,15 @@ final class DiskRows {
         }
     }
 
+    /** In a shared database, only the family says what a value holds, unless the builder stores less than the supplier could. */
+    private String signature() {
+        boolean storesLess = shared != null
+                && !spec.isWrapped()
+                && spec.format() != spec.apache().supplied();
+        return layout.signature()
+                + (storesLess ? "/%s/%s".formatted(spec.format(), spec.apache().supplied()) : "");
+    }
+
     /** What may change without making rows unreadable, but would make them differ from a restored store's. */
     private String origin() {
         return log == null
@@ -155,48 +194,57 @@ final class DiskRows {
     }
 
     void startOver(UnreadableStoreException cause) {
-        database.close(log != null);
         if (log == null) {
-            throw new ProcessorStateException(
-                    ("Store '%s' cannot use its files in %s, and has no changelog to rebuild them from: %s. "
-                                    + "Define the store as it was before, or delete that directory to start it empty.")
-                            .formatted(spec.name(), database.directory, cause.getMessage()),
-                    cause);
+            close(false);
+            throw refusal(spec, database.directory, cause);
+        }
+        savedPositions = Map.of();
+        if (shared != null) {
+            shared.abandon(database);
+        } else {
+            database.close(true);
         }
         LOG.warn("Rebuilding store '{}' from {}: {}", spec.name(), log.topic(), cause.getMessage());
     }
 
+    static ProcessorStateException refusal(StoreSpec spec, Path files, UnreadableStoreException cause) {
+        return new ProcessorStateException(
+                ("Store '%s' cannot use its files in %s, and has no changelog to rebuild them from: %s. "
+                                + "Define the store as it was before, or delete that directory to start it empty.")
+                        .formatted(spec.name(), files, cause.getMessage()),
+                cause);
+    }
+
     List<Long> segments() {
         List<Long> ids = new ArrayList<>();
-        byte[] from = {ROWS};
-        while (database.isOpen()
-                && !database.scan(null, from, new byte[] {ROWS + 1}, true, cursor -> {
-                    ids.add(
-                            prefixLength == 1
-                                    ? 0L
-                                    : ByteBuffer.wrap(cursor.key()).getLong(1) ^ Long.MIN_VALUE);
+        byte[] from = codec.start(ROWS, Long.MIN_VALUE);
+        while (from != null
+                && database.isOpen()
+                && !database.scan(null, from, codec.end(ROWS, Long.MAX_VALUE), true, cursor -> {
+                    ids.add(codec.segmentOf(cursor.key()));
                     return false;
                 })) {
-            from = end(ROWS, ids.get(ids.size() - 1));
+            from = codec.end(ROWS, ids.get(ids.size() - 1));
         }
         return ids;
     }
 
     /** Fills in the row at this address, if there is one. Here and below, a null snapshot means now. */
     Entry read(@Nullable Snapshot at, long segment, Entry address) {
-        byte[] key = rowKey(segment, address);
+        byte[] key = codec.rowKey(segment, address);
         byte[] stored = at == null ? database.get(key) : database.get(at, key);
-        return stored == null ? address : decode(stored, address);
+        return stored == null ? address : codec.rowOf(stored, address);
     }
 
     /** Does what {@link #read} does, for each address. */
     void readAll(long segment, List<Entry> addresses) {
-        List<byte @Nullable []> stored = database.getAll(
-                addresses.stream().map(address -> rowKey(segment, address)).toList());
+        List<byte @Nullable []> stored = database.getAll(addresses.stream()
+                .map(address -> codec.rowKey(segment, address))
+                .toList());
         for (int i = 0; i < addresses.size(); i++) {
             byte[] row = stored.get(i);
             if (row != null) {
-                decode(row, addresses.get(i));
+                codec.rowOf(row, addresses.get(i));
             }
         }
     }
@@ -210,10 +258,10 @@ final class DiskRows {
             boolean forward,
             Predicate<Entry> wanted,
             Predicate<Entry> visitor) {
-        byte[] end = to == null ? end(ROWS, segment) : justAbove(rowKey(segment, to));
-        return database.scan(at, rowKey(segment, from), end, forward, cursor -> {
-            Entry address = layout.readInKeyOrder(withoutPrefix(cursor.key()));
-            return !wanted.test(address) || visitor.test(decode(cursor.value(), address));
+        byte[] end = to == null ? codec.end(ROWS, segment) : justAbove(codec.rowKey(segment, to));
+        return database.scan(at, codec.rowKey(segment, from), end, forward, cursor -> {
+            Entry address = codec.addressOfRow(cursor.key());
+            return !wanted.test(address) || visitor.test(codec.rowOf(cursor.value(), address));
         });
     }
 
@@ -224,9 +272,9 @@ final class DiskRows {
             @Nullable Entry to,
             Predicate<Entry> wanted,
             Predicate<Entry> visitor) {
-        byte[] end = to == null ? end(TIME_INDEX, segment) : justAbove(timeKey(segment, to));
-        database.scan(null, timeKey(segment, from), end, true, cursor -> {
-            Entry address = layout.readInTimeOrder(withoutPrefix(cursor.key()));
+        byte[] end = to == null ? codec.end(TIME_INDEX, segment) : justAbove(codec.timeKey(segment, to));
+        database.scan(null, codec.timeKey(segment, from), end, true, cursor -> {
+            Entry address = codec.addressInIndex(cursor.key());
             // An index that has seen an earlier run or an overflow may list rows that are gone.
             return !wanted.test(address) || read(at, segment, address).value == null || visitor.test(address);
         });
@@ -243,8 +291,8 @@ final class DiskRows {
             });
             keys.clear();
         };
-        database.scan(at, prefix(ROWS, segment, 0).array(), end(ROWS, segment), true, cursor -> {
-            keys.add(timeKey(segment, layout.readInKeyOrder(withoutPrefix(cursor.key()))));
+        database.scan(at, codec.start(ROWS, segment), codec.end(ROWS, segment), true, cursor -> {
+            keys.add(codec.timeKey(segment, codec.addressOfRow(cursor.key())));
             if (keys.size() == INDEX_BATCH_ROWS) {
                 writeKeys.run();
             }
@@ -256,7 +304,7 @@ final class DiskRows {
     /** Writes these rows as they were last confirmed, and their progress, and deletes these keys, all or nothing. */
     void write(List<Unwritten> parts, StoreProgress confirmed, List<byte[]> obsoleteKeys) {
         long oldest = layout.segmentOf(Math.min(layout.oldestTime(confirmed.clock), confirmed.pastFromMs));
-        boolean expires = prefixLength > 1 && oldest > firstSegment && database.isOpen();
+        boolean expires = codec.hasSegments() && oldest > firstSegment && database.isOpen();
         long expectedBytes = 0;
         for (Unwritten part : parts) {
             expectedBytes += part.approximateBytes();
@@ -266,9 +314,7 @@ final class DiskRows {
         database.write(expectedBytes, batch -> {
             if (expires) {
                 for (byte tag : new byte[] {ROWS, TIME_INDEX}) {
-                    batch.deleteRange(
-                            prefix(tag, firstSegment, 0).array(),
-                            prefix(tag, oldest, 0).array());
+                    batch.deleteRange(codec.start(tag, firstSegment), codec.start(tag, oldest));
                 }
             }
             for (Unwritten part : parts) {
@@ -277,28 +323,29 @@ final class DiskRows {
                 }
             }
             for (byte[] key : obsoleteKeys) {
-                batch.delete(key);
+                batch.deleteNote(key);
             }
             if (hasUndo && !needsUndo) {
                 UndoLog.delete(batch);
             }
-            batch.put(PROGRESS_KEY, encode(confirmed));
+            batch.putNote(PROGRESS_KEY, encode(confirmed));
         });
         firstSegment = oldest;
         hasUndo = needsUndo;
+        savedPositions = Map.copyOf(confirmed.positions);
     }
 
-    private void write(WriteBatch batch, long segment, boolean indexedByTime, Entry entry) throws RocksDBException {
+    private void write(Batch batch, long segment, boolean indexedByTime, Entry entry) throws RocksDBException {
         Entry row = entry.image(true);
         if (row == null) {
-            batch.delete(rowKey(segment, entry));
+            batch.delete(codec.rowKey(segment, entry));
         } else {
-            batch.put(rowKey(segment, entry), encode(row));
+            batch.put(codec.rowKey(segment, entry), codec.valueOf(row));
         }
         if (indexedByTime && row != null) {
-            batch.put(timeKey(segment, entry), RowLayout.NO_BYTES);
+            batch.put(codec.timeKey(segment, entry), RowLayout.NO_BYTES);
         } else if (indexedByTime && !needsUndo) {
-            batch.delete(timeKey(segment, entry));
+            batch.delete(codec.timeKey(segment, entry));
         }
     }
 
@@ -307,95 +354,55 @@ final class DiskRows {
     }
 
     long approximateRows() {
-        return Math.max(0, database.property("rocksdb.estimate-num-keys") - 1);
+        return Math.max(0, database.property("rocksdb.estimate-num-keys") - (shared == null ? 1 : 0));
     }
 
     long approximateHeapBytes() {
         return approximateRows() * Entry.OVERHEAD_BYTES + database.property("rocksdb.estimate-live-data-size");
     }
 
+    /** Visits all rows, by segment and then by key. */
+    void forEach(Consumer<Entry> visitor) {
+        for (long segment : segments()) {
+            scan(null, segment, new Entry(layout, RowLayout.NO_BYTES, 0, 0), null, true, address -> true, row -> {
+                visitor.accept(row);
+                return true;
+            });
+        }
+    }
+
+    /** Fills a new database with whatever rows the source gives. They count once a progress has been written. */
+    void load(Consumer<Consumer<Entry>> source) {
+        Loader loader = new Loader(database);
+        source.accept(row -> loader.put(codec.rowKey(layout.segmentOf(row.time), row), codec.valueOf(row)));
+        loader.finish();
+    }
+
     void close(boolean delete) {
-        database.close(delete);
-    }
-
-    private ByteBuffer prefix(byte tag, long segment, int restLength) {
-        ByteBuffer key = ByteBuffer.allocate(prefixLength + restLength).put(tag);
-        return prefixLength == 1 ? key : key.putLong(segment ^ Long.MIN_VALUE);
-    }
-
-    private ByteBuffer withoutPrefix(byte[] key) {
-        return ByteBuffer.wrap(key, prefixLength, key.length - prefixLength);
-    }
-
-    private byte[] end(byte tag, long segment) {
-        return prefixLength == 1 || segment == Long.MAX_VALUE
-                ? new byte[] {(byte) (tag + 1)}
-                : prefix(tag, segment + 1, 0).array();
+        Map<Integer, LogPosition> positions = savedPositions;
+        savedPositions = Map.of();
+        if (shared == null) {
+            database.close(delete);
+        } else {
+            shared.close(database, delete, positions);
+        }
     }
 
     private static byte[] justAbove(byte[] key) {
         return Arrays.copyOf(key, key.length + 1);
     }
 
-    private byte[] rowKey(long segment, Entry address) {
-        ByteBuffer key = prefix(ROWS, segment, address.key.length + layout.suffixLength);
-        return layout.putInKeyOrder(key, address.key, address.time, address.minor)
-                .array();
-    }
-
-    private byte[] timeKey(long segment, Entry address) {
-        return layout.putInTimeOrder(prefix(TIME_INDEX, segment, address.key.length + layout.suffixLength), address)
-                .array();
-    }
-
     private byte[] encode(StoreProgress progress) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (DataOutputStream out = new DataOutputStream(bytes)) {
             out.writeInt(needsUndo ? VERSION_WITH_UNDO : VERSION);
-            out.writeUTF(layout.signature());
+            out.writeUTF(signature());
             out.writeUTF(origin());
             progress.writeTo(out);
+            new StoreDescription(spec, log).writeTo(out);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         return bytes.toByteArray();
-    }
-
-    static byte[] encode(Entry row) {
-        int length = Long.BYTES + Integer.BYTES + Entry.length(row.value);
-        for (Header header : row.headers) {
-            length += 2 * Integer.BYTES + nameOf(header).length + Entry.length(header.value());
-        }
-        ByteBuffer out = ByteBuffer.allocate(length).putLong(row.timestampMs).putInt(row.headers.length);
-        for (Header header : row.headers) {
-            putSized(out, nameOf(header));
-            putSized(out, header.value());
-        }
-        return out.put(row.value()).array();
-    }
-
-    static Entry decode(byte[] stored, Entry address) {
-        ByteBuffer in = ByteBuffer.wrap(stored);
-        long timestampMs = in.getLong();
-        int count = in.getInt();
-        Header[] headers = count == 0 ? Row.NO_HEADERS : new Header[count];
-        for (int i = 0; i < count; i++) {
-            String name = new String(RowLayout.take(in, in.getInt()), StandardCharsets.UTF_8);
-            int length = in.getInt();
-            headers[i] = new RecordHeader(name, length < 0 ? null : RowLayout.take(in, length));
-        }
-        address.onDisk = true;
-        return address.holding(
-                RowLayout.take(in, in.remaining()),
-                timestampMs,
-                address.layout.keepsHeaders ? headers : Row.NO_HEADERS);
-    }
-
-    private static byte[] nameOf(Header header) {
-        return header.key().getBytes(StandardCharsets.UTF_8);
-    }
-
-    private static void putSized(ByteBuffer out, byte @Nullable [] bytes) {
-        out.putInt(bytes == null ? -1 : bytes.length).put(bytes == null ? RowLayout.NO_BYTES : bytes);
     }
 }

@@ -2,7 +2,6 @@ package io.millrace.state.memory;
 
 import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
-import io.millrace.state.LocalFiles;
 import io.millrace.state.LogPosition;
 import io.millrace.state.NextKeys;
 import io.millrace.state.SessionRows;
@@ -14,6 +13,8 @@ import io.millrace.state.StoreSpec;
 import io.millrace.state.TaskState;
 import io.millrace.state.VersionedRows;
 import io.millrace.state.WindowRows;
+import io.millrace.state.apache.ApacheStore;
+import io.millrace.state.apache.TaskOffsets;
 import io.millrace.state.changelog.OverflowRecords;
 import io.millrace.state.changelog.SealedChanges;
 import io.millrace.state.changelog.SealedRecords;
@@ -73,6 +74,7 @@ final class TieredTaskState implements TaskState {
     /** Null for standalone state. */
     private final @Nullable Path directory;
 
+    private final @Nullable TaskFiles files;
     private final Map<String, StoreLog> logs;
     private final Map<String, WriteBackRows<?>> byName = new LinkedHashMap<>();
     private final Collection<WriteBackRows<?>> views = byName.values();
@@ -107,7 +109,14 @@ final class TieredTaskState implements TaskState {
         this.directory = directory;
         this.logs = Map.copyOf(logs);
         this.input = input;
-        this.registered = new RegisteredStores(directory, CrashPolicy.of(backend.settings.appConfigs()));
+        CrashPolicy policy = CrashPolicy.of(backend.settings.appConfigs());
+        this.files = directory == null
+                ? null
+                : new TaskFiles(
+                        directory,
+                        new TaskOffsets(directory, id.partition(), logs.keySet(), policy),
+                        backend.settings.database());
+        this.registered = new RegisteredStores(directory, files == null ? null : files.offsets, policy);
         this.memory = new TaskMemory(this, backend);
         this.eviction = new Eviction(views, memory, () -> !closed && !restoring);
         this.clocks = new WriteBackClocks(views, memory);
@@ -153,16 +162,22 @@ final class TieredTaskState implements TaskState {
             throw new IllegalArgumentException(
                     "Task %s cannot open store '%s' twice, or as another kind than its own".formatted(id, spec.name()));
         }
-        String backed = loggedStoreBackedBy(spec.name());
-        if (directory != null && backed != null && !registered.hasSavedPosition(backed)) {
-            FileTrees.delete(LocalFiles.databaseOf(directory, spec.name()));
+        TaskFiles onDisk = spec.shape().persistent() ? files : null;
+        StoreLog outerLog = logs.get(spec.givenName());
+        if (onDisk != null
+                && outerLog != null
+                && loggedStoreBackedBy(spec.name()) != null
+                && !registered.hasSavedPosition(spec.givenName())) {
+            Map<Integer, LogPosition> inherited =
+                    registered.isFromApache() ? onDisk.positionsOfWrapped(spec, outerLog) : Map.of();
+            registered.inherit(spec.givenName(), inherited);
+            if (inherited.isEmpty()) {
+                onDisk.deleteWrapped(spec, outerLog);
+            }
         }
-        StoreLog log = logs.get(spec.name());
-        WriteBackStore store = new WriteBackStore(
-                this,
-                spec,
-                log != null && log.written() && !spec.logging() ? null : log,
-                directory != null && spec.shape().persistent() ? LocalFiles.databaseOf(directory, spec.name()) : null);
+        StoreLog planned = logs.get(spec.name());
+        StoreLog log = planned != null && planned.written() && !spec.logging() ? null : planned;
+        WriteBackStore store = new WriteBackStore(this, spec, log, onDisk == null ? null : onDisk.rowsOf(spec, log));
         S view = viewOf.apply(store);
         synchronized (memory) {
             try {
@@ -231,6 +246,16 @@ final class TieredTaskState implements TaskState {
             first.run();
             second.run();
         });
+    }
+
+    @Override
+    public void allOpened() {
+        if (files != null) {
+            registered.allOpened();
+            files.offsets.takeBackAll(emitters.keySet().stream()
+                    .map(name -> name.replace(REGISTERED_ROWS_SUFFIX, ""))
+                    .toList());
+        }
     }
 
     /** Where stores share a log, it is read from the point that the one furthest behind needs. */
@@ -593,6 +618,17 @@ final class TieredTaskState implements TaskState {
             if (store.spills()) {
                 steps.add(() -> store.spill().close(delete));
             }
+        }
+        if (files != null) {
+            // Kafka Streams would find none of these rows, whichever of the application's stores they belong to.
+            boolean hidden = views.stream()
+                    .anyMatch(view ->
+                            view.store.spills() && view.spec().isWrapped() && !ApacheStore.isShared(view.spec()));
+            steps.add(() -> {
+                registered.forEachClosed(
+                        (log, positions) -> files.offsets.noteClosed(log, hidden ? Map.of() : positions));
+                files.offsets.publish();
+            });
         }
         try {
             Closing.each(steps, Runnable::run);

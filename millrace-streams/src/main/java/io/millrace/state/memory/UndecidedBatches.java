@@ -59,7 +59,7 @@ final class UndecidedBatches {
     /** Finds the batches that an earlier run has left, and returns whether there are any. */
     boolean open() {
         if (database.isOpen()) {
-            database.scan(null, new byte[] {DiskRows.UNDECIDED}, new byte[] {DiskRows.UNDECIDED + 1}, true, cursor -> {
+            database.scanNotes(new byte[] {DiskRows.UNDECIDED}, new byte[] {DiskRows.UNDECIDED + 1}, true, cursor -> {
                 byte[] key = cursor.key();
                 inherited
                         .computeIfAbsent(UndecidedFormat.batchOf(key), number -> new ArrayList<>())
@@ -108,7 +108,7 @@ final class UndecidedBatches {
         for (Iterator<Entry> left = rows.entries(); left.hasNext(); ) {
             byte[] key = UndecidedFormat.key(number, keys.size() + 1);
             byte[] part = RowParts.encodeNext(left);
-            database.write(part.length, batch -> batch.put(key, part));
+            database.write(part.length, batch -> batch.putNote(key, part));
             keys.add(key);
         }
     }
@@ -169,7 +169,7 @@ final class UndecidedBatches {
     }
 
     private byte[] read(byte[] key) {
-        return Objects.requireNonNull(database.get(key));
+        return Objects.requireNonNull(database.getNote(key));
     }
 
     private final class Batch {
@@ -201,7 +201,7 @@ final class UndecidedBatches {
                 }
                 saveParts(number, rows, keys);
                 byte[] headKey = UndecidedFormat.key(number, 0);
-                database.write(0, batch -> batch.put(headKey, UndecidedFormat.encodeHead(layout, head)));
+                database.write(0, batch -> batch.putNote(headKey, UndecidedFormat.encodeHead(layout, head)));
                 keys.add(headKey);
                 saved = true;
             }

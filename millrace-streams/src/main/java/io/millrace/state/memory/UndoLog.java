@@ -1,10 +1,10 @@
 package io.millrace.state.memory;
 
+import io.millrace.state.rocksdb.Batch;
 import io.millrace.state.rocksdb.Database;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
 import org.rocksdb.RocksDBException;
-import org.rocksdb.WriteBatch;
 
 /** The rows that an {@link Overflow} has replaced, kept in the store's own database so that no crash can part the two. */
 final class UndoLog {
@@ -12,7 +12,7 @@ final class UndoLog {
     private static final byte[] END_KEY = {DiskRows.UNDO + 1};
 
     interface RowWriter {
-        void write(WriteBatch batch, Entry row) throws RocksDBException;
+        void write(Batch batch, Entry row) throws RocksDBException;
     }
 
     private final Database database;
@@ -32,13 +32,13 @@ final class UndoLog {
                     .putLong(nextPart++)
                     .array();
             byte[] part = RowParts.encodeNext(rows);
-            database.write(part.length, batch -> batch.put(key, part));
+            database.write(part.length, batch -> batch.putNote(key, part));
         }
     }
 
     /** Writes the latest rows first, so that the earliest stay. After a crash it can be done again. */
     void apply(RowWriter writer) {
-        database.scan(null, FIRST_KEY, END_KEY, false, cursor -> {
+        database.scanNotes(FIRST_KEY, END_KEY, false, cursor -> {
             byte[] part = cursor.value();
             database.write(part.length, batch -> {
                 for (Entry row : RowParts.decode(layout, part)) {
@@ -49,7 +49,7 @@ final class UndoLog {
         });
     }
 
-    static void delete(WriteBatch batch) throws RocksDBException {
-        batch.deleteRange(FIRST_KEY, END_KEY);
+    static void delete(Batch batch) throws RocksDBException {
+        batch.deleteNotes(FIRST_KEY, END_KEY);
     }
 }

@@ -13,7 +13,6 @@ import io.millrace.state.TaskState;
 import io.millrace.state.changelog.SealedRecords;
 import io.millrace.state.changelog.StoreProgress;
 import io.millrace.time.EventClock;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -92,25 +91,19 @@ final class WriteBackStore {
     private int recentHash;
     private @Nullable Entry recent;
 
-    /** The directory is null if the rows stay on the heap. */
-    WriteBackStore(TieredTaskState task, StoreSpec spec, @Nullable StoreLog log, @Nullable Path directory) {
+    /** The disk is null if the rows stay on the heap. */
+    WriteBackStore(TieredTaskState task, StoreSpec spec, @Nullable StoreLog log, @Nullable DiskRows disk) {
         this.task = task;
         this.spec = spec;
         this.log = log;
-        this.layout = new RowLayout(spec);
+        this.layout = disk == null ? new RowLayout(spec) : disk.layout;
         this.sealer = log != null && log.written() ? new Sealer(layout, task.changelog(log)) : null;
         this.memory = task.memory;
         this.lock = memory;
         this.input = task.input;
-        this.segments = new Segments(layout, directory == null ? null : memory);
+        this.segments = new Segments(layout, disk == null ? null : memory);
         this.pending = new PendingWrites(segments, memory);
-        this.spill = directory == null
-                ? null
-                : new Spill(
-                        segments,
-                        new DiskRows(directory, spec, layout, log, task.backend.settings),
-                        memory,
-                        task.backend.writers);
+        this.spill = disk == null ? null : new Spill(segments, disk, memory, task.backend.writers);
         this.overflow = new Overflow(spec.name(), spill, confirmed);
     }
 

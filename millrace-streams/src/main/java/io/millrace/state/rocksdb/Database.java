@@ -8,15 +8,20 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
@@ -34,7 +39,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One store's RocksDB, opened by its first use. Rows and position share one column family, so whatever survives a
+ * One store's RocksDB, opened by its first use. Rows and notes share one column family or are flushed together, so whatever survives a
  * crash is a whole number of batches, whichever options the user sets. Threads may read and write side by side, but
  * none may while it is being closed.
  *
@@ -43,11 +48,15 @@ import org.slf4j.LoggerFactory;
  */
 public final class Database {
     public interface BatchFiller {
-        void fill(WriteBatch batch) throws RocksDBException;
+        void fill(Batch batch) throws RocksDBException;
     }
 
     /** @param stalls whether writes wait until other databases have freed their memtables */
-    private record Handles(RocksDB rocks, WriteOptions writeOptions, NativeBudget budget, boolean stalls) {}
+    private record Handles(Families families, WriteOptions writeOptions, NativeBudget budget, boolean stalls) {
+        RocksDB rocks() {
+            return families.rocks();
+        }
+    }
 
     private record Tuning(Options options, NativeBudget budget) {}
 
@@ -60,6 +69,7 @@ public final class Database {
 
     public final Path directory;
     private final String store;
+    private final FamilyNames names;
     private final DatabaseSettings settings;
 
     /** A store that cannot be restored needs the write-ahead log to survive a crash. */
@@ -79,6 +89,11 @@ public final class Database {
     private volatile @Nullable ProcessorStateException loss;
 
     public Database(Path directory, String store, DatabaseSettings settings, boolean restorable) {
+        this(directory, FamilyNames.SINGLE, store, settings, restorable);
+    }
+
+    public Database(Path directory, FamilyNames names, String store, DatabaseSettings settings, boolean restorable) {
+        this.names = names;
         this.directory = directory;
         this.store = store;
         this.settings = settings;
@@ -100,9 +115,14 @@ public final class Database {
         return handles != null;
     }
 
+    /** Whether it is open, and nothing has been found wrong with its files. */
+    public boolean isSound() {
+        return handles != null && !damaged;
+    }
+
     /** It must be released before the database closes. */
     public Snapshot snapshot() {
-        return read(open -> snapshots.take(open.rocks));
+        return read(open -> snapshots.take(open.rocks()));
     }
 
     public void release(Snapshot snapshot) {
@@ -110,7 +130,7 @@ public final class Database {
         try {
             Handles open = handles;
             if (open != null) {
-                snapshots.release(open.rocks, snapshot);
+                snapshots.release(open.rocks(), snapshot);
             }
         } finally {
             lock.readLock().unlock();
@@ -119,40 +139,66 @@ public final class Database {
 
     public byte @Nullable [] get(Snapshot at, byte[] key) {
         try (ReadOptions options = new ReadOptions()) {
-            return read(open -> Optional.ofNullable(
-                            snapshots.source(open.rocks, at, options).get(options, key)))
+            return read(open -> {
+                        Families source = snapshots.source(open.families, at, options);
+                        return Optional.ofNullable(source.rocks().get(source.rows(), options, key));
+                    })
                     .orElse(null);
         }
     }
 
     public byte @Nullable [] get(byte[] key) {
-        return read(open -> Optional.ofNullable(open.rocks.get(key))).orElse(null);
+        return read(open -> Optional.ofNullable(open.rocks().get(open.families.rows(), key)))
+                .orElse(null);
+    }
+
+    public byte @Nullable [] getNote(byte[] key) {
+        return read(open -> Optional.ofNullable(open.rocks().get(open.families.notes(), key)))
+                .orElse(null);
     }
 
     public List<byte @Nullable []> getAll(List<byte[]> keys) {
-        return read(open -> open.rocks.multiGetAsList(keys));
+        return read(open -> open.rocks().multiGetAsList(Collections.nCopies(keys.size(), open.families.rows()), keys));
     }
 
     /**
      * Visits the keys from the first bound up to the second, exclusive. Returns false if the visitor stopped it.
      *
      * @param at null for the keys as they are now
+     * @param end null for no bound
      */
     public boolean scan(
-            @Nullable Snapshot at, byte[] from, byte[] end, boolean forward, Predicate<RocksIterator> visitor) {
-        if (Arrays.compareUnsigned(from, end) >= 0) {
+            @Nullable Snapshot at,
+            byte[] from,
+            byte @Nullable [] end,
+            boolean forward,
+            Predicate<RocksIterator> visitor) {
+        return scan(Families::rows, at, from, end, forward, visitor);
+    }
+
+    public boolean scanNotes(byte[] from, byte @Nullable [] end, boolean forward, Predicate<RocksIterator> visitor) {
+        return scan(Families::notes, null, from, end, forward, visitor);
+    }
+
+    private boolean scan(
+            Function<Families, ColumnFamilyHandle> family,
+            @Nullable Snapshot at,
+            byte[] from,
+            byte @Nullable [] end,
+            boolean forward,
+            Predicate<RocksIterator> visitor) {
+        if (end != null && Arrays.compareUnsigned(from, end) >= 0) {
             return true;
         }
         return read(open -> {
             try (Slice lower = new Slice(from);
-                    Slice upper = new Slice(end);
+                    Slice upper = end == null ? null : new Slice(end);
                     ReadOptions options = new ReadOptions();
-                    // A prefix extractor of the user's knows nothing of our keys.
-                    RocksIterator cursor = snapshots
-                            .source(open.rocks, at, options)
-                            .newIterator(options.setTotalOrderSeek(true)
-                                    .setIterateLowerBound(lower)
-                                    .setIterateUpperBound(upper))) {
+                    RocksIterator cursor = iterator(
+                            snapshots.source(open.families, at, options),
+                            family,
+                            options.setIterateLowerBound(lower),
+                            upper)) {
                 Runnable step = forward ? cursor::next : cursor::prev;
                 if (forward) {
                     cursor.seekToFirst();
@@ -170,22 +216,70 @@ public final class Database {
         });
     }
 
-    /** A batch that outgrows its expected size is copied each time it doubles. */
+    private static RocksIterator iterator(
+            Families source,
+            Function<Families, ColumnFamilyHandle> family,
+            ReadOptions options,
+            @Nullable Slice upper) {
+        if (upper != null) {
+            options.setIterateUpperBound(upper);
+        }
+        // A prefix extractor of the user's knows nothing of our keys.
+        return source.rocks().newIterator(family.apply(source), options.setTotalOrderSeek(true));
+    }
+
+    /** A batch that outgrows its expected size is copied each time it doubles. The filler may be called again. */
     public void write(long expectedBytes, BatchFiller filler) {
-        // This loads the native library.
-        read(open -> open);
-        try (WriteBatch batch = new WriteBatch((int) Math.min(expectedBytes, Integer.MAX_VALUE))) {
-            filler.fill(batch);
-            change(open -> {
-                open.rocks.write(open.writeOptions, batch);
-                // RocksDB frees memtables only on a database's next write, which an idle store never makes.
-                boolean full = open.stalls
-                        || (open.budget.memtablesAreFull()
-                                && property("rocksdb.cur-size-active-mem-table") > NativeBudget.ARENA_BYTES);
-                return full ? flush(open, false) : open;
-            });
-        } catch (RocksDBException e) {
-            throw failure("write", e);
+        change(open -> {
+            write(open, open.writeOptions, expectedBytes, filler);
+            // RocksDB frees memtables only on a database's next write, which an idle store never makes.
+            boolean full = open.stalls
+                    || (open.budget.memtablesAreFull()
+                            && property("rocksdb.cur-size-active-mem-table") > NativeBudget.ARENA_BYTES);
+            return full ? flush(open, false) : open;
+        });
+    }
+
+    /** Writes a batch that survives a killed process at once, also in a database that can be restored. */
+    public void writeAhead(BatchFiller filler) {
+        change(open -> {
+            try (WriteOptions logged = new WriteOptions()) {
+                write(open, logged, 0, filler);
+                return open;
+            }
+        });
+    }
+
+    private static void write(Handles open, WriteOptions options, long expectedBytes, BatchFiller filler)
+            throws RocksDBException {
+        try (WriteBatch changes = new WriteBatch((int) Math.min(expectedBytes, Integer.MAX_VALUE))) {
+            filler.fill(new Batch(changes, open.families));
+            open.rocks().write(options, changes);
+        }
+    }
+
+    /** Grows with each write, whoever makes it. */
+    public long sequence() {
+        return read(open -> open.rocks().getLatestSequenceNumber());
+    }
+
+    /** Whether any family but that of the notes has a key. */
+    public boolean hasRows() {
+        return read(open -> open.families.byName().keySet()).stream()
+                .filter(name -> !name.equals(names.notes()))
+                .anyMatch(name ->
+                        !scan(families -> families.named(name), null, new byte[0], null, true, cursor -> false));
+    }
+
+    /** Moves the rows of other families to this one's own, which win. After a crash it can be done again. */
+    public void gatherRows(BiFunction<String, byte[], byte[]> convertedFrom) {
+        for (String name : List.copyOf(read(open -> open.families.byName().keySet()))) {
+            if (!name.equals(names.rows()) && !name.equals(names.notes())) {
+                change(open -> {
+                    open.families.moveRowsFrom(name, open.writeOptions, value -> convertedFrom.apply(name, value));
+                    return open;
+                });
+            }
         }
     }
 
@@ -196,22 +290,41 @@ public final class Database {
 
     private static Handles flush(Handles open, boolean wait) throws RocksDBException {
         try (FlushOptions options = new FlushOptions()) {
-            open.rocks.flush(options.setWaitForFlush(wait));
+            open.rocks()
+                    .flush(
+                            options.setWaitForFlush(wait),
+                            List.copyOf(open.families.byName().values()));
             return open;
         }
     }
 
     public long property(String name) {
-        return read(open -> open.rocks.getLongProperty(name));
+        return read(open -> open.rocks().getLongProperty(open.families.rows(), name));
     }
 
     /** Damaged files are deleted in any case if they can be rebuilt. */
     public void close(boolean delete) {
+        close(delete, null);
+    }
+
+    /** Closes it without its family of notes. Whoever needs them saves them elsewhere, once given the last {@link #sequence}. */
+    public void closeWithoutNotes(LongConsumer saver) {
+        close(false, saver);
+    }
+
+    private void close(boolean delete, @Nullable LongConsumer saver) {
         lock.writeLock().lock();
         try {
             if (handles != null && !delete && !damaged) {
                 change(open -> flush(open, true));
                 rewriteIfIncomplete();
+                if (saver != null) {
+                    saver.accept(sequence());
+                    change(open -> {
+                        open.rocks().dropColumnFamily(open.families.notes());
+                        return open;
+                    });
+                }
             }
         } catch (LostFilesException e) {
             LOG.warn(e.getMessage());
@@ -287,12 +400,12 @@ public final class Database {
         Handles open = handles();
         boolean complete = read(same -> {
             // Otherwise a compaction could take away a file that is listed.
-            open.rocks.disableFileDeletions();
+            open.rocks().disableFileDeletions();
             try {
-                return open.rocks.getLiveFiles(false).files.stream()
+                return open.rocks().getLiveFiles(false).files.stream()
                         .allMatch(file -> Files.exists(Path.of(directory + file)));
             } finally {
-                open.rocks.enableFileDeletions();
+                open.rocks().enableFileDeletions();
             }
         });
         if (!complete) {
@@ -320,10 +433,10 @@ public final class Database {
     }
 
     private void replace(Handles deleted) throws RocksDBException, IOException {
-        snapshots.detachFrom(deleted.rocks, directory);
-        try (DatabaseCopy rows = DatabaseCopy.of(deleted.rocks, null, tuning().options, directory)) {
+        snapshots.detachFrom(deleted.families, names, directory);
+        try (DatabaseCopy rows = DatabaseCopy.of(deleted.families, names, null, tuning().options, directory)) {
             // As it closes, RocksDB may write to its directory and delete there, so it goes before its successor comes.
-            deleted.rocks.close();
+            deleted.rocks().close();
             Handles successor = null;
             try {
                 successor = new Handles(rows.open(), deleted.writeOptions, deleted.budget, deleted.stalls);
@@ -382,7 +495,7 @@ public final class Database {
         WriteBufferManager memtables = options.writeBufferManager();
         WriteOptions writeOptions = own(new WriteOptions()).setDisableWAL(restorable);
         return new Handles(
-                RocksDB.open(options, directory.toString()),
+                Families.open(options, directory, names),
                 writeOptions,
                 tuned.budget,
                 memtables != null && memtables.allowStall());
@@ -406,7 +519,7 @@ public final class Database {
         OPEN.remove(this);
         Handles open = handles;
         if (open != null) {
-            releases.push(open.rocks::close);
+            releases.push(open.families::close);
         }
         releases.push(snapshots::clear);
         handles = null;
@@ -422,14 +535,19 @@ public final class Database {
         return String.valueOf(failure.getMessage()).contains("No such file");
     }
 
+    /** RocksDB reports a lost manifest or table file as an I/O error, like a full disk or a lock that is held. */
+    static boolean isDamage(RocksDBException failure) {
+        Status status = failure.getStatus();
+        return (status != null && status.getCode() == Status.Code.Corruption) || missesFile(failure);
+    }
+
     private ProcessorStateException failure(String action, RocksDBException cause) {
         if (restorable && handles != null && missesFile(cause)) {
             return lost(cause);
         }
-        Status status = cause.getStatus();
+
         String problem = "Store '%s' cannot %s its files in %s".formatted(store, action, directory);
-        // RocksDB reports a lost manifest or table file as an I/O error, like a full disk or a lock that is held.
-        if ((status != null && status.getCode() == Status.Code.Corruption) || missesFile(cause)) {
+        if (isDamage(cause)) {
             damaged = true;
             return new UnreadableStoreException(
                     problem + ", which are damaged" + (restorable ? " and will be rebuilt when it is opened" : ""),

@@ -7,6 +7,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.EnvOptions;
@@ -19,7 +21,7 @@ import org.rocksdb.RocksIterator;
 import org.rocksdb.Snapshot;
 import org.rocksdb.SstFileWriter;
 
-/** All rows of a database in one table file. The file is held open, since the deletion that called for it may go on. */
+/** All rows of a database in a table file for each family. The files are held open, since the deletion that called for it may go on. */
 final class DatabaseCopy implements AutoCloseable {
     /** A deletion that is still under way can spoil an attempt to outlive it. */
     static final int ATTEMPTS = 5;
@@ -28,36 +30,53 @@ final class DatabaseCopy implements AutoCloseable {
         T run() throws RocksDBException, IOException;
     }
 
+    private record Table(Path file, FileChannel held) {}
+
     private final Path directory;
-    private final Path file;
+    private final FamilyNames names;
     private final Options options;
 
-    /** Null if there are no rows, which a table file cannot express. */
-    private final @Nullable FileChannel held;
+    /** By position in {@link Families#inUse}. A family without keys has none, as a table file cannot express that. */
+    private final Map<Integer, Table> tables = new TreeMap<>();
 
     /**
      * @param at null for the rows as they are now
      * @param directory where the copy is to be opened
      */
-    static DatabaseCopy of(RocksDB source, @Nullable Snapshot at, Options options, Path directory)
+    static DatabaseCopy of(Families source, FamilyNames names, @Nullable Snapshot at, Options options, Path directory)
             throws RocksDBException, IOException {
-        return persist(directory, () -> new DatabaseCopy(source, at, options, directory));
+        return persist(directory, () -> {
+            DatabaseCopy copy = new DatabaseCopy(names, options, directory);
+            try {
+                for (int family = 0; family < source.inUse().size(); family++) {
+                    copy.add(source, family, at);
+                }
+                return copy;
+            } catch (RocksDBException | IOException e) {
+                copy.close();
+                throw e;
+            }
+        });
     }
 
-    private DatabaseCopy(RocksDB source, @Nullable Snapshot at, Options options, Path directory)
-            throws RocksDBException, IOException {
-        this.directory = directory;
-        this.file = directory.resolveSibling(directory.getFileName() + ".copy");
+    private DatabaseCopy(FamilyNames names, Options options, Path directory) {
+        this.names = names;
         this.options = options;
+        this.directory = directory;
+    }
+
+    private void add(Families source, int family, @Nullable Snapshot at) throws RocksDBException, IOException {
+        Path file = directory.resolveSibling(directory.getFileName() + ".copy" + family);
         try (ReadOptions reading = new ReadOptions();
-                RocksIterator rows = source.newIterator(
-                        reading.setSnapshot(at).setTotalOrderSeek(true).setFillCache(false));
+                RocksIterator rows = source.rocks()
+                        .newIterator(
+                                source.inUse().get(family),
+                                reading.setSnapshot(at).setTotalOrderSeek(true).setFillCache(false));
                 EnvOptions environment = new EnvOptions();
                 SstFileWriter writer = new SstFileWriter(environment, options)) {
             rows.seekToFirst();
             rows.status();
             if (!rows.isValid()) {
-                this.held = null;
                 return;
             }
             writer.open(file.toString());
@@ -66,27 +85,32 @@ final class DatabaseCopy implements AutoCloseable {
             }
             rows.status();
             writer.finish();
-            this.held = FileChannel.open(file);
+            tables.put(family, new Table(file, FileChannel.open(file)));
         } catch (RocksDBException e) {
             Files.deleteIfExists(file);
             throw e;
         }
     }
 
-    /** Opens a new database in place of whatever is in the directory. After a crash it has all the rows, or none. */
-    RocksDB open() throws RocksDBException, IOException {
+    /** Opens a new database in place of whatever is in the directory. After a crash it has all the rows or none, and no notes without them. */
+    Families open() throws RocksDBException, IOException {
         return persist(directory, this::openOnce);
     }
 
-    private RocksDB openOnce() throws RocksDBException, IOException {
+    private Families openOnce() throws RocksDBException, IOException {
         RocksDB.destroyDB(directory.toString(), options);
-        RocksDB target = RocksDB.open(options, directory.toString());
+        Families target = Families.open(options, directory, names);
         try (IngestExternalFileOptions ingestion = new IngestExternalFileOptions()) {
-            if (held != null) {
-                if (Files.notExists(file)) {
-                    Files.copy(Channels.newInputStream(held.position(0)), file);
+            for (Map.Entry<Integer, Table> family : tables.entrySet()) {
+                Table table = family.getValue();
+                if (Files.notExists(table.file)) {
+                    Files.copy(Channels.newInputStream(table.held.position(0)), table.file);
                 }
-                target.ingestExternalFile(List.of(file.toString()), ingestion.setMoveFiles(true));
+                target.rocks()
+                        .ingestExternalFile(
+                                target.inUse().get(family.getKey()),
+                                List.of(table.file.toString()),
+                                ingestion.setMoveFiles(true));
             }
             return target;
         } catch (RocksDBException | IOException e) {
@@ -110,9 +134,9 @@ final class DatabaseCopy implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        if (held != null) {
-            held.close();
-            Files.deleteIfExists(file);
+        for (Table table : tables.values()) {
+            table.held.close();
+            Files.deleteIfExists(table.file);
         }
     }
 }

@@ -24,6 +24,9 @@ final class DatabaseOptions {
 
     private static final int BLOOM_BITS_PER_KEY = 10;
 
+    /** The newest that the RocksDB of Kafka Streams 3.9 reads. */
+    private static final int TABLE_FORMAT = 5;
+
     private DatabaseOptions() {}
 
     /** @param onClose takes what is to run, last first, once the database has closed or failed to open */
@@ -33,7 +36,7 @@ final class DatabaseOptions {
         BloomFilter filter = new BloomFilter(BLOOM_BITS_PER_KEY);
         onClose.accept(filter::close);
         var table = new BlockBasedTableConfigWithAccessibleCache();
-        table.setFilterPolicy(filter);
+        table.setFilterPolicy(filter).setFormatVersion(TABLE_FORMAT);
         options.setWriteBufferManager(budget.memtables)
                 .setWriteBufferSize(MEMTABLE_BYTES)
                 .setArenaBlockSize(NativeBudget.ARENA_BYTES)

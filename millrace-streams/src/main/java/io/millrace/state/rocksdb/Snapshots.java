@@ -17,9 +17,9 @@ import org.rocksdb.Snapshot;
 
 /** The open snapshots of a database. One that must outlive the database gets a copy of its rows to stand in for it. */
 final class Snapshots {
-    private record StandIn(RocksDB rocks, Options options, Path directory) {
+    private record StandIn(Families families, Options options, Path directory) {
         void close() {
-            rocks.close();
+            families.close();
             options.close();
             FileTrees.delete(directory);
         }
@@ -45,21 +45,21 @@ final class Snapshots {
     }
 
     /** The database to read with these options, which it sets to the snapshot if need be. */
-    RocksDB source(RocksDB rocks, @Nullable Snapshot at, ReadOptions options) {
+    Families source(Families families, @Nullable Snapshot at, ReadOptions options) {
         StandIn standIn = at == null ? null : standIns.get(at);
         if (standIn != null) {
-            return standIn.rocks;
+            return standIn.families;
         }
         options.setSnapshot(at);
-        return rocks;
+        return families;
     }
 
     /** Nobody may use the database meanwhile. */
-    void detachFrom(RocksDB rocks, Path directory) throws RocksDBException, IOException {
+    void detachFrom(Families families, FamilyNames names, Path directory) throws RocksDBException, IOException {
         for (Snapshot snapshot : List.copyOf(held)) {
             Path place = directory.resolveSibling(directory.getFileName() + ".snapshot" + copies++);
             Options options = new Options().setCreateIfMissing(true);
-            try (DatabaseCopy rows = DatabaseCopy.of(rocks, snapshot, options, place)) {
+            try (DatabaseCopy rows = DatabaseCopy.of(families, names, snapshot, options, place)) {
                 standIns.put(snapshot, new StandIn(rows.open(), options, place));
             } finally {
                 if (!standIns.containsKey(snapshot)) {
@@ -67,7 +67,7 @@ final class Snapshots {
                 }
             }
             held.remove(snapshot);
-            rocks.releaseSnapshot(snapshot);
+            families.rocks().releaseSnapshot(snapshot);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.millrace.state.typed;
 
+import io.millrace.state.ApacheLayout;
 import io.millrace.state.StoreKind;
 import io.millrace.state.StoreShape;
 import io.millrace.support.Durations;
@@ -12,6 +13,7 @@ import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.SessionBytesStoreSupplier;
 import org.apache.kafka.streams.state.SessionStore;
+import org.apache.kafka.streams.state.StoreSupplier;
 import org.apache.kafka.streams.state.VersionedBytesStoreSupplier;
 import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
 import org.apache.kafka.streams.state.WindowStore;
@@ -29,6 +31,8 @@ public abstract class BuiltInSupplier {
 
     private final String name;
 
+    private ApacheLayout.Order order = ApacheLayout.Order.BY_KEY;
+
     private BuiltInSupplier(String name, StoreShape shape, DslStoreFormat format) {
         this.name = Objects.requireNonNull(name, "name cannot be null");
         this.shape = shape;
@@ -40,6 +44,21 @@ public abstract class BuiltInSupplier {
         return format == DslStoreFormat.HEADERS
                 ? new OfKeyValuesWithHeaders(name, shape)
                 : new OfKeyValues(name, shape, format);
+    }
+
+    /** Notes, on a supplier that was made just now, that Kafka Streams has another order in its files than by key. */
+    public static <S extends StoreSupplier<?>> S ordered(ApacheLayout.Order order, S supplier) {
+        ((BuiltInSupplier) supplier).order = order;
+        return supplier;
+    }
+
+    /** For an operator's buffer that Kafka Streams keeps on the heap, or does not have. */
+    public static KeyValueBytesStoreSupplier buffer(String name, DslStoreFormat format) {
+        return ordered(ApacheLayout.Order.NONE, keyValue(name, true, format));
+    }
+
+    public static KeyValueBytesStoreSupplier graceBuffer(String name) {
+        return ordered(ApacheLayout.Order.GRACE_BUFFER, keyValue(name, true, DslStoreFormat.PLAIN));
     }
 
     public static KeyValueBytesStoreSupplier lru(String name, int maxRows) {
@@ -120,6 +139,10 @@ public abstract class BuiltInSupplier {
 
     public final String name() {
         return name;
+    }
+
+    final ApacheLayout apacheLayout() {
+        return new ApacheLayout(order, format);
     }
 
     public final String metricsScope() {

@@ -1,6 +1,7 @@
 package io.millrace.state.typed;
 
 import io.millrace.state.KeyValueRows;
+import io.millrace.state.Lifetime;
 import io.millrace.state.RecordRestoreCallback;
 import io.millrace.state.Row;
 import io.millrace.state.Rows;
@@ -89,7 +90,13 @@ final class ByteStores {
             R rows = open.apply(
                     host.state(),
                     new StoreSpec(
-                            spec.name() + TaskState.REGISTERED_ROWS_SUFFIX, spec.shape(), spec.format(), false, false));
+                            spec.name() + TaskState.REGISTERED_ROWS_SUFFIX,
+                            spec.shape(),
+                            spec.format(),
+                            false,
+                            false,
+                            Lifetime.RETENTION,
+                            supplier.apacheLayout()));
             host.register(
                     root, (RecordRestoreCallback) records -> records.forEach(record -> restore.accept(rows, record)));
             return rows;

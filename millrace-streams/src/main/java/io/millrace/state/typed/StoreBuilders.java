@@ -131,7 +131,8 @@ public final class StoreBuilders<K, V> {
             DslStoreFormat kept =
                     !builtIn.shape.persistent() || StoreViews.covers(builtIn.format, format) ? format : builtIn.format;
             return new TypedStoreBuilder<>(name, builtIn.shape, keySerde, valueSerde, (caching, logging) -> {
-                StoreSpec spec = new StoreSpec(name, builtIn.shape, kept, caching, logging, lifetime);
+                StoreSpec spec =
+                        new StoreSpec(name, builtIn.shape, kept, caching, logging, lifetime, builtIn.apacheLayout());
                 return view.apply(
                         new StoreCore<>(
                                 spec,

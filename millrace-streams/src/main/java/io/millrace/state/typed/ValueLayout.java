@@ -1,6 +1,7 @@
 package io.millrace.state.typed;
 
 import io.millrace.state.Row;
+import io.millrace.state.StoreKind;
 import io.millrace.state.StoreSpec;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -21,10 +22,13 @@ public record ValueLayout(boolean hasHeaders, boolean hasTimestamp) {
     private static final int MAX_VARINT_BYTES = 5;
 
     static ValueLayout of(StoreSpec spec) {
-        return switch (spec.shape().kind()) {
-            case KEY_VALUE, WINDOW ->
-                new ValueLayout(spec.format() == DslStoreFormat.HEADERS, spec.format() != DslStoreFormat.PLAIN);
-            case SESSION -> new ValueLayout(spec.format() == DslStoreFormat.HEADERS, false);
+        return of(spec.shape().kind(), spec.format());
+    }
+
+    public static ValueLayout of(StoreKind kind, DslStoreFormat format) {
+        return switch (kind) {
+            case KEY_VALUE, WINDOW -> new ValueLayout(format == DslStoreFormat.HEADERS, format != DslStoreFormat.PLAIN);
+            case SESSION -> new ValueLayout(format == DslStoreFormat.HEADERS, false);
             case VERSIONED -> PLAIN;
         };
     }
@@ -33,11 +37,15 @@ public record ValueLayout(boolean hasHeaders, boolean hasTimestamp) {
         if (value == null || !(hasHeaders || hasTimestamp)) {
             return value;
         }
-        byte[] block = hasHeaders ? block(headers) : new byte[0];
-        ByteBuffer packed = ByteBuffer.allocate(MAX_VARINT_BYTES + block.length + Long.BYTES + value.length);
-        if (hasHeaders) {
-            putBytes(packed, block);
+        if (!hasHeaders) {
+            return ByteBuffer.allocate(Long.BYTES + value.length)
+                    .putLong(timestampMs)
+                    .put(value)
+                    .array();
         }
+        byte[] block = block(headers);
+        ByteBuffer packed = ByteBuffer.allocate(MAX_VARINT_BYTES + block.length + Long.BYTES + value.length);
+        putBytes(packed, block);
         if (hasTimestamp) {
             packed.putLong(timestampMs);
         }

@@ -8,6 +8,8 @@ import io.millrace.support.FileTrees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.kafka.streams.StreamsConfig;
@@ -33,8 +35,9 @@ class StateDirectoryTest {
     void aDamagedProcessFileCostsTheIdAndNothingElse(String contents, @TempDir Path disk) throws IOException {
         var config = new StreamsConfig(
                 Map.of("application.id", "app", "bootstrap.servers", "127.0.0.1:1", "state.dir", disk.toString()));
-        Path task = Files.createDirectories(disk.resolve("app/millrace/0_0"));
-        Files.writeString(task.resolveSibling("process"), contents, ISO_8859_1);
+        Path task = Files.createDirectories(disk.resolve("app/0_0"));
+        Files.writeString(
+                Files.createDirectories(disk.resolve("app/millrace")).resolve("process"), contents, ISO_8859_1);
 
         UUID id;
         try (StateDirectory directory = StateDirectory.open(config, true)) {
@@ -68,6 +71,28 @@ class StateDirectoryTest {
         try (StateDirectory directory = StateDirectory.open(config, true)) {
             assertThat(directory.processId()).isEqualTo(id);
             assertThat(directory.highestThread()).isEqualTo(2);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void ofTheFirstReleasesFilesAndThoseOfKafkaStreamsTheOlderAreSetAside(boolean oursAreNewer, @TempDir Path disk)
+            throws IOException {
+        var config = new StreamsConfig(
+                Map.of("application.id", "app", "bootstrap.servers", "127.0.0.1:1", "state.dir", disk.toString()));
+        for (String task : List.of("millrace/0_0", "0_0")) {
+            Path file = Files.writeString(
+                    Files.createDirectories(disk.resolve("app").resolve(task)).resolve("rows"), task);
+            Files.setLastModifiedTime(
+                    file, FileTime.fromMillis(task.startsWith("millrace") == oursAreNewer ? 2_000 : 1_000));
+        }
+        try (StateDirectory directory = StateDirectory.open(config, true)) {
+            Path older = disk.resolve("app/millrace/superseded/0_0/rows");
+            assertThat(disk.resolve("app/0_0/rows")).hasContent(oursAreNewer ? "millrace/0_0" : "0_0");
+            assertThat(older).hasContent(oursAreNewer ? "0_0" : "millrace/0_0");
+            directory.clear(true);
+            assertThat(StateDirectory.tasksIn(directory.path())).isEmpty();
+            assertThat(older).doesNotExist();
         }
     }
 }

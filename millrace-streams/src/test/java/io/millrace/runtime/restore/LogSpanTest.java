@@ -31,7 +31,7 @@ class LogSpanTest {
 
     @Test
     void stateInDoubtIsRebuiltWhereverItStandsUnlessItIsTrusted() {
-        LogPosition doubted = new LogPosition(20, TOPIC, Replay.IN_DOUBT);
+        LogPosition doubted = new LogPosition(20, TOPIC, LogPosition.IN_DOUBT);
 
         assertThat(SPAN.objectionTo(doubted, true, LATE_MS)).isPresent();
         assertThat(SPAN.trusted().objectionTo(doubted, false, LATE_MS)).isEmpty();
@@ -50,7 +50,7 @@ class LogSpanTest {
 
     @Test
     void aPositionOfThisReleaseComesBackAsItWas() throws IOException {
-        for (long timeMs : new long[] {Replay.IN_DOUBT, 0, 1_800_000_000_000L}) {
+        for (long timeMs : new long[] {LogPosition.IN_DOUBT, 0, 1_800_000_000_000L}) {
             LogPosition position = new LogPosition(19, TOPIC, timeMs);
             assertThat(savedAgain(position)).isEqualTo(position);
         }

@@ -24,7 +24,9 @@ class ProcessMemoryTest {
     private static final int WRITE_MIB = 2 * HEAP_MIB;
 
     private static final int HEAP_KIB_PER_STORE = 8;
-    private static final int NATIVE_KIB_PER_STORE = 256;
+
+    /** These are key-value stores, which have up to three column families. */
+    private static final int NATIVE_KIB_PER_STORE = 384;
 
     @TempDir
     Path directory;

@@ -1,9 +1,11 @@
 package org.apache.kafka.streams.state;
 
+import io.millrace.state.ApacheLayout;
 import io.millrace.state.typed.BuiltInSupplier;
 import java.util.Objects;
 import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.kstream.EmitStrategy;
+import org.jspecify.annotations.Nullable;
 
 /** The two places where the DSL can keep its stores without an application's help. */
 public class BuiltInDslStoreSuppliers {
@@ -20,21 +22,31 @@ public class BuiltInDslStoreSuppliers {
         @Override
         public WindowBytesStoreSupplier windowStore(DslWindowParams params) {
             // Results that are emitted when their window closes take their timestamps from the store.
-            boolean emitsOnClose = params.emitStrategy() != null
-                    && params.emitStrategy().type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE;
+            boolean emitsOnClose = emitsOnClose(params.emitStrategy());
             DslStoreFormat format = Objects.requireNonNullElse(params.dslStoreFormat(), DslStoreFormat.TIMESTAMPED);
-            return BuiltInSupplier.window(
+            WindowBytesStoreSupplier supplier = BuiltInSupplier.window(
                     params.name(),
                     true,
                     emitsOnClose && format == DslStoreFormat.PLAIN ? DslStoreFormat.TIMESTAMPED : format,
                     params.retentionPeriod(),
                     params.windowSize(),
                     params.retainDuplicates());
+            ApacheLayout.Order byTime =
+                    params.isSlidingWindow() ? ApacheLayout.Order.BY_TIME_AND_KEY : ApacheLayout.Order.BY_TIME;
+            return emitsOnClose ? BuiltInSupplier.ordered(byTime, supplier) : supplier;
         }
 
         @Override
         public SessionBytesStoreSupplier sessionStore(DslSessionParams params) {
-            return BuiltInSupplier.session(params.name(), true, params.storeFormat(), params.retentionPeriod());
+            SessionBytesStoreSupplier supplier =
+                    BuiltInSupplier.session(params.name(), true, params.storeFormat(), params.retentionPeriod());
+            return emitsOnClose(params.emitStrategy())
+                    ? BuiltInSupplier.ordered(ApacheLayout.Order.BY_TIME_AND_KEY, supplier)
+                    : supplier;
+        }
+
+        private static boolean emitsOnClose(@Nullable EmitStrategy strategy) {
+            return strategy != null && strategy.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE;
         }
     }
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -47,7 +49,8 @@ class DeletedDirectoryTest {
             id = scene.processId("a");
 
             delete(scene.disk("a").toFile());
-            eventually(() -> assertThat(scene.files("a").toFile().list()).contains(".lock", "process", "stores"));
+            eventually(() -> assertThat(List.of(".lock", "millrace/process", "millrace/stores"))
+                    .allMatch(file -> Files.exists(scene.files("a").resolve(file))));
             send(scene.in);
             delete(scene.disk("a").toFile());
             awaitCounts(2);

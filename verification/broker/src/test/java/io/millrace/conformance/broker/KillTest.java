@@ -43,8 +43,8 @@ class KillTest {
         scene.topics(4);
         launch("a");
         Process victim = launch("b");
-        eventually(() ->
-                assertThat(Files.exists(scene.files("b").resolve("process"))).isTrue());
+        eventually(() -> assertThat(Files.exists(scene.files("b").resolve("millrace/process")))
+                .isTrue());
         String transaction = scene.id + "-" + scene.processId("b") + "-1";
 
         eventually(() -> assertThat(scene.members()).isEqualTo(2));

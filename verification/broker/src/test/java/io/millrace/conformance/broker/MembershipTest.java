@@ -19,6 +19,7 @@ import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment;
 import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.AssignedTask;
 import org.apache.kafka.streams.processor.assignment.KafkaStreamsState;
 import org.apache.kafka.streams.processor.assignment.TaskAssignor;
+import org.apache.kafka.streams.processor.assignment.TaskAssignor.TaskAssignment;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -97,8 +98,8 @@ class MembershipTest {
         eventually(() -> assertThat(scene.committed(scene.in)).isEqualTo(20));
 
         Files.copy(
-                scene.files("a").resolve("process"),
-                Files.createDirectories(scene.files("b")).resolve("process"));
+                scene.files("a").resolve("millrace/process"),
+                Files.createDirectories(scene.files("b").resolve("millrace")).resolve("process"));
         scene.settings.put("client.id", scene.id + "b");
         scene.settings.computeIfPresent("group.instance.id", (name, first) -> "b");
         KafkaStreams copy = scene.start(scene.counting(), "b");
@@ -106,8 +107,8 @@ class MembershipTest {
             assertThat(Scene.tasksOf(copy)).hasSize(2);
             assertThat(Scene.tasksOf(original)).hasSize(2).doesNotContainAnyElementsOf(Scene.tasksOf(copy));
             assertThat(Files.mismatch(
-                            scene.files("a").resolve("process"),
-                            scene.files("b").resolve("process")))
+                            scene.files("a").resolve("millrace/process"),
+                            scene.files("b").resolve("millrace/process")))
                     .isNotNegative();
             assertThat(scene.members()).isEqualTo(4);
         });

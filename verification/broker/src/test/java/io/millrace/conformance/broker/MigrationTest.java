@@ -4,12 +4,15 @@ import static io.millrace.conformance.broker.Scene.BROKER;
 import static io.millrace.conformance.broker.Scene.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.broker.Topics;
 import io.millrace.conformance.differential.EngineLoader;
 import io.millrace.conformance.interpreter.EveryStore;
+import io.millrace.runtime.lifecycle.HandBack;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -19,25 +22,33 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.errors.LockException;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Swaps the engine under one compiled application. */
 class MigrationTest {
@@ -49,6 +60,31 @@ class MigrationTest {
     @RegisterExtension
     final Scene scene = new Scene();
 
+    @RegisterExtension
+    final Processes processes = new Processes(scene);
+
+    /** A release of Kafka Streams, with the clients and the RocksDB that it brings. */
+    enum Release {
+        V3_9("3.9"),
+        V4_4(".");
+
+        private final Path jars;
+
+        Release(String directory) {
+            this.jars = Path.of(System.getProperty("peer.directory"), directory, "*");
+        }
+
+        String classPath() {
+            return Stream.concat(
+                            Stream.of(jars.toString()),
+                            Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                                    .filter(entry -> !entry.contains("millrace-streams")
+                                            && !entry.contains("millrace-test-utils")))
+                    .collect(Collectors.joining(File.pathSeparator));
+        }
+    }
+
+    private int events;
     private final List<Closeable> running = new ArrayList<>();
     private final Random random = new Random(4);
     private final PrintStream usualErrors = System.err;
@@ -80,11 +116,16 @@ class MigrationTest {
         feedGlobal(2);
         ByteArrayOutputStream log = new ByteArrayOutputStream();
         System.setErr(new PrintStream(log, true, UTF_8));
-        Closeable millrace = start(MILLRACE, scene.id);
+        assertThatThrownBy(() -> start(MILLRACE, scene.id))
+                .as("on files that are in use")
+                .isInstanceOf(LockException.class);
+        Closeable waiting = start(MILLRACE, scene.id, "b");
         eventually(() -> assertThat(log.toString(UTF_8))
                 .contains("Group " + scene.id + " has members that are not Millrace", "session.timeout.ms"));
         System.setErr(usualErrors);
+        waiting.close();
         peer.close();
+        Closeable millrace = start(MILLRACE, scene.id);
         feed(2);
         awaitIdle(scene.id);
         millrace.close();
@@ -140,6 +181,122 @@ class MigrationTest {
                 .hasMessageContaining("store 'final' holds windows of 10000 ms");
     }
 
+    @ParameterizedTest
+    @CsvSource({"V3_9, at_least_once", "V3_9, exactly_once_v2", "V4_4, at_least_once", "V4_4, exactly_once_v2"})
+    void filesComeAlongBothWaysAndNothingIsRebuilt(Release release, String guarantee) throws Exception {
+        prepareStores(guarantee);
+        runStoresOn(release);
+
+        List<String> rebuilt = new ArrayList<>(runStoresOnMillrace());
+        HandBack.run(scene.files("a"), line -> {});
+        rebuilt.addAll(runStoresOn(release));
+        rebuilt.addAll(runStoresOnMillrace());
+
+        // Kafka Streams 3.9 saves no offset for a small global store.
+        assertThat(rebuilt).isSubsetOf("global");
+        assertResultsOfOneRun();
+    }
+
+    @Test
+    void killsDuringATakeoverLoseNothing() throws Exception {
+        prepareStores("exactly_once_v2");
+        runStoresOn(Release.V3_9);
+        for (String step : List.of("converting/new", "converting/old", "unlogged-windows.db", "unlogged-versions.db")) {
+            scene.settings.put(StoresProcess.HALT_AT, "0_0/.millrace/" + step);
+            Process killed = processes.launch(StoresProcess.class, scene.in, "a", 128);
+            assertThat(killed.onExit()).as(step).succeedsWithin(Duration.ofMinutes(2));
+            assertThat(killed.exitValue()).isZero();
+            emptyGroup();
+        }
+        scene.settings.remove(StoresProcess.HALT_AT);
+        runStoresOnMillrace();
+        assertResultsOfOneRun();
+    }
+
+    private void prepareStores(String guarantee) {
+        scene.topics(1);
+        for (String table : List.of(StoresProcess.TABLE, StoresProcess.GLOBAL)) {
+            BROKER.createTopic(scene.in + table, 1);
+            Scene.send(IntStream.range(0, 4)
+                    .mapToObj(key -> new ProducerRecord<>(scene.in + table, null, nowMs, "k".repeat(key + 1), "row"))
+                    .toList());
+        }
+        scene.settings.putAll(Map.of(
+                "processing.guarantee",
+                guarantee,
+                "topology.optimization",
+                "reuse.ktable.source.topics",
+                "commit.interval.ms",
+                200,
+                "__emit.interval.ms.kstreams.outer.join.spurious.results.fix__",
+                0L,
+                "__emit.interval.ms.kstreams.windowed.aggregation__",
+                0L));
+    }
+
+    private void feedStores() {
+        List<ProducerRecord<String, String>> records = new ArrayList<>();
+        for (int i = 0; i < 40; i++) {
+            nowMs += 1 + random.nextInt(10_000);
+            records.add(new ProducerRecord<>(scene.in, null, nowMs, "k".repeat(1 + random.nextInt(4)), "e" + events++));
+        }
+        Scene.send(records);
+    }
+
+    /** Returns the stores that were rebuilt. */
+    private List<String> runStoresOn(Release release) throws IOException {
+        feedStores();
+        Process process = processes.launch(release.classPath(), StoresProcess.class, scene.in, "a", 256);
+        eventually(() -> assertThat(!process.isAlive() || scene.committed(scene.in) == events)
+                .isTrue());
+        process.getOutputStream().close();
+        assertThat(process.onExit()).succeedsWithin(Duration.ofMinutes(2));
+        assertThat(process.exitValue()).isZero();
+        emptyGroup();
+        return processes.printed("a").lines().toList();
+    }
+
+    private List<String> runStoresOnMillrace() {
+        feedStores();
+        List<String> rebuilt = new CopyOnWriteArrayList<>();
+        try (KafkaStreams streams =
+                scene.create(StoresProcess.topology(scene.in, scene.out, scene.properties("a")), "a")) {
+            streams.setGlobalStateRestoreListener(StoresProcess.onRebuild(rebuilt::add));
+            streams.start();
+            scene.awaitDrained();
+        }
+        return rebuilt;
+    }
+
+    private void emptyGroup() {
+        if (scene.members() > 0) {
+            Topics.await(BROKER.admin()
+                    .removeMembersFromConsumerGroup(scene.id, new RemoveMembersFromConsumerGroupOptions())
+                    .all());
+        }
+    }
+
+    /** Caches leave out updates, so only the last of each result counts. */
+    private void assertResultsOfOneRun() {
+        Map<String, String> swapped = scene.latest();
+        String id = scene.id + "once";
+        BROKER.createTopic(id, 1);
+        scene.settings.put("application.id", id);
+        try (KafkaStreams streams = scene.start(StoresProcess.topology(scene.in, id, scene.properties("b")), "b")) {
+            eventually(() -> assertThat(BROKER.topics().uncommitted(id, List.of(scene.in)))
+                    .isZero());
+            assertThat(streams.state()).isEqualTo(KafkaStreams.State.RUNNING);
+        }
+        Map<String, String> once = new TreeMap<>();
+        Scene.read(id).forEach(record -> once.put(record.key(), record.value()));
+        List.of(once, swapped).forEach(results -> results.values().removeIf(Objects::isNull));
+        assertThat(once.keySet().stream()
+                        .map(key -> key.substring(0, key.indexOf('/')))
+                        .distinct())
+                .hasSize(26);
+        assertThat(swapped.entrySet()).containsExactlyInAnyOrderElementsOf(once.entrySet());
+    }
+
     private Topology finalCountsOf(Duration size) {
         StreamsBuilder builder = new StreamsBuilder();
         builder.stream(scene.id + ".events")
@@ -149,9 +306,13 @@ class MigrationTest {
         return builder.build();
     }
 
-    @SuppressWarnings("unchecked")
     private Closeable start(ClassLoader engine, String id) throws ReflectiveOperationException {
-        Properties settings = scene.properties("a");
+        return start(engine, id, "a");
+    }
+
+    @SuppressWarnings("unchecked")
+    private Closeable start(ClassLoader engine, String id, String disk) throws ReflectiveOperationException {
+        Properties settings = scene.properties(disk);
         settings.putAll(Map.of(
                 "application.id",
                 id,

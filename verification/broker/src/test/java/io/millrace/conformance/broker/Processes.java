@@ -21,6 +21,10 @@ final class Processes implements AfterEachCallback {
 
     /** The main class is given the input topic, the output topic, and then the scene's settings as name=value. */
     Process launch(Class<?> main, String in, String disk, int heapMib) throws IOException {
+        return launch(System.getProperty("java.class.path"), main, in, disk, heapMib);
+    }
+
+    Process launch(String classPath, Class<?> main, String in, String disk, int heapMib) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
@@ -33,7 +37,7 @@ final class Processes implements AfterEachCallback {
                 "-Djava.io.tmpdir=" + Files.createDirectories(scene.disk(disk)),
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
                 "-cp",
-                System.getProperty("java.class.path"),
+                classPath,
                 main.getName(),
                 in,
                 scene.out));

@@ -110,7 +110,7 @@ final class Scene implements AfterEachCallback {
     }
 
     Path files(String disk) {
-        return disk(disk).resolve(id).resolve("millrace");
+        return disk(disk).resolve(id);
     }
 
     Properties properties(String disk) {
@@ -152,7 +152,7 @@ final class Scene implements AfterEachCallback {
     /** The id after which the instance on that disk names its members and transactions. */
     String processId(String disk) throws IOException {
         Properties identity = new Properties();
-        identity.load(new StringReader(Files.readString(files(disk).resolve("process"))));
+        identity.load(new StringReader(Files.readString(files(disk).resolve("millrace/process"))));
         return identity.getProperty("id");
     }
 
