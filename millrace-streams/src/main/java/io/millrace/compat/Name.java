@@ -20,6 +20,6 @@ final class Name extends Named {
     }
 
     static @Nullable String of(Named named) {
-        return new Name(requireNonNull(named, "named cannot be null")).name;
+        return new Name(requireNonNull(named, "named must not be null")).name;
     }
 }

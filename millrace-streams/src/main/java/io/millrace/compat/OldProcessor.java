@@ -52,7 +52,7 @@ final class OldProcessor<K, V, KOut, VOut> implements Processor<K, V, KOut, VOut
     /** Wraps each of the user's objects. The stores are those of {@code owner}, if it provides any. */
     static <T, K, V, KOut, VOut> ProcessorSupplier<K, V, KOut, VOut> supplier(
             Object owner, Supplier<? extends T> instances, Function<T, OldProcessor<K, V, KOut, VOut>> wrap) {
-        requireNonNull(owner, "supplier cannot be null");
+        requireNonNull(owner, "supplier must not be null");
         return new ProcessorSupplier<>() {
             @Override
             public Processor<K, V, KOut, VOut> get() {
@@ -69,7 +69,7 @@ final class OldProcessor<K, V, KOut, VOut> implements Processor<K, V, KOut, VOut
     // The engine's own check sees only the wrappers, which are always new. 3.9 lets transform() and the processors of
     // a Topology or a global store share one object, so those are not checked.
     static void requireFreshInstances(Supplier<?> instances) {
-        requireNonNull(instances, "supplier cannot be null");
+        requireNonNull(instances, "supplier must not be null");
         Object first = instances.get();
         if (first == instances.get()) {
             throw new IllegalArgumentException(

@@ -187,10 +187,10 @@ public final class ClientConfigs {
         try {
             requests = Integer.parseInt(String.valueOf(value).trim());
         } catch (NumberFormatException e) {
-            throw new ConfigException(name, value, "String value could not be parsed as 32-bit integer");
+            throw new ConfigException(name, value, "It must be a whole number.");
         }
         if (requests > MAX_IDEMPOTENT_REQUESTS_IN_FLIGHT) {
-            throw new ConfigException(name, requests, "Can't exceed 5 when exactly-once processing is enabled");
+            throw new ConfigException(name, requests, "Exactly-once allows at most 5.");
         }
     }
 

@@ -27,25 +27,23 @@ public final class ClientTags {
 
     static void check(StreamsConfig config) {
         if (config.originals().keySet().stream().anyMatch(name -> name.trim().equals(CLIENT_TAG_PREFIX))) {
-            throw new ConfigException("Invalid config `client.tag.` (missing client tag key).");
+            throw new ConfigException("The setting client.tag. needs a tag's name after the last dot.");
         }
         Map<String, String> tags = of(config);
         if (tags.size() > MAX_RACK_AWARE_ASSIGNMENT_TAG_LIST_SIZE) {
-            throw new ConfigException("At most %d client tags can be specified using %s prefix."
+            throw new ConfigException("There may be only %d settings with the prefix %s"
                     .formatted(MAX_RACK_AWARE_ASSIGNMENT_TAG_LIST_SIZE, CLIENT_TAG_PREFIX));
         }
         List<String> required = config.getList(RACK_AWARE_ASSIGNMENT_TAGS_CONFIG);
         if (required.contains("")) {
-            throw new ConfigException(
-                    RACK_AWARE_ASSIGNMENT_TAGS_CONFIG, required, "Contains invalid value []. Tag key cannot be empty.");
+            throw new ConfigException(RACK_AWARE_ASSIGNMENT_TAGS_CONFIG, required, "One of the tags has no name.");
         }
         for (String key : required) {
             if (!tags.containsKey(key)) {
                 throw new ConfigException(
                         RACK_AWARE_ASSIGNMENT_TAGS_CONFIG,
                         required,
-                        "Contains invalid value [%s] which doesn't have corresponding tag set via [%s] prefix."
-                                .formatted(key, CLIENT_TAG_PREFIX));
+                        "The tag '%s' has no value. Set one under the prefix %s".formatted(key, CLIENT_TAG_PREFIX));
             }
         }
         tags.forEach(ClientTags::checkSize);
@@ -55,16 +53,18 @@ public final class ClientTags {
         String name = CLIENT_TAG_PREFIX + key;
         if (key.length() > MAX_RACK_AWARE_ASSIGNMENT_TAG_KEY_LENGTH) {
             throw new ConfigException(
-                    name, key, "Tag key exceeds maximum length of " + MAX_RACK_AWARE_ASSIGNMENT_TAG_KEY_LENGTH + ".");
+                    name,
+                    key,
+                    "The longest name that a tag may have is " + MAX_RACK_AWARE_ASSIGNMENT_TAG_KEY_LENGTH + ".");
         }
         if (value.isEmpty()) {
-            throw new ConfigException(name, "[]", "Tag value cannot be empty.");
+            throw new ConfigException(name, "[]", "A tag needs a value.");
         }
         if (value.length() > MAX_RACK_AWARE_ASSIGNMENT_TAG_VALUE_LENGTH) {
             throw new ConfigException(
                     name,
                     value,
-                    "Tag value exceeds maximum length of " + MAX_RACK_AWARE_ASSIGNMENT_TAG_VALUE_LENGTH + ".");
+                    "The longest value that a tag may have is " + MAX_RACK_AWARE_ASSIGNMENT_TAG_VALUE_LENGTH + ".");
         }
     }
 }

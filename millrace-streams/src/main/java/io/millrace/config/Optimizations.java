@@ -30,8 +30,8 @@ public final class Optimizations {
             return new HashSet<>();
         }
         if (names.contains(OPTIMIZE) || names.contains(NO_OPTIMIZATION)) {
-            throw new ConfigException("\"%s\" is not a valid optimization config. Set topology.optimization to %s."
-                    .formatted(value, CHOICES));
+            throw new ConfigException(
+                    "There is no optimization \"%s\". Set topology.optimization to %s.".formatted(value, CHOICES));
         }
         if (!REWRITES.containsAll(names)) {
             throw new ConfigException(

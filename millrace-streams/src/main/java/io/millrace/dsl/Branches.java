@@ -36,7 +36,7 @@ final class Branches<K, V> implements BranchedKStream<K, V> {
     @Override
     public BranchedKStream<K, V> branch(Predicate<? super K, ? super V> predicate, Branched<K, V> branched) {
         add(
-                Objects.requireNonNull(predicate, "predicate cannot be null"),
+                Objects.requireNonNull(predicate, "predicate must not be null"),
                 new Options<>(branched),
                 predicateByChild.size() + 1);
         return this;

@@ -69,7 +69,7 @@ final class DslStream<K, V> implements KStream<K, V>, OldSteps<K, V> {
     }
 
     static <K, V> DslStream<K, V> of(KStream<K, V> stream) {
-        return (DslStream<K, V>) requireNonNull(stream, "otherStream cannot be null");
+        return (DslStream<K, V>) requireNonNull(stream, "otherStream must not be null");
     }
 
     /**
@@ -117,7 +117,7 @@ final class DslStream<K, V> implements KStream<K, V>, OldSteps<K, V> {
     @Override
     public KStream<K, V> filter(Predicate<? super K, ? super V> predicate, Named named) {
         return from(thenKeepingKeys(
-                named, FILTER, StreamOperators.filter(requireNonNull(predicate, "predicate cannot be null"))));
+                named, FILTER, StreamOperators.filter(requireNonNull(predicate, "predicate must not be null"))));
     }
 
     @Override
@@ -157,7 +157,7 @@ final class DslStream<K, V> implements KStream<K, V>, OldSteps<K, V> {
     }
 
     private static <T> T required(T mapper) {
-        return requireNonNull(mapper, "mapper cannot be null");
+        return requireNonNull(mapper, "mapper must not be null");
     }
 
     @Override
@@ -167,13 +167,13 @@ final class DslStream<K, V> implements KStream<K, V>, OldSteps<K, V> {
 
     @Override
     public void foreach(ForeachAction<? super K, ? super V> action, Named named) {
-        then(named, "KSTREAM-FOREACH-", StreamOperators.foreach(requireNonNull(action, "action cannot be null")));
+        then(named, "KSTREAM-FOREACH-", StreamOperators.foreach(requireNonNull(action, "action must not be null")));
     }
 
     @Override
     public KStream<K, V> peek(ForeachAction<? super K, ? super V> action, Named named) {
         return from(thenKeepingKeys(
-                named, "KSTREAM-PEEK-", StreamOperators.peek(requireNonNull(action, "action cannot be null"))));
+                named, "KSTREAM-PEEK-", StreamOperators.peek(requireNonNull(action, "action must not be null"))));
     }
 
     @Override
@@ -196,12 +196,12 @@ final class DslStream<K, V> implements KStream<K, V>, OldSteps<K, V> {
 
     @Override
     public void to(String topic, Produced<K, V> produced) {
-        Sinks.to(this, requireNonNull(topic, "topic cannot be null"), null, produced);
+        Sinks.to(this, requireNonNull(topic, "topic must not be null"), null, produced);
     }
 
     @Override
     public void to(TopicNameExtractor<K, V> topicExtractor, Produced<K, V> produced) {
-        Sinks.to(this, null, requireNonNull(topicExtractor, "topicExtractor cannot be null"), produced);
+        Sinks.to(this, null, requireNonNull(topicExtractor, "topicExtractor must not be null"), produced);
     }
 
     // Here and in grouping, serdes are inherited only if no options are given.
@@ -220,7 +220,7 @@ final class DslStream<K, V> implements KStream<K, V>, OldSteps<K, V> {
     public KTable<K, V> toTable(Named named, Materialized<K, V, KeyValueStore<Bytes, byte[]>> materialized) {
         String name = dsl.names.node(named, TO_TABLE);
         Materialization<K, V, ?> store = new Materialization<>(
-                        dsl, requireNonNull(materialized, "materialized cannot be null"))
+                        dsl, requireNonNull(materialized, "materialized must not be null"))
                 .orNamed(TO_TABLE)
                 .passingOn(keySerde, valueSerde);
         DslNode parent = rekeyed
@@ -247,7 +247,7 @@ final class DslStream<K, V> implements KStream<K, V>, OldSteps<K, V> {
     @Override
     public <KOut> KGroupedStream<KOut, V> groupBy(
             KeyValueMapper<? super K, ? super V, KOut> keySelector, Grouped<KOut, V> grouped) {
-        requireNonNull(keySelector, "keySelector cannot be null");
+        requireNonNull(keySelector, "keySelector must not be null");
         Grouping<KOut, V> grouping = new Grouping<>(grouped);
         DslNode select = dsl.operator(
                 dsl.names.node(grouping.name(), KEY_SELECT),
@@ -364,8 +364,8 @@ final class DslStream<K, V> implements KStream<K, V>, OldSteps<K, V> {
     private DslNode processor(
             Named named, String prefix, ProcessorInput input, String[] stores, DslNode.Writer writer) {
         String given = Names.of(named);
-        for (String store : requireNonNull(stores, "stateStoreNames cannot be a null array")) {
-            requireNonNull(store, "state store name cannot be null");
+        for (String store : requireNonNull(stores, "stateStoreNames must not be null")) {
+            requireNonNull(store, "state store name must not be null");
         }
         DslNode below = dsl.add(given == null ? dsl.names.next(prefix) : given, List.of(node), writer)
                 .using(List.of(stores));

@@ -53,8 +53,7 @@ record FixedWindowing<K, A>(Windows<?> windows, EmitStrategy emit) implements Wi
     public <V> OperatorFactory<K, V, Windowed<K>, Change<A>> operator(
             Fold<K, V, A> fold, TableOutput output, String clock) {
         if (emitsOnClose() && !(windows instanceof TimeWindows)) {
-            throw new IllegalArgumentException(
-                    "ON_WINDOW_CLOSE strategy is only supported for TimeWindows and SlidingWindows for TimeWindowedKStream");
+            throw new IllegalArgumentException("Only TimeWindows and SlidingWindows can emit ON_WINDOW_CLOSE here.");
         }
         return (context, out) ->
                 new FixedWindowAggregate<>(context, out, windows, emitsOnClose(), fold, output, context.clock(clock));

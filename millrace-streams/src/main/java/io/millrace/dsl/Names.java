@@ -73,7 +73,7 @@ final class Names {
     }
 
     private static String list(String kind, Set<String> names) {
-        return names.isEmpty() ? "" : "Following " + kind + " has not been named: " + String.join(", ", names) + "\n";
+        return names.isEmpty() ? "" : "Unnamed " + kind + ": " + String.join(", ", names) + "\n";
     }
 
     private static final class NamedReader extends Named {

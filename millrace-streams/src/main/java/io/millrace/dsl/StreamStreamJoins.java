@@ -41,9 +41,9 @@ final class StreamStreamJoins {
             ValueJoinerWithKey<? super K, ? super L, ? super R, ? extends VOut> joiner,
             JoinWindows windows,
             StreamJoined<K, L, R> streamJoined) {
-        Objects.requireNonNull(joiner, "joiner cannot be null");
+        Objects.requireNonNull(joiner, "joiner must not be null");
         return new Options<>(
-                        streamJoined, left.dsl, new Span(Objects.requireNonNull(windows, "windows cannot be null")))
+                        streamJoined, left.dsl, new Span(Objects.requireNonNull(windows, "windows must not be null")))
                 .join(kind, left, right, joiner);
     }
 
@@ -90,8 +90,7 @@ final class StreamStreamJoins {
             if (thisStoreSupplier != null
                     && otherStoreSupplier != null
                     && thisStoreSupplier.name().equals(otherStoreSupplier.name())) {
-                throw new StreamsException(
-                        "Both StoreSuppliers have the same name.  StoreSuppliers must provide unique names");
+                throw new StreamsException("The two stores of a join need different names.");
             }
 
             String leftWindowed = dsl.names.node(name, "-this-windowed", WINDOWED);
@@ -181,11 +180,11 @@ final class StreamStreamJoins {
         private WindowBytesStoreSupplier fitting(WindowBytesStoreSupplier supplier) {
             if (!supplier.retainDuplicates()) {
                 throw new StreamsException(
-                        "The StoreSupplier must set retainDuplicates=true, found retainDuplicates=false");
+                        "A join's stores must keep duplicates. Create their suppliers with retainDuplicates=true.");
             }
             if (supplier.retentionPeriod() != windows.retentionMs() || supplier.windowSize() != windows.size()) {
                 throw new StreamsException(
-                        "Window settings mismatch. WindowBytesStoreSupplier settings of '%s' need a window size of %d ms and a retention of %d ms to match %s."
+                        "The join's store '%s' needs a window size of %d ms and a retention of %d ms to match %s."
                                 .formatted(supplier.name(), windows.size(), windows.retentionMs(), windows));
             }
             return supplier;

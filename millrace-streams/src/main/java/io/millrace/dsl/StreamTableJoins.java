@@ -35,8 +35,8 @@ final class StreamTableJoins {
             KTable<K, T> table,
             ValueJoinerWithKey<? super K, ? super V, ? super T, ? extends VOut> joiner,
             Joined<K, V, T> joined) {
-        Objects.requireNonNull(table, "table cannot be null");
-        Objects.requireNonNull(joiner, "joiner cannot be null");
+        Objects.requireNonNull(table, "table must not be null");
+        Objects.requireNonNull(joiner, "joiner must not be null");
         return new Options<>(joined).join(kind, stream, (DslTable<K, T>) table, joiner);
     }
 
@@ -49,9 +49,9 @@ final class StreamTableJoins {
             Named named) {
         LookupJoin<K, V, G, T, VOut> join = new LookupJoin<>(
                 kind,
-                ((DslGlobalTable<G, T>) Objects.requireNonNull(globalTable, "globalTable cannot be null")).view(),
-                Objects.requireNonNull(keySelector, "keySelector cannot be null"),
-                Objects.requireNonNull(joiner, "joiner cannot be null"));
+                ((DslGlobalTable<G, T>) Objects.requireNonNull(globalTable, "globalTable must not be null")).view(),
+                Objects.requireNonNull(keySelector, "keySelector must not be null"),
+                Objects.requireNonNull(joiner, "joiner must not be null"));
         DslNode node = add(kind, stream, stream.dsl.names.node(named, LEFT_JOIN), join.global());
         return new DslStream<>(stream.dsl, node, stream.keySerde, null, stream.rekeyed);
     }
@@ -110,8 +110,7 @@ final class StreamTableJoins {
 
         private static void requireVersioned(TableView<?, ?> table) {
             if (!table.isVersioned()) {
-                throw new IllegalArgumentException(
-                        "KTable must be versioned to use a grace period in a stream table join.");
+                throw new IllegalArgumentException("A stream-table join with a grace period needs a versioned table.");
             }
         }
 
@@ -124,7 +123,8 @@ final class StreamTableJoins {
                 requireVersioned(table);
                 if (table.stores().stream()
                         .anyMatch(store -> dsl.historyRetentionsMs.getOrDefault(store, graceMs) < graceMs)) {
-                    throw new IllegalArgumentException("History retention must be at least grace period.");
+                    throw new IllegalArgumentException(
+                            "The table's history must reach back as far as the join's grace period.");
                 }
             });
         }

@@ -43,12 +43,12 @@ public final class UserProcessors {
 
     /** Refuses a supplier that hands out one object: tasks on several threads would share it. */
     public static void requireFreshInstances(Supplier<?> supplier) {
-        Objects.requireNonNull(supplier, "processorSupplier cannot be null");
+        Objects.requireNonNull(supplier, "processorSupplier must not be null");
         Object first = Objects.requireNonNull(supplier.get(), "processorSupplier returned null from get()");
         if (first == supplier.get()) {
             String name = supplier.getClass().getName();
             throw new IllegalArgumentException(
-                    "%s generates single reference. %s#get() must return a new object each time it is called."
+                    "%s returned the same object twice. Tasks cannot share one, so %s#get() must create it."
                             .formatted(name, name));
         }
     }

@@ -116,6 +116,6 @@ public final class StreamOperators {
     }
 
     private static <T> T required(@Nullable T mapped) {
-        return Objects.requireNonNull(mapped, "The provided KeyValueMapper returned null which is not allowed.");
+        return Objects.requireNonNull(mapped, "The KeyValueMapper must not return null.");
     }
 }

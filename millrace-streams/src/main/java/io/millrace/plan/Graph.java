@@ -189,7 +189,7 @@ public final class Graph {
         }
         Vertex vertex = new Vertex(spec);
         for (String name : parents) {
-            Vertex parent = vertices.get(Objects.requireNonNull(name, "parent name cannot be null"));
+            Vertex parent = vertices.get(Objects.requireNonNull(name, "parent name must not be null"));
             if (parent == null) {
                 throw new TopologyException("Parent node " + name + " is unknown"
                         + (name.equals(spec.name()) ? " (self-reference)." : "."));
@@ -208,7 +208,7 @@ public final class Graph {
     }
 
     private void requireUnused(String name) {
-        if (vertices.containsKey(Objects.requireNonNull(name, "name cannot be null"))) {
+        if (vertices.containsKey(Objects.requireNonNull(name, "name must not be null"))) {
             throw new TopologyException("The topology already has a node named " + name + ".");
         }
     }
@@ -217,7 +217,7 @@ public final class Graph {
     public void addStore(StoreBuilder<?> builder) {
         String name = Objects.requireNonNull(
                 Objects.requireNonNull(builder, "storeBuilder must not be null").name(),
-                "state store name cannot be null");
+                "state store name must not be null");
         if (globalStores.contains(name)) {
             throw new TopologyException("The topology already has another global store named " + name);
         }
@@ -229,7 +229,7 @@ public final class Graph {
 
     public void connect(String processor, String store) {
         Objects.requireNonNull(processor, "processor name must not be null");
-        Objects.requireNonNull(store, "state store name cannot be null");
+        Objects.requireNonNull(store, "state store name must not be null");
         if (globalStores.contains(store)) {
             throw new TopologyException(
                     "Global StateStore " + store + " is open to every processor, so do not connect it to one.");

@@ -81,7 +81,7 @@ final class Failures {
             return choice.get();
         } catch (ConfigException | StreamsException e) {
             throw new StreamsException(
-                    "Failed to initialize %s serdes for %s node %s. Give the node a %s serde, or set default.%s.serde."
+                    "Cannot set up the %s serde of %s node %s. Give the node a %s serde, or set default.%s.serde."
                             .formatted(part, role, node, part, part),
                     e);
         }
@@ -221,7 +221,7 @@ final class Failures {
         try {
             return Objects.requireNonNull(handler.get(), "The " + kind + " exception handler returned null.");
         } catch (Exception e) {
-            throw new StreamsException("Fatal user code error in " + kind + " error callback", e, task);
+            throw new StreamsException("The " + kind + " exception handler itself failed.", e, task);
         }
     }
 

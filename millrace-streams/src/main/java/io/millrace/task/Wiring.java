@@ -53,7 +53,7 @@ final class Wiring {
                             ((OperatorFactory<Object, Object, Object, Object>) step.factory())
                                     .create(context, context.out()));
                 } catch (Exception e) {
-                    throw new StreamsException("failed to initialize processor " + step.name(), e, task.id());
+                    throw new StreamsException("init() failed in processor " + step.name(), e, task.id());
                 }
             }
         }

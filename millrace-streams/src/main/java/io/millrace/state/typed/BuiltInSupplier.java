@@ -34,7 +34,7 @@ public abstract class BuiltInSupplier {
     private ApacheLayout.Order order = ApacheLayout.Order.BY_KEY;
 
     private BuiltInSupplier(String name, StoreShape shape, DslStoreFormat format) {
-        this.name = Objects.requireNonNull(name, "name cannot be null");
+        this.name = Objects.requireNonNull(name, "name must not be null");
         this.shape = shape;
         this.format = format;
     }
@@ -62,7 +62,7 @@ public abstract class BuiltInSupplier {
     }
 
     public static KeyValueBytesStoreSupplier lru(String name, int maxRows) {
-        require(maxRows >= 0, "maxCacheSize cannot be negative");
+        require(maxRows >= 0, "maxCacheSize must be zero or more");
         return new OfKeyValues(
                 name, new StoreShape(StoreKind.KEY_VALUE, false, 0, 0, 0, false, maxRows), DslStoreFormat.PLAIN);
     }
@@ -76,7 +76,7 @@ public abstract class BuiltInSupplier {
             String name, Duration historyRetention, Duration segmentInterval) {
         long retentionMs = nonNegative(historyRetention, "historyRetention");
         long segmentMs = Durations.millis(segmentInterval, "segmentInterval");
-        require(segmentMs > 0, "segmentInterval cannot be zero or negative");
+        require(segmentMs > 0, "segmentInterval must be above zero");
         return new OfVersions(
                 name,
                 new StoreShape(StoreKind.VERSIONED, true, retentionMs, segmentMs, 0, false, StoreShape.UNBOUNDED));
@@ -89,7 +89,7 @@ public abstract class BuiltInSupplier {
             Duration retention,
             Duration size,
             boolean keepsDuplicates) {
-        Objects.requireNonNull(name, "name cannot be null");
+        Objects.requireNonNull(name, "name must not be null");
         long retentionMs = nonNegative(retention, "retentionPeriod");
         long sizeMs = nonNegative(size, "windowSize");
         require(
@@ -127,7 +127,7 @@ public abstract class BuiltInSupplier {
 
     private static long nonNegative(Duration duration, String name) {
         long ms = Durations.millis(duration, name);
-        require(ms >= 0, name + " cannot be negative");
+        require(ms >= 0, name + " must be zero or more");
         return ms;
     }
 

@@ -125,8 +125,8 @@ public final class StoreBuilders<K, V> {
             BiFunction<TaskState, StoreSpec, R> own,
             BiFunction<StoreAdapter, B, R> foreign,
             BiFunction<StoreCore<K, V, R>, Access, S> view) {
-        Objects.requireNonNull(supplier, "supplier cannot be null");
-        String name = Objects.requireNonNull(supplier.name(), "name cannot be null");
+        Objects.requireNonNull(supplier, "supplier must not be null");
+        String name = Objects.requireNonNull(supplier.name(), "name must not be null");
         if (supplier instanceof BuiltInSupplier builtIn && builtIn.shape.kind() == kind) {
             DslStoreFormat kept =
                     !builtIn.shape.persistent() || StoreViews.covers(builtIn.format, format) ? format : builtIn.format;

@@ -687,7 +687,7 @@ public class StreamsConfig extends AbstractConfig implements RemovedFromStreamsC
         Class<?> type = getClass(name);
         if (type == null) {
             throw new ConfigException(
-                    "Please specify a %s serde or set one through StreamsConfig#DEFAULT_%s_SERDE_CLASS_CONFIG"
+                    "There is no %s serde. Pass one, or set a default under StreamsConfig.DEFAULT_%s_SERDE_CLASS_CONFIG."
                             .formatted(part, part.toUpperCase(Locale.ROOT)));
         }
         try {
@@ -695,7 +695,7 @@ public class StreamsConfig extends AbstractConfig implements RemovedFromStreamsC
             serde.configure(originals(), isKey);
             return serde;
         } catch (RuntimeException e) {
-            throw new StreamsException("Failed to configure %s serde %s".formatted(part, type), e);
+            throw new StreamsException("Cannot set up the default %s serde %s".formatted(part, type), e);
         }
     }
 

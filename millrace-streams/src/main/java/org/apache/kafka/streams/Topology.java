@@ -293,7 +293,7 @@ public class Topology implements RemovedFromTopology<BinaryOnly<?, ?>> {
             Serializer<V> valueSerializer,
             StreamPartitioner<? super K, ? super V> partitioner,
             String... parentNames) {
-        Objects.requireNonNull(topic, "topic cannot be null");
+        Objects.requireNonNull(topic, "topic must not be null");
         graph.addSink(
                 new NodeSpec.Sink<K, V>(name, topic, null, keySerializer, valueSerializer, partitioner),
                 parents(parentNames));
@@ -339,7 +339,7 @@ public class Topology implements RemovedFromTopology<BinaryOnly<?, ?>> {
             Serializer<V> valueSerializer,
             StreamPartitioner<? super K, ? super V> partitioner,
             String... parentNames) {
-        Objects.requireNonNull(topicExtractor, "topicExtractor cannot be null");
+        Objects.requireNonNull(topicExtractor, "topicExtractor must not be null");
         graph.addSink(
                 new NodeSpec.Sink<K, V>(name, null, topicExtractor, keySerializer, valueSerializer, partitioner),
                 parents(parentNames));

@@ -48,11 +48,11 @@ class LookupJoinTest {
     void graceNeedsEnoughHistory() {
         assertThatIllegalArgumentException()
                 .isThrownBy(leftJoinAfter(101)::topology)
-                .withMessageContaining("History retention");
+                .withMessageContaining("history must reach back");
         assertThatIllegalArgumentException()
                 .isThrownBy(
                         JoinRun.of(builder -> stream(builder, "a").join(table(builder, "b"), PLUS, grace(1)))::topology)
-                .withMessageContaining("must be versioned");
+                .withMessageContaining("needs a versioned table");
     }
 
     @Test

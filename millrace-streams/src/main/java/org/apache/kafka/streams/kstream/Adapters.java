@@ -10,18 +10,18 @@ final class Adapters {
     private Adapters() {}
 
     static <K, V> Predicate<K, V> not(Predicate<? super K, ? super V> predicate) {
-        requireNonNull(predicate, "predicate cannot be null");
+        requireNonNull(predicate, "predicate must not be null");
         return (key, value) -> !predicate.test(key, value);
     }
 
     static <K, V, R> ValueMapperWithKey<K, V, R> withKey(ValueMapper<? super V, ? extends R> mapper) {
-        requireNonNull(mapper, "mapper cannot be null");
+        requireNonNull(mapper, "mapper must not be null");
         return (key, value) -> mapper.apply(value);
     }
 
     static <K, V1, V2, R> ValueJoinerWithKey<K, V1, V2, R> withKey(
             ValueJoiner<? super V1, ? super V2, ? extends R> joiner) {
-        requireNonNull(joiner, "joiner cannot be null");
+        requireNonNull(joiner, "joiner must not be null");
         return (key, left, right) -> joiner.apply(left, right);
     }
 
@@ -32,13 +32,13 @@ final class Adapters {
 
     static <K1, K2, V1, V2, R> ValueJoinerWithStreamAndMappedKey<K1, K2, V1, V2, R> withBothKeys(
             ValueJoiner<? super V1, ? super V2, ? extends R> joiner) {
-        requireNonNull(joiner, "joiner cannot be null");
+        requireNonNull(joiner, "joiner must not be null");
         return (streamKey, tableKey, left, right) -> joiner.apply(left, right);
     }
 
     static <K1, K2, V1, V2, R> ValueJoinerWithStreamAndMappedKey<K1, K2, V1, V2, R> withBothKeys(
             ValueJoinerWithKey<? super K1, ? super V1, ? super V2, ? extends R> joiner) {
-        requireNonNull(joiner, "joiner cannot be null");
+        requireNonNull(joiner, "joiner must not be null");
         return (streamKey, tableKey, left, right) -> joiner.apply(streamKey, left, right);
     }
 }

@@ -59,6 +59,6 @@ public class Branched<K, V> implements NamedOperation<Branched<K, V>> {
 
     @Override
     public Branched<K, V> withName(String name) {
-        return new Branched<>(requireNonNull(name, "name cannot be null"), chainFunction, chainConsumer);
+        return new Branched<>(requireNonNull(name, "name must not be null"), chainFunction, chainConsumer);
     }
 }

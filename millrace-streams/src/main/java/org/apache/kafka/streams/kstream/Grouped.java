@@ -20,7 +20,7 @@ public class Grouped<K, V> implements NamedOperation<Grouped<K, V>> {
     }
 
     protected Grouped(Grouped<K, V> grouped) {
-        this(requireNonNull(grouped, "grouped cannot be null").name, grouped.keySerde, grouped.valueSerde);
+        this(requireNonNull(grouped, "grouped must not be null").name, grouped.keySerde, grouped.valueSerde);
     }
 
     static <K, V> Grouped<K, V> defaults() {

@@ -31,7 +31,7 @@ public class Joined<K, VLeft, VRight> implements NamedOperation<Joined<K, VLeft,
 
     protected Joined(Joined<K, VLeft, VRight> joined) {
         this(
-                requireNonNull(joined, "joined cannot be null").keySerde,
+                requireNonNull(joined, "joined must not be null").keySerde,
                 joined.leftValueSerde,
                 joined.rightValueSerde,
                 joined.name,

@@ -73,7 +73,7 @@ public class Materialized<K, V, S extends StateStore> {
     private Materialized() {}
 
     protected Materialized(Materialized<K, V, S> materialized) {
-        requireNonNull(materialized, "materialized cannot be null");
+        requireNonNull(materialized, "materialized must not be null");
         storeSupplier = materialized.storeSupplier;
         storeName = materialized.storeName;
         valueSerde = materialized.valueSerde;

@@ -17,7 +17,7 @@ public class Named implements NamedOperation<Named> {
     protected String name;
 
     protected Named(Named named) {
-        this(requireNonNull(named, "named cannot be null").name);
+        this(requireNonNull(named, "named must not be null").name);
     }
 
     protected Named(String name) {
@@ -29,7 +29,7 @@ public class Named implements NamedOperation<Named> {
 
     /** Throws {@link TopologyException} unless the name would be legal for a Kafka topic. */
     public static Named as(String name) {
-        return new Named(requireNonNull(name, "name cannot be null"));
+        return new Named(requireNonNull(name, "name must not be null"));
     }
 
     static Named generated() {
@@ -43,7 +43,7 @@ public class Named implements NamedOperation<Named> {
 
     /** Throws {@link TopologyException} unless the name would be legal for a Kafka topic. */
     protected static void validate(String name) {
-        requireNonNull(name, "name cannot be null");
+        requireNonNull(name, "name must not be null");
         if (name.isEmpty()) {
             throw new TopologyException("A name needs at least one character.");
         }

@@ -20,7 +20,7 @@ public class Printed<K, V> implements NamedOperation<Printed<K, V>> {
     }
 
     protected Printed(Printed<K, V> printed) {
-        this(requireNonNull(printed, "printed cannot be null").outputStream);
+        this(requireNonNull(printed, "printed must not be null").outputStream);
         label = printed.label;
         processorName = printed.processorName;
         mapper = printed.mapper;

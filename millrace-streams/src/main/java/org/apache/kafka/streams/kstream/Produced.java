@@ -19,7 +19,7 @@ public class Produced<K, V> implements NamedOperation<Produced<K, V>> {
     private Produced() {}
 
     protected Produced(Produced<K, V> produced) {
-        requireNonNull(produced, "produced cannot be null");
+        requireNonNull(produced, "produced must not be null");
         keySerde = produced.keySerde;
         valueSerde = produced.valueSerde;
         partitioner = produced.partitioner;

@@ -28,7 +28,7 @@ public class Repartitioned<K, V> implements NamedOperation<Repartitioned<K, V>> 
 
     protected Repartitioned(Repartitioned<K, V> repartitioned) {
         this(
-                requireNonNull(repartitioned, "repartitioned cannot be null").name,
+                requireNonNull(repartitioned, "repartitioned must not be null").name,
                 repartitioned.keySerde,
                 repartitioned.valueSerde,
                 repartitioned.numberOfPartitions,

@@ -26,7 +26,7 @@ public class StreamJoined<K, V1, V2> implements NamedOperation<StreamJoined<K, V
     protected DslStoreSuppliers dslStoreSuppliers;
 
     protected StreamJoined(StreamJoined<K, V1, V2> streamJoined) {
-        this(requireNonNull(streamJoined, "streamJoined cannot be null").draft());
+        this(requireNonNull(streamJoined, "streamJoined must not be null").draft());
     }
 
     private StreamJoined(Draft<K, V1, V2> draft) {

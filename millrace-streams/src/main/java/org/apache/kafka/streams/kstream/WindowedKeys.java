@@ -68,9 +68,9 @@ final class WindowedKeys {
     /** {@code kind} is "Time" or "Session", and {@code role} "Serializer" or "Deserializer". */
     static <S> S requireInner(S inner, String kind, String role) {
         if (inner == null) {
-            throw new NullPointerException(("Inner %s is `null`. User code must use constructor "
-                            + "`%sWindowed%s(final %s<T> inner)` instead of the no-arg constructor.")
-                    .formatted(role.toLowerCase(Locale.ROOT), kind, role, role));
+            throw new NullPointerException(
+                    ("There is no inner %s. Pass one to " + "new %sWindowed%s(%s), or configure one.")
+                            .formatted(role.toLowerCase(Locale.ROOT), kind, role, role));
         }
         return inner;
     }

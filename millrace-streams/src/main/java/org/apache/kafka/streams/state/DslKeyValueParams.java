@@ -19,7 +19,7 @@ public class DslKeyValueParams {
     }
 
     public DslKeyValueParams(String name, DslStoreFormat dslStoreFormat) {
-        this.name = Objects.requireNonNull(name, "name cannot be null");
+        this.name = Objects.requireNonNull(name, "name must not be null");
         this.dslStoreFormat = Objects.requireNonNull(dslStoreFormat, "dslStoreFormat must not be null");
     }
 

@@ -24,7 +24,7 @@ public class DslSessionParams {
 
     public DslSessionParams(
             String name, Duration retentionPeriod, EmitStrategy emitStrategy, DslStoreFormat storeFormat) {
-        this.name = Objects.requireNonNull(name, "name cannot be null");
+        this.name = Objects.requireNonNull(name, "name must not be null");
         this.retentionPeriod = retentionPeriod;
         this.emitStrategy = emitStrategy;
         this.storeFormat = storeFormat;

@@ -47,7 +47,7 @@ public class DslWindowParams {
             EmitStrategy emitStrategy,
             boolean isSlidingWindow,
             DslStoreFormat dslStoreFormat) {
-        this.name = Objects.requireNonNull(name, "name cannot be null");
+        this.name = Objects.requireNonNull(name, "name must not be null");
         this.retentionPeriod = retentionPeriod;
         this.windowSize = windowSize;
         this.retainDuplicates = retainDuplicates;

@@ -19,7 +19,7 @@ public final class StateSerdes<K, V> {
     private final Serde<V> valueSerde;
 
     public StateSerdes(String topic, Serde<K> keySerde, Serde<V> valueSerde) {
-        this.topic = Objects.requireNonNull(topic, "topic cannot be null");
+        this.topic = Objects.requireNonNull(topic, "topic must not be null");
         this.keySerde = Objects.requireNonNull(keySerde, "key serde must not be null");
         this.valueSerde = Objects.requireNonNull(valueSerde, "value serde must not be null");
     }
@@ -118,7 +118,7 @@ public final class StateSerdes<K, V> {
             return serializer.serialize(topic, headers, data);
         } catch (ClassCastException e) {
             throw new StreamsException(
-                    "A serializer (%s) is not compatible to the actual %s type (%s type: %s). "
+                    "The serializer %s cannot write this %s, since the %s is a %s. "
                                     .formatted(
                                             serializer.getClass().getName(),
                                             role,
@@ -126,7 +126,7 @@ public final class StateSerdes<K, V> {
                                             data == null
                                                     ? "unknown"
                                                     : data.getClass().getName())
-                            + "Change the default Serdes in StreamConfig or provide correct Serdes via method parameters.",
+                            + "Give the store a serde that fits, or change the default serdes.",
                     e);
         }
     }

@@ -174,7 +174,7 @@ public class MockProcessorContext implements ProcessorContext {
 
     @Override
     public String topic() {
-        return MockTask.required(topic, "Topic", "setRecordMetadata() or setTopic()");
+        return MockTask.required(topic, "Topic", "setTopic() or setRecordMetadata()");
     }
 
     public void setPartition(int partition) {
@@ -183,7 +183,7 @@ public class MockProcessorContext implements ProcessorContext {
 
     @Override
     public int partition() {
-        return MockTask.required(partition, "Partition", "setRecordMetadata() or setPartition()");
+        return MockTask.required(partition, "Partition", "setPartition() or setRecordMetadata()");
     }
 
     public void setOffset(long offset) {
@@ -192,7 +192,7 @@ public class MockProcessorContext implements ProcessorContext {
 
     @Override
     public long offset() {
-        return MockTask.required(offset, "Offset", "setRecordMetadata() or setOffset()");
+        return MockTask.required(offset, "Offset", "setOffset() or setRecordMetadata()");
     }
 
     public void setHeaders(Headers headers) {
@@ -216,7 +216,7 @@ public class MockProcessorContext implements ProcessorContext {
 
     @Override
     public long timestamp() {
-        return MockTask.required(recordTimestamp, "Timestamp", "setRecordMetadata() or setRecordTimestamp()");
+        return MockTask.required(recordTimestamp, "Timestamp", "setRecordTimestamp() or setRecordMetadata()");
     }
 
     @Override
