@@ -65,6 +65,9 @@ public interface TaskState extends AutoCloseable {
 
     StoreClocks clocks();
 
+    /** By how much writes and deletions have changed the stores that have no disk. For the task's thread. */
+    long unspillableBytes();
+
     /** Applies records of one log partition, in order. Follow it with {@link #confirm} or {@link #confirmMidRestore}. */
     void restore(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records);
 

@@ -2,6 +2,7 @@ package io.millrace.task;
 
 import io.millrace.checkpoint.InputPosition;
 import io.millrace.checkpoint.TaskProgress;
+import io.millrace.config.MillraceSettings;
 import io.millrace.metrics.TaskMetrics;
 import io.millrace.node.Receiver;
 import io.millrace.plan.NodeSpec;
@@ -107,7 +108,11 @@ public final class Task implements AutoCloseable {
         horizon.wallClockReached(nowMs);
         meters.futureRecords(
                 () -> inputs.all().stream().mapToLong(InputQueue::futureRecords).sum());
-        this.times = new TimedOperators(flow, new TimeHost(this), from.times(), horizon);
+        this.times = new TimedOperators(
+                flow,
+                new TimeHost(this, new MillraceSettings(stores.environment.config()).heapBytes()),
+                from.times(),
+                horizon);
         partitions.forEach(partition -> addInput(partition, from.inputs().get(partition)));
         inputs.gate = TableGate.of(flow, inputs.all());
         this.timekeeper = new Timekeeper(times, inputs.all(), inputs.gate);
@@ -491,6 +496,7 @@ public final class Task implements AutoCloseable {
     /** Closes the processors. The stores stay open, and what the processors have now written to them can still be committed. */
     @Override
     public void close() {
+        timekeeper.close();
         stores.drops.summarize();
         leaveRecord(nowMs);
         wiring.close(null);

@@ -24,10 +24,12 @@ final class Lane {
     private long runFromMs;
 
     private long timeMs = EventClock.UNKNOWN;
+    private long furthestMs = EventClock.UNKNOWN;
     private long size = Long.MIN_VALUE;
     private boolean steady;
 
     private long markTimeMs = EventClock.UNKNOWN;
+    private long markFurthestMs = EventClock.UNKNOWN;
     private long markStillMs;
 
     /** How it stood at the last mark that was judged. */
@@ -47,7 +49,14 @@ final class Lane {
     }
 
     /** @param sizeNow a figure that changes as records arrive */
-    void observe(long timeNowMs, long sizeNow, long stopwatchMs) {
+    void observe(long seenMs, long sizeNow, long presentMs, long stopwatchMs) {
+        // One leap into the future frees what was sent, but the lane may yet go on from where it was.
+        boolean leapt = seenMs > presentMs
+                && timeMs >= 0
+                && timeMs <= presentMs
+                && (furthestMs == timeMs || furthestMs == seenMs);
+        long timeNowMs = leapt ? timeMs : seenMs;
+        furthestMs = seenMs;
         if (sizeNow != size) {
             if (size == Long.MIN_VALUE || stopwatchMs - grewAtMs >= TimeSettings.PAUSE_MS) {
                 runFromMs = stopwatchMs;
@@ -64,7 +73,7 @@ final class Lane {
 
     /** Follows how old the oldest unprocessed record of a partition can be. */
     void observeBacklog(Look.Partition partition, long atMs) {
-        if (partition.offset() >= clearsWithEnd || clearsAtMs == EventClock.UNKNOWN) {
+        if (partition.offset() >= Math.min(clearsWithEnd, partition.end()) || clearsAtMs == EventClock.UNKNOWN) {
             clearedAtMs = partition.offset() >= partition.end() ? atMs : clearsAtMs;
             clearsAtMs = atMs;
             clearsWithEnd = partition.end();
@@ -73,6 +82,7 @@ final class Lane {
 
     void mark(long stopwatchMs) {
         markTimeMs = timeMs;
+        markFurthestMs = furthestMs;
         markStillMs = stopwatchMs - movedAtMs;
     }
 
@@ -92,13 +102,14 @@ final class Lane {
                 silentMs < settings.silenceMs() ? self : Laggard.NONE,
                 silentMs < (wasSteady ? settings.steadySilenceMs() : settings.silenceMs()) ? self : Laggard.NONE,
                 silentMs < settings.patientSilenceMs() ? self : Laggard.NONE,
-                markTimeMs);
+                markFurthestMs);
     }
 
     private boolean hasProcessed(Look readers, Look ends) {
         return backlog.stream()
-                .allMatch(partition ->
-                        readers.of(partition).offset() >= ends.of(partition).end());
+                .allMatch(partition -> readers.of(partition).offset()
+                        >= Math.min(
+                                ends.of(partition).end(), readers.of(partition).end()));
     }
 
     /** @param contactMs for how long the cluster has been in reach */
@@ -107,7 +118,7 @@ final class Lane {
                 Math.min(contactMs, stopwatchMs - grewAtMs) >= settings.idleAdvanceMs() && hasProcessed(now, now);
         return new Frontier(
                 new Laggard(timeMs, name),
-                timeMs,
+                furthestMs,
                 hindsight,
                 idle ? now.atMs() - settings.idleAdvanceMs() : EventClock.UNKNOWN,
                 Long.MAX_VALUE,

@@ -104,11 +104,12 @@ final class Lanes {
                                 ? Math.min(look.atMs(), partition.timeMs())
                                 : partition.timeMs(),
                         partition.end(),
+                        look.atMs() + Horizon.SKEW_MS,
                         stopwatchMs);
                 lane.observeBacklog(partition, look.atMs());
             } else {
                 long writtenMs = partition.times().sink(key.node.hash).writtenMs();
-                lane.observe(writtenMs, writtenMs, stopwatchMs);
+                lane.observe(writtenMs, writtenMs, look.atMs() + Horizon.SKEW_MS, stopwatchMs);
             }
             if (key.counts(retimes)) {
                 judged.add(lane);

@@ -17,6 +17,7 @@ final class Pass {
     private final TaskWatermarks watermarks;
     private final TimeSettings settings;
     private final TimedTask task;
+    private boolean unlimited;
 
     Pass(TimedOperators operators, TaskWatermarks watermarks) {
         this.operators = operators;
@@ -29,8 +30,10 @@ final class Pass {
      * Returns whether any clock has moved.
      *
      * @param flushed whether the caches have just been emptied
+     * @param withoutLimits see {@link HeapRelief}
      */
-    boolean run(boolean flushed) {
+    boolean run(boolean flushed, boolean withoutLimits) {
+        unlimited = withoutLimits;
         Demand demand = new Demand(
                 node -> Demand.Need.of(node, watermarkMs(operators.of(node)), sharedReachMs(node)),
                 watermarks.report()::need,
@@ -57,7 +60,7 @@ final class Pass {
         long demandedMs = demandedMs(operator, need, limitMs);
         // An update that waits in a cache above must arrive before its time has passed.
         if (operator.node.cacheAbove && !flushed && !task.isSealed()) {
-            if (!operator.node.prompt && operator.scope != Scope.NONE && !settings.oneTask()) {
+            if (!unlimited && !operator.node.prompt && operator.scope != Scope.NONE && !settings.oneTask()) {
                 // Running results lose nothing by waiting for the commit, which empties the caches anyway.
                 return false;
             }
@@ -93,7 +96,7 @@ final class Pass {
                 .max()
                 .orElse(Long.MAX_VALUE);
         EventClock before = task.storeClocks().of(store.node.clock());
-        long untilMs = Math.min(limitMs(store), usersMs);
+        long untilMs = Math.min(unlimited ? before.highestMs() : limitMs(store), usersMs);
         for (TimeNode user : users) {
             if (user.sharers.size() > 1) {
                 // The fastest of them must not expire the window of a result that is held above another.
@@ -143,6 +146,9 @@ final class Pass {
     }
 
     private long limitMs(TimedOperator operator) {
+        if (unlimited) {
+            return operator.clock.highestMs();
+        }
         long watermarkMs = watermarkMs(operator);
         return Math.min(watermarkMs, sparingMs(operator, watermarkMs));
     }

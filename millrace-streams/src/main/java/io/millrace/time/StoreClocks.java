@@ -8,6 +8,9 @@ public interface StoreClocks {
     /** Keeps a store's clock from passing this time, and lets it catch up with its rows as far as that. */
     void limit(String store, long timeMs);
 
+    /** Drops at once what has expired by this time, unless the store has uncommitted writes. */
+    void expire(String store, long timeMs);
+
     /** Moves a store's clock back, if it is beyond this time. */
     void takeBack(String store, long timeMs);
 

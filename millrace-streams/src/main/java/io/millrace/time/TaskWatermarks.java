@@ -16,6 +16,7 @@ final class TaskWatermarks {
     private final Awaiting reports;
     private final @Nullable TimeReporter reporter;
     private final long heapPatienceMs;
+    private long lookedAtMs;
     private TimeReport own = TimeReport.NONE;
     private volatile String unreached = "";
 
@@ -72,6 +73,7 @@ final class TaskWatermarks {
     }
 
     void look(long nowMs) {
+        lookedAtMs = nowMs;
         if (reporter != null) {
             Map<TopicPartition, Look.Partition> partitions = new HashMap<>();
             inputs.forEach(input -> partitions.put(
@@ -112,8 +114,9 @@ final class TaskWatermarks {
         };
         Laggard laggard = watermark.of(operator.node);
         // A replay gets through days of windows while a partition is silent for minutes.
-        long leastMs =
-                Math.max(reported.idleMs(), Math.max(0, watermark.prompt().timeMs()) - heapPatienceMs);
+        long leastMs = Math.max(
+                reported.idleMs(),
+                Math.max(0, Math.min(lookedAtMs, watermark.prompt().timeMs())) - heapPatienceMs);
         return leastMs > laggard.timeMs() ? new Laggard(leastMs, laggard.name()) : laggard;
     }
 

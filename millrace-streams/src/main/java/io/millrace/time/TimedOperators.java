@@ -104,9 +104,21 @@ public final class TimedOperators {
 
     /** Has all clocks start again, for records that are replayed. */
     void rewind() {
+        // What a store has kept for a silent partition, or in doubt of the future, would be counted twice.
+        for (TimedOperator user : operators.values()) {
+            long highestMs = user.clock.highestMs();
+            long timeMs = user.node.prompt || highestMs > horizon.presentMs ? user.clock.nowMs() : highestMs;
+            user.node.timing.stores().forEach(store -> task.storeClocks().expire(store, timeMs));
+        }
         for (TimedOperator operator : operators.values()) {
             long highestMs = operator.clock.highestMs();
+            long futureMs = Math.max(highestMs, operator.clock.doubtedMs());
             operator.clock.takeBack(EventClock.UNKNOWN);
+            if (operator.scope == Scope.APPLICATION
+                    && futureMs > horizon.presentMs
+                    && !operator.node.anyAbove(this::isRetimed)) {
+                operator.clock.addDoubt(futureMs);
+            }
             // Under a watermark it need not forget its records. What it holds then comes out, however short the replay.
             // Not so below changed timestamps, whose distance from the input's it must measure again.
             if (operator.scope == Scope.APPLICATION

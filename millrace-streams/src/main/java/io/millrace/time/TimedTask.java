@@ -20,6 +20,11 @@ public interface TimedTask {
 
     StoreClocks storeClocks();
 
+    /** By how much writes and deletions have changed the stores that live on the heap alone. */
+    long unspillableBytes();
+
+    long heapBudgetBytes();
+
     /** Whether no cache can be holding an update. */
     boolean isSealed();
 

@@ -25,6 +25,7 @@ public final class Timekeeper {
     private final List<TimedOperator> all;
     private final TaskWatermarks watermarks;
     private final Pass pass;
+    private final HeapRelief relief;
     private final @Nullable TableGate<?> gate;
     private final boolean listens;
 
@@ -54,6 +55,7 @@ public final class Timekeeper {
         this.watermarks = new TaskWatermarks(
                 flow, inputs, all, operators.task.expiringStores().stream().anyMatch(TimedTask.Store::onHeap));
         this.pass = new Pass(operators, watermarks);
+        this.relief = new HeapRelief(operators.task, all);
         this.listens = isAwaitedOrGated() || all.stream().anyMatch(operator -> flow.listeners.contains(operator.node));
         this.limits = listens || all.stream().anyMatch(operator -> operator.scope != Scope.NONE);
         this.mayBeRewound = all.stream()
@@ -185,7 +187,7 @@ public final class Timekeeper {
         watermarks.look(nowMs);
         passedAtMs = nowMs;
         unsettled = true;
-        unsettled = pass.run(flushed) || rewinds || believes;
+        unsettled = pass.run(flushed, relief.isNeeded()) || rewinds || believes;
         return unsettled;
     }
 
@@ -213,5 +215,9 @@ public final class Timekeeper {
         }
         operators.written.forEach(clock -> clock.advanceTo(clock.highestMs()));
         return believed;
+    }
+
+    public void close() {
+        relief.close();
     }
 }

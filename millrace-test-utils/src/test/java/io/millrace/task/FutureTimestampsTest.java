@@ -133,4 +133,15 @@ class FutureTimestampsTest extends TaskGroupFixture {
         app.send("a", 0, "k", "x", 1, YEAR_2099_MS, 2, 11, 12, 25).settle();
         assertThat(calls).containsExactly(1L, YEAR_2099_MS, 11L, 25L);
     }
+
+    @Test
+    void aPartitionThatPausesAfterOneIsStillWaitedFor() {
+        start(builder -> show(runningCounts(byValue(input(builder, "a")), 10)));
+        app.send("a", 0, "k", "x", NOW_MS)
+                .rounds(2)
+                .send("a", 0, "k", "y", YEAR_2099_MS)
+                .settle();
+        app.send("a", 1, "k", "x", NOW_MS + 5_000).settle();
+        assertThat(app.send("a", 0, "k", "x", NOW_MS + 1).settle().results()).endsWith("x@" + NOW_MS + "=2");
+    }
 }

@@ -95,6 +95,10 @@ public final class TimeWatch {
     private Map<String, Integer> partitionCounts = Map.of();
     private List<TopicPartition> partitions = List.of();
     private final TimeReporter reporter;
+
+    /** Those of the partitions that the application does not write. */
+    private List<TopicPartition> inputs = List.of();
+
     private boolean laidOut;
     private boolean mayBeRewound = true;
 
@@ -288,7 +292,31 @@ public final class TimeWatch {
         if (usesTopic) {
             asked.add(checkpoints.partition());
         }
-        return new Reading(progress, await(admin.endOffsets(asked, IsolationLevel.READ_UNCOMMITTED)));
+        Map<TopicPartition, Long> ends = new HashMap<>(await(admin.endOffsets(asked, IsolationLevel.READ_UNCOMMITTED)));
+        endAtOpenTransactions(progress, ends);
+        return new Reading(progress, ends);
+    }
+
+    /** An input whose reader has not moved may be stuck at someone else's open transaction. What lies behind that is no backlog yet. */
+    private void endAtOpenTransactions(Map<TopicPartition, TaskProgress> progress, Map<TopicPartition, Long> ends) {
+        Map<TopicPartition, TaskProgress> before = previous == null ? Map.of() : previous.progress();
+        Map<TopicPartition, Long> stuck = new HashMap<>();
+        for (TopicPartition input : inputs) {
+            long offset = offsetIn(progress.getOrDefault(input, TaskProgress.NONE), input);
+            if (offset >= 0
+                    && offset < ends.getOrDefault(input, 0L)
+                    && offset == offsetIn(before.getOrDefault(input, TaskProgress.NONE), input)) {
+                stuck.put(input, offset);
+            }
+        }
+        if (!stuck.isEmpty()) {
+            await(admin.endOffsets(stuck.keySet(), IsolationLevel.READ_COMMITTED))
+                    .forEach((input, stable) -> {
+                        if (stable.equals(stuck.get(input))) {
+                            ends.put(input, stable);
+                        }
+                    });
+        }
     }
 
     /** The client asks for a deleted topic until it times out. The group knows much sooner that it has gone. */
@@ -340,6 +368,12 @@ public final class TimeWatch {
                             }
                         }));
         partitions = all;
+        inputs = all.stream()
+                .filter(each -> plan.whole()
+                        .sourceOf(each.topic())
+                        .filter(source -> flow.isHop(source.name(), each.topic()))
+                        .isEmpty())
+                .toList();
         reporter.layOut(bySource);
         laidOut = true;
     }

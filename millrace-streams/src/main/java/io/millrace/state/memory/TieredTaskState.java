@@ -67,6 +67,8 @@ final class TieredTaskState implements TaskState {
 
     // These two belong to the task's thread, and are used by its stores at each write.
     long unsealedLogBytes;
+
+    long unspillableBytes;
     boolean logsEveryDeletion;
 
     private final TaskId id;
@@ -328,6 +330,11 @@ final class TieredTaskState implements TaskState {
     @Override
     public void limitRestoredTime(Map<String, Long> timesMs) {
         timesMs.forEach(clocks::limitRestored);
+    }
+
+    @Override
+    public long unspillableBytes() {
+        return unspillableBytes;
     }
 
     @Override

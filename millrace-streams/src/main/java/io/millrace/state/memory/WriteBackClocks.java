@@ -45,6 +45,11 @@ final class WriteBackClocks implements StoreClocks {
     }
 
     @Override
+    public void expire(String store, long timeMs) {
+        withStore(store, found -> found.expireLocked(timeMs));
+    }
+
+    @Override
     public void takeBack(String store, long timeMs) {
         withStore(store, found -> {
             if (found.current.clock.nowMs() > timeMs) {

@@ -255,6 +255,17 @@ final class WriteBackStore {
         }
     }
 
+    void expireLocked(long timeMs) {
+        if (!hasUnsealedWritesLocked() && !hasSealedWritesLocked()) {
+            for (StoreProgress progress : List.of(confirmed, sealed, current)) {
+                progress.clock.advanceTo(timeMs);
+                progress.pastFromMs = Long.MAX_VALUE;
+            }
+            segments.dropBefore(oldestHeldTime(Reader.SHARED_CONFIRMED));
+            recent = null;
+        }
+    }
+
     /** Lets it take rows again that it would have expired. Those that it has dropped stay gone. */
     void takeBackLocked(long timeMs) {
         if (spill != null && confirmed.clock.nowMs() > timeMs) {
@@ -304,6 +315,11 @@ final class WriteBackStore {
         writer = Thread.currentThread().getId();
         if (write.logHeaders != headers) {
             write.logHeaders = headers;
+        }
+        if (spill == null && segment != null) {
+            long rowBytes = (long) Entry.OVERHEAD_BYTES + entry.key.length;
+            task.unspillableBytes += (value == null ? 0 : rowBytes + value.length)
+                    - (entry.value == null ? 0 : rowBytes + Entry.length(entry.value));
         }
         segments.set(segment, entry, value, timestampMs, headers);
         current.reflect(input);

@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.KafkaStreams;
@@ -81,5 +82,21 @@ class EventTimeTest {
         }
         scene.start(counts(), "a");
         eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("0=2", "1=1", "0=2", "1=1"));
+    }
+
+    @Test
+    void anOpenTransactionOfAnotherProducerIsNoBacklog() {
+        scene.topics(2);
+        try (Producer<String, String> other =
+                Scene.producer(Map.of("transactional.id", scene.id + ".other", "transaction.timeout.ms", 900_000))) {
+            other.initTransactions();
+            other.beginTransaction();
+            var unused = other.send(new ProducerRecord<>(scene.in, 1, startMs, "k", "word"));
+            other.flush();
+            scene.start(counts(), "a");
+            sendAt(0, 1);
+            eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("0=1"));
+            other.abortTransaction();
+        }
     }
 }
