@@ -19,7 +19,14 @@ public final class StoredValues {
     public StoredValues(StoreSpec spec) {
         this.spec = spec;
         this.families = new FamilyNames(familyOf(spec), Marks.FAMILY);
-        this.layout = ValueLayout.of(spec.shape().kind(), spec.format());
+        this.layout = layoutOf(spec, spec.format());
+    }
+
+    /** Sessions that are emitted on close have bare values, even in the family for headers. */
+    private static ValueLayout layoutOf(StoreSpec spec, DslStoreFormat format) {
+        StoreKind kind = spec.shape().kind();
+        return ValueLayout.of(
+                kind, kind == StoreKind.SESSION && spec.apache().isByTime() ? DslStoreFormat.PLAIN : format);
     }
 
     private static String familyOf(StoreSpec spec) {
@@ -41,15 +48,13 @@ public final class StoredValues {
         if (family.equals(families.rows())) {
             return stored;
         }
-        StoreKind kind = spec.shape().kind();
         DslStoreFormat former = family.endsWith("Headers")
                 ? DslStoreFormat.HEADERS
                 : family.equals(TIMESTAMPED) || spec.apache().isByTime()
                         ? DslStoreFormat.TIMESTAMPED
                         : DslStoreFormat.PLAIN;
-        Row row = ValueLayout.of(kind, former).unpack(stored, 0, 0, stored);
-        ValueLayout wanted =
-                spec.isWrapped() ? ValueLayout.of(kind, spec.apache().supplied()) : layout;
+        Row row = layoutOf(spec, former).unpack(stored, 0, 0, stored);
+        ValueLayout wanted = spec.isWrapped() ? layoutOf(spec, spec.apache().supplied()) : layout;
         return Objects.requireNonNull(wanted.pack(row.value(), row.timestampMs(), row.headers()));
     }
 }

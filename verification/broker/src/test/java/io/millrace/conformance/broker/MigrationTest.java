@@ -182,9 +182,15 @@ class MigrationTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"V3_9, at_least_once", "V3_9, exactly_once_v2", "V4_4, at_least_once", "V4_4, exactly_once_v2"})
-    void filesComeAlongBothWaysAndNothingIsRebuilt(Release release, String guarantee) throws Exception {
+    @CsvSource({
+        "V3_9, at_least_once, DEFAULT",
+        "V3_9, exactly_once_v2, DEFAULT",
+        "V4_4, at_least_once, HEADERS",
+        "V4_4, exactly_once_v2, DEFAULT"
+    })
+    void filesComeAlongBothWaysAndNothingIsRebuilt(Release release, String guarantee, String format) throws Exception {
         prepareStores(guarantee);
+        scene.settings.put("dsl.store.format", format);
         runStoresOn(release);
 
         List<String> rebuilt = new ArrayList<>(runStoresOnMillrace());
