@@ -171,6 +171,17 @@ final class Linker {
         }
     }
 
+    /** Millrace calls {@code partition} of a partitioner that was compiled against 3.9. */
+    private boolean isOldPartitioner(String type, Member missing, Predicate<Member> supplied) {
+        Member old = missing.owner().name().equals("org/apache/kafka/streams/processor/StreamPartitioner")
+                ? path.resolve(
+                        type,
+                        "partition",
+                        "(Ljava/lang/String;Ljava/lang/Object;Ljava/lang/Object;I)Ljava/lang/Integer;")
+                : null;
+        return old != null && (supplied.test(old) || Library.of(old.owner().name()) == null);
+    }
+
     private void requireBodies(String type, Predicate<Member> supplied) {
         Lineage lineage = path.lineage(type);
         if (!lineage.complete()) {
@@ -180,7 +191,8 @@ final class Linker {
             for (Member member : Library.of(above.name()) == null ? List.<Member>of() : path.members(above)) {
                 if (Modifier.isAbstract(member.access()) && !supplied.test(member)) {
                     Member chosen = path.resolve(type, member.name(), member.descriptor());
-                    if (chosen == null || Modifier.isAbstract(chosen.access())) {
+                    if ((chosen == null || Modifier.isAbstract(chosen.access()))
+                            && !isOldPartitioner(type, member, supplied)) {
                         add(Kind.UNIMPLEMENTED, above.name(), member.name(), member.descriptor());
                     }
                 }

@@ -41,6 +41,22 @@ class JarCheckTest {
     }
 
     @Test
+    void aPartitionerOfTheOldKindLinks() throws IOException {
+        Path old = Samples.compile(directory.resolve("old.jar"), List.of(Samples.OLD_APACHE, CLIENTS), """
+                import org.apache.kafka.streams.processor.StreamPartitioner;
+
+                public class First implements StreamPartitioner<String, String> {
+                    StreamPartitioner<String, String> last = (topic, key, value, count) -> count - 1;
+
+                    public Integer partition(String topic, String key, String value, int count) {
+                        return 0;
+                    }
+                }
+                """);
+        Outcome.of(old, CLIENTS).says(0, "Everything links");
+    }
+
+    @Test
     void aFatJarNamesTheLibraryThatWouldNotLink() throws IOException {
         Outcome.of(Samples.fatJar(shop, spy, APACHE, CLIENTS, Samples.SPRING_KAFKA))
                 .says(1, "fat.jar!/BOOT-INF/lib/spy.jar would not link", TASK_IS_MISSING, "for tools.Spy", "1 blocker.")
