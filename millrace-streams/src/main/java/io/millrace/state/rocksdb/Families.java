@@ -45,7 +45,8 @@ record Families(
         try (DBOptions whole = new DBOptions(options);
                 ColumnFamilyOptions ofRows = new ColumnFamilyOptions(options);
                 ColumnFamilyOptions ofOthers = new ColumnFamilyOptions(options)) {
-            ofOthers.setArenaBlockSize(SMALL_ARENA_BYTES);
+            // Each flush adds a table of notes, which would hold a file open until it is merged.
+            ofOthers.setArenaBlockSize(SMALL_ARENA_BYTES).setLevel0FileNumCompactionTrigger(2);
             // Without a write-ahead log, only this keeps the notes level with the rows.
             whole.setAtomicFlush(names.areApart()).setCreateMissingColumnFamilies(true);
             List<ColumnFamilyHandle> handles = new ArrayList<>();

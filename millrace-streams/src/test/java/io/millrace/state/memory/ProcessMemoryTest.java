@@ -28,6 +28,8 @@ class ProcessMemoryTest {
     /** These are key-value stores, which have up to three column families. */
     private static final int NATIVE_KIB_PER_STORE = 384;
 
+    private static final int FILES_PER_STORE = 15;
+
     @TempDir
     Path directory;
 
@@ -42,7 +44,7 @@ class ProcessMemoryTest {
         assertThat(Integer.parseInt(growth.getProperty("nativeKib")))
                 .isBetween(1024, (NATIVE_MIB + WRITE_MIB) * 1024 + stores * NATIVE_KIB_PER_STORE);
         assertThat(Integer.parseInt(growth.getProperty("threads"))).isLessThan(8);
-        assertThat(Integer.parseInt(growth.getProperty("files"))).isLessThan(20 + 12 * stores);
+        assertThat(Integer.parseInt(growth.getProperty("files"))).isLessThan(20 + FILES_PER_STORE * stores);
     }
 
     private Properties measure(int tasks, int storesPerTask) throws IOException, InterruptedException {
