@@ -2,7 +2,6 @@ package io.millrace.task;
 
 import io.millrace.checkpoint.InputPosition;
 import io.millrace.checkpoint.TaskProgress;
-import io.millrace.config.MillraceSettings;
 import io.millrace.metrics.TaskMetrics;
 import io.millrace.node.Receiver;
 import io.millrace.plan.NodeSpec;
@@ -108,11 +107,7 @@ public final class Task implements AutoCloseable {
         horizon.wallClockReached(nowMs);
         meters.futureRecords(
                 () -> inputs.all().stream().mapToLong(InputQueue::futureRecords).sum());
-        this.times = new TimedOperators(
-                flow,
-                new TimeHost(this, new MillraceSettings(stores.environment.config()).heapBytes()),
-                from.times(),
-                horizon);
+        this.times = new TimedOperators(flow, new TimeHost(this), from.times(), horizon);
         partitions.forEach(partition -> addInput(partition, from.inputs().get(partition)));
         inputs.gate = TableGate.of(flow, inputs.all());
         this.timekeeper = new Timekeeper(times, inputs.all(), inputs.gate);

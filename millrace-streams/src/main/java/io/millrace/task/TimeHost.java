@@ -10,7 +10,7 @@ import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /** A task as event time sees it. */
-record TimeHost(Task task, long heapBudgetBytes) implements TimedTask {
+record TimeHost(Task task) implements TimedTask {
     @Override
     public List<Store> expiringStores() {
         Subtopology subtopology = task.stores.subtopology;

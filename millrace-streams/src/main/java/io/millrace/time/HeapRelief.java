@@ -2,6 +2,7 @@ package io.millrace.time;
 
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -12,10 +13,16 @@ import org.slf4j.LoggerFactory;
 final class HeapRelief {
     private static final Logger LOG = LoggerFactory.getLogger(HeapRelief.class);
 
-    /** The tasks of the process that have such rows and a watermark. They share as much as the heap budget. */
+    /** The tasks of the process that have such rows and a watermark. They share a quarter of the heap. */
     private static final AtomicInteger SHARES = new AtomicInteger();
 
-    private final TimedTask task;
+    private static final int HEAP_DIVISOR = 4;
+
+    /** Of very many tasks, few wait for long at once. */
+    private static final int MAX_SHARES = 64;
+
+    private final LongSupplier unspillableBytes;
+    private final long heapBytes;
     private final List<TimedOperator> clocks;
     private boolean sharing;
     private boolean warned;
@@ -24,8 +31,9 @@ final class HeapRelief {
     private final long[] awaitedMs;
     private long startBytes;
 
-    HeapRelief(TimedTask task, List<TimedOperator> all) {
-        this.task = task;
+    HeapRelief(LongSupplier unspillableBytes, long heapBytes, List<TimedOperator> all) {
+        this.unspillableBytes = unspillableBytes;
+        this.heapBytes = heapBytes;
         this.clocks = all.stream()
                 .filter(each -> each.scope != TimedOperator.Scope.NONE)
                 .toList();
@@ -34,7 +42,7 @@ final class HeapRelief {
 
     /** To be asked before each pass. */
     boolean isNeeded() {
-        long bytes = task.unspillableBytes();
+        long bytes = unspillableBytes.getAsLong();
         if (bytes == 0 || clocks.isEmpty()) {
             return false;
         }
@@ -47,7 +55,8 @@ final class HeapRelief {
             EventClock clock = clocks.get(i).clock;
             waits |= clock.nowMs() < Math.min(awaitedMs[i], clock.highestMs());
         }
-        boolean needed = waits && bytes - startBytes > task.heapBudgetBytes() / Math.max(1, SHARES.get());
+        boolean needed = waits
+                && bytes - startBytes > heapBytes / HEAP_DIVISOR / Math.min(MAX_SHARES, Math.max(1, SHARES.get()));
         if (!waits || needed) {
             startBytes = bytes;
             for (int i = 0; i < awaitedMs.length; i++) {

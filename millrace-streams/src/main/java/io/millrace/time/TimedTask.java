@@ -23,8 +23,6 @@ public interface TimedTask {
     /** By how much writes and deletions have changed the stores that live on the heap alone. */
     long unspillableBytes();
 
-    long heapBudgetBytes();
-
     /** Whether no cache can be holding an update. */
     boolean isSealed();
 

@@ -55,7 +55,8 @@ public final class Timekeeper {
         this.watermarks = new TaskWatermarks(
                 flow, inputs, all, operators.task.expiringStores().stream().anyMatch(TimedTask.Store::onHeap));
         this.pass = new Pass(operators, watermarks);
-        this.relief = new HeapRelief(operators.task, all);
+        this.relief = new HeapRelief(
+                operators.task::unspillableBytes, Runtime.getRuntime().maxMemory(), all);
         this.listens = isAwaitedOrGated() || all.stream().anyMatch(operator -> flow.listeners.contains(operator.node));
         this.limits = listens || all.stream().anyMatch(operator -> operator.scope != Scope.NONE);
         this.mayBeRewound = all.stream()

@@ -4,11 +4,9 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.checkpoint.TaskCheckpoint;
-import io.millrace.config.MillraceSettings;
 import io.millrace.support.KeyPartitions;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.LongStream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.Aggregator;
@@ -333,20 +331,5 @@ class HopsTest extends TaskGroupFixture {
         long nowMs = TaskGroup.START_MS;
         app.send("a", 0, "k", "k", nowMs, nowMs, nowMs + 600_000).settle();
         assertThat(app.rewind().settle().results()).containsExactly("k@" + nowMs + "=2");
-    }
-
-    @Test
-    void aTaskStopsWaitingBeforeRowsInMemoryFillTheHeap() {
-        start(Map.of(MillraceSettings.HEAP_BYTES, 20_000), builder -> show(counts(byValue(input(builder, "a")), 10)));
-        app.send("a", 1, "k", "x", 1).stall(0, 1).send("a", 0, "k", "x", 1, 11).settle();
-        assertThat(app.results()).isEmpty();
-        app.send(
-                        "a",
-                        0,
-                        "k",
-                        "x",
-                        LongStream.range(2, 1_000).map(window -> 10 * window).toArray())
-                .settle();
-        assertThat(app.results()).hasSize(999);
     }
 }
