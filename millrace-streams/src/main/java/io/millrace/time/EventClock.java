@@ -99,8 +99,8 @@ public final class EventClock {
             if (timestampMs > presentMs - (stored ? 1 : 0) || horizon.isCurrent(timestampMs)) {
                 presentMs = Math.max(presentMs, timestampMs);
                 contradict();
-                // A limit may have stopped it in the present, but still beyond all of its records that are.
-                if (ahead && nowMs > presentMs && nowMs - timestampMs > graceMs) {
+                // A limit may have stopped a store in the present, but still beyond all of its rows that are.
+                if (ahead && nowMs > (stored ? presentMs : horizon.presentMs) && nowMs - timestampMs > graceMs) {
                     takeBack(timestampMs);
                 }
             }

@@ -98,18 +98,23 @@ public final class TimedOperators {
         }
         inputs.forEach(input -> clocks.trackDoubt(input.partition().toString(), input.clock()));
         if (clocks.isRewound()) {
+            expireFirstRun();
             rewind();
         }
     }
 
-    /** Has all clocks start again, for records that are replayed. */
-    void rewind() {
-        // What a store has kept for a silent partition, or in doubt of the future, would be counted twice.
+    /** Before a replay, drops what the stores have kept for a silent partition or in doubt of the future. It would be counted twice. */
+    void expireFirstRun() {
+
         for (TimedOperator user : operators.values()) {
             long highestMs = user.clock.highestMs();
             long timeMs = user.node.prompt || highestMs > horizon.presentMs ? user.clock.nowMs() : highestMs;
             user.node.timing.stores().forEach(store -> task.storeClocks().expire(store, timeMs));
         }
+    }
+
+    /** Has all clocks start again, for records that are replayed. */
+    void rewind() {
         for (TimedOperator operator : operators.values()) {
             long highestMs = operator.clock.highestMs();
             long futureMs = Math.max(highestMs, operator.clock.doubtedMs());

@@ -32,6 +32,7 @@ public final class Timekeeper {
     /** Whether any clock has a limit, or any result may be waited for. */
     private final boolean limits;
 
+    private boolean hasProcessed;
     private boolean mayBeRewound;
     private long awaitedFromMs = Long.MAX_VALUE;
     private int upstreamRewinds;
@@ -123,6 +124,7 @@ public final class Timekeeper {
 
     /** Takes each record of the task, before it is processed. */
     public void observe(long timestampMs) {
+        hasProcessed = true;
         unsettled = true;
         List<ProcessorTime> streamTimes = operators.streamTimes;
         for (int i = 0; i < streamTimes.size(); i++) {
@@ -182,6 +184,10 @@ public final class Timekeeper {
                     .filter(input ->
                             flow.isHop(input.source(), input.partition().topic()))
                     .forEach(input -> input.clock().takeBack(EventClock.UNKNOWN));
+            // Once records have come, some rows may be those of the replay.
+            if (!hasProcessed) {
+                operators.expireFirstRun();
+            }
             operators.rewind();
         }
         boolean believes = reconsider();
