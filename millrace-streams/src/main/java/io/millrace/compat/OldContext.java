@@ -1,34 +1,29 @@
 package io.millrace.compat;
 
-import java.io.File;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Map;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
-import org.apache.kafka.common.serialization.Serde;
-import org.apache.kafka.streams.StreamsMetrics;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.processor.Cancellable;
-import org.apache.kafka.streams.processor.ProcessorContext;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.Punctuator;
 import org.apache.kafka.streams.processor.StateRestoreCallback;
 import org.apache.kafka.streams.processor.StateStore;
-import org.apache.kafka.streams.processor.TaskId;
 import org.apache.kafka.streams.processor.To;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** The untyped context, which knows the record or the punctuation under way. */
-final class OldContext implements ProcessorContext {
+final class OldContext extends UntypedView {
     private final org.apache.kafka.streams.processor.api.ProcessorContext<Object, Object> present;
     private final boolean mayForward;
     private @Nullable Record<?, ?> current;
 
     @SuppressWarnings("unchecked") // The old API checks no types.
     OldContext(org.apache.kafka.streams.processor.api.ProcessorContext<?, ?> present, boolean mayForward) {
+        super(present);
         this.present = (org.apache.kafka.streams.processor.api.ProcessorContext<Object, Object>) present;
         this.mayForward = mayForward;
     }
@@ -137,46 +132,6 @@ final class OldContext implements ProcessorContext {
     @Override
     public long currentStreamTimeMs() {
         return present.currentStreamTimeMs();
-    }
-
-    @Override
-    public String applicationId() {
-        return present.applicationId();
-    }
-
-    @Override
-    public TaskId taskId() {
-        return present.taskId();
-    }
-
-    @Override
-    public Serde<?> keySerde() {
-        return present.keySerde();
-    }
-
-    @Override
-    public Serde<?> valueSerde() {
-        return present.valueSerde();
-    }
-
-    @Override
-    public File stateDir() {
-        return present.stateDir();
-    }
-
-    @Override
-    public StreamsMetrics metrics() {
-        return present.metrics();
-    }
-
-    @Override
-    public Map<String, Object> appConfigs() {
-        return present.appConfigs();
-    }
-
-    @Override
-    public Map<String, Object> appConfigsWithPrefix(String prefix) {
-        return present.appConfigsWithPrefix(prefix);
     }
 
     private static final class Target extends To {

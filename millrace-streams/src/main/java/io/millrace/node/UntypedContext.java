@@ -1,59 +1,25 @@
 package io.millrace.node;
 
-import java.io.File;
+import io.millrace.compat.UntypedView;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Map;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.serialization.Serde;
-import org.apache.kafka.streams.StreamsMetrics;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.processor.Cancellable;
-import org.apache.kafka.streams.processor.ProcessorContext;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.Punctuator;
 import org.apache.kafka.streams.processor.StateRestoreCallback;
 import org.apache.kafka.streams.processor.StateStore;
-import org.apache.kafka.streams.processor.TaskId;
 import org.apache.kafka.streams.processor.To;
 import org.jspecify.annotations.Nullable;
 
 /** The older, untyped context that value transformers and the oldest deserialization handlers get. Neither may forward. */
-public final class UntypedContext implements ProcessorContext {
+public final class UntypedContext extends UntypedView {
     private final OperatorContext<?, ?> node;
 
     public UntypedContext(OperatorContext<?, ?> node) {
+        super(node);
         this.node = node;
-    }
-
-    @Override
-    public String applicationId() {
-        return node.applicationId();
-    }
-
-    @Override
-    public TaskId taskId() {
-        return node.taskId();
-    }
-
-    @Override
-    public Serde<?> keySerde() {
-        return node.keySerde();
-    }
-
-    @Override
-    public Serde<?> valueSerde() {
-        return node.valueSerde();
-    }
-
-    @Override
-    public File stateDir() {
-        return node.stateDir();
-    }
-
-    @Override
-    public StreamsMetrics metrics() {
-        return node.metrics();
     }
 
     @Override
@@ -117,16 +83,6 @@ public final class UntypedContext implements ProcessorContext {
     @Override
     public long timestamp() {
         return node.input().timestamp();
-    }
-
-    @Override
-    public Map<String, Object> appConfigs() {
-        return node.appConfigs();
-    }
-
-    @Override
-    public Map<String, Object> appConfigsWithPrefix(String prefix) {
-        return node.appConfigsWithPrefix(prefix);
     }
 
     @Override
