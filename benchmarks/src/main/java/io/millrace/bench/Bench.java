@@ -47,7 +47,7 @@ public final class Bench implements Callable<Integer> {
     @Option(
             names = "--records",
             paramLabel = "N",
-            description = "Input records (default: 3 million, or 1 million for sliding and foreign-key-join).")
+            description = "Input records (usually 3 million; docs/performance.md has each default).")
     @Nullable
     Integer records;
 
@@ -179,7 +179,7 @@ public final class Bench implements Callable<Integer> {
             throw new BenchException("None of %s runs %s. Name other engines.".formatted(engines, workload.name()));
         }
         // Input, changelog, local state and output.
-        long neededBytes = 4L * records(workload) * conditions.valueBytes;
+        long neededBytes = 4L * records(workload) * conditions.shape(workload).valueBytes();
         Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
         if (neededBytes > Files.getFileStore(temporary).getUsableSpace()) {
             throw new BenchException("%s may need %,d MB in %s, which has less. Lower --records."
@@ -194,7 +194,7 @@ public final class Bench implements Callable<Integer> {
         System.out.printf("%n%s, %,d records%n", title, size);
         // On a whole minute, windows divide the records in the same way whenever the benchmark runs.
         long endMs = System.currentTimeMillis() / 60_000 * 60_000;
-        var feed = new Feed(seed, size, workload.rightShare(), SPACING_MS, endMs, conditions.shape());
+        var feed = new Feed(seed, size, workload.rightShare(), SPACING_MS, endMs, conditions.shape(workload));
         Checksum expected = workload.expected(feed);
         cluster.load(workload.input(feed));
         var measured = new ArrayList<Run>();

@@ -3,6 +3,7 @@ package io.millrace.bench;
 import static java.util.stream.Collectors.joining;
 
 import io.millrace.bench.data.Shape;
+import io.millrace.bench.workload.Workload;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -15,19 +16,19 @@ final class Conditions {
     @Option(names = "--partitions", paramLabel = "N", description = "Of each topic (default: ${DEFAULT-VALUE}).")
     int partitions = Cluster.PARTITIONS;
 
-    @Option(names = "--keys", paramLabel = "N", description = "Keys to draw from (default: ${DEFAULT-VALUE}).")
+    @Option(names = "--keys", paramLabel = "N", description = "Keys to draw from (usually ${DEFAULT-VALUE}).")
     int keys = Shape.USUAL.keys();
 
     @Option(
             names = "--skew",
             paramLabel = "N",
-            description = "1 draws keys evenly, and more favours the first ones (default: ${DEFAULT-VALUE}).")
+            description = "1 draws keys evenly, and more favours the first ones (usually ${DEFAULT-VALUE}).")
     int skew = Shape.USUAL.skew();
 
-    @Option(names = "--value-bytes", paramLabel = "N", description = "The size of a value (default: ${DEFAULT-VALUE}).")
+    @Option(names = "--value-bytes", paramLabel = "N", description = "The size of a value (usually ${DEFAULT-VALUE}).")
     int valueBytes = Shape.USUAL.valueBytes();
 
-    @Option(names = "--heap", paramLabel = "SIZE", description = "Of each measured JVM (default: ${DEFAULT-VALUE}).")
+    @Option(names = "--heap", paramLabel = "SIZE", description = "Of each measured JVM (usually ${DEFAULT-VALUE}).")
     String heap = "4g";
 
     @Option(
@@ -41,8 +42,20 @@ final class Conditions {
     @SuppressWarnings("NullAway.Init") // Set by picocli.
     CommandSpec spec;
 
-    Shape shape() {
-        return new Shape(keys, skew, valueBytes);
+    Shape shape(Workload workload) {
+        Shape own = workload.shape();
+        return new Shape(
+                isGiven("--keys") ? keys : own.keys(),
+                isGiven("--skew") ? skew : own.skew(),
+                isGiven("--value-bytes") ? valueBytes : own.valueBytes());
+    }
+
+    String heap(Workload workload) {
+        return isGiven("--heap") ? heap : workload.heap();
+    }
+
+    private boolean isGiven(String option) {
+        return !spec.findOption(option).stringValues().isEmpty();
     }
 
     void check() {

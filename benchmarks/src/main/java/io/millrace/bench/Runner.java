@@ -31,7 +31,7 @@ final class Runner {
         } else if (workload instanceof Restore) {
             cluster.fillChangelog(Restore.changelog(id), feed.events());
         }
-        Usage usage = measure(workload.name(), feed.records(), engine, id, run);
+        Usage usage = measure(workload, feed.records(), engine, id, run);
         Tally result = workload.newTally();
         long outputRecords = cluster.readOutput(result);
         // Flink keeps its offsets in its checkpoints.
@@ -41,23 +41,23 @@ final class Runner {
         return trial;
     }
 
-    private Usage measure(String workload, int records, Engine engine, String id, int run)
+    private Usage measure(Workload workload, int records, Engine engine, String id, int run)
             throws IOException, InterruptedException {
         List<String> options = jvmOptions.stream()
-                .map(option -> option.replace("{workload}", workload)
+                .map(option -> option.replace("{workload}", workload.name())
                         .replace("{engine}", engine.toString())
                         .replace("{run}", Integer.toString(run)))
                 .toList();
         try (var directory = TemporaryDirectory.create("millrace-bench-")) {
             var job = new Job(
-                    workload,
+                    workload.name(),
                     records,
                     engine,
                     id,
                     cluster.bootstrapServers(),
                     directory.path(),
                     conditions.stateMegabytes);
-            try (var jvm = new MeasuredJvm(job, engine.mainClass(), conditions.heap, options)) {
+            try (var jvm = new MeasuredJvm(job, engine.mainClass(), conditions.heap(workload), options)) {
                 return jvm.awaitUsage();
             }
         }

@@ -4,6 +4,7 @@ import static io.millrace.bench.workload.Ports.TEXT;
 
 import io.millrace.bench.data.Event;
 import io.millrace.bench.data.Feed;
+import io.millrace.bench.data.Shape;
 import io.millrace.bench.data.Tally;
 import io.millrace.bench.data.Wire;
 import java.util.Map;
@@ -19,7 +20,16 @@ import org.apache.kafka.streams.state.QueryableStoreTypes;
 
 /** Restores a table onto an empty disk. The feed is its changelog, which is thus the same for every engine. */
 public final class Restore implements Workload {
+    /** 8 million records draw 4 million of these keys. */
+    static final Shape LARGE = new Shape(5_000_000, 1, 300);
+
     private static final String STORE = "rows";
+
+    private final boolean large;
+
+    Restore(boolean large) {
+        this.large = large;
+    }
 
     public static String changelog(String applicationId) {
         return applicationId + "-" + STORE + "-changelog";
@@ -40,7 +50,22 @@ public final class Restore implements Workload {
 
     @Override
     public String name() {
-        return "restore";
+        return large ? "large-restore" : "restore";
+    }
+
+    @Override
+    public int defaultRecords() {
+        return large ? 8_000_000 : Workload.super.defaultRecords();
+    }
+
+    @Override
+    public Shape shape() {
+        return large ? LARGE : Shape.USUAL;
+    }
+
+    @Override
+    public String heap() {
+        return large ? SMALL_HEAP : Workload.super.heap();
     }
 
     @Override

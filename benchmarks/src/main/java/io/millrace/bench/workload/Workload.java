@@ -3,12 +3,16 @@ package io.millrace.bench.workload;
 import io.millrace.bench.data.Checksum;
 import io.millrace.bench.data.Event;
 import io.millrace.bench.data.Feed;
+import io.millrace.bench.data.Shape;
 import io.millrace.bench.data.Tally;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /** An application to measure, and the result that it must give. */
 public interface Workload {
+    /** A heap that the state of a large workload does not fit. */
+    String SMALL_HEAP = "512m";
+
     String name();
 
     /** Builds the application. */
@@ -29,6 +33,16 @@ public interface Workload {
 
     default int defaultRecords() {
         return 3_000_000;
+    }
+
+    /** What its records are like, where no option says otherwise. */
+    default Shape shape() {
+        return Shape.USUAL;
+    }
+
+    /** The most heap that it gets, where no option says otherwise. */
+    default String heap() {
+        return "4g";
     }
 
     /** The share of the records that go to {@link Ports#right()}. */

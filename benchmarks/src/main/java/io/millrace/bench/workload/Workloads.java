@@ -24,7 +24,12 @@ public final class Workloads {
                 new StreamTableJoin(),
                 new TableJoin(),
                 new ForeignKeyJoin(),
-                new Restore());
+                new Scans(true),
+                new Scans(false),
+                new LargeValues(),
+                new LargeUpdates(),
+                new Restore(false),
+                new Restore(true));
         return Stream.concat(operators, Query.queries().stream()).toList();
     }
 
