@@ -46,6 +46,9 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
     /** For a node whose {@link Timing} holds results. */
     void holdBy(EventClock clock, Holder holder);
 
+    /** For a node that can take in a record and pass it on later. It may have one reporter for each cause. */
+    void report(Hold.Reporter reporter);
+
     /** Has the action run between batches of records: soon after input stops, and now and then while it does not. */
     void betweenBatches(Runnable action);
 

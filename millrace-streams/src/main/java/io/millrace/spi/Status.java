@@ -25,7 +25,8 @@ public record Status(
         List<ThreadStatus> threads,
         List<TaskStatus> tasks,
         List<OperatorTime> watermarks,
-        Set<String> holders) {
+        Set<String> holders,
+        List<NodeHold> holds) {
 
     /**
      * A processing thread.

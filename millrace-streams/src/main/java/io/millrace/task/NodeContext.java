@@ -1,6 +1,7 @@
 package io.millrace.task;
 
 import io.millrace.config.MillraceSettings;
+import io.millrace.node.Hold;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
 import io.millrace.plan.PlannedNode;
@@ -230,6 +231,11 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     @Override
     public void holdBy(EventClock clock, Holder holder) {
         task.times.holdBy(clock, holder);
+    }
+
+    @Override
+    public void report(Hold.Reporter reporter) {
+        task.holds.add(nodeName(), reporter);
     }
 
     @Override

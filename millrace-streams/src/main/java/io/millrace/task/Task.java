@@ -57,6 +57,8 @@ public final class Task implements AutoCloseable {
     /** Null unless it is traced. */
     final @Nullable TaskSpans spans;
 
+    public final Holds holds = new Holds();
+
     final Chores chores = new Chores();
     final Map<String, Object> shared = new HashMap<>();
     long nowMs;
@@ -309,6 +311,7 @@ public final class Task implements AutoCloseable {
         meters.batchStartMs = nowMs;
         horizon.wallClockReached(nowMs);
         publishMetrics();
+        holds.answerIfAsked();
         stores.drops.summarizeIfDue(nowMs);
         stores.environment.partitioning().checkIfDue(nowMs);
         if (unsealed && chores.areDue(nowMs, inputs.hasRecords())) {

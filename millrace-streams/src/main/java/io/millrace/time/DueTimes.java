@@ -60,6 +60,18 @@ public final class DueTimes<R> {
         return firstMs;
     }
 
+    /** The time of the first row, or the largest value. Unlike {@link #findFirstMs} it leaves the bound as it is. */
+    public long peekFirstMs() {
+        long[] foundMs = {Long.MAX_VALUE};
+        if (firstMs != Long.MAX_VALUE) {
+            scan.visit(firstMs, Long.MAX_VALUE, row -> {
+                foundMs[0] = timeMs.applyAsLong(row);
+                return false;
+            });
+        }
+        return foundMs[0];
+    }
+
     /** Hands over each row up to this time, once. */
     public void release(long untilMs, Consumer<R> action) {
         if (firstMs <= untilMs) {

@@ -93,7 +93,8 @@ final class Fixture {
                         List.of(new Status.ThreadStatus("StreamThread-1", "RUNNING", silentMs)),
                         List.copyOf(tasks.values()),
                         watermarks,
-                        holders),
+                        holders,
+                        List.of()),
                 counters));
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.operator.join;
 
+import io.millrace.node.Hold;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
 import io.millrace.operator.BufferEntry;
@@ -8,6 +9,7 @@ import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StoreCodec;
+import io.millrace.support.Durations;
 import io.millrace.time.DueTimes;
 import io.millrace.time.EventClock;
 import io.millrace.time.Holder;
@@ -52,6 +54,8 @@ final class GraceBuffer<K, V> implements Holder {
         this.waiting = DueTimes.of(this::visit, GraceBuffer::timeOf);
         resume();
         context.holdBy(clock, this);
+        context.report(() -> Hold.of(
+                Hold.Cause.JOIN_GRACE, Hold.UNCOUNTED, clock.nowMs(), Durations.sum(waiting.peekFirstMs(), graceMs)));
     }
 
     // A sequence that started again would replace or overtake a waiting record with the same key and time.

@@ -1,5 +1,6 @@
 package io.millrace.operator.join;
 
+import io.millrace.node.Hold;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
 import io.millrace.state.InputCursor;
@@ -8,6 +9,7 @@ import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
 import io.millrace.state.StoreCodec;
 import io.millrace.support.DefaultSerdes;
+import io.millrace.support.Durations;
 import io.millrace.time.DueTimes;
 import io.millrace.time.EventClock;
 import io.millrace.time.Holder;
@@ -78,6 +80,13 @@ final class Unmatched<K, L, R, V> implements Holder {
         Tracer tracer = context.tracer();
         this.traces = tracer == null ? null : new WaitingContexts(tracer);
         context.holdBy(clock, this);
+        context.report(this::hold);
+    }
+
+    private @Nullable Hold hold() {
+        long firstMs = all.peekFirstMs();
+        long dueMs = Durations.sum(longer.lastMs(firstMs), Durations.sum(graceMs, 1));
+        return firstMs == Long.MAX_VALUE ? null : Hold.of(Hold.Cause.JOIN_WINDOW, Hold.UNCOUNTED, clock.nowMs(), dueMs);
     }
 
     /** The one instance that both sides of the join use, or null if its records never wait. */

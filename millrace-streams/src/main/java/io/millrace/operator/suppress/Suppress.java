@@ -1,6 +1,7 @@
 package io.millrace.operator.suppress;
 
 import io.millrace.metrics.TaskMetrics;
+import io.millrace.node.Hold;
 import io.millrace.node.Operator;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
@@ -75,6 +76,13 @@ public final class Suppress<K, V> implements Operator<K, Change<V>>, Holder {
         this.sizeMs = windows.stream().mapToLong(WindowRule::sizeMs).max().orElse(0);
         this.includesEnd = windows.stream().anyMatch(rule -> rule.kind() != WindowRule.Kind.FIXED);
         context.holdBy(clock, this);
+        context.report(() -> buffer.size() == 0
+                ? null
+                : new Hold(
+                        finalResults ? Hold.Cause.WINDOW : Hold.Cause.TIME_LIMIT,
+                        buffer.size(),
+                        clock.nowMs(),
+                        Durations.sum(buffer.first().timeMs(), waitMs)));
     }
 
     /**

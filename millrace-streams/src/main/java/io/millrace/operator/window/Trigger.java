@@ -1,5 +1,6 @@
 package io.millrace.operator.window;
 
+import io.millrace.node.Hold;
 import io.millrace.node.Operator;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
@@ -11,6 +12,7 @@ import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StoreCodec;
+import io.millrace.support.Durations;
 import io.millrace.time.DueTimes;
 import io.millrace.time.EventClock;
 import io.millrace.time.Holder;
@@ -93,6 +95,8 @@ public final class Trigger<K, V, R> implements Operator<Windowed<K>, Change<V>>,
                         .visitWhile(visitor),
                 row -> ByteBuffer.wrap(row.key()).getLong(END_AT));
         context.holdBy(clock, this);
+        context.report(() ->
+                Hold.of(Hold.Cause.WINDOW, Hold.UNCOUNTED, clock.nowMs(), Durations.sum(open.peekFirstMs(), waitMs)));
 
         context.schedule(Duration.ofMillis(intervalMs), PunctuationType.WALL_CLOCK_TIME, nowMs -> emitMarked());
     }

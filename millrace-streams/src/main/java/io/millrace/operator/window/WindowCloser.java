@@ -1,6 +1,7 @@
 package io.millrace.operator.window;
 
 import io.millrace.metrics.Tally;
+import io.millrace.node.Hold;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
 import io.millrace.operator.Change;
@@ -10,6 +11,7 @@ import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import io.millrace.state.SessionRows;
 import io.millrace.state.WindowRows;
+import io.millrace.support.Durations;
 import io.millrace.time.DueTimes;
 import io.millrace.time.EventClock;
 import io.millrace.time.Holder;
@@ -147,6 +149,11 @@ final class WindowCloser<K, A> implements Holder {
             clock.advanceTo(emittedCloseTimeMs + waitMs);
         }
         context.holdBy(clock, this);
+        context.report(() -> Hold.of(
+                Hold.Cause.WINDOW,
+                Hold.UNCOUNTED,
+                clock.nowMs(),
+                Durations.sum(open.peekFirstMs(), Durations.sum(index.spanMs(), waitMs))));
     }
 
     @Override

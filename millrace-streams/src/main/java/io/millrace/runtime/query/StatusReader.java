@@ -9,6 +9,7 @@ import io.millrace.runtime.worker.GroupView;
 import io.millrace.runtime.worker.RunningTask;
 import io.millrace.spi.Counter;
 import io.millrace.spi.Failure;
+import io.millrace.spi.NodeHold;
 import io.millrace.spi.Snapshot;
 import io.millrace.spi.Status;
 import io.millrace.spi.Status.ThreadStatus;
@@ -100,8 +101,18 @@ public final class StatusReader {
                 described,
                 tasks.found,
                 readings.watermarks(),
-                readings.holders());
+                readings.holders(),
+                holds());
         return new Snapshot(status, counters(readings));
+    }
+
+    private List<NodeHold> holds() {
+        List<NodeHold> holds = new ArrayList<>();
+        group.running.forEach((id, running) -> running.task
+                .holds
+                .ask()
+                .forEach(hold -> holds.add(new NodeHold(id.toString(), hold.getKey(), hold.getValue()))));
+        return holds;
     }
 
     private Set<TopicPartition> watchedPartitions() {
