@@ -47,6 +47,21 @@ public final class LocalFiles {
         return ours(taskDirectory).resolve(URLEncoder.encode(store, StandardCharsets.UTF_8) + ".progress");
     }
 
+    /** Where unreadable files wait if their store is filled from an input topic, which may have lost rows that they hold. */
+    public static Path damagedOf(Path taskDirectory, String store) {
+        return ours(taskDirectory).resolve(URLEncoder.encode(store, StandardCharsets.UTF_8) + ".damaged");
+    }
+
+    /** Moves files into a directory, and replaces nothing that is there. Returns their new place. */
+    public static Path moveInto(Path directory, Path files) {
+        Path place = directory.resolve(files.getFileName());
+        while (Files.exists(place)) {
+            place = Path.of(place + "+");
+        }
+        move(files, place);
+        return place;
+    }
+
     /** All places that may hold a built-in store. */
     public static List<Path> placesOf(Path taskDirectory, String store) {
         return List.of(

@@ -87,11 +87,7 @@ final class Predecessors {
 
     /** They may hold rows that no topic has, so it is for the operator to delete them. */
     private static void setAside(Path task, Path directory) {
-        Path place = supersededIn(directory).resolve(task.getFileName());
-        while (Files.exists(place)) {
-            place = Path.of(place + "+");
-        }
-        LocalFiles.move(task, place);
+        Path place = LocalFiles.moveInto(supersededIn(directory), task);
         LoggerFactory.getLogger(Predecessors.class)
                 .warn(
                         "The files in {} are out of date, and have been moved to {}. Delete them if you do not need them.",

@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.processor.StateRestoreListener;
 import org.apache.kafka.streams.processor.TaskId;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,7 @@ public final class OpenStores {
     public volatile boolean warm;
 
     private final Set<String> changelogs;
+    private final DamagedTables damaged;
 
     public OpenStores(TaskId id, Subtopology subtopology, TaskEnvironment environment) {
         this.changelogs = subtopology.logs().values().stream()
@@ -47,6 +49,7 @@ public final class OpenStores {
         this.id = id;
         this.stores = TaskStores.open(id, subtopology, environment);
         this.positions = new ConcurrentHashMap<>(stores.state().positions());
+        this.damaged = new DamagedTables(environment.directoryOf(id), subtopology.logs());
     }
 
     /** Settles which partitions a task with these inputs is rebuilt from. */
@@ -97,8 +100,13 @@ public final class OpenStores {
         return changelogs.contains(log.topic());
     }
 
-    /** The logs that cannot bring the local state up to date, so that it must be rebuilt. */
+    /**
+     * The logs that cannot bring the local state up to date, so that it must be rebuilt.
+     *
+     * @throws ProcessorStateException if damaged files may hold rows that their topic has lost
+     */
     public Set<TopicPartition> staleLogs(Map<TopicPartition, LogSpan> spans, long nowMs) {
+        damaged.settle(spans);
         Set<TopicPartition> stale = new HashSet<>();
         spans.keySet()
                 .forEach(partition -> Optional.ofNullable(positions.get(partition))

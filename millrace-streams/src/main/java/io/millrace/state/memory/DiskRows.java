@@ -3,6 +3,7 @@ package io.millrace.state.memory;
 import static io.millrace.state.memory.RowCodec.ROWS;
 import static io.millrace.state.memory.RowCodec.TIME_INDEX;
 
+import io.millrace.state.LocalFiles;
 import io.millrace.state.LogPosition;
 import io.millrace.state.StoreLog;
 import io.millrace.state.StoreSpec;
@@ -12,6 +13,7 @@ import io.millrace.state.rocksdb.Database;
 import io.millrace.state.rocksdb.DatabaseSettings;
 import io.millrace.state.rocksdb.FamilyNames;
 import io.millrace.state.rocksdb.Loader;
+import io.millrace.state.rocksdb.ReadOnlyDatabase;
 import io.millrace.state.rocksdb.UnreadableStoreException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -19,6 +21,7 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -86,6 +89,9 @@ final class DiskRows {
     /** Null if the files are Millrace's alone. */
     private final @Nullable SharedDatabase shared;
 
+    /** Where the files go if they turn out to be unreadable. Null if they may then be deleted, or are the only copy. */
+    private @Nullable Path refuge;
+
     /** The positions that the files reflect once they are closed. */
     private volatile Map<Integer, LogPosition> savedPositions = Map.of();
 
@@ -118,6 +124,12 @@ final class DiskRows {
         this.codec = new RowCodec(layout, shared == null ? null : shared.values.layout);
     }
 
+    /** Has unreadable files set aside, and not deleted, if the store is filled from an input topic. */
+    DiskRows keptIfDamaged(Path taskDirectory) {
+        refuge = log == null || log.written() ? null : LocalFiles.damagedOf(taskDirectory, spec.givenName());
+        return this;
+    }
+
     boolean isRestorable() {
         return log != null;
     }
@@ -136,6 +148,10 @@ final class DiskRows {
         if (!database.exists()) {
             return new StoreProgress();
         }
+        if (ReadOnlyDatabase.existsIn(database.directory) && Files.notExists(database.directory.resolve("CURRENT"))) {
+            // RocksDB would begin a new database there, and delete the tables.
+            throw new UnreadableStoreException("its file CURRENT is missing", null);
+        }
         byte[] stored = shared == null ? database.getNote(PROGRESS_KEY) : shared.resume(database, this::encode);
         StoreProgress progress = stored == null ? new StoreProgress() : resume(stored);
         if (shared != null) {
@@ -153,14 +169,20 @@ final class DiskRows {
                     || !in.readUTF().equals(signature())) {
                 throw new UnreadableStoreException("its kind, segment interval or file version has changed", null);
             }
-            boolean sameOrigin = in.readUTF().equals(origin());
+            String origin = in.readUTF();
             StoreProgress progress = StoreProgress.readFrom(in);
             if (log == null) {
                 // The rows are about to move on without their log.
                 progress.positions.clear();
-            } else if (!sameOrigin || progress.positions.isEmpty()) {
-                throw new UnreadableStoreException(
-                        "its format, retention or log is not the one it was built from", null);
+            } else if (progress.positions.isEmpty()) {
+                throw new OtherLogException();
+            } else if (!origin.equals(origin())) {
+                if (log.written() || !origin.endsWith("/" + log.topic())) {
+                    throw new OtherLogException();
+                }
+                // The rows can still be read, so they are rebuilt only if the input has them all.
+                progress.positions.replaceAll((partition, position) ->
+                        new LogPosition(position.nextOffset(), position.topicId(), LogPosition.IN_DOUBT));
             }
             if (version == VERSION_WITH_UNDO) {
                 if (shared != null) {
@@ -199,12 +221,30 @@ final class DiskRows {
             throw refusal(spec, database.directory, cause);
         }
         savedPositions = Map.of();
+        setAside(cause);
         if (shared != null) {
             shared.abandon(database);
         } else {
             database.close(true);
         }
         LOG.warn("Rebuilding store '{}' from {}: {}", spec.name(), log.topic(), cause.getMessage());
+    }
+
+    /** To be called before closing files that have failed in this way. */
+    void setAside(UnreadableStoreException cause) {
+        if (refuge != null && !(cause instanceof OtherLogException)) {
+            if (database.isSound()) {
+                database.close(false);
+            }
+            setAside();
+        }
+    }
+
+    /** A database deletes damaged files as it closes, so they must be gone by then. */
+    private void setAside() {
+        if (refuge != null && ReadOnlyDatabase.existsIn(database.directory)) {
+            LocalFiles.moveInto(refuge, database.directory);
+        }
     }
 
     static ProcessorStateException refusal(StoreSpec spec, Path files, UnreadableStoreException cause) {
@@ -381,10 +421,16 @@ final class DiskRows {
     void close(boolean delete) {
         Map<Integer, LogPosition> positions = savedPositions;
         savedPositions = Map.of();
-        if (shared == null) {
-            database.close(delete);
-        } else {
-            shared.close(database, delete, positions);
+        try {
+            if (!delete && database.isOpen() && !database.isSound()) {
+                setAside();
+            }
+        } finally {
+            if (shared == null) {
+                database.close(delete);
+            } else {
+                shared.close(database, delete, positions);
+            }
         }
     }
 

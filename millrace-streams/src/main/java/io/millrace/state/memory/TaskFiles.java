@@ -61,6 +61,7 @@ final class TaskFiles {
             return offsets.inherit(spec.givenName(), log, theirs.marks(), theirs.place).positions;
         } catch (UnreadableStoreException e) {
             LOG.warn("Rebuilding store '{}' from {}: {}", spec.givenName(), log.topic(), e.getMessage());
+            setAside(spec, log, theirs.place, e);
             return Map.of();
         }
     }
@@ -86,7 +87,7 @@ final class TaskFiles {
             if (Files.exists(ours)) {
                 attempt(spec, log, ours, () -> upgrade(spec, log, theirs));
             }
-            return shared(theirs.place, spec, log, settings);
+            return shared(theirs.place, spec, log, settings).keptIfDamaged(directory);
         }
         Path keyValues = LocalFiles.sharedDatabaseOf(directory, spec.givenName());
         if (ReadOnlyDatabase.existsIn(keyValues)) {
@@ -99,7 +100,7 @@ final class TaskFiles {
             offsets.takeBack(spec.givenName(), log);
             offsets.noteClosed(log, Map.of());
         }
-        return new DiskRows(ours, spec, log, settings, null);
+        return new DiskRows(ours, spec, log, settings, null).keptIfDamaged(directory);
     }
 
     private DiskRows shared(Path place, StoreSpec spec, @Nullable StoreLog log, DatabaseSettings tuning) {
@@ -121,10 +122,18 @@ final class TaskFiles {
                     log.topic(),
                     e.getMessage());
             offsets.takeBack(spec.givenName(), log);
+            setAside(spec, log, source, e);
             replacement.discard(source);
             FileTrees.delete(LocalFiles.progressOf(directory, spec.name()));
         } finally {
             replacement.settle();
+        }
+    }
+
+    /** Whether the input topic still has all that they hold is found out before the store is restored. */
+    private void setAside(StoreSpec spec, StoreLog log, Path files, UnreadableStoreException cause) {
+        if (!log.written() && !(cause instanceof OtherLogException) && Files.exists(files)) {
+            LocalFiles.moveInto(LocalFiles.damagedOf(directory, spec.givenName()), files);
         }
     }
 
@@ -179,7 +188,7 @@ final class TaskFiles {
     /** Release 0.1.0 kept key-value stores in a layout of its own. */
     private void upgrade(StoreSpec spec, @Nullable StoreLog log, ApacheStore theirs) {
         Path former = LocalFiles.databaseOf(directory, spec.name());
-        DiskRows source = new DiskRows(former, spec, log, untuned, null);
+        DiskRows source = new DiskRows(former, spec, log, untuned, null).keptIfDamaged(directory);
         try {
             StoreProgress progress = source.open();
             // This fails on the batches of another kind of store.
@@ -200,6 +209,9 @@ final class TaskFiles {
                 // The notes stay in it, since it is about to be opened.
                 draft.database.close(false);
             }
+        } catch (UnreadableStoreException e) {
+            source.setAside(e);
+            throw e;
         } finally {
             source.close(false);
         }
@@ -227,12 +239,17 @@ final class TaskFiles {
         ApacheStore theirs = new ApacheStore(directory, spec);
         Path ours = LocalFiles.databaseOf(directory, spec.name());
         boolean inPlace = ApacheStore.isShared(spec);
+        if (!inPlace && log != null && log.written() && theirs.exists()) {
+            // Kafka Streams has restored the store since, and has gone on from there.
+            replacement.discard(ours);
+            return;
+        }
         DiskRows source =
                 inPlace ? shared(theirs.place, spec, log, untuned) : new DiskRows(ours, spec, log, untuned, null);
 
         StoreProgress progress;
         try {
-            progress = source.open();
+            progress = source.keptIfDamaged(directory).open();
             if (new UndecidedBatches(source.database, source.layout).open()) {
                 throw new ProcessorStateException(
                         "Store '%s' in %s was left in the middle of a commit, whose outcome only Kafka knows. Start the application on Millrace and close it, then try again."

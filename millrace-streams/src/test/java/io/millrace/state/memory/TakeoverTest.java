@@ -19,6 +19,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -127,6 +128,49 @@ class TakeoverTest {
         }
         assertThat(task.resolve(Rig.STORE)).doesNotExist();
         assertThat(FileTrees.list(task.resolve(UNLOGGED))).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"lost", "cut"})
+    void damageThatRocksDbWouldPassOverIsNoticed(String damage) throws Exception {
+        try (Rig rig = rig("at_least_once")) {
+            for (String store : List.of(Rig.STORE, UNLOGGED)) {
+                openKeyValues(rig, store).put(bytes("k"), bytes("v"), 1, Row.NO_HEADERS);
+            }
+            rig.commit();
+        }
+        for (String store : List.of(Rig.STORE, UNLOGGED)) {
+            Path database = LocalFiles.sharedDatabaseOf(task, store);
+            Path manifest = database.resolve(
+                    Files.readString(database.resolve("CURRENT")).strip());
+            if (damage.equals("lost")) {
+                Files.delete(database.resolve("CURRENT"));
+            } else {
+                byte[] whole = Files.readAllBytes(manifest);
+                Files.write(manifest, Arrays.copyOf(whole, whole.length / 2));
+            }
+        }
+        for (int start = 0; start < 2; start++) {
+            try (Rig rig = rig("at_least_once")) {
+                openKeyValues(rig, Rig.STORE);
+                assertThat(rig.state.positions()).isEmpty();
+                assertThatThrownBy(() -> openKeyValues(rig, UNLOGGED)).hasMessageContaining("no changelog");
+            }
+        }
+    }
+
+    @Test
+    void aLateHandBackLeavesWhatKafkaStreamsHasRestoredSince() throws Exception {
+        segment(Rig.STORE);
+        checkpoint(41);
+        try (Rig rig = rig("at_least_once")) {
+            assertThat(window(rig, Rig.STORE)).isEqualTo("v");
+        }
+        segment(Rig.STORE);
+        checkpoint(70);
+        TaskHandBack.run(task, 3);
+        assertThat(LocalFiles.databaseOf(task, Rig.STORE)).doesNotExist();
+        assertThat(task.resolve(".checkpoint")).content().endsWith(" 70\n");
     }
 
     @Test
