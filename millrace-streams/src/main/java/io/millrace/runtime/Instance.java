@@ -224,7 +224,7 @@ public final class Instance implements InstanceView {
             resources.deleteExpiredState();
             lifecycle.moveTo(State.REBALANCING);
             housekeeper.start(IntStream.rangeClosed(
-                            workers.size() + 1, resources.directory().highestThread())
+                            workers.size() + 1, resources.homeOfId().highestThread())
                     .boxed()
                     .toList());
             services.timeWatch().start(resources.threads(), clientId() + "-TimeWatch");
@@ -273,7 +273,7 @@ public final class Instance implements InstanceView {
     }
 
     private WorkerThread addWorker(int number) {
-        resources.directory().noteThread(number);
+        resources.homeOfId().noteThread(number);
         WorkerThread worker = new WorkerThread(clientId(), number, services, resources.threads(), supervisor);
         workers.add(worker);
         return worker;

@@ -14,6 +14,7 @@ import io.millrace.state.memory.StateSettings;
 import io.millrace.state.memory.TieredBackend;
 import io.millrace.support.Closing;
 import io.millrace.task.TaskEnvironment;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -43,6 +44,7 @@ public final class Resources implements AutoCloseable {
     private final StreamsConfig config;
     private final boolean keepsFiles;
     private final StateDirectory directory;
+    private final StateDirectory homeOfId;
     private final String clientId;
     private final InstanceThreads threads = new InstanceThreads();
     private final Services services;
@@ -65,14 +67,16 @@ public final class Resources implements AutoCloseable {
                 ? StateDirectory.openIfPresent(config)
                 : StateDirectory.open(config, keepsFiles);
         closers.push(directory::close);
+        this.homeOfId = directory.homeOfId(Path.of(System.getProperty("java.io.tmpdir")));
+        closers.push(homeOfId::close);
         String chosenId = config.getString(StreamsConfig.CLIENT_ID_CONFIG);
         this.clientId = chosenId.isEmpty()
-                ? config.getString(StreamsConfig.APPLICATION_ID_CONFIG) + "-" + directory.processId()
+                ? config.getString(StreamsConfig.APPLICATION_ID_CONFIG) + "-" + homeOfId.processId()
                 : chosenId;
         try {
             // First, so that the admin client connects while the rest is set up.
             KafkaClients clients = new KafkaClients(
-                    config, supplier, clientId, directory.processId(), directory.isHeld(), InputBudget.OF_PROCESS);
+                    config, supplier, clientId, homeOfId.processId(), homeOfId.isHeld(), InputBudget.OF_PROCESS);
             closers.push(clients::close);
             Metrics metrics = metrics(config, clientId, time);
             closers.push(metrics::close);
@@ -97,14 +101,14 @@ public final class Resources implements AutoCloseable {
                 storeWriters.execute(TieredBackend::loadRocksDb);
             }
             this.services =
-                    Services.of(environment, clients, directory.processId(), time::milliseconds, threads, storeWriters);
+                    Services.of(environment, clients, homeOfId.processId(), time::milliseconds, threads, storeWriters);
             closers.push(services.checkpoints()::close);
             closers.push(services.timeWatch()::stop);
             closers.push(() -> closeStores(storeWriters));
             Guard guard = new Guard(plan, config, services.admin(), clients.history());
             this.admission = new Admission(services, guard, directory);
             this.repair = new DirectoryRepair(directory, guard, keepsFiles);
-            services.identity().keepWith(directory::rename);
+            services.identity().keepWith(homeOfId::rename);
         } catch (RuntimeException e) {
             Closing.all(e, List.copyOf(closers));
             throw e;
@@ -146,6 +150,10 @@ public final class Resources implements AutoCloseable {
 
     public StateDirectory directory() {
         return directory;
+    }
+
+    public StateDirectory homeOfId() {
+        return homeOfId;
     }
 
     public Admission admission() {

@@ -46,6 +46,9 @@ public final class StateDirectory implements AutoCloseable {
     private UUID processId = UUID.randomUUID();
     private int highestThread;
 
+    /** Whether the application can run without it. */
+    private boolean dispensable;
+
     /** @param file equals the identity of no other file */
     private record Lock(Path realPath, FileChannel channel, Object file) {}
 
@@ -81,6 +84,7 @@ public final class StateDirectory implements AutoCloseable {
      */
     static StateDirectory open(StreamsConfig config, boolean keepsFiles) {
         StateDirectory directory = new StateDirectory(config);
+        directory.dispensable = !keepsFiles;
         try {
             directory.lock();
             directory.restrictAccess();
@@ -99,6 +103,30 @@ public final class StateDirectory implements AutoCloseable {
     static StateDirectory openIfPresent(StreamsConfig config) {
         StateDirectory directory = new StateDirectory(config);
         return Files.isDirectory(directory.path) ? open(config, false) : directory;
+    }
+
+    /**
+     * Where the process keeps its id. That is here, unless there is no such directory. Then it is in one among the temporary
+     * files, which the caller must close too. As here, its lock keeps two live processes from having one id.
+     */
+    StateDirectory homeOfId(Path temporaryFiles) {
+        if (Files.exists(path)) {
+            return this;
+        }
+        return PrivateTempDirectory.insteadOf(path, temporaryFiles)
+                .map(place -> new StateDirectory(place, false).takeIfPossible())
+                .orElse(this);
+    }
+
+    private StateDirectory takeIfPossible() {
+        dispensable = true;
+        try {
+            lock();
+            readProcessFile();
+        } catch (StreamsException e) {
+            close();
+        }
+        return this;
     }
 
     Path path() {
@@ -181,7 +209,14 @@ public final class StateDirectory implements AutoCloseable {
                     StandardOpenOption.SYNC);
             Files.move(next, processFile(), StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
-            throw unusable(e);
+            if (!dispensable) {
+                throw unusable(e);
+            }
+            LoggerFactory.getLogger(StateDirectory.class)
+                    .warn(
+                            "Cannot write {}, so a restart may wait for session.timeout.ms. Cause: {}",
+                            next,
+                            e.toString());
         }
     }
 

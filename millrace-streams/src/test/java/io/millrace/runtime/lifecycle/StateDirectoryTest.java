@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -33,8 +34,7 @@ class StateDirectoryTest {
                 "version=3\n" + ID + "threads=1\n"
             })
     void aDamagedProcessFileCostsTheIdAndNothingElse(String contents, @TempDir Path disk) throws IOException {
-        var config = new StreamsConfig(
-                Map.of("application.id", "app", "bootstrap.servers", "127.0.0.1:1", "state.dir", disk.toString()));
+        var config = configOf(disk);
         Path task = Files.createDirectories(disk.resolve("app/0_0"));
         Files.writeString(
                 Files.createDirectories(disk.resolve("app/millrace")).resolve("process"), contents, ISO_8859_1);
@@ -53,8 +53,7 @@ class StateDirectoryTest {
 
     @Test
     void aDeletedDirectoryIsLockedAgainAndKeepsItsId(@TempDir Path disk) {
-        var config = new StreamsConfig(
-                Map.of("application.id", "app", "bootstrap.servers", "127.0.0.1:1", "state.dir", disk.toString()));
+        var config = configOf(disk);
         UUID id;
         try (StateDirectory directory = StateDirectory.open(config, true)) {
             directory.noteThread(2);
@@ -78,8 +77,7 @@ class StateDirectoryTest {
     @ValueSource(booleans = {true, false})
     void ofTheFirstReleasesFilesAndThoseOfKafkaStreamsTheOlderAreSetAside(boolean oursAreNewer, @TempDir Path disk)
             throws IOException {
-        var config = new StreamsConfig(
-                Map.of("application.id", "app", "bootstrap.servers", "127.0.0.1:1", "state.dir", disk.toString()));
+        var config = configOf(disk);
         for (String task : List.of("millrace/0_0", "0_0")) {
             Path file = Files.writeString(
                     Files.createDirectories(disk.resolve("app").resolve(task)).resolve("rows"), task);
@@ -94,5 +92,35 @@ class StateDirectoryTest {
             assertThat(StateDirectory.tasksIn(directory.path())).isEmpty();
             assertThat(older).doesNotExist();
         }
+    }
+
+    @Test
+    void withoutAStateDirectoryTheIdLastsAmongTemporaryFiles(@TempDir Path disk, @TempDir Path temporary)
+            throws IOException {
+        StateDirectory absent = StateDirectory.openIfPresent(configOf(disk));
+        UUID id;
+        try (StateDirectory first = absent.homeOfId(temporary);
+                StateDirectory second = absent.homeOfId(temporary)) {
+            first.noteThread(1);
+            id = first.processId();
+            assertThat(second.isHeld()).isFalse();
+            assertThat(second.processId()).isNotEqualTo(id);
+        }
+        try (StateDirectory restarted = absent.homeOfId(temporary)) {
+            assertThat(restarted.processId()).isEqualTo(id);
+        }
+        assertThat(disk).isEmptyDirectory();
+
+        Path home = FileTrees.children(temporary).get(0);
+        Files.setPosixFilePermissions(home, PosixFilePermissions.fromString("rwxrwxrwx"));
+        assertThat(absent.homeOfId(temporary).isHeld()).as("open to others").isFalse();
+        assertThat(absent.homeOfId(home.resolve(".lock")).isHeld())
+                .as("no directory")
+                .isFalse();
+    }
+
+    private static StreamsConfig configOf(Path disk) {
+        return new StreamsConfig(
+                Map.of("application.id", "app", "bootstrap.servers", "127.0.0.1:1", "state.dir", disk.toString()));
     }
 }

@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers.InMemoryDslStoreSuppliers;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -96,6 +97,26 @@ class KillTest {
         Map<String, String> exact = new HashMap<>(Scene.totals(WORDS, rounds));
         exact.put(TwoHopProcess.SUM, Integer.toString(WORDS * rounds));
         eventually(() -> assertThat(scene.latest()).isEqualTo(exact));
+    }
+
+    @Test
+    void storesInMemoryNeedNoStateDirectoryToRestartAtOnce() throws Exception {
+        // The transaction and the session would outlast the test if the restart did not end them.
+        scene.settings.putAll(Map.of(
+                "dsl.store.suppliers.class", InMemoryDslStoreSuppliers.class.getName(),
+                "producer.transaction.timeout.ms", 600_000,
+                "session.timeout.ms", 600_000));
+        scene.topics(1);
+        Process victim = launch("a");
+        feed();
+        scene.awaitTotals(WORDS, rounds);
+        feed();
+        assertThat(victim.destroyForcibly().waitFor()).isEqualTo(128 + 9);
+
+        launch("a");
+        feed();
+        scene.awaitTotals(WORDS, rounds);
+        assertThat(scene.files("a")).doesNotExist();
     }
 
     private long emitted() {
