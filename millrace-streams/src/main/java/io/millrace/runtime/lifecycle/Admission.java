@@ -30,21 +30,24 @@ final class Admission {
 
     private final Guard guard;
     private final StateDirectory directory;
+    private final ApacheBarrier barrier;
     private boolean postponed;
 
-    Admission(Services services, Guard guard, StateDirectory directory) {
+    Admission(Services services, Guard guard, StateDirectory directory, ApacheBarrier barrier) {
         this.clock = services.clock();
         this.topics = services.topics();
         this.group = services.group();
 
         this.guard = guard;
         this.directory = directory;
+        this.barrier = barrier;
     }
 
     /** Returns once the instance may start, or throws why it may not. */
     void await() {
         try {
             persist(() -> guard.admit(clock.getAsLong()), 0);
+            barrier.raise();
             // A first start that is about to fail leaves no topic behind.
             postponed = !prepareTopics() && !guard.foundDescription();
             if (!postponed) {

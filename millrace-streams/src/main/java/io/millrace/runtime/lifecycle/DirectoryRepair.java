@@ -8,12 +8,14 @@ import org.slf4j.LoggerFactory;
 public final class DirectoryRepair implements Runnable {
     private final StateDirectory directory;
     private final Guard guard;
+    private final ApacheBarrier barrier;
     private final boolean keepsFiles;
     private boolean failing;
 
-    DirectoryRepair(StateDirectory directory, Guard guard, boolean keepsFiles) {
+    DirectoryRepair(StateDirectory directory, Guard guard, ApacheBarrier barrier, boolean keepsFiles) {
         this.directory = directory;
         this.guard = guard;
+        this.barrier = barrier;
         this.keepsFiles = keepsFiles;
     }
 
@@ -21,6 +23,7 @@ public final class DirectoryRepair implements Runnable {
     public void run() {
         try {
             if (directory.retakeIfDeleted()) {
+                barrier.restore();
                 guard.noteUnloggedStores();
             }
             Database.rewriteDeletedIn(directory.path());

@@ -44,6 +44,7 @@ public final class HandBack {
                 TaskHandBack.run(task, partition)
                         .forEach(store -> report.accept("Handed back store '%s' in %s.".formatted(store, task)));
             }
+            ApacheBarrier.remove(directory.path());
         }
         report.accept("Kafka Streams can start on %s.".formatted(application));
     }

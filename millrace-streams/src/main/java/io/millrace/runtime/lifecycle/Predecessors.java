@@ -26,15 +26,19 @@ final class Predecessors {
         if (!StateDirectory.taskDirectoriesIn(LocalFiles.ofProcess(directory)).isEmpty()) {
             moveFirstRelease(directory);
         }
-        if (Files.exists(directory.resolve(APACHE_MARK))) {
+        if (Files.isRegularFile(markIn(directory))) {
             for (Path task : StateDirectory.taskDirectoriesIn(directory)) {
                 FileTrees.delete(LocalFiles.registeredOf(task));
                 FileTrees.delete(LocalFiles.refusalOf(task));
                 FileTrees.delete(LocalFiles.positionOf(task));
             }
             FileTrees.delete(LocalFiles.ofProcess(directory).resolve("stores"));
-            FileTrees.delete(directory.resolve(APACHE_MARK));
+            FileTrees.delete(markIn(directory));
         }
+    }
+
+    static Path markIn(Path directory) {
+        return directory.resolve(APACHE_MARK);
     }
 
     static Path supersededIn(Path directory) {
@@ -58,7 +62,7 @@ final class Predecessors {
                 return;
             }
             theirs.forEach(task -> setAside(task, directory));
-            FileTrees.delete(directory.resolve(APACHE_MARK));
+            FileTrees.delete(markIn(directory));
             for (Path task : ours) {
                 Path place = directory.resolve(task.getFileName());
                 if (Files.exists(place)) {

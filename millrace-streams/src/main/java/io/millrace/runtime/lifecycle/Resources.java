@@ -10,6 +10,7 @@ import io.millrace.runtime.Services;
 import io.millrace.runtime.thread.InstanceThreads;
 import io.millrace.state.ShapedStoreBuilder;
 import io.millrace.state.StateBackend;
+import io.millrace.state.custom.CrashPolicy;
 import io.millrace.state.memory.StateSettings;
 import io.millrace.state.memory.TieredBackend;
 import io.millrace.support.Closing;
@@ -74,6 +75,9 @@ public final class Resources implements AutoCloseable {
                 ? config.getString(StreamsConfig.APPLICATION_ID_CONFIG) + "-" + homeOfId.processId()
                 : chosenId;
         try {
+            ApacheBarrier barrier =
+                    new ApacheBarrier(directory, plan, CrashPolicy.of(config.originals()) == CrashPolicy.REBUILD);
+            closers.push(barrier::afterClose);
             // First, so that the admin client connects while the rest is set up.
             KafkaClients clients = new KafkaClients(
                     config, supplier, clientId, homeOfId.processId(), homeOfId.isHeld(), InputBudget.OF_PROCESS);
@@ -106,8 +110,8 @@ public final class Resources implements AutoCloseable {
             closers.push(services.timeWatch()::stop);
             closers.push(() -> closeStores(storeWriters));
             Guard guard = new Guard(plan, config, services.admin(), clients.history());
-            this.admission = new Admission(services, guard, directory);
-            this.repair = new DirectoryRepair(directory, guard, keepsFiles);
+            this.admission = new Admission(services, guard, directory, barrier);
+            this.repair = new DirectoryRepair(directory, guard, barrier, keepsFiles);
             services.identity().keepWith(homeOfId::rename);
         } catch (RuntimeException e) {
             Closing.all(e, List.copyOf(closers));

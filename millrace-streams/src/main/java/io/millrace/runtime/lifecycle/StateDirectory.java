@@ -315,6 +315,9 @@ public final class StateDirectory implements AutoCloseable {
                         Stream.of(Predecessors.supersededIn(path)).filter(Files::exists))
                 .filter(obsolete)
                 .forEach(FileTrees::delete);
+        if (taskDirectoriesIn(path).isEmpty()) {
+            ApacheBarrier.remove(path);
+        }
     }
 
     /** With that of the global stores. */

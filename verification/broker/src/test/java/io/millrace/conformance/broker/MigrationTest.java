@@ -10,6 +10,7 @@ import io.millrace.broker.Topics;
 import io.millrace.conformance.differential.EngineLoader;
 import io.millrace.conformance.interpreter.EveryStore;
 import io.millrace.runtime.lifecycle.HandBack;
+import io.millrace.support.FileTrees;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.File;
@@ -29,6 +30,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -36,6 +38,7 @@ import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -43,6 +46,8 @@ import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.errors.LockException;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.processor.StandbyUpdateListener;
+import org.apache.kafka.streams.processor.TaskId;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -194,6 +199,7 @@ class MigrationTest {
         runStoresOn(release);
 
         List<String> rebuilt = new ArrayList<>(runStoresOnMillrace());
+        assertCannotStartOn(release);
         HandBack.run(scene.files("a"), line -> {});
         rebuilt.addAll(runStoresOn(release));
         rebuilt.addAll(runStoresOnMillrace());
@@ -219,10 +225,86 @@ class MigrationTest {
         assertResultsOfOneRun();
     }
 
+    @Test
+    void afterAKillTheOldestReleaseStartsOnceTheFilesAreHandedBack() throws Exception {
+        prepareStores("exactly_once_v2");
+        feedStores();
+        Process killed = processes.launch(StoresProcess.class, scene.in, "a", 256);
+        eventually(() -> assertThat(scene.committed(scene.in)).isEqualTo(events));
+        // A later commit that touches no store without a changelog, so that none is left in the middle of one.
+        Scene.send(scene.in + StoresProcess.TABLE, "unused");
+        eventually(() ->
+                assertThat(scene.committed(scene.in + StoresProcess.TABLE)).isEqualTo(5));
+        killed.destroyForcibly().waitFor();
+        emptyGroup();
+
+        assertCannotStartOn(Release.V3_9);
+        HandBack.run(scene.files("a"), line -> {});
+        runStoresOn(Release.V3_9);
+        assertResultsOfOneRun();
+    }
+
+    @Test
+    void twoInstancesGoOnFromTheFilesOfTasksAndOfStandbys() throws Exception {
+        prepareStores("exactly_once_v2", 2);
+        scene.settings.putAll(Map.of("num.standby.replicas", 1, "heartbeat.interval.ms", 200));
+        List<Process> peers = new ArrayList<>();
+        for (String disk : List.of("a", "c")) {
+            peers.add(processes.launch(Release.V4_4.classPath(), StoresProcess.class, scene.in, disk, 256));
+        }
+        eventually(() -> assertThat(Topics.await(BROKER.admin()
+                                .describeConsumerGroups(List.of(scene.id))
+                                .all())
+                        .get(scene.id)
+                        .members())
+                .hasSize(2)
+                .noneMatch(member -> member.assignment().topicPartitions().isEmpty()));
+        feedStores();
+        eventually(() -> assertThat(scene.committed(scene.in)).isEqualTo(events));
+        for (Process peer : peers) {
+            peer.getOutputStream().close();
+        }
+        for (Process peer : peers) {
+            assertThat(peer.onExit()).succeedsWithin(Duration.ofMinutes(2));
+            assertThat(peer.exitValue()).isZero();
+        }
+        emptyGroup();
+
+        // The first runs a task that it has had as a standby, and the second joins with the files of both.
+        List<String> rebuilt = new CopyOnWriteArrayList<>();
+        KafkaStreams first = startStoresOnMillrace("a", rebuilt);
+        Scene.awaitTasks(first, 2);
+        KafkaStreams second = startStoresOnMillrace("c", rebuilt);
+        Scene.awaitTasks(second, 1);
+        feedStores();
+        scene.awaitDrained();
+        first.close();
+        feedStores();
+        scene.awaitDrained();
+        second.close();
+
+        assertThat(rebuilt).isSubsetOf("global");
+        // A store without a changelog does not follow its task to another instance.
+        assertResultsOfOneRun(result -> !result.startsWith("unlogged-"));
+    }
+
+    /** Kafka Streams would start the stores without a changelog empty, and under exactly-once delete their files. */
+    private void assertCannotStartOn(Release release) throws IOException {
+        List<Path> files = FileTrees.list(scene.files("a"));
+        Process process = processes.launch(release.classPath(), StoresProcess.class, scene.in, "a", 128);
+        assertThat(process.onExit()).succeedsWithin(Duration.ofMinutes(2));
+        assertThat(process.exitValue()).isOne();
+        assertThat(FileTrees.list(scene.files("a"))).isEqualTo(files);
+    }
+
     private void prepareStores(String guarantee) {
-        scene.topics(1);
+        prepareStores(guarantee, 1);
+    }
+
+    private void prepareStores(String guarantee, int partitions) {
+        scene.topics(partitions);
         for (String table : List.of(StoresProcess.TABLE, StoresProcess.GLOBAL)) {
-            BROKER.createTopic(scene.in + table, 1);
+            BROKER.createTopic(scene.in + table, partitions);
             Scene.send(IntStream.range(0, 4)
                     .mapToObj(key -> new ProducerRecord<>(scene.in + table, null, nowMs, "k".repeat(key + 1), "row"))
                     .toList());
@@ -265,13 +347,31 @@ class MigrationTest {
     private List<String> runStoresOnMillrace() {
         feedStores();
         List<String> rebuilt = new CopyOnWriteArrayList<>();
-        try (KafkaStreams streams =
-                scene.create(StoresProcess.topology(scene.in, scene.out, scene.properties("a")), "a")) {
-            streams.setGlobalStateRestoreListener(StoresProcess.onRebuild(rebuilt::add));
-            streams.start();
-            scene.awaitDrained();
-        }
+        KafkaStreams streams = startStoresOnMillrace("a", rebuilt);
+        scene.awaitDrained();
+        streams.close();
         return rebuilt;
+    }
+
+    private KafkaStreams startStoresOnMillrace(String disk, List<String> rebuilt) {
+        KafkaStreams streams = scene.create(StoresProcess.topology(scene.in, scene.out, scene.properties(disk)), disk);
+        streams.setGlobalStateRestoreListener(StoresProcess.onRebuild(rebuilt::add));
+        streams.setStandbyUpdateListener(new StandbyUpdateListener() {
+            @Override
+            public void onUpdateStart(TopicPartition log, String store, long from) {
+                if (from == 0) {
+                    rebuilt.add(store);
+                }
+            }
+
+            @Override
+            public void onBatchLoaded(TopicPartition log, String store, TaskId task, long last, long count, long end) {}
+
+            @Override
+            public void onUpdateSuspended(TopicPartition log, String store, long at, long end, SuspendReason reason) {}
+        });
+        streams.start();
+        return streams;
     }
 
     private void emptyGroup() {
@@ -282,8 +382,12 @@ class MigrationTest {
         }
     }
 
-    /** Caches leave out updates, so only the last of each result counts. */
     private void assertResultsOfOneRun() {
+        assertResultsOfOneRun(result -> true);
+    }
+
+    /** Caches leave out updates, so only the last of each result counts. */
+    private void assertResultsOfOneRun(Predicate<String> compared) {
         Map<String, String> swapped = scene.latest();
         String id = scene.id + "once";
         BROKER.createTopic(id, 1);
@@ -300,6 +404,7 @@ class MigrationTest {
                         .map(key -> key.substring(0, key.indexOf('/')))
                         .distinct())
                 .hasSize(26);
+        List.of(once, swapped).forEach(results -> results.keySet().removeIf(compared.negate()));
         assertThat(swapped.entrySet()).containsExactlyInAnyOrderElementsOf(once.entrySet());
     }
 

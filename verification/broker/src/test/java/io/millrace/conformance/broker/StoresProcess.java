@@ -297,6 +297,15 @@ final class StoresProcess {
                 Runtime.getRuntime().halt(0);
             }
             System.in.readAllBytes();
+            while (settings.containsKey("num.standby.replicas") && hasEmptyStandby(streams)) {
+                LockSupport.parkNanos(100_000_000);
+            }
         }
+    }
+
+    private static boolean hasEmptyStandby(KafkaStreams streams) {
+        return streams.allLocalStorePartitionLags().values().stream()
+                .flatMap(partitions -> partitions.values().stream())
+                .anyMatch(lag -> lag.endOffsetPosition() > 0 && lag.currentOffsetPosition() <= 0);
     }
 }
