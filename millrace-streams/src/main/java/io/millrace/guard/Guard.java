@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
@@ -90,17 +91,21 @@ public final class Guard {
         found = survey.description;
         List<Difference> differences = new ArrayList<>(Difference.between(survey.held, now));
         boolean othersRun = members.count() > 0 && survey.described;
-        // To correct a serde that could never write a row takes no loss, and no right to delete a topic.
-        SerdeChanges.find(survey, now, readers, differences, history).stream()
-                .filter(change -> othersRun || survey.wasWrittenTo(change.earlier()))
-                .forEach(differences::add);
+        // To correct a serde that has left no row takes no loss, and no right to delete a topic.
+        List<Difference> serdes = SerdeChanges.find(survey, now, readers, differences, history);
+        List<Difference> rowless = serdes.stream()
+                .filter(change -> !survey.hasRows(change.earlier(), Objects.requireNonNull(change.usurper())))
+                .toList();
+        serdes.stream().filter(change -> othersRun || !rowless.contains(change)).forEach(differences::add);
         if (othersRun && isStraggler(differences, nowMs)) {
             LOG.warn("A newer version of {} has started. This instance runs the one before.", application);
             return Optional.empty();
         }
 
         List<Difference> losses = differences.stream()
-                .filter(difference -> survey.hasContent(difference.earlier()))
+                .filter(difference ->
+                        !(rowless.contains(difference) && difference.earlier().ownsTopic())
+                                && survey.hasContent(difference.earlier()))
                 .toList();
         // A repartition topic has unread records for as long as instances write to it.
         refuse(losses.stream()

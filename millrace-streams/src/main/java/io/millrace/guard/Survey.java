@@ -125,8 +125,13 @@ final class Survey {
         return !unread.isEmpty() && history.hasRecordsFrom(unread);
     }
 
-    /** The same, but files count only once the application has committed some input. */
-    boolean wasWrittenTo(StateLocation holding) {
+    /** The same, but without rows that were deleted, and files count only once the application has committed some input. */
+    boolean hasRows(StateLocation holding, StateLocation reader) {
+        // To a versioned store, what came before a deletion is an earlier version.
+        if (holding.backing() == StateLocation.Backing.CHANGELOG
+                && !reader.layout().equals(StateLocation.VERSIONED)) {
+            return history.hasRows(Set.copyOf(partitionsOf(holding)));
+        }
         return holding.ownsTopic()
                 ? hasContent(holding)
                 : commits.values().stream().anyMatch(commit -> commit.offset() > 0);

@@ -30,6 +30,9 @@ public interface ApplicationHistory {
     /** Whether any of these partitions has a committed record at or after its offset. */
     boolean hasRecordsFrom(Map<TopicPartition, Long> offsets);
 
+    /** Whether the last committed record of any key in these partitions has a value. It may read them whole. */
+    boolean hasRows(Set<TopicPartition> partitions);
+
     /** Shows some of the latest committed records of each of these partitions' topics, or none if they are slow to come. */
     void sample(Set<TopicPartition> partitions, Consumer<ConsumerRecord<byte[], byte[]>> viewer);
 

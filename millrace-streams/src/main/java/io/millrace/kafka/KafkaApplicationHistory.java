@@ -39,6 +39,7 @@ final class KafkaApplicationHistory implements ApplicationHistory {
     private static final int SAMPLE_PARTITIONS = 8;
     private static final int SAMPLE_OFFSETS = 32;
     private static final int FETCH_BYTES = 1 << 20;
+    private static final int KEYS_HEAP_DIVISOR = 8;
 
     private final Admin admin;
     private final ClusterAdmin cluster;
@@ -77,6 +78,49 @@ final class KafkaApplicationHistory implements ApplicationHistory {
     @Override
     public boolean hasRecordsFrom(Map<TopicPartition, Long> offsets) {
         return first(offsets, ends(offsets.keySet())).isPresent();
+    }
+
+    @Override
+    public boolean hasRows(Set<TopicPartition> partitions) {
+        Map<TopicPartition, Long> starts = Futures.await(cluster.startOffsets(partitions));
+        Map<TopicPartition, Long> ends = ends(partitions);
+        Consumer<byte[], byte[]> consumer = consumer();
+        try {
+            // The latest records most often settle it.
+            for (long offsets : List.of((long) SAMPLE_OFFSETS, Long.MAX_VALUE)) {
+                for (TopicPartition log : partitions) {
+                    long end = ends.getOrDefault(log, 0L);
+                    long start = Math.max(starts.getOrDefault(log, 0L), end - offsets);
+                    LiveKeys keys = new LiveKeys(Runtime.getRuntime().maxMemory() / KEYS_HEAP_DIVISOR);
+                    if (start < end && keys.anyAfter(() -> show(consumer, log, start, end, keys))) {
+                        return true;
+                    }
+                }
+            }
+            return false;
+        } finally {
+            consumer.close(CloseOptions.timeout(Duration.ZERO));
+        }
+    }
+
+    private static void show(
+            Consumer<byte[], byte[]> consumer, TopicPartition log, long start, long end, LiveKeys keys) {
+        consumer.assign(List.of(log));
+        consumer.seek(log, start);
+        long movedNanos = System.nanoTime();
+        for (long position = start; position < end; ) {
+            for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+                if (record.key() != null) {
+                    keys.see(record.key(), record.value() != null);
+                }
+            }
+            if (consumer.position(log) > position) {
+                position = consumer.position(log);
+                movedNanos = System.nanoTime();
+            } else if (System.nanoTime() - movedNanos > READ_TIMEOUT.toNanos()) {
+                throw new TimeoutException("Could not read %s to the end.".formatted(log));
+            }
+        }
     }
 
     @Override
@@ -161,6 +205,8 @@ final class KafkaApplicationHistory implements ApplicationHistory {
         // Running instances may purge a repartition topic meanwhile.
         settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
         settings.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, 1);
+        // A fetch at the end of one partition holds up that for the next.
+        settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int) POLL.toMillis());
         settings.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, FETCH_BYTES);
         return supplier.getRestoreConsumer(settings);
     }

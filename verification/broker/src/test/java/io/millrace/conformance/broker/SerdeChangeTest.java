@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
@@ -69,6 +70,27 @@ class SerdeChangeTest {
         scene.settings.put(ACCEPT, "sum");
         assertThat(run(doubleSum(Serdes.Double()), "5")).isEqualTo("5.0");
         assertThat(run(doubleSum(Serdes.Double()), "5")).isEqualTo("10.0");
+    }
+
+    @Test
+    void aStoreMayChangeItsSerdeOnceAllItsRowsAreDeleted() {
+        Topology doubles = table(Serdes.Double(), Double::valueOf);
+        List<String> others = IntStream.range(0, 100).mapToObj(key -> "k" + key).toList();
+        Scene.send(List.of(new ProducerRecord<>(scene.in, "first", "1")));
+        Scene.send(others.stream()
+                .map(key -> new ProducerRecord<>(scene.in, key, "2"))
+                .toList());
+        run(table(Serdes.Long(), Long::valueOf), "3");
+        Scene.send(others.stream()
+                .map(key -> new ProducerRecord<>(scene.in, key, "delete"))
+                .toList());
+        run(table(Serdes.Long(), Long::valueOf), "delete");
+        assertThat(scene.failureOf(doubles)).hasMessageEndingWith(ACCEPT + "=rows");
+
+        Scene.send(List.of(new ProducerRecord<>(scene.in, "first", "delete")));
+        run(table(Serdes.Long(), Long::valueOf), "delete");
+        assertThat(run(doubles, "5")).isEqualTo("5.0");
+        assertThat(run(doubles, "6")).isEqualTo("6.0");
     }
 
     @Test
@@ -203,6 +225,13 @@ class SerdeChangeTest {
         return topology(in -> in.groupByKey()
                 .aggregate(() -> 0.0, (key, value, sum) -> sum + Long.parseLong(value), store("sum", serde))
                 .toStream());
+    }
+
+    private <V> Topology table(Serde<V> serde, Function<String, V> valueOf) {
+        return topology(in -> in.<V>mapValues(value -> value.equals("delete") ? null : valueOf.apply(value))
+                .toTable(store("rows", serde))
+                .toStream()
+                .filter((key, value) -> value != null));
     }
 
     private static <K, V> Materialized<K, V, KeyValueStore<Bytes, byte[]>> store(String name, Serde<V> values) {
