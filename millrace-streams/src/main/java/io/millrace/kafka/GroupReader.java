@@ -26,6 +26,9 @@ public interface GroupReader {
      */
     List<Fetched> poll(long timeoutMs);
 
+    /** From now on, a poll that has brought more than this ends with the partition at hand, and fetches nothing ahead. */
+    void endPollsAfter(long bytes);
+
     /** The size of a full fetch from one broker. */
     long fetchBytes();
 

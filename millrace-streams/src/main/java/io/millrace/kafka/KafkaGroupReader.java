@@ -149,6 +149,11 @@ final class KafkaGroupReader implements GroupReader {
     }
 
     @Override
+    public void endPollsAfter(long bytes) {
+        limit.endAfter(bytes);
+    }
+
+    @Override
     public long fetchBytes() {
         return fetchBytes;
     }

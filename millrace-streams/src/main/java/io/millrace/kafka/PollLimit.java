@@ -33,8 +33,11 @@ final class PollLimit implements Deserializer<byte[]> {
     private final LongSupplier maxBytes;
     private final Set<TopicPartition> stopped = new HashSet<>();
     private @Nullable Consumer<byte[], byte[]> consumer;
-    private long room;
+    private long wantedBytes = Long.MAX_VALUE;
+    private long allowedBytes;
+    private long keptBytes;
     private int kept;
+    private boolean ending;
     private boolean overflowed;
 
     /** @param supplier the application's own, which chooses the deserializers and so rules the bound out */
@@ -53,8 +56,15 @@ final class PollLimit implements Deserializer<byte[]> {
         return Objects.requireNonNull(consumer);
     }
 
+    /** See {@link GroupReader#endPollsAfter}. Nothing is dropped for it. */
+    void endAfter(long bytes) {
+        wantedBytes = bytes;
+    }
+
     List<Fetched> poll(long timeoutMs) {
-        room = maxBytes.getAsLong();
+        allowedBytes = maxBytes.getAsLong();
+        keptBytes = 0;
+        ending = false;
         kept = 0;
         overflowed = false;
         try {
@@ -88,13 +98,16 @@ final class PollLimit implements Deserializer<byte[]> {
 
     @Override
     public byte[] deserialize(String topic, Headers headers, ByteBuffer data) {
-        if (room < 0 && kept >= ALWAYS_KEPT) {
+        if (keptBytes > allowedBytes && kept >= ALWAYS_KEPT) {
             return leaveOut(headers);
         }
         byte[] bytes = new byte[data.remaining()];
         data.get(data.position(), bytes);
-        room -= bytes.length + Fetched.bytesOf(headers);
+        keptBytes += bytes.length + Fetched.bytesOf(headers);
         kept++;
+        if (keptBytes > wantedBytes) {
+            end();
+        }
         return bytes;
     }
 
@@ -108,13 +121,21 @@ final class PollLimit implements Deserializer<byte[]> {
         for (Header header : headers.toArray()) {
             headers.remove(header.key());
         }
-        if (!overflowed) {
-            overflowed = true;
-            // The poll ends with this partition. The others keep what was fetched for them, and their turn.
+        overflowed = true;
+        end();
+        return LEFT_OUT;
+    }
+
+    /**
+     * Ends the poll with this partition. The others keep what was fetched for them, and their turn. No fetch goes out
+     * either: it would include partitions that are about to be paused, and each of those keeps all of it on the heap.
+     */
+    private void end() {
+        if (!ending) {
+            ending = true;
             stopped.addAll(consumer().assignment());
             stopped.removeAll(consumer().paused());
             consumer().pause(stopped);
         }
-        return LEFT_OUT;
     }
 }

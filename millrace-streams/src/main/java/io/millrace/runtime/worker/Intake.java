@@ -62,5 +62,6 @@ final class Intake {
                 ? Demand.QUIET
                 : queuedBytes > maxBytes ? Demand.EMPTY : Demand.ANY;
         running.forEach(task -> task.regulate(demand));
+        reader.endPollsAfter(maxBytes - queuedBytes);
     }
 }
