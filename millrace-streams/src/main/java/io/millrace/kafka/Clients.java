@@ -25,7 +25,7 @@ public interface Clients extends AutoCloseable {
 
     LogReader globalReader();
 
-    /** Reads the former settings of changelogs. */
+    /** Reads the former settings of changelogs, and their expired records. Its polls are small, as tasks run meanwhile. */
     LogReader upkeepReader();
 
     /** Writes them, outside any transaction. */

@@ -33,6 +33,8 @@ public final class KafkaClients implements Clients {
     /** A member that cannot be removed goes at its session's time-out. */
     private static final int REMOVAL_TIMEOUT_MS = 5_000;
 
+    private static final int UPKEEP_FETCH_BYTES = 1 << 20;
+
     private final StreamsConfig config;
     private final KafkaClientSupplier supplier;
     private final String clientId;
@@ -132,7 +134,13 @@ public final class KafkaClients implements Clients {
 
     @Override
     public LogReader upkeepReader() {
-        return restoreReader(clientId + "-upkeep");
+        String id = clientId + "-upkeep" + ClientNames.RESTORE_CONSUMER;
+        Map<String, Object> settings = tuning.restoreConsumer(config.getRestoreConsumerConfigs(id));
+        settings.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, 1);
+        settings.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, UPKEEP_FETCH_BYTES);
+        PollLimit limit =
+                new PollLimit(tuning.limitsPolls(settings) ? null : supplier::getRestoreConsumer, input::fetchBytes);
+        return new KafkaLogReader(settings, limit, consumer -> open.add(id, consumer));
     }
 
     @Override

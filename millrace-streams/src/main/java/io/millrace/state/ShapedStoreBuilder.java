@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 public interface ShapedStoreBuilder<S extends StateStore> extends StoreBuilder<S> {
     StoreShape shape();
 
+    Lifetime lifetime();
+
     boolean cachingEnabled();
 
     /** Null stands for the configured default. */

@@ -56,6 +56,7 @@ public final class ReplayRetention implements ChangelogWatcher {
     private final ClusterAdmin admin;
     private final CheckpointStore checkpoints;
     private final HistorySettings values;
+    private final ReplayPurge purge;
     private final LongSupplier clock;
     private final boolean wantsUnlimited;
 
@@ -64,6 +65,8 @@ public final class ReplayRetention implements ChangelogWatcher {
 
     /** The store times at which seals were last searched for old records. */
     private final Map<TopicPartition, Long> searchedAtMs = new ConcurrentHashMap<>();
+
+    private final Set<TopicPartition> written = ConcurrentHashMap.newKeySet();
 
     /** Of the topics that are raised. Only the rounds use it. */
     private final Map<String, ReplayProgress> replays = new HashMap<>();
@@ -76,6 +79,7 @@ public final class ReplayRetention implements ChangelogWatcher {
         this.admin = clients.admin();
         this.checkpoints = checkpoints;
         this.values = new HistorySettings(admin, new FormerSettings(plan, clients, admin, clock));
+        this.purge = new ReplayPurge(admin, clients::upkeepReader, clock);
         this.clock = clock;
         Object asked = config.originals().get(StreamsConfig.topicPrefix(TopicConfig.RETENTION_MS_CONFIG));
         this.wantsUnlimited = String.valueOf(asked).trim().equals("-1");
@@ -102,6 +106,9 @@ public final class ReplayRetention implements ChangelogWatcher {
                 continue;
             }
             long timeMs = log.timeMs(progress);
+            if (timeMs >= 0 && !log.history().ofVersions()) {
+                noteReplay(log, new TopicPartition(log.topic(), task.partition()), progress, changes, nowMs);
+            }
             if (timeMs < 0 || isKept(log, nowMs - timeMs)) {
                 continue;
             }
@@ -111,6 +118,16 @@ public final class ReplayRetention implements ChangelogWatcher {
             if (!starved && !isKept(log, nowMs - oldestMs(log, changes, nowMs))) {
                 raise(raiser, log, nowMs - timeMs);
             }
+        }
+    }
+
+    private void noteReplay(
+            TimedChangelog log, TopicPartition partition, TaskProgress progress, StateChanges changes, long nowMs) {
+        long expiredMs = nowMs - log.history().usualMs();
+        // A first seal can hold a whole replay, and end in the present.
+        boolean first = written.add(partition);
+        if (progress.streamTimeMs() < expiredMs || (first && oldestMs(log, changes, nowMs) < expiredMs)) {
+            purge.replays(partition, Math.min(expiredMs, progress.streamTimeMs()));
         }
     }
 
@@ -166,6 +183,40 @@ public final class ReplayRetention implements ChangelogWatcher {
                 replays.remove(log.topic());
             }
         }
+        purgeReplayed(layout);
+    }
+
+    private void purgeReplayed(Supplier<TopicLayout> layout) {
+        List<TimedChangelog> replayed = changelogs.stream()
+                .filter(log -> !purge.replayedIn(log.topic()).isEmpty())
+                .toList();
+        if (replayed.isEmpty()) {
+            return;
+        }
+        Map<String, TopicSettings> settings = readSettings();
+        Map<TopicPartition, ReplayPurge.Limits> limits = new HashMap<>();
+        for (TimedChangelog log : replayed) {
+            TopicSettings found = settings.getOrDefault(log.topic(), TopicSettings.HIDDEN);
+            // A retention that the application cannot see may be an operator's longer one.
+            if (!found.values().containsKey(log.history().setting()) || log.keptMs(found) < 0) {
+                continue;
+            }
+            long retainedFromMs = clock.getAsLong() - log.keptMs(found);
+            Set<TopicPartition> partitions = purge.replayedIn(log.topic());
+            for (ReplayProgress.Writer writer : writersOf(log, layout.get())) {
+                TopicPartition partition = new TopicPartition(log.topic(), writer.partition());
+                if (partitions.contains(partition)) {
+                    limits.put(
+                            partition,
+                            new ReplayPurge.Limits(
+                                    log,
+                                    retainedFromMs,
+                                    log.neededFromMs(writer.storeTimeMs()),
+                                    writer.streamTimeMs()));
+                }
+            }
+        }
+        purge.run(limits);
     }
 
     /**

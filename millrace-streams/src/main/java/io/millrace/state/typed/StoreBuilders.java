@@ -130,7 +130,7 @@ public final class StoreBuilders<K, V> {
         if (supplier instanceof BuiltInSupplier builtIn && builtIn.shape.kind() == kind) {
             DslStoreFormat kept =
                     !builtIn.shape.persistent() || StoreViews.covers(builtIn.format, format) ? format : builtIn.format;
-            return new TypedStoreBuilder<>(name, builtIn.shape, keySerde, valueSerde, (caching, logging) -> {
+            return new TypedStoreBuilder<>(name, builtIn.shape, lifetime, keySerde, valueSerde, (caching, logging) -> {
                 StoreSpec spec =
                         new StoreSpec(name, builtIn.shape, kept, caching, logging, lifetime, builtIn.apacheLayout());
                 return view.apply(
@@ -145,7 +145,7 @@ public final class StoreBuilders<K, V> {
             });
         }
         return new TypedStoreBuilder<>(
-                name, shapeOf(supplier, kind, true), keySerde, valueSerde, (caching, logging) -> {
+                name, shapeOf(supplier, kind, true), Lifetime.RETENTION, keySerde, valueSerde, (caching, logging) -> {
                     B store = supplier.get();
                     StoreSpec spec = new StoreSpec(
                             name,

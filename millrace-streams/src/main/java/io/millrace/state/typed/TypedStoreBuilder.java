@@ -1,5 +1,6 @@
 package io.millrace.state.typed;
 
+import io.millrace.state.Lifetime;
 import io.millrace.state.ShapedStoreBuilder;
 import io.millrace.state.StoreKind;
 import io.millrace.state.StoreShape;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class TypedStoreBuilder<S extends StateStore> implements ShapedStoreBuilder<S> {
     private final String name;
     private final StoreShape shape;
+    private final Lifetime lifetime;
     private final @Nullable Serde<?> keySerde;
     private final @Nullable Serde<?> valueSerde;
     private final Factory<S> factory;
@@ -25,11 +27,13 @@ final class TypedStoreBuilder<S extends StateStore> implements ShapedStoreBuilde
     TypedStoreBuilder(
             String name,
             StoreShape shape,
+            Lifetime lifetime,
             @Nullable Serde<?> keySerde,
             @Nullable Serde<?> valueSerde,
             Factory<S> factory) {
         this.name = name;
         this.shape = shape;
+        this.lifetime = lifetime;
         this.keySerde = keySerde;
         this.valueSerde = valueSerde;
         this.factory = factory;
@@ -93,6 +97,11 @@ final class TypedStoreBuilder<S extends StateStore> implements ShapedStoreBuilde
     @Override
     public StoreShape shape() {
         return shape;
+    }
+
+    @Override
+    public Lifetime lifetime() {
+        return lifetime;
     }
 
     @Override

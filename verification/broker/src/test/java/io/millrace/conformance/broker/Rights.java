@@ -4,6 +4,7 @@ import static io.millrace.conformance.broker.Scene.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.broker.Topics;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -25,9 +26,14 @@ final class Rights {
     }
 
     static Rights onOwnBrokerOf(Scene scene) {
-        scene.startOwnBroker(Map.of(
-                "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-                "allow.everyone.if.no.acl.found", "true"));
+        return onOwnBrokerOf(scene, Map.of());
+    }
+
+    static Rights onOwnBrokerOf(Scene scene, Map<String, String> brokerSettings) {
+        Map<String, String> all = new HashMap<>(brokerSettings);
+        all.put("authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer");
+        all.put("allow.everyone.if.no.acl.found", "true");
+        scene.startOwnBroker(all);
         // The broker is the same user as its clients, so it must create its own topics while it may.
         Admin admin = scene.broker().admin();
         Topics.await(admin.listConsumerGroupOffsets("first").partitionsToOffsetAndMetadata());
