@@ -28,6 +28,7 @@ class LayeringTest {
             "guard",
             "group",
             "kafka",
+            "api",
             "trigger",
             "dsl",
             "operator",

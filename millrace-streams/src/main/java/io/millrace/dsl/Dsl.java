@@ -30,6 +30,9 @@ public final class Dsl {
     /** By the name of each versioned store. */
     final Map<String, Long> historyRetentionsMs = new HashMap<>();
 
+    /** The stores whose rows expire. A source topic would bring those back, so each needs a changelog. */
+    final Set<String> expiringStores = new HashSet<>();
+
     private final Graph graph;
     private final List<DslNode> unwritten = new ArrayList<>();
     private final List<List<DslNode>> copartitioned = new ArrayList<>();

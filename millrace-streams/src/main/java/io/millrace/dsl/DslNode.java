@@ -28,6 +28,8 @@ final class DslNode {
         MERGES,
         /** Sends on nothing but records as it got them. */
         PASSES_ON,
+        /** Gives a table whose store is all that knows its rows, so that none of them comes back once it is deleted there. */
+        OWNS_ROWS,
         /** Acts on the content of a table's old values, and not only on whether there was one. */
         READS_OLD_VALUES,
 

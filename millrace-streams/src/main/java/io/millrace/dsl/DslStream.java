@@ -8,6 +8,8 @@ import io.millrace.node.OperatorFactory;
 import io.millrace.node.UserProcessors;
 import io.millrace.operator.StreamOperators;
 import io.millrace.operator.join.JoinKind;
+import io.millrace.operator.timer.KeyedTimers;
+import io.millrace.plan.Composite;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -337,7 +339,20 @@ final class DslStream<K, V> implements KStream<K, V>, OldSteps<K, V> {
                         valueSerde,
                         List.of(Trait.REKEYS, Trait.CHANGES_VALUES)),
                 stateStoreNames,
-                (step, graph) -> graph.addProcessor(step.name, processorSupplier, step.parentNames()));
+                (step, graph) -> {
+                    if (processorSupplier instanceof Composite composite) {
+                        composite.addTo(graph, step.name, step.parentNames(), keySerde);
+                    } else {
+                        graph.addProcessor(step.name, processorSupplier, step.parentNames());
+                    }
+                });
+        if (processorSupplier instanceof Composite) {
+            // Its stores must see the keys and values that it was written for.
+            below.revealProcessor();
+            if (Names.of(named) == null) {
+                dsl.names.unnamedStore(below.name + KeyedTimers.TIMERS, true);
+            }
+        }
         return new DslStream<>(dsl, below, null, null, true);
     }
 

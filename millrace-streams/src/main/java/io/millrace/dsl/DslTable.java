@@ -72,7 +72,8 @@ final class DslTable<K, V> extends KTableImpl<K, Object, V> {
     /** The table of the latest values of the parent's records. */
     static <K, V> DslTable<K, V> of(Dsl dsl, String name, DslNode parent, Materialization<K, V, ?> store) {
         TableOutput output = new TableOutput(null);
-        DslNode node = dsl.operator(name, List.of(parent), TableOperators.source(output));
+        DslNode node = dsl.operator(name, List.of(parent), TableOperators.source(output))
+                .with(DslNode.Trait.OWNS_ROWS);
         return new DslTable<>(dsl, node, store, TableOrigin.storedOnDemand(node, output, store));
     }
 

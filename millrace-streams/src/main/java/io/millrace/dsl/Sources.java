@@ -63,7 +63,9 @@ public final class Sources {
         String name = dsl.names.node(options.name(), TABLE_SOURCE);
         DslTable<K, V> table = DslTable.of(dsl, name, source, store);
         dsl.add(name, List.of(), (node, graph) -> {
-            if (dsl.optimizes(StreamsConfig.REUSE_KTABLE_SOURCE_TOPICS) && !table.node.broughtStores.isEmpty()) {
+            if (dsl.optimizes(StreamsConfig.REUSE_KTABLE_SOURCE_TOPICS)
+                    && !table.node.broughtStores.isEmpty()
+                    && !dsl.expiringStores.contains(store.name())) {
                 graph.restoreFromSource(store.name(), topic);
             }
         });

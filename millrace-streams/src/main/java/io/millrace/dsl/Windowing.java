@@ -93,7 +93,7 @@ interface Windowing<K, R, A> {
         node.windowed = rule().map(rule -> new WindowedResults(rule, emitsOnClose(), store, output, keys));
         return new DslTable<>(
                 dsl,
-                node,
+                node.with(DslNode.Trait.OWNS_ROWS),
                 keys != null
                         ? resultKeySerde(keys)
                         : rule().isEmpty() ? null : new DefaultWindowedSerde<K, R>(this::resultKeySerde),

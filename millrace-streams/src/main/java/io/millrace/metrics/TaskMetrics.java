@@ -128,6 +128,11 @@ public final class TaskMetrics {
         board.gauge(place, "watermark-held-by", "The partition that holds event time back", heldBy);
     }
 
+    /** Shows a figure of one of Millrace's own operators. Any thread may call the supplier. */
+    public void gauge(String node, String name, String description, LongSupplier value) {
+        board.gauge(node(node), name, description, () -> (double) value.getAsLong());
+    }
+
     /** Any thread may call the supplier. */
     public void futureRecords(LongSupplier count) {
         board.gauge(task, "future-records-total", "Records with an implausible timestamp", () ->

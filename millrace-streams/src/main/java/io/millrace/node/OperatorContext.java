@@ -52,6 +52,29 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
     /** Has the action run between batches of records: soon after input stops, and now and then while it does not. */
     void betweenBatches(Runnable action);
 
+    /** Throws unless the caller is the thread that runs the task. */
+    void requireOwnerThread();
+
+    void addJob(Job job);
+
+    /** Any thread runs this once it has made a {@link Job} of this task due. */
+    Runnable waker();
+
+    /** Whether the current record comes straight from the task's input, so that a replay brings it in the same way. */
+    boolean isOnCurrentRecord();
+
+    /** Whether the wall clock is made up and the caller is the only thread, as in the test driver. */
+    boolean isDriven();
+
+    /** Whether the stores may hold writes that no whole commit of this topology accounts for. */
+    boolean mayHaveUnknownWrites();
+
+    /** How often the input that reaches this task has been rewound. */
+    int rewinds();
+
+    /** How far ahead of the wall clock a timestamp may be without being suspect. */
+    long futureToleranceMs();
+
     /** The budget of the memory tier, for the whole process. */
     long heapBytes();
 
@@ -77,6 +100,9 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
     /** The task's one object of this name, for nodes that work together. */
     <T> T shared(String name, Class<T> type, Supplier<T> first);
 
+    /** The same for all tasks of the instance, on whichever thread they run. */
+    <T> T sharedByInstance(String name, Class<T> type, Supplier<T> first);
+
     /** Counts the current record as dropped. The reason is a constant that completes "dropped because ...". */
     void dropped(String reason);
 
@@ -88,7 +114,11 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
      * @param keyBytes with {@code valueBytes}, what a dead letter holds
      */
     void failed(
-            InputCursor origin, Record<?, ?> record, byte[] keyBytes, byte @Nullable [] valueBytes, Exception cause);
+            InputCursor origin,
+            Record<?, ?> record,
+            byte @Nullable [] keyBytes,
+            byte @Nullable [] valueBytes,
+            Exception cause);
 
     TaskMetrics meters();
 

@@ -37,6 +37,35 @@ public final class TableWriter<K, V> {
         this.cached = rows != null
                 && codec != null
                 && rows.emitTo(codec.forwarding(context, out, sendsOldValues, (key, row) -> key));
+        if (output.isStored()) {
+            context.shared(sharedName(output.store()), TableWriter.class, () -> this);
+        }
+    }
+
+    /** One of the writers of a store in this task, which must have started. */
+    public static TableWriter<?, ?> of(OperatorContext<?, ?> context, String store) {
+        return context.shared(sharedName(store), TableWriter.class, () -> {
+            throw new IllegalStateException("No table writes store " + store);
+        });
+    }
+
+    private static String sharedName(String store) {
+        return "writer of " + store;
+    }
+
+    /** Deletes a row as a tombstone in the input would, at the time of the task's cursor. */
+    public void delete(byte[] keyBytes) {
+        Headers headers = context.input().headers();
+        Row row = Objects.requireNonNull(row(keyBytes));
+        V old = needsOldValues() ? codec().value(row, headers) : null;
+        write(
+                codec().key(row, headers),
+                keyBytes,
+                null,
+                old,
+                true,
+                context.input().timestamp(),
+                headers);
     }
 
     public boolean isStored() {

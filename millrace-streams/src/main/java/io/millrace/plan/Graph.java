@@ -38,6 +38,9 @@ public final class Graph {
     final Map<String, String> sourceTopicByStore = new HashMap<>();
     final Map<String, OptionalInt> repartitionTopics = new HashMap<>();
     final List<Set<String>> copartitionedSources = new ArrayList<>();
+    /** By store, until a processor is connected to it. */
+    private final Map<String, Tended> untended = new HashMap<>();
+
     private final @Nullable TopologyConfig config;
     private final @Nullable ProcessorWrapper wrapper;
     private final Set<String> settingsSeen = new HashSet<>();
@@ -117,6 +120,10 @@ public final class Graph {
     /** Adds a user's processor, with the stores that its supplier brings. */
     public <KIn, VIn, KOut, VOut> void addProcessor(
             String name, ProcessorSupplier<KIn, VIn, KOut, VOut> supplier, List<String> parents) {
+        if (supplier instanceof Composite composite) {
+            composite.addTo(this, name, parents, null);
+            return;
+        }
         ProcessorSupplier<KIn, VIn, KOut, VOut> wrapped = wrap(name, supplier);
         addStep(name, UserProcessors.of(wrapped).timed(Timing.PROCESSOR), wrapped.stores(), parents);
     }
@@ -215,6 +222,13 @@ public final class Graph {
 
     /** Adding the same builder again changes nothing. */
     public void addStore(StoreBuilder<?> builder) {
+        if (builder instanceof Tended tended) {
+            if (!stores.containsKey(builder.name())) {
+                untended.put(builder.name(), tended);
+            }
+            addStore(tended.store());
+            return;
+        }
         String name = Objects.requireNonNull(
                 Objects.requireNonNull(builder, "storeBuilder must not be null").name(),
                 "state store name must not be null");
@@ -245,6 +259,21 @@ public final class Graph {
             throw new TopologyException("Only processors can use store " + store + ", not sources or sinks.");
         }
         vertex.stores.add(store);
+        Tended tended = untended.remove(store);
+        if (tended != null) {
+            moveBefore(
+                    vertex,
+                    tended.addNode(
+                            this, vertex.parents.stream().map(Vertex::name).toList()));
+        }
+    }
+
+    /** Has the last node start before a sibling, which may write to their store as it starts. */
+    private void moveBefore(Vertex sibling, String last) {
+        List<Vertex> order = new ArrayList<>(vertices.values());
+        order.add(order.indexOf(sibling), vertices.get(last));
+        vertices.clear();
+        order.forEach(vertex -> vertices.putIfAbsent(vertex.name(), vertex));
     }
 
     /**
@@ -256,6 +285,10 @@ public final class Graph {
             StoreBuilder<?> store, NodeSpec.Source<?, ?> source, String updater, OperatorFactory<?, ?, ?, ?> operator) {
         if (source.name().equals(updater)) {
             throw new TopologyException("A global store's source and processor cannot share a name.");
+        }
+        if (store instanceof Tended) {
+            throw new TopologyException(
+                    "The rows of a global store cannot expire, since its topic would bring them back. Write tombstones to the topic.");
         }
         requireUnused(source.name());
         requireUnused(updater);

@@ -10,6 +10,9 @@ public interface KeyValueRows extends Rows<KeyValueRows> {
 
     void put(byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers);
 
+    /** Replaces the listener, which a task before this one may have left. */
+    void onWrite(WriteListener listener);
+
     /** Both bounds are inclusive, and null leaves one open. */
     RowIterator range(byte @Nullable [] from, byte @Nullable [] to, boolean forward);
 

@@ -41,6 +41,15 @@ public final class Durations {
         return ms;
     }
 
+    /** As {@link #millis(Duration, String)}, and also refuses less than a millisecond. */
+    public static long positiveMillis(@Nullable Duration duration, String name) {
+        long ms = millis(duration, name);
+        if (ms < 1) {
+            throw invalid(name, duration, "It must be at least 1 millisecond.");
+        }
+        return ms;
+    }
+
     private static IllegalArgumentException invalid(String name, @Nullable Object value, String reason) {
         return new IllegalArgumentException("The argument \"%s\" cannot be %s. %s".formatted(name, value, reason));
     }

@@ -126,6 +126,13 @@ final class Inputs {
         return next;
     }
 
+    /** Undoes {@link #next}. */
+    void putBack(InputQueue<?, ?> queue) {
+        if (!unread.contains(queue)) {
+            unread.add(queue);
+        }
+    }
+
     void dropUnreadable() {
         if (reading) {
             unread.getFirst().dropUnread();

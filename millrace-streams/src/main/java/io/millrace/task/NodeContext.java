@@ -2,6 +2,7 @@ package io.millrace.task;
 
 import io.millrace.config.MillraceSettings;
 import io.millrace.node.Hold;
+import io.millrace.node.Job;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
 import io.millrace.plan.PlannedNode;
@@ -96,7 +97,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     }
 
     private void beforeForward(long timestampMs) {
-        task.stores.owner.require("Processor", nodeName());
+        requireOwnerThread();
         if (time != null) {
             time.forwarded(timestampMs);
         }
@@ -244,6 +245,51 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     }
 
     @Override
+    public void requireOwnerThread() {
+        task.stores.owner.require("Processor", nodeName());
+    }
+
+    @Override
+    public void addJob(Job job) {
+        task.agenda.add(nodeName(), job);
+    }
+
+    @Override
+    public Runnable waker() {
+        return task.agenda.waker;
+    }
+
+    @Override
+    public boolean isOnCurrentRecord() {
+        return task.agenda.isOnCurrentRecord(input);
+    }
+
+    @Override
+    public boolean isDriven() {
+        return task.isDriven();
+    }
+
+    @Override
+    public boolean mayHaveUnknownWrites() {
+        return task.stores.mayHaveUnknownWrites;
+    }
+
+    @Override
+    public int rewinds() {
+        return task.times.rewinds();
+    }
+
+    @Override
+    public long futureToleranceMs() {
+        return new MillraceSettings(environment.config()).futureToleranceMs();
+    }
+
+    @Override
+    public <T> T sharedByInstance(String name, Class<T> type, Supplier<T> first) {
+        return type.cast(environment.shared().computeIfAbsent(name, absent -> first.get()));
+    }
+
+    @Override
     public @Nullable Tracer tracer() {
         return task.spans == null ? null : task.spans.tracer;
     }
@@ -287,7 +333,11 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public void failed(
-            InputCursor origin, Record<?, ?> record, byte[] keyBytes, byte @Nullable [] valueBytes, Exception cause) {
+            InputCursor origin,
+            Record<?, ?> record,
+            byte @Nullable [] keyBytes,
+            byte @Nullable [] valueBytes,
+            Exception cause) {
         InputCursor input = input();
         InputCursor resume = input.copy();
         input.moveTo(origin.topic(), origin.partition(), origin.offset(), keyBytes, valueBytes);

@@ -3,6 +3,7 @@ package io.millrace.task;
 import io.millrace.checkpoint.InputPosition;
 import io.millrace.checkpoint.TaskProgress;
 import io.millrace.metrics.TaskMetrics;
+import io.millrace.node.Job;
 import io.millrace.node.Receiver;
 import io.millrace.plan.NodeSpec;
 import io.millrace.plan.TimeFlows;
@@ -60,6 +61,7 @@ public final class Task implements AutoCloseable {
     public final Holds holds = new Holds();
 
     final Chores chores = new Chores();
+    final Agenda agenda = new Agenda(this);
     final Map<String, Object> shared = new HashMap<>();
     long nowMs;
     long streamTimeMs = EventClock.UNKNOWN;
@@ -189,6 +191,10 @@ public final class Task implements AutoCloseable {
                 stores.stores().isEmpty() ? null : state);
     }
 
+    boolean isDriven() {
+        return flow.settings().oneTask();
+    }
+
     public TaskId id() {
         return stores.id;
     }
@@ -245,6 +251,8 @@ public final class Task implements AutoCloseable {
         boolean detailed = meters.isDetailed();
         unsealed |= inputs.hasUnread();
         int processed = 0;
+        boolean hasJobs = !agenda.isEmpty();
+        agenda.beginTurn();
         try {
             while (processed < maxRecords) {
                 InputQueue<?, ?> next = inputs.next(nowMs);
@@ -252,8 +260,13 @@ public final class Task implements AutoCloseable {
                     break;
                 }
                 intact = false;
-                unsealed = true;
                 streamTimeMs = Math.max(streamTimeMs, next.headTimestampMs());
+                if (hasJobs && !agenda.admits(next)) {
+                    inputs.putBack(next);
+                    intact = true;
+                    break;
+                }
+                unsealed = true;
                 timekeeper.observe(next.headTimestampMs());
                 if (detailed) {
                     processMeasured(next);
@@ -261,6 +274,9 @@ public final class Task implements AutoCloseable {
                     next.processHead();
                 }
                 horizon.endRecord();
+                if (hasJobs) {
+                    agenda.endRecord();
+                }
                 if (horizon.isFar(streamTimeMs)) {
                     takeStreamTimeBack();
                 }
@@ -326,6 +342,33 @@ public final class Task implements AutoCloseable {
         }
         timekeeper.unsettle();
         return atomically(() -> onWallClock.runDue(nowMs));
+    }
+
+    /** Gives its {@link Job}s a turn. Returns whether any had work. */
+    public boolean work(long nowMs) {
+        if (agenda.dueAtMs() > nowMs) {
+            return false;
+        }
+        this.nowMs = nowMs;
+        horizon.wallClockReached(nowMs);
+        agenda.beginTurn();
+        atomically(agenda::runDue);
+        return true;
+    }
+
+    void step(String node, Job job) {
+        timekeeper.unsettle();
+        runBetweenRecords(node, Math.max(0, streamTimeMs), job::step);
+    }
+
+    /** The wall-clock time at which {@link #work} next has any, unless the task is woken first. */
+    public long nextWorkMs() {
+        return agenda.dueAtMs();
+    }
+
+    /** Names what any thread is to call when it has made {@link #work} for this task. */
+    public void onWake(Runnable action) {
+        agenda.waker.target = action;
     }
 
     /** Whether it has clocks that wait for {@link #hear}. */
@@ -451,6 +494,7 @@ public final class Task implements AutoCloseable {
             if (timekeeper.passesAtCommit() && timekeeper.pass(nowMs, true)) {
                 emitCached();
             }
+            agenda.save();
             Map<TopicPartition, InputPosition> positions = new HashMap<>();
             inputs.queues().forEach((partition, queue) -> {
                 InputPosition position = queue.committable();
@@ -497,8 +541,10 @@ public final class Task implements AutoCloseable {
         timekeeper.close();
         stores.drops.summarize();
         leaveRecord(nowMs);
+        long receivedBefore = wiring.receivedInAll();
         wiring.close(null);
-        unsealed |= state.hasUnsealedWrites();
+        // What they forward as they close may be held by a job, and so be in no store yet.
+        unsealed |= state.hasUnsealedWrites() || (!agenda.isEmpty() && wiring.receivedInAll() > receivedBefore);
     }
 
     private void leaveRecord(long timestampMs) {

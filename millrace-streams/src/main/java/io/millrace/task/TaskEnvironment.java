@@ -6,6 +6,8 @@ import io.millrace.state.StateBackend;
 import io.millrace.support.Redaction;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.TaskId;
@@ -15,6 +17,7 @@ import org.apache.kafka.streams.processor.TaskId;
  *
  * @param stateDirectory holds a directory for each task
  * @param globalStores by name, open before any other task starts
+ * @param shared what operators keep for the whole instance, by a name of their choosing
  */
 public record TaskEnvironment(
         Plan plan,
@@ -23,7 +26,8 @@ public record TaskEnvironment(
         Path stateDirectory,
         MetricsRegistry metrics,
         Map<String, StateStore> globalStores,
-        PartitioningWatch partitioning) {
+        PartitioningWatch partitioning,
+        ConcurrentMap<String, Object> shared) {
     /** The id of the task that fills the global stores. */
     public static final TaskId GLOBAL_TASK = new TaskId(-1, -1);
 
@@ -34,7 +38,15 @@ public record TaskEnvironment(
             Path stateDirectory,
             MetricsRegistry metrics,
             Map<String, StateStore> globalStores) {
-        this(plan, config, backend, stateDirectory, metrics, globalStores, new PartitioningWatch(plan, metrics));
+        this(
+                plan,
+                config,
+                backend,
+                stateDirectory,
+                metrics,
+                globalStores,
+                new PartitioningWatch(plan, metrics),
+                new ConcurrentHashMap<>());
     }
 
     public Path directoryOf(TaskId task) {

@@ -37,6 +37,9 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
     @Nullable
     LateRecords lateRecords;
 
+    /** Set before a task starts if its logs may hold the work of another engine, or half of a commit. */
+    public boolean mayHaveUnknownWrites;
+
     private final TaskState state;
     private final Map<String, StateStore> stores = new LinkedHashMap<>();
     private final Map<String, Optional<SkippedRecords>> skipped = new HashMap<>();

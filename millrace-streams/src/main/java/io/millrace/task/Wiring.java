@@ -70,6 +70,10 @@ final class Wiring {
                 task, node, node.children().stream().map(nodes::get).toList());
     }
 
+    long receivedInAll() {
+        return nodes.stream().mapToLong(node -> node.received).sum();
+    }
+
     Map<String, Long> received() {
         return nodes.stream().collect(Collectors.toMap(node -> node.name, node -> node.received));
     }

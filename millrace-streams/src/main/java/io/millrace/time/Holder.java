@@ -1,5 +1,7 @@
 package io.millrace.time;
 
+import java.util.function.LongSupplier;
+
 /** An operator that holds results back until its clock lets them go. */
 public interface Holder {
     /** Lets out what is due. Runs between records, whenever the clock has moved without one, and before any store expires a row by the new time. */
@@ -11,5 +13,18 @@ public interface Holder {
     /** How much earlier than the timestamp by which it is due that of a result can be. */
     default long disorderMs() {
         return 0;
+    }
+
+    /** For a node with {@link Timing#delaying}, which lets its results out by itself. */
+    static Holder delaying(LongSupplier oldestMs) {
+        return new Holder() {
+            @Override
+            public void release() {}
+
+            @Override
+            public long oldestMs() {
+                return oldestMs.getAsLong();
+            }
+        };
     }
 }

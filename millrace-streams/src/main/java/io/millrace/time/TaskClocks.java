@@ -55,6 +55,10 @@ final class TaskClocks {
         return doubting.values();
     }
 
+    int rewinds() {
+        return resumed.rewinds().own() + upstreamRewinds;
+    }
+
     boolean isRewound() {
         return resumed.rewinds().pending();
     }

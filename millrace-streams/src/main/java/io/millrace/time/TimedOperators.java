@@ -213,6 +213,11 @@ public final class TimedOperators {
         return fromMs;
     }
 
+    /** How often this task or those upstream have been rewound. */
+    public int rewinds() {
+        return clocks.rewinds();
+    }
+
     public TaskTimes snapshot() {
         return clocks.snapshot();
     }

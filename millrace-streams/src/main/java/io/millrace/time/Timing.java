@@ -44,6 +44,11 @@ public record Timing(
         return new Timing(Kind.FINAL, clock, closes, holds, stores, null);
     }
 
+    /** For a node whose {@link Holder} alone knows what it has let out, since that takes more than a move of its clock. */
+    public static Timing delaying(String clock, Boundary closes) {
+        return holding(clock, closes, Boundary.NEVER, Set.of());
+    }
+
     public static Timing finalOfAggregates(String clock, Boundary closes, Boundary holds) {
         return new Timing(Kind.FINAL_OF_AGGREGATES, clock, closes, holds, Set.of(), null);
     }

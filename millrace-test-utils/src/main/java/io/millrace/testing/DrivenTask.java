@@ -135,6 +135,23 @@ final class DrivenTask {
         }
     }
 
+    /** Does some of what timers and calls have made due. Returns whether there was anything. */
+    boolean work(long nowMs, boolean commits) {
+        try {
+            boolean worked = running().work(nowMs);
+            if (worked && commits) {
+                commit(nowMs);
+            }
+            return worked;
+        } finally {
+            running().skipFailure();
+        }
+    }
+
+    long nextWorkMs() {
+        return running().nextWorkMs();
+    }
+
     void punctuate(long nowMs) {
         try {
             running().punctuate(nowMs);

@@ -43,6 +43,7 @@ public final class Driver implements AutoCloseable {
     private final DrivenTask main;
     private long nowMs;
     private long piped;
+    private boolean draining;
     private boolean closed;
 
     /** @param planner freezes the topology under a configuration */
@@ -138,17 +139,35 @@ public final class Driver implements AutoCloseable {
         if (byMs < 0) {
             throw new IllegalArgumentException("The wall clock cannot be advanced by a negative duration.");
         }
-        nowMs += byMs;
+        long untilMs = nowMs + byMs;
+        // A retry or a timer may set another that falls within the same advance.
+        for (long dueMs = main.nextWorkMs(); dueMs < untilMs; dueMs = main.nextWorkMs()) {
+            nowMs = Math.max(nowMs, dueMs);
+            drain(true);
+        }
+        nowMs = untilMs;
         global.punctuate(nowMs);
         main.punctuate(nowMs);
         drain(true);
     }
 
     private void drain(boolean commits) {
-        do {
+        draining = true;
+        try {
+            do {
+                deliver(true);
+            } while (main.step(nowMs, commits) || main.work(nowMs, commits) || main.keepTime(nowMs, commits));
             deliver(true);
-        } while (main.step(nowMs, commits) || main.keepTime(nowMs, commits));
-        deliver(true);
+        } finally {
+            draining = false;
+        }
+    }
+
+    /** Takes the answers of calls that the test has completed since it last called the driver. */
+    private void catchUp() {
+        if (!closed && !draining && main.nextWorkMs() <= nowMs) {
+            drain(true);
+        }
     }
 
     private void deliver(boolean feedBack) {
@@ -181,19 +200,23 @@ public final class Driver implements AutoCloseable {
 
     /** The output that the test has not read, or null if the topic never had any. */
     public @Nullable Queue<ProducerRecord<byte[], byte[]>> unread(String topic) {
+        catchUp();
         return topics.unread(topic);
     }
 
     public Set<String> producedTopics() {
+        catchUp();
         return topics.producedTopics();
     }
 
     public Map<MetricName, ? extends Metric> metrics() {
+        catchUp();
         return environment.metrics().metrics();
     }
 
     /** All stores as they are now, the global ones too. */
     public Map<String, StateStore> stores() {
+        catchUp();
         Map<String, StateStore> stores = new HashMap<>(global.stores());
         stores.putAll(main.stores());
         return stores;

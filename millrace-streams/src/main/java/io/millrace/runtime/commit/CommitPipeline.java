@@ -169,6 +169,8 @@ public final class CommitPipeline implements AutoCloseable {
     /** Starts a task whose stores have been restored. */
     public CommittingTask start(
             Restorer.Ready ready, TimeFlow flow, TaskProgress from, Map<String, Integer> partitionCounts) {
+        ready.stores().stores.mayHaveUnknownWrites =
+                !ready.plan().resume().recorded() || (ready.plan().followsAbort() && !transactions.areOffered());
         return new CommittingTask(ready, plan, flow, from, partitionCounts, new TaskOutbox(output), clock.getAsLong());
     }
 

@@ -65,6 +65,10 @@ public final class TransactionSupport {
         return wanted;
     }
 
+    boolean areOffered() {
+        return state == State.OFFERED;
+    }
+
     /** Whether it is known that there are none to be had. */
     boolean areLacking() {
         return state == State.LACKING;

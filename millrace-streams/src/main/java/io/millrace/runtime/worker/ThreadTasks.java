@@ -45,6 +45,7 @@ import org.apache.kafka.streams.processor.TaskId;
 
 /** The tasks of one thread, restoring and running, from their assignment to their close. */
 final class ThreadTasks implements AutoCloseable {
+
     private final Plan plan;
     private final RuntimeSettings settings;
     private final LongSupplier clock;
@@ -69,6 +70,7 @@ final class ThreadTasks implements AutoCloseable {
     private final List<RunningTask> running = new ArrayList<>();
     private final Map<TopicPartition, RunningTask> byInput = new HashMap<>();
     private final Runnable onReport = this::hearTime;
+
     private volatile List<Supplier<TaskMetadata>> views = List.of();
     private volatile Set<TaskMetadata> standbyViews = Set.of();
 
@@ -261,11 +263,18 @@ final class ThreadTasks implements AutoCloseable {
                 flow,
                 ready.plan().resume().progress().orStartingAt(fixedStarts),
                 InputGrowth.countsToRecord(plan, subtopology, group.partitionCounts()));
+        committing.task.onWake(wakerOf(mailbox));
         boolean awaited = flow.awaits(subtopology.nodeNames())
                 && (subtopology.stores().isEmpty() || !settings.commitIntervalIsSet());
         boolean paced = flow.feedsWindows(subtopology.nodeNames())
                 && ready.inputs().stream().noneMatch(input -> plan.isInternal(input.topic()));
         return new RunningTask(committing, ready, chosenStarts, reader, awaited, paced, clock.getAsLong());
+    }
+
+    /** Static, so that a call which outlives its task keeps only the mailbox on the heap. */
+    private static Runnable wakerOf(Mailbox mailbox) {
+        Runnable nothing = () -> {};
+        return () -> mailbox.post(nothing);
     }
 
     /** Follows each poll, with the time at which that began. */
@@ -326,7 +335,7 @@ final class ThreadTasks implements AutoCloseable {
         }
     }
 
-    /** Lets event time move, and runs the punctuation that is due. Returns when the next is. */
+    /** Lets event time move, and runs the punctuation and the jobs that are due. Returns when the next is. */
     long keepTime(long nowMs) {
         long nextMs = Long.MAX_VALUE;
         for (RunningTask task : running) {
@@ -340,6 +349,16 @@ final class ThreadTasks implements AutoCloseable {
                 }
                 task.task.punctuate(nowMs);
                 nextMs = Math.min(nextMs, task.task.nextPunctuationMs());
+                long workMs = task.task.nextWorkMs();
+                if (workMs > nowMs) {
+                    nextMs = Math.min(nextMs, workMs);
+                } else if (!task.awaitsCommit() && !trigger.isFull()) {
+                    task.task.work(nowMs);
+                    schedule.processed(nowMs);
+                    timeWatch.expectNews();
+                    // More may be due, or input that was waiting may go on.
+                    nextMs = nowMs;
+                }
             }
         }
         return nextMs;

@@ -26,6 +26,7 @@ final class LruKeyValues extends WriteBackKeyValues {
 
     @Override
     public void put(byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        announce(key, value, timestampMs);
         store.beforeWrite(key, 0, 0);
         if (value != null && store.get(key, 0, 0, reader) == null) {
             shrinkTo(spec().shape().maxRows() - 1);

@@ -3,6 +3,7 @@ package io.millrace.state.memory;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
+import io.millrace.state.WriteListener;
 import io.millrace.state.memory.Query.Keys;
 import io.millrace.state.memory.Query.Order;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -11,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A key-value store: every row has the time 0. */
 class WriteBackKeyValues extends WriteBackRows<KeyValueRows> implements KeyValueRows {
+    private @Nullable WriteListener listener;
+
     WriteBackKeyValues(WriteBackStore store, Reader reader) {
         super(store, reader);
     }
@@ -26,8 +29,14 @@ class WriteBackKeyValues extends WriteBackRows<KeyValueRows> implements KeyValue
     }
 
     @Override
+    public final void onWrite(WriteListener next) {
+        listener = next;
+    }
+
+    @Override
     public void put(byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
         requireOwner();
+        announce(key, value, timestampMs);
         store.beforeWrite(key, 0, 0);
         synchronized (store.lock) {
             store.putLocked(key, 0, 0, value, timestampMs, headers, true);
@@ -53,6 +62,12 @@ class WriteBackKeyValues extends WriteBackRows<KeyValueRows> implements KeyValue
     @Override
     void restoreLocked(ConsumerRecord<byte[], byte[]> record) {
         store.restoreLocked(record.key(), 0, 0, record.value(), record.timestamp(), keptHeaders(record));
+    }
+
+    final void announce(byte[] key, byte @Nullable [] value, long timestampMs) {
+        if (listener != null) {
+            listener.beforeWrite(key, get(key), value == null, timestampMs);
+        }
     }
 
     private RowIterator scan(Keys keys, boolean forward) {

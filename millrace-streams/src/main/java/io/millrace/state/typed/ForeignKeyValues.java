@@ -3,6 +3,7 @@ package io.millrace.state.typed;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
+import io.millrace.state.WriteListener;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.Serdes;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class ForeignKeyValues extends ForeignRows<KeyValueRows> implements KeyValueRows {
     private final KeyValueStore<Bytes, byte[]> store;
     private final ReadOnlyKeyValueStore<Bytes, byte[]> reader;
+
+    private @Nullable WriteListener listener;
 
     private ForeignKeyValues(
             StoreAdapter adapter,
@@ -42,7 +45,15 @@ final class ForeignKeyValues extends ForeignRows<KeyValueRows> implements KeyVal
     }
 
     @Override
+    public void onWrite(WriteListener next) {
+        listener = next;
+    }
+
+    @Override
     public void put(byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        if (listener != null) {
+            listener.beforeWrite(key, get(key), value == null, timestampMs);
+        }
         adapter.write(new DetachedRow(key, 0, 0, value, timestampMs, headers), () -> get(key), packed -> {
             if (packed == null) {
                 store.delete(Bytes.wrap(key));

@@ -1,0 +1,184 @@
+package io.millrace.operator.timer;
+
+import io.millrace.state.KeyValueRows;
+import io.millrace.support.Durations;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Any number of keys in the order of their times: a priority queue in a store.
+ *
+ * <p>An entry is only a reminder to look at its key. The owner knows each key's true time, and sees to it that there is
+ * an entry no later than that. So moving a time forward or removing a key writes nothing here, and an entry that comes
+ * twice does no harm.
+ *
+ * <p>Entries are written in sorted {@link Chunk}s, hundreds to a row, and the chunks that overlap are merged as they fall due.
+ * The heap holds one chunk's worth of new entries, and the chunks that are open.
+ */
+final class Schedule {
+    /** The time of a key that has none. */
+    static final long NONE = -1;
+
+    private static final int CHUNK_BYTES = 16 << 10;
+
+    /** Open chunks are merged once they exceed both of these. */
+    private static final int MAX_OPEN = 16;
+
+    private static final int MAX_OPEN_BYTES = MAX_OPEN * CHUNK_BYTES;
+    private static final int OPEN_OVERHEAD_BYTES = 160;
+
+    /** Useless entries that are due within this time are left to fall due. */
+    private static final long SOON_MS = Duration.ofHours(1).toMillis();
+
+    private static final int SWEEP_ENTRIES = 4_096;
+    private static final int SWEEP_CHUNKS = 32;
+
+    private final Chunks chunks;
+    private final ToLongFunction<byte[]> trueTimeMs;
+    private final PriorityQueue<Chunk.Entry> unsaved = new PriorityQueue<>();
+    private final PriorityQueue<Chunk> open = new PriorityQueue<>();
+    private int unsavedBytes;
+    private long openBytes;
+    private long firstMs;
+    private int sweepCredit;
+    private Chunk.Id sweptTo = Chunk.Id.FIRST;
+
+    Schedule(KeyValueRows rows, byte lane, ToLongFunction<byte[]> trueTimeMs) {
+        this.chunks = new Chunks(rows, lane);
+        this.trueTimeMs = trueTimeMs;
+        findFirst();
+    }
+
+    /** No key has an earlier time. The largest value if there is no entry. */
+    long firstMs() {
+        return firstMs;
+    }
+
+    private void findFirst() {
+        firstMs = Math.min(chunks.firstMs(), Math.min(unsavedMs(), openMs()));
+    }
+
+    private long unsavedMs() {
+        return unsaved.isEmpty() ? Long.MAX_VALUE : unsaved.element().timeMs();
+    }
+
+    private long openMs() {
+        return open.isEmpty() ? Long.MAX_VALUE : open.element().nextMs();
+    }
+
+    void add(long timeMs, byte[] key) {
+        Chunk.Entry entry = new Chunk.Entry(timeMs, key);
+        unsaved.add(entry);
+        unsavedBytes += entry.bytes();
+        firstMs = Math.min(firstMs, timeMs);
+        if (unsavedBytes >= CHUNK_BYTES) {
+            save();
+        }
+    }
+
+    /** Takes one step at {@link #firstMs}. Returns a key whose true time that is, or null if the step found none. */
+    Chunk.@Nullable Entry poll() {
+        Chunk.Entry entry = null;
+        if (openMs() == firstMs) {
+            entry = nextOfOpen();
+        } else if (unsavedMs() == firstMs) {
+            entry = unsaved.remove();
+            unsavedBytes -= entry.bytes();
+        } else {
+            openFirst();
+        }
+        findFirst();
+        long timeMs = entry == null ? NONE : trueTimeMs.applyAsLong(entry.key());
+        if (entry == null || timeMs == NONE) {
+            return null;
+        }
+        if (timeMs > entry.timeMs()) {
+            add(timeMs, entry.key());
+            return null;
+        }
+        return entry;
+    }
+
+    private Chunk.Entry nextOfOpen() {
+        Chunk chunk = open.remove();
+        Chunk.Entry entry = chunk.next();
+        if (chunk.hasNext()) {
+            open.add(chunk);
+        } else {
+            openBytes -= OPEN_OVERHEAD_BYTES + chunk.size();
+            chunks.delete(chunk);
+        }
+        return entry;
+    }
+
+    private void openFirst() {
+        Chunk chunk = chunks.openFirst();
+        open.add(chunk);
+        openBytes += OPEN_OVERHEAD_BYTES + chunk.size();
+        if (open.size() > MAX_OPEN && openBytes > MAX_OPEN_BYTES) {
+            // They come out as chunks that follow each other, of which only one needs to be open at a time.
+            while (!open.isEmpty()) {
+                Chunk.Entry entry = nextOfOpen();
+                add(entry.timeMs(), entry.key());
+            }
+        }
+    }
+
+    /**
+     * Notes that an entry has become useless. For each of those it checks two that are far from due, so that no more
+     * than about half of these are useless, however far ahead their times.
+     */
+    void abandonOne(long nowMs) {
+        sweepCredit += 2;
+        if (sweepCredit < SWEEP_ENTRIES) {
+            return;
+        }
+        Chunk.Id far = new Chunk.Id(Durations.sum(Math.max(0, nowMs), SOON_MS), 0);
+        List<Chunk.Id> ids;
+        do {
+            ids = chunks.idsFrom(sweptTo.compareTo(far) > 0 ? sweptTo : far, SWEEP_CHUNKS);
+            for (int i = 0; i < ids.size() && sweepCredit > 0; i++) {
+                sweptTo = new Chunk.Id(ids.get(i).firstMs(), ids.get(i).number() + 1);
+                sweep(chunks.open(ids.get(i)));
+            }
+        } while (sweepCredit > 0 && ids.size() == SWEEP_CHUNKS);
+        if (sweepCredit > 0) {
+            sweptTo = Chunk.Id.FIRST;
+            sweepCredit = 0;
+        }
+        findFirst();
+    }
+
+    private void sweep(Chunk chunk) {
+        while (chunk.hasNext()) {
+            sweepCredit--;
+            Chunk.Entry entry = chunk.next();
+            long timeMs = trueTimeMs.applyAsLong(entry.key());
+            // A key whose time is earlier has another entry for that.
+            if (timeMs >= entry.timeMs()) {
+                add(timeMs, entry.key());
+            }
+        }
+        chunks.delete(chunk);
+    }
+
+    /** Writes the new entries. Equal ones become one. */
+    void save() {
+        if (unsaved.isEmpty()) {
+            return;
+        }
+        List<Chunk.Entry> sorted = new ArrayList<>(unsaved.size());
+        unsaved.stream().sorted().forEachOrdered(entry -> {
+            if (sorted.isEmpty() || entry.compareTo(sorted.get(sorted.size() - 1)) != 0) {
+                sorted.add(entry);
+            }
+        });
+        chunks.write(sorted);
+        unsaved.clear();
+        unsavedBytes = 0;
+    }
+}
