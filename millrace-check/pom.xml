@@ -62,6 +62,9 @@
         </includes>
         <targetPath>META-INF</targetPath>
       </resource>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
     </resources>
     <plugins>
       <!-- Published jars for the tests to check. They are never on the tests' class path. -->

@@ -3,6 +3,8 @@ package io.millrace.check;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.broker.LocalBroker;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,6 +39,16 @@ class PackagedIT {
         Path spy = Samples.compile(
                 directory.resolve("spy.jar"), List.of(Samples.APACHE, Samples.CLIENTS), Samples.INTRUSIVE);
         run(spy.toString(), Samples.OLD_CLIENTS.toString()).says(1, "StreamTask is missing", "is too old");
+    }
+
+    @Test
+    void theJarHasTheLicencesOfWhatItBundles() throws Exception {
+        try (FileSystem jar = FileSystems.newFileSystem(Path.of(System.getProperty("check.jar")))) {
+            assertThat(Files.readString(jar.getPath("META-INF/licenses/asm/LICENSE")))
+                    .contains("INRIA", "Redistributions in binary form");
+            assertThat(Files.readString(jar.getPath("META-INF/licenses/slf4j/LICENSE")))
+                    .contains("QOS.ch", "WARRANTY");
+        }
     }
 
     private Outcome run(String... arguments) throws Exception {
