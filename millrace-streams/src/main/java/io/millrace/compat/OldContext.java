@@ -8,11 +8,9 @@ import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.Punctuator;
-import org.apache.kafka.streams.processor.StateRestoreCallback;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.To;
 import org.apache.kafka.streams.processor.api.Record;
-import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** The untyped context, which knows the record or the punctuation under way. */
@@ -90,27 +88,6 @@ final class OldContext extends UntypedView {
     @Override
     public Headers headers() {
         return current == null ? new RecordHeaders() : current.headers();
-    }
-
-    @Override
-    public @Nullable String topic() {
-        return present.recordMetadata().map(RecordMetadata::topic).orElse(null);
-    }
-
-    @Override
-    public int partition() {
-        return present.recordMetadata().map(RecordMetadata::partition).orElse(-1);
-    }
-
-    @Override
-    public long offset() {
-        return present.recordMetadata().map(RecordMetadata::offset).orElse(-1L);
-    }
-
-    @Override
-    public void register(StateStore store, StateRestoreCallback restore) {
-        throw new IllegalStateException(
-                "A store registers itself from its own init(). Add it to the topology with a StoreBuilder.");
     }
 
     @Override

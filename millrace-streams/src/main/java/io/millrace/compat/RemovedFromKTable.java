@@ -19,7 +19,7 @@ public interface RemovedFromKTable<K, V> {
     @Deprecated
     default <VR, KO, VO> KTable<K, VR> join(
             KTable<KO, VO> other, Function<V, KO> foreignKeyExtractor, ValueJoiner<V, VO, VR> joiner, Named named) {
-        return ((KTable<K, V>) this).join(other, foreignKeyExtractor, joiner, TableJoined.<K, KO>as(Name.of(named)));
+        return table().join(other, foreignKeyExtractor, joiner, this.<KO>joined(named));
     }
 
     /**
@@ -34,8 +34,7 @@ public interface RemovedFromKTable<K, V> {
             ValueJoiner<V, VO, VR> joiner,
             Named named,
             Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
-        return ((KTable<K, V>) this)
-                .join(other, foreignKeyExtractor, joiner, TableJoined.<K, KO>as(Name.of(named)), materialized);
+        return table().join(other, foreignKeyExtractor, joiner, this.<KO>joined(named), materialized);
     }
 
     /**
@@ -46,8 +45,7 @@ public interface RemovedFromKTable<K, V> {
     @Deprecated
     default <VR, KO, VO> KTable<K, VR> leftJoin(
             KTable<KO, VO> other, Function<V, KO> foreignKeyExtractor, ValueJoiner<V, VO, VR> joiner, Named named) {
-        return ((KTable<K, V>) this)
-                .leftJoin(other, foreignKeyExtractor, joiner, TableJoined.<K, KO>as(Name.of(named)));
+        return table().leftJoin(other, foreignKeyExtractor, joiner, this.<KO>joined(named));
     }
 
     /**
@@ -62,7 +60,14 @@ public interface RemovedFromKTable<K, V> {
             ValueJoiner<V, VO, VR> joiner,
             Named named,
             Materialized<K, VR, KeyValueStore<Bytes, byte[]>> materialized) {
-        return ((KTable<K, V>) this)
-                .leftJoin(other, foreignKeyExtractor, joiner, TableJoined.<K, KO>as(Name.of(named)), materialized);
+        return table().leftJoin(other, foreignKeyExtractor, joiner, this.<KO>joined(named), materialized);
+    }
+
+    private KTable<K, V> table() {
+        return (KTable<K, V>) this;
+    }
+
+    private <KO> TableJoined<K, KO> joined(Named named) {
+        return TableJoined.as(Name.of(named));
     }
 }

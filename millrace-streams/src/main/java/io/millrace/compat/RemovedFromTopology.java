@@ -7,6 +7,7 @@ import org.apache.kafka.streams.processor.Processor;
 import org.apache.kafka.streams.processor.ProcessorSupplier;
 import org.apache.kafka.streams.processor.TimestampExtractor;
 import org.apache.kafka.streams.state.StoreBuilder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The methods of {@link Topology} that Kafka Streams 4.0 removed.
@@ -29,8 +30,7 @@ public interface RemovedFromTopology<S extends ProcessorSupplier<?, ?>> {
     /** @deprecated The signature that compiled callers link against. */
     @Deprecated
     default Topology addProcessor(String name, S supplier, String... parentNames) {
-        return ((Topology) this)
-                .addProcessor(name, OldProcessor.<Object, Object, Void, Void>suppliedBy(supplier), parentNames);
+        return addProcessor(name, RemovedFromTopology.<Object, Object>forSources(supplier), parentNames);
     }
 
     /**
@@ -42,20 +42,12 @@ public interface RemovedFromTopology<S extends ProcessorSupplier<?, ?>> {
     default <K, V> Topology addGlobalStore(
             StoreBuilder<?> store,
             String sourceName,
-            Deserializer<K> keyDeserializer,
-            Deserializer<V> valueDeserializer,
+            Deserializer<K> keys,
+            Deserializer<V> values,
             String topic,
             String processorName,
             Supplier<? extends AnyProcessor<K, V>> supplier) {
-        return ((Topology) this)
-                .addGlobalStore(
-                        store,
-                        sourceName,
-                        keyDeserializer,
-                        valueDeserializer,
-                        topic,
-                        processorName,
-                        OldProcessor.<K, V, Void, Void>suppliedBy(supplier));
+        return addGlobalStore(store, sourceName, null, keys, values, topic, processorName, supplier);
     }
 
     /** @deprecated The signature that compiled callers link against. */
@@ -63,20 +55,13 @@ public interface RemovedFromTopology<S extends ProcessorSupplier<?, ?>> {
     default <K, V> Topology addGlobalStore(
             StoreBuilder<?> store,
             String sourceName,
-            Deserializer<K> keyDeserializer,
-            Deserializer<V> valueDeserializer,
+            Deserializer<K> keys,
+            Deserializer<V> values,
             String topic,
             String processorName,
             S supplier) {
-        return ((Topology) this)
-                .addGlobalStore(
-                        store,
-                        sourceName,
-                        keyDeserializer,
-                        valueDeserializer,
-                        topic,
-                        processorName,
-                        OldProcessor.<K, V, Void, Void>suppliedBy(supplier));
+        return addGlobalStore(
+                store, sourceName, keys, values, topic, processorName, RemovedFromTopology.<K, V>forSources(supplier));
     }
 
     /**
@@ -88,22 +73,15 @@ public interface RemovedFromTopology<S extends ProcessorSupplier<?, ?>> {
     default <K, V> Topology addGlobalStore(
             StoreBuilder<?> store,
             String sourceName,
-            TimestampExtractor timestampExtractor,
-            Deserializer<K> keyDeserializer,
-            Deserializer<V> valueDeserializer,
+            @Nullable TimestampExtractor extractor,
+            Deserializer<K> keys,
+            Deserializer<V> values,
             String topic,
             String processorName,
             Supplier<? extends AnyProcessor<K, V>> supplier) {
+        var present = OldProcessor.<K, V, Void, Void>suppliedBy(supplier);
         return ((Topology) this)
-                .addGlobalStore(
-                        store,
-                        sourceName,
-                        timestampExtractor,
-                        keyDeserializer,
-                        valueDeserializer,
-                        topic,
-                        processorName,
-                        OldProcessor.<K, V, Void, Void>suppliedBy(supplier));
+                .addGlobalStore(store, sourceName, extractor, keys, values, topic, processorName, present);
     }
 
     /** @deprecated The signature that compiled callers link against. */
@@ -111,21 +89,25 @@ public interface RemovedFromTopology<S extends ProcessorSupplier<?, ?>> {
     default <K, V> Topology addGlobalStore(
             StoreBuilder<?> store,
             String sourceName,
-            TimestampExtractor timestampExtractor,
-            Deserializer<K> keyDeserializer,
-            Deserializer<V> valueDeserializer,
+            @Nullable TimestampExtractor extractor,
+            Deserializer<K> keys,
+            Deserializer<V> values,
             String topic,
             String processorName,
             S supplier) {
-        return ((Topology) this)
-                .addGlobalStore(
-                        store,
-                        sourceName,
-                        timestampExtractor,
-                        keyDeserializer,
-                        valueDeserializer,
-                        topic,
-                        processorName,
-                        OldProcessor.<K, V, Void, Void>suppliedBy(supplier));
+        return addGlobalStore(
+                store,
+                sourceName,
+                extractor,
+                keys,
+                values,
+                topic,
+                processorName,
+                RemovedFromTopology.<K, V>forSources(supplier));
+    }
+
+    @SuppressWarnings("unchecked") // The compiled caller's signature has matched the types.
+    private static <K, V> Supplier<? extends AnyProcessor<K, V>> forSources(ProcessorSupplier<?, ?> supplier) {
+        return (ProcessorSupplier<K, V>) supplier;
     }
 }

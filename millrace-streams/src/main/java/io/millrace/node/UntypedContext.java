@@ -8,7 +8,6 @@ import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.Punctuator;
-import org.apache.kafka.streams.processor.StateRestoreCallback;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.To;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +19,6 @@ public final class UntypedContext extends UntypedView {
     public UntypedContext(OperatorContext<?, ?> node) {
         super(node);
         this.node = node;
-    }
-
-    @Override
-    public void register(StateStore store, StateRestoreCallback restore) {
-        throw new IllegalStateException(
-                "A store registers itself from its own init(). Add it to the topology with a StoreBuilder.");
     }
 
     @Override
