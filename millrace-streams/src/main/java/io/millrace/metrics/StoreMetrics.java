@@ -73,6 +73,14 @@ public final class StoreMetrics {
         }
     }
 
+    /** Makes an operation that has been recorded with one time longer by another. */
+    public void wentOn(String operation, long tookNanos, long furtherNanos) {
+        Tally tally = operations.get(operation);
+        if (tally != null) {
+            tally.raise((double) tookNanos, (double) furtherNanos, task.registry.time.milliseconds());
+        }
+    }
+
     public void iterated(long tookNanos) {
         iterators.record((double) tookNanos, task.registry.time.milliseconds());
     }

@@ -82,6 +82,15 @@ public final class Tally {
         publish(nowMs);
     }
 
+    /** Adds to the value of an event that has been {@linkplain #record recorded}. The minimum stays as it is. */
+    synchronized void raise(double value, double by, long nowMs) {
+        if (on) {
+            totalSum.record(sampling, by, nowMs);
+            sums.record(sampling, by, nowMs);
+            maximum.record(sampling, value + by, nowMs);
+        }
+    }
+
     boolean hasNews() {
         return count > 0;
     }

@@ -1,6 +1,7 @@
 package io.millrace.state;
 
 import io.millrace.support.SerdeArrays;
+import java.util.function.LongConsumer;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serde;
@@ -41,6 +42,27 @@ public final class StoreCodec<K, V> {
         this.copiesReadKeys = SerdeArrays.mayKeep(keyDeserializer);
         this.copiesWrittenValues = SerdeArrays.mayKeep(valueSerializer);
         this.copiesReadValues = SerdeArrays.mayKeep(valueDeserializer);
+    }
+
+    private StoreCodec(StoreCodec<K, V> plain, SerdeTimer timer) {
+        this.store = plain.store;
+        this.topic = plain.topic;
+        this.keySerde = plain.keySerde;
+        this.valueSerde = plain.valueSerde;
+        this.keySerializer = new TimedSerializer<>(plain.keySerializer, timer::wroteKey);
+        this.keyDeserializer = plain.keyDeserializer;
+        this.valueSerializer = new TimedSerializer<>(plain.valueSerializer, timer::wroteValue);
+        this.valueDeserializer = new TimedDeserializer<>(plain.valueDeserializer, timer::readValue);
+        this.keysSeeHeaders = plain.keysSeeHeaders;
+        this.copiesWrittenKeys = plain.copiesWrittenKeys;
+        this.copiesReadKeys = plain.copiesReadKeys;
+        this.copiesWrittenValues = plain.copiesWrittenValues;
+        this.copiesReadValues = plain.copiesReadValues;
+    }
+
+    /** A codec that does the same, and tells the timer. This one stays as cheap as it is. */
+    public StoreCodec<K, V> timedBy(SerdeTimer timer) {
+        return new StoreCodec<>(this, timer);
     }
 
     public String topic() {
@@ -112,8 +134,40 @@ public final class StoreCodec<K, V> {
                                 store,
                                 part,
                                 data == null ? "unknown" : data.getClass().getName(),
-                                serializer.getClass().getName(),
+                                (serializer instanceof TimedSerializer<?> timed ? timed.inner : serializer)
+                                        .getClass()
+                                        .getName(),
                                 part),
                 cause);
+    }
+
+    private record TimedSerializer<T>(Serializer<T> inner, LongConsumer took) implements Serializer<T> {
+        @Override
+        public byte[] serialize(String topic, T data) {
+            return inner.serialize(topic, data);
+        }
+
+        @Override
+        public byte[] serialize(String topic, Headers headers, T data) {
+            long startNanos = System.nanoTime();
+            byte[] bytes = inner.serialize(topic, headers, data);
+            took.accept(System.nanoTime() - startNanos);
+            return bytes;
+        }
+    }
+
+    private record TimedDeserializer<T>(Deserializer<T> inner, LongConsumer took) implements Deserializer<T> {
+        @Override
+        public T deserialize(String topic, byte[] bytes) {
+            return inner.deserialize(topic, bytes);
+        }
+
+        @Override
+        public T deserialize(String topic, Headers headers, byte[] bytes) {
+            long startNanos = System.nanoTime();
+            T data = inner.deserialize(topic, headers, bytes);
+            took.accept(System.nanoTime() - startNanos);
+            return data;
+        }
     }
 }

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.MetricName;
@@ -18,6 +19,9 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.metrics.Metrics;
 import org.apache.kafka.common.metrics.Sensor;
 import org.apache.kafka.common.metrics.Sensor.RecordingLevel;
+import org.apache.kafka.common.serialization.LongDeserializer;
+import org.apache.kafka.common.serialization.LongSerializer;
+import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Time;
@@ -193,6 +197,36 @@ class MetricsTest {
             assertThat(value(TASK, "0_0", "record-lateness-max")).isEqualTo(debug ? 30.0 : Double.NaN);
             assertThat((double) value(STATE, "counts", "put-rate") > 0).isEqualTo(debug);
         }
+    }
+
+    @Test
+    void storeLatenciesIncludeTheSerdes() {
+        List<Long> written = new ArrayList<>();
+        List<Long> read = new ArrayList<>();
+        Serde<Long> slow = Serdes.serdeFrom(
+                (topic, count) -> linger(written, new LongSerializer().serialize(topic, count)),
+                (topic, bytes) -> linger(read, new LongDeserializer().deserialize(topic, bytes)));
+        start(
+                "DEBUG",
+                stream -> stream.groupByKey()
+                        .count(Materialized.<String, Long>as(Stores.inMemoryKeyValueStore("counts"))
+                                .withValueSerde(slow)
+                                .withCachingDisabled()));
+        in.pipeInput("a", "1");
+        in.pipeInput("a", "2");
+
+        // The serdes' own readings lie within those of the store, however fast the machine is.
+        assertThat((double) value(STATE, "counts", "put-latency-avg"))
+                .isGreaterThanOrEqualTo((written.get(0) + written.get(1)) / 2.0);
+        assertThat((double) value(STATE, "counts", "get-latency-max")).isGreaterThanOrEqualTo((double) read.get(0));
+        assertThat((double) value(STATE, "counts", "get-latency-avg")).isGreaterThanOrEqualTo(read.get(0) / 2.0);
+    }
+
+    private static <T> T linger(List<Long> tookNanos, T result) {
+        long startNanos = System.nanoTime();
+        LockSupport.parkNanos(100_000_000);
+        tookNanos.add(System.nanoTime() - startNanos);
+        return result;
     }
 
     @Test

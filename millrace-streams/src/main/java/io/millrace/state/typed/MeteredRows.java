@@ -13,6 +13,7 @@ import io.millrace.state.StoreKind;
 import io.millrace.state.StoreSpec;
 import io.millrace.state.VersionedRows;
 import io.millrace.state.WindowRows;
+import io.millrace.state.typed.StoreCore.Opened;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -26,19 +27,22 @@ final class MeteredRows implements InvocationHandler {
 
     private final Rows<?> rows;
     private final StoreKind kind;
+    private final OperationTimes times;
     private final StoreMetrics metrics;
     private final InputCursor input;
 
-    private MeteredRows(Rows<?> rows, StoreKind kind, StoreMetrics metrics, InputCursor input) {
+    private MeteredRows(Rows<?> rows, StoreKind kind, OperationTimes times, InputCursor input) {
         this.rows = rows;
         this.kind = kind;
-        this.metrics = metrics;
+        this.times = times;
+        this.metrics = times.metrics;
         this.input = input;
     }
 
-    /** Declares the store's metrics, and returns the rows that are to be used from now on. */
+    /** Declares the store's metrics, and returns the store as it is to be used from now on. */
     @SuppressWarnings("unchecked") // The proxy has the interface of the rows' kind, which is R.
-    static <R extends Rows<R>> R of(R rows, StoreSpec spec, TaskMetrics task, InputCursor input) {
+    static <K, V, R extends Rows<R>> Opened<K, V, R> of(Opened<K, V, R> store, StoreSpec spec, TaskMetrics task) {
+        R rows = store.rows();
         StoreKind kind = spec.shape().kind();
         StoreMetrics metrics = task.store(spec.shape().metricsScope(), spec.name());
         List<String> operations = switch (kind) {
@@ -55,7 +59,12 @@ final class MeteredRows implements InvocationHandler {
                 metrics.declareKeys(footprint::rowsInMemory);
             }
         }
-        return task.isDetailed() ? (R) new MeteredRows(rows, kind, metrics, input).proxy() : rows;
+        if (!task.isDetailed()) {
+            return store;
+        }
+        OperationTimes times = new OperationTimes(metrics);
+        R metered = (R) new MeteredRows(rows, kind, times, store.input()).proxy();
+        return new Opened<>(metered, store.codec().timedBy(times), store.host(), store.input(), store.standalone());
     }
 
     private Object proxy() {
@@ -70,7 +79,9 @@ final class MeteredRows implements InvocationHandler {
 
     @Override
     public @Nullable Object invoke(Object proxy, Method method, @Nullable Object[] arguments) throws Throwable {
-        long startNanos = System.nanoTime();
+        boolean writes = method.getName().equals("put");
+        boolean timed = writes || method.getName().equals("get") || method.getReturnType() == RowIterator.class;
+        long startNanos = System.nanoTime() - (timed ? times.begin(writes) : 0);
         Object result;
         try {
             result = method.invoke(rows, arguments);
@@ -79,14 +90,14 @@ final class MeteredRows implements InvocationHandler {
         }
         long tookNanos = System.nanoTime() - startNanos;
         if (result instanceof Rows<?> view) {
-            return new MeteredRows(view, kind, metrics, input).proxy();
+            return new MeteredRows(view, kind, times, input).proxy();
         }
         if (result instanceof RowIterator iterator) {
             return new Timed(iterator, scan(method.getName(), arguments), startNanos);
         }
         if (method.getName().equals("get")) {
-            metrics.ran(isTimeIndexed() ? "fetch" : "get", tookNanos);
-        } else if (method.getName().equals("put")) {
+            times.lookedUp(isTimeIndexed() ? "fetch" : "get", tookNanos, result != null);
+        } else if (writes) {
             metrics.ran(write(arguments), tookNanos);
             metrics.wrote(input.timestamp());
         }

@@ -50,10 +50,8 @@ final class StoreCore<K, V, R extends Rows<R>> {
         R rows = opener.open(host, root);
         rows.onExpiredWrite(() -> host.droppedExpired(spec.name()));
         TaskMetrics meters = host.meters();
-        if (meters != null) {
-            rows = MeteredRows.of(rows, spec, meters, host.input());
-        }
-        opened = new Opened<>(rows, codec, host, host.input(), standalone);
+        Opened<K, V, R> plain = new Opened<>(rows, codec, host, host.input(), standalone);
+        opened = meters == null ? plain : MeteredRows.of(plain, spec, meters);
         if (standalone) {
             // A mock context hands out the stores that have registered with it.
             ((StandaloneHost) host).registerOnce(root);
