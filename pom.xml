@@ -21,6 +21,7 @@
     <module>local-broker</module>
     <module>millrace-streams</module>
     <module>millrace-test-utils</module>
+    <module>millrace-json</module>
     <module>millrace-console</module>
     <module>millrace-check</module>
     <module>examples</module>
@@ -54,6 +55,11 @@
       <dependency>
         <groupId>io.millrace</groupId>
         <artifactId>millrace-test-utils</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-json</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,9 +1,9 @@
 package io.millrace.guard;
 
+import io.millrace.support.JsonModule;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serde;
@@ -31,7 +31,8 @@ record Encoding(String name) {
 
     private static String nameOf(Deserializer<?> deserializer, int depth) {
         Class<?> type = deserializer.getClass();
-        SortedSet<String> parts = depth < MAX_DEPTH ? partsOf(deserializer, depth) : new TreeSet<>();
+        Set<String> parts = depth < MAX_DEPTH ? partsOf(deserializer, depth) : new TreeSet<>();
+        JsonModule.targetOf(deserializer).ifPresent(parts::add);
         if (parts.isEmpty() && isKafkas(type.getName())) {
             return type.getSimpleName().replace("Deserializer", "");
         }
@@ -43,8 +44,8 @@ record Encoding(String name) {
         return type.getName().replaceFirst("\\$\\$.*", "") + "(" + within + ")";
     }
 
-    private static SortedSet<String> partsOf(Deserializer<?> deserializer, int depth) {
-        SortedSet<String> parts = new TreeSet<>();
+    private static Set<String> partsOf(Deserializer<?> deserializer, int depth) {
+        Set<String> parts = new TreeSet<>();
         try {
             for (Class<?> type = deserializer.getClass(); type != null; type = type.getSuperclass()) {
                 for (Field field : type.getDeclaredFields()) {

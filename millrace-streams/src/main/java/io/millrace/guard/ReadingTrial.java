@@ -2,6 +2,7 @@ package io.millrace.guard;
 
 import io.millrace.operator.Change;
 import io.millrace.support.Causes;
+import io.millrace.support.JsonModule;
 import io.millrace.support.SerdeFailures;
 import java.io.IOException;
 import java.nio.BufferUnderflowException;
@@ -49,7 +50,9 @@ final class ReadingTrial {
         }
         try {
             Object result = core(deserializer.deserialize(topic, new RecordHeaders(headers.toArray()), bytes.clone()));
-            if (result != null && isReinterpreted(result, bytes)) {
+            if (JsonModule.ignoresAllOf(deserializer, bytes)) {
+                misread = true;
+            } else if (result != null && isReinterpreted(result, bytes)) {
                 oddRows++;
                 oddValues.add(result);
             } else {

@@ -56,11 +56,15 @@ public final class SerdeArrays {
     private SerdeArrays() {}
 
     public static boolean mayKeep(Serializer<?> serializer) {
-        return !SAFE.contains(serializer.getClass());
+        return !isSafe(serializer.getClass());
     }
 
     public static boolean mayKeep(Deserializer<?> deserializer) {
-        return !SAFE.contains(deserializer.getClass());
+        return !isSafe(deserializer.getClass());
+    }
+
+    private static boolean isSafe(Class<?> type) {
+        return SAFE.contains(type) || JsonModule.owns(type);
     }
 
     public static byte @Nullable [] copyIf(boolean needed, byte @Nullable [] bytes) {
