@@ -47,7 +47,7 @@ public final class Bench implements Callable<Integer> {
     @Option(
             names = "--records",
             paramLabel = "N",
-            description = "Input records (usually 3 million; docs/performance.md has each default).")
+            description = "Input records (usually 3 million; docs/reference/performance.md has each default).")
     @Nullable
     Integer records;
 

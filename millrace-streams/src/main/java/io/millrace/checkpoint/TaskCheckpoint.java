@@ -22,7 +22,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
 /**
- * What a commit records of one task. {@code docs/formats.md} describes its bytes.
+ * What a commit records of one task. {@code docs/internals/formats.md} describes its bytes.
  *
  * @param changelogEnds the offset after the last committed record of each changelog
  * @param partitionCounts for the input topics whose growth no changelog would show, over how many partitions the state

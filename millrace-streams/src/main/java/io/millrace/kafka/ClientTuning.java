@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Chooses the client settings that decide speed, where the user has not. {@code docs/runtime.md} gives the reasons. */
+/** Chooses the client settings that decide speed, where the user has not. {@code docs/internals/runtime.md} gives the reasons. */
 final class ClientTuning {
     static final int USUAL_BATCH_BYTES = 16 << 10;
 

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 class SettingsManualTest {
     /** The rows of the manual's tables, by the setting in their first cell. */
     private static Map<String, String> rows() throws IOException {
-        return Files.readAllLines(Path.of("../docs/settings.md")).stream()
+        return Files.readAllLines(Path.of("../docs/reference/settings.md")).stream()
                 .filter(line -> line.startsWith("| `"))
                 .collect(Collectors.toMap(line -> line.substring(3, line.indexOf('`', 3)), line -> line));
     }

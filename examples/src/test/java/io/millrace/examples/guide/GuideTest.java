@@ -34,7 +34,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs the snippets of docs/guide.md and README.md, and holds their text to this file's. */
+/** Runs the snippets of docs/manual/guide.md and README.md, and holds their text to this file's. */
 class GuideTest {
     private static final Pattern SNIPPET = Pattern.compile("```java\\R(.*?)```", Pattern.DOTALL);
 
@@ -51,7 +51,7 @@ class GuideTest {
     @Test
     void everySnippetIsCodeOfThisFile() throws IOException {
         String source = squeezed(Files.readString(Path.of("src/test/java/io/millrace/examples/guide/GuideTest.java")));
-        StringBuilder pages = new StringBuilder(Files.readString(Path.of("../docs/guide.md")));
+        StringBuilder pages = new StringBuilder(Files.readString(Path.of("../docs/manual/guide.md")));
         try (var topLevel = Files.newDirectoryStream(Path.of(".."), "*.md")) {
             for (Path page : topLevel) {
                 pages.append(Files.readString(page));

@@ -10,7 +10,7 @@ import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.processor.TaskId;
 
-/** The command that converts the files of a stopped instance for Kafka Streams. See {@code docs/migration.md}. */
+/** The command that converts the files of a stopped instance for Kafka Streams. See {@code docs/reference/migration.md}. */
 public final class HandBack {
     private HandBack() {}
 

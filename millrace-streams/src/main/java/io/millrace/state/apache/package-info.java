@@ -1,4 +1,4 @@
-/** The local files of Kafka Streams 3.9 to 4.4, as {@code docs/formats.md} describes them. */
+/** The local files of Kafka Streams 3.9 to 4.4, as {@code docs/internals/formats.md} describes them. */
 @NullMarked
 package io.millrace.state.apache;
 

@@ -36,7 +36,7 @@ import org.rocksdb.Snapshot;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One store's rows as RocksDB keys and values, in the format that {@code docs/formats.md} describes. */
+/** One store's rows as RocksDB keys and values, in the format that {@code docs/internals/formats.md} describes. */
 final class DiskRows {
     private static final Logger LOG = LoggerFactory.getLogger(DiskRows.class);
     private static final int VERSION = 1;

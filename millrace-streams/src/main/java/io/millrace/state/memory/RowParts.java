@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 
-/** Many rows in one RocksDB value, as {@code docs/formats.md} describes. An entry without a value stands for an absent row. */
+/** Many rows in one RocksDB value, as {@code docs/internals/formats.md} describes. An entry without a value stands for an absent row. */
 final class RowParts {
     /** A part ends with the row that takes it past this size, so that no single value is as large as a commit. */
     private static final int PART_BYTES = 1 << 20;

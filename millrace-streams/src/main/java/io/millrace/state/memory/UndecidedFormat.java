@@ -14,7 +14,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 
-/** The bytes of an undecided batch, as {@code docs/formats.md} describes them: a head, then {@link RowParts}. */
+/** The bytes of an undecided batch, as {@code docs/internals/formats.md} describes them: a head, then {@link RowParts}. */
 final class UndecidedFormat {
     private static final int VERSION = 1;
 

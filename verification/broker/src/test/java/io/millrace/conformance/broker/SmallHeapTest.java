@@ -38,7 +38,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Generated applications work off a backlog in a process with a small heap. See docs/testing.md. */
+/** Generated applications work off a backlog in a process with a small heap. See docs/internals/testing.md. */
 class SmallHeapTest {
     private static final String SEEDS = System.getProperty("heap.seeds", "0,27,41");
     private static final String SCALES = System.getProperty("heap.scales", "1,10");
@@ -93,7 +93,7 @@ class SmallHeapTest {
         assertThat(peakMib).as("Live heap in MiB. " + name).isLessThanOrEqualTo(boundMib(heapMib));
     }
 
-    /** As docs/operations.md gives it. */
+    /** As docs/reference/operations.md gives it. */
     private static long boundMib(int heapMib) {
         return heapMib * 3L / 4;
     }

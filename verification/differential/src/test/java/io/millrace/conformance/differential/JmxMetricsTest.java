@@ -159,7 +159,7 @@ class JmxMetricsTest {
     }
 
     private static List<Predicate<Name>> omissions() throws IOException {
-        String manual = Files.readString(Path.of("../../docs/metrics.md"));
+        String manual = Files.readString(Path.of("../../docs/reference/metrics.md"));
         List<Predicate<Name>> rules = new ArrayList<>();
         manual.substring(manual.indexOf("## What is left out"))
                 .lines()

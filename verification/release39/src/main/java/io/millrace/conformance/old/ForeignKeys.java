@@ -38,7 +38,7 @@ public final class ForeignKeys implements Application {
         joined.toStream().foreach((row, value) -> rows.compute(row, (same, old) -> value));
         Journal journal = new Journal();
         journal.run(builder.build(), settings, new Random(seed), List.of("left", "right"));
-        // The steps to a result differ on purpose: see docs/compatibility.md.
+        // The steps to a result differ on purpose: see docs/reference/compatibility.md.
         journal.lines.removeIf(line -> line.contains(" with ["));
         journal.add(rows.toString());
         return journal.lines;
