@@ -15,10 +15,12 @@ import io.millrace.spi.ConsoleService;
 import io.millrace.spi.InstanceView;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsConfig;
+import org.jspecify.annotations.Nullable;
 
 /** How the engine starts a console. Applications use {@link Console}. */
 public final class ConsoleProvider implements ConsoleService.Provider {
@@ -63,6 +65,7 @@ public final class ConsoleProvider implements ConsoleService.Provider {
         private final KafkaStreams owner;
         private final InstanceView instance;
         private final Peers peers;
+        private @Nullable Page page;
 
         private Running(KafkaStreams owner, InstanceView instance, StreamsConfig config, ConsoleSettings settings) {
             this.owner = owner;
@@ -82,7 +85,7 @@ public final class ConsoleProvider implements ConsoleService.Provider {
         }
 
         @Override
-        public void serve() {
+        public synchronized void serve() {
             Response openApi = Response.resource(Console.class, "openapi.json", "application/json");
             routes.addAll(router.routes());
             routes.addAll(new Health(instance::state, instance::isSettled).routes());
@@ -93,7 +96,8 @@ public final class ConsoleProvider implements ConsoleService.Provider {
             routes.add(new Route(
                     "/api/settings", Route.Audience.CLIENTS, request -> Response.json(ShownSettings.of(config))));
             routes.add(new Route("/api/openapi.json", Route.Audience.ANYONE, request -> openApi));
-            routes.addAll(Page.routes(instance, peers));
+            page = new Page(instance.clientId() + "-Console", instance, peers);
+            routes.addAll(page.routes());
             server.serve(routes);
             OPEN.add(this);
         }
@@ -102,6 +106,7 @@ public final class ConsoleProvider implements ConsoleService.Provider {
         public synchronized void close() {
             if (OPEN.contains(this)) {
                 server.close();
+                Objects.requireNonNull(page).close();
                 peers.close();
                 OPEN.remove(this);
             }

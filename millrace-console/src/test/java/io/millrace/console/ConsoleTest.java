@@ -164,13 +164,24 @@ class ConsoleTest {
         KafkaStreams streams = rig.create(
                 failing(),
                 Map.of(
-                        "millrace.console.token", token,
-                        "producer.ssl.key.password", "secret",
-                        "sasl.jaas.config", "secret",
-                        "sasl.oauthbearer.token.endpoint.url", "https://user:secret@localhost/",
-                        "basic.auth.user.info", "user:secret",
-                        "a.setting.of.the.application", "secret",
-                        "main.consumer.max.poll.records", 7));
+                        "millrace.console.token",
+                        token,
+                        "producer.ssl.key.password",
+                        "secret",
+                        "sasl.jaas.config",
+                        "secret",
+                        "sasl.oauthbearer.token.endpoint.url",
+                        "https://user:secret@localhost/",
+                        "basic.auth.user.info",
+                        "user:secret",
+                        "a.setting.of.the.application",
+                        "secret",
+                        "topic.min.insync.replicas",
+                        1,
+                        "topic.of.a.plugin",
+                        "secret",
+                        "main.consumer.max.poll.records",
+                        7));
 
         Reply reply = Reply.get(streams, "/api/settings", "Authorization", "Bearer " + token);
 
@@ -178,6 +189,7 @@ class ConsoleTest {
         JsonNode shown = reply.ok();
         assertThat(shown.get("sasl.jaas.config").asText()).isEqualTo("[hidden]");
         assertThat(shown.get("main.consumer.max.poll.records").asText()).isEqualTo("7");
+        assertThat(shown.get("topic.min.insync.replicas").asText()).isEqualTo("1");
         assertThat(shown.get("default.key.serde").asText()).endsWith("StringSerde");
     }
 }

@@ -17,7 +17,7 @@ record OpenApi(JsonNode root) {
     void assertDescribes(List<Route> routes) {
         List<Route> published = routes.stream()
                 .filter(route -> route.audience() != Route.Audience.MEMBERS)
-                .filter(route -> !route.path().matches("/|/assets/.*|/api/status"))
+                .filter(route -> !route.path().matches("/|/assets/.*|/api/status|/api/history"))
                 .toList();
         assertThat(root.get("paths").fieldNames())
                 .toIterable()

@@ -31,8 +31,12 @@ public record Reply(int status, HttpHeaders headers, String text) {
     }
 
     public static Reply to(HttpRequest.Builder request) {
+        return to(CLIENT, request);
+    }
+
+    public static Reply to(HttpClient client, HttpRequest.Builder request) {
         try {
-            HttpResponse<String> response = CLIENT.send(request.build(), HttpResponse.BodyHandlers.ofString());
+            HttpResponse<String> response = client.send(request.build(), HttpResponse.BodyHandlers.ofString());
             return new Reply(response.statusCode(), response.headers(), response.body());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,6 +47,9 @@ import org.apache.kafka.streams.state.WindowStore;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Four instances share three partitions, so one has none. The input is not partitioned as a producer does by default. */
 class RoutedQueriesTest {
@@ -395,6 +399,9 @@ class RoutedQueriesTest {
             assertThat(counts.limit(2).after(first.next()).range("k03", null).entries())
                     .extracting(Answer.Entry::key)
                     .containsExactly("k05", "k06");
+            assertThat(counts.descending().limit(1).range(null, "k03").entries())
+                    .extracting(Answer.Entry::key)
+                    .containsExactly("k03");
             assertThat(counts.prefix("k1", new StringSerializer()).entries()).hasSize(2);
             assertThat(console.<String, Long>store("minutes")
                             .windows("k02", null, Instant.EPOCH)
@@ -456,9 +463,64 @@ class RoutedQueriesTest {
                 "/api/stores", Reply.get(instances.get(0), "/api/stores", "Authorization", "Bearer " + TOKEN));
         description.assertFits("/api/stores/{store}/keys/{key}", get("counts/keys/k01"));
         description.assertFits("/api/stores/{store}/keys/{key}", get("counts/keys/nobody"));
-        description.assertFits("/api/stores/{store}/range", get("names/range"));
+        description.assertFits("/api/stores/{store}/range", get("names/range?count=true"));
+        description.assertFits("/api/stores/{store}/keys", get("counts/keys"));
         description.assertFits("/api/stores/{store}/sessions", get("visits/sessions?limit=2"));
         description.assertFits("/api/stores/{store}/versions", get("history/versions"));
         description.assertFits("/health/live", Reply.get(instances.get(0), "/health/live"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "counts/range?",
+                "counts/range?from=k03&to=k08&",
+                "counts/prefix?prefix=k0&",
+                "minutes/windows?",
+                "minutes/windows?key=k07&",
+                "minutes/windows?from=1&",
+                "minutes/windows?to=59999&",
+                "minutes/windows?from=999999&",
+                "visits/sessions?",
+                "visits/sessions?to=1500&",
+                "visits/sessions?key=k05&",
+                "own-visits/sessions?",
+                "own-visits/sessions?key=k05&",
+                "history/versions?key=k02&",
+                "history/versions?key=k02&from=1500&to=2500&"
+            })
+    void descendingPagesAndTheCountAgreeWithAscendingPages(String query) {
+        List<String> expected = paged(query, 100, RoutedQueriesTest::timed);
+        Collections.reverse(expected);
+
+        assertThat(paged(query + "order=descending&", expected.size() > 3 ? 5 : 1, RoutedQueriesTest::timed))
+                .isEqualTo(expected);
+        assertThat(get(query + "limit=1&count=true").ok().get("count"))
+                .hasToString("{\"rows\":%d,\"complete\":true}".formatted(expected.size()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"duplicates/windows?", "duplicates/windows?key=k03&", "own-duplicates/windows?"})
+    void descendingPagesHaveEachDuplicateOnce(String query) {
+        assertThat(paged(query + "order=descending&", 2, RoutedQueriesTest::timed))
+                .isNotEmpty()
+                .containsExactlyInAnyOrderElementsOf(paged(query, 100, RoutedQueriesTest::timed));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "from, 1970-01-01 00:01:00, 1",
+        "from, 1970-01-01 00:01:00.001, 0",
+        "from, 1970-01-01 00:01 UTC, 1",
+        "from, 1970-01-01T00:00:30-00:01, 0",
+        "from, 1970-01-01, 2",
+        "to, 1970-01-01, 2",
+        "from, 1970-01-02, 0"
+    })
+    void timesAreReadAsPeopleWriteThem(String bound, String time, int windows) {
+        assertThat(get("minutes/windows?key=k07&%s=%s".formatted(bound, encode(time)))
+                        .ok()
+                        .get("entries"))
+                .hasSize(windows);
     }
 }

@@ -24,7 +24,11 @@ public record Hold(Cause cause, long count, long clockMs, long firstMs) {
         JOIN_GRACE,
         EVENT_TIME_TIMERS,
         WALL_CLOCK_TIMERS,
-        CALLS_IN_FLIGHT
+        CALLS_IN_FLIGHT,
+        /** A source's records wait for another input of their task, which may have earlier ones. */
+        OTHER_INPUT,
+        /** A stream's records wait for the table that they are joined with. */
+        TABLE
     }
 
     /** Is asked by the task's own thread, between records, and only while someone looks. It must change nothing. */

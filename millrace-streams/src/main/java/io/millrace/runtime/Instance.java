@@ -18,10 +18,12 @@ import io.millrace.runtime.worker.GlobalThread;
 import io.millrace.runtime.worker.WorkerThread;
 import io.millrace.spi.ConsoleService;
 import io.millrace.spi.Failure;
+import io.millrace.spi.Inspection;
 import io.millrace.spi.InstanceView;
 import io.millrace.spi.Replicas;
 import io.millrace.spi.Snapshot;
 import io.millrace.support.Closing;
+import io.millrace.task.Whereabouts;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -150,6 +152,21 @@ public final class Instance implements InstanceView {
     @Override
     public Snapshot status() {
         return statusReader.read();
+    }
+
+    @Override
+    public Inspection inspect() {
+        return statusReader.inspect();
+    }
+
+    @Override
+    public List<Thread> processingThreads() {
+        return workers.stream().map(worker -> worker.thread).toList();
+    }
+
+    @Override
+    public List<Whereabouts> whereabouts() {
+        return statusReader.whereabouts();
     }
 
     @Override

@@ -2,6 +2,8 @@ package io.millrace.spi;
 
 import io.millrace.group.Endpoints;
 import io.millrace.plan.Plan;
+import io.millrace.task.Whereabouts;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.MetricName;
@@ -15,7 +17,16 @@ public interface InstanceView {
 
     Plan plan();
 
+    /** Asks nothing of the processing threads. */
     Snapshot status();
+
+    /** Asks each running task, which then samples its keys for some seconds. One that is slow to answer is quoted from before. */
+    Inspection inspect();
+
+    List<Thread> processingThreads();
+
+    /** Of the processing threads that are in a node at this moment. Cheap enough to call many times a second. */
+    List<Whereabouts> whereabouts();
 
     Replicas copies();
 

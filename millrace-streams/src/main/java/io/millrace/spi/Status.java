@@ -1,7 +1,6 @@
 package io.millrace.spi;
 
 import java.util.List;
-import java.util.Set;
 import org.apache.kafka.streams.KafkaStreams;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * @param reachable false once no broker has answered for a few seconds
  * @param loadingGlobals whether tasks still wait for the global stores
  * @param failure what last made a thread fail, even if the thread was replaced
- * @param holders the running nodes that keep results until a window closes or a time has passed
  */
 public record Status(
         String applicationId,
@@ -24,9 +22,7 @@ public record Status(
         @Nullable Failure failure,
         List<ThreadStatus> threads,
         List<TaskStatus> tasks,
-        List<OperatorTime> watermarks,
-        Set<String> holders,
-        List<NodeHold> holds) {
+        List<OperatorTime> watermarks) {
 
     /**
      * A processing thread.

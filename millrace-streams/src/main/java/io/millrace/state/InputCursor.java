@@ -26,7 +26,9 @@ public final class InputCursor implements RecordContext, RecordMetadata {
     private byte @Nullable [] rawKey;
     private byte @Nullable [] rawValue;
     private long timestampMs;
-    private boolean shared = true;
+    /** Where the task is at work, and in the lowest bit whether it is alone with the headers. One write sets both. */
+    private int mark;
+
     /** Null stands for empty ones that nobody has asked for yet. */
     private @Nullable Headers headers;
 
@@ -67,7 +69,7 @@ public final class InputCursor implements RecordContext, RecordMetadata {
     }
 
     private boolean headersStayEmpty() {
-        return !shared && headers().toArray().length == 0;
+        return (mark & 1) != 0 && headers().toArray().length == 0;
     }
 
     @SuppressWarnings("ReferenceEquality") // Equal headers may still be changed separately.
@@ -78,11 +80,26 @@ public final class InputCursor implements RecordContext, RecordMetadata {
         }
     }
 
-    /** Says whether other nodes may yet change the current headers, and returns what was said before. */
-    public boolean share(boolean now) {
-        boolean before = shared;
-        shared = now;
+    /**
+     * What to {@link #enter}.
+     *
+     * @param place the task's own number for where it is, which is 0 while it does nothing
+     * @param sharesHeaders whether other nodes may yet change the current headers
+     */
+    public static int mark(int place, boolean sharesHeaders) {
+        return place << 1 | (sharesHeaders ? 0 : 1);
+    }
+
+    /** Returns the mark to go back to. */
+    public int enter(int next) {
+        int before = mark;
+        mark = next;
         return before;
+    }
+
+    /** Other threads read it without a lock, and may see an old value. */
+    public int place() {
+        return mark >> 1;
     }
 
     /** Says what is being passed on in place of the source record, and returns what was said before. Copies lack it. */

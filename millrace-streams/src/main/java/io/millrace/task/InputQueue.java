@@ -11,6 +11,7 @@ import io.millrace.time.Horizon;
 import io.millrace.time.TimedInput;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -179,6 +180,15 @@ final class InputQueue<K, V> implements TimedInput {
 
     int size() {
         return records.size();
+    }
+
+    Iterator<ConsumerRecord<byte[], byte[]>> queued() {
+        return records.iterator();
+    }
+
+    @Nullable
+    K readKey(byte[] key) {
+        return source.key(new ConsumerRecord<>(partition.topic(), partition.partition(), -1, key, null));
     }
 
     boolean hasHead() {

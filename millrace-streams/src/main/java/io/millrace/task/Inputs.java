@@ -1,6 +1,7 @@
 package io.millrace.task;
 
 import io.millrace.metrics.Tally;
+import io.millrace.node.Hold;
 import io.millrace.time.EventClock;
 import io.millrace.time.TableGate;
 import java.util.ArrayDeque;
@@ -30,6 +31,9 @@ final class Inputs {
     /** Null unless a stream here must wait for its table. */
     @Nullable
     TableGate<InputQueue<?, ?>> gate;
+
+    /** What ended the last batch although records were queued. */
+    Hold.@Nullable Cause waitsFor;
 
     private final long maxIdleMs;
     private final Tally enforced;
@@ -109,6 +113,7 @@ final class Inputs {
             unread.removeFirst();
         }
         if (byHeadTime.isEmpty() || (byHeadTime.size() < queues.size() && mustWait(nowMs))) {
+            waitsFor = byHeadTime.isEmpty() ? null : Hold.Cause.OTHER_INPUT;
             return null;
         }
         if (enforced.isOn() && byHeadTime.size() < queues.size()) {
@@ -117,6 +122,7 @@ final class Inputs {
         InputQueue<?, ?> next = byHeadTime.element();
         next = gate == null ? next : gate.next(next, next.headTurnMs(), nowMs);
         if (next == null) {
+            waitsFor = Hold.Cause.TABLE;
             return null;
         }
         byHeadTime.remove(next);

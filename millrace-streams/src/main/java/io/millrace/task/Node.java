@@ -19,7 +19,7 @@ final class Node<K, V> implements Receiver<K, V> {
     /** Other threads read it without a lock, and may see an old value. */
     long received;
 
-    private final boolean sharesHeaders;
+    private final int mark;
     private final InputCursor input;
     private final Failures failures;
     /** Only a node without children has them. */
@@ -27,9 +27,9 @@ final class Node<K, V> implements Receiver<K, V> {
 
     private @Nullable Operator<K, V> operator;
 
-    Node(PlannedNode planned, InputCursor input, Failures failures, TaskMetrics meters) {
+    Node(PlannedNode planned, int place, InputCursor input, Failures failures, TaskMetrics meters) {
         this.name = planned.spec().name();
-        this.sharesHeaders = !planned.readsAlone();
+        this.mark = InputCursor.mark(place, !planned.readsAlone());
         this.input = input;
         this.failures = failures;
         this.departures = planned.children().isEmpty() ? meters.departures(name) : null;
@@ -51,6 +51,12 @@ final class Node<K, V> implements Receiver<K, V> {
         operator = started;
     }
 
+    /** For any thread. */
+    String operatorClass() {
+        Operator<K, V> running = operator;
+        return running == null ? "" : running.getClass().getName();
+    }
+
     @Override
     public void accept(@Nullable K key, @Nullable V value, long timestampMs, Headers headers) {
         Operator<K, V> running = operator;
@@ -65,14 +71,14 @@ final class Node<K, V> implements Receiver<K, V> {
         long outerTimestampMs = input.timestamp();
         Headers outerHeaders = input.headers();
         input.carry(timestampMs, headers);
-        boolean outerShared = input.share(sharesHeaders);
+        int outerMark = input.enter(mark);
         try {
             running.accept(key, value, timestampMs, headers);
         } catch (Exception e) {
             failures.inProcessing(name, new Record<>(key, value, Math.max(0, timestampMs), headers), e);
         } finally {
             input.carry(outerTimestampMs, outerHeaders);
-            input.share(outerShared);
+            input.enter(outerMark);
         }
     }
 

@@ -236,7 +236,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public void report(Hold.Reporter reporter) {
-        task.holds.add(nodeName(), reporter);
+        task.inspector.add(nodeName(), reporter);
     }
 
     @Override

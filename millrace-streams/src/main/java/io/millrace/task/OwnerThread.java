@@ -16,6 +16,12 @@ final class OwnerThread {
         }
     }
 
+    /** For any thread, which may see an earlier owner. */
+    @Nullable
+    Thread last() {
+        return thread;
+    }
+
     /** The kind and the name say what was called, such as a store. */
     void require(String kind, String name) {
         if (!isCurrent()) {

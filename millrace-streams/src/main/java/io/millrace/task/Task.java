@@ -58,7 +58,7 @@ public final class Task implements AutoCloseable {
     /** Null unless it is traced. */
     final @Nullable TaskSpans spans;
 
-    public final Holds holds = new Holds();
+    public final Inspector inspector;
 
     final Chores chores = new Chores();
     final Agenda agenda = new Agenda(this);
@@ -106,6 +106,7 @@ public final class Task implements AutoCloseable {
         boolean global = stores.id.equals(TaskEnvironment.GLOBAL_TASK);
         this.inputs =
                 new Inputs(global ? StreamsConfig.MAX_TASK_IDLE_MS_DISABLED : config.maxTaskIdleMs, meters.enforced);
+        this.inspector = new Inspector(inputs);
         this.wiring = new Wiring(this);
         this.horizon = Horizon.of(flow.settings());
         horizon.wallClockReached(nowMs);
@@ -250,9 +251,11 @@ public final class Task implements AutoCloseable {
         horizon.wallClockReached(nowMs);
         boolean detailed = meters.isDetailed();
         unsealed |= inputs.hasUnread();
+        inspector.beforeBatch(nowMs);
         int processed = 0;
         boolean hasJobs = !agenda.isEmpty();
         agenda.beginTurn();
+        int outerMark = stores.input.enter(Wiring.READING);
         try {
             while (processed < maxRecords) {
                 InputQueue<?, ?> next = inputs.next(nowMs);
@@ -291,6 +294,8 @@ public final class Task implements AutoCloseable {
             }
         } catch (RuntimeException e) {
             throw reported(e);
+        } finally {
+            stores.input.enter(outerMark);
         }
         stores.input.dropBytes();
         meters.endBatch();
@@ -327,7 +332,7 @@ public final class Task implements AutoCloseable {
         meters.batchStartMs = nowMs;
         horizon.wallClockReached(nowMs);
         publishMetrics();
-        holds.answerIfAsked();
+        inspector.answerIfAsked(nowMs);
         stores.drops.summarizeIfDue(nowMs);
         stores.environment.partitioning().checkIfDue(nowMs);
         if (unsealed && chores.areDue(nowMs, inputs.hasRecords())) {
@@ -416,10 +421,13 @@ public final class Task implements AutoCloseable {
     void runBetweenRecords(String node, long timeMs, Runnable action) {
         unsealed = true;
         leaveRecord(timeMs);
+        int outerMark = stores.input.enter(wiring.markOf(node));
         try {
             action.run();
         } catch (Exception e) {
             failures.inProcessing(node, null, e);
+        } finally {
+            stores.input.enter(outerMark);
         }
     }
 
@@ -448,11 +456,14 @@ public final class Task implements AutoCloseable {
         unsealed = true;
         leaveRecord(timeMs);
         long startNanos = System.nanoTime();
+        int outerMark = stores.input.enter(wiring.markOf(node));
         try {
             punctuator.punctuate(timeMs);
             meters.punctuated(System.nanoTime() - startNanos);
         } catch (Exception e) {
             failures.inProcessing(node, null, e);
+        } finally {
+            stores.input.enter(outerMark);
         }
     }
 
@@ -533,6 +544,11 @@ public final class Task implements AutoCloseable {
     /** How many records each node has been given. For any thread. */
     public Map<String, Long> received() {
         return wiring.received();
+    }
+
+    /** Null while it does nothing. For any thread. */
+    public @Nullable Whereabouts whereabouts() {
+        return wiring.whereabouts();
     }
 
     /** Closes the processors. The stores stay open, and what the processors have now written to them can still be committed. */

@@ -4,24 +4,38 @@ import io.millrace.node.Operator;
 import io.millrace.node.OperatorFactory;
 import io.millrace.plan.NodeSpec;
 import io.millrace.plan.PlannedNode;
+import io.millrace.plan.Subtopology;
+import io.millrace.state.InputCursor;
 import io.millrace.support.Closing;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes of one task, connected as the plan says. The plan knows no types, so the unchecked casts gather here. */
 final class Wiring {
+    /** The mark of a task that is between the records of a batch. The places of its nodes follow. */
+    static final int READING = InputCursor.mark(1, true);
+
+    private static final int FIRST_PLACE = 2;
+
     private final Task task;
     private final List<PlannedNode> planned;
     private final List<Node<Object, Object>> nodes = new ArrayList<>();
+    private final Map<String, Integer> places = new HashMap<>();
 
     Wiring(Task task) {
         this.task = task;
         this.planned = task.stores.subtopology.nodes();
-        planned.forEach(node -> nodes.add(new Node<>(node, task.stores.input, task.failures, task.stores.meters)));
+        for (PlannedNode node : planned) {
+            int place = FIRST_PLACE + nodes.size();
+            places.put(node.spec().name(), place);
+            nodes.add(new Node<>(node, place, task.stores.input, task.failures, task.stores.meters));
+        }
     }
 
     @SuppressWarnings("unchecked")
@@ -72,6 +86,32 @@ final class Wiring {
 
     long receivedInAll() {
         return nodes.stream().mapToLong(node -> node.received).sum();
+    }
+
+    /** For what a node does between records. */
+    int markOf(String node) {
+        return InputCursor.mark(places.getOrDefault(node, 0), true);
+    }
+
+    @Nullable
+    Whereabouts whereabouts() {
+        InputCursor input = task.stores.input;
+        int place = input.place();
+        Thread thread = task.stores.owner.last();
+        if (place == 0 || thread == null) {
+            return null;
+        }
+        if (place >= FIRST_PLACE) {
+            Node<?, ?> node = nodes.get(place - FIRST_PLACE);
+            return new Whereabouts(thread, node.name, node.operatorClass(), node.received);
+        }
+        // The record that it reads follows the last one in its partition.
+        Subtopology part = task.stores.subtopology;
+        String source = Optional.ofNullable(input.topic())
+                .flatMap(part::sourceOf)
+                .orElseGet(() -> part.sources().get(0))
+                .name();
+        return new Whereabouts(thread, source, Task.class.getName(), input.offset());
     }
 
     Map<String, Long> received() {

@@ -52,10 +52,18 @@ record Client(String address) {
     }
 
     JsonNode get(String query) {
+        return read("/api/stores/" + STORE + "/" + query);
+    }
+
+    /** What an open page asks for. */
+    JsonNode status() {
+        return read("/api/status");
+    }
+
+    private JsonNode read(String path) {
         try {
-            var connection = (HttpURLConnection) URI.create(address + "/api/stores/" + STORE + "/" + query)
-                    .toURL()
-                    .openConnection(Proxy.NO_PROXY);
+            var connection =
+                    (HttpURLConnection) URI.create(address + path).toURL().openConnection(Proxy.NO_PROXY);
             boolean found = connection.getResponseCode() == HttpURLConnection.HTTP_OK;
             try (InputStream body = found ? connection.getInputStream() : connection.getErrorStream()) {
                 JsonNode answer = JSON.readTree(body.readAllBytes());

@@ -54,6 +54,9 @@ public final class QueriesBench implements Callable<Integer> {
             description = "Runs with queries, and as many without (default: ${DEFAULT-VALUE}).")
     int runs = 3;
 
+    @Option(names = "--page", description = "Measures only what an open page costs the processing, sampling included.")
+    boolean page;
+
     @Mixin
     HelpOption help = new HelpOption();
 
@@ -78,9 +81,11 @@ public final class QueriesBench implements Callable<Integer> {
                         new Queried(broker.bootstrapServers(), state.path().resolve("first"))) {
             load(broker, "small", KEYS * 3 / 2);
             load(broker, "backlog", records);
-            try (Queried second =
-                    new Queried(broker.bootstrapServers(), state.path().resolve("second"))) {
-                measureQueries(first, second);
+            if (!page) {
+                try (Queried second =
+                        new Queried(broker.bootstrapServers(), state.path().resolve("second"))) {
+                    measureQueries(first, second);
+                }
             }
             measureProcessing(first);
         }
@@ -172,7 +177,8 @@ public final class QueriesBench implements Callable<Integer> {
             with.add(processBacklog(jvm, "queried-" + run, true));
         }
         System.out.printf(
-                "%nBy the medians, the queries change the rate of processing by %+.1f%%, and the instance's processor time by %+.1f%%.%n",
+                "%nBy the medians, %s the rate of processing by %+.1f%%, and the instance's processor time by %+.1f%%.%n",
+                page ? "the page changes" : "the queries change",
                 100 * (median(without, Queried.Work::nanos) / median(with, Queried.Work::nanos) - 1),
                 100 * (median(with, Queried.Work::cpuNanos) / median(without, Queried.Work::cpuNanos) - 1));
     }
@@ -182,7 +188,9 @@ public final class QueriesBench implements Callable<Integer> {
         // Answered once all tasks run.
         client.get("range?timeoutMs=60000");
         IntConsumer query = number -> require(client.count(number % KEYS) <= finalCount(number % KEYS, records));
-        Load load = new Load(queried ? CONNECTIONS : 0, QUERIES_PER_SECOND, query);
+        Load load = page
+                ? new Load(queried ? 1 : 0, 1, number -> client.status())
+                : new Load(queried ? CONNECTIONS : 0, QUERIES_PER_SECOND, query);
         Queried.Work work = jvm.process(records);
         System.out.printf(
                 "  %-10s %,10.0f records/s %6.2f s of processor time",

@@ -6,7 +6,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -31,22 +30,11 @@ final class Exchanges implements Executor, AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // It ends with its executor.
     Exchanges(String name, int threads) {
         pool = new ThreadPoolExecutor(
-                threads, threads, 30, TimeUnit.SECONDS, new ArrayBlockingQueue<>(MAX_QUEUED), daemons(name));
+                threads, threads, 30, TimeUnit.SECONDS, new ArrayBlockingQueue<>(MAX_QUEUED), Daemons.named(name));
         pool.allowCoreThreadTimeOut(true);
-        watchdog = Executors.newSingleThreadScheduledExecutor(daemons(name + "-Watchdog"));
+        watchdog = Executors.newSingleThreadScheduledExecutor(Daemons.named(name + "-Watchdog"));
         watchdog.scheduleWithFixedDelay(
                 this::dropSlowClients, CROWDED_PATIENCE_MS, CROWDED_PATIENCE_MS, TimeUnit.MILLISECONDS);
-    }
-
-    /** Their class loader is that of the application, where its serdes expect it. */
-    static ThreadFactory daemons(String name) {
-        ClassLoader loader = Thread.currentThread().getContextClassLoader();
-        return body -> {
-            Thread thread = new Thread(body, name);
-            thread.setDaemon(true);
-            thread.setContextClassLoader(loader);
-            return thread;
-        };
     }
 
     @Override

@@ -1,10 +1,13 @@
 package io.millrace.console.http;
 
+import io.millrace.config.ConsoleSettings;
+import io.millrace.support.Causes;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -16,6 +19,7 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the other consoles of the group. It calls no other address: it uses no proxy and follows no redirect. */
@@ -24,6 +28,15 @@ public final class Peers implements AutoCloseable {
     private static final int MAX_CALLS = 256;
 
     private static final long MAX_REPLY_BYTES = 128L << 20;
+
+    /** The other instance is there, but its settings do not fit those of this one. The message says what to change. */
+    public static final class Mismatch extends IOException {
+        private static final long serialVersionUID = 1;
+
+        Mismatch(String message) {
+            super(message);
+        }
+    }
 
     private final Member self;
     private final Security security;
@@ -39,7 +52,7 @@ public final class Peers implements AutoCloseable {
         this.security = security;
         this.group = group;
         this.callers = new ThreadPoolExecutor(
-                0, MAX_CALLS, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), Exchanges.daemons(name + "-Forwarder"));
+                0, MAX_CALLS, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), Daemons.named(name + "-Forwarder"));
     }
 
     public Member self() {
@@ -60,6 +73,13 @@ public final class Peers implements AutoCloseable {
             Future<?> call = callers.submit(() -> {
                 try {
                     body.complete(call(member, pathAndQuery));
+                } catch (SSLHandshakeException e) {
+                    body.completeExceptionally(
+                            Causes.of(e).stream().anyMatch(CertificateException.class::isInstance)
+                                    ? new Mismatch(
+                                            "Its certificate is not trusted here, or does not name its advertised host. Check %s."
+                                                    .formatted(ConsoleSettings.TRUSTSTORE))
+                                    : e);
                 } catch (IOException | InterruptedException | RuntimeException e) {
                     body.completeExceptionally(e);
                 }
@@ -79,7 +99,7 @@ public final class Peers implements AutoCloseable {
             throw new IOException("It is not a member of the group.");
         }
         if (!member.address().getScheme().equals(self.address().getScheme())) {
-            throw new IOException("Only one of the two instances uses TLS. Turn it on for all.");
+            throw new Mismatch("Only one of the two instances uses TLS. Turn it on for all.");
         }
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(member.address() + pathAndQuery))
                 .header(Member.HEADER, member.id());
@@ -90,6 +110,10 @@ public final class Peers implements AutoCloseable {
             }
             return HttpResponse.BodySubscribers.ofByteArray();
         });
+        if (response.statusCode() == 401) {
+            throw new Mismatch("It refused the token of this instance. Give all instances the same %s."
+                    .formatted(ConsoleSettings.TOKEN));
+        }
         if (response.statusCode() != 200) {
             throw new IOException("It answered %d%s"
                     .formatted(

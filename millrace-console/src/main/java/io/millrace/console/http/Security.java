@@ -140,6 +140,7 @@ public final class Security {
             throw new Refusal(
                     401,
                     "bad-token",
+                    "The token is missing or wrong.",
                     "Send the value of %s in the header 'Authorization: Bearer <token>'."
                             .formatted(ConsoleSettings.TOKEN));
         }

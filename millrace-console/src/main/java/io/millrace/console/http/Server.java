@@ -145,7 +145,7 @@ public final class Server implements AutoCloseable {
         // The server's own thread is a daemon only if the one that starts it is.
         CompletableFuture.runAsync(
                         http::start,
-                        start -> Exchanges.daemons(name).newThread(start).start())
+                        start -> Daemons.named(name).newThread(start).start())
                 .join();
         LOG.info("{} listens at {}.", name, self.address());
         if (!security.bound.isLoopbackAddress() && security.tls == null) {
@@ -219,8 +219,8 @@ public final class Server implements AutoCloseable {
             throw new Refusal(
                     429,
                     "too-many-requests",
-                    "%d requests are being served already. Retry, or raise %s."
-                            .formatted(maxRequests, ConsoleSettings.MAX_REQUESTS));
+                    "%d requests are being served already.".formatted(maxRequests),
+                    "Retry, or raise %s.".formatted(ConsoleSettings.MAX_REQUESTS));
         }
         try {
             send(exchange, respond(route, request));

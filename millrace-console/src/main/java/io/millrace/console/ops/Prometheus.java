@@ -3,6 +3,7 @@ package io.millrace.console.ops;
 import io.millrace.console.http.Response;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -14,6 +15,10 @@ import org.apache.kafka.streams.KafkaStreams.State;
 /** Writes metrics in the text format of Prometheus. */
 public final class Prometheus {
     private static final Pattern ILLEGAL = Pattern.compile("[^a-zA-Z0-9_]");
+
+    /** Kafka Streams names these like counters, but they also fall. */
+    private static final Set<String> GAUGES =
+            Set.of("kafka_stream_task_cache_size_bytes_total", "kafka_stream_task_restore_remaining_records_total");
 
     private Prometheus() {}
 
@@ -32,7 +37,9 @@ public final class Prometheus {
         }
         StringBuilder text = new StringBuilder();
         families.forEach((family, series) -> {
-            text.append("# TYPE ").append(family).append(family.endsWith("_total") ? " counter\n" : " gauge\n");
+            text.append("# TYPE ")
+                    .append(family)
+                    .append(family.endsWith("_total") && !GAUGES.contains(family) ? " counter\n" : " gauge\n");
             series.forEach((labels, value) -> text.append(family)
                     .append(labels)
                     .append(' ')

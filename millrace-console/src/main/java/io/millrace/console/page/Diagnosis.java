@@ -5,9 +5,13 @@ import io.millrace.console.page.Finding.Level;
 import io.millrace.spi.TaskStatus;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Answers "why is there no output?", with the weightiest reason first. There is always an answer. */
 final class Diagnosis {
@@ -16,13 +20,17 @@ final class Diagnosis {
     /** Over a shorter time, reading nothing may only be the wait for a fetch. */
     static final long SETTLED_MS = 5_000;
 
+    static final Finding MEASURING = new Finding(
+            Kind.MEASURING, Level.NOTE, "Measuring", "Nothing is known to be wrong. Rates need a few seconds.");
+
     private Diagnosis() {}
 
     static List<Finding> of(Group group) {
         List<Finding> findings = new ArrayList<>(InstanceFindings.of(group));
         boolean explained = !findings.isEmpty();
         findings.addAll(NodeFindings.of(group));
-        Optional<Finding> lagging = lagging(group).filter(finding -> !explained);
+        boolean inputWaits = findings.stream().anyMatch(finding -> finding.kind() == Kind.INPUT_WAITS);
+        Optional<Finding> lagging = lagging(group).filter(finding -> !explained && !inputWaits);
         lagging.ifPresent(findings::add);
         if (group.output().recent() > 0) {
             findings.add(flowing(group));
@@ -46,24 +54,39 @@ final class Diagnosis {
         TaskStatus worst = group.runningTasks()
                 .max(Comparator.comparingLong(task -> Objects.requireNonNullElse(task.lag(), 0L)))
                 .orElseThrow();
-        double growth = group.reports().mapToDouble(Report::lagPerSecond).sum();
-        String outlook;
-        if (read == 0) {
-            outlook =
-                    "Nothing was read in the last %s. A task may be waiting for another of its inputs (max.task.idle.ms), or for an open transaction."
-                            .formatted(Words.duration(windowMs));
-        } else if (growth < 0) {
-            outlook = "At this pace it catches up in about %s."
-                    .formatted(Words.duration(Math.round(lag * 1000 / -growth)));
-        } else {
-            outlook = "It is not catching up: add threads or instances, or speed up the processing.";
-        }
+        String outlook = read == 0
+                ? "Nothing was read in the last %s.".formatted(Words.duration(windowMs))
+                : outlook(group, lag);
         return Optional.of(new Finding(
                 Kind.LAGGING,
                 Level.WARNING,
                 "Lagging: %s behind".formatted(Words.count(lag, "record")),
                 "Task %s (%s) is furthest behind. %s"
-                        .formatted(worst.id(), Words.names(worst.inputs().stream()), outlook)));
+                        .formatted(worst.id(), Words.names(worst.inputs().stream()), outlook)
+                        .strip()));
+    }
+
+    private static String outlook(Group group, long lag) {
+        Map<String, Double> growths = new HashMap<>();
+        group.reports().forEach(report -> growths.putAll(report.lagGrowth()));
+        if (growths.isEmpty()) {
+            return "";
+        }
+        double growth =
+                growths.values().stream().mapToDouble(Double::doubleValue).sum();
+        if (growth < 0) {
+            return "At this pace it catches up in about %s."
+                    .formatted(Words.duration(Math.round(lag * 1000 / -growth)));
+        }
+        Set<Integer> first =
+                group.ends(GraphNode.Kind.SOURCE).map(GraphNode::subtopology).collect(Collectors.toSet());
+        double inputGrowth = group.runningTasks()
+                .filter(task -> first.contains(task.subtopology()))
+                .mapToDouble(task -> growths.getOrDefault(task.id(), 0.0))
+                .sum();
+        return inputGrowth < 0
+                ? "It is catching up with its input, whose records now wait in repartition topics."
+                : "It is not catching up.";
     }
 
     private static Finding flowing(Group group) {
@@ -92,12 +115,7 @@ final class Diagnosis {
                     "%s read in the last %s. This topology has no output topic."
                             .formatted(Words.count(input.recent(), "record"), Words.duration(group.windowMs()))));
         }
-        return Optional.of(new Finding(
-                        Kind.MEASURING,
-                        Level.NOTE,
-                        "Measuring",
-                        "Nothing is known to be wrong. Rates need a few seconds."))
-                .filter(measuring -> unexplained);
+        return Optional.of(MEASURING).filter(measuring -> unexplained);
     }
 
     private static Finding noInput(Group group) {

@@ -3,7 +3,7 @@ package io.millrace.console.page;
 import java.util.List;
 
 /**
- * One thing that explains an application's output, or the lack of it.
+ * One thing that explains an application's output, the lack of it, or its speed.
  *
  * @param nodes where in the topology it happens
  */
@@ -20,14 +20,21 @@ record Finding(Kind kind, Level level, String headline, String detail, List<Stri
         INSTANCE_SILENT,
         FAILED_RECORDS,
         LATE_RECORDS,
+        SLOW_CALLS,
         WATERMARK_HELD,
+        INPUT_WAITS,
         LAGGING,
         FLOWING,
         SKIPPED_RECORDS,
-        SUPPRESSED,
+        HELD,
         CACHED,
         PASSES_NOTHING,
         NO_INPUT,
+        HOT_KEY,
+        SKEW,
+        SLOW_NODE,
+        SLOW_KAFKA,
+        EVEN,
         MEASURING
     }
 

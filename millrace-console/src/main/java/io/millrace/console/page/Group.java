@@ -1,14 +1,19 @@
 package io.millrace.console.page;
 
+import io.millrace.node.Hold;
+import io.millrace.operator.timer.KeyedTimers;
 import io.millrace.spi.Counter;
+import io.millrace.spi.NodeHold;
 import io.millrace.spi.OperatorTime;
 import io.millrace.spi.Status;
 import io.millrace.spi.TaskStatus;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +22,17 @@ import org.jspecify.annotations.Nullable;
 final class Group {
     /**
      * @param address where its console listens
-     * @param report null if it did not answer
+     * @param report null if it gave none
+     * @param refusal why, if it could be reached
      */
-    record Member(String address, @Nullable Report report) {}
+    record Member(
+            String address,
+            @Nullable Report report,
+            @Nullable String refusal) {
+        static Member of(String address, Report report) {
+            return new Member(address, report, null);
+        }
+    }
 
     final List<GraphNode> topology;
     final List<Member> members;
@@ -28,6 +41,7 @@ final class Group {
 
     private final Map<String, Amount> arrivals = new HashMap<>();
     private final Map<String, Amount> writes = new HashMap<>();
+    private final Map<String, Amount> readsByTask = new HashMap<>();
 
     Group(List<GraphNode> topology, List<Member> members) {
         this.topology = topology;
@@ -42,6 +56,9 @@ final class Group {
                         .thenComparing(Drop::node)
                         .thenComparing(Drop::reason))
                 .toList();
+        reports()
+                .flatMap(report -> report.reads().stream())
+                .forEach(read -> readsByTask.merge(read.task(), read.records(), Amount::plus));
         flows.forEach(flow -> (flow.kind() == Counter.Kind.WRITTEN ? writes : arrivals)
                 .merge(flow.node(), flow.records(), Amount::plus));
     }
@@ -73,6 +90,43 @@ final class Group {
         return byNode.values().stream()
                 .sorted(Comparator.comparing(OperatorTime::node))
                 .toList();
+    }
+
+    /** For each node and cause, that of the task whose first is earliest, with the count of all tasks. */
+    List<NodeHold> holds() {
+        Map<String, NodeHold> merged = new TreeMap<>();
+        reports()
+                .flatMap(report -> report.inspection().holds().stream())
+                .forEach(held -> merged.merge(held.node() + " " + held.hold().cause(), held, Group::merge));
+        return List.copyOf(merged.values());
+    }
+
+    private static NodeHold merge(NodeHold one, NodeHold other) {
+        NodeHold earlier = one.hold().firstMs() <= other.hold().firstMs() ? one : other;
+        Hold first = earlier.hold();
+        boolean counted = one.hold().count() != Hold.UNCOUNTED && other.hold().count() != Hold.UNCOUNTED;
+        long count = counted ? one.hold().count() + other.hold().count() : Hold.UNCOUNTED;
+        return new NodeHold(
+                earlier.task(), earlier.node(), new Hold(first.cause(), count, first.clockMs(), first.firstMs()));
+    }
+
+    /** Whether the holder's report speaks for a node: itself, the processor whose timers it keeps, or the other side of a join. */
+    static boolean holdTogether(GraphNode node, GraphNode holder) {
+        return node.equals(holder)
+                || holder.name().equals(node.name() + KeyedTimers.TIMERS)
+                || (node.children().equals(holder.children()) && !Collections.disjoint(node.stores(), holder.stores()));
+    }
+
+    /** Whether what it holds is not known as of now. */
+    boolean isUnanswered(GraphNode node) {
+        return topology.stream()
+                .filter(holder -> holdTogether(node, holder))
+                .anyMatch(holder -> reports()
+                        .anyMatch(report -> report.inspection().unanswered().contains(holder.name())));
+    }
+
+    Amount readBy(String task) {
+        return readsByTask.getOrDefault(task, Amount.NONE);
     }
 
     /** How far an input keeps the watermark behind the operator's newest record. */

@@ -11,12 +11,17 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.apache.kafka.streams.KafkaStreams.State;
+import org.jspecify.annotations.Nullable;
 
 /** What keeps whole instances from processing. */
 final class InstanceFindings {
     private static final long RECENT_FAILURE_MS = 60_000;
     private static final long STUCK_MS = 10_000;
+
+    /** One record in one node is stuck sooner than a thread that has only not polled. */
+    private static final long STUCK_CALL_MS = 5_000;
 
     private final Group group;
     private final List<Finding> findings = new ArrayList<>();
@@ -55,8 +60,9 @@ final class InstanceFindings {
                 Level.WARNING,
                 "Paused",
                 "pause() has been called on %s. Processing goes on after resume().");
-        connected().stream()
-                .flatMap(status -> stuck(status).stream())
+        group.reports()
+                .filter(report -> isConnected(report.status()))
+                .flatMap(report -> stuck(report).stream())
                 .findFirst()
                 .ifPresent(findings::add);
         add(
@@ -76,6 +82,7 @@ final class InstanceFindings {
                 "Rebalancing",
                 "The group is sharing out its tasks, and %s has yet to hear the result. If this lasts, an instance that died is awaited for session.timeout.ms.");
         silentMembers().ifPresent(findings::add);
+        refusingMembers();
         return findings;
     }
 
@@ -86,10 +93,6 @@ final class InstanceFindings {
     /** Without a broker, threads stall and tasks wait as a matter of course. */
     private static boolean isConnected(Status status) {
         return isLive(status) && status.reachable();
-    }
-
-    private List<Status> connected() {
-        return group.statuses().filter(InstanceFindings::isConnected).toList();
     }
 
     private void add(Predicate<Status> test, Kind kind, Level level, String headline, String detail) {
@@ -116,7 +119,8 @@ final class InstanceFindings {
             String detail = failure == null
                     ? "Another instance failed, and its handler chose SHUTDOWN_APPLICATION. Its log has the cause."
                     : describe(failure);
-            return Optional.of(new Finding(Kind.ERROR, Level.FAULT, "An error has stopped " + where, detail));
+            return Optional.of(new Finding(
+                    Kind.ERROR, Level.FAULT, "An error has stopped " + where, detail, failedNodes(failure)));
         }
         if (failure == null || status.atMs() - failure.atMs() > RECENT_FAILURE_MS) {
             return Optional.empty();
@@ -125,7 +129,21 @@ final class InstanceFindings {
                 Kind.ERROR,
                 Level.FAULT,
                 "A thread of %s failed %s ago".formatted(where, Words.duration(status.atMs() - failure.atMs())),
-                describe(failure)));
+                describe(failure),
+                failedNodes(failure)));
+    }
+
+    /** Millrace's messages name a node after a word for its kind. The longest name is taken, as one may begin another. */
+    private List<String> failedNodes(@Nullable Failure failure) {
+        return group.topology.stream()
+                .map(GraphNode::name)
+                .filter(name -> failure != null
+                        && Pattern.compile("(?i:processor|source|sink|node)[= ]'?" + Pattern.quote(name) + "($|[ ,.'])")
+                                .matcher(failure.message())
+                                .find())
+                .max(Comparator.comparingInt(String::length))
+                .stream()
+                .toList();
     }
 
     private static String describe(Failure failure) {
@@ -137,16 +155,45 @@ final class InstanceFindings {
                 .strip();
     }
 
-    private Optional<Finding> stuck(Status status) {
-        return status.threads().stream()
-                .filter(thread -> thread.silentMs() >= STUCK_MS)
-                .max(Comparator.comparingLong(Status.ThreadStatus::silentMs))
-                .map(thread -> new Finding(
+    private Optional<Finding> stuck(Report report) {
+        for (Status.ThreadStatus thread : report.status().threads()) {
+            Profile.Call call = report.profile().calls().stream()
+                    .filter(each -> each.thread().endsWith("-" + thread.name()))
+                    .findFirst()
+                    .orElse(null);
+            String who = "%s of %s".formatted(thread.name(), who(List.of(report.status())));
+            if (call != null && (call.ms() >= STUCK_CALL_MS || thread.silentMs() >= STUCK_MS)) {
+                return Optional.of(new Finding(
                         Kind.THREAD_STUCK,
                         Level.FAULT,
-                        "A thread has been stuck for " + Words.duration(thread.silentMs()),
-                        "%s of %s is still in one call, of a processor or of a Kafka client. A thread dump shows which."
-                                .formatted(thread.name(), who(List.of(status)))));
+                        "A thread has been stuck in %s for %s"
+                                .formatted(call.node(), Words.duration(Math.max(call.ms(), thread.silentMs()))),
+                        "%s has not returned from %s. Its other tasks wait too."
+                                .formatted(who, call.where().isEmpty() ? "that node" : "your code at " + call.where()),
+                        List.of(call.node())));
+            }
+            if (thread.silentMs() >= STUCK_MS) {
+                return Optional.of(
+                        new Finding(
+                                Kind.THREAD_STUCK,
+                                Level.FAULT,
+                                "A thread has been stuck for " + Words.duration(thread.silentMs()),
+                                who
+                                        + " is in no node. It may wait for a Kafka client, a listener or a disk. A thread dump shows which."));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private void refusingMembers() {
+        group.members.stream()
+                .filter(member -> member.refusal() != null)
+                .findFirst()
+                .ifPresent(member -> findings.add(new Finding(
+                        Kind.INSTANCE_SILENT,
+                        Level.WARNING,
+                        "No figures from " + member.address(),
+                        member.refusal() + " The figures here leave its tasks out.")));
     }
 
     private Optional<Finding> restoring() {
@@ -184,8 +231,9 @@ final class InstanceFindings {
     }
 
     private Optional<Finding> silentMembers() {
-        String silent = Words.names(
-                group.members.stream().filter(member -> member.report() == null).map(Group.Member::address));
+        String silent = Words.names(group.members.stream()
+                .filter(member -> member.report() == null && member.refusal() == null)
+                .map(Group.Member::address));
         return silent.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new Finding(

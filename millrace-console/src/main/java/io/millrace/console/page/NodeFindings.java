@@ -2,10 +2,8 @@ package io.millrace.console.page;
 
 import io.millrace.console.page.Finding.Kind;
 import io.millrace.console.page.Finding.Level;
-import io.millrace.spi.OperatorTime;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
@@ -13,24 +11,18 @@ import java.util.stream.Collectors;
 
 /** Finds the nodes at which records are lost or come to rest, and says why. */
 final class NodeFindings {
-    /** A watermark always trails by a commit or two. */
-    private static final long HELD_MS = 5_000;
-
     /** The time in which a node was given records and passed none on. */
     private record Silence(GraphNode node, ToLongFunction<Amount> count, String period) {}
 
     private final Group group;
     private final String lately;
-    private final Set<String> holders;
-    private final Map<String, OperatorTime> watermarks;
+    private final List<Finding> held;
     private final Set<Integer> caching;
 
     private NodeFindings(Group group) {
         this.group = group;
         this.lately = "in the last " + Words.duration(group.windowMs());
-        this.holders =
-                group.statuses().flatMap(status -> status.holders().stream()).collect(Collectors.toSet());
-        this.watermarks = group.watermarks().stream().collect(Collectors.toMap(OperatorTime::node, mark -> mark));
+        this.held = HoldFindings.of(group);
         this.caching = group.runningTasks()
                 .filter(task -> task.cachedBytes() > 0)
                 .map(task -> task.subtopology())
@@ -42,7 +34,7 @@ final class NodeFindings {
     }
 
     private List<Finding> find() {
-        List<Finding> findings = new ArrayList<>();
+        List<Finding> findings = new ArrayList<>(held);
         List<Drop> told = new ArrayList<>();
         for (GraphNode node : group.topology) {
             silenceOf(node).ifPresent(silence -> {
@@ -58,6 +50,13 @@ final class NodeFindings {
                 .filter(drop ->
                         drop.kind() != Drop.Kind.SKIPPED && drop.records().recent() > 0 && !told.contains(drop))
                 .forEach(drop -> findings.add(dropped(drop, Amount::recent, lately)));
+        if (!caching.isEmpty()
+                && group.input().recent() == 0
+                && group.output().recent() == 0
+                && group.windowMs() > 0
+                && findings.stream().noneMatch(finding -> finding.kind() == Kind.CACHED)) {
+            findings.add(cached("Caches hold updates.", List.of()));
+        }
         return findings;
     }
 
@@ -114,43 +113,15 @@ final class NodeFindings {
 
     private Optional<Finding> explain(Silence silence) {
         GraphNode node = silence.node();
-        if (node.kind() != GraphNode.Kind.PROCESSOR) {
+        if (node.kind() != GraphNode.Kind.PROCESSOR || isAccountedFor(silence)) {
             return Optional.empty();
         }
         String given = "has been given %s %s, and has passed nothing on."
                 .formatted(Words.count(silence.count().applyAsLong(group.into(node)), "record"), silence.period());
         String what = node.name() + " " + given;
         List<String> nodes = List.of(node.name());
-        OperatorTime mark = watermarks.get(node.name());
-        boolean holds = holders.contains(node.name());
-        if (!holds && !node.stores().isEmpty() && caching.contains(node.subtopology())) {
-            return Optional.of(new Finding(
-                    Kind.CACHED,
-                    Level.NOTE,
-                    "Results wait in a cache",
-                    what
-                            + " Its task's caches emit at the next commit. Lower commit.interval.ms, or set statestore.cache.max.bytes to 0 to get every update.",
-                    nodes));
-        }
-        if (mark != null && Group.heldMs(mark) >= HELD_MS) {
-            String where = mark.timeMs() < 0
-                    ? "Its watermark has not started"
-                    : "Its watermark is %s behind its newest record".formatted(Words.duration(Group.heldMs(mark)));
-            return Optional.of(new Finding(
-                    Kind.WATERMARK_HELD,
-                    Level.WARNING,
-                    "Windows wait for a watermark held by " + mark.heldBy(),
-                    "%s %s, and moves once that partition has caught up.".formatted(what, where),
-                    nodes));
-        }
-        if (holds) {
-            String time = mark == null || mark.timeMs() < 0 ? "" : ", and is at " + Words.time(mark.timeMs());
-            return Optional.of(new Finding(
-                    Kind.SUPPRESSED,
-                    Level.NOTE,
-                    "Results are held until their window or time limit ends",
-                    "%s Its event time moves with the timestamps of new records%s.".formatted(what, time),
-                    nodes));
+        if (!node.stores().isEmpty() && caching.contains(node.subtopology())) {
+            return Optional.of(cached(what + " Its task's caches hold updates.", nodes));
         }
         return Optional.of(new Finding(
                 Kind.PASSES_NOTHING,
@@ -161,5 +132,27 @@ final class NodeFindings {
                                 ? " If it is a filter, check its condition."
                                 : " If it is a join, check that both sides have the same keys, and timestamps that fit."),
                 nodes));
+    }
+
+    /** Whether it holds records or has yet to say, or a thread is still at work on all that it was given. */
+    private boolean isAccountedFor(Silence silence) {
+        String node = silence.node().name();
+        long calls = group.reports()
+                .flatMap(report -> report.profile().calls().stream())
+                .filter(call -> call.node().equals(node))
+                .count();
+        return held.stream().anyMatch(finding -> finding.nodes().contains(node))
+                || group.isUnanswered(silence.node())
+                || silence.count().applyAsLong(group.into(silence.node())) <= calls;
+    }
+
+    private static Finding cached(String what, List<String> nodes) {
+        return new Finding(
+                Kind.CACHED,
+                Level.NOTE,
+                "Results wait in a cache",
+                what
+                        + " They are emitted at the next commit. Lower commit.interval.ms, or set statestore.cache.max.bytes to 0 to get every update.",
+                nodes);
     }
 }

@@ -6,6 +6,7 @@ import io.millrace.spi.Status;
 import io.millrace.spi.TaskStatus;
 import io.millrace.spi.TaskStatus.Role;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -68,21 +69,27 @@ final class Sampler {
         Sample near = samples.stream()
                 .filter(sample -> nowMs - sample.atMs() >= RATE_MS)
                 .reduce(first, (older, newer) -> newer);
+        Function<Counter, Amount> amount = counter ->
+                new Amount(counter.records(), first.growthTo(counter), near.perSecond(near.growthTo(counter), nowMs));
         List<Flow> flows = Flow.summed(snapshot.counters().stream()
-                .map(counter -> new Flow(
-                        counter.kind(),
-                        counter.node(),
-                        counter.detail(),
-                        new Amount(
-                                counter.records(),
-                                first.growthTo(counter),
-                                near.perSecond(near.growthTo(counter), nowMs)))));
+                .map(counter -> new Flow(counter.kind(), counter.node(), counter.detail(), amount.apply(counter))));
+        List<Report.Read> reads = snapshot.counters().stream()
+                .filter(counter -> counter.kind() == Counter.Kind.READ)
+                .map(counter -> new Report.Read(counter.task(), counter.detail(), amount.apply(counter)))
+                .toList();
         List<Report.Restore> restores = status.tasks().stream()
                 .filter(task -> task.role() == Role.RESTORING)
                 .map(task -> restore(task, nowMs))
                 .toList();
         return new Report(
-                status, nowMs - first.atMs(), flows, restores, first.perSecond(lagGrowth(first, status), nowMs));
+                status,
+                nowMs - first.atMs(),
+                flows,
+                restores,
+                reads,
+                lagGrowth(status),
+                Report.UNINSPECTED,
+                Profile.NONE);
     }
 
     private Report.Restore restore(TaskStatus task, long nowMs) {
@@ -97,12 +104,20 @@ final class Sampler {
         return new Report.Restore(task.id(), task.restored(), remaining, null);
     }
 
-    private static long lagGrowth(Sample earlier, Status status) {
-        long growth = 0;
-        for (TaskStatus task : status.tasks()) {
-            TaskStatus before = earlier.tasks().get(task.id());
-            if (before != null && before.role() == Role.RUNNING && task.role() == Role.RUNNING) {
-                growth += task.lag() == null || before.lag() == null ? 0 : task.lag() - before.lag();
+    /** Goes by the oldest sample that knew the task's lag. */
+    private Map<String, Double> lagGrowth(Status status) {
+        Map<String, Double> growth = new HashMap<>();
+        for (Sample sample : samples) {
+            for (TaskStatus task : status.tasks()) {
+                TaskStatus before = sample.tasks().get(task.id());
+                if (before != null
+                        && before.role() == Role.RUNNING
+                        && task.role() == Role.RUNNING
+                        && before.lag() != null
+                        && task.lag() != null
+                        && status.atMs() - sample.atMs() >= RATE_MS) {
+                    growth.putIfAbsent(task.id(), sample.perSecond(task.lag() - before.lag(), status.atMs()));
+                }
             }
         }
         return growth;

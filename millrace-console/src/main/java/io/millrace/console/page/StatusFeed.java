@@ -9,11 +9,19 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Gathers the reports of this instance and of the group's others. It does nothing while nobody asks. */
+/** Gathers the reports of this instance and of the group's others.  While nobody asks, it only keeps the history. */
 final class StatusFeed {
     static final String REPORT_PATH = "/api/status/local";
 
+    static final String HISTORY_PATH = "/api/history/local";
+
+    private static final Logger LOG = LoggerFactory.getLogger(StatusFeed.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(2);
 
     private final InstanceView instance;
@@ -21,15 +29,50 @@ final class StatusFeed {
     private final List<GraphNode> topology;
     private final Sampler sampler = new Sampler();
 
-    StatusFeed(InstanceView instance, Peers peers) {
+    private final Profiler profiler;
+    private final History history;
+    private final Suspects suspects = new Suspects();
+
+    @SuppressWarnings("FutureReturnValueIgnored") // It ends with its executor.
+    StatusFeed(InstanceView instance, Peers peers, ScheduledExecutorService executor) {
         this.instance = instance;
         this.peers = peers;
         this.topology = GraphNode.allOf(instance.plan());
+        this.profiler = new Profiler(instance, executor);
+        this.history = new History(topology);
+        executor.scheduleAtFixedRate(this::remember, 0, History.STEP_MS, TimeUnit.MILLISECONDS);
     }
 
-    /** The lock hands the sampler its snapshots in order. */
+    private void remember() {
+        try {
+            history.add(instance.status(), nowMs());
+        } catch (RuntimeException e) {
+            LOG.debug("The history of {} misses a point.", instance.clientId(), e);
+        }
+    }
+
+    private static long nowMs() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+
+    History.Points ownHistory() {
+        return history.at(nowMs());
+    }
+
+    History.Points history() {
+        List<CompletableFuture<History.Points>> others = peers.others().stream()
+                .map(member -> peers.get(member, HISTORY_PATH, TIMEOUT)
+                        .thenApply(body -> Json.read(body, History.Points.class))
+                        .exceptionally(failure -> new History.Points(List.of())))
+                .toList();
+        return History.summed(
+                Stream.concat(Stream.of(ownHistory()), others.stream().map(CompletableFuture::join))
+                        .toList());
+    }
+
+    /** The lock hands the sampler its snapshots in order. Nodes are asked after the counting, so that what they hold explains the counts. */
     synchronized Report report() {
-        return sampler.report(instance.status());
+        return sampler.report(instance.status()).with(instance.inspect(), profiler.profile());
     }
 
     Overview overview() {
@@ -39,15 +82,19 @@ final class StatusFeed {
                 .toList();
         Report own = report();
         List<Group.Member> members = new ArrayList<>();
-        members.add(new Group.Member(peers.self().address().getAuthority(), own));
+        members.add(Group.Member.of(peers.self().address().getAuthority(), own));
         others.forEach(other -> members.add(other.join()));
-        return Overview.of(own.status().applicationId(), new Group(topology, members));
+        Group group = new Group(topology, members);
+        return Overview.of(own.status().applicationId(), group, suspects.confirmed(Diagnosis.of(group)));
     }
 
     private CompletableFuture<Group.Member> ask(Member member) {
         String address = member.address().getAuthority();
         return peers.get(member, REPORT_PATH, TIMEOUT)
-                .thenApply(body -> new Group.Member(address, Json.read(body, Report.class)))
-                .exceptionally(failure -> new Group.Member(address, null));
+                .thenApply(body -> Group.Member.of(address, Json.read(body, Report.class)))
+                .exceptionally(failure -> new Group.Member(
+                        address,
+                        null,
+                        failure.getCause() instanceof Peers.Mismatch mismatch ? mismatch.getMessage() : null));
     }
 }

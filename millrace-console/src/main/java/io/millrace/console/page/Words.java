@@ -30,6 +30,10 @@ final class Words {
         return seconds < 2 * 86_400 ? seconds / 3_600 + " h" : seconds / 86_400 + " days";
     }
 
+    static String percent(double share) {
+        return Math.round(100 * share) + "%";
+    }
+
     static String time(long epochMs) {
         return TIME.format(Instant.ofEpochMilli(epochMs));
     }

@@ -1,5 +1,6 @@
 package io.millrace.console.query;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,8 @@ final class Head {
     static final long MAX_BYTES = 2L << 20;
 
     private final long limit;
-    private final TreeMap<Place, Stored> rows = new TreeMap<>(Place.ORDER);
+    private final Comparator<Place> order;
+    private final TreeMap<Place, Stored> rows;
     private long bytes;
     /** Rows past this place may have been missed. Null while none has. */
     private @Nullable Place horizon;
@@ -20,12 +22,14 @@ final class Head {
     /** Rows in order, and whether others follow them. */
     record Rows(List<Stored> rows, boolean more) {}
 
-    Head(long limit) {
+    Head(long limit, Comparator<Place> order) {
+        this.order = order;
+        this.rows = new TreeMap<>(order);
         this.limit = limit;
     }
 
     void offer(Stored row) {
-        if (horizon != null && Place.ORDER.compare(row.place(), horizon) > 0) {
+        if (horizon != null && order.compare(row.place(), horizon) > 0) {
             return;
         }
         rows.put(row.place(), row);
@@ -41,9 +45,9 @@ final class Head {
         other.rows().forEach(this::offer);
         if (other.more()) {
             Place last = other.rows().get(other.rows().size() - 1).place();
-            if (horizon == null || Place.ORDER.compare(last, horizon) < 0) {
+            if (horizon == null || order.compare(last, horizon) < 0) {
                 horizon = last;
-                while (Place.ORDER.compare(rows.lastKey(), last) > 0) {
+                while (order.compare(rows.lastKey(), last) > 0) {
                     dropLast();
                 }
             }
@@ -54,9 +58,11 @@ final class Head {
         bytes -= rows.pollLastEntry().getValue().size();
     }
 
-    /** Whether it has turned a row away, and takes none of this time or a later one. */
+    /** Whether it has turned a row away, and takes none of this time or beyond. */
     boolean isClosedAt(long timeMs) {
-        return horizon != null && timeMs > horizon.timeMs();
+        return horizon != null
+                && timeMs != horizon.timeMs()
+                && order.compare(new Place(timeMs, horizon.key(), 0, 0), horizon) > 0;
     }
 
     boolean isFull() {

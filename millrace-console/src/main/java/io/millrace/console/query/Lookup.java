@@ -9,6 +9,7 @@ import io.millrace.state.StoreKind;
 import io.millrace.state.StoreSpec;
 import io.millrace.state.VersionedRows;
 import io.millrace.state.WindowRows;
+import io.millrace.support.Durations;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts a question to one partition. It calls no serde, and holds the store's lock only as the store's own reads do. */
 final class Lookup {
+    /** So many of a partition's rows are counted however late it is. */
+    private static final long MIN_COUNTED = 1_000;
+
     private final Question question;
     private final @Nullable Place after;
     private final long limit;
@@ -25,7 +29,23 @@ final class Lookup {
     private final StoreSpec spec;
     private final Head head;
     /** How many rows each of the first windows has had, where a window keeps duplicates. */
-    private final TreeMap<Place, Long> counts = new TreeMap<>(Place.ORDER);
+    private final TreeMap<Place, Long> counts;
+
+    private final boolean forward;
+
+    /** Takes each scan, with its order and which of its rows are wanted. */
+    private Scanner scanner = this::fill;
+
+    @FunctionalInterface
+    private interface Scanner {
+        void scan(RowIterator rows, Order order, Predicate<Row> wanted);
+    }
+
+    /** The rows of all keys between two times, the earliest first. */
+    @FunctionalInterface
+    private interface ByTime {
+        RowIterator between(long fromMs, long toMs);
+    }
 
     /** How far a scan's rows come in the order of their places. */
     private enum Order {
@@ -40,19 +60,42 @@ final class Lookup {
         this.limit = limit;
         this.partition = partition;
         this.spec = spec;
-        this.head = new Head(limit);
+        this.head = new Head(limit, question.order());
+        this.counts = new TreeMap<>(question.order());
+        this.forward = !question.descending();
     }
 
     /** The first rows that come after a place, or from the start. */
     static Head.Rows read(Rows<?> rows, Question question, @Nullable Place after, long limit, int partition) {
         Lookup lookup = new Lookup(question, after, limit, partition, rows.spec());
-        switch (rows.spec().shape().kind()) {
-            case KEY_VALUE -> lookup.keyValues((KeyValueRows) rows);
-            case WINDOW -> lookup.windows((WindowRows) rows);
-            case SESSION -> lookup.sessions((SessionRows) rows);
-            case VERSIONED -> lookup.versions((VersionedRows) rows);
-        }
+        lookup.run(rows);
         return lookup.head.rows();
+    }
+
+    /** Counts the rows of all pages, for as long as it may. */
+    static Count count(Rows<?> rows, Question question, long untilNanos) {
+        Lookup lookup = new Lookup(question.ordered(false), null, 1, 0, rows.spec());
+        Count[] count = {Count.NONE};
+        lookup.scanner = (scan, order, wanted) -> {
+            try (scan) {
+                long found = 0;
+                while (scan.hasNext() && (found < MIN_COUNTED || System.nanoTime() - untilNanos < 0)) {
+                    found += wanted.test(scan.next()) ? 1 : 0;
+                }
+                count[0] = new Count(found, !scan.hasNext());
+            }
+        };
+        lookup.run(rows);
+        return count[0];
+    }
+
+    private void run(Rows<?> rows) {
+        switch (spec.shape().kind()) {
+            case KEY_VALUE -> keyValues((KeyValueRows) rows);
+            case WINDOW -> windows((WindowRows) rows);
+            case SESSION -> sessions((SessionRows) rows);
+            case VERSIONED -> versions((VersionedRows) rows);
+        }
     }
 
     private void keyValues(KeyValueRows rows) {
@@ -61,9 +104,14 @@ final class Lookup {
             return;
         }
         byte[] to = question.form() == Question.Form.PREFIX ? successor(key()) : question.toKey();
-        byte[] from = after == null ? question.key() : after.key();
         boolean excludesTo = question.form() == Question.Form.PREFIX;
-        scan(rows.range(from, to, true), Order.FULL, row -> !(excludesTo && Arrays.equals(row.key(), to)));
+        scanner.scan(
+                rows.range(
+                        after != null && forward ? after.key() : question.key(),
+                        after != null && !forward ? after.key() : to,
+                        forward),
+                Order.FULL,
+                row -> !(excludesTo && Arrays.equals(row.key(), to)));
     }
 
     /** The lowest key above all that have the prefix, or null if there is none. */
@@ -82,15 +130,50 @@ final class Lookup {
     private void windows(WindowRows rows) {
         boolean duplicates = spec.shape().keepsDuplicates();
         if (question.key() != null) {
-            scan(rows.fetch(key(), fromMs(), question.toMs(), true), Order.FULL, row -> true);
+            scanner.scan(rows.fetch(key(), fromMs(), toMs(question.toMs()), forward), Order.FULL, row -> true);
         } else if (!rows.isOrderedByTime()) {
-            scan(rows.range(null, null, fromMs(), question.toMs(), true), Order.NONE, row -> true);
+            scanner.scan(rows.range(null, null, fromMs(), toMs(question.toMs()), true), Order.NONE, row -> true);
         } else {
-            scan(
-                    rows.byStart(fromMs(), question.toMs()),
+            scanByTime(
+                    rows::byStart,
+                    toMs(question.toMs()),
                     duplicates ? Order.BY_TIME : Order.FULL,
                     row -> duplicates || isShown(rows, row));
         }
+    }
+
+    private void scanByTime(ByTime rows, long toMs, Order order, Predicate<Row> wanted) {
+        if (forward) {
+            scanner.scan(rows.between(fromMs(), toMs), order, wanted);
+            return;
+        }
+        // Stores give such rows only forwards, so it reads ever longer spans, each before the last.
+        long endMs = lastTimeMs(rows, toMs);
+        for (long spanMs = 0;
+                endMs >= fromMs() && !head.isFull();
+                spanMs = Durations.sum(Durations.sum(spanMs, spanMs), 1)) {
+            long startMs = Math.max(fromMs(), endMs - spanMs);
+            scanner.scan(rows.between(startMs, endMs), Order.NONE, wanted);
+            endMs = startMs - 1;
+        }
+    }
+
+    /** Of the last row within the bounds, found by halving; or -1. */
+    private long lastTimeMs(ByTime rows, long toMs) {
+        long foundMs = -1;
+        for (long lowMs = fromMs(), highMs = toMs, probeMs = lowMs;
+                lowMs <= highMs && foundMs < highMs;
+                probeMs = lowMs + (highMs - lowMs) / 2) {
+            try (RowIterator later = rows.between(probeMs, highMs)) {
+                if (later.hasNext()) {
+                    foundMs = timeOf(later.next());
+                    lowMs = Durations.sum(foundMs, 1);
+                } else {
+                    highMs = probeMs - 1;
+                }
+            }
+        }
+        return foundMs;
     }
 
     private static boolean isShown(WindowRows rows, Row row) {
@@ -101,12 +184,13 @@ final class Lookup {
 
     private void sessions(SessionRows rows) {
         if (question.key() != null) {
-            scan(rows.find(key(), fromMs(), question.toMs(), true), Order.BY_TIME, row -> true);
+            scanner.scan(rows.find(key(), fromMs(), question.toMs(), forward), Order.BY_TIME, row -> true);
         } else if (!rows.isOrderedByTime()) {
-            scan(rows.range(null, null, fromMs(), question.toMs(), true), Order.NONE, row -> true);
+            scanner.scan(rows.range(null, null, fromMs(), question.toMs(), true), Order.NONE, row -> true);
         } else {
-            scan(
-                    rows.byEnd(fromMs(), Long.MAX_VALUE),
+            scanByTime(
+                    rows::byEnd,
+                    toMs(Long.MAX_VALUE),
                     Order.BY_TIME,
                     row -> row.startMs() <= question.toMs() && rows.get(row.key(), row.startMs(), row.endMs()) != null);
         }
@@ -114,7 +198,7 @@ final class Lookup {
 
     private void versions(VersionedRows rows) {
         if (question.form() == Question.Form.VERSIONS) {
-            scan(rows.history(key(), fromMs(), question.toMs(), true), Order.FULL, row -> true);
+            scanner.scan(rows.history(key(), fromMs(), toMs(question.toMs()), forward), Order.FULL, row -> true);
         } else {
             take(question.form() == Question.Form.KEY ? rows.get(key()) : rows.get(key(), question.toMs()));
         }
@@ -125,11 +209,15 @@ final class Lookup {
     }
 
     private long fromMs() {
-        return after == null ? question.fromMs() : Math.max(question.fromMs(), after.timeMs());
+        return after == null || !forward ? question.fromMs() : Math.max(question.fromMs(), after.timeMs());
+    }
+
+    private long toMs(long boundMs) {
+        return after == null || forward ? boundMs : Math.min(boundMs, after.timeMs());
     }
 
     /** Reads on until no row that is still to come can be on the page. */
-    private void scan(RowIterator rows, Order order, Predicate<Row> wanted) {
+    private void fill(RowIterator rows, Order order, Predicate<Row> wanted) {
         try (rows) {
             while (!(order == Order.FULL && head.isFull()) && rows.hasNext()) {
                 Row row = rows.next();
@@ -142,7 +230,7 @@ final class Lookup {
                     minor = count(new Place(timeMs, row.key(), Long.MAX_VALUE, partition));
                 }
                 Place place = new Place(timeMs, row.key(), minor, partition);
-                if ((after == null || Place.ORDER.compare(place, after) > 0) && wanted.test(row)) {
+                if ((after == null || question.order().compare(place, after) > 0) && wanted.test(row)) {
                     head.offer(stored(place, row));
                 }
             }
@@ -151,7 +239,7 @@ final class Lookup {
 
     /** Numbers a duplicate. Only the cursor's window and those that fill the page are counted: no other gets on it. */
     private long count(Place endOfWindow) {
-        if (after != null && Place.ORDER.compare(endOfWindow, after) < 0) {
+        if (after != null && question.order().compare(endOfWindow, after) < 0) {
             return 0;
         }
         long count = counts.merge(endOfWindow, 1L, Long::sum);

@@ -9,10 +9,11 @@ record Options(
         @Nullable Long maxLag,
         @Nullable Long partition,
         long limit,
-        @Nullable String cursor) {
+        @Nullable String cursor,
+        boolean count) {
     static final int MAX_LIMIT = 1_000;
     static final long MAX_TIMEOUT_MS = 60_000;
-    static final Options DEFAULT = new Options(10_000, false, null, null, 100, null);
+    static final Options DEFAULT = new Options(10_000, false, null, null, 100, null, false);
 
     Options {
         require(1 <= timeoutMs && timeoutMs <= MAX_TIMEOUT_MS, "timeoutMs must be from 1 to " + MAX_TIMEOUT_MS + ".");

@@ -27,9 +27,13 @@ record PartitionRequest(
         List<Integer> partitions,
         boolean standby,
         @Nullable Long maxLag,
+        boolean count,
         long waitMs) {
-    /** The number is the version of errands and their reports. */
-    static final String PATH = "/internal/v1/rows";
+    /** The number is the version of errands and their reports. The second has order and count, which the first would ignore. */
+    static final List<String> PATHS = List.of("/internal/v1/rows", "/internal/v2/rows");
+
+    /** How long an instance may count for. */
+    private static final long COUNT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     static final String PARAMETER = "errand";
 
@@ -43,7 +47,10 @@ record PartitionRequest(
             Head.Rows head,
             List<Answer.Source> sources,
             Map<Integer, String> missing,
-            @Nullable String unsupported) {}
+            @Nullable String unsupported,
+            @Nullable Count count) {}
+
+    private record Read(Head.Rows head, Count count) {}
 
     PartitionRequest {
         // Whoever has the token can send one, so it has the bounds of a client's request.
@@ -57,30 +64,35 @@ record PartitionRequest(
     }
 
     String url() {
-        return PATH + "?" + PARAMETER + "="
+        return PATHS.get(count || question.descending() ? 1 : 0) + "?" + PARAMETER + "="
                 + Base64.getUrlEncoder().withoutPadding().encodeToString(Json.write(this));
     }
 
     Report run(Replicas copies, String instance) {
         long deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(waitMs);
-        Head head = new Head(limit);
+        long countUntilNanos = System.nanoTime() + COUNT_NANOS;
+        Count counted = Count.NONE;
+        Head head = new Head(limit, question.order());
         List<Answer.Source> sources = new ArrayList<>();
         Map<Integer, String> missing = new HashMap<>();
         for (int partition : partitions) {
-            Function<Rows<?>, Head.Rows> lookup = rows -> Lookup.read(rows, question, after, limit, partition);
+            Function<Rows<?>, Read> lookup = rows -> new Read(
+                    Lookup.read(rows, question, after, limit, partition),
+                    count ? Lookup.count(rows, question, countUntilNanos) : Count.NONE);
             try {
-                Replicas.Reading<Head.Rows> reading = standby
+                Replicas.Reading<Read> reading = standby
                         ? copies.fromAny(question.store(), partition, maxLag, deadlineNanos, lookup)
                         : copies.fromOwner(question.store(), partition, deadlineNanos, lookup);
-                head.add(reading.result());
+                head.add(reading.result().head());
+                counted = counted.plus(reading.result().count());
                 sources.add(new Answer.Source(partition, instance, roleOf(reading), reading.lag()));
             } catch (InvalidStateStoreException e) {
                 missing.put(partition, String.valueOf(e.getMessage()));
             } catch (UnsupportedOperationException e) {
-                return new Report(head.rows(), sources, missing, String.valueOf(e.getMessage()));
+                return new Report(head.rows(), sources, missing, String.valueOf(e.getMessage()), counted);
             }
         }
-        return new Report(head.rows(), sources, missing, null);
+        return new Report(head.rows(), sources, missing, null, counted);
     }
 
     private static String roleOf(Replicas.Reading<?> reading) {

@@ -14,8 +14,15 @@ import java.util.Comparator;
  */
 @SuppressWarnings("ArrayRecordComponent") // Compared only in order.
 record Place(long timeMs, byte[] key, long minor, int partition) {
-    static final Comparator<Place> ORDER = Comparator.comparingLong(Place::timeMs)
+    static final Comparator<Place> ASCENDING = Comparator.comparingLong(Place::timeMs)
             .thenComparing(Place::key, Arrays::compareUnsigned)
+            .thenComparingLong(Place::minor)
+            .thenComparingInt(Place::partition);
+
+    /** Duplicates are numbered as a scan meets them, so their numbers rise in either direction. */
+    static final Comparator<Place> DESCENDING = Comparator.comparingLong(Place::timeMs)
+            .thenComparing(Place::key, Arrays::compareUnsigned)
+            .reversed()
             .thenComparingLong(Place::minor)
             .thenComparingInt(Place::partition);
 

@@ -5,6 +5,8 @@ public final class QueryException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final Reason reason;
+    final String problem;
+    final String advice;
 
     /** Why a query failed. Only {@link #UNAVAILABLE} is worth a retry. */
     public enum Reason {
@@ -23,8 +25,15 @@ public final class QueryException extends RuntimeException {
     }
 
     QueryException(Reason reason, String message) {
-        super(message);
+        this(reason, message, "");
+    }
+
+    /** @param advice names what only a caller of the API can do */
+    QueryException(Reason reason, String problem, String advice) {
+        super((problem + " " + advice).strip());
         this.reason = reason;
+        this.problem = problem;
+        this.advice = advice;
     }
 
     public Reason reason() {

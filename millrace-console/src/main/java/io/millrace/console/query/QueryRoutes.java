@@ -1,5 +1,6 @@
 package io.millrace.console.query;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,22 +10,23 @@ import io.millrace.console.http.Response;
 import io.millrace.console.http.Route;
 import io.millrace.console.query.Question.Form;
 import java.io.UncheckedIOException;
-import java.time.DateTimeException;
-import java.time.OffsetDateTime;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The routed queries over HTTP. */
 final class QueryRoutes {
-    private static final Set<String> OPTIONS = Set.of("timeoutMs", "standby", "maxLag", "partition", "encoding");
-    private static final Pattern MILLIS = Pattern.compile("-?\\d+");
+    private static final Set<String> OPTIONS =
+            Set.of("timeoutMs", "standby", "maxLag", "partition", "encoding", "show");
+    private static final List<String> PAGING = List.of("limit", "cursor", "order", "count");
 
     private final Router router;
 
@@ -48,7 +50,13 @@ final class QueryRoutes {
             @Nullable Long end,
             int partition) {}
 
-    record Page(List<Shown> entries, @Nullable String next, List<Answer.Source> sources) {}
+    record Page(
+            List<Shown> entries,
+            @Nullable String next,
+            List<Answer.Source> sources,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Count count) {}
 
     record Found(@JsonUnwrapped Shown entry, List<Answer.Source> sources) {}
 
@@ -59,19 +67,26 @@ final class QueryRoutes {
     }
 
     List<Route> all() {
-        return List.of(
+        List<Route> routes = new ArrayList<>(List.of(
                 new Route("/api/stores", Route.Audience.CLIENTS, request -> stores()),
                 query("keys/{key}", this::key, "asOf"),
-                query("range", this::range, "from", "to", "limit", "cursor"),
-                query("prefix", this::prefix, "prefix", "limit", "cursor"),
+                // Clients take "." and ".." in a path for directions, however they are escaped.
+                query("keys", this::key, "key", "asOf"),
+                paged("range", this::range, "from", "to"),
+                paged("prefix", this::prefix, "prefix"),
                 timed(Form.WINDOWS),
                 timed(Form.SESSIONS),
-                timed(Form.VERSIONS),
-                new Route(
-                        PartitionRequest.PATH,
-                        Route.Audience.MEMBERS,
-                        Set.of(PartitionRequest.PARAMETER),
-                        refusing(this::readPartitions)));
+                timed(Form.VERSIONS)));
+        PartitionRequest.PATHS.forEach(path -> routes.add(new Route(
+                path, Route.Audience.MEMBERS, Set.of(PartitionRequest.PARAMETER), refusing(this::readPartitions))));
+        return routes;
+    }
+
+    private static Route paged(String path, Function<Request, Response> handler, String... parameters) {
+        return query(
+                path,
+                handler,
+                Stream.concat(PAGING.stream(), Stream.of(parameters)).toArray(String[]::new));
     }
 
     private static Route query(String path, Function<Request, Response> handler, String... parameters) {
@@ -91,7 +106,7 @@ final class QueryRoutes {
                     case AMBIGUOUS -> 409;
                     case UNAVAILABLE -> 503;
                 };
-                throw new Refusal(status, label(e.reason()), String.valueOf(e.getMessage()));
+                throw new Refusal(status, label(e.reason()), e.problem, e.advice);
             }
         };
     }
@@ -123,7 +138,8 @@ final class QueryRoutes {
 
     private Response key(Request request) {
         String store = request.required("store");
-        Optional<Long> asOf = time(request, "asOf");
+        request.required("key");
+        Optional<Long> asOf = Times.lastMs(request, "asOf");
         Form form = asOf.isPresent() ? Form.AS_OF : Form.KEY;
         byte[] key = key(request, "key", form);
         Page page = ask(request, new Question(store, form, key, null, 0, asOf.orElse(Long.MAX_VALUE)));
@@ -147,23 +163,21 @@ final class QueryRoutes {
     }
 
     private Route timed(Form form) {
-        return query(
+        return paged(
                 form.label,
                 request -> {
                     byte[] key = key(request, "key", form);
                     if (key == null && form == Form.VERSIONS) {
                         throw Refusal.badRequest("The parameter 'key' is missing.");
                     }
-                    long fromMs = time(request, "from").orElse(0L);
-                    long toMs = time(request, "to").orElse(Long.MAX_VALUE);
+                    long fromMs = Times.firstMs(request, "from").orElse(0L);
+                    long toMs = Times.lastMs(request, "to").orElse(Long.MAX_VALUE);
                     return Response.json(
                             ask(request, new Question(request.required("store"), form, key, null, fromMs, toMs)));
                 },
                 "key",
                 "from",
-                "to",
-                "limit",
-                "cursor");
+                "to");
     }
 
     private byte @Nullable [] key(Request request, String name, Form form) {
@@ -182,20 +196,7 @@ final class QueryRoutes {
         try {
             return Base64.getUrlDecoder().decode(text.replace('+', '-').replace('/', '_'));
         } catch (IllegalArgumentException e) {
-            throw new QueryException(QueryException.Reason.BAD_KEY, "With encoding=base64, keys must be in Base64.");
-        }
-    }
-
-    private static Optional<Long> time(Request request, String name) {
-        try {
-            return request.optional(name)
-                    .map(text -> MILLIS.matcher(text).matches()
-                            ? Long.parseLong(text)
-                            : OffsetDateTime.parse(text).toInstant().toEpochMilli());
-        } catch (DateTimeException | NumberFormatException | ArithmeticException e) {
-            throw Refusal.badRequest(
-                    "The parameter '%s' must be milliseconds since 1970, or a time such as 2030-01-31T12:00:00Z."
-                            .formatted(name));
+            throw new QueryException(QueryException.Reason.BAD_KEY, "That key is not in Base64.");
         }
     }
 
@@ -206,20 +207,29 @@ final class QueryRoutes {
                 request.number("maxLag").orElse(null),
                 request.number("partition").orElse(null),
                 request.number("limit").orElse(Options.DEFAULT.limit()),
-                request.optional("cursor").orElse(null));
-        Search.Result result = router.ask(question, options);
+                request.optional("cursor").orElse(null),
+                request.choice("count", "false", "true").equals("true"));
+        boolean descending = request.choice("order", "ascending", "descending").equals("descending");
+        boolean asText = request.choice("show", "json", "text").equals("text");
+        Search.Result result = router.ask(question.ordered(descending), options);
         Texts<?, ?> texts = router.readable(question.store());
-        return new Page(result.rows().stream().map(row -> shown(row, texts)).toList(), result.next(), result.sources());
+        return new Page(
+                result.rows().stream()
+                        .map(row -> shown(row, texts, asText ? Texts::showAsText : Texts::show))
+                        .toList(),
+                result.next(),
+                result.sources(),
+                result.count());
     }
 
-    private static Shown shown(Stored row, Texts<?, ?> texts) {
+    private static Shown shown(Stored row, Texts<?, ?> texts, BiFunction<@Nullable Object, byte[], JsonNode> show) {
         Answer.Entry<?, ?> entry = row.decode(texts.face.codec());
         return new Shown(
-                Texts.show(entry.key(), row.place().key()),
+                show.apply(entry.key(), row.place().key()),
                 Base64.getUrlEncoder()
                         .withoutPadding()
                         .encodeToString(row.place().key()),
-                Texts.show(entry.value(), row.value()),
+                show.apply(entry.value(), row.value()),
                 entry.timestamp(),
                 entry.start(),
                 entry.end(),

@@ -2,6 +2,7 @@ package io.millrace.console.query;
 
 import io.millrace.state.StoreKind;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,14 @@ import org.jspecify.annotations.Nullable;
  * @param toMs for {@link Form#AS_OF}, the time
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record Question(String store, Form form, byte @Nullable [] key, byte @Nullable [] toKey, long fromMs, long toMs) {
+record Question(
+        String store,
+        Form form,
+        byte @Nullable [] key,
+        byte @Nullable [] toKey,
+        long fromMs,
+        long toMs,
+        boolean descending) {
     /** So that a question and its cursor fit in a URL between instances. */
     static final int MAX_KEY_BYTES = 8 * 1024;
 
@@ -64,6 +72,18 @@ record Question(String store, Form form, byte @Nullable [] key, byte @Nullable [
         this(store, form, key, toKey, 0, Long.MAX_VALUE);
     }
 
+    Question(String store, Form form, byte @Nullable [] key, byte @Nullable [] toKey, long fromMs, long toMs) {
+        this(store, form, key, toKey, fromMs, toMs, false);
+    }
+
+    Question ordered(boolean lastFirst) {
+        return new Question(store, form, key, toKey, fromMs, toMs, lastFirst);
+    }
+
+    Comparator<Place> order() {
+        return descending ? Place.DESCENDING : Place.ASCENDING;
+    }
+
     /** The one key that it is about, if there is one. */
     byte @Nullable [] onlyKey() {
         return form == Form.RANGE || form == Form.PREFIX ? null : key;
@@ -75,6 +95,7 @@ record Question(String store, Form form, byte @Nullable [] key, byte @Nullable [
 
     /** The same in every process. */
     int fingerprint() {
-        return Objects.hash(store, form.name(), Arrays.hashCode(key), Arrays.hashCode(toKey), fromMs, toMs);
+        return Objects.hash(store, form.name(), Arrays.hashCode(key), Arrays.hashCode(toKey), fromMs, toMs)
+                + (descending ? 1 : 0);
     }
 }

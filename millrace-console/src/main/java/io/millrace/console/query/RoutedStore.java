@@ -21,8 +21,10 @@ public final class RoutedStore<K, V> {
     private final String name;
     private final StoreFace<K, V> face;
     private final Options options;
+    private final boolean descending;
 
-    RoutedStore(Router router, String name, StoreFace<K, V> face, Options options) {
+    RoutedStore(Router router, String name, StoreFace<K, V> face, Options options, boolean descending) {
+        this.descending = descending;
         this.router = router;
         this.name = name;
         this.face = face;
@@ -37,19 +39,20 @@ public final class RoutedStore<K, V> {
                 options.maxLag(),
                 options.partition(),
                 options.limit(),
-                options.cursor()));
+                options.cursor(),
+                false));
     }
 
     /** Returns a view that prefers standbys within {@code acceptable.recovery.lag}. Answers tell their lag. */
     public RoutedStore<K, V> fromStandbys() {
-        return with(
-                new Options(options.timeoutMs(), true, null, options.partition(), options.limit(), options.cursor()));
+        return with(new Options(
+                options.timeoutMs(), true, null, options.partition(), options.limit(), options.cursor(), false));
     }
 
     /** Returns a view that prefers standbys that are known to be at most this many offsets behind. */
     public RoutedStore<K, V> fromStandbys(long maxLag) {
-        return with(
-                new Options(options.timeoutMs(), true, maxLag, options.partition(), options.limit(), options.cursor()));
+        return with(new Options(
+                options.timeoutMs(), true, maxLag, options.partition(), options.limit(), options.cursor(), false));
     }
 
     /** Returns a view of one partition. */
@@ -60,7 +63,8 @@ public final class RoutedStore<K, V> {
                 options.maxLag(),
                 (long) partition,
                 options.limit(),
-                options.cursor()));
+                options.cursor(),
+                false));
     }
 
     /** Returns a view whose pages have at most this many entries, up to 1,000. The default is 100. */
@@ -71,7 +75,8 @@ public final class RoutedStore<K, V> {
                 options.maxLag(),
                 options.partition(),
                 limit,
-                options.cursor()));
+                options.cursor(),
+                false));
     }
 
     /** Returns a view that goes on from the {@link Answer#next} of the same query, or with null from the start. */
@@ -82,11 +87,17 @@ public final class RoutedStore<K, V> {
                 options.maxLag(),
                 options.partition(),
                 options.limit(),
-                cursor));
+                cursor,
+                false));
+    }
+
+    /** Returns a view whose queries give the newest entries first, or in a key-value store the last keys. */
+    public RoutedStore<K, V> descending() {
+        return new RoutedStore<>(router, name, face, options, true);
     }
 
     private RoutedStore<K, V> with(Options other) {
-        return new RoutedStore<>(router, name, face, other);
+        return new RoutedStore<>(router, name, face, other, descending);
     }
 
     /** Reads a key of a key-value store, or its latest version in a versioned store. */
@@ -152,7 +163,7 @@ public final class RoutedStore<K, V> {
     }
 
     private Answer<K, V> ask(Question question) {
-        Search.Result result = router.ask(question, options);
+        Search.Result result = router.ask(question.ordered(descending), options);
         return new Answer<>(
                 result.rows().stream().map(row -> row.decode(face.codec())).toList(), result.next(), result.sources());
     }

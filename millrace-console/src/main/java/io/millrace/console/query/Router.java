@@ -32,7 +32,7 @@ public final class Router {
 
     @SuppressWarnings("unchecked") // The types are the caller's claim; a wrong key fails in the serializer.
     public <K, V> RoutedStore<K, V> store(String name) {
-        return new RoutedStore<>(this, name, (StoreFace<K, V>) readable(name).face, Options.DEFAULT);
+        return new RoutedStore<>(this, name, (StoreFace<K, V>) readable(name).face, Options.DEFAULT, false);
     }
 
     /** Empty for a store of the application's own type. */
@@ -49,8 +49,9 @@ public final class Router {
         return find(store)
                 .orElseThrow(() -> new QueryException(
                         Reason.UNSUPPORTED,
-                        "Store %s is of the application's own type, whose rows only the application can read. Use KafkaStreams.store()."
-                                .formatted(store)));
+                        "Store %s is of the application's own type, whose rows only the application can read."
+                                .formatted(store),
+                        "Use KafkaStreams.store()."));
     }
 
     /** Throws unless the store takes this form of question. */
@@ -60,11 +61,9 @@ public final class Router {
         if (!forms.contains(form)) {
             throw new QueryException(
                     Reason.UNSUPPORTED,
-                    "Store %s cannot be asked for %s. Ask it for %s."
-                            .formatted(
-                                    store,
-                                    form.label,
-                                    forms.stream().map(other -> other.label).collect(Collectors.joining(" or "))));
+                    "Store %s cannot be asked for %s.".formatted(store, form.label),
+                    "Ask it for %s."
+                            .formatted(forms.stream().map(other -> other.label).collect(Collectors.joining(" or "))));
         }
         return texts;
     }

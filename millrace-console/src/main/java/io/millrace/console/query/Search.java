@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -53,9 +54,14 @@ final class Search {
     private final SortedMap<Integer, String> missing = new TreeMap<>();
 
     private long patienceMs = FIRST_PATIENCE_MS;
+    private Count counted = Count.NONE;
 
-    /** An {@link Answer} in bytes. */
-    record Result(List<Stored> rows, @Nullable String next, List<Answer.Source> sources) {}
+    /** An {@link Answer} in bytes. The count is null unless it was asked for. */
+    record Result(
+            List<Stored> rows,
+            @Nullable String next,
+            List<Answer.Source> sources,
+            @Nullable Count count) {}
 
     Search(InstanceView instance, Replicas copies, Peers peers, Question question, Options options) {
         this.instance = instance;
@@ -66,7 +72,7 @@ final class Search {
         this.after = question.wantsOneRow() || options.cursor() == null ? null : Place.of(options.cursor(), question);
         this.limit = question.wantsOneRow() ? 1 : options.limit();
         this.deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(options.timeoutMs());
-        this.head = new Head(limit);
+        this.head = new Head(limit, question.order());
     }
 
     /**
@@ -100,14 +106,15 @@ final class Search {
         if (question.wantsOneRow() && found.more()) {
             throw new QueryException(
                     Reason.AMBIGUOUS,
-                    "Several partitions of store %s hold this key. Name a partition, or read the range from the key to itself."
-                            .formatted(question.store()));
+                    "Several partitions of store %s hold this key.".formatted(question.store()),
+                    "Name a partition, or read the range from the key to itself.");
         }
         sources.sort(Comparator.comparingInt(Answer.Source::partition));
         return new Result(
                 found.rows(),
                 found.more() ? found.rows().get(found.rows().size() - 1).place().cursor(question) : null,
-                List.copyOf(sources));
+                List.copyOf(sources),
+                options.count() ? counted : null);
     }
 
     private int partitionCount() {
@@ -169,7 +176,11 @@ final class Search {
                 }
                 if (explains) {
                     String why = "The call to %s failed: %s"
-                            .formatted(Member.of(member).address(), e.getCause());
+                            .formatted(
+                                    Member.of(member).address(),
+                                    e.getCause() instanceof Peers.Mismatch mismatch
+                                            ? mismatch.getMessage()
+                                            : e.getCause() + ".");
                     shares.getOrDefault(member, List.of()).forEach(partition -> missing.put(partition, why));
                 }
             } catch (InterruptedException e) {
@@ -180,7 +191,7 @@ final class Search {
 
     private PartitionRequest requestFor(List<Integer> partitions, long callMs) {
         return new PartitionRequest(
-                question, after, limit, partitions, options.standby(), options.maxLag(), callMs / 2);
+                question, after, limit, partitions, options.standby(), options.maxLag(), options.count(), callMs / 2);
     }
 
     /** Every second try goes to another than the owner, since an instance that is leaving hears of no new assignment. */
@@ -218,6 +229,7 @@ final class Search {
                     "Store %s cannot answer this: %s".formatted(question.store(), report.unsupported()));
         }
         head.add(report.head());
+        counted = counted.plus(Objects.requireNonNullElse(report.count(), Count.NONE));
         sources.addAll(report.sources());
         report.sources().forEach(source -> missing.remove(source.partition()));
         if (explains) {
@@ -233,12 +245,14 @@ final class Search {
         boolean stopped = instance.state().hasCompletedShutdown()
                 || (instance.state().isShuttingDown() && peers.others().isEmpty());
         if (stopped || remainingMs() <= 0) {
-            throw new QueryException(
-                    Reason.UNAVAILABLE,
-                    stopped
-                            ? "This instance is %s. Ask another.".formatted(instance.state())
-                            : "Store %s gave no answer in %d ms. %s Retry, allow more time, or ask for a standby."
-                                    .formatted(question.store(), options.timeoutMs(), why));
+            throw stopped
+                    ? new QueryException(
+                            Reason.UNAVAILABLE, "This instance is %s. Ask another.".formatted(instance.state()))
+                    : new QueryException(
+                            Reason.UNAVAILABLE,
+                            "Store %s gave no answer in %d ms. %s"
+                                    .formatted(question.store(), options.timeoutMs(), why),
+                            "Retry, allow more time, or ask for a standby.");
         }
         try {
             Thread.sleep(Math.max(0, Math.min(Math.min(MAX_PAUSE_MS, attempt * PAUSE_STEP_MS), remainingMs())));

@@ -83,13 +83,32 @@ final class Texts<K, V> {
             return shown.put("start", windowed.window().start())
                     .put("end", windowed.window().end());
         }
+        return asStored(object, stored)
+                .or(() -> attempt(() -> MAPPER.readTree(MAPPER.writeValueAsBytes(object))))
+                .or(() -> attempt(() -> printed(String.valueOf(object))))
+                .orElseGet(() -> TextNode.valueOf(String.valueOf(object)));
+    }
+
+    /** The same as one string. Stored JSON keeps every character, where a reader of JSON may round numbers and sort names. */
+    static JsonNode showAsText(@Nullable Object object, byte[] stored) {
+        JsonNode shown = show(object, stored);
+        if (shown.isNull() || shown.isTextual()) {
+            return shown;
+        }
+        boolean verbatim =
+                !(object instanceof Windowed<?>) && asStored(object, stored).isPresent();
+        return TextNode.valueOf(verbatim ? new String(stored, StandardCharsets.UTF_8) : shown.toString());
+    }
+
+    private static Optional<JsonNode> asStored(@Nullable Object object, byte[] stored) {
         boolean scalar =
                 object == null || object instanceof Number || object instanceof Boolean || object instanceof Enum<?>;
-        return (!scalar && looksLikeJson(object, stored)
-                        ? attempt(() -> MAPPER.readTree(stored))
-                        : Optional.<JsonNode>empty())
-                .or(() -> attempt(() -> MAPPER.readTree(MAPPER.writeValueAsBytes(object))))
-                .orElseGet(() -> TextNode.valueOf(String.valueOf(object)));
+        return !scalar && looksLikeJson(object, stored) ? attempt(() -> MAPPER.readTree(stored)) : Optional.empty();
+    }
+
+    /** Avro's records print as JSON. */
+    private static @Nullable JsonNode printed(String text) throws IOException {
+        return text.startsWith("{") ? MAPPER.readTree(text) : null;
     }
 
     /** Binary bytes can happen to be digits, so a bare number counts only if the object prints as it. */
@@ -142,11 +161,12 @@ final class Texts<K, V> {
         }
         throw new QueryException(
                 QueryException.Reason.BAD_KEY,
-                "That is no key of store %s%s. Write it as the store's entries show it, or give its bytes with encoding=base64."
+                "That is no key of store %s%s."
                         .formatted(
                                 store,
                                 keyType.map(type -> ", whose keys are of " + type.toCanonical())
-                                        .orElse("")));
+                                        .orElse("")),
+                "Write it as the store's entries show it, or give its bytes with encoding=base64.");
     }
 
     /** The bytes that a windowed key may have: each usual form of its key, before a time window and before a session. */
@@ -200,8 +220,8 @@ final class Texts<K, V> {
                 })
                 .orElseThrow(() -> new QueryException(
                         QueryException.Reason.BAD_KEY,
-                        "The keys of store %s are not plain text. Give the bytes of the prefix with encoding=base64."
-                                .formatted(store)));
+                        "The keys of store %s are not plain text.".formatted(store),
+                        "Give the bytes of the prefix with encoding=base64."));
     }
 
     private K decoded(byte[] bytes) {

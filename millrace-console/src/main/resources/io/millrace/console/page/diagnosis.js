@@ -1,27 +1,31 @@
-// The answer to "why is there no output?": the first finding in full, and the next few on a line each.
+// Findings: the first in full, and the next few on a line each.
 
 import {byId, html, show} from './dom.js';
-import {plainName} from './format.js';
+import {nameOfNode} from './labels.js';
 
 const MAX_FURTHER = 4;
 
+/** The answer to "why is there no output?". */
 export function showDiagnosis(findings) {
-  const [first, ...further] = findings.map(inPlainNames);
+  const [first, ...further] = findings.map(inGraphNames);
   const left = further.length - MAX_FURTHER;
   show(byId('diagnosis'),
     html('div', {class: `finding ${first.level}`, 'data-kind': first.kind},
       html('h2', {role: 'status'}, first.headline),
       html('p', {}, first.detail, link(first))),
-    further.length === 0 ? null : html('ul', {},
-      further.slice(0, MAX_FURTHER).map(finding => html('li', {class: finding.level, 'data-kind': finding.kind},
-        html('b', {}, `${finding.headline}. `), finding.detail, link(finding))),
+    further.length === 0 ? null : html('ul', {class: 'findings'},
+      further.slice(0, MAX_FURTHER).map(findingLine),
       left > 0 ? html('li', {class: 'NOTE'}, `And ${left} more. The graph marks their nodes.`) : null));
 }
 
-/** Calls nodes what the graph calls them. */
-function inPlainNames(finding) {
-  const plain = text => finding.nodes.reduce((so, node) => so.replaceAll(node, () => plainName(node)), text);
+export const findingLine = finding => html('li', {class: finding.level, 'data-kind': finding.kind},
+  html('b', {}, `${finding.headline}. `), finding.detail, link(finding));
+
+export function inGraphNames(finding) {
+  const plain = text => finding.nodes.reduce((so, node) => so.replaceAll(node, () => nameOfNode(node)), text);
   return {...finding, headline: plain(finding.headline), detail: plain(finding.detail)};
 }
 
 const link = ({nodes}) => nodes.length === 0 ? null : html('button', {class: 'link', 'data-node': nodes[0]}, 'Show');
+
+export const nodeLink = name => html('button', {class: 'link', 'data-node': name, title: name}, nameOfNode(name));

@@ -12,6 +12,8 @@ export const short = number => number == null ? UNKNOWN : compact.format(Math.ro
 
 export const rate = perSecond => `${short(perSecond)}/s`;
 
+export const percent = share => `${Math.round(100 * share)}%`;
+
 export const bytes = size => size < 1024 ? `${size} B` : `${count(Math.round(size / 1024))} KiB`;
 
 export function duration(ms) {

@@ -3,7 +3,7 @@
 import {byId, html, show} from './dom.js';
 import {draw} from './drawing.js';
 import {counted, rate} from './format.js';
-import {labelled} from './labels.js';
+import {labelled, nameOfNode} from './labels.js';
 import {layOut} from './layout.js';
 import {nodeDetails} from './node-details.js';
 import {Viewport} from './viewport.js';
@@ -18,6 +18,8 @@ let drawnFrom = '';
 let layout = null;
 let drawing = null;
 let chosen = null;
+/** What was last entered in Find, and which of its matches is shown. */
+let search = {text: '', index: 0};
 
 export function showGraph(latest) {
   status = latest;
@@ -45,7 +47,7 @@ function redraw() {
   show(byId('node-names'), [...new Set(topology.flatMap(namesOf))].map(value => html('option', {value})));
 }
 
-const namesOf = node => [node.name, ...node.topics, ...node.stores];
+const namesOf = node => [nameOfNode(node.name), node.name, ...node.topics, ...node.stores];
 
 function showRates() {
   const rates = new Map();
@@ -54,7 +56,7 @@ function showRates() {
   }
   for (const node of status.topology) {
     const {element, figure} = drawing.nodes.get(node.name);
-    const finding = status.diagnosis.find(({nodes}) => nodes.some(name => name === node.name || node.stores.includes(name)));
+    const finding = [...status.diagnosis, ...status.speed.findings].find(({nodes}) => nodes.some(name => name === node.name || node.stores.includes(name)));
     // Every instance feeds its own global stores, and only their sources are counted.
     const uncounted = node.subtopology < 0 && node.kind !== 'SOURCE';
     show(figure, uncounted ? '' : rate(rates.get(node.name) ?? 0));
@@ -86,6 +88,16 @@ function reveal(name) {
   drawing.nodes.get(node.name).element.scrollIntoView({block: 'center'});
 }
 
+/** The same text again leads to the next match. Whole names come before parts of names. */
+function find(text) {
+  const sought = text.trim().toLowerCase();
+  const having = test => status.topology.filter(node => namesOf(node).some(name => test(name.toLowerCase())));
+  const matches = [...new Set([...having(name => name === sought), ...having(name => name.includes(sought))])];
+  search = {text, index: text === search.text ? (search.index + 1) % matches.length || 0 : 0};
+  show(byId('found'), !sought ? '' : matches.length === 0 ? 'No match' : `${search.index + 1} of ${matches.length}`);
+  if (sought && matches.length > 0) reveal(matches[search.index].name);
+}
+
 document.addEventListener('click', ({target}) => {
   const name = target.dataset.node;
   if (name === undefined) return;
@@ -103,11 +115,9 @@ frame.addEventListener('keydown', ({key, target}) => {
   if (key === 'Escape') choose(null);
 });
 byId('node').addEventListener('click', ({target}) => target.matches('.close') && choose(null));
-byId('find').addEventListener('change', ({target}) => {
-  const sought = target.value.toLowerCase();
-  const names = status.topology.flatMap(namesOf);
-  if (sought) reveal(names.includes(target.value) ? target.value : names.find(name => name.toLowerCase().includes(sought)));
-});
+byId('find').addEventListener('keydown', ({key, target}) => key === 'Enter' && find(target.value));
+// A choice from the list of names comes without a key.
+byId('find').addEventListener('change', ({target}) => target.value !== search.text && find(target.value));
 byId('zoom-in').addEventListener('click', () => viewport.zoom(1.5));
 byId('zoom-out').addEventListener('click', () => viewport.zoom(1 / 1.5));
 byId('zoom-fit').addEventListener('click', () => viewport.fit());

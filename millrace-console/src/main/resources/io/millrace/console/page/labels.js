@@ -31,6 +31,16 @@ function nameOf(node, applicationId) {
     : node.topics.map(topic => topic.replace(`${applicationId}.`, '')).join(', ');
 }
 
+let names = new Map();
+
+/** Learns the nodes of the topology, for nameOfNode. */
+export function nameNodes({topology, applicationId}) {
+  names = new Map(topology.map(node => [node.name, nameOf(node, applicationId)]));
+}
+
+/** What the graph calls a node. Any other name, such as a store's, stays as it is. */
+export const nameOfNode = name => names.get(name) ?? name;
+
 export function labelled(node, applicationId) {
   const label = shortened(nameOf(node, applicationId));
   const role = node.kind === 'PROCESSOR' ? '' : node.internal ? 'internal' : node.kind === 'SOURCE' ? 'input' : 'output';

@@ -4,8 +4,10 @@ import {get, hasToken, useToken} from './api.js';
 import {showDiagnosis} from './diagnosis.js';
 import {byId, show} from './dom.js';
 import {showGraph} from './graph.js';
+import {nameNodes} from './labels.js';
 import {showPlots} from './plots.js';
 import {openSettings} from './settings.js';
+import {showSpeed} from './speed.js';
 import {openStores} from './stores.js';
 import {showTables} from './tables.js';
 
@@ -45,7 +47,9 @@ function showStatus(status) {
   }
   document.title = `${status.diagnosis[0].headline} · ${status.applicationId}`;
   show(byId('application'), status.applicationId);
+  nameNodes(status);
   showDiagnosis(status.diagnosis);
+  showSpeed(status.speed);
   showPlots(status);
   showGraph(status);
   showTables(status);
@@ -66,13 +70,13 @@ function askForToken() {
   byId('token').focus();
 }
 
-/** The address is #view, or #stores/name. */
+/** The address is #view, #stores/name, or #stores/name?query. */
 function route() {
-  const [asked, store] = location.hash.slice(1).split('/');
+  const [, asked, store, query] = location.hash.match(/^#?([^/?]*)\/?([^?]*)\??(.*)/);
   const view = VIEWS.includes(asked) ? asked : VIEWS[0];
   for (const name of VIEWS) byId(`${name}-view`).hidden = name !== view;
   for (const tab of byId('tabs').children) tab.ariaCurrent = tab.hash === `#${view}` ? 'page' : null;
-  if (view === 'stores' && !main.hidden) openStores(store);
+  if (view === 'stores' && !main.hidden) openStores(store, query);
   if (view === 'settings' && !main.hidden) openSettings();
 }
 

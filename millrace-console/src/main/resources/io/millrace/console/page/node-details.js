@@ -1,9 +1,15 @@
 // All that is known of one node.
 
+import {inGraphNames} from './diagnosis.js';
 import {html} from './dom.js';
-import {count, rate, time} from './format.js';
+import {count, percent, rate, time} from './format.js';
 
 const VERBS = {READ: 'Read', RECEIVED: 'Received', WRITTEN: 'Written'};
+
+const WAITS = {
+  WINDOW: 'their window to close', TIME_LIMIT: 'their time limit', JOIN_WINDOW: 'the join’s window to close', JOIN_GRACE: 'the grace period',
+  EVENT_TIME_TIMERS: 'event time', WALL_CLOCK_TIMERS: 'the wall clock', CALLS_IN_FLIGHT: 'calls', OTHER_INPUT: 'another input', TABLE: 'a table',
+};
 
 const amount = ({total, perSecond}, note) => `${count(total)} (${rate(perSecond)})${note ? `, ${note}` : ''}`;
 
@@ -15,12 +21,15 @@ export function nodeDetails(node, status) {
     ...node.stores.map(store => ['Store', html('a', {href: `#stores/${encodeURIComponent(store)}`}, store)]),
     ...here(status.flows).map(flow => [VERBS[flow.kind], amount(flow.records, node.topics[0] === flow.detail ? '' : flow.detail)]),
     ...here(status.drops).map(drop => ['Dropped', amount(drop.records, `because ${drop.reason}`)]),
+    ...here(status.holds).map(({hold}) => ['Holds', `${hold.count < 0 ? 'some' : count(hold.count)}, waiting for ${WAITS[hold.cause]}`]),
+    ...here(status.speed.usages).map(usage => ['Threads’ time', `${percent(usage.threads / status.speed.threads)} ${usage.where}`]),
     ...here(status.watermarks).map(mark => ['Watermark', `${time(mark.timeMs)} in task ${mark.task}`]),
   ];
   return [
     html('button', {class: 'close link', 'aria-label': 'Close'}, '×'),
     html('h3', {}, node.name),
     html('dl', {}, facts.flatMap(([term, value]) => [html('dt', {}, term), html('dd', {}, value)])),
-    ...status.diagnosis.filter(({nodes}) => nodes.includes(node.name)).map(finding => html('p', {class: `toned ${finding.level}`}, finding.headline)),
+    ...status.diagnosis.filter(({nodes}) => nodes.includes(node.name)).map(inGraphNames)
+      .map(finding => html('p', {class: `toned ${finding.level}`}, finding.headline)),
   ];
 }

@@ -1,12 +1,14 @@
-// Throughput and lag over the last minutes, as far as this page has seen them.
+// Throughput and lag over the last minutes, from before the page was opened too.
 
+import {get} from './api.js';
 import {byId, show} from './dom.js';
 import {count, rate, short} from './format.js';
 
 const MAX_SECONDS = 600;
 const MIN_SECONDS = 30;
 /** A longer wait between two answers shows as a gap. */
-const GAP_SECONDS = 10;
+const GAP_SECONDS = 25;
+const TIMEOUT_MS = 5000;
 const HEIGHT = 128;
 
 const colour = name => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
@@ -36,20 +38,27 @@ function plot(element, series) {
     hooks: {setCursor: [showFigures]},
   }, [[], ...series.map(() => [])], element);
 
-  function showFigures({cursor}) {
-    const point = points[cursor.idx] ?? points.at(-1);
-    series.forEach(({id, format}, index) => show(byId(id), point?.[index + 1] == null ? '–' : format(point[index + 1])));
+  function showFigures({cursor, data}) {
+    series.forEach(({id, format}, index) => {
+      const value = data[index + 1].at(cursor.idx ?? -1);
+      show(byId(id), value == null ? '–' : format(value));
+    });
   }
 
   new ResizeObserver(() => element.clientWidth && chart.setSize({width: element.clientWidth, height: HEIGHT})).observe(element);
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => chart.redraw());
 
-  return (...values) => {
-    const now = Date.now() / 1000;
-    if (points.length > 0 && now - points.at(-1)[0] > GAP_SECONDS) points.push([now - 1, ...values.map(() => null)]);
-    points.push([now, ...values]);
-    while (now - points[0][0] > MAX_SECONDS) points.shift();
-    chart.setData(points[0].map((value, column) => points.map(point => point[column])));
+  /** Takes points, each a time in seconds and the values. Those of the history fill only what the page has missed. */
+  return (added, remembered) => {
+    const isMissed = ([time]) => !points.some(([seen, value]) => value != null && Math.abs(seen - time) < 5);
+    points.push(...remembered ? added.filter(isMissed) : added);
+    if (points.length === 0) return;
+    points.sort(([one], [other]) => one - other);
+    while (points.at(-1)[0] - points[0][0] > MAX_SECONDS) points.shift();
+    const drawn = points.flatMap((point, index) =>
+      index > 0 && point[0] - points[index - 1][0] > GAP_SECONDS ? [[point[0] - 1, ...series.map(() => null)], point] : [point]);
+    chart.setData(drawn[0].map((value, column) => drawn.map(point => point[column])));
+    element.dataset.seconds = Math.round(points.at(-1)[0] - points[0][0]);
     showFigures(chart);
   };
 }
@@ -60,8 +69,21 @@ const addThroughput = plot(byId('throughput-plot'), [
 ]);
 const addLag = plot(byId('lag-plot'), [{tone: 'lag', id: 'lag', format: count}]);
 
-export function showPlots({input, output, lag, instances}) {
-  const measured = instances[0].report.windowMs > 0;
-  addThroughput(measured ? input.perSecond : null, measured ? output.perSecond : null);
-  addLag(lag);
+let shownAt = 0;
+
+export function showPlots({input, output, lag}) {
+  const now = Date.now() / 1000;
+  // The first rates after a break are unknown, or the mean of that whole break.
+  const resumed = now - shownAt > GAP_SECONDS;
+  if (!resumed) addThroughput([[now, input.perSecond, output.perSecond]]);
+  addLag([[now, lag]]);
+  if (resumed) recall();
+  shownAt = now;
+}
+
+async function recall() {
+  const {points} = await get('api/history', TIMEOUT_MS).catch(() => ({points: []}));
+  const timeOf = ({ageMs}) => (Date.now() - ageMs) / 1000;
+  addThroughput(points.map(point => [timeOf(point), point.input, point.output]), true);
+  addLag(points.map(point => [timeOf(point), point.lag]), true);
 }

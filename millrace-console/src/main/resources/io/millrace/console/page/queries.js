@@ -1,10 +1,10 @@
 // The kinds of query, by the path that the console takes for each, and how their entries are shown.
 
-import {quiet} from './dom.js';
+import {html, quiet} from './dom.js';
 import {time} from './format.js';
 
 const PAGE_SIZE = 50;
-const TIME_HINT = 'ms or ISO 8601';
+const TIME_HINT = '2030-01-31 12:00:00';
 
 const field = (name, label, placeholder = '', required = false) => ({name, label, placeholder, required});
 const SPAN = [field('from', 'From time', TIME_HINT), field('to', 'To time', TIME_HINT)];
@@ -27,32 +27,47 @@ export const fieldsOf = (store, kind) => kind === 'keys' && store.kind === 'vers
   ? [...KINDS.keys.fields, field('asOf', 'As of', TIME_HINT)]
   : KINDS[kind].fields;
 
-export function pathOf({store, kind, values}, cursor) {
-  const parameters = new URLSearchParams(values.filter(([, value]) => value !== ''));
-  let path = `api/stores/${encodeURIComponent(store.name)}/${kind}`;
-  if (kind === 'keys') {
-    path += `/${encodeURIComponent(parameters.get('key'))}`;
-    parameters.delete('key');
-  } else {
-    parameters.set('limit', PAGE_SIZE);
-    if (cursor) parameters.set('cursor', cursor);
-  }
-  return `${path}?${parameters}`;
+/** What the descending order is called, if the query has an order. */
+export const orderOf = kind => kind === 'keys' ? null : KINDS[kind].span ? 'Newest first' : 'Last key first';
+
+export const addressOf = (store, values = []) =>
+  `#stores/${encodeURIComponent(store.name)}${values.length > 0 ? `?${new URLSearchParams(values)}` : ''}`;
+
+/** Keys and values come as text, because the browser would round the numbers of JSON and sort its names. */
+export function pathOf({store, kind, values}, more) {
+  const parameters = new URLSearchParams([...values.filter(([name]) => name !== 'kind'), ['show', 'text'], ...Object.entries(more)]);
+  return `api/stores/${encodeURIComponent(store.name)}/${kind}?${parameters}`;
 }
 
-/** Keeps every digit of a number that a double would round, where the browser hands over its source. */
+export const pageOf = (query, cursor) => query.kind === 'keys' ? {} : {limit: PAGE_SIZE, ...cursor && {cursor}};
+
+/** What this page offers for each kind of error. */
+export function adviceOf({code}, kind) {
+  if (code === 'bad-key') return kind === 'prefix' ? 'Use a range, or Keys in Base64.' : 'Write it as the entries show it, or click on one of their keys.';
+  if (code === 'ambiguous') return 'Choose Range, with this key as both bounds.';
+  if (code === 'unavailable') return 'Run it again, or allow standbys.';
+  return code === 'too-many-requests' ? 'Run it again.' : '';
+}
+
+/** Keeps every digit of a time that a double would round, where the browser hands over its source. */
 export const keepDigits = (name, value, context) =>
   typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER && context ? JSON.rawJSON(context.source) : value;
 
-const asText = json => json === null ? quiet('null') : typeof json === 'string' ? json : JSON.stringify(json);
+const asText = text => text ?? quiet('null');
+
+/** By its bytes, which also finds a key that cannot be typed. */
+function keyLink(store, {key, keyBytes}) {
+  const kind = ['versions', 'windows', 'sessions', 'keys'].find(each => store.queries.includes(each));
+  return html('a', {href: addressOf(store, [['kind', kind], ['key', keyBytes], ['encoding', 'base64']])}, asText(key));
+}
 
 const asTime = json => typeof json === 'object' && json !== null ? JSON.stringify(json) : time(json);
 
-export function columnsOf(kind, entries) {
+export function columnsOf({store, kind}, entries) {
   const [start, end] = KINDS[kind].span ?? [];
   const stamped = !start && entries.some(entry => entry.timestamp != null);
   return [
-    ['Key', entry => asText(entry.key), 'data key'],
+    ['Key', entry => keyLink(store, entry), 'data key'],
     ['Value', entry => asText(entry.value), 'data value'],
     start && [`${start} (UTC)`, entry => asTime(entry.start), 'unbroken'],
     end && [`${end} (UTC)`, entry => asTime(entry.end), 'unbroken'],

@@ -1,7 +1,8 @@
 // Instances, tasks, restores, watermarks and drops.
 
+import {nodeLink} from './diagnosis.js';
 import {byId, html, pill, quiet, show, table} from './dom.js';
-import {bytes, count, counted, duration, plainName, rate, time} from './format.js';
+import {bytes, count, counted, duration, rate, time} from './format.js';
 
 const MAX_ROWS = 200;
 const TONES = {
@@ -9,7 +10,6 @@ const TONES = {
 };
 
 const badge = name => pill(name.toLowerCase().replace('_', ' '), TONES[name] ?? 'WARNING');
-const nodeLink = name => html('button', {class: 'link', 'data-node': name, title: name}, plainName(name));
 
 export function showTables(status) {
   const answering = status.instances.filter(instance => instance.report);

@@ -150,7 +150,7 @@ class ServerTest {
         Node guarded = start(Map.of(TOKEN, SECRET));
 
         assertThatThrownBy(() -> start(Map.of(TOKEN, SECRET + "2")).ask(guarded))
-                .hasMessageContaining("401");
+                .hasMessageContaining("refused the token");
         assertThat(start(Map.of(TOKEN, SECRET)).ask(guarded)).isEqualTo("1");
     }
 

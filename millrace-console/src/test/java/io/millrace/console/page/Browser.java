@@ -82,6 +82,14 @@ final class Browser implements AutoCloseable {
                 "const later = setTimeout; window.setTimeout = (job, ms) => later(job, ms === 1000 ? 200 : ms)");
     }
 
+    void back() {
+        driver.navigate().back();
+    }
+
+    void reload() {
+        driver.navigate().refresh();
+    }
+
     void resize(int width, int height) {
         driver.executeCdpCommand(
                 "Emulation.setDeviceMetricsOverride",

@@ -3,7 +3,9 @@ package io.millrace.console.page;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.console.page.Finding.Kind;
+import io.millrace.node.Hold;
 import io.millrace.spi.Failure;
+import io.millrace.spi.NodeHold;
 import io.millrace.spi.OperatorTime;
 import io.millrace.spi.TaskStatus.Role;
 import java.util.List;
@@ -12,6 +14,8 @@ import org.apache.kafka.streams.KafkaStreams.State;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class DiagnosisTest {
     private final Fixture app = new Fixture();
@@ -22,7 +26,7 @@ class DiagnosisTest {
     }
 
     private List<Finding> findingsAfter(long seconds) {
-        return Diagnosis.of(new Group(Fixture.TOPOLOGY, List.of(new Group.Member("a:1", app.reportAfter(seconds)))));
+        return Diagnosis.of(new Group(Fixture.TOPOLOGY, List.of(Group.Member.of("a:1", app.reportAfter(seconds)))));
     }
 
     private Finding onlyFinding(Kind kind) {
@@ -54,8 +58,7 @@ class DiagnosisTest {
         Fixture unwatched = new Fixture();
         unwatched.pass(5, "sink");
 
-        assertThat(Diagnosis.of(
-                        new Group(Fixture.TOPOLOGY, List.of(new Group.Member("a:1", unwatched.reportAfter(0))))))
+        assertThat(Diagnosis.of(new Group(Fixture.TOPOLOGY, List.of(Group.Member.of("a:1", unwatched.reportAfter(0))))))
                 .extracting(Finding::kind)
                 .containsExactly(Kind.MEASURING);
     }
@@ -174,10 +177,12 @@ class DiagnosisTest {
         app.pass(7, "count");
         onlyFinding(Kind.CACHED);
 
-        app.holders = Set.of("count");
+        hold(Hold.Cause.WINDOW, 3, 60_000, 120_000);
         app.watermarks = List.of(new OperatorTime("0_0", "count", 60_000, 61_000, "in-2"));
         app.pass(7, "count");
-        assertThat(onlyFinding(Kind.SUPPRESSED).detail()).endsWith("is at 1970-01-01 00:01:00 UTC.");
+        assertThat(onlyFinding(Kind.HELD).detail())
+                .startsWith(
+                        "count holds 3 results. The first is due when event time reaches 1970-01-01 00:02:00 UTC, which is 60 s away.");
 
         app.watermarks = List.of(
                 new OperatorTime("0_1", "count", 900_000, 900_000, ""),
@@ -225,12 +230,107 @@ class DiagnosisTest {
         List<Finding> findings = Diagnosis.of(new Group(
                 Fixture.TOPOLOGY,
                 List.of(
-                        new Group.Member("a:1", app.reportAfter(10)),
-                        new Group.Member("b:2", other.reportAfter(10)),
-                        new Group.Member("c:3", null))));
+                        Group.Member.of("a:1", app.reportAfter(10)),
+                        Group.Member.of("b:2", other.reportAfter(10)),
+                        new Group.Member("c:3", null, null))));
 
         assertThat(findings).extracting(Finding::kind).containsExactly(Kind.PAUSED, Kind.INSTANCE_SILENT, Kind.FLOWING);
         assertThat(findings.get(0).detail()).startsWith("pause() has been called on a:1.");
         assertThat(findings.get(1).headline()).isEqualTo("No answer from c:3");
+    }
+
+    private void hold(Hold.Cause cause, long count, long clockMs, long firstMs) {
+        app.holds = List.of(new NodeHold("0_0", "count", new Hold(cause, count, clockMs, firstMs)));
+    }
+
+    @ParameterizedTest
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"OTHER_INPUT", "TABLE"})
+    void whatANodeHoldsIsNewsOnlyOnceNothingPassesThroughIt(Hold.Cause cause) {
+        hold(cause, 2, 5_000, 4_000);
+        app.pass(7, "sink");
+        onlyFinding(Kind.FLOWING);
+
+        app.pass(7, "count");
+        assertThat(onlyFinding(Kind.HELD).nodes()).containsExactly("count");
+        assertThat(findingsAfter(10)).extracting(Finding::kind).containsExactly(Kind.HELD, Kind.NO_INPUT);
+    }
+
+    @Test
+    void aCallThatTakesLongIsNamedAlthoughOthersReturn() {
+        hold(Hold.Cause.CALLS_IN_FLIGHT, 4, 50_000, 20_000);
+        app.pass(7, "sink");
+
+        assertThat(findingsAfter(10).get(0).detail())
+                .isEqualTo("count has 4 calls in flight. The oldest was made 30 s ago.");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"OTHER_INPUT", "TABLE"})
+    void aWaitForAnotherInputExplainsTheLagOnlyOfATaskThatReadsNothing(Hold.Cause cause) {
+        app.holds = List.of(new NodeHold("0_0", "source", new Hold(cause, 500, -1, 0)));
+        app.pass(7, "sink");
+        onlyFinding(Kind.FLOWING);
+
+        app.task("0_0", Role.RUNNING, 500L, 0, 0);
+        assertThat(onlyFinding(Kind.INPUT_WAITS).detail()).startsWith("It has 500 records queued.");
+    }
+
+    @Test
+    void aNodeIsNotBlamedBeforeItHasSaidWhatItHolds() {
+        app.pass(7, "count");
+        app.unanswered = Set.of("count");
+
+        onlyFinding(Kind.MEASURING);
+    }
+
+    @Test
+    void aNodeIsBlamedOnlyAtTheSecondLook() {
+        Suspects suspects = new Suspects();
+        app.pass(7, "filter");
+
+        assertThat(suspects.confirmed(findingsAfter(1)))
+                .extracting(Finding::kind)
+                .containsExactly(Kind.MEASURING);
+        assertThat(suspects.confirmed(findingsAfter(1)))
+                .extracting(Finding::kind)
+                .containsExactly(Kind.PASSES_NOTHING);
+    }
+
+    @Test
+    void aCacheIsNamedAfterTheInputHasStopped() {
+        app.pass(7, "sink");
+        onlyFinding(Kind.FLOWING);
+        app.task("0_0", Role.RUNNING, 0L, 0, 4096);
+
+        assertThat(findingsAfter(10)).extracting(Finding::kind).containsExactly(Kind.CACHED, Kind.NO_INPUT);
+    }
+
+    @Test
+    void aNodeThatIsStillAtItsRecordIsNotSaidToPassNothing() {
+        app.pass(1, "filter");
+        app.profile =
+                new Profile(List.of(), List.of(new Profile.Call("client-StreamThread-1", "filter", 900, "App.java:7")));
+        onlyFinding(Kind.MEASURING);
+
+        app.silentMs = 40_000;
+        Finding stuck = onlyFinding(Kind.THREAD_STUCK);
+        assertThat(stuck.headline()).isEqualTo("A thread has been stuck in filter for 40 s");
+        assertThat(stuck.detail()).contains("App.java:7");
+    }
+
+    @Test
+    void aLagThatWasUnknownAtFirstIsNotTakenToStandStill() {
+        app.task("0_0", Role.RUNNING, null, 0, 0);
+        app.reportAfter(1);
+        app.reportAfter(10);
+        app.pass(10, "sink");
+        app.task("0_0", Role.RUNNING, 9_000L, 0, 0);
+        assertThat(findingsAfter(3).get(0).detail()).endsWith("is furthest behind.");
+
+        app.pass(30, "sink");
+        app.task("0_0", Role.RUNNING, 8_970L, 0, 0);
+        assertThat(findingsAfter(3).get(0).detail()).endsWith("catches up in about 14 min.");
     }
 }

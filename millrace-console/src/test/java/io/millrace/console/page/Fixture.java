@@ -2,10 +2,13 @@ package io.millrace.console.page;
 
 import io.millrace.spi.Counter;
 import io.millrace.spi.Failure;
+import io.millrace.spi.Inspection;
+import io.millrace.spi.NodeHold;
 import io.millrace.spi.OperatorTime;
 import io.millrace.spi.Snapshot;
 import io.millrace.spi.Status;
 import io.millrace.spi.TaskStatus;
+import io.millrace.task.FrequentKey;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,7 +32,10 @@ final class Fixture {
     Failure failure;
     long silentMs;
     long nowMs = 1_000_000;
-    Set<String> holders = Set.of();
+    List<NodeHold> holds = List.of();
+    List<FrequentKey> keys = List.of();
+    Set<String> unanswered = Set.of();
+    Profile profile = Profile.NONE;
     List<OperatorTime> watermarks = List.of();
     final Map<String, TaskStatus> tasks = new TreeMap<>();
 
@@ -41,7 +47,17 @@ final class Fixture {
     }
 
     void task(String id, TaskStatus.Role role, Long lag, long restored, long cachedBytes) {
-        tasks.put(id, new TaskStatus(id, 0, "StreamThread-1", role, List.of("in-0"), lag, restored, cachedBytes));
+        tasks.put(
+                id,
+                new TaskStatus(
+                        id,
+                        0,
+                        "StreamThread-1",
+                        role,
+                        List.of("clicks-" + id.substring(2)),
+                        lag,
+                        restored,
+                        cachedBytes));
     }
 
     void count(String task, Counter.Kind kind, String node, String detail, long records) {
@@ -81,20 +97,19 @@ final class Fixture {
         counts.forEach(
                 (key, records) -> counters.add(new Counter(key.task(), key.kind(), key.node(), key.detail(), records)));
         return sampler.report(new Snapshot(
-                new Status(
-                        "app",
-                        "client",
-                        nowMs,
-                        state,
-                        paused,
-                        reachable,
-                        loadingGlobals,
-                        failure,
-                        List.of(new Status.ThreadStatus("StreamThread-1", "RUNNING", silentMs)),
-                        List.copyOf(tasks.values()),
-                        watermarks,
-                        holders,
-                        List.of()),
-                counters));
+                        new Status(
+                                "app",
+                                "client",
+                                nowMs,
+                                state,
+                                paused,
+                                reachable,
+                                loadingGlobals,
+                                failure,
+                                List.of(new Status.ThreadStatus("StreamThread-1", "RUNNING", silentMs)),
+                                List.copyOf(tasks.values()),
+                                watermarks),
+                        counters))
+                .with(new Inspection(holds, unanswered, keys), profile);
     }
 }

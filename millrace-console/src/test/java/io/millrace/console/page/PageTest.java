@@ -3,9 +3,11 @@ package io.millrace.console.page;
 import static io.millrace.console.Rig.BROKER;
 import static io.millrace.console.page.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.millrace.console.Console;
+import io.millrace.console.Reply;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -14,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -124,7 +127,7 @@ class PageTest {
         browser.sees(".node[data-level=WARNING] .label", "only-paid");
 
         send("orders", "ada", "paid", 1);
-        browser.sees(HEADLINE, "Results are held until their window or time limit ends");
+        browser.sees(HEADLINE, "Results are held until their window closes");
 
         send("orders", "ada", "paid", 61);
         eventually(() -> {
@@ -142,6 +145,10 @@ class PageTest {
         send("orders", "ada", "poison", 62);
         browser.sees(HEADLINE, "An error has stopped this instance");
         browser.seesPart("#diagnosis p", "java.lang.IllegalArgumentException");
+        browser.seesPart("#diagnosis p", "processor=peek 1,");
+        browser.seesExactly(".node[data-level=FAULT] .label", "peek 1");
+        browser.press("#diagnosis [data-node]");
+        browser.seesExactly(".node.chosen .label", "peek 1");
         assertThat(browser.texts("body").get(0)).doesNotContain("poison");
 
         streams.close();
@@ -172,6 +179,9 @@ class PageTest {
         both.forEach(KafkaStreams::start);
         open(both.get(0));
 
+        browser.type("#token", "“" + TOKEN + "”", Keys.ENTER);
+        browser.sees("#refused", "That token was refused.");
+        browser.reload();
         browser.type("#token", "wrong", Keys.ENTER);
         browser.sees("#refused", "That token was refused.");
         browser.type("#token", TOKEN, Keys.ENTER);
@@ -239,6 +249,11 @@ class PageTest {
                 "2026-01-01 00:00:00",
                 "2026-01-01 00:01:00");
 
+        query("windows", "key", "user-07", "from", "2026-01-01 00:00:01");
+        browser.sees("#rows p", "No entries.");
+        query("windows", "from", "2026-01-01 00:00:00", "to", "2026-01-01");
+        browser.sees("#row-count", "61 rows");
+
         openStore("visits");
         query("sessions", "key", "user-07");
         browser.seesExactly("#rows td:not(.number)", "user-07", "2", "2026-01-01 00:00:00", "2026-01-01 00:00:30");
@@ -247,7 +262,123 @@ class PageTest {
         query("keys", "key", "user-07", "asOf", "2026-01-01T00:00:10Z");
         browser.seesExactly("td.value", "first");
         query("versions", "key", "user-07");
-        eventually(() -> assertThat(browser.texts("td.value")).containsExactlyInAnyOrder("first", "second"));
+        eventually(() -> assertThat(browser.texts("td.value")).containsExactly("first", "second"));
+        browser.sees("#order", " Newest first");
+        browser.press("#order input");
+        browser.seesExactly("td.value", "second", "first");
+    }
+
+    @Test
+    void behindAProxyItFindsNodesAndKeepsQueriesInItsAddress() throws IOException {
+        String json = "{\"balance\":12345678901234.5678,\"price\":19.90,\"10\":1,\"2\":2e0}";
+        BROKER.createTopic("documents", 1);
+        Map.of("account", json, "", "[0]", ".", "[1]", "..", "[2]")
+                .forEach((key, value) -> send("documents", key, value, 0));
+        KafkaStreams streams = create("archive", Topologies.documents("documents"), Map.of());
+        streams.start();
+        try (Proxy proxy = new Proxy(Console.of(streams).address())) {
+            browser.open(proxy.address());
+            browser.seesPart(".node .label", "filter");
+            findNodes();
+            eventually(() -> assertThat(BROKER.topics().uncommitted("archive", List.of("documents")))
+                    .isZero());
+
+            browser.press("#tabs [href='#stores']");
+            browser.seesExactly("td.value", "[0]", "[1]", "[2]", json);
+            browser.sees("#row-count", "4 rows");
+            browser.resize(1366, 600);
+            browser.photograph("stores");
+            browser.press("tr:last-child td.key a");
+            browser.seesExactly("td.value", json);
+            browser.back();
+            browser.sees("#row-count", "4 rows");
+            query("keys", "key", ".");
+            browser.seesExactly("td.value", "[1]");
+
+            proxy.queriesMayPass = new CompletableFuture<>();
+            query("keys", "key", "..");
+            browser.sees("#query-busy", "Waiting for the answer…");
+            assertThat(browser.texts("td.value")).isEmpty();
+            proxy.queriesMayPass.complete(null);
+            browser.seesExactly("td.value", "[2]");
+
+            openStore("numbered");
+            browser.back();
+            browser.seesExactly("td.value", "[2]");
+            browser.back();
+            browser.seesExactly("td.value", "[1]");
+
+            openStore("numbered");
+            query("keys", "key", "seven");
+            browser.sees(
+                    "#query-problem",
+                    "That is no key of store numbered, whose keys are of java.lang.Long. Write it as the entries show it, or click on one of their keys.");
+            browser.open(proxy.address() + "#stores/nothing");
+            browser.sees("#store-name", "No such store");
+            assertThat(browser.texts("#rows td, #query")).isEmpty();
+        }
+    }
+
+    private static void findNodes() {
+        List<String> filters = browser.texts(".node .label").stream()
+                .filter(label -> label.matches("filter \\d+"))
+                .toList();
+        browser.type("#find", filters.get(1), Keys.ENTER);
+        browser.seesExactly(".node.chosen .label", filters.get(1));
+        browser.type("#find", Keys.BACK_SPACE.toString().repeat(filters.get(1).length()), "filter ", Keys.ENTER);
+        browser.seesExactly(".node.chosen .label", filters.get(0));
+        browser.type("#find", Keys.ENTER);
+        browser.seesExactly(".node.chosen .label", filters.get(1));
+        browser.seesPart("#found", "2 of ");
+        browser.type("#find", "nowhere", Keys.ENTER);
+        browser.sees("#found", "No match");
+    }
+
+    @Test
+    void namesASlowLambdaAndPlotsTheTimeBeforeItWasOpened() throws IOException {
+        BROKER.createTopic("baskets", 2);
+        BROKER.createTopic("priced", 1);
+        for (int i = 0; i < 40_000; i++) {
+            send("baskets", "basket-" + i, "milk", 0);
+        }
+        KafkaStreams streams = create("pricing", Topologies.slowLambda("baskets", "priced"), Map.of());
+        streams.start();
+        eventually(() -> assertThat(Reply.get(streams, "/api/history").ok().get("points"))
+                .hasSizeGreaterThan(1));
+        open(streams);
+
+        // Only the history can reach further back than the page.
+        eventually(() -> assertThat(browser.evaluate(
+                        "document.getElementById('throughput-plot').dataset.seconds > performance.now() / 1000 + 5"))
+                .isEqualTo(true));
+        eventually(
+                () -> assertThat(browser.texts("#speed-findings li"))
+                        .singleElement(STRING)
+                        .matches(
+                                "price takes \\d+% of the threads' time\\. \\d+% of that is in your code, at Topologies.java:\\d+\\.Show"));
+        browser.seesPart("#diagnosis p", "catches up");
+        browser.seesExactly(".node[data-level=WARNING] .label", "price");
+        browser.sees("#keys p", "No key stands out.");
+        browser.resize(1366, 900);
+        browser.photograph("slow-lambda");
+    }
+
+    @Test
+    void namesAHotKeyAndASlowSerde() throws IOException {
+        BROKER.createTopic("visits", 4);
+        BROKER.createTopic("visits-per-customer", 1);
+        for (int i = 0; i < 100_000; i++) {
+            send("visits", i % 5 < 3 ? "anonymous" : "customer-" + i, "home", 0);
+        }
+        KafkaStreams streams = create("customers", Topologies.slowSerde("visits", "visits-per-customer"), Map.of());
+        streams.start();
+        open(streams);
+
+        browser.sees("#speed-findings b", "The key anonymous is hot. ");
+        browser.seesExactly("#keys td.data", "anonymous");
+        browser.seesPart("#speed-findings li", "of that is in serdes");
+        browser.resize(1366, 900);
+        browser.photograph("hot-key");
     }
 
     @Test

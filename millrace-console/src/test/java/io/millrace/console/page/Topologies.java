@@ -1,7 +1,10 @@
 package io.millrace.console.page;
 
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -123,5 +126,56 @@ final class Topologies {
                     .to(output);
         }
         return builder.build();
+    }
+
+    /** Keeps each value as an object that is stored as the JSON that came in. */
+    static Topology documents(String topic) {
+        Serde<Document> serde = Serdes.serdeFrom(
+                (name, document) -> document.json().getBytes(StandardCharsets.UTF_8),
+                (name, bytes) -> new Document(new String(bytes, StandardCharsets.UTF_8)));
+        StreamsBuilder builder = new StreamsBuilder();
+        KStream<String, String> input = builder.stream(topic);
+        input.mapValues(Document::new)
+                .toTable(Materialized.<String, Document>as(Stores.inMemoryKeyValueStore("documents"))
+                        .withValueSerde(serde));
+        input.filter((key, value) -> true)
+                .filter((key, value) -> true)
+                .map((key, value) -> KeyValue.pair(1L, value))
+                .toTable(Materialized.<Long, String>as(Stores.inMemoryKeyValueStore("numbered"))
+                        .withKeySerde(Serdes.Long()));
+        return builder.build();
+    }
+
+    private record Document(String json) {}
+
+    /** Of its three lambdas, the one of "price" is slow. */
+    static Topology slowLambda(String topic, String output) {
+        StreamsBuilder builder = new StreamsBuilder();
+        builder.<String, String>stream(topic)
+                .mapValues(value -> value.strip(), Named.as("tidy"))
+                .mapValues(value -> slowly(value, 3), Named.as("price"))
+                .filter((key, value) -> !value.isEmpty(), Named.as("valid"))
+                .to(output);
+        return builder.build();
+    }
+
+    /** Counts by key, with a serde that is slow. */
+    static Topology slowSerde(String topic, String output) {
+        Serde<Long> serde = Serdes.serdeFrom(
+                (name, count) -> slowly(Serdes.Long().serializer().serialize(name, count), 1),
+                Serdes.Long().deserializer());
+        StreamsBuilder builder = new StreamsBuilder();
+        builder.<String, String>stream(topic)
+                .groupByKey()
+                .count(Named.as("count"), Materialized.with(Serdes.String(), serde))
+                .toStream()
+                .mapValues(count -> Long.toString(count))
+                .to(output);
+        return builder.build();
+    }
+
+    private static <T> T slowly(T result, long ms) {
+        LockSupport.parkNanos(Duration.ofMillis(ms).toNanos());
+        return result;
     }
 }

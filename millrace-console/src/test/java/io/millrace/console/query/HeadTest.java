@@ -18,8 +18,9 @@ class HeadTest {
         for (int seed = 0; seed < 500; seed++) {
             Random random = new Random(seed);
             int limit = 1 + random.nextInt(12);
+            Comparator<Place> order = seed % 2 == 0 ? Place.ASCENDING : Place.DESCENDING;
             List<Stored> all = new ArrayList<>();
-            Head merged = new Head(limit);
+            Head merged = new Head(limit, order);
             for (int partition = 0; partition < 4; partition++) {
                 List<Stored> rows = new ArrayList<>();
                 for (int row = random.nextInt(8); row > 0; row--) {
@@ -28,13 +29,13 @@ class HeadTest {
                     rows.add(new Stored(place, value, null, null, null, List.of()));
                 }
                 Collections.shuffle(rows, random);
-                Head head = new Head(limit);
+                Head head = new Head(limit, order);
                 rows.forEach(head::offer);
                 merged.add(head.rows());
                 all.addAll(rows);
             }
 
-            all.sort(Comparator.comparing(Stored::place, Place.ORDER));
+            all.sort(Comparator.comparing(Stored::place, order));
             int fitting = 0;
             long bytes = 0;
             for (Stored row : all) {

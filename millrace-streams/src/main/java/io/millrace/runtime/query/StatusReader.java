@@ -9,6 +9,7 @@ import io.millrace.runtime.worker.GroupView;
 import io.millrace.runtime.worker.RunningTask;
 import io.millrace.spi.Counter;
 import io.millrace.spi.Failure;
+import io.millrace.spi.Inspection;
 import io.millrace.spi.NodeHold;
 import io.millrace.spi.Snapshot;
 import io.millrace.spi.Status;
@@ -16,14 +17,22 @@ import io.millrace.spi.Status.ThreadStatus;
 import io.millrace.spi.TaskStatus;
 import io.millrace.spi.TaskStatus.Role;
 import io.millrace.task.DropLog;
+import io.millrace.task.FrequentKey;
+import io.millrace.task.Inspector;
+import io.millrace.task.Task;
 import io.millrace.task.TaskEnvironment;
+import io.millrace.task.Whereabouts;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -36,8 +45,11 @@ import org.apache.kafka.streams.ThreadMetadata;
 import org.apache.kafka.streams.processor.TaskId;
 import org.jspecify.annotations.Nullable;
 
-/** Takes an instance's {@link Snapshot} from what its threads publish anyway. It asks nothing of them, so a stuck one shows too. */
+/** Shows an instance to its console. A {@link Snapshot} is taken from what the threads publish anyway, so a stuck one shows too. */
 public final class StatusReader {
+    /** Longer than a poll. */
+    private static final long ANSWER_MS = 250;
+
     private final String clientId;
     private final LongSupplier clock;
     private final TaskEnvironment environment;
@@ -100,19 +112,36 @@ public final class StatusReader {
                 lastFailure.get(),
                 described,
                 tasks.found,
-                readings.watermarks(),
-                readings.holders(),
-                holds());
+                readings.watermarks());
         return new Snapshot(status, counters(readings));
     }
 
-    private List<NodeHold> holds() {
+    public synchronized Inspection inspect() {
+        Map<Task, CompletableFuture<?>> questions = new HashMap<>();
+        group.running.values().forEach(running -> questions.put(running.task, running.task.inspector.ask()));
+        CompletableFuture.allOf(questions.values().toArray(CompletableFuture<?>[]::new))
+                .completeOnTimeout(null, ANSWER_MS, TimeUnit.MILLISECONDS)
+                .join();
         List<NodeHold> holds = new ArrayList<>();
-        group.running.forEach((id, running) -> running.task
-                .holds
-                .ask()
-                .forEach(hold -> holds.add(new NodeHold(id.toString(), hold.getKey(), hold.getValue()))));
-        return holds;
+        List<FrequentKey> keys = new ArrayList<>();
+        Set<String> unanswered = new HashSet<>();
+        questions.forEach((task, question) -> {
+            if (!question.isDone()) {
+                unanswered.addAll(task.inspector.reportingNodes());
+            }
+            Inspector.Answer answer = task.inspector.answer();
+            answer.holds()
+                    .forEach(hold -> holds.add(new NodeHold(task.id().toString(), hold.getKey(), hold.getValue())));
+            keys.addAll(answer.keys());
+        });
+        return new Inspection(holds, unanswered, keys);
+    }
+
+    public List<Whereabouts> whereabouts() {
+        return group.running.values().stream()
+                .map(running -> running.task.whereabouts())
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     private Set<TopicPartition> watchedPartitions() {
@@ -169,12 +198,8 @@ public final class StatusReader {
                 // Only the restore knows where it will stop, and it says so with its first batch.
                 add(task, thread, Role.RESTORING, remaining > 0 ? Long.valueOf(remaining) : changelogLag(task));
             } else {
-                Long unfetched = behind(running.inputs(), input -> running.positions.getOrDefault(input, 0L));
-                add(
-                        task,
-                        thread,
-                        Role.RUNNING,
-                        unfetched == null ? null : unfetched + readings.buffered(task.taskId()));
+                Long end = behind(running.inputs(), input -> 0);
+                add(task, thread, Role.RUNNING, end == null ? null : Math.max(0, end - running.processedOffsets));
             }
         }
 

@@ -6,8 +6,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.MetricName;
 import org.apache.kafka.streams.processor.TaskId;
@@ -18,7 +16,7 @@ final class TaskReadings {
     private record Place(String task, String node) {}
 
     private final List<Counter> traffic = new ArrayList<>();
-    private final Set<String> holders = new TreeSet<>();
+
     private final Map<Place, Map<String, Object>> gauges = new HashMap<>();
 
     TaskReadings(Map<MetricName, ? extends Metric> metrics) {
@@ -34,10 +32,7 @@ final class TaskReadings {
         switch (name.name()) {
             case "records-consumed-total" -> count(Counter.Kind.READ, place, metric);
             case "records-produced-total" -> count(Counter.Kind.WRITTEN, place, metric);
-            // These are listed at every recording level, and only by nodes that hold results back.
-            case "suppression-emit-total", "window-aggregate-final-emit-total" -> holders.add(place.node());
-            case "active-buffer-count",
-                    "restore-remaining-records-total",
+            case "restore-remaining-records-total",
                     "cache-size-bytes-total",
                     "watermark",
                     "watermark-highest-timestamp",
@@ -58,10 +53,6 @@ final class TaskReadings {
         return traffic;
     }
 
-    Set<String> holders() {
-        return holders;
-    }
-
     List<OperatorTime> watermarks() {
         List<OperatorTime> watermarks = new ArrayList<>();
         gauges.forEach((place, values) -> {
@@ -72,10 +63,6 @@ final class TaskReadings {
             }
         });
         return watermarks;
-    }
-
-    long buffered(TaskId task) {
-        return gauge(task, "active-buffer-count");
     }
 
     long unrestored(TaskId task) {

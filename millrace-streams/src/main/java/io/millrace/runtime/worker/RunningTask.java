@@ -30,8 +30,11 @@ public final class RunningTask {
     public final Task task;
     public final OpenStores stores;
 
+    /** The offsets of the inputs' next records, added up, as of the last turn. For any thread. */
+    public volatile long processedOffsets;
+
     /** How far each input has been fetched. */
-    public final Map<TopicPartition, Long> positions = new ConcurrentHashMap<>();
+    private final Map<TopicPartition, Long> positions = new HashMap<>();
 
     final CommittingTask committing;
 
@@ -92,6 +95,15 @@ public final class RunningTask {
         reader.resume(inputs);
         stores.role = StoreSource.Role.ACTIVE;
         stores.warm = true;
+        publishProgress();
+    }
+
+    private void publishProgress() {
+        long offsets = 0;
+        for (TopicPartition input : inputs) {
+            offsets += positions.getOrDefault(input, 0L) - task.buffered(input);
+        }
+        processedOffsets = offsets;
     }
 
     public List<TopicPartition> inputs() {
@@ -185,6 +197,7 @@ public final class RunningTask {
 
     /** Fetches the inputs that are in demand, and no others. */
     void regulate(Intake.Demand demand) {
+        publishProgress();
         for (TopicPartition input : inputs) {
             if (!wants(input, demand)) {
                 if (paused.add(input)) {
