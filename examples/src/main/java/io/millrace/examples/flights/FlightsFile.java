@@ -9,46 +9,45 @@ import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.millrace.examples.flights.FlightsTopology.Airport;
 import io.millrace.examples.flights.FlightsTopology.Flight;
 import io.millrace.examples.support.DemoException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
-import java.time.format.ResolverStyle;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 
-/** Reads a JSON array of flights. Fields other than {@code date}, {@code origin}, {@code destination} and {@code delay} are ignored. */
+/** Reads flights from a JSON array, or from JSON Lines. Fields other than {@code date}, {@code origin}, {@code destination} and {@code delay} are ignored. */
 final class FlightsFile {
     private static final String SHAPE =
-            "Give a JSON array of flights such as [{\"date\": \"2001/01/31 18:05\", \"origin\": \"DFW\", \"destination\": \"ORD\", \"delay\": 12}].";
-    private static final DateTimeFormatter DATE =
-            DateTimeFormatter.ofPattern("uuuu/MM/dd HH:mm").withResolverStyle(ResolverStyle.STRICT);
+            "Give a JSON array of flights, or one a line, such as {\"date\": \"2001-01-31 18:05\", \"origin\": \"DFW\", \"destination\": \"ORD\", \"delay\": 12}.";
+    private static final DateTimeFormatter DATE = DateTimeFormatter.ISO_DATE_TIME.withZone(ZoneOffset.UTC);
     private static final ObjectMapper JSON = JsonMapper.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .build();
 
     private final Path file;
-    private final Set<String> airportCodes;
+    private final Map<String, Airport> airports;
     private final Path airportsFile;
 
-    FlightsFile(Path file, Set<String> airportCodes, Path airportsFile) {
+    FlightsFile(Path file, Map<String, Airport> airports, Path airportsFile) {
         this.file = file;
-        this.airportCodes = airportCodes;
+        this.airports = airports;
         this.airportsFile = airportsFile;
     }
 
     List<Flight> read() {
         try (InputStream in = Files.newInputStream(file);
                 JsonParser parser = JSON.createParser(in)) {
-            List<Flight> flights = parser.nextToken() == null ? List.of() : readArray(parser);
+            List<Flight> flights = readAll(parser);
             if (flights.isEmpty()) {
                 throw new DemoException(file + ": holds no flights. " + SHAPE);
             }
@@ -65,39 +64,36 @@ final class FlightsFile {
         }
     }
 
-    private List<Flight> readArray(JsonParser parser) throws IOException {
-        if (parser.currentToken() != JsonToken.START_ARRAY) {
-            throw new DemoException(place(parser.currentTokenLocation()) + ": does not begin with '['. " + SHAPE);
-        }
+    private List<Flight> readAll(JsonParser parser) throws IOException {
         var flights = new ArrayList<Flight>();
-        while (parser.nextToken() != JsonToken.END_ARRAY) {
-            String place = place(parser.currentTokenLocation()) + ", flight " + (flights.size() + 1);
-            JsonNode flight = JSON.readTree(parser);
-            flights.add(new Flight(
-                    origin(field(flight, "origin", place), place),
-                    field(flight, "destination", place).asText().strip(),
-                    departureMs(field(flight, "date", place), place),
-                    delay(field(flight, "delay", place), place)));
-        }
-        if (parser.nextToken() != null) {
-            throw new DemoException(
-                    place(parser.currentTokenLocation()) + ": goes on after its array. Put all flights in one array.");
+        for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+            if (token != JsonToken.START_ARRAY && token != JsonToken.END_ARRAY) {
+                String place = place(parser.currentTokenLocation()) + ", flight " + (flights.size() + 1);
+                JsonNode flight = JSON.readTree(parser);
+                flights.add(new Flight(
+                        origin(field(flight, "origin", place), place),
+                        InputFiles.code(field(flight, "destination", place).asText()),
+                        departureMs(field(flight, "date", place), place),
+                        // A cancelled flight.
+                        flight.path("delay").isNull() ? 0 : delay(field(flight, "delay", place), place)));
+            }
         }
         return flights;
     }
 
     private static JsonNode field(JsonNode flight, String name, String place) {
         if (!flight.hasNonNull(name)) {
-            throw new DemoException("%s: has no \"%s\". Add it, or remove the flight.".formatted(place, name));
+            throw new DemoException("%s: has no \"%s\". %s".formatted(place, name, SHAPE));
         }
         return flight.get(name);
     }
 
     private String origin(JsonNode origin, String place) {
-        String code = origin.asText().strip();
-        if (!airportCodes.contains(code)) {
-            throw new DemoException("%s: the origin %s is not in %s. Correct the code, or add the airport there."
-                    .formatted(place, origin, airportsFile));
+        String code = InputFiles.code(origin.asText());
+        Airport airport = airports.get(code);
+        if (airport == null || airport.state().isEmpty()) {
+            throw new DemoException("%s: the origin %s %s in %s. Correct the code, or add it there."
+                    .formatted(place, origin, airport == null ? "is not" : "has no state", airportsFile));
         }
         return code;
     }
@@ -105,10 +101,10 @@ final class FlightsFile {
     private static long departureMs(JsonNode date, String place) {
         Instant departure;
         try {
-            departure = LocalDateTime.parse(date.asText().strip(), DATE).toInstant(ZoneOffset.UTC);
+            departure = DATE.parse(date.asText().strip().replace('/', '-').replace(' ', 'T'), Instant::from);
         } catch (DateTimeParseException e) {
             throw new DemoException(
-                    "%s: the date %s cannot be read. Write a real date and time in UTC, as in \"2001/01/31 18:05\"."
+                    "%s: the date %s cannot be read. Write a real date and time with the year first, as in \"2001-01-31 18:05\"."
                             .formatted(place, date),
                     e);
         }
@@ -121,12 +117,14 @@ final class FlightsFile {
     }
 
     private static int delay(JsonNode delay, String place) {
-        if (!delay.canConvertToExactIntegral() || !delay.canConvertToInt()) {
+        try {
+            return new BigDecimal(delay.asText().strip()).intValueExact();
+        } catch (NumberFormatException | ArithmeticException e) {
             throw new DemoException(
-                    "%s: the delay %s cannot be read. Write whole minutes without quotes, as in 12 or -5."
-                            .formatted(place, delay));
+                    "%s: the delay %s cannot be read. Write whole minutes, as in 12 or -5, or null for a cancelled flight."
+                            .formatted(place, delay),
+                    e);
         }
-        return delay.intValue();
     }
 
     private String place(JsonLocation location) {

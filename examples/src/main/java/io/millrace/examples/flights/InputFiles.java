@@ -5,10 +5,15 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Locale;
 
-/** The wording that both readers share. */
+/** What both readers share. */
 final class InputFiles {
     private InputFiles() {}
+
+    static String code(String text) {
+        return text.strip().toUpperCase(Locale.ROOT);
+    }
 
     static DemoException unreadable(Path file, IOException cause) {
         String reason = cause.getMessage();

@@ -12,7 +12,7 @@ public record Timetable(List<Flight> flights, Map<String, Airport> airports) {
     /** Reads both files in full, so that a fault in either is reported before anything is started. */
     public static Timetable read(Path flightsFile, Path airportsFile) {
         Map<String, Airport> airports = new AirportsFile(airportsFile).read();
-        return new Timetable(new FlightsFile(flightsFile, airports.keySet(), airportsFile).read(), airports);
+        return new Timetable(new FlightsFile(flightsFile, airports, airportsFile).read(), airports);
     }
 
     List<Flight> inOrderOfDeparture() {

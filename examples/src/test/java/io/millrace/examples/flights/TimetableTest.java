@@ -59,7 +59,16 @@ class TimetableTest {
                 String::strip,
                 text -> text.replace("iata,name,city,state", "IATA, Name, City, State"),
                 text -> text.replace("TX\n", "TX\n,,,\n"),
-                text -> text.replace("12", "12.0"));
+                text -> text.replace("12", "12.0"),
+                text -> text.replace("12", "\"12\""),
+                text -> text.replace("2001/01/31 18:05", "2001-01-31T18:05:00Z"),
+                text -> text.replace("2001/01/31 18:05", "2001-01-31T12:05:00-06:00"),
+                text -> text.replace("[", "").replace("]", "").replace("},", "}"),
+                text -> text.replace("},\n", "}]\n["),
+                text -> text.replace("\"DAL\"", "\"dal\"").replace("\nSJU", "\nsju"),
+                text -> text.replace("iata,", "Airports of 2001, by IATA code\n\niata,"),
+                text -> text.replaceAll(",(?! |\n)", ";"),
+                text -> text.replace("San Juan", "").replaceAll(",(?! |\n)", "\t"));
     }
 
     @ParameterizedTest
@@ -71,16 +80,36 @@ class TimetableTest {
         assertThat(Timetable.read(flights, airports)).isEqualTo(TIMETABLE);
     }
 
+    @Test
+    void aCancelledFlightHasNoDelay() throws IOException {
+        Files.writeString(flights, FLIGHTS.replace("12", "null"));
+
+        assertThat(Timetable.read(flights, airports).flights())
+                .extracting(Flight::delayMinutes)
+                .containsExactly(0, -5);
+    }
+
+    @Test
+    void onlyAnOriginNeedsAState() throws IOException {
+        Files.writeString(airports, AIRPORTS + "YAP,Yap International,Colonia,\n");
+        assertThat(Timetable.read(flights, airports).flights()).isEqualTo(TIMETABLE.flights());
+
+        Files.writeString(airports, AIRPORTS.replace("PR", ""));
+        assertRefused(flights + ", line 2, column 2, flight 2: the origin \"SJU\" has no state in " + airports);
+    }
+
     static Stream<Arguments> badFlights() {
         String second = ", line 2, column 2, flight 2: ";
         return Stream.of(
                 arguments("", ": holds no flights. Give a JSON array"),
                 arguments("[]", ": holds no flights. Give a JSON array"),
                 arguments("date,delay", ", line 1, column 1: is not valid JSON"),
-                arguments("{}", ", line 1, column 1: does not begin with '['"),
+                arguments("{}", ", line 1, column 1, flight 1: has no \"origin\""),
                 arguments("[", ", line 1, column 2: is not valid JSON (it ends too early)"),
                 arguments("[null]", ", line 1, column 2, flight 1: has no \"origin\""),
-                arguments(FLIGHTS + FLIGHTS, ", line 3, column 1: goes on after its array"),
+                arguments(
+                        FLIGHTS.replace("2001/02/28", "02/03/2001"),
+                        second + "the date \"02/03/2001 00:00\" cannot be read"),
                 arguments(FLIGHTS.replace("\"delay\": -5,", ""), second + "has no \"delay\""),
                 arguments(FLIGHTS.replace("\"destination\": \"DAL\",", ""), second + "has no \"destination\""),
                 arguments(FLIGHTS.replace("-5", "1.5"), second + "the delay 1.5 cannot be read"),
@@ -103,14 +132,16 @@ class TimetableTest {
 
     static Stream<Arguments> badAirports() {
         return Stream.of(
-                arguments("", ": holds no airports"),
+                arguments("", ": has no header"),
                 arguments("iata,name,state\n", ": holds no airports"),
-                arguments(AIRPORTS.replace("state", "region"), ", line 1: has no column 'state'"),
-                arguments(AIRPORTS.replace("city", "name"), ", line 1: has the column 'name' twice"),
-                arguments(AIRPORTS.replace(',', ';'), ", line 1: has no column 'iata'"),
+                arguments(
+                        AIRPORTS.replace("state", "region"), ": has no header. It begins with 'iata,name,city,region'"),
+                arguments(
+                        AIRPORTS.replace("city", "name"),
+                        ": is not valid CSV (The header contains a duplicate name: \"name\""),
+                arguments("A title\n" + AIRPORTS.replace("\"", ""), ", line 3: has 5 values"),
                 arguments(AIRPORTS.replace("\"", ""), ", line 2: has 5 values, but there are 4 columns"),
                 arguments(AIRPORTS.replace("Dallas\"", "Dallas"), ": is not valid CSV"),
-                arguments(AIRPORTS.replace("PR", ""), ", line 3: has no value for 'state'"),
                 arguments(AIRPORTS + "DAL,Another,Dallas,TX\n", ", line 4: lists DAL again"));
     }
 
