@@ -9,11 +9,12 @@
   </parent>
 
   <artifactId>benchmarks-flink</artifactId>
-  <description>Three workloads of ./bench as Apache Flink jobs. Built only with -Dflink, and not published.</description>
+  <description>Workloads of ./bench as Apache Flink jobs, and one on Confluent's parallel consumer. Built only with -Dflink, and not published.</description>
 
   <properties>
     <!-- The latest for which the Kafka connector is released. -->
     <flink.version>2.2.1</flink.version>
+    <parallel-consumer.version>0.5.3.3</parallel-consumer.version>
   </properties>
 
   <dependencies>
@@ -48,6 +49,44 @@
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-kafka</artifactId>
       <version>5.0.0-2.2</version>
+    </dependency>
+    <!-- Their pom names further repositories. What they need is listed here, so that it comes from Maven Central. -->
+    <dependency>
+      <groupId>io.confluent.parallelconsumer</groupId>
+      <artifactId>parallel-consumer-core</artifactId>
+      <version>${parallel-consumer.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.confluent.parallelconsumer</groupId>
+      <artifactId>parallel-consumer-reactor</artifactId>
+      <version>${parallel-consumer.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <version>3.7.19</version>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.16.9</version>
+    </dependency>
+    <dependency>
+      <groupId>pl.tlinkowski.unij</groupId>
+      <artifactId>pl.tlinkowski.unij.bundle.jdk8</artifactId>
+      <version>0.1.3</version>
     </dependency>
   </dependencies>
 

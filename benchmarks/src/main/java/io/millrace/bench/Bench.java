@@ -24,8 +24,9 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "./bench",
         sortOptions = false,
-        footer = "%nSee also the commands latency, recovery, delay, queries and assignor, as in './bench delay --help'."
-                + "%n'./bench stores' measures the memory tier with JMH, and -h lists its options.",
+        footer =
+                "%nSee also the commands steady, latency, recovery, delay, queries and assignor, as in './bench delay --help'."
+                        + "%n'./bench stores' measures the memory tier with JMH, and -h lists its options.",
         description =
                 "Runs one compiled application on Millrace and on Apache Kafka Streams (the peer), Kafka to Kafka,"
                         + " checks every result, and prints the rates.")
@@ -147,7 +148,7 @@ public final class Bench implements Callable<Integer> {
                 .stream().flatMap(name -> workloads(name).stream()).toList();
     }
 
-    private static List<Workload> workloads(String name) {
+    static List<Workload> workloads(String name) {
         if (name.equals("all")) {
             return Workloads.all();
         }
@@ -165,7 +166,9 @@ public final class Bench implements Callable<Integer> {
     }
 
     private List<Engine> engines(Workload workload) {
-        return engines.stream().filter(engine -> engine.runs(workload.name())).toList();
+        return engines.stream()
+                .filter(engine -> engine.runs(workload.name(), records(workload)))
+                .toList();
     }
 
     private static Path freshResultsFile() throws IOException {

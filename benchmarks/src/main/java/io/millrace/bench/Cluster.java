@@ -86,6 +86,21 @@ final class Cluster implements AutoCloseable {
         }
     }
 
+    /** Sends each event when the wall clock reaches its timestamp, as a producer with default settings. */
+    void sendLive(Stream<Event> events) {
+        try (var producer = producer(Map.of())) {
+            events.forEach(event -> {
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(event.timestampMs() - System.currentTimeMillis()));
+                var unused = producer.send(new ProducerRecord<>(
+                        event.right() ? Ports.RIGHT : Ports.LEFT,
+                        null,
+                        event.timestampMs(),
+                        event.key(),
+                        event.value()));
+            });
+        }
+    }
+
     void unload() {
         delete(INPUTS);
     }

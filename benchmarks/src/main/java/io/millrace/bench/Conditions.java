@@ -38,6 +38,18 @@ final class Conditions {
     @Nullable
     Integer stateMegabytes;
 
+    @Option(
+            names = "--threads",
+            paramLabel = "N",
+            description = "Of each instance of Millrace or the peer (default: 1).")
+    int threads = 1;
+
+    @Option(
+            names = "--instances",
+            paramLabel = "N",
+            description = "Of Millrace or the peer, all in one JVM (default: 1).")
+    int instances = 1;
+
     @Spec
     @SuppressWarnings("NullAway.Init") // Set by picocli.
     CommandSpec spec;
@@ -59,8 +71,14 @@ final class Conditions {
     }
 
     void check() {
-        if (partitions < 1 || keys < 1 || skew < 1 || (stateMegabytes != null && stateMegabytes < 1)) {
-            throw new BenchException("--partitions, --keys, --skew and --state-mb must be at least 1.");
+        if (partitions < 1
+                || threads < 1
+                || instances < 1
+                || keys < 1
+                || skew < 1
+                || (stateMegabytes != null && stateMegabytes < 1)) {
+            throw new BenchException(
+                    "--partitions, --threads, --instances, --keys, --skew and --state-mb must be at least 1.");
         }
         if (valueBytes < 50 || valueBytes > 1_000_000) {
             throw new BenchException("--value-bytes must be from 50 to 1000000.");

@@ -1,6 +1,7 @@
 package io.millrace.bench;
 
 import io.millrace.bench.loop.Loop;
+import io.millrace.bench.operators.Lookup;
 import java.util.Locale;
 import java.util.Set;
 
@@ -16,7 +17,9 @@ public enum Engine {
     /** Plain clients and hash maps. */
     LOOP("peer"),
     FLINK_HEAP("flink"),
-    FLINK_ROCKSDB("flink");
+    FLINK_ROCKSDB("flink"),
+    /** Confluent's parallel consumer, in the order of keys. */
+    PARALLEL_CONSUMER("flink");
 
     private final String libraries;
 
@@ -37,18 +40,31 @@ public enum Engine {
         return this == MILLRACE || this == NO_WATERMARKS;
     }
 
+    /** Whether it runs a topology of Kafka Streams. */
+    boolean isStreams() {
+        return isMillrace() || this == PEER || this == TUNED_PEER;
+    }
+
     boolean isFlink() {
         return this == FLINK_HEAP || this == FLINK_ROCKSDB;
     }
 
-    boolean runs(String workload) {
+    boolean runs(String workload, int records) {
+        if (workload.startsWith("lookup") && !isMillrace()) {
+            return this == PEER
+                    ? records <= Lookup.MAX_BLOCKING_RECORDS
+                    : workload.equals("lookup") && (this == FLINK_HEAP || this == PARALLEL_CONSUMER);
+        }
         if (isFlink()) {
             return Set.of("count", "hopping", "stream-join").contains(workload);
         }
-        return this != LOOP || Loop.runs(workload);
+        return this == LOOP ? Loop.runs(workload) : this != PARALLEL_CONSUMER;
     }
 
     String mainClass() {
+        if (this == PARALLEL_CONSUMER) {
+            return "io.millrace.bench.parallel.ParallelLookup";
+        }
         if (isFlink()) {
             return "io.millrace.bench.flink.FlinkApplication";
         }

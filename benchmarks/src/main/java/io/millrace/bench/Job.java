@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param directory its own, for state and for the files through which it talks to its parent
  * @param stateMegabytes the memory for state, or null for the engine's default
+ * @param threads of each instance
+ * @param instances all in the one JVM, each with a directory and clients of its own
  */
 public record Job(
         String workload,
@@ -21,7 +23,9 @@ public record Job(
         String id,
         String bootstrapServers,
         Path directory,
-        @Nullable Integer stateMegabytes) {
+        @Nullable Integer stateMegabytes,
+        int threads,
+        int instances) {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** Begins a measured JVM's main method. From here on, the JVM ends if that method fails or the parent ends. */

@@ -108,7 +108,7 @@ public final class LatencyBench implements Callable<Integer> {
             throw new BenchException(
                     "--rate, --seconds, --runs and --partitions must be at least 1, and --hops at least 0.");
         }
-        if (engines.stream().anyMatch(engine -> engine.isFlink() || engine == Engine.LOOP)) {
+        if (engines.stream().anyMatch(engine -> !engine.isStreams())) {
             throw new BenchException("--engines takes millrace, no-watermarks, peer and tuned-peer.");
         }
         try (var cluster = new Cluster(partitions)) {
@@ -174,7 +174,7 @@ public final class LatencyBench implements Callable<Integer> {
         options.addAll(jvmOptions);
         try (var directory = TemporaryDirectory.create("millrace-bench-");
                 var jvm = new MeasuredJvm(
-                        new Job(guarantee.name(), 0, engine, id, servers, directory.path(), null),
+                        new Job(guarantee.name(), 0, engine, id, servers, directory.path(), null, 1, 1),
                         Relay.class.getName(),
                         HEAP,
                         options);

@@ -56,7 +56,9 @@ final class Runner {
                     id,
                     cluster.bootstrapServers(),
                     directory.path(),
-                    conditions.stateMegabytes);
+                    conditions.stateMegabytes,
+                    conditions.threads,
+                    conditions.instances);
             try (var jvm = new MeasuredJvm(job, engine.mainClass(), conditions.heap(workload), options)) {
                 return jvm.awaitUsage();
             }

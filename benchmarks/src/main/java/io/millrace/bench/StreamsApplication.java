@@ -9,11 +9,14 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 
 /** The measured JVM: runs one workload to the end of its input, on whichever engine its class path holds. */
@@ -29,12 +32,17 @@ final class StreamsApplication {
         this.job = job;
         workload = Workloads.named(job.workload()).orElseThrow();
         progress = new Progress(job.records());
-        workload.build(new Ports(builder, input -> {
+        var ports = new Ports(builder, input -> {
             progress.count(input);
             if (workload.repartitions()) {
                 progress.commitAtTheEnd(input);
             }
-        }));
+        });
+        if (job.engine().isMillrace()) {
+            workload.buildForMillrace(ports);
+        } else {
+            workload.build(ports);
+        }
     }
 
     public static void main(String[] arguments) throws IOException, InterruptedException, ExecutionException {
@@ -46,19 +54,20 @@ final class StreamsApplication {
     private Usage process() throws InterruptedException, ExecutionException {
         // The clock starts before the constructor, so that it does not matter which work an engine does there.
         Usage start = Usage.now();
-        KafkaStreams streams = create();
-        streams.start();
+        List<KafkaStreams> instances =
+                IntStream.range(0, job.instances()).mapToObj(this::create).toList();
+        instances.forEach(KafkaStreams::start);
         progress.awaitInput();
         if (workload.repartitions()) {
             drainInternalTopics();
         }
-        close(streams);
+        instances.parallelStream().forEach(this::close);
         return Usage.since(start);
     }
 
     private Usage restore() throws InterruptedException, ExecutionException {
         Usage start = Usage.now();
-        KafkaStreams streams = create();
+        KafkaStreams streams = create(0);
         progress.startAndAwaitRunning(streams);
         Usage usage = Usage.since(start);
         Restore.copyStoreToOutput(streams, job.bootstrapServers());
@@ -66,8 +75,12 @@ final class StreamsApplication {
         return usage;
     }
 
-    private KafkaStreams create() {
-        var streams = new KafkaStreams(builder.build(), StreamsSettings.of(job, workload.settings()));
+    private KafkaStreams create(int instance) {
+        Properties settings = StreamsSettings.of(job, workload.settings());
+        settings.put(
+                StreamsConfig.STATE_DIR_CONFIG,
+                job.directory().resolve("state" + instance).toString());
+        var streams = new KafkaStreams(builder.build(), settings);
         streams.setUncaughtExceptionHandler(error -> {
             progress.fail(error);
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;

@@ -15,6 +15,7 @@ final class StreamsSettings {
         settings.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, job.bootstrapServers());
         settings.put(
                 StreamsConfig.STATE_DIR_CONFIG, job.directory().resolve("state").toString());
+        settings.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, job.threads());
         if (job.engine() == Engine.NO_WATERMARKS) {
             settings.put("millrace.watermarks", false);
         }

@@ -30,6 +30,10 @@ record Connectors(StreamExecutionEnvironment environment, String bootstrapServer
 
     /** The topics are partitioned by key, so Flink is spared a shuffle, as the other engines are. */
     KeyedStream<Row, String> input(String... topics) {
+        return DataStreamUtils.reinterpretAsKeyedStream(rows(WatermarkStrategy.forMonotonousTimestamps(), topics), Row::key, Types.STRING);
+    }
+
+    DataStream<Row> rows(WatermarkStrategy<Row> watermarks, String... topics) {
         var source = KafkaSource.<Row>builder()
                 .setBootstrapServers(bootstrapServers)
                 .setGroupId(group)
@@ -38,9 +42,8 @@ record Connectors(StreamExecutionEnvironment environment, String bootstrapServer
                 .setBounded(OffsetsInitializer.latest())
                 .setDeserializer(new Rows());
         LargeBatches.CONSUMER.forEach(source::setProperty);
-        DataStream<Row> rows = environment.fromSource(source.build(), WatermarkStrategy.forMonotonousTimestamps(), "input");
-        return DataStreamUtils.reinterpretAsKeyedStream(rows, Row::key, Types.STRING);
-    }
+        return environment.fromSource(source.build(), watermarks, "input");
+}
 
     void output(DataStream<Tuple2<byte[], byte[]>> results) {
         KafkaRecordSerializationSchema<Tuple2<byte[], byte[]>> records =

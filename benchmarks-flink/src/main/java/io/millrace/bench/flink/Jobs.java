@@ -1,4 +1,8 @@
 package io.millrace.bench.flink;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import java.util.concurrent.TimeUnit;
+import io.millrace.bench.operators.Lookup;
+import org.apache.flink.streaming.api.datastream.AsyncDataStream;
 
 import static io.millrace.bench.flink.Connectors.RESULT;
 
@@ -22,6 +26,8 @@ final class Jobs {
                                 Duration.ofMillis(Hopping.SIZE_MS), Duration.ofMillis(Hopping.ADVANCE_MS)))
                         .aggregate(new Summary(), new Summary.AsJson(), Summary.TOTALS, RESULT);
             case "stream-join" -> kafka.input(Ports.LEFT, Ports.RIGHT).process(new Joiner(), RESULT);
+            // In no order, which asks less of Flink than Millrace gives. Results wait for watermarks, so there are none.
+            case "lookup" -> AsyncDataStream.unorderedWait(kafka.rows(WatermarkStrategy.noWatermarks(), Ports.LEFT), new Caller(), 30, TimeUnit.SECONDS, Lookup.IN_FLIGHT).returns(RESULT);
             default -> throw new IllegalArgumentException("There is no Flink job for " + workload + ".");
         });
     }

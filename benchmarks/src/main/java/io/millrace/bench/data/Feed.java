@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  * @param rightShare the share of records that go to the second input topic
  * @param endMs when the record after the last would be due
  */
-public record Feed(long seed, int records, double rightShare, long spacingMs, long endMs, Shape shape) {
+public record Feed(long seed, int records, double rightShare, double spacingMs, long endMs, Shape shape) {
     private static final String FIRST_KEY = "user-00000";
 
     public Stream<Event> events() {
@@ -43,7 +43,7 @@ public record Feed(long seed, int records, double rightShare, long spacingMs, lo
     }
 
     public long timestampMs(int index) {
-        return endMs - (records - index) * spacingMs;
+        return endMs - (long) ((records - index) * spacingMs);
     }
 
     public SplittableRandom random(int index) {

@@ -86,7 +86,7 @@ final class Chart {
             case NO_WATERMARKS -> "#8fbbe8";
             case PEER, TUNED_PEER -> "#8c959f";
             case LOOP -> "#d0d7de";
-            case FLINK_HEAP, FLINK_ROCKSDB -> "#e8a04c";
+            case FLINK_HEAP, FLINK_ROCKSDB, PARALLEL_CONSUMER -> "#e8a04c";
         };
     }
 

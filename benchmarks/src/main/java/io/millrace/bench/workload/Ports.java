@@ -3,12 +3,14 @@ package io.millrace.bench.workload;
 import io.millrace.bench.data.Json;
 import java.time.Duration;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Produced;
+import org.apache.kafka.streams.state.StoreBuilder;
 
 /** Where a workload reads and writes. */
 public final class Ports {
@@ -37,7 +39,7 @@ public final class Ports {
                 (topic, bytes) -> bytes == null ? null : Json.read(bytes, type));
     }
 
-    KStream<String, String> left() {
+    public KStream<String, String> left() {
         return left(TEXT);
     }
 
@@ -46,7 +48,22 @@ public final class Ports {
     }
 
     KStream<String, String> right() {
-        return input(RIGHT, TEXT);
+        return right(TEXT);
+    }
+
+    public <V> KStream<String, V> right(Serde<V> values) {
+        return input(RIGHT, values);
+    }
+
+    /** For a step that answers each record once, but later: the observer sees the answers in place of the input. */
+    public KStream<String, String> leftThrough(UnaryOperator<KStream<String, String>> step) {
+        KStream<String, String> answers = step.apply(builder.stream(LEFT, Consumed.with(TEXT, TEXT)));
+        observer.accept(answers);
+        return answers;
+    }
+
+    public void addStore(StoreBuilder<?> store) {
+        builder.addStateStore(store);
     }
 
     public <K, V> void output(KStream<K, V> results, Serde<K> keys, Serde<V> values) {

@@ -18,6 +18,11 @@ public interface Workload {
     /** Builds the application. */
     void build(Ports ports);
 
+    /** The same with the operators that only Millrace has, where {@link #build} must do their work by hand. */
+    default void buildForMillrace(Ports ports) {
+        build(ports);
+    }
+
     /** Computes the application's result without any engine. */
     void expect(Feed feed, Tally result);
 

@@ -1,6 +1,15 @@
 package io.millrace.bench.workload;
 
 import io.millrace.bench.nexmark.Query;
+import io.millrace.bench.operators.Duplicates;
+import io.millrace.bench.operators.Expiring;
+import io.millrace.bench.operators.Lookup;
+import io.millrace.bench.operators.Timeouts;
+import io.millrace.bench.orders.Bookkeeper;
+import io.millrace.bench.orders.LargeOrders;
+import io.millrace.bench.orders.Profiles;
+import io.millrace.bench.orders.Revenue;
+import io.millrace.bench.orders.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,6 +37,16 @@ public final class Workloads {
                 new Scans(false),
                 new LargeValues(),
                 new LargeUpdates(),
+                new LargeOrders(),
+                new Profiles(),
+                new Revenue(),
+                new Words(),
+                new Bookkeeper(),
+                new Lookup("lookup", Map.of()),
+                new Lookup("lookup-eos", Map.of("processing.guarantee", "exactly_once_v2")),
+                new Expiring(),
+                new Timeouts(),
+                new Duplicates(),
                 new Restore(false),
                 new Restore(true));
         return Stream.concat(operators, Query.queries().stream()).toList();

@@ -1,0 +1,5 @@
+/** The look-up on Confluent's parallel consumer. */
+@NullMarked
+package io.millrace.bench.parallel;
+
+import org.jspecify.annotations.NullMarked;
