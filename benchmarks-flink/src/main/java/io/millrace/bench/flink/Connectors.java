@@ -30,7 +30,8 @@ record Connectors(StreamExecutionEnvironment environment, String bootstrapServer
 
     /** The topics are partitioned by key, so Flink is spared a shuffle, as the other engines are. */
     KeyedStream<Row, String> input(String... topics) {
-        return DataStreamUtils.reinterpretAsKeyedStream(rows(WatermarkStrategy.forMonotonousTimestamps(), topics), Row::key, Types.STRING);
+        return DataStreamUtils.reinterpretAsKeyedStream(
+                rows(WatermarkStrategy.forMonotonousTimestamps(), topics), Row::key, Types.STRING);
     }
 
     DataStream<Row> rows(WatermarkStrategy<Row> watermarks, String... topics) {
@@ -43,7 +44,7 @@ record Connectors(StreamExecutionEnvironment environment, String bootstrapServer
                 .setDeserializer(new Rows());
         LargeBatches.CONSUMER.forEach(source::setProperty);
         return environment.fromSource(source.build(), watermarks, "input");
-}
+    }
 
     void output(DataStream<Tuple2<byte[], byte[]>> results) {
         KafkaRecordSerializationSchema<Tuple2<byte[], byte[]>> records =

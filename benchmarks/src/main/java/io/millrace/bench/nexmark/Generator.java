@@ -79,7 +79,7 @@ record Generator(Feed feed) {
         long someone = pick(random, round + 1, ACTIVE_PEOPLE, 0.75);
         if (place <= AUCTIONS_PER_ROUND) {
             long id = (long) round * AUCTIONS_PER_ROUND + place - 1;
-            long expiresMs = timeMs + (long) feed.spacingMs() * random.nextInt(1, LONGEST_AUCTION_RECORDS);
+            long expiresMs = timeMs + (long) (feed.spacingMs() * random.nextInt(1, LONGEST_AUCTION_RECORDS));
             var auction = new Auction(
                     id, someone, random.nextInt(10, 15), price(random), timeMs, expiresMs, letters(random, 370));
             return new Keyed(id, new Activity(null, auction, null));

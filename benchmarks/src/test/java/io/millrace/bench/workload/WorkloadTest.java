@@ -6,6 +6,7 @@ import io.millrace.bench.data.Checksum;
 import io.millrace.bench.data.Feed;
 import io.millrace.bench.data.Shape;
 import io.millrace.bench.data.Tally;
+import io.millrace.bench.operators.Lookup;
 import java.nio.file.Path;
 import java.util.Properties;
 import java.util.stream.Stream;
@@ -37,13 +38,15 @@ class WorkloadTest {
     @MethodSource("names")
     void thePlainComputationAgreesWithKafkaStreams(String name, @TempDir Path state) {
         Workload workload = Workloads.named(name).orElseThrow();
-        var feed = new Feed(1, RECORDS, workload.rightShare(), SPACING_MS, END_MS, SHAPE);
+        // Kafka Streams waits for each look-up.
+        int records = workload instanceof Lookup ? 20 : RECORDS;
+        var feed = new Feed(1, records, workload.rightShare(), SPACING_MS, END_MS, SHAPE);
 
         Checksum expected = workload.expected(feed);
 
         assertThat(expected.records()).isPositive();
         assertThat(run(workload, feed, state)).isEqualTo(expected);
-        assertThat(workload.expected(new Feed(2, RECORDS, workload.rightShare(), SPACING_MS, END_MS, SHAPE)))
+        assertThat(workload.expected(new Feed(2, records, workload.rightShare(), SPACING_MS, END_MS, SHAPE)))
                 .isNotEqualTo(expected);
     }
 
