@@ -2,9 +2,11 @@ package io.millrace.examples;
 
 import io.millrace.examples.flights.FlightsDemo;
 import io.millrace.examples.flights.Timetable;
+import io.millrace.examples.orders.OrdersDemo;
 import io.millrace.examples.shop.ShopDemo;
 import io.millrace.examples.support.DemoException;
 import io.millrace.examples.support.Stage;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.CancellationException;
 import org.apache.kafka.common.KafkaException;
@@ -18,7 +20,7 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 
-/** Runs the shop, or with {@code flights} the flight replay. */
+/** Runs the shop, or the example that is named. */
 @Command(name = "./demo", description = "Runs a shop on generated live events, and shows its results as they change.")
 public final class Demo implements Runnable {
     private static final int INTERRUPTED = 130;
@@ -102,10 +104,22 @@ public final class Demo implements Runnable {
         Timetable timetable = Timetable.read(flights, airports);
         try (var stage = open("flights")) {
             new FlightsDemo(stage, commandLine.getOut()).run(timetable);
-            if (consolePort != null) {
-                commandLine.getOut().printf("%nThe console stays up. Ctrl-C ends it.%n");
-                stage.waitUntil(() -> false);
-            }
+            keepConsoleUp(stage);
+        }
+    }
+
+    @Command(name = "orders", description = "Runs an order service with slow calls, timers, expiry and duplicates.")
+    void orders() throws IOException {
+        try (var stage = open("orders")) {
+            new OrdersDemo(stage, commandLine.getOut()).run();
+            keepConsoleUp(stage);
+        }
+    }
+
+    private void keepConsoleUp(Stage stage) {
+        if (consolePort != null) {
+            commandLine.getOut().printf("%nThe console stays up. Ctrl-C ends it.%n");
+            stage.waitUntil(() -> false);
         }
     }
 

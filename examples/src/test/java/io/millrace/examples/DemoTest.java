@@ -72,6 +72,19 @@ class DemoTest {
     }
 
     @Test
+    void takesOrdersAgainstTheMockService() {
+        Outcome outcome = demo("orders");
+
+        assertThat(outcome.err()).isEmpty();
+        assertThat(outcome.exitCode()).isZero();
+        assertThat(outcome.out())
+                .containsOnlyOnce("order-1  invoiced $9.00")
+                .containsSubsequence("order-1  invoiced $9.00", "order-1  paid $9.00", "order-1  expired")
+                .containsSubsequence("order-2  invoiced $3.10", "order-2  overdue", "order-2  expired")
+                .contains("4 orders were each sent twice. The price service got 5 requests");
+    }
+
+    @Test
     void aBadFileGivesOneLineAndAFailingExitCode() {
         String missing = directory.resolve("missing.csv").toString();
 

@@ -1,6 +1,6 @@
 package io.millrace.examples.flights;
 
-import io.millrace.examples.support.JsonSerde;
+import io.millrace.json.Json;
 import java.time.Duration;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
@@ -40,10 +40,10 @@ public final class FlightsTopology {
     static final Serde<String> CODE = Serdes.String();
     static final Serde<Windowed<String>> CODE_AND_DAY =
             WindowedSerdes.timeWindowedSerdeFrom(String.class, DAY.toMillis());
-    static final Serde<Flight> FLIGHT = new JsonSerde<>(Flight.class);
-    static final Serde<Airport> AIRPORT = new JsonSerde<>(Airport.class);
-    static final Serde<Departure> DEPARTURE = new JsonSerde<>(Departure.class);
-    static final Serde<Traffic> TRAFFIC = new JsonSerde<>(Traffic.class);
+    static final Serde<Flight> FLIGHT = Json.serde(Flight.class);
+    static final Serde<Airport> AIRPORT = Json.serde(Airport.class);
+    static final Serde<Departure> DEPARTURE = Json.serde(Departure.class);
+    static final Serde<Traffic> TRAFFIC = Json.serde(Traffic.class);
 
     private FlightsTopology() {}
 

@@ -1,6 +1,6 @@
 package io.millrace.examples.shop;
 
-import io.millrace.examples.support.JsonSerde;
+import io.millrace.json.Json;
 import java.time.Duration;
 import java.util.Locale;
 import org.apache.kafka.common.serialization.Serde;
@@ -32,9 +32,9 @@ public final class ShopTopology {
     static final TimeWindows FIVE_MINUTES = TimeWindows.ofSizeAndGrace(Duration.ofMinutes(5), Duration.ofMinutes(1));
 
     static final Serde<String> TEXT = Serdes.String();
-    static final Serde<Action> ACTION = new JsonSerde<>(Action.class);
-    static final Serde<Order> ORDER = new JsonSerde<>(Order.class);
-    static final Serde<Sales> SALES = new JsonSerde<>(Sales.class);
+    static final Serde<Action> ACTION = Json.serde(Action.class);
+    static final Serde<Order> ORDER = Json.serde(Order.class);
+    static final Serde<Sales> SALES = Json.serde(Sales.class);
 
     private ShopTopology() {}
 
