@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A workload that keeps each key for half of the input's time. Most keys come once, so by default it holds 5 million. */
-interface Aging extends Workload {
+public interface Aging extends Workload {
     long AGE_MS = 5_400_000;
 
     /** The value of the last records. There are enough of them to bring every partition to the end of the input. */

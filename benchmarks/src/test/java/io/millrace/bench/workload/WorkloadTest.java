@@ -6,6 +6,7 @@ import io.millrace.bench.data.Checksum;
 import io.millrace.bench.data.Feed;
 import io.millrace.bench.data.Shape;
 import io.millrace.bench.data.Tally;
+import io.millrace.bench.operators.Aging;
 import io.millrace.bench.operators.Lookup;
 import java.nio.file.Path;
 import java.util.Properties;
@@ -23,7 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class WorkloadTest {
     // Wide enough for windows to close and sessions to end, and a divisor of every window's size, so edges are hit.
     private static final long SPACING_MS = 500;
-    private static final long END_MS = 6_000_000;
+    private static final long END_MS = 12_000_000;
     private static final int RECORDS = 700;
     private static final Shape SHAPE = new Shape(100, 3, 100);
 
@@ -40,13 +41,14 @@ class WorkloadTest {
         Workload workload = Workloads.named(name).orElseThrow();
         // Kafka Streams waits for each look-up.
         int records = workload instanceof Lookup ? 20 : RECORDS;
-        var feed = new Feed(1, records, workload.rightShare(), SPACING_MS, END_MS, SHAPE);
+        long spacingMs = workload instanceof Aging ? 2 * Aging.AGE_MS / RECORDS : SPACING_MS;
+        var feed = new Feed(1, records, workload.rightShare(), spacingMs, END_MS, SHAPE);
 
         Checksum expected = workload.expected(feed);
 
         assertThat(expected.records()).isPositive();
         assertThat(run(workload, feed, state)).isEqualTo(expected);
-        assertThat(workload.expected(new Feed(2, records, workload.rightShare(), SPACING_MS, END_MS, SHAPE)))
+        assertThat(workload.expected(new Feed(2, records, workload.rightShare(), spacingMs, END_MS, SHAPE)))
                 .isNotEqualTo(expected);
     }
 
