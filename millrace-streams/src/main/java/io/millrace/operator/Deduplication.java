@@ -53,8 +53,10 @@ public final class Deduplication<K, V, I> implements Operator<K, V> {
     private final WindowRows passed;
     private final StoreCodec<K, I> codec;
 
-    /** Tells a replay of a source record from a second record that was made of it, as by a flatMap. */
-    private final int run = ThreadLocalRandom.current().nextInt();
+    /** Tells a replay of a source record from a second record that was made of it, as by a flatMap. Negative. */
+private final int run = ThreadLocalRandom.current().nextInt(Integer.MIN_VALUE, 0);
+
+private final Lineage lineage;
 
     private final LongAdder duplicates = new LongAdder();
 
@@ -62,6 +64,7 @@ public final class Deduplication<K, V, I> implements Operator<K, V> {
         this.context = context;
         this.out = out;
         this.rule = rule;
+this.lineage = Lineage.of(context);
         RowBacked<byte[], byte[], WindowRows> opened = context.rowStore(store);
         this.passed = opened.rows();
         this.codec = new StoreCodec<>(
@@ -79,7 +82,8 @@ public final class Deduplication<K, V, I> implements Operator<K, V> {
     @Override
     public void accept(@Nullable K key, @Nullable V value, long timestampMs, Headers headers) {
         byte[] id = idOf(key, value, headers);
-        if (id == null || isFirst(id, timestampMs)) {
+int number = lineage.next(context.input());
+if (id == null || isFirst(id, timestampMs, number == Lineage.UNKNOWN ? run : number)) {
             out.accept(key, value, timestampMs, headers);
         } else {
             duplicates.increment();
@@ -105,11 +109,11 @@ public final class Deduplication<K, V, I> implements Operator<K, V> {
                 .array();
     }
 
-    private boolean isFirst(byte[] id, long timestampMs) {
+    /** @param mark the record's number in its {@link Lineage}, or else the run */
+private boolean isFirst(byte[] id, long timestampMs, int mark) {
         long startMs = timestampMs - timestampMs % rule.withinMs;
-        if (isDuplicate(id, startMs - rule.withinMs, timestampMs)
-                || isDuplicate(id, Durations.sum(startMs, rule.withinMs), timestampMs)
-                || isDuplicate(id, startMs, timestampMs)) {
+        if (isDuplicate(id, startMs - rule.withinMs, timestampMs, mark) || isDuplicate(id, Durations.sum(startMs, rule.withinMs), timestampMs, mark)
+                || isDuplicate(id, startMs, timestampMs, mark)) {
             return false;
         }
         InputCursor input = context.input();
@@ -119,13 +123,13 @@ public final class Deduplication<K, V, I> implements Operator<K, V> {
                 .putLong(input.offset())
                 .putInt(Objects.hashCode(input.topic()))
                 .putInt(context.rewinds())
-                .putInt(run)
+                .putInt(mark)
                 .array();
         passed.offer(id, startMs, row, timestampMs, Row.NO_HEADERS);
         return true;
     }
 
-    private boolean isDuplicate(byte[] id, long startMs, long timestampMs) {
+    private boolean isDuplicate(byte[] id, long startMs, long timestampMs, int mark) {
         Row row = startMs < 0 ? null : passed.get(id, startMs);
         if (row == null) {
             return false;
@@ -138,7 +142,9 @@ public final class Deduplication<K, V, I> implements Operator<K, V> {
                 first.getInt() == Objects.hashCode(input.topic()) && offset == input.offset() && offset >= 0;
         // Behind a repartition, a rewind brings a record again under another offset.
         boolean rewound = first.getInt() != context.rewinds();
-        boolean itself = sameSource ? rewound || first.getInt() != run : rewound && firstMs == timestampMs;
+        int firstMark = first.getInt();
+boolean again = mark < 0 && firstMark < 0 ? rewound || firstMark != mark : firstMark == mark;
+boolean itself = sameSource ? again : rewound && firstMs == timestampMs;
         return !itself && Math.abs(timestampMs - firstMs) < rule.withinMs;
     }
 }

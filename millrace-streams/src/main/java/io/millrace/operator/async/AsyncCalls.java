@@ -1,4 +1,5 @@
 package io.millrace.operator.async;
+import io.millrace.operator.Lineage;
 
 import io.millrace.metrics.TaskMetrics;
 import io.millrace.node.Hold;
@@ -59,6 +60,7 @@ public final class AsyncCalls<K, V, R> implements Operator<K, V>, Job {
     private final @Nullable ExecutorService threads;
     private final AtomicInteger heapSharers;
     private final String tokenScope;
+private final Lineage lineage;
 
     /** In the order of their start, and so of their time-outs. */
     private final Set<Answers.Attempt<R>> inFlight = new LinkedHashSet<>();
@@ -78,10 +80,11 @@ public final class AsyncCalls<K, V, R> implements Operator<K, V>, Job {
         RowBacked<K, V, KeyValueRows> store = context.rowStore(name + STORE);
         this.codec = store.codec();
         this.clock = context.clock(name);
+this.lineage = Lineage.of(context);
         this.heapSharers = context.sharedByInstance("tasks with calls", AtomicInteger.class, AtomicInteger::new);
         long heapBytes = context.heapBytes() / HEAP_DIVISOR;
         this.pending = new PendingRecords(
-                store.rows(), () -> Math.max(1, heapBytes / Math.max(1, heapSharers.get())), clock::observe);
+                store.rows(), () -> Math.max(1, heapBytes / Math.max(1, heapSharers.get())), this::see);
         this.answers = new Answers<>(context.waker());
         this.threads = rule.blocks() && !context.isDriven()
                 ? context.sharedByInstance(
@@ -138,11 +141,17 @@ public final class AsyncCalls<K, V, R> implements Operator<K, V>, Job {
                             .formatted(context.nodeName()),
                     e);
         }
-        clock.observe(timestampMs);
-        pending.add(origin, context.isOnCurrentRecord() ? ordinal++ : -1, keyBytes, valueBytes);
+        see(timestampMs);
+        pending.add(origin, context.isOnCurrentRecord() ? ordinal++ : lineage.next(origin), keyBytes, valueBytes);
     }
 
-    /** While a record waits for a slot, further ones could only wait too. */
+    /** Only what the clock has seen counts as held, and a window below may have moved the clock past this record. */
+private void see(long timestampMs) {
+    clock.observe(timestampMs);
+    clock.recall(Math.min(timestampMs, clock.nowMs()));
+}
+
+/** While a record waits for a slot, further ones could only wait too. */
     @Override
     public boolean isFull() {
         return !pending.ready.isEmpty() || pending.isFull();
@@ -257,8 +266,10 @@ public final class AsyncCalls<K, V, R> implements Operator<K, V>, Job {
             pending.remove(record);
             InputCursor origin = record.origin;
             context.input().moveTo(origin);
-            out.accept(
-                    keyOf(record, new RecordHeaders(origin.headers())), result, origin.timestamp(), origin.headers());
+            lineage.enter(context.nodeName(), origin, record.ordinal);
+try {
+out.accept(keyOf(record, new RecordHeaders(origin.headers())), result, origin.timestamp(), origin.headers());
+} finally { lineage.leave(); }
         } else {
             fail(record, causeOf(failure));
         }

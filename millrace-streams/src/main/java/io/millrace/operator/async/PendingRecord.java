@@ -36,8 +36,8 @@ final class PendingRecord {
     final byte @Nullable [] value;
     final int heapBytes;
 
-    /** How many records of the same source record came before it, or -1 if it has waited somewhere since. */
-    private final int ordinal;
+    /** Tells it from the other records of its source record, or is -1 if it has waited in a cache or a buffer. */
+final int ordinal;
 
     /** The next record with the same key. */
     @Nullable

@@ -65,7 +65,7 @@ public final class KeyedTimers<K> implements Job {
             Setting setting = settingIn(row);
             scheduleOf(setting.lane).add(setting.timeMs, row.key());
         });
-        this.time = new TaskTime(context, () -> backfill.isDone() ? byEventTime.firstMs() : 0);
+        this.time = new TaskTime(context, () -> backfill.isDone() ? byEventTime.firstMs() : 0, () -> Long.MAX_VALUE);
         context.addJob(this);
         context.report(
                 () -> Hold.of(Hold.Cause.EVENT_TIME_TIMERS, Hold.UNCOUNTED, time.clock.nowMs(), byEventTime.firstMs()));
@@ -203,9 +203,7 @@ public final class KeyedTimers<K> implements Job {
             fired.increment();
             int nameBytes = Byte.toUnsignedInt(id[id.length - 1]);
             int nameAt = id.length - 1 - nameBytes;
-            // A wall-clock timestamp would close the windows of a replay.
-            long timestampMs =
-                    wallClock && time.clock.highestMs() != EventClock.UNKNOWN ? time.clock.highestMs() : due.timeMs();
+            long timestampMs = wallClock && time.presentMs() != EventClock.UNKNOWN ? time.presentMs() : due.timeMs();
             out.accept(
                     codec.key(Arrays.copyOf(id, nameAt), new RecordHeaders()),
                     new Firing(new String(id, nameAt, nameBytes, StandardCharsets.UTF_8), due.timeMs(), wallClock),

@@ -42,7 +42,7 @@ public final class RowExpiry implements Job {
     private final Backfill backfill;
     private final TaskTime time;
 
-    /** A deletion cannot be taken back, so timestamps from the future bring none forward by more than this. */
+    /** A deletion cannot be taken back, so timestamps that are further ahead of the wall clock than this cause none. */
     private final long maxEarlyMs;
 
     private final LongAdder expired = new LongAdder();
@@ -58,7 +58,7 @@ public final class RowExpiry implements Job {
         KeyValueRows schedules = rowsOf(context.nodeName() + SCHEDULE);
         this.schedule = new Schedule(schedules, LANE, this::writtenMs);
         this.backfill = new Backfill(rows, schedules, context.mayHaveUnknownWrites(), this::adopt);
-        this.time = new TaskTime(context, this::heldFromMs);
+        this.time = new TaskTime(context, this::heldFromMs, this::horizonMs);
         rows.onWrite(this::beforeWrite);
         context.addJob(this);
         context.report(() -> Hold.of(
@@ -83,7 +83,16 @@ public final class RowExpiry implements Job {
         return context.<byte[], byte[], KeyValueRows>rowStore(store).rows();
     }
 
-    private long nowMs() {
+    private long horizonMs() {
+return Durations.sum(context.currentSystemTimeMs(), maxEarlyMs);
+}
+
+/** A window below can pull the clock into the future. The next record of the present takes it back. */
+private boolean goesByEventTime() {
+return !rule.byWallClock && time.clock.nowMs() <= horizonMs();
+}
+
+private long nowMs() {
         return rule.byWallClock ? context.currentSystemTimeMs() : time.clock.nowMs();
     }
 
@@ -158,8 +167,7 @@ public final class RowExpiry implements Job {
     }
 
     private long heldFromMs() {
-        boolean mayCome = !rule.byWallClock && firstDueMs() - maxEarlyMs <= context.currentSystemTimeMs();
-        return mayCome ? firstDueMs() : Long.MAX_VALUE;
+        return goesByEventTime() ? firstDueMs() : Long.MAX_VALUE;
     }
 
     @Override
@@ -176,8 +184,7 @@ public final class RowExpiry implements Job {
         if (rule.byWallClock) {
             return dueMs;
         }
-        return dueMs <= time.clock.nowMs() && dueMs != Long.MAX_VALUE
-                ? Math.max(0, dueMs - maxEarlyMs)
+        return dueMs <= time.clock.nowMs() && dueMs != Long.MAX_VALUE && goesByEventTime() ? 0
                 : Long.MAX_VALUE;
     }
 
@@ -192,8 +199,7 @@ public final class RowExpiry implements Job {
             return;
         }
         expired.increment();
-        // A wall-clock timestamp would close the windows of a replay.
-        long timestampMs = rule.byWallClock ? Math.max(0, time.clock.highestMs()) : due.timeMs() + rule.ageMs;
+        long timestampMs = rule.byWallClock ? Math.max(0, time.presentMs()) : due.timeMs() + rule.ageMs;
         context.input().carry(timestampMs, context.input().headers());
         if (table == null) {
             rows.put(due.key(), null, timestampMs, Row.NO_HEADERS);
