@@ -54,9 +54,9 @@ public final class Deduplication<K, V, I> implements Operator<K, V> {
     private final StoreCodec<K, I> codec;
 
     /** Tells a replay of a source record from a second record that was made of it, as by a flatMap. Negative. */
-private final int run = ThreadLocalRandom.current().nextInt(Integer.MIN_VALUE, 0);
+    private final int run = ThreadLocalRandom.current().nextInt(Integer.MIN_VALUE, 0);
 
-private final Lineage lineage;
+    private final Lineage lineage;
 
     private final LongAdder duplicates = new LongAdder();
 
@@ -64,7 +64,7 @@ private final Lineage lineage;
         this.context = context;
         this.out = out;
         this.rule = rule;
-this.lineage = Lineage.of(context);
+        this.lineage = Lineage.of(context);
         RowBacked<byte[], byte[], WindowRows> opened = context.rowStore(store);
         this.passed = opened.rows();
         this.codec = new StoreCodec<>(
@@ -82,8 +82,8 @@ this.lineage = Lineage.of(context);
     @Override
     public void accept(@Nullable K key, @Nullable V value, long timestampMs, Headers headers) {
         byte[] id = idOf(key, value, headers);
-int number = lineage.next(context.input());
-if (id == null || isFirst(id, timestampMs, number == Lineage.UNKNOWN ? run : number)) {
+        int number = lineage.next(context.input());
+        if (id == null || isFirst(id, timestampMs, number == Lineage.UNKNOWN ? run : number)) {
             out.accept(key, value, timestampMs, headers);
         } else {
             duplicates.increment();
@@ -110,9 +110,10 @@ if (id == null || isFirst(id, timestampMs, number == Lineage.UNKNOWN ? run : num
     }
 
     /** @param mark the record's number in its {@link Lineage}, or else the run */
-private boolean isFirst(byte[] id, long timestampMs, int mark) {
+    private boolean isFirst(byte[] id, long timestampMs, int mark) {
         long startMs = timestampMs - timestampMs % rule.withinMs;
-        if (isDuplicate(id, startMs - rule.withinMs, timestampMs, mark) || isDuplicate(id, Durations.sum(startMs, rule.withinMs), timestampMs, mark)
+        if (isDuplicate(id, startMs - rule.withinMs, timestampMs, mark)
+                || isDuplicate(id, Durations.sum(startMs, rule.withinMs), timestampMs, mark)
                 || isDuplicate(id, startMs, timestampMs, mark)) {
             return false;
         }
@@ -143,8 +144,8 @@ private boolean isFirst(byte[] id, long timestampMs, int mark) {
         // Behind a repartition, a rewind brings a record again under another offset.
         boolean rewound = first.getInt() != context.rewinds();
         int firstMark = first.getInt();
-boolean again = mark < 0 && firstMark < 0 ? rewound || firstMark != mark : firstMark == mark;
-boolean itself = sameSource ? again : rewound && firstMs == timestampMs;
+        boolean again = mark < 0 && firstMark < 0 ? rewound || firstMark != mark : firstMark == mark;
+        boolean itself = sameSource ? again : rewound && firstMs == timestampMs;
         return !itself && Math.abs(timestampMs - firstMs) < rule.withinMs;
     }
 }

@@ -1,5 +1,4 @@
 package io.millrace.operator.async;
-import io.millrace.operator.Lineage;
 
 import io.millrace.metrics.TaskMetrics;
 import io.millrace.node.Hold;
@@ -8,6 +7,7 @@ import io.millrace.node.Operator;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.OperatorFactory;
 import io.millrace.node.Receiver;
+import io.millrace.operator.Lineage;
 import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.RowBacked;
@@ -60,7 +60,7 @@ public final class AsyncCalls<K, V, R> implements Operator<K, V>, Job {
     private final @Nullable ExecutorService threads;
     private final AtomicInteger heapSharers;
     private final String tokenScope;
-private final Lineage lineage;
+    private final Lineage lineage;
 
     /** In the order of their start, and so of their time-outs. */
     private final Set<Answers.Attempt<R>> inFlight = new LinkedHashSet<>();
@@ -80,7 +80,7 @@ private final Lineage lineage;
         RowBacked<K, V, KeyValueRows> store = context.rowStore(name + STORE);
         this.codec = store.codec();
         this.clock = context.clock(name);
-this.lineage = Lineage.of(context);
+        this.lineage = Lineage.of(context);
         this.heapSharers = context.sharedByInstance("tasks with calls", AtomicInteger.class, AtomicInteger::new);
         long heapBytes = context.heapBytes() / HEAP_DIVISOR;
         this.pending = new PendingRecords(
@@ -146,12 +146,12 @@ this.lineage = Lineage.of(context);
     }
 
     /** Only what the clock has seen counts as held, and a window below may have moved the clock past this record. */
-private void see(long timestampMs) {
-    clock.observe(timestampMs);
-    clock.recall(Math.min(timestampMs, clock.nowMs()));
-}
+    private void see(long timestampMs) {
+        clock.observe(timestampMs);
+        clock.recall(Math.min(timestampMs, clock.nowMs()));
+    }
 
-/** While a record waits for a slot, further ones could only wait too. */
+    /** While a record waits for a slot, further ones could only wait too. */
     @Override
     public boolean isFull() {
         return !pending.ready.isEmpty() || pending.isFull();
@@ -267,9 +267,15 @@ private void see(long timestampMs) {
             InputCursor origin = record.origin;
             context.input().moveTo(origin);
             lineage.enter(context.nodeName(), origin, record.ordinal);
-try {
-out.accept(keyOf(record, new RecordHeaders(origin.headers())), result, origin.timestamp(), origin.headers());
-} finally { lineage.leave(); }
+            try {
+                out.accept(
+                        keyOf(record, new RecordHeaders(origin.headers())),
+                        result,
+                        origin.timestamp(),
+                        origin.headers());
+            } finally {
+                lineage.leave();
+            }
         } else {
             fail(record, causeOf(failure));
         }

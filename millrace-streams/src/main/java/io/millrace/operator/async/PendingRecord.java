@@ -37,7 +37,7 @@ final class PendingRecord {
     final int heapBytes;
 
     /** Tells it from the other records of its source record, or is -1 if it has waited in a cache or a buffer. */
-final int ordinal;
+    final int ordinal;
 
     /** The next record with the same key. */
     @Nullable

@@ -84,15 +84,15 @@ public final class RowExpiry implements Job {
     }
 
     private long horizonMs() {
-return Durations.sum(context.currentSystemTimeMs(), maxEarlyMs);
-}
+        return Durations.sum(context.currentSystemTimeMs(), maxEarlyMs);
+    }
 
-/** A window below can pull the clock into the future. The next record of the present takes it back. */
-private boolean goesByEventTime() {
-return !rule.byWallClock && time.clock.nowMs() <= horizonMs();
-}
+    /** A window below can pull the clock into the future. The next record of the present takes it back. */
+    private boolean goesByEventTime() {
+        return !rule.byWallClock && time.clock.nowMs() <= horizonMs();
+    }
 
-private long nowMs() {
+    private long nowMs() {
         return rule.byWallClock ? context.currentSystemTimeMs() : time.clock.nowMs();
     }
 
@@ -184,8 +184,7 @@ private long nowMs() {
         if (rule.byWallClock) {
             return dueMs;
         }
-        return dueMs <= time.clock.nowMs() && dueMs != Long.MAX_VALUE && goesByEventTime() ? 0
-                : Long.MAX_VALUE;
+        return dueMs <= time.clock.nowMs() && dueMs != Long.MAX_VALUE && goesByEventTime() ? 0 : Long.MAX_VALUE;
     }
 
     @Override

@@ -14,19 +14,19 @@ final class TaskTime {
 
     private final LongSupplier horizonMs;
 
-/**
- * @param firstDueMs the earliest event time at which the node may still send something
- * @param horizonMs later timestamps are ignored
- */
-TaskTime(OperatorContext<?, ?> context, LongSupplier firstDueMs, LongSupplier horizonMs) {
-this.horizonMs = horizonMs;
+    /**
+     * @param firstDueMs the earliest event time at which the node may still send something
+     * @param horizonMs later timestamps are ignored
+     */
+    TaskTime(OperatorContext<?, ?> context, LongSupplier firstDueMs, LongSupplier horizonMs) {
+        this.horizonMs = horizonMs;
         this.clock = context.clock(context.nodeName());
         this.believesAtOnce = context.isDriven();
         context.holdBy(clock, Holder.delaying(firstDueMs));
         // The node may be new to a task that has run before.
         if (context.currentStreamTimeMs() <= horizonMs.getAsLong()) {
-clock.observe(context.currentStreamTimeMs());
-}
+            clock.observe(context.currentStreamTimeMs());
+        }
     }
 
     /** It waits for results that are held above it, since those could cancel what is due. */
@@ -35,18 +35,18 @@ clock.observe(context.currentStreamTimeMs());
     }
 
     /** For what goes by the wall clock, whose own time would close the windows of a replay. */
-long presentMs() {
-    return Math.max(clock.highestMs(), clock.nowMs());
-}
+    long presentMs() {
+        return Math.max(clock.highestMs(), clock.nowMs());
+    }
 
-void observe(long timestampMs) {
+    void observe(long timestampMs) {
         if (timestampMs > horizonMs.getAsLong()) {
-    return;
-}
-clock.observe(timestampMs);
-// A window below may have moved the clock past this record, and only what it has seen counts as held.
-clock.recall(Math.min(timestampMs, clock.nowMs()));
-if (believesAtOnce && !clock.isLimited()) {
+            return;
+        }
+        clock.observe(timestampMs);
+        // A window below may have moved the clock past this record, and only what it has seen counts as held.
+        clock.recall(Math.min(timestampMs, clock.nowMs()));
+        if (believesAtOnce && !clock.isLimited()) {
             clock.resumeAt(timestampMs);
         }
     }

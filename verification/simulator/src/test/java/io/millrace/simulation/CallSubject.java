@@ -1,22 +1,23 @@
 package io.millrace.simulation;
-import java.util.ArrayList;
+
 import io.millrace.api.Async;
 import io.millrace.api.AsyncOptions;
-import java.util.Collections;
 import io.millrace.api.Distinct;
+import io.millrace.simulation.cluster.Timeline;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
-import org.apache.kafka.streams.kstream.KStream;
 import java.util.List;
-import org.apache.kafka.streams.errors.LogAndContinueProcessingExceptionHandler;
 import java.util.Map;
-import org.apache.kafka.streams.kstream.Named;
 import java.util.Optional;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.errors.LogAndContinueProcessingExceptionHandler;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
-import org.apache.kafka.common.serialization.Serdes;
-import io.millrace.simulation.cluster.Timeline;
 
 /** Asynchronous calls to a {@link Service}. Each record has one effect: its result, or a dead letter. */
 final class CallSubject implements Subject {
@@ -84,7 +85,12 @@ final class CallSubject implements Subject {
         return Async.mapValues(
                 stream,
                 (key, value, token) -> services.get(service)
-                        .call(ownerOf(key), key, unmarked(value), token, shape == Shape.GIVING_UP && Subject.deletes(value)),
+                        .call(
+                                ownerOf(key),
+                                key,
+                                unmarked(value),
+                                token,
+                                shape == Shape.GIVING_UP && Subject.deletes(value)),
                 AsyncOptions.<String, String>maxInFlight(maxInFlight)
                         .withTimeout(Duration.ofMillis(Service.TIMEOUT_MS))
                         .withRetries(shape == Shape.GIVING_UP ? RETRIES : Integer.MAX_VALUE)
@@ -138,7 +144,8 @@ final class CallSubject implements Subject {
 
     private boolean isDead(Event event) {
         return world.oracle.committed(DEAD).stream()
-                .anyMatch(letter -> letter.key().equals(event.key()) && letter.value().equals(event.value()));
+                .anyMatch(letter ->
+                        letter.key().equals(event.key()) && letter.value().equals(event.value()));
     }
 
     @Override
@@ -169,7 +176,11 @@ final class CallSubject implements Subject {
             }
         }
         if (world.setup.exactlyOnce()) {
-            if (letters.stream().map(letter -> letter.key() + letter.value()).distinct().count() < letters.size()) {
+            if (letters.stream()
+                            .map(letter -> letter.key() + letter.value())
+                            .distinct()
+                            .count()
+                    < letters.size()) {
                 world.fail("wrong results: a dead letter is repeated in " + letters);
             }
             Map<String, Integer> last = new HashMap<>();
@@ -180,7 +191,9 @@ final class CallSubject implements Subject {
                 }
             }
         }
-        return services.stream().flatMap(service -> service.sharedToken().stream()).findFirst();
+        return services.stream()
+                .flatMap(service -> service.sharedToken().stream())
+                .findFirst();
     }
 
     @Override

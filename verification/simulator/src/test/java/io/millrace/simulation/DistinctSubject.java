@@ -1,13 +1,14 @@
 package io.millrace.simulation;
-import java.util.ArrayList;
+
 import io.millrace.api.Distinct;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
-import org.apache.kafka.streams.kstream.KStream;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Named;
 
 /** The ids are few, so most records are duplicates, and each id is forgotten several times. */
 record DistinctSubject(boolean byKey) implements Subject {

@@ -1,19 +1,20 @@
 package io.millrace.simulation;
-import java.util.ArrayList;
-import org.apache.kafka.common.utils.Bytes;
-import java.time.Duration;
+
 import io.millrace.api.Expiry;
-import org.apache.kafka.streams.kstream.Grouped;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
-import org.apache.kafka.streams.kstream.KStream;
-import org.apache.kafka.streams.kstream.KTable;
-import org.apache.kafka.streams.KeyValue;
-import org.apache.kafka.streams.state.KeyValueStore;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.kstream.Grouped;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Named;
-import java.util.Optional;
+import org.apache.kafka.streams.state.KeyValueStore;
 
 /** A table whose rows expire. Its tombstones are the results, and a regrouped sum must follow them. */
 final class ExpirySubject implements Subject {
@@ -123,7 +124,8 @@ final class ExpirySubject implements Subject {
             // A former owner's output can come after its successor's.
             String found = world.setup.exactlyOnce()
                     ? sums.get(group)
-                    : Expectation.latest(world.oracle.committed(Workload.APPLICATION + "-totals-changelog")).get(group);
+                    : Expectation.latest(world.oracle.committed(Workload.APPLICATION + "-totals-changelog"))
+                            .get(group);
             if (world.setup.hasExactState() && sum != (found == null ? 0 : Integer.parseInt(found))) {
                 return Optional.of("wrong sum: %s has %s, and not %d".formatted(group, found, sum));
             }
@@ -133,6 +135,7 @@ final class ExpirySubject implements Subject {
 
     @Override
     public String toString() {
-        return "expiry of %s by %s".formatted(aggregates ? "an aggregate" : "a table", byWallClock ? "the wall clock" : "event time");
+        return "expiry of %s by %s"
+                .formatted(aggregates ? "an aggregate" : "a table", byWallClock ? "the wall clock" : "event time");
     }
 }

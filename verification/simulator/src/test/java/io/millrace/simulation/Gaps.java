@@ -1,4 +1,5 @@
 package io.millrace.simulation;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +21,8 @@ enum Gaps {
                     .skip(i + 1L)
                     .filter(later -> later.key().equals(event.key()))
                     .findFirst();
-            boolean counts = next.map(later -> which != LAST && later.timestampMs() >= dueMs).orElse(which != BETWEEN);
+            boolean counts = next.map(later -> which != LAST && later.timestampMs() >= dueMs)
+                    .orElse(which != BETWEEN);
             if (counts && !Subject.deletes(event.value())) {
                 gaps.add(new Subject.Outcome(event.key(), value, dueMs));
             }

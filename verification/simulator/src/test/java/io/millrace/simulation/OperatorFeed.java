@@ -1,15 +1,17 @@
 package io.millrace.simulation;
-import java.util.ArrayList;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.simulation.Subject.Outcome;
+import io.millrace.simulation.cluster.Timeline;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import io.millrace.simulation.cluster.Timeline;
 import org.apache.kafka.common.TopicPartition;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.millrace.simulation.Subject.Outcome;
 
 /**
  * Sends an {@link OperatorScript} its input, in the order of time, and demands its results. Each comes once under
@@ -83,7 +85,11 @@ final class OperatorFeed implements Feed {
         long offset = world.cluster
                 .log(partition)
                 .append(new ProducerRecord<>(
-                        partition.topic(), partition.partition(), eventTimeMs, key.getBytes(UTF_8), value.getBytes(UTF_8)));
+                        partition.topic(),
+                        partition.partition(),
+                        eventTimeMs,
+                        key.getBytes(UTF_8),
+                        value.getBytes(UTF_8)));
         time.note("input", "%s at %d: %s=%s, time %d", partition, offset, key, value, eventTimeMs);
         return new Event(key, value, eventTimeMs, partition.partition());
     }
@@ -108,7 +114,8 @@ final class OperatorFeed implements Feed {
         List<Outcome> lacking = take(subject.owed(sent, reachedMs), new ArrayList<>(results));
         List<Outcome> possible = new ArrayList<>(subject.owed(sent, Long.MAX_VALUE));
         possible.addAll(subject.allowed(sent));
-        List<Event> surplus = new ArrayList<>(results); take(possible, surplus);
+        List<Event> surplus = new ArrayList<>(results);
+        take(possible, surplus);
         if (!surplus.isEmpty() && world.setup.hasExactState()) {
             world.fail("wrong results: the output must not have " + surplus);
         }
@@ -148,7 +155,9 @@ final class OperatorFeed implements Feed {
                     .ifPresentOrElse(collected::remove, () -> lacking.add(outcome));
         }
         if (!world.setup.exactlyOnce()) {
-            subject.allowed(sent).forEach(outcome -> collected.removeIf(event -> event.value().equals(outcome.value())));
+            subject.allowed(sent)
+                    .forEach(
+                            outcome -> collected.removeIf(event -> event.value().equals(outcome.value())));
         }
         if (!collected.isEmpty() && world.setup.hasExactState()) {
             world.fail("wrong results: windows must not have " + collected);

@@ -1,20 +1,21 @@
 package io.millrace.simulation;
-import org.apache.kafka.streams.kstream.Consumed;
+
+import io.millrace.simulation.cluster.Timeline;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.KStream;
-import java.util.List;
 import org.apache.kafka.streams.kstream.Materialized;
-import java.util.Optional;
 import org.apache.kafka.streams.kstream.Produced;
 import org.apache.kafka.streams.kstream.Repartitioned;
-import org.apache.kafka.common.serialization.Serdes;
-import java.util.Set;
-import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.TimeWindows;
-import io.millrace.simulation.cluster.Timeline;
-import java.util.function.UnaryOperator;
 
 /**
  * An application around one {@link Subject}. Its {@link OperatorFeed} judges the results.
@@ -41,13 +42,12 @@ record OperatorScript(Subject subject, boolean hop, Below below, boolean finalWi
     private static Setup draw(Timeline dice) {
         Setup usual = Setup.draw(dice);
         boolean hop = dice.oneIn(3);
-        Subject subject =
-                switch (dice.between(0, 6)) {
-                    case 0, 1, 2 -> CallSubject.draw(dice, hop);
-                    case 3 -> new TimerSubject(hop);
-                    case 4, 5 -> new ExpirySubject(hop, dice.oneIn(3), dice.oneIn(2));
-                    default -> new DistinctSubject(dice.oneIn(3));
-                };
+        Subject subject = switch (dice.between(0, 6)) {
+            case 0, 1, 2 -> CallSubject.draw(dice, hop);
+            case 3 -> new TimerSubject(hop);
+            case 4, 5 -> new ExpirySubject(hop, dice.oneIn(3), dice.oneIn(2));
+            default -> new DistinctSubject(dice.oneIn(3));
+        };
         return new Setup(
                         new OperatorScript(subject, hop, dice.oneOf(List.of(Below.values())), dice.oneIn(2)),
                         usual.guarantee(),
@@ -73,7 +73,8 @@ record OperatorScript(Subject subject, boolean hop, Below below, boolean finalWi
                     .windowedBy(TimeWindows.ofSizeWithNoGrace(Duration.ofMillis(WINDOW_MS)))
                     .emitStrategy(finalWindows ? EmitStrategy.onWindowClose() : EmitStrategy.onWindowUpdate())
                     .reduce((all, next) -> all + " " + next, Materialized.as("collected"))
-                    .toStream((window, all) -> window.key() + "@" + window.window().start())
+                    .toStream((window, all) ->
+                            window.key() + "@" + window.window().start())
                     .to(WINDOWS, Produced.with(Serdes.String(), Serdes.String()));
         }
         return List.of();

@@ -1,15 +1,16 @@
 package io.millrace.simulation;
+
+import io.millrace.simulation.cluster.Timeline;
 import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.function.LongSupplier;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import io.millrace.simulation.cluster.Timeline;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.LongSupplier;
 
 /** The other system of one asynchronous operator. It answers late, wrongly or never, and checks how it is called. */
 final class Service {
@@ -116,7 +117,10 @@ final class Service {
         if (open.stream().anyMatch(call -> call.owner.equals(owner) && call.key.equals(key))) {
             world.fail("two calls for %s overlap".formatted(key));
         }
-        long inFlight = 1 + open.stream().filter(call -> call.owner.instance.equals(owner.instance)).count();
+        long inFlight = 1
+                + open.stream()
+                        .filter(call -> call.owner.instance.equals(owner.instance))
+                        .count();
         if (inFlight > maxInFlight) {
             world.fail("%s has %d calls in flight".formatted(owner.instance, inFlight));
         }

@@ -24,7 +24,9 @@ public final class Simulate implements Callable<Integer> {
     @Option(names = "--event-time", description = "Run generated topologies with windows and joins over several hops.")
     boolean eventTime;
 
-    @Option(names = "--operators", description = "Run asynchronous calls, timers, expiry and the removal of duplicates.")
+    @Option(
+            names = "--operators",
+            description = "Run asynchronous calls, timers, expiry and the removal of duplicates.")
     boolean operators;
 
     @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting for every seed.")
@@ -51,7 +53,9 @@ public final class Simulate implements Callable<Integer> {
         for (long seed = from; seed < to; seed++) {
             Simulation.Result result = eventTime
                     ? Simulation.runInEventTime(seed, this::adjust, Seams.UNTOUCHED)
-                    : operators ? OperatorScript.run(seed, this::adjust, Seams.UNTOUCHED) : Simulation.run(seed, this::adjust, Seams.UNTOUCHED);
+                    : operators
+                            ? OperatorScript.run(seed, this::adjust, Seams.UNTOUCHED)
+                            : Simulation.run(seed, this::adjust, Seams.UNTOUCHED);
             result.tally().forEach((what, count) -> tally.merge(what, count, Integer::sum));
             if ((seed - from + 1) % PROGRESS_SEEDS == 0) {
                 System.out.printf(

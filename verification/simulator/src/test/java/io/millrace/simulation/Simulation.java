@@ -30,7 +30,9 @@ final class Simulation implements Feed.Calm {
                                     .orElse("passed"),
                             setup,
                             String.join("\n", trace.subList(Math.max(0, trace.size() - traceLines), trace.size())),
-                            setup.script() instanceof TimeScript ? "--event-time " : setup.script() instanceof OperatorScript ? "--operators " : "",
+                            setup.script() instanceof TimeScript
+                                    ? "--event-time "
+                                    : setup.script() instanceof OperatorScript ? "--operators " : "",
                             seed);
         }
     }

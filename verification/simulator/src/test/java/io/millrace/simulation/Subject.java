@@ -1,8 +1,9 @@
 package io.millrace.simulation;
-import org.apache.kafka.streams.kstream.KStream;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.kafka.streams.kstream.KStream;
 
 /** One use of the operators of {@code io.millrace.api}, and what plain Java says it must send. It serves one run. */
 interface Subject {

@@ -1,17 +1,18 @@
 package io.millrace.simulation;
-import java.util.ArrayList;
-import java.time.Instant;
-import org.apache.kafka.streams.kstream.KStream;
-import java.util.List;
-import java.util.Map;
-import java.util.EnumMap;
-import org.apache.kafka.streams.kstream.Named;
-import org.apache.kafka.streams.processor.api.ProcessorContext;
-import org.apache.kafka.streams.processor.PunctuationType;
-import org.apache.kafka.streams.processor.api.Record;
+
 import io.millrace.api.Timer;
 import io.millrace.api.TimerProcessor;
 import io.millrace.api.Timers;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Named;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
 
 /**
  * Each record sets a timer of its own by each clock, and moves its key's timer for idleness, which a deletion cancels. Every
