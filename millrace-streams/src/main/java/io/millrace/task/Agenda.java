@@ -4,12 +4,16 @@ import io.millrace.node.Job;
 import io.millrace.state.InputCursor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Job}s of one task. What is due goes ahead of input, so results do not depend on how work is cut into steps. */
 final class Agenda {
     /** After so many, the thread sees to its other tasks, its group and its commits. */
     private static final int STEPS_PER_TURN = 256;
+
+    /** The same after so long, since a step runs the user's code. */
+    private static final long TURN_MS = 10;
 
     private record Entry(String node, Job job) {}
 
@@ -24,9 +28,12 @@ final class Agenda {
     }
 
     final Waker waker = new Waker();
+    LongSupplier clock = () -> 0;
+
     private final Task task;
     private final List<Entry> entries = new ArrayList<>();
     private int steps;
+    private long turnStartMs;
 
     /** The record that the jobs have last observed, which may have had to wait since. */
     private @Nullable InputQueue<?, ?> observed;
@@ -85,7 +92,11 @@ final class Agenda {
         while (next < entries.size()) {
             Entry entry = entries.get(next++);
             if (entry.job.dueAtMs() <= task.nowMs) {
-                if (steps >= STEPS_PER_TURN || (steps > 0 && task.needsCommit())) {
+                if (steps == 0) {
+                    turnStartMs = clock.getAsLong();
+                } else if (steps >= STEPS_PER_TURN
+                        || task.needsCommit()
+                        || clock.getAsLong() - turnStartMs >= TURN_MS) {
                     return false;
                 }
                 steps++;

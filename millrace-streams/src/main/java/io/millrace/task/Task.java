@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -374,6 +375,11 @@ public final class Task implements AutoCloseable {
     /** Names what any thread is to call when it has made {@link #work} for this task. */
     public void onWake(Runnable action) {
         agenda.waker.target = action;
+    }
+
+    /** Names the clock by which {@link #work} ends a turn that takes long. Without one, only the steps are counted. */
+    public void timeTurnsBy(LongSupplier clock) {
+        agenda.clock = clock;
     }
 
     /** Whether it has clocks that wait for {@link #hear}. */

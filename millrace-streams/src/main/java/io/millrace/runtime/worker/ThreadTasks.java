@@ -264,6 +264,7 @@ final class ThreadTasks implements AutoCloseable {
                 ready.plan().resume().progress().orStartingAt(fixedStarts),
                 InputGrowth.countsToRecord(plan, subtopology, group.partitionCounts()));
         committing.task.onWake(wakerOf(mailbox));
+        committing.task.timeTurnsBy(clock);
         boolean awaited = flow.awaits(subtopology.nodeNames())
                 && (subtopology.stores().isEmpty() || !settings.commitIntervalIsSet());
         boolean paced = flow.feedsWindows(subtopology.nodeNames())
