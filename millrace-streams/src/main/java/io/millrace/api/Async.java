@@ -37,7 +37,11 @@ public final class Async {
      */
     @FunctionalInterface
     public interface Call<K, V, R> {
-        /** The token is a UUID that is the same whenever the call is repeated for this record, and differs for any other. */
+        /**
+         * The token is a UUID that is the same whenever the call is repeated for this record, and differs for any other.
+         * A record that comes of a cache, a buffer or a punctuator has no certain place in the input, so its token
+         * also depends on its key and value.
+         */
         CompletionStage<R> start(K key, V value, String token) throws Exception;
     }
 

@@ -82,8 +82,8 @@ public final class Deduplication<K, V, I> implements Operator<K, V> {
     @Override
     public void accept(@Nullable K key, @Nullable V value, long timestampMs, Headers headers) {
         byte[] id = idOf(key, value, headers);
-        int number = lineage.next(context.input());
-        if (id == null || isFirst(id, timestampMs, number == Lineage.UNKNOWN ? run : number)) {
+        long number = lineage.next(context.input());
+        if (id == null || isFirst(id, timestampMs, number < 0 ? run : (int) (number >>> Integer.SIZE))) {
             out.accept(key, value, timestampMs, headers);
         } else {
             duplicates.increment();
@@ -144,7 +144,8 @@ public final class Deduplication<K, V, I> implements Operator<K, V> {
         // Behind a repartition, a rewind brings a record again under another offset.
         boolean rewound = first.getInt() != context.rewinds();
         int firstMark = first.getInt();
-        boolean again = mark < 0 && firstMark < 0 ? rewound || firstMark != mark : firstMark == mark;
+        boolean byRun = mark < 0 && firstMark < 0;
+        boolean again = byRun ? (rewound || firstMark != mark) : firstMark == mark;
         boolean itself = sameSource ? again : rewound && firstMs == timestampMs;
         return !itself && Math.abs(timestampMs - firstMs) < rule.withinMs;
     }

@@ -245,4 +245,28 @@ class AsyncTest {
             assertThatThrownBy(() -> rig.pipe("a", "x", 1)).hasStackTraceContaining("AsyncOptions.withSerdes()");
         }
     }
+
+    @Test
+    void aValueThatFitsNoTopicIsLoggedInPartsThatDo() {
+        String large = "0123456789".repeat(300_000);
+        Async.mapValues(
+                        in.mapValues(value -> large),
+                        this::call,
+                        AsyncOptions.maxInFlight(1).withSerdes(Serdes.String(), Serdes.String()),
+                        Named.as("call"))
+                .to("out", Rig.TEXT);
+        try (Rig rig = new Rig(builder, true)) {
+            rig.pipe("a", "x", 1);
+            assertThat(rig.out()).isEmpty();
+            assertThat(made.stream().map(large::equals)).containsExactly(true, true);
+            assertThat(rig.records("app-call-pending-changelog").stream()
+                            .map(row -> row.value().length()))
+                    .hasSizeGreaterThan(3)
+                    .allMatch(length -> length < 1_000_000);
+            calls.get(large).complete("done");
+            assertThat(rig.out()).containsExactly("a=done@1");
+            assertThat(rig.driver.getKeyValueStore("call-pending").approximateNumEntries())
+                    .isZero();
+        }
+    }
 }

@@ -2,7 +2,6 @@ package io.millrace.operator.async;
 
 import io.millrace.operator.RowVersions;
 import io.millrace.state.InputCursor;
-import io.millrace.state.Row;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -12,7 +11,7 @@ import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
-/** A record whose call has not succeeded yet, and its bytes as a row. */
+/** A record whose call has not succeeded yet, and its bytes. */
 final class PendingRecord {
     private static final byte VERSION = 1;
     private static final int NULL = -1;
@@ -22,9 +21,6 @@ final class PendingRecord {
     private static final int OVERHEAD_BYTES = 400;
 
     private static final int HEADER_OVERHEAD_BYTES = 96;
-
-    /** Beside a source record of this size, a second form of it could make the row too large for a changelog. */
-    private static final int MAX_SOURCE_BYTES = 256 << 10;
 
     /** Its place in the order of arrival. */
     final long sequence;
@@ -36,18 +32,20 @@ final class PendingRecord {
     final byte @Nullable [] value;
     final int heapBytes;
 
-    /** Tells it from the other records of its source record, or is -1 if it has waited in a cache or a buffer. */
-    final int ordinal;
+    /** Tells it from the other records of its source record, for certain only if it is not negative. */
+    final long ordinal;
 
     /** The next record with the same key. */
     @Nullable
     PendingRecord successor;
 
-    boolean stored;
+    /** How many rows of the store it takes, or 0 if it is not there. */
+    int parts;
+
     int failures;
     long retryAtMs;
 
-    PendingRecord(long sequence, InputCursor origin, int ordinal, byte @Nullable [] key, byte @Nullable [] value) {
+    PendingRecord(long sequence, InputCursor origin, long ordinal, byte @Nullable [] key, byte @Nullable [] value) {
         this.sequence = sequence;
         this.origin = origin;
         this.ordinal = ordinal;
@@ -79,11 +77,7 @@ final class PendingRecord {
         return UUID.nameUUIDFromBytes(all.array()).toString();
     }
 
-    static byte[] rowKey(long sequence) {
-        return ByteBuffer.allocate(Long.BYTES).putLong(sequence).array();
-    }
-
-    byte[] toRow() {
+    byte[] toBytes() {
         String topic = origin.topic();
         byte[] topicBytes = topic == null ? null : topic.getBytes(StandardCharsets.UTF_8);
         Header[] headers = origin.headers().toArray();
@@ -92,7 +86,7 @@ final class PendingRecord {
                 .putLong(origin.timestamp())
                 .putInt(origin.partition())
                 .putLong(origin.offset())
-                .putInt(ordinal);
+                .putLong(ordinal);
         put(row, topicBytes);
         put(row, key);
         put(row, value);
@@ -106,12 +100,12 @@ final class PendingRecord {
         return Arrays.copyOf(row.array(), row.position());
     }
 
-    static PendingRecord fromRow(Row stored, String store) {
-        ByteBuffer row = RowVersions.after(VERSION, stored.value(), store);
+    static PendingRecord fromBytes(long sequence, byte[] bytes, String store) {
+        ByteBuffer row = RowVersions.after(VERSION, bytes, store);
         long timestampMs = row.getLong();
         int partition = row.getInt();
         long offset = row.getLong();
-        int ordinal = row.getInt();
+        long ordinal = row.getLong();
         String topic = text(row);
         byte[] key = take(row, null);
         byte[] value = take(row, null);
@@ -122,9 +116,7 @@ final class PendingRecord {
             headers.add(text(row), take(row, null));
         }
         origin.carry(timestampMs, headers);
-        PendingRecord record = new PendingRecord(ByteBuffer.wrap(stored.key()).getLong(), origin, ordinal, key, value);
-        record.stored = true;
-        return record;
+        return new PendingRecord(sequence, origin, ordinal, key, value);
     }
 
     private static int length(byte @Nullable [] field) {
@@ -132,7 +124,7 @@ final class PendingRecord {
     }
 
     private static void putSource(ByteBuffer row, byte @Nullable [] source, byte @Nullable [] own) {
-        if (Arrays.equals(source, own) || length(source) > MAX_SOURCE_BYTES) {
+        if (Arrays.equals(source, own)) {
             row.putInt(SAME);
         } else {
             put(row, source);

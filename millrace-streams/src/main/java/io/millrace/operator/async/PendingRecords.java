@@ -2,7 +2,6 @@ package io.millrace.operator.async;
 
 import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
-import io.millrace.state.Row;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -11,7 +10,6 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * From then on all arrivals are <i>spilled</i> like that, until they have been read back in order.
  */
 final class PendingRecords {
-    private final KeyValueRows rows;
+    private final PendingRows rows;
     private final LongSupplier maxBytes;
     private final Set<PendingRecord> onHeap = new LinkedHashSet<>();
     private final Map<Bytes, PendingRecord> lastByKey = new HashMap<>();
@@ -39,11 +37,10 @@ final class PendingRecords {
     private long spilled;
 
     /** What the store has from an earlier owner counts as spilled. */
-    PendingRecords(KeyValueRows rows, LongSupplier maxBytes, LongConsumer onTimestamp) {
-        this.rows = rows;
+    PendingRecords(KeyValueRows store, LongSupplier maxBytes, LongConsumer onTimestamp) {
+        this.rows = new PendingRows(store);
         this.maxBytes = maxBytes;
-        rows.range(null, null, true).visitWhile(row -> {
-            PendingRecord record = PendingRecord.fromRow(row, rows.spec().name());
+        rows.visitFrom(0, record -> {
             countSpilled(record);
             onTimestamp.accept(record.origin.timestamp());
             nextSequence = record.sequence + 1;
@@ -51,10 +48,10 @@ final class PendingRecords {
         });
     }
 
-    void add(InputCursor origin, int ordinal, byte @Nullable [] key, byte @Nullable [] value) {
+    void add(InputCursor origin, long ordinal, byte @Nullable [] key, byte @Nullable [] value) {
         PendingRecord record = new PendingRecord(nextSequence++, origin, ordinal, key, value);
         if (isFull()) {
-            store(record);
+            rows.write(record);
             countSpilled(record);
         } else {
             hold(record);
@@ -87,8 +84,7 @@ final class PendingRecords {
     }
 
     void readBack() {
-        rows.range(PendingRecord.rowKey(spilledFrom), null, true).visitWhile(row -> {
-            PendingRecord record = PendingRecord.fromRow(row, rows.spec().name());
+        rows.visitFrom(spilledFrom, record -> {
             hold(record);
             spilled--;
             spilledFrom = record.sequence + 1;
@@ -106,26 +102,15 @@ final class PendingRecords {
         } else if (record.key != null) {
             lastByKey.remove(Bytes.wrap(record.key));
         }
-        if (record.stored) {
-            write(record, null);
-        }
+        rows.delete(record);
     }
 
     void save() {
         for (PendingRecord record : onHeap) {
-            if (!record.stored) {
-                store(record);
+            if (record.parts == 0) {
+                rows.write(record);
             }
         }
-    }
-
-    private void store(PendingRecord record) {
-        write(record, record.toRow());
-        record.stored = true;
-    }
-
-    private void write(PendingRecord record, byte @Nullable [] row) {
-        rows.put(PendingRecord.rowKey(record.sequence), row, ConsumerRecord.NO_TIMESTAMP, Row.NO_HEADERS);
     }
 
     /** No record has an earlier timestamp. */
