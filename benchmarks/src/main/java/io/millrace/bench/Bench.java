@@ -31,7 +31,7 @@ import picocli.CommandLine.Parameters;
                 "Runs one compiled application on Millrace and on Apache Kafka Streams (the peer), Kafka to Kafka,"
                         + " checks every result, and prints the rates.")
 public final class Bench implements Callable<Integer> {
-    private static final long SPACING_MS = 1;
+    static final long SPACING_MS = 1;
     private static final List<String> QUICK = List.of("map-filter", "count", "hopping", "session", "stream-join");
 
     @Parameters(

@@ -61,6 +61,7 @@ final class StreamsApplication {
         if (workload.repartitions()) {
             drainInternalTopics();
         }
+        progress.await(() -> workload.owed(job.records(), Bench.SPACING_MS));
         instances.parallelStream().forEach(this::close);
         return Usage.since(start);
     }

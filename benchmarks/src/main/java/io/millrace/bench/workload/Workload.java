@@ -65,6 +65,11 @@ public interface Workload {
         return false;
     }
 
+    /** Once all records are processed, for how many of them the application has yet to give a result that waits for event time. */
+    default long owed(long records, long spacingMs) {
+        return 0;
+    }
+
     default Checksum expected(Feed feed) {
         Tally result = newTally();
         expect(feed, result);

@@ -27,6 +27,7 @@ public final class Workloads {
                 new Reduce(),
                 new Hopping(),
                 new Regroup(),
+                new FinalCounts(),
                 new Session(),
                 new Sliding(),
                 new StreamJoin(),
