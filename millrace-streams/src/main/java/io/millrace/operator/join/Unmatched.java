@@ -7,6 +7,7 @@ import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
+import io.millrace.state.RowIterator;
 import io.millrace.state.StoreCodec;
 import io.millrace.support.DefaultSerdes;
 import io.millrace.support.Durations;
@@ -45,6 +46,9 @@ final class Unmatched<K, L, R, V> implements Holder {
     private final Receiver<K, V> out;
     private final long graceMs;
 
+    /** The time of the last row that it started with. */
+    private final long restoredUpToMs;
+
     /** Null unless the task is traced. */
     private final @Nullable WaitingContexts traces;
 
@@ -79,6 +83,9 @@ final class Unmatched<K, L, R, V> implements Holder {
         this.out = out;
         Tracer tracer = context.tracer();
         this.traces = tracer == null ? null : new WaitingContexts(tracer);
+        try (RowIterator last = rows.range(null, null, false)) {
+            this.restoredUpToMs = last.hasNext() ? timeOf(last.next()) : -1;
+        }
         context.holdBy(clock, this);
         context.report(this::hold);
     }
@@ -150,6 +157,13 @@ final class Unmatched<K, L, R, V> implements Holder {
                 }
                 rows.put(rowKey, null, timestampMs, Row.NO_HEADERS);
             }
+        }
+    }
+
+    /** For an input that has found partners. Half a commit may have left it waiting here, where they did not find it. */
+    void forgetEarlierAttempt(Side side, K key, long timestampMs, Headers headers) {
+        if (timestampMs <= restoredUpToMs) {
+            remove(side, key, timestampMs, timestampMs, new RecordHeaders(headers));
         }
     }
 

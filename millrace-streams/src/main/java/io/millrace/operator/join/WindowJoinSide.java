@@ -68,7 +68,13 @@ final class WindowJoinSide<K, T, O, V> implements Operator<K, T> {
         if (unmatched != null) {
             unmatched.releaseDue(timestampMs, headers, released);
         }
-        if (joinWithPartners(key, value, timestampMs, headers) || !keepsUnmatched) {
+        if (joinWithPartners(key, value, timestampMs, headers)) {
+            if (unmatched != null) {
+                unmatched.forgetEarlierAttempt(side, key, timestampMs, headers);
+            }
+            return;
+        }
+        if (!keepsUnmatched) {
             return;
         }
         if (unmatched != null && unmatched.mayStillMatch(side, timestampMs)) {

@@ -12,6 +12,7 @@ import io.millrace.support.Closing;
 import io.millrace.task.Outbox;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -243,7 +244,16 @@ final class Committer implements AutoCloseable {
         }
         sendRecords(plain, commit);
         flush(plain, ends);
-        commit.seals.forEach(seal -> seal.changes().forEachPut(record -> send(plain, record, null)));
+        Set<String> unflushed = new HashSet<>();
+        commit.seals.forEach(seal -> seal.changes().forEachPut(record -> {
+            // A deletion that has to keep its place must not overtake the puts of other stores either.
+            if (record.value() == null && unflushed.stream().anyMatch(topic -> !topic.equals(record.topic()))) {
+                flush(plain, ends);
+                unflushed.clear();
+            }
+            unflushed.add(record.topic());
+            send(plain, record, null);
+        }));
         flush(plain, ends);
         commit.seals.forEach(seal -> seal.changes().forEachDeletion(record -> send(plain, record, null)));
         flush(plain, ends);
