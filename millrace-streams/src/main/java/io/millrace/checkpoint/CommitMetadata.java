@@ -67,9 +67,24 @@ public record CommitMetadata(long partitionTimeMs, Map<String, Long> entries) {
                     new OffsetAndMetadata(
                             position.offset(),
                             position.leaderEpoch(),
-                            new CommitMetadata(position.partitionTimeMs(), entries).encode()));
+                            detail == Detail.PARTITION_TIME
+                                    ? timeOnly(position.partitionTimeMs())
+                                    : new CommitMetadata(position.partitionTimeMs(), entries).encode()));
         });
         return offsets;
+    }
+
+    /** Kafka Streams reads this older version but no longer writes it, so it serves as a signature that takes no room. */
+    private static String timeOnly(long timeMs) {
+        return Base64.getEncoder()
+                .encodeToString(ByteBuffer.allocate(1 + Long.BYTES)
+                        .put(TIME_ONLY)
+                        .putLong(timeMs)
+                        .array());
+    }
+
+    static boolean isTimeOnly(OffsetAndMetadata commit) {
+        return timeOnly(decode(commit.metadata()).partitionTimeMs).equals(commit.metadata());
     }
 
     /** The checkpoint that a commit carries, if any. Every commit of ours replaces it, so none in the topic is newer. */

@@ -66,9 +66,15 @@ public record ResumePoint(TaskProgress progress, Set<TopicPartition> expired, bo
         Set<TopicPartition> expired = new HashSet<>();
         boolean recorded = true;
         boolean rewound = false;
+        boolean moved = false;
         for (TopicPartition input : inputs) {
             OffsetAndMetadata commit = commits.get(input);
+            boolean byTool = commit != null && !CommitMetadata.isFromEngine(commit);
+            moved |= byTool;
             TaskCheckpoint checkpoint = checkpointOf(input, commit, checkpoints);
+            if (checkpoint == null && byTool) {
+                checkpoint = carriedByAny(inputs, commits);
+            }
             InputPosition saved =
                     checkpoint == null ? null : checkpoint.progress().inputs().get(input);
             if (commit == null) {
@@ -98,7 +104,8 @@ public record ResumePoint(TaskProgress progress, Set<TopicPartition> expired, bo
                     || (saved.offset() > commit.offset() && (interrupted || logs.live()))) {
                 positions.put(input, saved);
                 followed.add(checkpoint);
-            } else if (saved.offset() > commit.offset() && metadata.isSignedAt(commit.offset())) {
+            } else if (saved.offset() > commit.offset()
+                    && (metadata.isSignedAt(commit.offset()) || CommitMetadata.isTimeOnly(commit))) {
                 // That commit has no say over the offsets, but its clocks are still the best that there are.
                 followed.add(checkpoint);
             } else if (saved.offset() > commit.offset()) {
@@ -120,27 +127,22 @@ public record ResumePoint(TaskProgress progress, Set<TopicPartition> expired, bo
             times = times.max(checkpoint.progress().times());
             checkpoint.progress().emittedMs().forEach((store, timeMs) -> emittedMs.merge(store, timeMs, Math::max));
         }
+        // A tool erases the checkpoint that is kept with an offset, and then nothing tells which way it has moved that.
+        boolean afresh = rewound || (moved && followed.isEmpty());
         return new ResumePoint(
-                new TaskProgress(positions, rewound ? times.rewound() : times, rewound ? Map.of() : emittedMs),
+                new TaskProgress(positions, afresh ? times.rewound(presentMs) : times, rewound ? Map.of() : emittedMs),
                 expired,
                 recorded);
     }
 
-    /**
-     * Where a task will go on if someone else has moved any of its offsets back since this commit of its own. It holds for
-     * all the task's inputs, as its next commit will, so that the tasks downstream count one rewind and not two.
-     */
-    public static Optional<TaskProgress> ifRewound(Map<TopicPartition, OffsetAndMetadata> commits, TaskProgress last) {
-        Map<TopicPartition, InputPosition> positions = new HashMap<>(last.inputs());
-        positions.replaceAll((input, saved) -> {
-            OffsetAndMetadata commit = commits.get(input);
-            return commit != null && !CommitMetadata.isFromEngine(commit) && commit.offset() < saved.offset()
-                    ? InputPosition.at(commit.offset())
-                    : saved;
-        });
-        return positions.equals(last.inputs())
-                ? Optional.empty()
-                : Optional.of(new TaskProgress(positions, last.times().rewound(), Map.of()));
+    /** Without the topic, the commit of each input carries the checkpoint of all. */
+    private static @Nullable TaskCheckpoint carriedByAny(
+            Collection<TopicPartition> inputs, Map<TopicPartition, OffsetAndMetadata> commits) {
+        return inputs.stream()
+                .map(input -> checkpointOf(input, commits.get(input), Map.of()))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
     }
 
     /** The latest checkpoint of one input: the one in its commit, or else the one in the topic. */

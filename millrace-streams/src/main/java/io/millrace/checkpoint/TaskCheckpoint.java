@@ -95,8 +95,8 @@ public record TaskCheckpoint(
                 name.write(out);
                 out.writeLong(timeMs);
             });
-            out.writeInt(progress.times().rewinds().own());
-            out.writeInt(progress.times().rewinds().upstream());
+            out.writeLong(progress.times().rewinds().ownMs());
+            out.writeLong(progress.times().rewinds().upstreamMs());
             write(out, progress.emittedMs(), (store, timeMs) -> {
                 writeText(out, store);
                 out.writeLong(timeMs);
@@ -138,7 +138,7 @@ public record TaskCheckpoint(
                             read(in, NameHash::read, () -> new TaskTimes.Sink(in.getLong(), in.getLong())),
                             read(in, NameHash::read, () -> true).keySet(),
                             read(in, NameHash::read, in::getLong),
-                            new TaskTimes.Rewinds(in.getInt(), in.getInt(), false)),
+                            new TaskTimes.Rewinds(in.getLong(), in.getLong(), false)),
                     read(in, TaskCheckpoint::readText, in::getLong));
             return Optional.of(new TaskCheckpoint(
                     progress,

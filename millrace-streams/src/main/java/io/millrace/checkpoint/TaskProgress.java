@@ -17,6 +17,9 @@ import org.apache.kafka.common.TopicPartition;
 public record TaskProgress(Map<TopicPartition, InputPosition> inputs, TaskTimes times, Map<String, Long> emittedMs) {
     public static final TaskProgress NONE = new TaskProgress(Map.of(), TaskTimes.NONE, Map.of());
 
+    /** What is known of a task whose offsets a tool has set, until it has judged that and committed. */
+    public static final TaskProgress MOVED = new TaskProgress(Map.of(), TaskTimes.NONE.rewound(0), Map.of());
+
     /** The same, with a start at these offsets in the partitions that have no position. */
     public TaskProgress orStartingAt(Map<TopicPartition, Long> offsets) {
         Map<TopicPartition, InputPosition> all = new HashMap<>(inputs);
@@ -43,7 +46,10 @@ public record TaskProgress(Map<TopicPartition, InputPosition> inputs, TaskTimes 
     public long storeTimeMs(String store) {
         NameHash name = NameHash.of(store);
         TaskTimes.Clock clock = times.clocks().get(name);
-        return times.storeTimesMs().getOrDefault(name, clock == null ? streamTimeMs() : clock.nowMs());
+        // With all times erased, the rows themselves say what had expired.
+        long guessMs =
+                times.rewinds().pending() && streamTimeMs() == EventClock.UNKNOWN ? Long.MAX_VALUE : streamTimeMs();
+        return times.storeTimesMs().getOrDefault(name, clock == null ? guessMs : clock.nowMs());
     }
 
     /** Whether that time was committed, and is no guess. */
@@ -61,7 +67,8 @@ public record TaskProgress(Map<TopicPartition, InputPosition> inputs, TaskTimes 
             partitions.put(
                     partition,
                     position == null || position.offset() > end
-                            ? new Look.Partition(-1, EventClock.UNKNOWN, TaskTimes.NONE, end)
+                            ? new Look.Partition(
+                                    -1, EventClock.UNKNOWN, position == null ? reader.times : TaskTimes.NONE, end)
                             : new Look.Partition(position.offset(), position.plausibleTimeMs(), reader.times, end));
         });
         return new Look(atMs, partitions);

@@ -69,7 +69,7 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
     /** Whether the stores may hold writes that no whole commit of this topology accounts for. */
     boolean mayHaveUnknownWrites();
 
-    /** How often the input that reaches this task has been rewound. */
+    /** A figure that changes whenever the input that reaches this task is rewound. */
     int rewinds();
 
     /** How far ahead of the wall clock a timestamp may be without being suspect. */

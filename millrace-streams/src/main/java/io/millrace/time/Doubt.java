@@ -1,6 +1,9 @@
 package io.millrace.time;
 
-/** A run of timestamps from the future that a clock has seen and not believed. */
+/**
+ * The rules for one clock's timestamps from the future. It believes them only once they are proved, and if that was a
+ * mistake, the next record of the present takes it back.
+ */
 final class Doubt {
     /** What it takes to believe them. */
     enum Proof {
@@ -29,6 +32,9 @@ final class Doubt {
     /** For timestamps beyond the tolerance, which are more likely to be wrong. */
     private static final long FAR_SILENCE_MS = 5_000;
 
+    /** For a task with a backlog, which may hold records of the present. */
+    private static final long BACKLOG_MS = 30_000;
+
     private static final long PERSISTENCE_MS = 300_000;
 
     /** A run of so many records does not wait, since a store may have to keep them all on the heap. */
@@ -36,44 +42,165 @@ final class Doubt {
 
     private static final int SIMULATED_LONG_RUN = 10;
 
-    long highestMs = EventClock.UNKNOWN;
+    private final EventClock clock;
+    private Horizon horizon = Horizon.NONE;
+    private Proof proof = Proof.INPUT;
 
+    /** A record that is behind the clock by no more than this still counts. */
+    private long graceMs;
+
+    /** The clock's highest timestamp that is not from the future. */
+    private long presentMs = EventClock.UNKNOWN;
+
+    /** The highest that it has not believed. */
+    private long doubtedMs = EventClock.UNKNOWN;
+
+    // The run of those that no record of the present has followed.
     private int run;
     private long runFirstMs;
-
+    private long runHighestMs;
     private long runBeganAtMs;
 
-    void add(long timestampMs, Horizon horizon) {
+    Doubt(EventClock clock) {
+        this.clock = clock;
+    }
+
+    void judgeBy(Horizon judge, Proof needed, long toleratedMs) {
+        horizon = judge;
+        proof = needed;
+        graceMs = toleratedMs;
+    }
+
+    boolean isFuture(long timestampMs) {
+        return timestampMs > horizon.presentMs;
+    }
+
+    private boolean isAhead() {
+        return isFuture(Math.max(clock.nowMs(), clock.highestMs()));
+    }
+
+    /** Takes a timestamp, and returns whether the clock is to count it as seen. */
+    boolean admits(long timestampMs) {
+        return (doubtedMs == EventClock.UNKNOWN && !horizon.inFuture && !isFuture(timestampMs) && !isAhead())
+                || judge(timestampMs);
+    }
+
+    private boolean judge(long timestampMs) {
+        boolean stored = proof == Proof.PERSISTENCE;
+        notePresent();
+        // The start of a future record's window may be in the present, and would expire the windows of a backlog.
+        if (!isFuture(timestampMs) && !(stored && horizon.inFuture)) {
+            // A store sees the start of a window, which stays the same from record to record.
+            if (timestampMs > presentMs - (stored ? 1 : 0) || horizon.isCurrent(timestampMs)) {
+                returnTo(timestampMs, stored);
+            }
+            return true;
+        }
+        if (timestampMs <= clock.highestMs()) {
+            return true;
+        }
+        if (isPlausible(timestampMs) && (isAhead() || !stored)) {
+            contradict();
+            return true;
+        }
+        boolean alone = clock.highestMs() == EventClock.UNKNOWN;
+        add(timestampMs);
+        // Two records vouch only for the earlier of them.
+        clock.recall(
+                isProved() ? runHighestMs : alone && run > 1 && proof != Proof.INPUT ? runFirstMs : EventClock.UNKNOWN);
+        return isPlausible(timestampMs) && (timestampMs <= clock.highestMs() || isFuture(clock.highestMs()));
+    }
+
+    private void notePresent() {
+        presentMs = isAhead() ? presentMs : clock.highestMs();
+    }
+
+    private void returnTo(long timestampMs, boolean stored) {
+        presentMs = Math.max(presentMs, timestampMs);
+        contradict();
+        // A limit may have stopped a store in the present, but still beyond all of its rows that are.
+        if (isAhead()
+                && clock.nowMs() > (stored ? presentMs : horizon.presentMs)
+                && clock.nowMs() - timestampMs > graceMs) {
+            // Under a watermark, the way back to where the present had been is for that to allow.
+            clock.takeBack(stored || clock.isLimited() ? timestampMs : presentMs);
+            clock.recall(stored ? timestampMs : presentMs);
+        }
+    }
+
+    /** A stream that is in the future may go on by the tolerance. */
+    boolean isPlausible(long timestampMs) {
+        return !isFuture(timestampMs)
+                || (proof.takesInput() && timestampMs <= horizon.inputMs)
+                || (isFuture(clock.highestMs()) && timestampMs - clock.highestMs() <= horizon.toleranceMs);
+    }
+
+    /** Ends the run. A slow partition's records do not disprove a fast one's, for which the input may yet vouch. */
+    private void contradict() {
+        run = 0;
+        doubtedMs = proof.takesInput() ? doubtedMs() : EventClock.UNKNOWN;
+    }
+
+    void drop() {
+        run = 0;
+        doubtedMs = EventClock.UNKNOWN;
+    }
+
+    void add(long timestampMs) {
         if (run == 0) {
             runFirstMs = timestampMs;
+            runHighestMs = timestampMs;
             runBeganAtMs = horizon.wallMs;
         }
         run = Math.min(run + 1, LONG_RUN);
+        runHighestMs = Math.max(runHighestMs, timestampMs);
+        doubtedMs = Math.max(doubtedMs, timestampMs);
+        horizon.doubts = true;
+    }
 
-        highestMs = Math.max(highestMs, timestampMs);
+    long doubtedMs() {
+        return doubtedMs > clock.highestMs() ? doubtedMs : EventClock.UNKNOWN;
+    }
+
+    /** What a restart is to go on doubting. It could not tell that a run had ended, and silence would then prove it. */
+    long committedMs() {
+        return run > 0 || !proof.takesSilence() ? doubtedMs() : EventClock.UNKNOWN;
     }
 
     /** When silence will have proved the run, by the wall clock. */
-    long provedAtMs(Horizon horizon) {
-
-        return horizon.simulated ? 0 : runBeganAtMs + (horizon.isFar(runFirstMs) ? FAR_SILENCE_MS : SILENCE_MS);
+    long provedAtMs() {
+        if (!proof.takesSilence() || run == 0 || runHighestMs <= clock.highestMs()) {
+            return Long.MAX_VALUE;
+        }
+        return horizon.simulated
+                ? 0
+                : runBeganAtMs
+                        + (horizon.behind ? BACKLOG_MS : horizon.isFar(runFirstMs) ? FAR_SILENCE_MS : SILENCE_MS);
     }
 
-    /**
-     * The time that the run has proved.
-     *
-     * @param alone whether the clock has seen nothing else
-     */
-    long provedMs(Proof proof, boolean alone, Horizon horizon) {
-        if (proof == Proof.INPUT) {
-            return EventClock.UNKNOWN;
+    private boolean isProved() {
+        if (proof != Proof.PERSISTENCE) {
+            return horizon.wallMs >= provedAtMs();
         }
-        boolean proved = proof != Proof.PERSISTENCE
-                ? horizon.wallMs >= provedAtMs(horizon)
-                : highestMs - runFirstMs > PERSISTENCE_MS
-                        && (horizon.wallMs - runBeganAtMs > PERSISTENCE_MS
-                                || run >= (horizon.simulated ? SIMULATED_LONG_RUN : LONG_RUN));
-        // Two records vouch only for the earlier of them.
-        return proved ? highestMs : alone && run > 1 ? runFirstMs : EventClock.UNKNOWN;
+        return run > 0
+                && runHighestMs - runFirstMs > PERSISTENCE_MS
+                && (horizon.wallMs - runBeganAtMs > PERSISTENCE_MS
+                        || run >= (horizon.simulated ? SIMULATED_LONG_RUN : LONG_RUN));
+    }
+
+    /** Has the clock take as seen what is now proved, or what the input is known to have reached. Returns whether that is anything. */
+    boolean reconsider(long reachedMs) {
+        long beforeMs = clock.highestMs();
+        if (doubtedMs != EventClock.UNKNOWN) {
+            notePresent();
+            if (proof.takesInput() && (isFuture(reachedMs) || reachedMs >= doubtedMs)) {
+                clock.recall(Math.min(reachedMs, doubtedMs));
+            }
+            clock.recall(isProved() ? runHighestMs : EventClock.UNKNOWN);
+            if (doubtedMs() == EventClock.UNKNOWN) {
+                drop();
+            }
+        }
+        return clock.highestMs() > beforeMs;
     }
 }

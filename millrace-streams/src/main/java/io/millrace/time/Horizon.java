@@ -30,6 +30,9 @@ public final class Horizon {
     /** Whether the current record is from the future, so that what is derived from it is too. */
     boolean inFuture;
 
+    /** Whether the task had records left to process at its last pass. */
+    boolean behind;
+
     /** Whether a clock has begun to doubt since this was last cleared. */
     boolean doubts;
 

@@ -11,7 +11,7 @@ public interface StoreClocks {
     /** Drops at once what has expired by this time, unless the store has uncommitted writes. */
     void expire(String store, long timeMs);
 
-    /** Moves a store's clock back, if it is beyond this time. */
+    /** Moves a store's clock and its limit back, if they are beyond this time. */
     void takeBack(String store, long timeMs);
 
     /** False for a store that keeps its own data, and so expires it by a time of its own. */

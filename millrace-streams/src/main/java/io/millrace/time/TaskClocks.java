@@ -13,19 +13,19 @@ import java.util.function.Supplier;
 final class TaskClocks {
     private final TaskTimes resumed;
     private final Map<NameHash, EventClock> clocks = new HashMap<>();
-    private final Map<NameHash, EventClock> doubting = new HashMap<>();
+    private final Map<NameHash, Doubt> doubting = new HashMap<>();
     private final Map<NameHash, LongSupplier> storeTimes = new HashMap<>();
     private final Map<NameHash, Supplier<TaskTimes.Sink>> sinks = new HashMap<>();
 
     /** See {@link TaskTimes#retimed}. */
     final Set<NameHash> retimed;
 
-    /** How many of them its clocks have followed. */
-    int upstreamRewinds;
+    /** See {@link TaskTimes.Rewinds#upstreamMs}. */
+    long followedRewindMs;
 
     TaskClocks(TaskTimes resumed) {
         this.resumed = resumed;
-        this.upstreamRewinds = resumed.rewinds().upstream();
+        this.followedRewindMs = resumed.rewinds().upstreamMs();
         this.retimed = new HashSet<>(resumed.retimed());
     }
 
@@ -44,19 +44,19 @@ final class TaskClocks {
     /** Has a clock go on doubting what it did at the last commit, and commits what it doubts from now on. */
     void trackDoubt(String name, EventClock clock) {
         NameHash hash = NameHash.of(name);
-        doubting.put(hash, clock);
+        doubting.put(hash, clock.doubt());
         Long doubtedMs = resumed.doubtedMs().get(hash);
         if (doubtedMs != null) {
-            clock.addDoubt(doubtedMs);
+            clock.doubt().add(doubtedMs);
         }
     }
 
-    Collection<EventClock> doubting() {
+    Collection<Doubt> doubting() {
         return doubting.values();
     }
 
     int rewinds() {
-        return resumed.rewinds().own() + upstreamRewinds;
+        return (int) (resumed.rewinds().ownMs() + followedRewindMs);
     }
 
     boolean isRewound() {
@@ -80,7 +80,7 @@ final class TaskClocks {
     }
 
     TaskTimes snapshot() {
-        Map<NameHash, Long> doubtedMs = read(doubting, EventClock::doubtedMs);
+        Map<NameHash, Long> doubtedMs = read(doubting, Doubt::committedMs);
         doubtedMs.values().removeIf(timeMs -> timeMs == EventClock.UNKNOWN);
         return new TaskTimes(
                 read(clocks, clock -> new TaskTimes.Clock(clock.nowMs(), Math.max(clock.nowMs(), clock.highestMs()))),
@@ -88,7 +88,7 @@ final class TaskClocks {
                 read(sinks, Supplier::get),
                 Set.copyOf(retimed),
                 doubtedMs,
-                new TaskTimes.Rewinds(resumed.rewinds().own(), upstreamRewinds, false));
+                new TaskTimes.Rewinds(resumed.rewinds().ownMs(), followedRewindMs, false));
     }
 
     private static <T, V> Map<NameHash, V> read(Map<NameHash, T> sources, Function<T, V> reading) {

@@ -45,25 +45,33 @@ public record TaskTimes(
     }
 
     /**
-     * How often offsets have been moved back. Replayed records would all be late by the clocks of the first run.
+     * When offsets were last found to have been moved back, by the wall clock, or 0. Replayed records would all be late by
+     * the clocks of the first run. It is a time and no count, since the move may have erased the last checkpoint.
      *
-     * @param own of this task
-     * @param upstream of all partitions upstream of it, together
-     * @param pending whether the clocks are still those from before its own last one; never so in a commit
+     * @param ownMs those of this task
+     * @param upstreamMs the latest of the tasks upstream that its clocks have followed
+     * @param pending whether the task has yet to act on a move of its own offsets; never so in a commit
      */
-    public record Rewinds(int own, int upstream, boolean pending) {
+    public record Rewinds(long ownMs, long upstreamMs, boolean pending) {
         public static final Rewinds NONE = new Rewinds(0, 0, false);
+
+        /** Stands for the time of a move upstream that has yet to be judged there. */
+        static final long UNDECIDED = Long.MAX_VALUE;
+
+        long reportedMs() {
+            return pending ? UNDECIDED : ownMs;
+        }
     }
 
     /** The same, for a task whose offsets have been moved back. Its stores are restored by the old times, so that what had expired stays gone. */
-    public TaskTimes rewound() {
+    public TaskTimes rewound(long nowMs) {
         return new TaskTimes(
                 clocks,
                 storeTimesMs,
                 Map.of(),
                 retimed,
                 Map.of(),
-                new Rewinds(rewinds.own + 1, rewinds.upstream, true));
+                new Rewinds(Math.max(rewinds.ownMs + 1, nowMs), rewinds.upstreamMs, true));
     }
 
     /** Those of a task that has only these clocks and stores. */
@@ -86,8 +94,8 @@ public record TaskTimes(
                 either,
                 merge(doubtedMs, other.doubtedMs, Math::max),
                 new Rewinds(
-                        Math.max(rewinds.own, other.rewinds.own),
-                        Math.max(rewinds.upstream, other.rewinds.upstream),
+                        Math.max(rewinds.ownMs, other.rewinds.ownMs),
+                        Math.max(rewinds.upstreamMs, other.rewinds.upstreamMs),
                         false));
     }
 

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The watermarks of one task: from the application's reports behind a hop, and else from its own partitions. */
 final class TaskWatermarks {
+    private static final long STEP_MS = 10_000;
+
     private final List<? extends TimedInput> inputs;
     private final List<TimeNode> vouchedFor;
     private final Awaiting reports;
@@ -73,7 +75,8 @@ final class TaskWatermarks {
     }
 
     void look(long nowMs) {
-        lookedAtMs = nowMs;
+        // In steps, since each move of a clock asks for a commit.
+        lookedAtMs = (nowMs / STEP_MS + 1) * STEP_MS;
         if (reporter != null) {
             Map<TopicPartition, Look.Partition> partitions = new HashMap<>();
             inputs.forEach(input -> partitions.put(

@@ -11,14 +11,14 @@ public final class TimeReport {
     private final Map<TimeNode, Demand.Need> needs;
     final Map<TopicPartition, Long> ends;
 
-    /** By source, how often the offsets upstream of it have been moved back. This holds at once. */
-    final Map<TimeNode, Integer> rewinds;
+    /** By source, when offsets upstream of it were last moved back. This holds at once. */
+    final Map<TimeNode, Long> rewinds;
 
     TimeReport(
             Map<TimeNode, Watermark> watermarks,
             Map<TimeNode, Demand.Need> needs,
             Map<TopicPartition, Long> ends,
-            Map<TimeNode, Integer> rewinds) {
+            Map<TimeNode, Long> rewinds) {
         this.rewinds = rewinds;
         this.watermarks = watermarks;
         this.needs = needs;

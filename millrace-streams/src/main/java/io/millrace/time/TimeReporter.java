@@ -23,6 +23,7 @@ public final class TimeReporter {
     private final Deque<Marker> markers = new ArrayDeque<>();
     private final Stalls stalls = new Stalls(LoggerFactory.getLogger(Stalls.class)::warn);
     private @Nullable Lanes lanes;
+    private Set<NameHash> knownRetimed = Set.of();
 
     /** For all tasks of an application. */
     public TimeReporter(TimeFlow flow) {
@@ -59,6 +60,11 @@ public final class TimeReporter {
             retimed.addAll(partition.times().retimed());
             ends.put(name, partition.end());
         });
+        if (!retimed.equals(knownRetimed)) {
+            // Those under way have taken the timestamps of the input for those below it.
+            markers.clear();
+            knownRetimed = retimed;
+        }
         Awaiting.thin(markers, MAX_MARKERS);
         markers.add(new Marker(all, look, retimed));
         Map<TimeNode, Watermark> watermarks = new HashMap<>();
@@ -83,17 +89,13 @@ public final class TimeReporter {
         return new TimeReport(watermarks, demands(watermarks, all, look, retimed), ends, rewinds(all, look));
     }
 
-    private Map<TimeNode, Integer> rewinds(Lanes all, Look look) {
-        Map<TimeNode, Integer> bySource = new HashMap<>();
+    private Map<TimeNode, Long> rewinds(Lanes all, Look look) {
+        Map<TimeNode, Long> bySource = new HashMap<>();
         for (TimeNode source : nodes) {
             for (TimeNode sink : source.writers) {
-                bySource.merge(
-                        source,
-                        all.upstreamOf(sink).stream()
-                                .mapToInt(partition ->
-                                        look.of(partition).times().rewinds().own())
-                                .sum(),
-                        Integer::sum);
+                all.upstreamOf(sink)
+                        .forEach(input -> bySource.merge(
+                                source, look.of(input).times().rewinds().reportedMs(), Math::max));
             }
         }
         return bySource;

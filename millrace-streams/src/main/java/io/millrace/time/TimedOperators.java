@@ -56,10 +56,13 @@ public final class TimedOperators {
     /** Timestamps that a processor may have made up have no partition to vouch for them. */
     private void judge(EventClock clock, TimeNode node) {
         Boundary closes = node.timing.closes();
-        clock.judgeBy(
-                horizon,
-                node.anyAbove(TimeNode::isProcessor) && !node.isProcessor() ? Doubt.Proof.EITHER : Doubt.Proof.INPUT,
-                closes.equals(Boundary.NEVER) ? 0 : closes.lagMs() - closes.offsetMs());
+        clock.doubt()
+                .judgeBy(
+                        horizon,
+                        node.anyAbove(TimeNode::isProcessor) && !node.isProcessor()
+                                ? Doubt.Proof.EITHER
+                                : Doubt.Proof.INPUT,
+                        closes.equals(Boundary.NEVER) ? 0 : closes.lagMs() - closes.offsetMs());
         clocks.trackDoubt(node.name, clock);
     }
 
@@ -115,23 +118,7 @@ public final class TimedOperators {
 
     /** Has all clocks start again, for records that are replayed. */
     void rewind() {
-        for (TimedOperator operator : operators.values()) {
-            long highestMs = operator.clock.highestMs();
-            long futureMs = Math.max(highestMs, operator.clock.doubtedMs());
-            operator.clock.takeBack(EventClock.UNKNOWN);
-            if (operator.scope == Scope.APPLICATION
-                    && futureMs > horizon.presentMs
-                    && !operator.node.anyAbove(this::isRetimed)) {
-                operator.clock.addDoubt(futureMs);
-            }
-            // Under a watermark it need not forget its records. What it holds then comes out, however short the replay.
-            // Not so below changed timestamps, whose distance from the input's it must measure again.
-            if (operator.scope == Scope.APPLICATION
-                    && highestMs <= horizon.presentMs
-                    && !operator.node.anyAbove(this::isRetimed)) {
-                operator.clock.recall(highestMs);
-            }
-        }
+        operators.values().forEach(operator -> operator.clock.takeBack(EventClock.UNKNOWN));
         written.forEach(clock -> clock.takeBack(EventClock.UNKNOWN));
         streamTimes.forEach(time -> time.tookBack(EventClock.UNKNOWN));
         task.expiringStores().forEach(store -> task.storeClocks().takeBack(store.name(), EventClock.UNKNOWN));
@@ -213,7 +200,7 @@ public final class TimedOperators {
         return fromMs;
     }
 
-    /** How often this task or those upstream have been rewound. */
+    /** A figure that changes whenever this task or one upstream is rewound. */
     public int rewinds() {
         return clocks.rewinds();
     }

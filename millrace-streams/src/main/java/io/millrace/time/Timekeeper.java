@@ -33,9 +33,10 @@ public final class Timekeeper {
     private final boolean limits;
 
     private boolean hasProcessed;
-    private boolean mayBeRewound;
     private long awaitedFromMs = Long.MAX_VALUE;
-    private int upstreamRewinds;
+
+    /** When offsets upstream were last moved back. Negative until a report has said. */
+    private long rewoundAtMs;
 
     /** Whether anything has happened that the last pass has not seen. */
     private boolean unsettled = true;
@@ -60,9 +61,7 @@ public final class Timekeeper {
                 operators.task::unspillableBytes, Runtime.getRuntime().maxMemory(), all);
         this.listens = isAwaitedOrGated() || all.stream().anyMatch(operator -> flow.listeners.contains(operator.node));
         this.limits = listens || all.stream().anyMatch(operator -> operator.scope != Scope.NONE);
-        this.mayBeRewound = all.stream()
-                .anyMatch(operator ->
-                        operator.scope == Scope.APPLICATION && operator.clock.nowMs() != EventClock.UNKNOWN);
+        this.rewoundAtMs = all.stream().anyMatch(operator -> operator.scope == Scope.APPLICATION) ? -1 : 0;
     }
 
     private boolean isAwaitedOrGated() {
@@ -99,27 +98,28 @@ public final class Timekeeper {
     }
 
     public void hear(TimeReport report) {
-        mayBeRewound = false;
-        upstreamRewinds = operators.nodes.stream()
-                .mapToInt(node -> report.rewinds.getOrDefault(node, 0))
-                .sum();
+        if (!listens) {
+            // It may be the last that its thread gets.
+            return;
+        }
+        rewoundAtMs = operators.nodes.stream()
+                .mapToLong(node -> report.rewinds.getOrDefault(node, 0L))
+                .max()
+                .orElse(0);
         watermarks.hear(report);
         if (gate != null) {
             gate.hear(report);
         }
     }
 
-    /** Whether it must process nothing yet: the first report may say that the records in its hops are a replay. */
+    /** Whether it must process nothing yet, because the records in its hops may be a replay. */
     public boolean awaitsReport(long nowMs) {
-        if (mayBeRewound) {
-            awaitedFromMs = Math.min(awaitedFromMs, nowMs);
-            mayBeRewound = nowMs - awaitedFromMs < FIRST_REPORT_MS;
-        }
-        return mayBeRewound || mustRewind();
+        awaitedFromMs = Math.min(awaitedFromMs, nowMs);
+        return rewoundAtMs < 0 ? nowMs - awaitedFromMs < FIRST_REPORT_MS : rewoundAtMs > clocks.followedRewindMs;
     }
 
     private boolean mustRewind() {
-        return upstreamRewinds > clocks.upstreamRewinds;
+        return rewoundAtMs > clocks.followedRewindMs && rewoundAtMs != TaskTimes.Rewinds.UNDECIDED;
     }
 
     /** Takes each record of the task, before it is processed. */
@@ -151,7 +151,7 @@ public final class Timekeeper {
 
     /** Whether the next pass goes by where the task's partitions end. */
     public boolean needsEnds(long nowMs) {
-        return watermarks.looksItself() && nowMs >= nextPassMs();
+        return (watermarks.looksItself() || horizon.doubts || believesAtMs != Long.MAX_VALUE) && nowMs >= nextPassMs();
     }
 
     public boolean isDue(long nowMs) {
@@ -179,7 +179,7 @@ public final class Timekeeper {
     public boolean pass(long nowMs, boolean flushed) {
         boolean rewinds = mustRewind();
         if (rewinds) {
-            clocks.upstreamRewinds = upstreamRewinds;
+            clocks.followedRewindMs = rewoundAtMs;
             inputs.stream()
                     .filter(input ->
                             flow.isHop(input.source(), input.partition().topic()))
@@ -200,6 +200,7 @@ public final class Timekeeper {
 
     /** Has the clocks believe what they now may of the future. Returns whether any does. */
     private boolean reconsider() {
+        horizon.behind = inputs.stream().anyMatch(input -> input.end() < 0 || input.offset() < input.end());
         boolean believed = false;
         long reportedMs = watermarks.furthestMs();
         long reachedMs = reportedMs;
@@ -210,15 +211,18 @@ public final class Timekeeper {
                     Math.max(reachedMs, watermarks.report().at(operator.node).furthestMs());
         }
         for (TimedInput input : inputs) {
-            believed |= input.clock().reconsider(reportedMs);
+            believed |= input.clock().doubt().reconsider(reportedMs);
             input.clock().advanceTo(input.clock().highestMs());
             reachedMs = Math.max(reachedMs, input.clock().nowMs());
         }
         horizon.doubts = false;
         believesAtMs = Long.MAX_VALUE;
-        for (EventClock clock : clocks.doubting()) {
-            believed |= clock.reconsider(reachedMs);
-            believesAtMs = Math.min(believesAtMs, clock.believesAtMs());
+        for (Doubt doubt : clocks.doubting()) {
+            believed |= doubt.reconsider(reachedMs);
+            believesAtMs = Math.min(believesAtMs, doubt.provedAtMs());
+        }
+        if (horizon.behind && believesAtMs != Long.MAX_VALUE) {
+            believesAtMs = Math.min(believesAtMs, horizon.wallMs + LOOK_MS);
         }
         operators.written.forEach(clock -> clock.advanceTo(clock.highestMs()));
         return believed;

@@ -66,7 +66,7 @@ class CommitMetadataTest {
     void itCanCarryTheCheckpointOrNothingButThePartitionsTime() {
         assertThat(CommitMetadata.checkpointIn(INPUT, commit(CommitMetadata.Detail.WITH_CHECKPOINT)))
                 .contains(CHECKPOINT);
-        assertThat(commit(CommitMetadata.Detail.PARTITION_TIME).metadata()).isEqualTo(base64("02 0000000000000007"));
+        assertThat(commit(CommitMetadata.Detail.PARTITION_TIME).metadata()).isEqualTo(base64("01 0000000000000007"));
     }
 
     @Test

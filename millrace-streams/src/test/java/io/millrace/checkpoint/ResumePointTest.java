@@ -65,7 +65,7 @@ class ResumePointTest {
     void lowerOffsetsTakeTheClocksBack() {
         TaskProgress rewound = resume(byTool(10), SAME).progress();
         assertThat(rewound.inputs()).isEqualTo(Map.of(INPUT, InputPosition.at(10)));
-        assertThat(rewound.times().rewinds()).isEqualTo(new TaskTimes.Rewinds(1, 0, true));
+        assertThat(rewound.times().rewinds()).isEqualTo(new TaskTimes.Rewinds(Long.MAX_VALUE, 0, true));
         assertThat(rewound.emittedMs()).isEmpty();
     }
 
@@ -73,7 +73,7 @@ class ResumePointTest {
     void higherOffsetsCountAndTimeDoesNotGoBack() {
         TaskProgress skipped = resume(byTool(200), SAME).progress();
         assertThat(skipped).isEqualTo(checkpointAt(200).progress());
-        assertThat(resume(byTool(200), RECREATED).progress().times()).isEqualTo(TaskTimes.NONE);
+        assertThat(resume(byTool(200), RECREATED).progress().times().clocks()).isEmpty();
     }
 
     @Test
@@ -91,6 +91,15 @@ class ResumePointTest {
                         .progress()
                         .offsets())
                 .containsEntry(INPUT, 90L);
+    }
+
+    @Test
+    void suchACommitIsNoRewindThoughItHasNoRoomForASignature() {
+        var bare = CommitMetadata.offsetsOf(checkpointAt(90), CommitMetadata.Detail.PARTITION_TIME);
+        assertThat(resume(bare, new ResumePoint.Logs(TOPIC_IDS, Map.of(CHANGELOG, 31L), false))
+                        .progress()
+                        .times())
+                .isEqualTo(CHECKPOINT.progress().times());
     }
 
     @Test

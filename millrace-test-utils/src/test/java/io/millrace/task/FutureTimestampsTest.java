@@ -144,4 +144,22 @@ class FutureTimestampsTest extends TaskGroupFixture {
         app.send("a", 1, "k", "x", NOW_MS + 5_000).settle();
         assertThat(app.send("a", 0, "k", "x", NOW_MS + 1).settle().results()).endsWith("x@" + NOW_MS + "=2");
     }
+
+    @Test
+    void aTaskThatHasABacklogTakesNoPauseForSilence() {
+        start(builder -> show(counts(input(builder, "a").groupByKey(), 10)));
+        long nowMs = app.nowMs;
+        app.send("a", 0, "k", "", nowMs, YEAR_2099_MS, nowMs + 1).fetchAtMost(2).rounds(1);
+        assertThat(app.fetchAtMost(0).settle().results()).isEmpty();
+        app.fetchAtMost(2).send("a", 0, "k", "", nowMs + 10);
+        assertThat(app.settle().results()).containsExactly("k@" + nowMs + "=2");
+    }
+
+    @Test
+    void timeComesBackToWhereThePresentHadBeen() {
+        start(builder -> show(counts(byValue(input(builder, "a")), 10)));
+        long nowMs = app.nowMs;
+        app.send("a", 0, "k", "j", nowMs + 100, YEAR_2099_MS).settle();
+        assertThat(app.send("a", 0, "k", "j", nowMs).settle().results()).contains("j@" + nowMs + "=1");
+    }
 }

@@ -3,11 +3,9 @@ package io.millrace.task;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.checkpoint.TaskCheckpoint;
 import io.millrace.support.KeyPartitions;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.Aggregator;
 import org.apache.kafka.streams.kstream.JoinWindows;
@@ -201,6 +199,22 @@ class HopsTest extends TaskGroupFixture {
         assertThat(app.resume().settle().results()).containsExactly("k@0=3");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void replaysAreSeenWithoutTheCheckpointTopic(boolean regrouped) {
+        start(builder -> show(counts(
+                        regrouped
+                                ? byValue(input(builder, "a"))
+                                : input(builder, "a").groupByKey(),
+                        10)))
+                .withoutCheckpointTopic();
+        app.send("a", 0, "k", "k", 1, 2, 11, 500).send("a", 1, "j", "j", 3, 500).pause(300_000);
+        for (int replay = 0; replay < 2; replay++) {
+            assertThat(app.withoutCheckpoints().rewind().pause(300_000).results())
+                    .containsExactlyInAnyOrder("k@0=2", "k@10=1", "j@0=1");
+        }
+    }
+
     @Test
     void aReplayIntoOpenWindowsClosesNoneEarly() {
         start(
@@ -274,19 +288,13 @@ class HopsTest extends TaskGroupFixture {
     }
 
     @Test
-    void aTaskWithAnEmptyInputIsRewoundOnce() {
-        start(builder -> show(counts(byValue(input(builder, "a").merge(input(builder, "b"))), 10)));
+    void aReplayWaitsUntilEachTaskUpstreamHasFoundThatItIsOne() {
+        start(
+                Map.of("statestore.cache.max.bytes", 0),
+                builder -> show(runningCounts(byValue(input(builder, "a").merge(input(builder, "b"))), 10)));
         app.send("a", 0, "k", "k", 1, 500).send("a", 1, "k", "k", 2, 500).pause(300_000);
-        app.rewind().stall(0, 1).settle();
-
-        Map<TopicPartition, TaskCheckpoint> before = app.commits();
-        assertThat(app.resume().settle().results()).containsExactly("k@0=2");
-        TopicPartition hop = before.keySet().stream()
-                .filter(input -> input.topic().endsWith("repartition"))
-                .findFirst()
-                .orElseThrow();
-        assertThat(app.commits().get(hop).progress().times().rewinds())
-                .isEqualTo(before.get(hop).progress().times().rewinds());
+        assertThat(app.rewind().stall(0, 1).pause(60_000).results()).isEmpty();
+        assertThat(app.resume().settle().results()).contains("k@0=1", "k@0=2").doesNotContain("k@0=3");
     }
 
     @Test

@@ -4,14 +4,17 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.config.MillraceSettings;
+import java.time.Duration;
 import java.util.Map;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.JoinWindows;
+import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** For how long a partition whose time stands still is waited for. */
@@ -126,5 +129,26 @@ class SilentPartitionsTest extends TaskGroupFixture {
         // Now its store has let the window go, though the second input's own clock has not closed it.
         assertThat(app.pause(300_000).send("b", 0, "k", "b", 5).settle().results())
                 .endsWith("k@0=aabb");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, 1", "true, 20", "false, 1", "false, 20"})
+    void aPartitionThatIsEmptyForGoodKeepsNoMoreThanFiveMinutesOfWindows(boolean regrouped, int speed) {
+        start(
+                Map.of("statestore.cache.max.bytes", 0),
+                builder -> show((regrouped
+                                ? byValue(input(builder, "a"))
+                                : input(builder, "a").merge(input(builder, "b")).groupByKey())
+                        .windowedBy(TimeWindows.ofSizeWithNoGrace(Duration.ofSeconds(10)))
+                        .count(Materialized.as("counts"))));
+        long fromMs = app.nowMs;
+        int most = 0;
+        while (app.nowMs - fromMs < 400_000) {
+            app.send("a", 0, "k", "x", (app.nowMs - fromMs) * speed).rounds(1);
+            most = Math.max(most, app.windowsIn("counts"));
+        }
+        // Thirty windows make five minutes. The others are open, or have closed since the last look.
+        assertThat(most).isBetween(30, 34);
+        assertThat(app.windowsIn("counts")).isLessThan(5);
     }
 }

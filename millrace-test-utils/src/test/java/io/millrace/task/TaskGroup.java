@@ -44,6 +44,7 @@ import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.processor.TaskId;
 import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers;
+import org.apache.kafka.streams.state.WindowStore;
 
 /** All tasks of an application over logs in memory. The topics "a", "b" and "own" have two partitions, and results go to "out". */
 final class TaskGroup implements Outbox, AutoCloseable {
@@ -54,6 +55,8 @@ final class TaskGroup implements Outbox, AutoCloseable {
 
     final TimeFlow flow;
     long nowMs = START_MS;
+
+    private CommitMetadata.Detail detail = CommitMetadata.Detail.USUAL;
 
     private final Metrics metrics = new Metrics();
     private final StateBackend backend;
@@ -262,6 +265,12 @@ final class TaskGroup implements Outbox, AutoCloseable {
         return this;
     }
 
+    /** From now on the checkpoints are kept with the offsets. */
+    TaskGroup withoutCheckpointTopic() {
+        detail = CommitMetadata.Detail.WITH_CHECKPOINT;
+        return this;
+    }
+
     TaskGroup withoutCheckpoints() {
         checkpoints.clear();
         return this;
@@ -297,8 +306,12 @@ final class TaskGroup implements Outbox, AutoCloseable {
         for (int round = 0; round < count; round++) {
             nowMs += ROUND_MS;
             Map<TopicPartition, TaskProgress> stable = new HashMap<>();
-            checkpoints.forEach((input, checkpoint) -> stable.put(
-                    input, ResumePoint.ifRewound(commits, checkpoint.progress()).orElse(checkpoint.progress())));
+            checkpoints.forEach((input, checkpoint) -> stable.put(input, checkpoint.progress()));
+            commits.forEach((input, commit) -> {
+                if (!CommitMetadata.isFromEngine(commit)) {
+                    stable.put(input, TaskProgress.MOVED);
+                }
+            });
             Map<TopicPartition, Long> ends = new HashMap<>();
             for (TopicPartition input : inputs()) {
 
@@ -326,7 +339,7 @@ final class TaskGroup implements Outbox, AutoCloseable {
                             new TaskCheckpoint(seal.progress(), Map.of(), Map.of(), 0).encode())
                     .orElseThrow();
             task.partitions().forEach(input -> checkpoints.put(input, checkpoint));
-            commits.putAll(CommitMetadata.offsetsOf(checkpoint, CommitMetadata.Detail.USUAL));
+            commits.putAll(CommitMetadata.offsetsOf(checkpoint, detail));
             task.confirm(Map.of());
         }
     }
@@ -345,6 +358,21 @@ final class TaskGroup implements Outbox, AutoCloseable {
     /** Each as key=value. */
     List<String> results() {
         return results;
+    }
+
+    /** How many rows a window store has in all tasks. */
+    int windowsIn(String store) {
+        int rows = 0;
+        for (Task task : tasks.values()) {
+            if (task.stores().stores().get(store) instanceof WindowStore<?, ?> windows) {
+                try (var all = windows.all()) {
+                    for (; all.hasNext(); all.next()) {
+                        rows++;
+                    }
+                }
+            }
+        }
+        return rows;
     }
 
     Map<TopicPartition, TaskCheckpoint> commits() {

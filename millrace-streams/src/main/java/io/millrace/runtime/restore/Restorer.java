@@ -311,7 +311,10 @@ public final class Restorer {
         }
         task.plan = plan;
         progressAtMs = nowMs;
-        stores.stores.limitRestoredTime(plan.resume().progress());
+        // The commit of a plan that was only extended may be older than the records that the stores have.
+        if (plan.surveyedAtMs() == plan.askedAtMs()) {
+            stores.stores.limitRestoredTime(plan.resume().progress());
+        }
         if (!isForStandbys()) {
             stores.stores.state().resumeAt(plan.resume().progress().offsets());
         }

@@ -51,11 +51,7 @@ final class WriteBackClocks implements StoreClocks {
 
     @Override
     public void takeBack(String store, long timeMs) {
-        withStore(store, found -> {
-            if (found.current.clock.nowMs() > timeMs) {
-                found.takeBackLocked(timeMs);
-            }
-        });
+        withStore(store, found -> found.takeBackLocked(timeMs));
     }
 
     @Override
