@@ -13,6 +13,8 @@
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <commonmark.version>0.33.0</commonmark.version>
+    <jackson.version>2.21.7</jackson.version>
   </properties>
 
   <dependencies>
@@ -35,7 +37,7 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-      <version>2.21.7</version>
+      <version>${jackson.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
@@ -51,6 +53,26 @@
       <groupId>io.millrace</groupId>
       <artifactId>millrace-test-utils</artifactId>
       <scope>test</scope>
+    </dependency>
+    <!-- These read the documentation, for the tests that hold it against the code. -->
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-gfm-tables</artifactId>
+      <version>${commonmark.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-heading-anchor</artifactId>
+      <version>${commonmark.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-yaml</artifactId>
+      <version>${jackson.version}</version>
+      <!-- The broker needs it too. -->
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 

@@ -1,22 +1,18 @@
-package io.millrace.examples.guide;
+package io.millrace.examples.manual;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Properties;
-import java.util.regex.Pattern;
-import org.apache.kafka.common.serialization.Deserializer;
+import java.util.Objects;
 import org.apache.kafka.common.serialization.LongDeserializer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.streams.KeyValue;
-import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.errors.LogAndContinueExceptionHandler;
+import org.apache.kafka.streams.errors.LogAndContinueProcessingExceptionHandler;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.Grouped;
@@ -26,42 +22,16 @@ import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Produced;
 import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.Stores;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-/** Runs the snippets of docs/manual/guide.md and README.md, and holds their text to this file's. */
-class GuideTest {
-    private static final Pattern SNIPPET = Pattern.compile("```java\\R(.*?)```", Pattern.DOTALL);
-
-    private final StreamsBuilder builder = new StreamsBuilder();
-    private final Properties settings = new Properties();
-
-    @BeforeEach
-    void configure(@TempDir Path directory) {
-        settings.put("state.dir", directory.toString());
-        settings.put("default.key.serde", Serdes.StringSerde.class);
-        settings.put("default.value.serde", Serdes.StringSerde.class);
-    }
-
-    @Test
-    void everySnippetIsCodeOfThisFile() throws IOException {
-        String source = squeezed(Files.readString(Path.of("src/test/java/io/millrace/examples/guide/GuideTest.java")));
-        StringBuilder pages = new StringBuilder(Files.readString(Path.of("../docs/manual/guide.md")));
-        try (var topLevel = Files.newDirectoryStream(Path.of(".."), "*.md")) {
-            for (Path page : topLevel) {
-                pages.append(Files.readString(page));
-            }
-        }
-        assertThat(SNIPPET.matcher(pages).results())
-                .isNotEmpty()
-                .allSatisfy(snippet -> assertThat(source).contains(squeezed(snippet.group(1))));
-    }
-
+/** Runs the snippets of docs/manual/guide.md that need no broker. */
+class GuideTest extends Snippets {
     @Test
     void wordsAreCounted() {
         builder.stream("lines", Consumed.with(Serdes.String(), Serdes.String()))
@@ -134,42 +104,61 @@ class GuideTest {
                 .containsExactly("1=tea is paid", "2=jam is unpaid");
     }
 
-    @Test
-    void onlyTheFirstRecordOfAKeyPasses() {
-        builder.addStateStore(
-                Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore("seen"), Serdes.String(), Serdes.String()));
-        builder.<String, String>stream("events").process(FirstOnly::new, "seen").to("first-events");
+    static final class Tally extends ContextualProcessor<String, String, String, Long> {
+        private KeyValueStore<String, Long> counts;
 
-        assertThat(run("first-events", new StringDeserializer(), "events a 1 0", "events a 2 1", "events b 3 2"))
-                .containsExactly("a=1", "b=3");
-    }
+        @Override
+        public void init(ProcessorContext<String, Long> context) {
+            super.init(context);
+            counts = context.getStateStore("tally");
+            context.schedule(Duration.ofMinutes(1), PunctuationType.WALL_CLOCK_TIME, this::report);
+        }
 
-    static final class FirstOnly extends ContextualProcessor<String, String, String, String> {
         @Override
         public void process(Record<String, String> record) {
-            KeyValueStore<String, String> seen = context().getStateStore("seen");
-            if (seen.putIfAbsent(record.key(), record.value()) == null) {
-                context().forward(record);
+            counts.put(record.key(), Objects.requireNonNullElse(counts.get(record.key()), 0L) + 1);
+        }
+
+        private void report(long nowMs) {
+            try (var rows = counts.all()) {
+                rows.forEachRemaining(row -> context().forward(new Record<>(row.key, row.value, nowMs)));
             }
         }
     }
 
-    /** Each input is a topic, a key, a value and a time in seconds. */
-    private <V> List<String> run(String output, Deserializer<V> values, String... inputs) {
-        try (var driver = new TopologyTestDriver(builder.build(), settings)) {
-            for (String input : inputs) {
-                String[] parts = input.split(" ", -1);
-                driver.createInputTopic(parts[0], new StringSerializer(), new StringSerializer())
-                        .pipeInput(parts[1], parts[2], Long.parseLong(parts[3]) * 1_000);
-            }
-            return driver.createOutputTopic(output, new StringDeserializer(), values).readKeyValuesToList().stream()
-                    .map(record -> record.key + "=" + record.value)
-                    .toList();
+    @Test
+    void aTallyIsReportedAfterAMinuteAndOnceForSeveral() {
+        builder.addStateStore(
+                Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore("tally"), Serdes.String(), Serdes.Long()));
+        builder.<String, String>stream("events")
+                .process(Tally::new, "tally")
+                .to("tallies", Produced.valueSerde(Serdes.Long()));
+
+        try (var driver = driver()) {
+            pipe(driver, "events a x 0", "events b x 1", "events a x 2");
+            driver.advanceWallClockTime(Duration.ofSeconds(59));
+            assertThat(read(driver, "tallies", new LongDeserializer())).isEmpty();
+            driver.advanceWallClockTime(Duration.ofMinutes(5));
+            assertThat(read(driver, "tallies", new LongDeserializer())).containsExactly("a=2", "b=1");
         }
     }
 
-    /** The formatter and a page break lines in different places. */
-    private static String squeezed(String code) {
-        return code.replaceAll("\\s", "");
+    @Test
+    void recordsThatFailBecomeDeadLetters() {
+        settings.put("deserialization.exception.handler", LogAndContinueExceptionHandler.class);
+        settings.put("processing.exception.handler", LogAndContinueProcessingExceptionHandler.class);
+        settings.put("errors.dead.letter.queue.topic.name", "dead-letters");
+
+        builder.stream("numbers", Consumed.with(Serdes.String(), Serdes.Integer()))
+                .mapValues(number -> "fits " + Math.multiplyExact(number, 2))
+                .to("doubled");
+
+        assertThat(run(
+                        "dead-letters",
+                        new StringDeserializer(),
+                        "numbers short x 0",
+                        "numbers large zzzz 1",
+                        "numbers good 0000 2"))
+                .containsExactly("short=x", "large=zzzz");
     }
 }
