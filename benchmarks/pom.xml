@@ -61,7 +61,12 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-streams-test-utils</artifactId>
       <version>${kafka.version}</version>
-      <scope>test</scope>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-test-utils</artifactId>
+      <scope>provided</scope>
     </dependency>
   </dependencies>
 
@@ -85,6 +90,7 @@
           <!-- The plain computations are checked against Apache's test driver, so Millrace never vouches for itself. -->
           <classpathDependencyExcludes>
             <exclude>io.millrace:millrace-streams</exclude>
+            <exclude>io.millrace:millrace-test-utils</exclude>
           </classpathDependencyExcludes>
         </configuration>
       </plugin>
@@ -119,7 +125,7 @@
                   <goal>build-classpath</goal>
                 </goals>
                 <configuration>
-                  <includeArtifactIds>millrace-streams,millrace-console</includeArtifactIds>
+                  <includeArtifactIds>millrace-streams,millrace-test-utils,millrace-console</includeArtifactIds>
                   <outputFile>${project.build.directory}/millrace.classpath</outputFile>
                 </configuration>
               </execution>
@@ -130,7 +136,7 @@
                   <goal>build-classpath</goal>
                 </goals>
                 <configuration>
-                  <includeArtifactIds>kafka-streams</includeArtifactIds>
+                  <includeArtifactIds>kafka-streams,kafka-streams-test-utils</includeArtifactIds>
                   <outputFile>${project.build.directory}/peer.classpath</outputFile>
                 </configuration>
               </execution>

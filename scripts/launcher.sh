@@ -18,7 +18,7 @@ is_built() {
       [[ -e $entry ]] || return 1
     done
   done
-  [[ -z $(cd "$root" && find pom.xml {"$1",local-broker,millrace-streams,millrace-json,millrace-console}/{pom.xml,src/main} \
+  [[ -z $(cd "$root" && find pom.xml {"$1",local-broker,millrace-streams,millrace-test-utils,millrace-json,millrace-console}/{pom.xml,src/main} \
     -newer "$target/launcher.stamp" -print -quit) ]]
 }
 
