@@ -14,11 +14,11 @@ import io.millrace.task.TaskEnvironment;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -31,37 +31,38 @@ import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.TaskId;
+import org.jspecify.annotations.Nullable;
 
 /** The stores that are open in an instance, for readers on any thread. */
 public final class Queries implements StoreSource {
-    private final Plan plan;
+    private static final Comparator<LocalStore> BY_PARTITION = Comparator.comparingInt(LocalStore::partition);
+
     private final TaskEnvironment environment;
     private final LocalState localState;
     private final GroupView group;
     private final ClusterAdmin admin;
-
     private final Supplier<KafkaStreams.State> state;
     private final Set<String> names;
-    private final Map<String, Set<Integer>> subtopologiesByStore = new HashMap<>();
+    private final Map<String, Integer> subtopologyByStore = new HashMap<>();
     private final IsolationLevel isolation;
+    private volatile Assigned assigned = new Assigned(null, Map.of());
+
+    /** The active partitions of each sub-topology, worked out once for each assignment and not for each read. */
+    private record Assigned(@Nullable ProcessAssignment source, Map<Integer, Set<Integer>> partitions) {}
 
     public Queries(Services services, Supplier<KafkaStreams.State> state) {
-        this.plan = services.plan();
+        Plan plan = services.plan();
         this.environment = services.environment();
         this.localState = services.state();
         this.group = services.group();
         this.admin = services.admin();
-
         this.state = state;
         this.names = Stream.concat(plan.whole().stores().stream(), plan.global().stores().stream())
                 .map(PlannedStore::name)
                 .collect(Collectors.toUnmodifiableSet());
         plan.subtopologies()
-                .forEach((id, subtopology) -> subtopology
-                        .stores()
-                        .forEach(store -> subtopologiesByStore
-                                .computeIfAbsent(store.name(), first -> new HashSet<>())
-                                .add(id)));
+                .forEach((id, subtopology) ->
+                        subtopology.stores().forEach(store -> subtopologyByStore.put(store.name(), id)));
         this.isolation = environment.config().defaultInteractiveQueryIsolationLevel();
     }
 
@@ -88,21 +89,27 @@ public final class Queries implements StoreSource {
                 found.add(new LocalStore(task.id.partition(), role, partition));
             }
         }
-        found.sort(Comparator.comparingInt(LocalStore::partition));
+        found.sort(BY_PARTITION);
         return found;
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality") // Comparing their tasks would cost what this saves.
     public Set<Integer> assigned(String store) {
-        ProcessAssignment share = group.processAssignment;
-        Set<Integer> holders = subtopologiesByStore.getOrDefault(store, Set.of());
-        Set<Integer> partitions = new HashSet<>();
-        for (TaskId task : share == null ? Set.<TaskId>of() : share.active()) {
-            if (holders.contains(task.subtopology())) {
-                partitions.add(task.partition());
-            }
+        ProcessAssignment current = group.processAssignment;
+        Assigned known = assigned;
+        if (current != null && current != known.source()) {
+            known = new Assigned(
+                    current,
+                    current.active().stream()
+                            .collect(Collectors.groupingBy(
+                                    TaskId::subtopology,
+                                    Collectors.mapping(TaskId::partition, Collectors.toCollection(TreeSet::new)))));
+            assigned = known;
         }
-        return partitions;
+        return current == null
+                ? Set.of()
+                : known.partitions().getOrDefault(subtopologyByStore.getOrDefault(store, -1), Set.of());
     }
 
     @Override

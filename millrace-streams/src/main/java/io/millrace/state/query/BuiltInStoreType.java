@@ -39,11 +39,11 @@ public abstract class BuiltInStoreType<T> implements QueryableStoreType<T> {
         return view(() -> provider.stores(name, this), UnaryOperator.identity(), provider.defaultIsolationLevel());
     }
 
+    /** Shows a partition in this format. One of ours does that itself, and any other gets a view around it. */
     @SuppressWarnings("unchecked") // The store has been accepted.
     final T narrow(StateStore store, IsolationLevel isolation) {
-        return StoreViews.formatOf(store) == format
-                ? (T) store
-                : view(() -> List.of(store), this::narrowValue, isolation);
+        StateStore narrowed = StoreViews.inFormat(store, format);
+        return narrowed != null ? (T) narrowed : view(() -> List.of(store), this::narrowValue, isolation);
     }
 
     private @Nullable Object narrowValue(Object value) {
@@ -60,20 +60,20 @@ public abstract class BuiltInStoreType<T> implements QueryableStoreType<T> {
     @SuppressWarnings("unchecked") // Key and value types are the caller's claim, and the kind is T's.
     private T view(Supplier<List<?>> stores, Function<Object, @Nullable Object> narrow, IsolationLevel isolation) {
         if (kind == ReadOnlyKeyValueStore.class) {
-            return (T) new KeyValueView<>(new Parts<>(
+            return (T) new KeyValueView<>(new PartitionReader<>(
                     () -> (List<ReadOnlyKeyValueStore<Object, Object>>) stores.get(),
                     ReadOnlyKeyValueStore::readOnly,
                     narrow,
                     isolation));
         }
         if (kind == ReadOnlyWindowStore.class) {
-            return (T) new WindowView<>(new Parts<>(
+            return (T) new WindowView<>(new PartitionReader<>(
                     () -> (List<ReadOnlyWindowStore<Object, Object>>) stores.get(),
                     ReadOnlyWindowStore::readOnly,
                     narrow,
                     isolation));
         }
-        return (T) new SessionView<>(new Parts<>(
+        return (T) new SessionView<>(new PartitionReader<>(
                 () -> (List<ReadOnlySessionStore<Object, Object>>) stores.get(),
                 ReadOnlySessionStore::readOnly,
                 narrow,

@@ -1,8 +1,6 @@
 package io.millrace.state.query;
 
-import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.function.Function;
@@ -18,8 +16,8 @@ final class Chain<K, V> implements KeyValueIterator<K, V> {
     private @Nullable KeyValueIterator<K, V> current;
 
     /** @param firstOnly whether to stop after the first scan that finds anything */
-    Chain(List<Supplier<KeyValueIterator<K, V>>> scans, Function<V, @Nullable V> narrow, boolean firstOnly) {
-        this.waiting = new ArrayDeque<>(scans);
+    Chain(Deque<Supplier<KeyValueIterator<K, V>>> scans, Function<V, @Nullable V> narrow, boolean firstOnly) {
+        this.waiting = scans;
         this.narrow = narrow;
         if (hasNext() && firstOnly) {
             waiting.clear();

@@ -23,7 +23,7 @@ public final class LocalQueries {
         return parameters
                 .queryableStoreType()
                 .create(
-                        new Partitions(source, parameters.partition(), parameters.staleStoresEnabled()),
+                        new PartitionProvider(source, parameters.partition(), parameters.staleStoresEnabled()),
                         parameters.storeName());
     }
 

@@ -10,13 +10,14 @@ import org.apache.kafka.streams.state.ReadOnlySessionStore;
 import org.jspecify.annotations.Nullable;
 
 /** The local partitions of a session store as one. Scans are ordered within each partition only. */
-record SessionView<K, V>(Parts<ReadOnlySessionStore<K, V>, V> parts) implements ReadOnlySessionStore<K, V> {
+record SessionView<K, V>(PartitionReader<ReadOnlySessionStore<K, V>, V> partitions)
+        implements ReadOnlySessionStore<K, V> {
     private static final String END = "earliestSessionEndTime";
     private static final String START = "latestSessionStartTime";
 
     @Override
     public @Nullable V fetchSession(K key, long startMs, long endMs) {
-        return parts.find(key, store -> store.fetchSession(key, startMs, endMs));
+        return partitions.find(key, store -> store.fetchSession(key, startMs, endMs));
     }
 
     @Override
@@ -26,7 +27,7 @@ record SessionView<K, V>(Parts<ReadOnlySessionStore<K, V>, V> parts) implements 
 
     @Override
     public KeyValueIterator<Windowed<K>, V> findSessions(K key, long earliestEndMs, long latestStartMs) {
-        return parts.scan(key, store -> store.findSessions(key, earliestEndMs, latestStartMs));
+        return partitions.scan(key, store -> store.findSessions(key, earliestEndMs, latestStartMs));
     }
 
     @Override
@@ -36,7 +37,7 @@ record SessionView<K, V>(Parts<ReadOnlySessionStore<K, V>, V> parts) implements 
 
     @Override
     public KeyValueIterator<Windowed<K>, V> findSessions(K from, K to, long earliestEndMs, long latestStartMs) {
-        return parts.scan(store -> store.findSessions(from, to, earliestEndMs, latestStartMs));
+        return partitions.scan(store -> store.findSessions(from, to, earliestEndMs, latestStartMs));
     }
 
     @Override
@@ -46,7 +47,7 @@ record SessionView<K, V>(Parts<ReadOnlySessionStore<K, V>, V> parts) implements 
 
     @Override
     public KeyValueIterator<Windowed<K>, V> backwardFindSessions(K key, long earliestEndMs, long latestStartMs) {
-        return parts.scan(key, store -> store.backwardFindSessions(key, earliestEndMs, latestStartMs));
+        return partitions.scan(key, store -> store.backwardFindSessions(key, earliestEndMs, latestStartMs));
     }
 
     @Override
@@ -56,7 +57,7 @@ record SessionView<K, V>(Parts<ReadOnlySessionStore<K, V>, V> parts) implements 
 
     @Override
     public KeyValueIterator<Windowed<K>, V> backwardFindSessions(K from, K to, long earliestEndMs, long latestStartMs) {
-        return parts.scan(store -> store.backwardFindSessions(from, to, earliestEndMs, latestStartMs));
+        return partitions.scan(store -> store.backwardFindSessions(from, to, earliestEndMs, latestStartMs));
     }
 
     @Override
@@ -67,26 +68,26 @@ record SessionView<K, V>(Parts<ReadOnlySessionStore<K, V>, V> parts) implements 
 
     @Override
     public KeyValueIterator<Windowed<K>, V> fetch(K key) {
-        return parts.scan(key, store -> store.fetch(key));
+        return partitions.scan(key, store -> store.fetch(key));
     }
 
     @Override
     public KeyValueIterator<Windowed<K>, V> fetch(K from, K to) {
-        return parts.scan(store -> store.fetch(from, to));
+        return partitions.scan(store -> store.fetch(from, to));
     }
 
     @Override
     public KeyValueIterator<Windowed<K>, V> backwardFetch(K key) {
-        return parts.scan(key, store -> store.backwardFetch(key));
+        return partitions.scan(key, store -> store.backwardFetch(key));
     }
 
     @Override
     public KeyValueIterator<Windowed<K>, V> backwardFetch(K from, K to) {
-        return parts.scan(store -> store.backwardFetch(from, to));
+        return partitions.scan(store -> store.backwardFetch(from, to));
     }
 
     @Override
     public ReadOnlySessionStore<K, V> readOnly(IsolationLevel isolation) {
-        return new SessionView<>(parts.at(isolation));
+        return new SessionView<>(partitions.at(isolation));
     }
 }

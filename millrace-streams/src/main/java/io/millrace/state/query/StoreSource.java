@@ -17,7 +17,7 @@ public interface StoreSource {
      */
     List<LocalStore> open(String store);
 
-    /** The partitions of the store that the group has given this instance, whether or not they are open yet. */
+    /** The partitions of the store that the group has given this instance, whether or not they are open yet. Read only. */
     Set<Integer> assigned(String store);
 
     /** The isolation level of queries that name none. */

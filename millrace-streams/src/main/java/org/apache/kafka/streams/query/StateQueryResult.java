@@ -29,16 +29,24 @@ public class StateQueryResult<R> {
      * @throws IllegalArgumentException if there are several
      */
     public QueryResult<R> getOnlyPartitionResult() {
-        List<Integer> partitions = partitionResults.entrySet().stream()
-                .filter(entry ->
-                        entry.getValue().isFailure() || entry.getValue().getResult() != null)
-                .map(Map.Entry::getKey)
-                .toList();
-        if (partitions.size() > 1) {
-            throw new IllegalArgumentException("There is no single result, since partitions " + partitions
-                    + " answered or failed. Use getPartitionResults().");
+        QueryResult<R> only = null;
+        for (QueryResult<R> result : partitionResults.values()) {
+            if (counts(result)) {
+                if (only != null) {
+                    List<Integer> partitions = partitionResults.keySet().stream()
+                            .filter(partition -> counts(partitionResults.get(partition)))
+                            .toList();
+                    throw new IllegalArgumentException("There is no single result, since partitions " + partitions
+                            + " answered or failed. Use getPartitionResults().");
+                }
+                only = result;
+            }
         }
-        return partitions.isEmpty() ? null : partitionResults.get(partitions.get(0));
+        return only;
+    }
+
+    private static boolean counts(QueryResult<?> result) {
+        return result.isFailure() || result.getResult() != null;
     }
 
     /** The answer of a global store, or null if the store is partitioned. */

@@ -4,9 +4,9 @@ import io.millrace.state.Guarded;
 import io.millrace.state.query.StoreSource.LocalStore;
 import io.millrace.state.query.StoreSource.Role;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.errors.InvalidStateStorePartitionException;
@@ -21,20 +21,23 @@ import org.jspecify.annotations.Nullable;
  * @param partition the only one to read, or null for all
  * @param stale whether partitions that are restoring or standing by count
  */
-record Partitions(StoreSource source, @Nullable Integer partition, boolean stale) implements StateStoreProvider {
+record PartitionProvider(StoreSource source, @Nullable Integer partition, boolean stale) implements StateStoreProvider {
     @Override
     public <T> List<T> stores(String name, QueryableStoreType<T> type) {
         List<T> stores = new ArrayList<>();
-        Set<Integer> missing = new TreeSet<>(stale ? Set.of() : source.assigned(name));
+        Set<Integer> assigned = stale ? Set.of() : source.assigned(name);
+        BitSet found = new BitSet();
         for (LocalStore local : source.open(name)) {
             boolean wanted = local.role() == Role.GLOBAL || partition == null || partition == local.partition();
             if (wanted && (stale || local.role() != Role.STANDBY)) {
                 stores.add(readable(name, local, type));
-                missing.remove(local.partition());
+                if (local.role() != Role.GLOBAL) {
+                    found.set(local.partition());
+                }
             }
         }
-        for (int awaited : missing) {
-            if (partition == null || partition == awaited) {
+        for (int awaited : assigned) {
+            if (!found.get(awaited) && (partition == null || partition == awaited)) {
                 throw unavailable(name, awaited);
             }
         }

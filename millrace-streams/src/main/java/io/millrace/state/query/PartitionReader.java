@@ -1,5 +1,7 @@
 package io.millrace.state.query;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
@@ -15,13 +17,14 @@ import org.jspecify.annotations.Nullable;
  * @param narrow turns a partition's value into the view's
  * @param <S> a partition
  */
-record Parts<S, V>(
+record PartitionReader<S, V>(
         Supplier<List<S>> stores,
         BiFunction<S, IsolationLevel, S> isolate,
         Function<V, @Nullable V> narrow,
         IsolationLevel isolation) {
-    Parts<S, V> at(IsolationLevel level) {
-        return new Parts<>(stores, isolate, narrow, Objects.requireNonNull(level, "isolationLevel must not be null"));
+    PartitionReader<S, V> at(IsolationLevel level) {
+        return new PartitionReader<>(
+                stores, isolate, narrow, Objects.requireNonNull(level, "isolationLevel must not be null"));
     }
 
     List<S> current() {
@@ -43,8 +46,8 @@ record Parts<S, V>(
     @Nullable
     V find(Object key, Function<S, @Nullable V> read) {
         Objects.requireNonNull(key, "key must not be null");
-        for (S store : current()) {
-            V value = read.apply(store);
+        for (S store : stores.get()) {
+            V value = read.apply(isolated(store));
             if (value != null) {
                 return narrow.apply(value);
             }
@@ -64,11 +67,11 @@ record Parts<S, V>(
     }
 
     private <K> Chain<K, V> chain(Function<S, KeyValueIterator<K, V>> scan, boolean firstOnly) {
-        return new Chain<>(
-                current().stream()
-                        .<Supplier<KeyValueIterator<K, V>>>map(store -> () -> scan.apply(store))
-                        .toList(),
-                narrow,
-                firstOnly);
+        Deque<Supplier<KeyValueIterator<K, V>>> scans = new ArrayDeque<>();
+        for (S store : stores.get()) {
+            S isolated = isolated(store);
+            scans.add(() -> scan.apply(isolated));
+        }
+        return new Chain<>(scans, narrow, firstOnly);
     }
 }
