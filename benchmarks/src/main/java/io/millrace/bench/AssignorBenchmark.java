@@ -35,7 +35,7 @@ public final class AssignorBenchmark implements AssignableTasks {
     private static final int MEMBERS = 500;
     private static final long LOG_END = 1_000_000_000;
 
-    private final SortedMap<TaskId, Job> jobs = new TreeMap<>();
+    private final SortedMap<TaskId, TaskSpec> specs = new TreeMap<>();
     private final Leader leader = new Leader(new StreamsConfig(
             Map.of("application.id", "bench", "bootstrap.servers", "localhost:9092", "num.standby.replicas", 1)));
     private final int threads;
@@ -48,9 +48,9 @@ public final class AssignorBenchmark implements AssignableTasks {
         this.endpoints = endpoints;
         for (int id = 0; id < SUBTOPOLOGIES; id++) {
             for (int partition = 0; partition < PARTITIONS; partition++) {
-                jobs.put(
+                specs.put(
                         new TaskId(id, partition),
-                        new Job(
+                        new TaskSpec(
                                 Set.of(new TopicPartition("input-" + id, partition)),
                                 Set.of("store-" + id),
                                 Set.of(new TopicPartition("changelog-" + id, partition))));
@@ -88,7 +88,7 @@ public final class AssignorBenchmark implements AssignableTasks {
                 .flatMap(decision -> decision.tasks().stream())
                 .sorted()
                 .toList();
-        if (!given.equals(List.copyOf(jobs.keySet()))) {
+        if (!given.equals(List.copyOf(specs.keySet()))) {
             throw new IllegalStateException("The tasks were not given out once each.");
         }
         long bytes = claims.values().stream()
@@ -120,13 +120,13 @@ public final class AssignorBenchmark implements AssignableTasks {
     }
 
     @Override
-    public SortedMap<TaskId, Job> jobs() {
-        return jobs;
+    public SortedMap<TaskId, TaskSpec> specs() {
+        return specs;
     }
 
     @Override
     public Optional<Map<TaskId, Long>> ends() {
-        return Optional.of(positionsOf(jobs.keySet()));
+        return Optional.of(positionsOf(specs.keySet()));
     }
 
     @Override

@@ -3,7 +3,7 @@ package io.millrace.api;
 import io.millrace.dsl.OwnSteps;
 import io.millrace.operator.timer.RowExpiry;
 import io.millrace.plan.Graph;
-import io.millrace.plan.Tended;
+import io.millrace.plan.StoreWithNode;
 import io.millrace.state.ShapedStoreBuilder;
 import io.millrace.state.StoreKind;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.apache.kafka.streams.state.StoreBuilder;
 
 /** The builder of a processor's store whose rows expire. A topology takes the store from it, and adds the node that deletes them. */
 record ExpiringStore<S extends StateStore>(StoreBuilder<S> store, long ageMs, boolean byWallClock)
-        implements StoreBuilder<S>, Tended {
+        implements StoreBuilder<S>, StoreWithNode {
     ExpiringStore {
         if (!(Objects.requireNonNull(store, "store must not be null") instanceof ShapedStoreBuilder<?> shaped)
                 || shaped.shape().kind() != StoreKind.KEY_VALUE) {

@@ -87,7 +87,8 @@ public final class Definitions {
                 StreamsConfig.AT_LEAST_ONCE,
                 in(StreamsConfig.AT_LEAST_ONCE, StreamsConfig.EXACTLY_ONCE_V2, "exactly_once", "exactly_once_beta"),
                 MEDIUM,
-                "Whether a failure may make a record take effect twice (at_least_once) or not" + " (exactly_once_v2).");
+                "Unset, a failure can repeat outputs but leaves state exact. With at_least_once, state can count a "
+                        + "record twice too. With exactly_once_v2 nothing repeats.");
         def.define("num.stream.threads", INT, 1, MEDIUM, "How many threads process records in this instance.");
         def.define(
                 "commit.interval.ms",
@@ -95,7 +96,7 @@ public final class Definitions {
                 30_000L,
                 atLeast(0),
                 LOW,
-                "The time between commits. The default is 100 under exactly-once.");
+                "The time between commits. Unless you set it, it adapts to the load.");
         def.define("poll.ms", LONG, 100L, LOW, "How long a thread with nothing to do waits for input.");
         def.define(
                 "max.task.idle.ms",
@@ -124,7 +125,7 @@ public final class Definitions {
                 null,
                 in(upgradeSources()),
                 LOW,
-                "The Kafka Streams release that a rolling upgrade starts from.");
+                "The Kafka Streams release whose format to write to the repartition topics of table aggregations.");
     }
 
     private static void topologies(ConfigDef def) {
@@ -153,7 +154,7 @@ public final class Definitions {
                 BOOLEAN,
                 true,
                 MEDIUM,
-                "Whether a member of a streams-protocol group describes its topology to the broker.");
+                "Has no effect: only members of a streams-protocol group describe their topology to the broker.");
     }
 
     private static void records(ConfigDef def) {
@@ -255,7 +256,7 @@ public final class Definitions {
                 STRING,
                 Path.of(System.getProperty("java.io.tmpdir"), "kafka-streams").toString(),
                 HIGH,
-                "The directory for local state. Instances of one application on one machine each need their" + " own.");
+                "The directory for local state. Instances of one application on one machine each need their own.");
         def.define(
                 "allow.os.group.write.access",
                 BOOLEAN,
@@ -294,15 +295,14 @@ public final class Definitions {
                 BOOLEAN,
                 false,
                 LOW,
-                "Whether stores keep uncommitted writes apart from committed ones.");
+                "Has no effect: stores always keep uncommitted writes apart from committed ones.");
         def.define(
                 "statestore.uncommitted.max.bytes",
                 LONG,
                 64L * 1024 * 1024,
                 atLeast(-1),
                 LOW,
-                "How many bytes of uncommitted writes to transactional stores bring on an early commit; -1"
-                        + " sets no limit.");
+                "If set, how many bytes of uncommitted writes bring on an early commit; -1 sets no limit.");
         def.define(
                 "default.interactive.query.isolation.level",
                 STRING,

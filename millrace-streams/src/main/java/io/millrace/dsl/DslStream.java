@@ -431,8 +431,7 @@ final class DslStream<K, V> implements KStream<K, V>, OldSteps<K, V> {
         KStream<K, V> addBelow(DslStream<K, V> stream) {
             Dsl dsl = stream.dsl;
             Serde<V> values = valueSerde == null ? stream.valueSerde : valueSerde;
-            // As in Kafka Streams, the topic does not inherit a key serde. This one is only the default in another
-            // form.
+            // As in Kafka Streams, the topic inherits no key serde. A DefaultWindowedSerde only stands for the default.
             Serde<K> keys =
                     keySerde == null && stream.keySerde instanceof DefaultWindowedSerde ? stream.keySerde : keySerde;
             Repartition<K, V> repartition = Repartition.automatic(

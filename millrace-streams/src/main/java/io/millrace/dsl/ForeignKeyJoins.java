@@ -51,7 +51,7 @@ final class ForeignKeyJoins {
 
         String topic = options.topic("-subscription-registration", REGISTRATION);
         String subscriberName = options.name("-subscription-registration-processor", REGISTRATION);
-        Trip subscriptions = options.trip(topic, "-subscription-registration");
+        TopicHop subscriptions = options.hop(topic, "-subscription-registration");
         DslStore store = options.store();
         ForeignKeyJoin<K, L, F, R, VOut> join = new ForeignKeyJoin<>(
                 kind,
@@ -84,7 +84,7 @@ final class ForeignKeyJoins {
                         join.announceChanges())
                 .bringing(store);
 
-        DslNode answered = options.trip(
+        DslNode answered = options.hop(
                         options.topic("-subscription-response", PREFIX + "RESPONSE-"), "-subscription-response")
                 .addBelow(
                         dsl,
@@ -120,8 +120,9 @@ final class ForeignKeyJoins {
             return name(suffix, prefix) + "-topic";
         }
 
-        Trip trip(String topic, String suffix) {
-            return new Trip(topic, name(suffix + "-sink", "KTABLE-SINK-"), name(suffix + "-source", "KTABLE-SOURCE-"));
+        TopicHop hop(String topic, String suffix) {
+            return new TopicHop(
+                    topic, name(suffix + "-sink", "KTABLE-SINK-"), name(suffix + "-source", "KTABLE-SOURCE-"));
         }
 
         DslStore store() {

@@ -94,7 +94,7 @@ final class GroupedTable<K, V> implements KGroupedTable<K, V> {
         String topic = (name == null ? options.name() : name) + Repartition.SUFFIX;
 
         DslNode parent = dsl.reuse(
-                repartitionByTopic.computeIfAbsent(topic, first -> repartition(new Trip(topic, sink, source))));
+                repartitionByTopic.computeIfAbsent(topic, first -> repartition(new TopicHop(topic, sink, source))));
         TableOutput output = new TableOutput(options.name());
         DslNode node = dsl.operator(
                 dsl.names.node(given, prefix), List.of(parent), Aggregates.ofTable(fold, subtractor, output));
@@ -102,12 +102,12 @@ final class GroupedTable<K, V> implements KGroupedTable<K, V> {
         return Windowing.<K, A>none().table(dsl, node.bringing(store), options, store, output);
     }
 
-    private DslNode repartition(Trip trip) {
+    private DslNode repartition(TopicHop hop) {
         DslNode.Writer writer = (node, graph) -> {
             Serde<Change<V>> changes =
                     Serdes.serdeFrom(ChangeSerde.serializer(valueSerde), ChangeSerde.deserializer(valueSerde));
-            trip.write(graph, node.parentNames(), keySerde, changes, null, OptionalInt.empty());
+            hop.write(graph, node.parentNames(), keySerde, changes, null, OptionalInt.empty());
         };
-        return dsl.add(trip.source(), List.of(select), writer).with(DslNode.Trait.SOURCE);
+        return dsl.add(hop.source(), List.of(select), writer).with(DslNode.Trait.SOURCE);
     }
 }

@@ -11,12 +11,12 @@ import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link Trip} of a stream, as one step of three nodes: a filter for null keys, a sink and a source.
+ * A {@link TopicHop} of a stream, as one step of three nodes: a filter for null keys, a sink and a source.
  *
  * @param automatic whether the DSL added it of its own accord, and so may merge it with others
  */
 record Repartition<K, V>(
-        Trip trip,
+        TopicHop hop,
         String filter,
         @Nullable Serde<K> keySerde,
         @Nullable Serde<V> valueSerde,
@@ -36,7 +36,7 @@ record Repartition<K, V>(
         String filter = names.node(given, "-filter", DslStream.FILTER);
         String source = names.node(given, "-source", Sources.SOURCE);
         return new Repartition<>(
-                new Trip(topic, sink, source), filter, keySerde, valueSerde, null, OptionalInt.empty(), true);
+                new TopicHop(topic, sink, source), filter, keySerde, valueSerde, null, OptionalInt.empty(), true);
     }
 
     /** Takes the numbers of a repartition that turns out not to be needed. */
@@ -45,15 +45,15 @@ record Repartition<K, V>(
     }
 
     Repartition<K, V> requested(@Nullable StreamPartitioner<K, V> chosen, OptionalInt count) {
-        return new Repartition<>(trip, filter, keySerde, valueSerde, chosen, count, false);
+        return new Repartition<>(hop, filter, keySerde, valueSerde, chosen, count, false);
     }
 
     String topic() {
-        return trip.topic();
+        return hop.topic();
     }
 
     DslNode addBelow(Dsl dsl, DslNode parent) {
-        return dsl.add(trip.source(), List.of(parent), this).with(Trait.SOURCE);
+        return dsl.add(hop.source(), List.of(parent), this).with(Trait.SOURCE);
     }
 
     @Override
@@ -62,6 +62,6 @@ record Repartition<K, V>(
                 node.findDownstream(below -> below.has(Trait.TAKES_NULL_KEYS)).isPresent();
         graph.addFixedKeyOperator(
                 filter, StreamOperators.<K, V>filter((key, value) -> key != null || keepsNullKeys), node.parentNames());
-        trip.write(graph, List.of(filter), keySerde, valueSerde, partitioner, partitions);
+        hop.write(graph, List.of(filter), keySerde, valueSerde, partitioner, partitions);
     }
 }

@@ -23,8 +23,8 @@ final class RepartitionMerger {
 
     static void merge(Dsl dsl, List<DslNode> nodes, Properties settings) {
         Map<DslNode, Set<DslNode>> repartitionsByCause = byCause(nodes);
-        // Existing applications have their topics above processors, so one is revealed only if nothing could be
-        // written.
+        // Existing applications have their merged topics above processors. A topic moves below one only if its
+        // serdes could not write that processor's input.
         List<DslNode> blocking = repartitionsByCause.entrySet().stream()
                 .flatMap(group -> processorsThatCannotBeFed(group.getKey(), group.getValue(), settings))
                 .toList();

@@ -14,9 +14,9 @@ public interface AssignableTasks {
      *
      * @param logs the partitions from which its stores are restored
      */
-    record Job(Set<TopicPartition> inputs, Set<String> stores, Set<TopicPartition> logs) {}
+    record TaskSpec(Set<TopicPartition> inputs, Set<String> stores, Set<TopicPartition> logs) {}
 
-    SortedMap<TaskId, Job> jobs();
+    SortedMap<TaskId, TaskSpec> specs();
 
     /** For each task with logs, the position of state that is up to date. Empty if the cluster cannot say. */
     Optional<Map<TaskId, Long>> ends();

@@ -17,7 +17,7 @@ import org.apache.kafka.streams.processor.TaskId;
 /**
  * What the leader tells one thread.
  *
- * @param ticket that of the application which this answers
+ * @param ticket that of the {@link SubscriptionData} which this answers
  * @param detail explains an outcome other than {@code ASSIGNED}
  * @param tasks those meant for the thread. It gets their partitions only once their last owner has let go.
  * @param standbys those whose logs it is to follow

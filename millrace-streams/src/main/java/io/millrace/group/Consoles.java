@@ -13,18 +13,18 @@ final class Consoles {
 
     /** Both maps are by member id, as is the result. */
     static Map<String, GroupMember.Grant> announce(
-            Map<String, SubscriptionData> applications, Map<String, GroupMember.Grant> grants) {
+            Map<String, SubscriptionData> subscriptions, Map<String, GroupMember.Grant> grants) {
         Map<String, AssignmentData> listeners = new HashMap<>();
         Map<String, Endpoints.Hosted> consoles = new TreeMap<>();
         grants.forEach((id, grant) -> {
-            String console = Objects.requireNonNull(applications.get(id)).console();
-            AssignmentData decision = console.isEmpty() ? AssignmentData.NONE : AssignmentData.decode(grant.data());
-            if (decision.isForProcess()) {
-                listeners.put(id, decision);
+            String console = Objects.requireNonNull(subscriptions.get(id)).console();
+            AssignmentData assignment = console.isEmpty() ? AssignmentData.NONE : AssignmentData.decode(grant.data());
+            if (assignment.isForProcess()) {
+                listeners.put(id, assignment);
                 consoles.put(
                         console,
                         new Endpoints.Hosted(
-                                decision.share().active(), decision.share().standbys()));
+                                assignment.share().active(), assignment.share().standbys()));
             }
         });
         if (listeners.isEmpty()) {
@@ -34,11 +34,11 @@ final class Consoles {
                 Endpoints.decode(listeners.values().iterator().next().endpoints());
         ByteBuffer endpoints = new Endpoints(servers.byAddress(), consoles).encode();
         Map<String, GroupMember.Grant> told = new HashMap<>(grants);
-        listeners.forEach((id, decision) -> told.put(
+        listeners.forEach((id, assignment) -> told.put(
                 id,
                 new GroupMember.Grant(
                         Objects.requireNonNull(grants.get(id)).partitions(),
-                        decision.with(endpoints).encode())));
+                        assignment.with(endpoints).encode())));
         return told;
     }
 }

@@ -34,9 +34,9 @@ final class GroupSnapshot implements ApplicationState {
     /** In the order of their ids. */
     final List<Participant> participants;
 
-    final SortedMap<TaskId, AssignableTasks.Job> jobs;
+    final SortedMap<TaskId, AssignableTasks.TaskSpec> specs;
 
-    private final AssignableTasks workload;
+    private final AssignableTasks assignable;
     private final AssignmentConfigs configs;
     private final Map<TaskId, TaskInfo> tasks = new TreeMap<>();
     private final Map<TaskId, List<Participant>> holders = new HashMap<>();
@@ -46,29 +46,29 @@ final class GroupSnapshot implements ApplicationState {
     private @Nullable Map<TaskId, Long> ends;
     private @Nullable Map<TopicPartition, Set<String>> racks;
 
-    GroupSnapshot(List<Participant> participants, AssignableTasks workload, AssignmentConfigs configs) {
+    GroupSnapshot(List<Participant> participants, AssignableTasks assignable, AssignmentConfigs configs) {
         this.participants = participants;
-        this.workload = workload;
+        this.assignable = assignable;
         this.configs = configs;
-        this.jobs = workload.jobs();
-        jobs.forEach((id, job) -> tasks.put(id, new TaskView(id, job)));
+        this.specs = assignable.specs();
+        specs.forEach((id, spec) -> tasks.put(id, new TaskView(id, spec)));
         for (Participant participant : participants) {
             Set<TaskId> held = new HashSet<>(participant.owned);
-            held.addAll(participant.holdings.standbys());
-            held.addAll(participant.holdings.ready());
-            held.addAll(participant.holdings.positions().keySet());
+            held.addAll(participant.localTasks.standbys());
+            held.addAll(participant.localTasks.ready());
+            held.addAll(participant.localTasks.positions().keySet());
             held.forEach(task ->
                     holders.computeIfAbsent(task, first -> new ArrayList<>()).add(participant));
-            followed.addAll(participant.holdings.standbys());
-            participant.holdings.promised().forEach(task -> owners.putIfAbsent(task, participant));
+            followed.addAll(participant.localTasks.standbys());
+            participant.localTasks.promised().forEach(task -> owners.putIfAbsent(task, participant));
             participant.owned.forEach(task -> owners.put(task, participant));
         }
     }
 
     /** Whether the task has state that another process can restore. */
     boolean isLogged(TaskId task) {
-        AssignableTasks.Job job = jobs.get(task);
-        return job != null && !job.logs().isEmpty();
+        AssignableTasks.TaskSpec spec = specs.get(task);
+        return spec != null && !spec.logs().isEmpty();
     }
 
     /** The processes that run the task or have some of its state. */
@@ -82,17 +82,18 @@ final class GroupSnapshot implements ApplicationState {
     }
 
     boolean isCaughtUp(Participant participant, TaskId task) {
-        return participant.holdings.ready().contains(task) || lag(participant, task) <= configs.acceptableRecoveryLag();
+        return participant.localTasks.ready().contains(task)
+                || lag(participant, task) <= configs.acceptableRecoveryLag();
     }
 
     long lag(Participant participant, TaskId task) {
-        LocalTasks holdings = participant.holdings;
-        if (!isLogged(task) || (holdings.ready().contains(task) && participant.owned.contains(task))) {
+        LocalTasks localTasks = participant.localTasks;
+        if (!isLogged(task) || (localTasks.ready().contains(task) && participant.owned.contains(task))) {
             return 0;
         }
         Map<TaskId, Long> known = ends();
         long end = known == null ? FAR_BEHIND : known.getOrDefault(task, FAR_BEHIND);
-        long position = holdings.positions().getOrDefault(task, 0L);
+        long position = localTasks.positions().getOrDefault(task, 0L);
         if (position == LocalTasks.INTERRUPTED) {
             return end > configs.acceptableRecoveryLag() ? configs.acceptableRecoveryLag() + 1 : end;
         }
@@ -103,14 +104,14 @@ final class GroupSnapshot implements ApplicationState {
     private @Nullable Map<TaskId, Long> ends() {
         if (!askedForEnds) {
             askedForEnds = true;
-            ends = workload.ends().orElse(null);
+            ends = assignable.ends().orElse(null);
         }
         return ends;
     }
 
     private Map<TopicPartition, Set<String>> racks() {
         if (racks == null) {
-            racks = workload.racks();
+            racks = assignable.racks();
         }
         return racks;
     }
@@ -162,18 +163,18 @@ final class GroupSnapshot implements ApplicationState {
 
         @Override
         public SortedSet<TaskId> previousActiveTasks() {
-            return Stream.concat(participant.owned.stream(), participant.holdings.promised().stream())
-                    .filter(task -> jobs.containsKey(task) && isOwner(participant, task))
+            return Stream.concat(participant.owned.stream(), participant.localTasks.promised().stream())
+                    .filter(task -> specs.containsKey(task) && isOwner(participant, task))
                     .collect(Collectors.toCollection(TreeSet::new));
         }
 
         // Files that were left behind must not compete with a standby that is being kept up.
         @Override
         public SortedSet<TaskId> previousStandbyTasks() {
-            LocalTasks holdings = participant.holdings;
+            LocalTasks localTasks = participant.localTasks;
             return Stream.concat(
-                            holdings.standbys().stream(),
-                            holdings.positions().keySet().stream().filter(task -> !followed.contains(task)))
+                            localTasks.standbys().stream(),
+                            localTasks.positions().keySet().stream().filter(task -> !followed.contains(task)))
                     .filter(task -> isLogged(task) && !isOwner(participant, task))
                     .collect(Collectors.toCollection(TreeSet::new));
         }
@@ -191,7 +192,7 @@ final class GroupSnapshot implements ApplicationState {
                     new TreeSet<>(Comparator.comparingLong(this::lagFor).thenComparing(Comparator.naturalOrder()));
             Participant.Member member = participant.members.get(consumerClientId);
             if (member != null) {
-                Stream.concat(member.owned().stream(), member.application().holdings().standbys().stream())
+                Stream.concat(member.owned().stream(), member.subscription().localTasks().standbys().stream())
                         .filter(this::isStateful)
                         .forEach(held::add);
             }
@@ -201,7 +202,7 @@ final class GroupSnapshot implements ApplicationState {
         @Override
         public Map<TaskId, Long> statefulTasksToLagSums() {
             requireLags();
-            return jobs.keySet().stream()
+            return specs.keySet().stream()
                     .filter(this::isStateful)
                     .collect(Collectors.toMap(task -> task, this::lagFor));
         }
@@ -237,17 +238,17 @@ final class GroupSnapshot implements ApplicationState {
 
     private final class TaskView implements TaskInfo {
         private final TaskId id;
-        private final AssignableTasks.Job job;
+        private final AssignableTasks.TaskSpec spec;
         private final Set<TaskTopicPartition> partitions;
 
-        TaskView(TaskId id, AssignableTasks.Job job) {
+        TaskView(TaskId id, AssignableTasks.TaskSpec spec) {
             this.id = id;
-            this.job = job;
-            this.partitions = Stream.concat(job.inputs().stream(), job.logs().stream())
+            this.spec = spec;
+            this.partitions = Stream.concat(spec.inputs().stream(), spec.logs().stream())
                     .map(partition -> new PartitionView(
                             partition,
-                            job.inputs().contains(partition),
-                            job.logs().contains(partition),
+                            spec.inputs().contains(partition),
+                            spec.logs().contains(partition),
                             GroupSnapshot.this))
                     .collect(Collectors.toUnmodifiableSet());
         }
@@ -259,12 +260,12 @@ final class GroupSnapshot implements ApplicationState {
 
         @Override
         public boolean isStateful() {
-            return !job.stores().isEmpty();
+            return !spec.stores().isEmpty();
         }
 
         @Override
         public Set<String> stateStoreNames() {
-            return job.stores();
+            return spec.stores();
         }
 
         @Override
@@ -274,11 +275,11 @@ final class GroupSnapshot implements ApplicationState {
     }
 
     private record PartitionView(
-            TopicPartition topicPartition, boolean isSource, boolean isChangelog, GroupSnapshot situation)
+            TopicPartition topicPartition, boolean isSource, boolean isChangelog, GroupSnapshot snapshot)
             implements TaskTopicPartition {
         @Override
         public Optional<Set<String>> rackIds() {
-            return Optional.ofNullable(situation.racks().get(topicPartition));
+            return Optional.ofNullable(snapshot.racks().get(topicPartition));
         }
     }
 }

@@ -37,21 +37,21 @@ public final class Leader {
     private static final long USUAL_RECORD_BYTES = 1 << 20;
 
     private final AssignmentConfigs configs;
-    private final @Nullable UserAssignor delegate;
+    private final @Nullable UserAssignor userAssignor;
 
     public Leader(StreamsConfig config) {
         this.configs = AssignmentConfigs.of(config);
-        this.delegate = UserAssignor.of(config);
+        this.userAssignor = UserAssignor.of(config);
     }
 
     /**
      * Decides one rebalance.
      *
-     * @param workload makes sure of the topics. If it throws a {@code RetriableException} so does this, and the members join again.
+     * @param assignable makes sure of the topics. If it throws a {@code RetriableException} so does this, and the members join again.
      */
     public Map<String, GroupMember.Grant> assign(
-            Map<String, GroupMember.Claim> claims, Supplier<AssignableTasks> workload, long nowMs) {
-        Map<String, GroupMember.Grant> grants = new HashMap<>(decide(claims, workload, nowMs));
+            Map<String, GroupMember.Claim> claims, Supplier<AssignableTasks> assignable, long nowMs) {
+        Map<String, GroupMember.Grant> grants = new HashMap<>(decide(claims, assignable, nowMs));
         Map<TopicPartition, Integer> claimants = new HashMap<>();
         claims.values()
                 .forEach(claim -> claim.owned().forEach(partition -> claimants.merge(partition, 1, Integer::sum)));
@@ -70,67 +70,67 @@ public final class Leader {
     }
 
     private Map<String, GroupMember.Grant> decide(
-            Map<String, GroupMember.Claim> claims, Supplier<AssignableTasks> workload, long nowMs) {
-        SortedMap<String, SubscriptionData> applications = new TreeMap<>();
-        claims.forEach((id, claim) -> applications.put(id, SubscriptionData.decode(claim.data())));
-        if (applications.values().stream().anyMatch(SubscriptionData::shutdown)) {
-            boolean complete = applications.values().stream().allMatch(SubscriptionData::shutdown);
+            Map<String, GroupMember.Claim> claims, Supplier<AssignableTasks> assignable, long nowMs) {
+        SortedMap<String, SubscriptionData> subscriptions = new TreeMap<>();
+        claims.forEach((id, claim) -> subscriptions.put(id, SubscriptionData.decode(claim.data())));
+        if (subscriptions.values().stream().anyMatch(SubscriptionData::shutdown)) {
+            boolean complete = subscriptions.values().stream().allMatch(SubscriptionData::shutdown);
             return refuse(
-                    applications,
+                    subscriptions,
                     complete ? AssignmentData.Outcome.SHUTDOWN_COMPLETE : AssignmentData.Outcome.SHUTDOWN,
                     "");
         }
         try {
-            AssignableTasks work = workload.get();
-            GroupSnapshot situation = new GroupSnapshot(participants(claims, applications, work), work, configs);
-            Map<String, GroupMember.Grant> grants = delegate == null
+            AssignableTasks tasks = assignable.get();
+            GroupSnapshot snapshot = new GroupSnapshot(participants(claims, subscriptions, tasks), tasks, configs);
+            Map<String, GroupMember.Grant> grants = userAssignor == null
                     ? ThreadAssignment.of(
-                            situation, Transition.towards(TargetAssignment.of(situation), situation), Map.of())
-                    : delegate.assign(situation, claims, nowMs);
-            grants = Consoles.announce(applications, grants);
+                            snapshot, Transition.towards(TargetAssignment.of(snapshot), snapshot), Map.of())
+                    : userAssignor.assign(snapshot, claims, nowMs);
+            grants = Consoles.announce(subscriptions, grants);
             warnIfLarge(claims, grants);
             return grants;
         } catch (TaskAssignmentException e) {
-            return refuse(applications, AssignmentData.Outcome.BAD_ASSIGNMENT, String.valueOf(e.getMessage()));
+            return refuse(subscriptions, AssignmentData.Outcome.BAD_ASSIGNMENT, String.valueOf(e.getMessage()));
         } catch (MissingSourceTopicException e) {
-            return refuse(applications, AssignmentData.Outcome.MISSING_SOURCE, String.valueOf(e.getMessage()));
+            return refuse(subscriptions, AssignmentData.Outcome.MISSING_SOURCE, String.valueOf(e.getMessage()));
         } catch (TopologyException e) {
             return refuse(
-                    applications,
+                    subscriptions,
                     AssignmentData.Outcome.BAD_TOPOLOGY,
                     String.valueOf(e.getMessage()).replace(TOPOLOGY_PREFIX, ""));
         } catch (StreamsException e) {
-            return refuse(applications, AssignmentData.Outcome.FAILED, String.valueOf(e.getMessage()));
+            return refuse(subscriptions, AssignmentData.Outcome.FAILED, String.valueOf(e.getMessage()));
         }
     }
 
     private static Map<String, GroupMember.Grant> refuse(
-            Map<String, SubscriptionData> applications, AssignmentData.Outcome outcome, String detail) {
+            Map<String, SubscriptionData> subscriptions, AssignmentData.Outcome outcome, String detail) {
         Map<String, GroupMember.Grant> grants = new HashMap<>();
-        applications.forEach((id, application) -> grants.put(
+        subscriptions.forEach((id, subscription) -> grants.put(
                 id,
                 new GroupMember.Grant(
                         List.of(),
-                        AssignmentData.without(application.ticket(), outcome, detail)
+                        AssignmentData.without(subscription.ticket(), outcome, detail)
                                 .encode())));
         return grants;
     }
 
     private static List<Participant> participants(
             Map<String, GroupMember.Claim> claims,
-            Map<String, SubscriptionData> applications,
-            AssignableTasks workload) {
+            Map<String, SubscriptionData> subscriptions,
+            AssignableTasks assignable) {
         Map<TopicPartition, TaskId> taskOf = new HashMap<>();
-        workload.jobs().forEach((task, job) -> job.inputs().forEach(input -> taskOf.put(input, task)));
+        assignable.specs().forEach((task, spec) -> spec.inputs().forEach(input -> taskOf.put(input, task)));
         Map<ProcessRun, SortedMap<String, Participant.Member>> runs = new HashMap<>();
         Map<UUID, ProcessRun> latest = new HashMap<>();
-        applications.forEach((id, application) -> {
+        subscriptions.forEach((id, subscription) -> {
             Set<TaskId> owned = Objects.requireNonNull(claims.get(id)).owned().stream()
                     .map(taskOf::get)
                     .filter(Objects::nonNull)
                     .collect(Collectors.toSet());
-            ProcessRun run = application.run();
-            runs.computeIfAbsent(run, first -> new TreeMap<>()).put(id, new Participant.Member(application, owned));
+            ProcessRun run = subscription.run();
+            runs.computeIfAbsent(run, first -> new TreeMap<>()).put(id, new Participant.Member(subscription, owned));
             latest.merge(run.process(), run, BinaryOperator.maxBy(ProcessRun.OLDEST_FIRST));
         });
         List<Participant> participants = new ArrayList<>();

@@ -61,15 +61,15 @@ public record LocalTasks(
     }
 
     static LocalTasks read(DataInputStream in) throws IOException {
-        LocalTasks holdings = new LocalTasks(
+        LocalTasks localTasks = new LocalTasks(
                 MessageFormat.readTasks(in),
                 MessageFormat.readTasks(in),
                 MessageFormat.readTasks(in),
                 MessageFormat.readTasks(in),
                 new TreeMap<>());
         for (TaskId task : MessageFormat.readTasks(in)) {
-            holdings.positions.put(task, MessageFormat.readNumber(in) + INTERRUPTED);
+            localTasks.positions.put(task, MessageFormat.readNumber(in) + INTERRUPTED);
         }
-        return holdings;
+        return localTasks;
     }
 }

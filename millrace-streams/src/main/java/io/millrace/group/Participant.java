@@ -9,13 +9,13 @@ import org.apache.kafka.streams.processor.assignment.ProcessId;
 /** One process, as its threads describe it in a rebalance. Compared by identity. */
 final class Participant {
     /** A thread, with the tasks whose partitions it has. */
-    record Member(SubscriptionData application, Set<TaskId> owned) {}
+    record Member(SubscriptionData subscription, Set<TaskId> owned) {}
 
     final ProcessId id;
     final ProcessRun run;
     final boolean copied;
     final SortedMap<String, Member> members;
-    final LocalTasks holdings;
+    final LocalTasks localTasks;
     final Set<TaskId> owned = new HashSet<>();
 
     Participant(ProcessId id, ProcessRun run, boolean copied, SortedMap<String, Member> members) {
@@ -23,8 +23,8 @@ final class Participant {
         this.run = run;
         this.copied = copied;
         this.members = members;
-        this.holdings = LocalTasks.union(members.values().stream()
-                .map(member -> member.application().holdings())
+        this.localTasks = LocalTasks.union(members.values().stream()
+                .map(member -> member.subscription().localTasks())
                 .toList());
         members.values().forEach(member -> owned.addAll(member.owned()));
     }

@@ -43,14 +43,14 @@ final class Spread {
 
     private record Wish(int bin, Held held) {}
 
-    /** The tasks of one family, or all, and who has them. */
-    private final class Tally {
+    /** How the tasks of one family, or all tasks, lie in the bins. */
+    private final class Balance {
         /** How far each bin is above its share, where one task counts {@code totalWeight}. */
         final long[] surplus;
 
         private final Map<Integer, NavigableSet<Held>> held = new HashMap<>();
 
-        Tally(long size) {
+        Balance(long size) {
             this.surplus = bins.stream().mapToLong(bin -> -size * bin.weight()).toArray();
         }
 
@@ -70,18 +70,18 @@ final class Spread {
     private final List<Bin> bins;
     private final ToIntFunction<TaskId> family;
     private final long totalWeight;
-    private final Tally all;
-    private final Map<Integer, Tally> byFamily = new TreeMap<>();
+    private final Balance all;
+    private final Map<Integer, Balance> byFamily = new TreeMap<>();
     private final Map<TaskId, Integer> places = new HashMap<>();
 
     private Spread(Set<TaskId> tasks, List<Bin> bins, ToIntFunction<TaskId> family) {
         this.bins = bins;
         this.family = family;
         this.totalWeight = bins.stream().mapToLong(Bin::weight).sum();
-        this.all = new Tally(tasks.size());
+        this.all = new Balance(tasks.size());
         tasks.stream()
                 .collect(Collectors.groupingBy(family::applyAsInt, Collectors.counting()))
-                .forEach((id, count) -> byFamily.put(id, new Tally(count)));
+                .forEach((id, count) -> byFamily.put(id, new Balance(count)));
     }
 
     /** The tasks of each bin, in the order of the bins. */
@@ -92,7 +92,7 @@ final class Spread {
         Spread spread = new Spread(tasks, bins, family);
         spread.place(new TreeSet<>(tasks));
         List<Wish> wishes = spread.wishes();
-        wishes.forEach(wish -> spread.grant(wish, spread.tallyOf(wish.held().task())));
+        wishes.forEach(wish -> spread.grant(wish, spread.balanceOf(wish.held().task())));
         spread.byFamily.values().forEach(spread::level);
         wishes.forEach(wish -> spread.grant(wish, spread.all));
         boolean moved = true;
@@ -124,7 +124,7 @@ final class Spread {
         }
         for (TaskId task : tasks) {
             if (!homes.containsKey(task)) {
-                put(task, extreme(tallyOf(task), -1));
+                put(task, extreme(balanceOf(task), -1));
             }
         }
     }
@@ -143,22 +143,22 @@ final class Spread {
         return wishes;
     }
 
-    /** Makes the move if the tally needs one like it, and the task is among the cheapest that its bin could give up. */
-    private void grant(Wish wish, Tally tally) {
+    /** Makes the move if the balance needs one like it, and the task is among the cheapest that its bin could give up. */
+    private void grant(Wish wish, Balance balance) {
         TaskId task = wish.held().task();
         int from = Objects.requireNonNull(places.get(task));
-        if (tally.wantsMove(from, wish.bin())
-                && tallyOf(task).allowsMove(from, wish.bin())
-                && bins.get(from).pullOn(task) == tally.in(from).first().pull()) {
+        if (balance.wantsMove(from, wish.bin())
+                && balanceOf(task).allowsMove(from, wish.bin())
+                && bins.get(from).pullOn(task) == balance.in(from).first().pull()) {
             move(task, from, wish.bin());
         }
     }
 
-    private void level(Tally tally) {
-        for (int from = extreme(tally, 1), to = extreme(tally, -1);
-                tally.wantsMove(from, to);
-                from = extreme(tally, 1), to = extreme(tally, -1)) {
-            move(tally.in(from).first().task(), from, to);
+    private void level(Balance balance) {
+        for (int from = extreme(balance, 1), to = extreme(balance, -1);
+                balance.wantsMove(from, to);
+                from = extreme(balance, 1), to = extreme(balance, -1)) {
+            move(balance.in(from).first().task(), from, to);
         }
     }
 
@@ -174,7 +174,7 @@ final class Spread {
 
     private boolean moveSpare(int from, int to) {
         for (Held held : all.in(from)) {
-            if (tallyOf(held.task()).allowsMove(from, to)) {
+            if (balanceOf(held.task()).allowsMove(from, to)) {
                 move(held.task(), from, to);
                 return true;
             }
@@ -183,10 +183,10 @@ final class Spread {
     }
 
     /** The fullest bin for a sign of 1, and the emptiest for -1. The totals break ties. */
-    private int extreme(Tally tally, int sign) {
+    private int extreme(Balance balance, int sign) {
         int best = 0;
-        for (int bin = 1; bin < tally.surplus.length; bin++) {
-            long difference = tally.surplus[bin] - tally.surplus[best];
+        for (int bin = 1; bin < balance.surplus.length; bin++) {
+            long difference = balance.surplus[bin] - balance.surplus[best];
             if (sign * (difference != 0 ? difference : all.surplus[bin] - all.surplus[best]) > 0) {
                 best = bin;
             }
@@ -195,22 +195,22 @@ final class Spread {
     }
 
     private void move(TaskId task, int from, int to) {
-        for (Tally tally : List.of(all, tallyOf(task))) {
-            tally.in(from).remove(new Held(bins.get(from).pullOn(task), task));
-            tally.surplus[from] -= totalWeight;
+        for (Balance balance : List.of(all, balanceOf(task))) {
+            balance.in(from).remove(new Held(bins.get(from).pullOn(task), task));
+            balance.surplus[from] -= totalWeight;
         }
         put(task, to);
     }
 
     private void put(TaskId task, int bin) {
         places.put(task, bin);
-        for (Tally tally : List.of(all, tallyOf(task))) {
-            tally.in(bin).add(new Held(bins.get(bin).pullOn(task), task));
-            tally.surplus[bin] += totalWeight;
+        for (Balance balance : List.of(all, balanceOf(task))) {
+            balance.in(bin).add(new Held(bins.get(bin).pullOn(task), task));
+            balance.surplus[bin] += totalWeight;
         }
     }
 
-    private Tally tallyOf(TaskId task) {
+    private Balance balanceOf(TaskId task) {
         return Objects.requireNonNull(byFamily.get(family.applyAsInt(task)));
     }
 }

@@ -15,7 +15,7 @@ import java.util.UUID;
  * @param shutdown whether the process asks all others to stop
  * @param console the address of the process's console, or empty
  */
-public record SubscriptionData(long ticket, ProcessRun run, LocalTasks holdings, boolean shutdown, String console) {
+public record SubscriptionData(long ticket, ProcessRun run, LocalTasks localTasks, boolean shutdown, String console) {
     public ByteBuffer encode() {
         return MessageFormat.encode(out -> {
             out.writeLong(ticket);
@@ -30,7 +30,7 @@ public record SubscriptionData(long ticket, ProcessRun run, LocalTasks holdings,
                 out.writeUTF(tag.getKey());
                 out.writeUTF(tag.getValue());
             }
-            holdings.write(out);
+            localTasks.write(out);
             out.writeBoolean(shutdown);
             out.writeUTF(console);
         });

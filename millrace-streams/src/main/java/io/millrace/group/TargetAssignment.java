@@ -32,20 +32,20 @@ final class TargetAssignment {
 
     private TargetAssignment() {}
 
-    static Map<ProcessId, KafkaStreamsAssignment> of(GroupSnapshot situation) {
-        AssignmentConfigs configs = situation.assignmentConfigs();
+    static Map<ProcessId, KafkaStreamsAssignment> of(GroupSnapshot snapshot) {
+        AssignmentConfigs configs = snapshot.assignmentConfigs();
         // That strategy trades the spread of each sub-topology for traffic, and would undo it in every rebalance.
         boolean totalsOnly =
                 configs.rackAwareAssignmentStrategy().equals(StreamsConfig.RACK_AWARE_ASSIGNMENT_STRATEGY_MIN_TRAFFIC);
         List<Set<TaskId>> spread = Spread.of(
-                situation.jobs.keySet(),
-                situation.participants.stream()
-                        .map(participant -> binOf(participant, situation))
+                snapshot.specs.keySet(),
+                snapshot.participants.stream()
+                        .map(participant -> binOf(participant, snapshot))
                         .toList(),
                 task -> totalsOnly ? 0 : task.subtopology());
         Map<ProcessId, KafkaStreamsAssignment> target = new TreeMap<>();
         for (int index = 0; index < spread.size(); index++) {
-            ProcessId id = situation.participants.get(index).id;
+            ProcessId id = snapshot.participants.get(index).id;
             target.put(
                     id,
                     KafkaStreamsAssignment.of(
@@ -54,33 +54,34 @@ final class TargetAssignment {
                                     .map(task -> new AssignedTask(task, AssignedTask.Type.ACTIVE))
                                     .collect(Collectors.toSet())));
         }
-        RackAwareOptimizationParams racks = RackAwareOptimizationParams.of(situation)
+        RackAwareOptimizationParams racks = RackAwareOptimizationParams.of(snapshot)
                 .withTrafficCostOverride(configs.rackAwareTrafficCost().orElse(TRAFFIC_COST))
                 .withNonOverlapCostOverride(configs.rackAwareNonOverlapCost().orElse(MOVE_COST));
         TaskAssignmentUtils.optimizeRackAwareActiveTasks(racks, target);
         if (configs.numStandbyReplicas() > 0) {
-            TaskAssignmentUtils.defaultStandbyTaskAssignment(situation, target);
+            TaskAssignmentUtils.defaultStandbyTaskAssignment(snapshot, target);
             TaskAssignmentUtils.optimizeRackAwareStandbyTasks(racks.forStatefulTasks(), target);
         }
         return target;
     }
 
-    private static Spread.Bin binOf(Participant participant, GroupSnapshot situation) {
-        LocalTasks holdings = participant.holdings;
+    private static Spread.Bin binOf(Participant participant, GroupSnapshot snapshot) {
+        LocalTasks localTasks = participant.localTasks;
         Map<TaskId, Integer> pull = new HashMap<>();
-        holdings.positions()
+        localTasks
+                .positions()
                 .forEach((task, position) ->
                         pull.put(task, position == LocalTasks.INTERRUPTED ? WAS_INTERRUPTED : HAS_FILES));
-        holdings.standbys().forEach(task -> pull.put(task, FOLLOWS));
-        holdings.ready().forEach(task -> pull.put(task, IS_READY));
-        for (Set<TaskId> claimed : List.of(holdings.promised(), participant.owned)) {
+        localTasks.standbys().forEach(task -> pull.put(task, FOLLOWS));
+        localTasks.ready().forEach(task -> pull.put(task, IS_READY));
+        for (Set<TaskId> claimed : List.of(localTasks.promised(), participant.owned)) {
             for (TaskId task : claimed) {
-                AssignableTasks.Job job = situation.jobs.get(task);
-                if (job != null && situation.isOwner(participant, task)) {
-                    pull.put(task, job.stores().isEmpty() ? OWNS_STATELESS : OWNS);
+                AssignableTasks.TaskSpec spec = snapshot.specs.get(task);
+                if (spec != null && snapshot.isOwner(participant, task)) {
+                    pull.put(task, spec.stores().isEmpty() ? OWNS_STATELESS : OWNS);
                 }
             }
         }
-        return new Spread.Bin(participant.members.size(), pull, holdings.incoming());
+        return new Spread.Bin(participant.members.size(), pull, localTasks.incoming());
     }
 }

@@ -21,28 +21,27 @@ import org.apache.kafka.streams.processor.assignment.ProcessId;
 final class ThreadAssignment {
     private static final ByteBuffer NO_ENDPOINTS = ByteBuffer.allocate(0);
 
-    private final GroupSnapshot situation;
+    private final GroupSnapshot snapshot;
     private final Map<TaskId, Set<String>> owners = new HashMap<>();
     private final Map<String, Integer> partitionCounts = new TreeMap<>();
     private final Map<String, GroupMember.Grant> grants = new HashMap<>();
 
-    private ThreadAssignment(GroupSnapshot situation) {
-        this.situation = situation;
-        situation
-                .jobs
+    private ThreadAssignment(GroupSnapshot snapshot) {
+        this.snapshot = snapshot;
+        snapshot.specs
                 .values()
-                .forEach(job -> job.inputs()
+                .forEach(spec -> spec.inputs()
                         .forEach(input -> partitionCounts.merge(input.topic(), input.partition() + 1, Math::max)));
-        situation.participants.forEach(participant -> participant.members.forEach((id, member) -> member.owned()
+        snapshot.participants.forEach(participant -> participant.members.forEach((id, member) -> member.owned()
                 .forEach(task ->
                         owners.computeIfAbsent(task, first -> new HashSet<>()).add(id))));
     }
 
     /** By member id. */
     static Map<String, GroupMember.Grant> of(
-            GroupSnapshot situation, Map<ProcessId, ProcessAssignment> shares, Map<ProcessId, Long> followUpsMs) {
+            GroupSnapshot snapshot, Map<ProcessId, ProcessAssignment> shares, Map<ProcessId, Long> followUpsMs) {
         Map<String, Endpoints.Hosted> byAddress = new TreeMap<>();
-        for (Participant participant : situation.participants) {
+        for (Participant participant : snapshot.participants) {
             if (!participant.run.endpoint().isEmpty()) {
                 ProcessAssignment share = shares.getOrDefault(participant.id, ProcessAssignment.NONE);
                 Endpoints.Hosted hosted = byAddress.computeIfAbsent(
@@ -52,8 +51,8 @@ final class ThreadAssignment {
             }
         }
         ByteBuffer endpoints = new Endpoints(byAddress).encode();
-        ThreadAssignment all = new ThreadAssignment(situation);
-        for (Participant participant : situation.participants) {
+        ThreadAssignment all = new ThreadAssignment(snapshot);
+        for (Participant participant : snapshot.participants) {
             all.add(
                     participant,
                     shares.getOrDefault(participant.id, ProcessAssignment.NONE),
@@ -72,37 +71,37 @@ final class ThreadAssignment {
                 share.standbys(), members.stream().map(ThreadAssignment::binOf).toList(), task -> 0);
         for (int thread = 0; thread < ids.size(); thread++) {
             String id = ids.get(thread);
-            SubscriptionData application = members.get(thread).application();
+            SubscriptionData subscription = members.get(thread).subscription();
             // A standby that is about to be promoted keeps up until its partitions arrive.
-            application.holdings().standbys().stream()
+            subscription.localTasks().standbys().stream()
                     .filter(task -> share.active().contains(task)
                             && owners.containsKey(task)
                             && !participant.owned.contains(task))
                     .forEach(standbys.get(thread)::add);
             List<TopicPartition> partitions = active.get(thread).stream()
                     .filter(task -> owners.getOrDefault(task, Set.of()).stream().allMatch(id::equals))
-                    .flatMap(task -> Objects.requireNonNull(situation.jobs.get(task)).inputs().stream())
+                    .flatMap(task -> Objects.requireNonNull(snapshot.specs.get(task)).inputs().stream())
                     .toList();
-            AssignmentData decision = new AssignmentData(
-                    application.ticket(),
+            AssignmentData assignment = new AssignmentData(
+                    subscription.ticket(),
                     AssignmentData.Outcome.ASSIGNED,
                     "",
                     active.get(thread),
                     standbys.get(thread),
-                    thread == 0 ? share : share.among(application.holdings().tasks()),
+                    thread == 0 ? share : share.among(subscription.localTasks().tasks()),
                     participant.copied,
                     thread == 0 ? followUpAtMs : AssignmentData.NEVER,
                     partitionCounts,
                     thread == 0 ? endpoints : NO_ENDPOINTS,
                     /* contested= */ false);
-            grants.put(id, new GroupMember.Grant(partitions, decision.encode()));
+            grants.put(id, new GroupMember.Grant(partitions, assignment.encode()));
         }
     }
 
     private static Spread.Bin binOf(Participant.Member member) {
         Map<TaskId, Integer> pull = new HashMap<>();
-        member.application().holdings().standbys().forEach(task -> pull.put(task, 1));
-        member.application().holdings().promised().forEach(task -> pull.put(task, 2));
+        member.subscription().localTasks().standbys().forEach(task -> pull.put(task, 1));
+        member.subscription().localTasks().promised().forEach(task -> pull.put(task, 2));
         member.owned().forEach(task -> pull.put(task, 3));
         return new Spread.Bin(1, pull, Set.of());
     }

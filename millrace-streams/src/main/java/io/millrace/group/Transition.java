@@ -21,31 +21,31 @@ final class Transition {
     /** A copy that is yet to be made, and that another will then give way to. */
     private record WarmUp(TaskId task, Participant at, boolean active) {
         static final Comparator<WarmUp> MOST_URGENT_FIRST = Comparator.comparing(WarmUp::active)
-                .thenComparing(warmUp -> warmUp.at.holdings.standbys().contains(warmUp.task))
+                .thenComparing(warmUp -> warmUp.at.localTasks.standbys().contains(warmUp.task))
                 .reversed();
     }
 
-    private final GroupSnapshot situation;
+    private final GroupSnapshot snapshot;
     private final Map<ProcessId, ProcessAssignment> shares = new TreeMap<>();
     private final List<WarmUp> wanted = new ArrayList<>();
 
-    private Transition(GroupSnapshot situation) {
-        this.situation = situation;
-        situation.participants.forEach(participant -> shares.put(participant.id, ProcessAssignment.toFill()));
+    private Transition(GroupSnapshot snapshot) {
+        this.snapshot = snapshot;
+        snapshot.participants.forEach(participant -> shares.put(participant.id, ProcessAssignment.toFill()));
     }
 
     static Map<ProcessId, ProcessAssignment> towards(
-            Map<ProcessId, KafkaStreamsAssignment> target, GroupSnapshot situation) {
+            Map<ProcessId, KafkaStreamsAssignment> target, GroupSnapshot snapshot) {
         // For each task, the process that is to run it and then its standbys.
         Map<TaskId, List<Participant>> places = new TreeMap<>();
-        for (Participant participant : situation.participants) {
+        for (Participant participant : snapshot.participants) {
             for (AssignedTask task :
                     Objects.requireNonNull(target.get(participant.id)).tasks().values()) {
                 List<Participant> meant = places.computeIfAbsent(task.id(), first -> new ArrayList<>());
                 meant.add(task.type() == AssignedTask.Type.ACTIVE ? 0 : meant.size(), participant);
             }
         }
-        Transition transition = new Transition(situation);
+        Transition transition = new Transition(snapshot);
         places.forEach(transition::place);
         transition.startWarmUps();
         return transition.shares;
@@ -62,11 +62,11 @@ final class Transition {
         List<Participant> others =
                 meant.stream().filter(other -> !other.equals(runner)).toList();
         List<Participant> behind = others.stream()
-                .filter(other -> !situation.isCaughtUp(other, task))
+                .filter(other -> !snapshot.isCaughtUp(other, task))
                 .toList();
         List<Participant> standbys = Stream.of(
                         others.stream().filter(other -> !behind.contains(other)),
-                        situation.holders(task).stream()
+                        snapshot.holders(task).stream()
                                 .filter(holder ->
                                         !holder.equals(runner) && !meant.contains(holder) && isLiveCopy(holder, task)),
                         behind.stream())
@@ -88,25 +88,25 @@ final class Transition {
     }
 
     private boolean isLiveCopy(Participant holder, TaskId task) {
-        return (holder.owned.contains(task) || holder.holdings.standbys().contains(task))
-                && situation.isCaughtUp(holder, task);
+        return (holder.owned.contains(task) || holder.localTasks.standbys().contains(task))
+                && snapshot.isCaughtUp(holder, task);
     }
 
     /** The heir, unless it is behind and another process could start much sooner. */
     private Participant runnerOf(TaskId task, Participant heir) {
-        List<Participant> rivals = situation.holders(task).stream()
+        List<Participant> rivals = snapshot.holders(task).stream()
                 .filter(holder -> !holder.equals(heir))
                 .toList();
-        if (rivals.isEmpty() || situation.isCaughtUp(heir, task)) {
+        if (rivals.isEmpty() || snapshot.isCaughtUp(heir, task)) {
             return heir;
         }
         long worthwhileLag =
-                situation.lag(heir, task) - situation.assignmentConfigs().acceptableRecoveryLag();
+                snapshot.lag(heir, task) - snapshot.assignmentConfigs().acceptableRecoveryLag();
         return rivals.stream()
-                .filter(rival -> situation.isCaughtUp(rival, task) || situation.lag(rival, task) < worthwhileLag)
-                .min(Comparator.comparingLong((Participant rival) ->
-                                situation.isCaughtUp(rival, task) ? 0 : situation.lag(rival, task))
-                        .thenComparing(rival -> !situation.isOwner(rival, task))
+                .filter(rival -> snapshot.isCaughtUp(rival, task) || snapshot.lag(rival, task) < worthwhileLag)
+                .min(Comparator.comparingLong(
+                                (Participant rival) -> snapshot.isCaughtUp(rival, task) ? 0 : snapshot.lag(rival, task))
+                        .thenComparing(rival -> !snapshot.isOwner(rival, task))
                         .thenComparingDouble(
                                 rival -> (double) shareOf(rival).active().size() / rival.members.size()))
                 .orElse(heir);
@@ -120,7 +120,7 @@ final class Transition {
         wanted.forEach(warmUp -> turns.put(warmUp, queued.merge(warmUp.at(), 1, Integer::sum)));
         wanted.stream()
                 .sorted(WarmUp.MOST_URGENT_FIRST.thenComparingInt(warmUp -> turns.getOrDefault(warmUp, 0)))
-                .limit(situation.assignmentConfigs().maxWarmupReplicas())
+                .limit(snapshot.assignmentConfigs().maxWarmupReplicas())
                 .forEach(this::start);
     }
 

@@ -58,14 +58,13 @@ final class UserAssignor {
         return new UserAssignor(assignor);
     }
 
-    Map<String, GroupMember.Grant> assign(GroupSnapshot situation, Map<String, GroupMember.Claim> claims, long nowMs) {
-        Collection<KafkaStreamsAssignment> proposal = guarded(() -> propose(situation, nowMs));
-        AssignmentError error = TaskAssignmentUtils.validateTaskAssignment(situation, new TaskAssignment(proposal));
-        Map<String, GroupMember.Grant> grants =
-                error == AssignmentError.NONE ? grantsOf(proposal, situation) : Map.of();
+    Map<String, GroupMember.Grant> assign(GroupSnapshot snapshot, Map<String, GroupMember.Claim> claims, long nowMs) {
+        Collection<KafkaStreamsAssignment> proposal = guarded(() -> propose(snapshot, nowMs));
+        AssignmentError error = TaskAssignmentUtils.validateTaskAssignment(snapshot, new TaskAssignment(proposal));
+        Map<String, GroupMember.Grant> grants = error == AssignmentError.NONE ? grantsOf(proposal, snapshot) : Map.of();
 
-        List<String> topics = situation.jobs.values().stream()
-                .flatMap(job -> job.inputs().stream())
+        List<String> topics = snapshot.specs.values().stream()
+                .flatMap(spec -> spec.inputs().stream())
                 .map(TopicPartition::topic)
                 .distinct()
                 .toList();
@@ -88,22 +87,22 @@ final class UserAssignor {
         return grants;
     }
 
-    private Collection<KafkaStreamsAssignment> propose(GroupSnapshot situation, long nowMs) {
+    private Collection<KafkaStreamsAssignment> propose(GroupSnapshot snapshot, long nowMs) {
         try {
-            return List.copyOf(assignor.assign(situation).assignment());
+            return List.copyOf(assignor.assign(snapshot).assignment());
         } catch (TaskAssignmentException e) {
             LOG.warn(
                     "{} cannot decide yet. Tasks stay where they are, and it is asked again.",
                     assignor.getClass().getName(),
                     e);
-            return TaskAssignmentUtils.identityAssignment(situation).values().stream()
+            return TaskAssignmentUtils.identityAssignment(snapshot).values().stream()
                     .map(kept -> kept.withFollowupRebalance(Instant.ofEpochMilli(nowMs + RETRY_MS)))
                     .toList();
         }
     }
 
     private static Map<String, GroupMember.Grant> grantsOf(
-            Collection<KafkaStreamsAssignment> proposal, GroupSnapshot situation) {
+            Collection<KafkaStreamsAssignment> proposal, GroupSnapshot snapshot) {
         Map<ProcessId, ProcessAssignment> shares = new HashMap<>();
         Map<ProcessId, Long> followUpsMs = new HashMap<>();
         for (KafkaStreamsAssignment assignment : proposal) {
@@ -112,7 +111,7 @@ final class UserAssignor {
             for (AssignedTask task : assignment.tasks().values()) {
                 if (task.type() == AssignedTask.Type.ACTIVE) {
                     share.active().add(task.id());
-                } else if (situation.isLogged(task.id())) {
+                } else if (snapshot.isLogged(task.id())) {
                     share.standbys().add(task.id());
                 }
             }
@@ -122,7 +121,7 @@ final class UserAssignor {
                     .map(deadline -> deadline.isBefore(Instant.EPOCH) ? 0 : deadline.toEpochMilli())
                     .ifPresent(atMs -> followUpsMs.put(assignment.processId(), atMs));
         }
-        return ThreadAssignment.of(situation, shares, followUpsMs);
+        return ThreadAssignment.of(snapshot, shares, followUpsMs);
     }
 
     // The other members hear only the message.

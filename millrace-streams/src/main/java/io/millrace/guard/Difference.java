@@ -14,15 +14,15 @@ import org.jspecify.annotations.Nullable;
  * A way in which a topology does not fit what an earlier one holds. It does harm only if something is held there.
  *
  * @param usurper what has the same name now, and would misread the state; null if the state is merely orphaned
- * @param report the difference and its remedy, to follow the label of the earlier holding
+ * @param report the difference and its remedy, to follow the label of the earlier location
  */
 record Difference(StateLocation earlier, @Nullable StateLocation usurper, String report) {
     static final String DRAIN = "Run the earlier version until it has read them all.";
 
-    /** Compares what there is with a topology's holdings, which are given by name. */
+    /** Compares what there is with a topology's locations, which are given by name. */
     static List<Difference> between(Collection<StateLocation> before, Map<String, StateLocation> now) {
         Map<String, StateLocation> beforeByName = new HashMap<>();
-        before.stream().filter(holding -> !holding.abandoned()).forEach(held -> beforeByName.put(held.name(), held));
+        before.stream().filter(location -> !location.abandoned()).forEach(held -> beforeByName.put(held.name(), held));
         List<Difference> differences = new ArrayList<>();
         for (StateLocation earlier : before) {
             StateLocation namesake = now.get(earlier.name());
@@ -36,7 +36,7 @@ record Difference(StateLocation earlier, @Nullable StateLocation usurper, String
         return differences;
     }
 
-    /** What the earlier holding has become, if that now has another name. */
+    /** What the earlier location has become, if that now has another name. */
     private static Optional<StateLocation> heirOf(
             StateLocation earlier, Map<String, StateLocation> before, Map<String, StateLocation> now) {
         StateLocation namesake = now.get(earlier.name());

@@ -142,7 +142,7 @@ public final class Guard {
     }
 
     public boolean foundDescription() {
-        return !found.holdings().isEmpty();
+        return !found.locations().isEmpty();
     }
 
     private Optional<StateDescription> read(Set<String> topics) {
@@ -172,8 +172,8 @@ public final class Guard {
                                 || difference.earlier().abandoned());
     }
 
-    private boolean isAccepted(StateLocation holding) {
-        return accepted.contains(holding.name());
+    private boolean isAccepted(StateLocation location) {
+        return accepted.contains(location.name());
     }
 
     private void refuse(List<Difference> losses) {
@@ -220,19 +220,19 @@ public final class Guard {
 
     private StateDescription describe(Survey survey, List<StateLocation> cleared, long nowMs) {
         Map<String, Integer> generations = new HashMap<>();
-        found.holdings().forEach(holding -> generations.put(holding.name(), holding.generation()));
-        cleared.forEach(holding -> generations.put(holding.name(), holding.generation() + 1));
-        List<StateLocation> holdings = new ArrayList<>();
-        now.forEach((name, holding) -> holdings.add(holding.in(Uuid.ZERO_UUID, generations.getOrDefault(name, 0))));
+        found.locations().forEach(location -> generations.put(location.name(), location.generation()));
+        cleared.forEach(location -> generations.put(location.name(), location.generation() + 1));
+        List<StateLocation> locations = new ArrayList<>();
+        now.forEach((name, location) -> locations.add(location.in(Uuid.ZERO_UUID, generations.getOrDefault(name, 0))));
         survey.held.stream()
-                .filter(holding -> holding.ownsTopic() && !now.containsKey(holding.name()))
-                .forEach(holding -> holdings.add(holding.abandon()));
+                .filter(location -> location.ownsTopic() && !now.containsKey(location.name()))
+                .forEach(location -> locations.add(location.abandon()));
         boolean resumed = foundDescription() ? found.resumed() : survey.hasProgressIn(plan);
-        int before = StateDescription.fingerprint(found.holdings());
-        return before == StateDescription.fingerprint(holdings)
+        int before = StateDescription.fingerprint(found.locations());
+        return before == StateDescription.fingerprint(locations)
                 ? new StateDescription(
-                        holdings, found.predecessor(), found.changedAtMs(), survey.foreignCommits, resumed)
-                : new StateDescription(holdings, before, nowMs, survey.foreignCommits, resumed);
+                        locations, found.predecessor(), found.changedAtMs(), survey.foreignCommits, resumed)
+                : new StateDescription(locations, before, nowMs, survey.foreignCommits, resumed);
     }
 
     /**
@@ -242,26 +242,26 @@ public final class Guard {
      */
     public void record(@Nullable Path stateDirectory) {
         StateDescription next = admitted;
-        if (next == null || next.holdings().isEmpty()) {
+        if (next == null || next.locations().isEmpty()) {
             return;
         }
-        Map<String, ClusterAdmin.TopicInfo> topics = Futures.await(admin.describe(next.holdings().stream()
+        Map<String, ClusterAdmin.TopicInfo> topics = Futures.await(admin.describe(next.locations().stream()
                 .filter(StateLocation::ownsTopic)
                 .map(StateLocation::topic)
                 .toList()));
-        List<StateLocation> holdings = next.holdings().stream()
-                .map(holding -> Optional.ofNullable(topics.get(holding.topic()))
-                        .map(info -> holding.in(info.id(), holding.generation()))
-                        .orElse(holding))
+        List<StateLocation> locations = next.locations().stream()
+                .map(location -> Optional.ofNullable(topics.get(location.topic()))
+                        .map(info -> location.in(info.id(), location.generation()))
+                        .orElse(location))
                 .toList();
         Uuid epoch;
         try {
             epoch = idOf(topic).orElseGet(this::createTopic);
-            if (!holdings.equals(found.holdings()) || !found.foreignCommits().containsAll(next.foreignCommits())) {
+            if (!locations.equals(found.locations()) || !found.foreignCommits().containsAll(next.foreignCommits())) {
                 history.append(
                         topic,
                         new StateDescription(
-                                        holdings,
+                                        locations,
                                         next.predecessor(),
                                         next.changedAtMs(),
                                         next.foreignCommits(),
@@ -273,7 +273,7 @@ public final class Guard {
             return;
         }
         if (stateDirectory != null) {
-            alignment = () -> new UnloggedStores(stateDirectory).align(epoch, next.resumed(), holdings, plan);
+            alignment = () -> new UnloggedStores(stateDirectory).align(epoch, next.resumed(), locations, plan);
             alignment.run();
         }
     }

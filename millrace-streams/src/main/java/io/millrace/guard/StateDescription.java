@@ -27,16 +27,20 @@ import org.apache.kafka.common.Uuid;
  *     not been reset
  */
 record StateDescription(
-        List<StateLocation> holdings, int predecessor, long changedAtMs, Set<Integer> foreignCommits, boolean resumed) {
+        List<StateLocation> locations,
+        int predecessor,
+        long changedAtMs,
+        Set<Integer> foreignCommits,
+        boolean resumed) {
     static final StateDescription NONE = new StateDescription(List.of(), 0, 0, Set.of(), false);
 
     private static final int VERSION = 1;
 
     /** Tells versions of an application apart by their state alone. */
-    static int fingerprint(Collection<StateLocation> holdings) {
-        return holdings.stream()
-                .filter(holding -> !holding.abandoned())
-                .map(holding -> String.join("\n", holding.name(), holding.topic(), holding.layout()))
+    static int fingerprint(Collection<StateLocation> locations) {
+        return locations.stream()
+                .filter(location -> !location.abandoned())
+                .map(location -> String.join("\n", location.name(), location.topic(), location.layout()))
                 .sorted()
                 .toList()
                 .hashCode();
@@ -53,14 +57,14 @@ record StateDescription(
             for (int commit : foreignCommits) {
                 out.writeInt(commit);
             }
-            out.writeInt(holdings.size());
-            for (StateLocation holding : holdings) {
-                write(holding, out);
+            out.writeInt(locations.size());
+            for (StateLocation location : locations) {
+                write(location, out);
             }
             // Appended, so that release 0.1.0 reads the rest.
-            for (StateLocation holding : holdings) {
-                out.writeUTF(holding.encodings().keys().name());
-                out.writeUTF(holding.encodings().values().name());
+            for (StateLocation location : locations) {
+                out.writeUTF(location.encodings().keys().name());
+                out.writeUTF(location.encodings().values().name());
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -68,19 +72,19 @@ record StateDescription(
         return bytes.toByteArray();
     }
 
-    private static void write(StateLocation holding, DataOutputStream out) throws IOException {
-        out.writeUTF(holding.name());
-        out.writeUTF(holding.backing().name());
-        out.writeUTF(holding.topic());
-        out.writeLong(holding.topicId().getMostSignificantBits());
-        out.writeLong(holding.topicId().getLeastSignificantBits());
-        out.writeUTF(holding.layout());
-        out.writeBoolean(holding.generated());
-        write(holding.lineage().inputs(), out);
-        out.writeInt(holding.lineage().steps());
-        write(holding.lineage().outputs(), out);
-        out.writeInt(holding.generation());
-        out.writeBoolean(holding.abandoned());
+    private static void write(StateLocation location, DataOutputStream out) throws IOException {
+        out.writeUTF(location.name());
+        out.writeUTF(location.backing().name());
+        out.writeUTF(location.topic());
+        out.writeLong(location.topicId().getMostSignificantBits());
+        out.writeLong(location.topicId().getLeastSignificantBits());
+        out.writeUTF(location.layout());
+        out.writeBoolean(location.generated());
+        write(location.lineage().inputs(), out);
+        out.writeInt(location.lineage().steps());
+        write(location.lineage().outputs(), out);
+        out.writeInt(location.generation());
+        out.writeBoolean(location.abandoned());
     }
 
     private static void write(Set<String> names, DataOutputStream out) throws IOException {
@@ -104,9 +108,9 @@ record StateDescription(
             for (int count = in.readInt(); count > 0; count--) {
                 foreignCommits.add(in.readInt());
             }
-            List<StateLocation> holdings = new ArrayList<>();
+            List<StateLocation> locations = new ArrayList<>();
             for (int count = in.readInt(); count > 0; count--) {
-                holdings.add(new StateLocation(
+                locations.add(new StateLocation(
                         in.readUTF(),
                         StateLocation.Backing.valueOf(in.readUTF()),
                         in.readUTF(),
@@ -119,14 +123,15 @@ record StateDescription(
                         StateLocation.Encodings.UNKNOWN));
             }
             DataInputStream appended = new DataInputStream(new ByteArrayInputStream(in.readAllBytes()));
-            for (int i = 0; i < holdings.size() && appended.available() > 0; i++) {
-                holdings.set(
+            for (int i = 0; i < locations.size() && appended.available() > 0; i++) {
+                locations.set(
                         i,
-                        holdings.get(i)
+                        locations
+                                .get(i)
                                 .readAs(new StateLocation.Encodings(
                                         new Encoding(appended.readUTF()), new Encoding(appended.readUTF()))));
             }
-            return Optional.of(new StateDescription(holdings, predecessor, changedAtMs, foreignCommits, resumed));
+            return Optional.of(new StateDescription(locations, predecessor, changedAtMs, foreignCommits, resumed));
         } catch (IOException | IllegalArgumentException e) {
             return Optional.empty();
         }

@@ -50,10 +50,10 @@ final class StateLocations {
 
     /** By name. */
     static SortedMap<String, StateLocation> of(Plan plan) {
-        StateLocations holdings = new StateLocations(plan);
+        StateLocations locations = new StateLocations(plan);
         SortedMap<String, StateLocation> found = new TreeMap<>();
-        plan.whole().stores().forEach(store -> found.put(store.name(), holdings.store(store)));
-        plan.repartitionTopics().keySet().forEach(topic -> found.put(topic, holdings.repartition(topic)));
+        plan.whole().stores().forEach(store -> found.put(store.name(), locations.store(store)));
+        plan.repartitionTopics().keySet().forEach(topic -> found.put(topic, locations.repartition(topic)));
         return found;
     }
 

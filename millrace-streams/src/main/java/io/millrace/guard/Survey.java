@@ -56,21 +56,21 @@ final class Survey {
         this.description = found.orElse(StateDescription.NONE);
         this.described = found.isPresent() && description.foreignCommits().containsAll(foreignCommits);
 
-        List<StateLocation> candidates = new ArrayList<>(description.holdings());
+        List<StateLocation> candidates = new ArrayList<>(description.locations());
         if (!described) {
             doubt(candidates, now);
             Set<String> known = new HashSet<>(now.keySet());
-            candidates.forEach(holding -> known.add(holding.name()));
+            candidates.forEach(location -> known.add(location.name()));
             candidates.addAll(new OrphanedTopics(plan, history, topicNames, commits.keySet()).besides(known));
         }
         Set<String> names = new HashSet<>(topicNames);
         Set<String> wanted = new HashSet<>();
-        candidates.forEach(holding -> wanted.add(holding.topic()));
-        now.values().forEach(holding -> wanted.add(holding.topic()));
+        candidates.forEach(location -> wanted.add(location.topic()));
+        now.values().forEach(location -> wanted.add(location.topic()));
         names.retainAll(wanted);
         this.topics = Futures.await(admin.describe(names));
         candidates.stream()
-                .filter(holding -> !holding.ownsTopic() || topics.containsKey(holding.topic()))
+                .filter(location -> !location.ownsTopic() || topics.containsKey(location.topic()))
                 .forEach(held::add);
     }
 
@@ -85,7 +85,7 @@ final class Survey {
                         difference.report());
             }
         }
-        candidates.removeIf(holding -> now.containsKey(holding.name()) || !holding.ownsTopic());
+        candidates.removeIf(location -> now.containsKey(location.name()) || !location.ownsTopic());
     }
 
     /** Whether engines made all commits in the application's own inputs, and there are some. A reset replaces them. */
@@ -101,24 +101,24 @@ final class Survey {
                                 CommitMetadata.decode(commit.metadata()).equals(CommitMetadata.NONE));
     }
 
-    Optional<Uuid> idOf(StateLocation holding) {
-        return Optional.ofNullable(holding.ownsTopic() ? topics.get(holding.topic()) : null)
+    Optional<Uuid> idOf(StateLocation location) {
+        return Optional.ofNullable(location.ownsTopic() ? topics.get(location.topic()) : null)
                 .map(ClusterAdmin.TopicInfo::id);
     }
 
     /** Whether its topic is newer than the description. */
-    boolean wasRecreated(StateLocation holding) {
-        return !holding.topicId().equals(Uuid.ZERO_UUID)
-                && !idOf(holding).orElse(holding.topicId()).equals(holding.topicId());
+    boolean wasRecreated(StateLocation location) {
+        return !location.topicId().equals(Uuid.ZERO_UUID)
+                && !idOf(location).orElse(location.topicId()).equals(location.topicId());
     }
 
     /** Whether it has state or unread records. Other instances' files cannot be seen, and are taken to have some. */
-    boolean hasContent(StateLocation holding) {
-        if (!holding.ownsTopic()) {
+    boolean hasContent(StateLocation location) {
+        if (!location.ownsTopic()) {
             return true;
         }
         Map<TopicPartition, Long> unread = new HashMap<>();
-        for (TopicPartition partition : partitionsOf(holding)) {
+        for (TopicPartition partition : partitionsOf(location)) {
             OffsetAndMetadata commit = commits.get(partition);
             unread.put(partition, commit == null ? 0 : commit.offset());
         }
@@ -126,21 +126,21 @@ final class Survey {
     }
 
     /** The same, but without rows that were deleted, and files count only once the application has committed some input. */
-    boolean hasRows(StateLocation holding, StateLocation reader) {
+    boolean hasRows(StateLocation location, StateLocation reader) {
         // To a versioned store, what came before a deletion is an earlier version.
-        if (holding.backing() == StateLocation.Backing.CHANGELOG
+        if (location.backing() == StateLocation.Backing.CHANGELOG
                 && !reader.layout().equals(StateLocation.VERSIONED)) {
-            return history.hasRows(Set.copyOf(partitionsOf(holding)));
+            return history.hasRows(Set.copyOf(partitionsOf(location)));
         }
-        return holding.ownsTopic()
-                ? hasContent(holding)
+        return location.ownsTopic()
+                ? hasContent(location)
                 : commits.values().stream().anyMatch(commit -> commit.offset() > 0);
     }
 
-    List<TopicPartition> partitionsOf(StateLocation holding) {
-        ClusterAdmin.TopicInfo topic = topics.get(holding.topic());
+    List<TopicPartition> partitionsOf(StateLocation location) {
+        ClusterAdmin.TopicInfo topic = topics.get(location.topic());
         return IntStream.range(0, topic == null ? 0 : topic.partitions())
-                .mapToObj(number -> new TopicPartition(holding.topic(), number))
+                .mapToObj(number -> new TopicPartition(location.topic(), number))
                 .toList();
     }
 }

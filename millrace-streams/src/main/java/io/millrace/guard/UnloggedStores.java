@@ -3,18 +3,16 @@ package io.millrace.guard;
 import io.millrace.plan.Plan;
 import io.millrace.state.LocalFiles;
 import io.millrace.support.FileTrees;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.processor.TaskId;
@@ -34,7 +32,7 @@ final class UnloggedStores {
 
     UnloggedStores(Path directory) {
         this.directory = directory;
-        this.file = LocalFiles.ofProcess(directory).resolve("stores");
+        this.file = LocalFiles.unloggedStoresOf(directory);
     }
 
     /**
@@ -43,16 +41,16 @@ final class UnloggedStores {
      * @param epoch the id of the description's topic, which changes when the application is reset
      * @param resumed whether that topic was created without a reset, as after it was deleted by hand
      */
-    void align(Uuid epoch, boolean resumed, List<StateLocation> holdings, Plan plan) {
+    void align(Uuid epoch, boolean resumed, List<StateLocation> locations, Plan plan) {
         Map<String, Integer> subtopologies = new HashMap<>();
         plan.subtopologies().forEach((id, part) -> part.stores().forEach(store -> subtopologies.put(store.name(), id)));
         Properties next = new Properties();
         next.setProperty("version", VERSION);
         next.setProperty("epoch", epoch.toString());
-        for (StateLocation holding : holdings) {
-            if (holding.backing() == StateLocation.Backing.LOCAL_FILES) {
-                next.setProperty(GENERATION + holding.name(), String.valueOf(holding.generation()));
-                next.setProperty(SUBTOPOLOGY + holding.name(), String.valueOf(subtopologies.get(holding.name())));
+        for (StateLocation location : locations) {
+            if (location.backing() == StateLocation.Backing.LOCAL_FILES) {
+                next.setProperty(GENERATION + location.name(), String.valueOf(location.generation()));
+                next.setProperty(SUBTOPOLOGY + location.name(), String.valueOf(subtopologies.get(location.name())));
             }
         }
         try {
@@ -71,8 +69,8 @@ final class UnloggedStores {
         }
     }
 
-    private void change(Properties last, Properties next, boolean resumed) throws IOException {
-        List<TaskId> tasks = tasks();
+    private void change(Properties last, Properties next, boolean resumed) {
+        Set<TaskId> tasks = LocalFiles.tasksIn(directory);
         boolean sameEpoch = next.getProperty("epoch").equals(last.getProperty("epoch"));
         if (!sameEpoch && !resumed) {
             LoggerFactory.getLogger(UnloggedStores.class)
@@ -113,15 +111,6 @@ final class UnloggedStores {
         return LocalFiles.placesOf(directory.resolve(task.toString()), store);
     }
 
-    private List<TaskId> tasks() throws IOException {
-        try (Stream<Path> entries = Files.list(directory)) {
-            return entries.map(entry -> entry.getFileName().toString())
-                    .filter(name -> name.matches("\\d{1,9}_\\d{1,9}"))
-                    .map(TaskId::parse)
-                    .toList();
-        }
-    }
-
     private Properties read() throws IOException {
         Properties fields = new Properties();
         if (Files.exists(file)) {
@@ -133,12 +122,8 @@ final class UnloggedStores {
     }
 
     private void write(Properties fields) throws IOException {
-        LocalFiles.createPrivate(LocalFiles.ofProcess(directory));
-        Path next = file.resolveSibling("stores.next");
-        try (OutputStream out = Files.newOutputStream(
-                next, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC)) {
-            fields.store(out, null);
-        }
-        Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        fields.store(bytes, null);
+        LocalFiles.replaceDurably(file, bytes.toByteArray());
     }
 }

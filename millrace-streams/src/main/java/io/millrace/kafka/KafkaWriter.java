@@ -75,10 +75,6 @@ sealed class KafkaWriter implements Writer permits KafkaTransactionalWriter {
         }
     }
 
-    final Deliveries deliveries() {
-        return deliveries;
-    }
-
     @Override
     public final void send(ProducerRecord<byte[], byte[]> record, @Nullable SendFailureHandler onFailure) {
         Deliveries current = deliveries;

@@ -1,6 +1,6 @@
 package io.millrace.metrics;
 
-import io.millrace.metrics.Board.Place;
+import io.millrace.metrics.MetricSet.Place;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
@@ -27,21 +27,22 @@ public final class ClientMetrics {
         Place process = client.with(GROUP, "process-id", processId.toString());
         String version =
                 Objects.requireNonNullElse(ClientMetrics.class.getPackage().getImplementationVersion(), "unknown");
-        Board board = new Board(registry);
-        board.gauge(client, "version", "The version of Millrace", () -> version);
-        board.gauge(client, "application-id", "The application's id", () -> applicationId);
-        board.gauge(client, "topology-description", "The topology that runs", () -> topology);
-        board.gauge(client, "state", "The instance's state", () -> state.get().name());
-        board.gauge(client, "alive-stream-threads", "Processing threads that run", aliveThreads::getAsInt);
-        board.put(client, "failed-stream-threads", "Processing threads that failed", failedThreads);
-        board.gauge(process, "recording-level", "0 for INFO, 1 for DEBUG, 2 for TRACE", () ->
+        MetricSet metricSet = new MetricSet(registry);
+        metricSet.gauge(client, "version", "The version of Millrace", () -> version);
+        metricSet.gauge(client, "application-id", "The application's id", () -> applicationId);
+        metricSet.gauge(client, "topology-description", "The topology that runs", () -> topology);
+        metricSet.gauge(
+                client, "state", "The instance's state", () -> state.get().name());
+        metricSet.gauge(client, "alive-stream-threads", "Processing threads that run", aliveThreads::getAsInt);
+        metricSet.put(client, "failed-stream-threads", "Processing threads that failed", failedThreads);
+        metricSet.gauge(process, "recording-level", "0 for INFO, 1 for DEBUG, 2 for TRACE", () ->
                 (int) registry.metrics.config().recordLevel().id);
-        board.gauge(
+        metricSet.gauge(
                 process.with(GROUP, "application-id", applicationId),
                 "client-state",
                 "The instance's state as a number",
                 () -> number(state.get()));
-        board.show(Map.of("client-id", clientId));
+        metricSet.show(Map.of("client-id", clientId));
     }
 
     @SuppressWarnings("EnumOrdinal") // Dashboards know a state by its position.

@@ -1,6 +1,6 @@
 package io.millrace.metrics;
 
-import io.millrace.metrics.Board.Place;
+import io.millrace.metrics.MetricSet.Place;
 import java.math.BigInteger;
 import java.util.HashMap;
 import java.util.List;
@@ -43,22 +43,22 @@ public final class StoreMetrics {
     StoreMetrics(TaskMetrics task, Place place) {
         this.task = task;
         this.place = place;
-        this.iterators = task.board.sharedTally(place, Meter.ITERATORS);
-        this.ages = task.board.sharedTally(place, Meter.STORE_AGES);
+        this.iterators = task.metricSet.sharedTally(place, Meter.ITERATORS);
+        this.ages = task.metricSet.sharedTally(place, Meter.STORE_AGES);
     }
 
     public void declareOperation(String name) {
-        operations.put(name, task.board.sharedTally(place, Meter.storeOperation(name)));
+        operations.put(name, task.metricSet.sharedTally(place, Meter.storeOperation(name)));
     }
 
     public void declareKeys(LongSupplier count) {
-        task.board.gauge(place, "num-keys", "Rows in the store", count::getAsLong);
+        task.metricSet.gauge(place, "num-keys", "Rows in the store", count::getAsLong);
     }
 
     public void declareRocksDb(ToLongFunction<String> properties) {
         for (String name : ROCKSDB_PROPERTIES) {
             String property = "rocksdb." + name;
-            task.board.gauge(
+            task.metricSet.gauge(
                     place,
                     name,
                     "The property " + property,

@@ -1,6 +1,6 @@
 package io.millrace.metrics;
 
-import io.millrace.metrics.Board.Place;
+import io.millrace.metrics.MetricSet.Place;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,7 @@ public final class TaskMetrics {
     public long batchStartMs;
 
     final MetricsRegistry registry;
-    final Board board;
+    final MetricSet metricSet;
 
     private final Place task;
     private final boolean detailed;
@@ -30,7 +30,7 @@ public final class TaskMetrics {
     private final Tally punctuations;
     private final Tally busy;
     private final List<LongSupplier> caches = new CopyOnWriteArrayList<>();
-    private final Map<String, Departures> departures = new LinkedHashMap<>();
+    private final Map<String, EndToEndLatency> latencies = new LinkedHashMap<>();
     private @Nullable ThreadMetrics thread;
     private long busyMs;
     private long publishedAtMs = -1;
@@ -39,28 +39,28 @@ public final class TaskMetrics {
 
     public TaskMetrics(MetricsRegistry registry, TaskId id) {
         this.registry = registry;
-        this.board = new Board(registry);
+        this.metricSet = new MetricSet(registry);
         this.task = new Place("stream-task-metrics", Map.of("task-id", id.toString()));
         this.detailed = registry.records(RecordingLevel.DEBUG);
-        this.drops = board.tally(task, Meter.DROPS);
-        this.records = board.tally(task, Meter.TASK_RECORDS);
-        this.lateness = board.tally(task, Meter.LATENESS);
-        this.enforced = board.tally(task, Meter.ENFORCED);
+        this.drops = metricSet.tally(task, Meter.DROPS);
+        this.records = metricSet.tally(task, Meter.TASK_RECORDS);
+        this.lateness = metricSet.tally(task, Meter.LATENESS);
+        this.enforced = metricSet.tally(task, Meter.ENFORCED);
         // The global task has a thread to itself and is loaded by processing, so it shows neither share nor restore.
-        Board assigned = id.subtopology() < 0 ? new Board(registry) : board;
+        MetricSet assigned = id.subtopology() < 0 ? new MetricSet(registry) : metricSet;
         this.restored = assigned.tally(task, Meter.RESTORED);
-        this.punctuations = board.tally(task, Meter.TASK_PUNCTUATIONS);
+        this.punctuations = metricSet.tally(task, Meter.TASK_PUNCTUATIONS);
         this.busy = assigned.tally(task, Meter.ratio("active-process"));
-        board.gauge(task, "active-buffer-count", "Records fetched and not yet processed", () -> (double) buffered);
+        metricSet.gauge(task, "active-buffer-count", "Records fetched and not yet processed", () -> (double) buffered);
         assigned.gauge(task, "restore-remaining-records-total", "Offsets still to restore", () -> (double) unrestored);
-        board.gauge(task, "cache-size-bytes-total", "Bytes of updates that caches hold back", () ->
+        metricSet.gauge(task, "cache-size-bytes-total", "Bytes of updates that caches hold back", () ->
                 (double) caches.stream().mapToLong(LongSupplier::getAsLong).sum());
     }
 
     /** Shows the metrics under the calling thread's name. */
     public void show() {
-        if (!board.isShown()) {
-            board.show(registry.threadTag());
+        if (!metricSet.isShown()) {
+            metricSet.show(registry.threadTag());
             thread = registry.threads.get();
             if (thread != null) {
                 thread.tasksCreated.record(1, registry.time.milliseconds());
@@ -69,7 +69,7 @@ public final class TaskMetrics {
     }
 
     public void hide() {
-        board.hide();
+        metricSet.hide();
         // Stores that fail to open or are left over are closed by whichever thread notices.
         if (thread != null && thread.equals(registry.threads.get())) {
             thread.tasksClosed.record(1, registry.time.milliseconds());
@@ -84,7 +84,10 @@ public final class TaskMetrics {
 
     public SourceMetrics source(String node, String topic) {
         return new SourceMetrics(
-                this, traffic(node, topic, Meter.CONSUMED), board.tally(node(node), Meter.SOURCE_RECORDS), ages(node));
+                this,
+                traffic(node, topic, Meter.CONSUMED),
+                metricSet.tally(node(node), Meter.SOURCE_RECORDS),
+                ages(node));
     }
 
     public Traffic produced(String node, String topic) {
@@ -93,18 +96,18 @@ public final class TaskMetrics {
 
     private Traffic traffic(String node, String topic, Meter meter) {
         return new Traffic(
-                board.tally(node(node).with("stream-topic-metrics", "topic", topic), meter), topic, detailed);
+                metricSet.tally(node(node).with("stream-topic-metrics", "topic", topic), meter), topic, detailed);
     }
 
     /** For a node without children. */
-    public Departures departures(String node) {
-        return departures.computeIfAbsent(node, name -> new Departures(ages(name)));
+    public EndToEndLatency latency(String node) {
+        return latencies.computeIfAbsent(node, name -> new EndToEndLatency(ages(name)));
     }
 
     /** Follows each batch of records, and any other work that may have emitted some. */
     public void endBatch() {
         long nowMs = -1;
-        for (Departures node : departures.values()) {
+        for (EndToEndLatency node : latencies.values()) {
             if (!node.isEmpty()) {
                 nowMs = nowMs < 0 ? registry.time.milliseconds() : nowMs;
                 node.endBatch(nowMs);
@@ -113,29 +116,30 @@ public final class TaskMetrics {
     }
 
     private Tally ages(String node) {
-        return board.tally(node(node), Meter.NODE_AGES);
+        return metricSet.tally(node(node), Meter.NODE_AGES);
     }
 
     public Tally finalEmits(String node) {
-        return board.tally(node(node), Meter.FINAL_EMITS);
+        return metricSet.tally(node(node), Meter.FINAL_EMITS);
     }
 
     /** Shows an operator's clock. Any thread may call the suppliers. */
     public void watermark(String node, LongSupplier nowMs, LongSupplier highestMs, Supplier<String> heldBy) {
         Place place = node(node);
-        board.gauge(place, "watermark", "The operator's event time", nowMs::getAsLong);
-        board.gauge(place, "watermark-highest-timestamp", "The highest plausible timestamp seen", highestMs::getAsLong);
-        board.gauge(place, "watermark-held-by", "The partition that holds event time back", heldBy);
+        metricSet.gauge(place, "watermark", "The operator's event time", nowMs::getAsLong);
+        metricSet.gauge(
+                place, "watermark-highest-timestamp", "The highest plausible timestamp seen", highestMs::getAsLong);
+        metricSet.gauge(place, "watermark-held-by", "The partition that holds event time back", heldBy);
     }
 
     /** Shows a figure of one of Millrace's own operators. Any thread may call the supplier. */
     public void gauge(String node, String name, String description, LongSupplier value) {
-        board.gauge(node(node), name, description, () -> (double) value.getAsLong());
+        metricSet.gauge(node(node), name, description, () -> (double) value.getAsLong());
     }
 
     /** Any thread may call the supplier. */
     public void futureRecords(LongSupplier count) {
-        board.gauge(task, "future-records-total", "Records with an implausible timestamp", () ->
+        metricSet.gauge(task, "future-records-total", "Records with an implausible timestamp", () ->
                 (double) count.getAsLong());
     }
 
@@ -144,13 +148,13 @@ public final class TaskMetrics {
 
     /** Replaces the metrics of the plain store in which the buffer is kept. */
     public Buffer buffer(String node, String store) {
-        board.remove(storePlace("in-memory", store));
-        board.remove(storePlace("rocksdb", store));
+        metricSet.remove(storePlace("in-memory", store));
+        metricSet.remove(storePlace("rocksdb", store));
         Place place = storePlace("in-memory-suppression", store);
         return new Buffer(
-                board.tally(node(node), Meter.SUPPRESSION_EMITS),
-                board.tally(place, Meter.BUFFER_COUNTS),
-                board.tally(place, Meter.BUFFER_SIZES));
+                metricSet.tally(node(node), Meter.SUPPRESSION_EMITS),
+                metricSet.tally(place, Meter.BUFFER_COUNTS),
+                metricSet.tally(place, Meter.BUFFER_SIZES));
     }
 
     /** The scope is what the store's supplier calls its {@code metricsScope}. */
@@ -174,7 +178,7 @@ public final class TaskMetrics {
     public void restored(int count, long remainingOffsets) {
         restored.add(count, count);
         unrestored = remainingOffsets;
-        board.publish();
+        metricSet.publish();
     }
 
     public void worked(long tookMs) {
@@ -197,6 +201,6 @@ public final class TaskMetrics {
         publishedAtMs = nowMs;
         buffered = bufferedRecords;
         endBatch();
-        board.publish();
+        metricSet.publish();
     }
 }

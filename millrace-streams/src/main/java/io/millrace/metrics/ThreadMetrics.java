@@ -1,6 +1,6 @@
 package io.millrace.metrics;
 
-import io.millrace.metrics.Board.Place;
+import io.millrace.metrics.MetricSet.Place;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -18,7 +18,7 @@ public final class ThreadMetrics {
     final Tally tasksClosed;
 
     private final MetricsRegistry registry;
-    private final Board board;
+    private final MetricSet metricSet;
     private final Phase poll;
     private final Phase process;
     private final Phase punctuate;
@@ -37,8 +37,8 @@ public final class ThreadMetrics {
         private long sinceSummary;
 
         Phase(String name, Meter meter) {
-            events = board.tally(THREAD, meter);
-            ratio = board.tally(THREAD, Meter.ratio(name));
+            events = metricSet.tally(THREAD, meter);
+            ratio = metricSet.tally(THREAD, Meter.ratio(name));
         }
 
         void add(long count, double tookMs) {
@@ -71,35 +71,35 @@ public final class ThreadMetrics {
         this.threadName = threadName;
         this.registry = registry;
         this.summaryIntervalMs = summaryIntervalMs;
-        this.board = new Board(registry);
+        this.metricSet = new MetricSet(registry);
         this.poll = new Phase("poll", Meter.POLLS);
         this.process = new Phase("process", Meter.THREAD_RECORDS);
         this.punctuate = new Phase("punctuate", Meter.THREAD_PUNCTUATIONS);
         this.commit = new Phase("commit", Meter.COMMITS);
-        this.pollSizes = board.tally(THREAD, Meter.POLL_SIZES);
-        this.turnSizes = board.tally(THREAD, Meter.TURN_SIZES);
-        this.tasksCreated = board.sharedTally(THREAD, Meter.TASKS_CREATED);
-        this.tasksClosed = board.sharedTally(THREAD, Meter.TASKS_CLOSED);
+        this.pollSizes = metricSet.tally(THREAD, Meter.POLL_SIZES);
+        this.turnSizes = metricSet.tally(THREAD, Meter.TURN_SIZES);
+        this.tasksCreated = metricSet.sharedTally(THREAD, Meter.TASKS_CREATED);
+        this.tasksClosed = metricSet.sharedTally(THREAD, Meter.TASKS_CLOSED);
     }
 
     /** Shows the metrics under the calling thread's name, and counts the tasks that it takes from now on. */
     public void begin(UUID processId, Supplier<? extends Enum<?>> state, long nowMs) {
         turnStartMs = nowMs;
         summarizedAtMs = nowMs;
-        board.gauge(THREAD, "thread-start-time", "When the thread started, in ms since the epoch", () -> nowMs);
-        board.gauge(
+        metricSet.gauge(THREAD, "thread-start-time", "When the thread started, in ms since the epoch", () -> nowMs);
+        metricSet.gauge(
                 THREAD,
                 "blocked-time-ns-total",
                 "Time in polls, and waiting for commits",
                 () -> (poll.totalMs() + awaitedCommitsMs) * NANOS_PER_MS);
-        board.gauge(THREAD, "state", "The thread's state", () -> state.get().name());
-        board.gauge(
+        metricSet.gauge(THREAD, "state", "The thread's state", () -> state.get().name());
+        metricSet.gauge(
                 THREAD.with(THREAD.group(), "process-id", processId.toString()),
                 "thread-state",
                 "The thread's state as a number",
                 () -> ClientMetrics.number(state.get()));
         adopt();
-        board.show(registry.threadTag());
+        metricSet.show(registry.threadTag());
     }
 
     /** The tasks that the calling thread opens from now on show as this processing thread's. */
@@ -145,7 +145,7 @@ public final class ThreadMetrics {
         process.endTurn(elapsedMs);
         punctuate.endTurn(elapsedMs);
         commit.endTurn(elapsedMs);
-        board.publish();
+        metricSet.publish();
         if (summaryIntervalMs > 0 && nowMs - summarizedAtMs >= summaryIntervalMs) {
             LOG.info(
                     "{} processed {} records, ran {} punctuations and made {} commits in the last {} ms.",
@@ -160,6 +160,6 @@ public final class ThreadMetrics {
 
     public void end() {
         registry.threads.remove();
-        board.hide();
+        metricSet.hide();
     }
 }

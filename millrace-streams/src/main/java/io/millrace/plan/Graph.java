@@ -38,8 +38,8 @@ public final class Graph {
     final Map<String, String> sourceTopicByStore = new HashMap<>();
     final Map<String, OptionalInt> repartitionTopics = new HashMap<>();
     final List<Set<String>> copartitionedSources = new ArrayList<>();
-    /** By store, until a processor is connected to it. */
-    private final Map<String, Tended> untended = new HashMap<>();
+    /** By store. Each waits until a processor is connected to its store, and then gets the parents of that one. */
+    private final Map<String, StoreWithNode> nodesToAdd = new HashMap<>();
 
     private final @Nullable TopologyConfig config;
     private final @Nullable ProcessorWrapper wrapper;
@@ -222,11 +222,11 @@ public final class Graph {
 
     /** Adding the same builder again changes nothing. */
     public void addStore(StoreBuilder<?> builder) {
-        if (builder instanceof Tended tended) {
+        if (builder instanceof StoreWithNode withNode) {
             if (!stores.containsKey(builder.name())) {
-                untended.put(builder.name(), tended);
+                nodesToAdd.put(builder.name(), withNode);
             }
-            addStore(tended.store());
+            addStore(withNode.store());
             return;
         }
         String name = Objects.requireNonNull(
@@ -259,11 +259,11 @@ public final class Graph {
             throw new TopologyException("Only processors can use store " + store + ", not sources or sinks.");
         }
         vertex.stores.add(store);
-        Tended tended = untended.remove(store);
-        if (tended != null) {
+        StoreWithNode withNode = nodesToAdd.remove(store);
+        if (withNode != null) {
             moveBefore(
                     vertex,
-                    tended.addNode(
+                    withNode.addNode(
                             this, vertex.parents.stream().map(Vertex::name).toList()));
         }
     }
@@ -286,7 +286,7 @@ public final class Graph {
         if (source.name().equals(updater)) {
             throw new TopologyException("A global store's source and processor cannot share a name.");
         }
-        if (store instanceof Tended) {
+        if (store instanceof StoreWithNode) {
             throw new TopologyException(
                     "The rows of a global store cannot expire, since its topic would bring them back. Write tombstones to the topic.");
         }

@@ -36,6 +36,14 @@ public record PlannedStore(
                         && shaped.shape().kind() == StoreKind.KEY_VALUE);
     }
 
+    /** A builder of the application's own has to build a store to tell. */
+    public boolean isPersistent() {
+        return builder instanceof ShapedStoreBuilder<?> shaped
+                ? shaped.shape().persistent()
+                : builder.build().persistent();
+    }
+
+    /** Whether it is one of ours that keeps all its rows on the heap. */
     public boolean isOnHeap() {
         return builder instanceof ShapedStoreBuilder<?> shaped
                 && !shaped.shape().persistent();

@@ -36,7 +36,7 @@ public final class TimeFlows {
                 plan.repartitionTopics().keySet(),
                 new TimeSettings(
                         settings.watermarks(),
-                        plan.config().getTaskConfig().maxTaskIdleMs,
+                        plan.config().maxTaskIdleMs,
                         settings.silenceMs(),
                         settings.idleAdvanceMs(),
                         settings.futureToleranceMs(),

@@ -69,10 +69,10 @@ public final class Instance implements InstanceView {
     private final Resources resources;
     private final Services services;
     private final Lifecycle lifecycle;
-    private final LocalReplicas copies;
+    private final LocalReplicas replicas;
     private final StatusReader statusReader;
     private final Housekeeper housekeeper;
-    private final ClientMetrics meters;
+    private final ClientMetrics clientMetrics;
     private final Supervisor supervisor = new Supervisor();
     /** Changed only under this object's lock, as is the state. */
     private final List<WorkerThread> workers = new CopyOnWriteArrayList<>();
@@ -94,10 +94,10 @@ public final class Instance implements InstanceView {
         this.resources = new Resources(plan, config, supplier, time);
         this.services = resources.services();
         this.lifecycle = new Lifecycle(resources.clientId());
-        this.copies = new LocalReplicas(services, dslStores);
+        this.replicas = new LocalReplicas(services, dslStores);
         this.statusReader = new StatusReader(
                 resources.clientId(), services, lifecycle::state, this::describeThreads, () -> lastFailure);
-        this.meters = new ClientMetrics(
+        this.clientMetrics = new ClientMetrics(
                 services.environment().metrics(),
                 config.getString(StreamsConfig.APPLICATION_ID_CONFIG),
                 resources.clientId(),
@@ -170,8 +170,8 @@ public final class Instance implements InstanceView {
     }
 
     @Override
-    public Replicas copies() {
-        return copies;
+    public Replicas replicas() {
+        return replicas;
     }
 
     public Hosts hosts() {
@@ -468,7 +468,7 @@ public final class Instance implements InstanceView {
 
         @Override
         public boolean onFailure(Throwable failure) {
-            meters.threadFailed();
+            clientMetrics.threadFailed();
             // A replacement would take the static id back from the process that has it now.
             boolean fenced = Futures.causedBy(failure, FencedInstanceIdException.class);
             return respond(failure, !fenced && !services.gate().profile.isCompletedExceptionally());

@@ -28,7 +28,7 @@ public interface InstanceView {
     /** Of the processing threads that are in a node at this moment. Cheap enough to call many times a second. */
     List<Whereabouts> whereabouts();
 
-    Replicas copies();
+    Replicas replicas();
 
     /** The tasks at each console of the group, this instance's too, by the latest assignment. */
     Map<String, Endpoints.Hosted> consoles();

@@ -5,22 +5,29 @@ import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.processor.TaskId;
 
-/** The files in a task's directory: ours, and those that we share with Kafka Streams. The rest belong to users' own stores. */
+/** The files in the state directory: ours, and those that we share with Kafka Streams. The rest belong to users' own stores. */
 public final class LocalFiles {
     public static final String CHECKPOINT = ".checkpoint";
 
     private static final String OURS = ".millrace";
     private static final String SHARED = "rocksdb";
+    private static final Pattern TASK = Pattern.compile("\\d{1,9}_\\d{1,9}");
 
     private LocalFiles() {}
 
@@ -29,6 +36,21 @@ public final class LocalFiles {
         return applicationDirectory.resolve("millrace");
     }
 
+    /** What the guard knows of the stores without a changelog. */
+    public static Path unloggedStoresOf(Path applicationDirectory) {
+        return ofProcess(applicationDirectory).resolve("stores");
+    }
+
+    /** The tasks that have a directory, in order. */
+    public static Set<TaskId> tasksIn(Path applicationDirectory) {
+        return FileTrees.children(applicationDirectory).stream()
+                .map(directory -> String.valueOf(directory.getFileName()))
+                .filter(TASK.asMatchPredicate())
+                .map(TaskId::parse)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** The part of a task's directory that Kafka Streams does not look at. */
     public static Path ours(Path taskDirectory) {
         return taskDirectory.resolve(OURS);
     }
@@ -104,9 +126,23 @@ public final class LocalFiles {
 
     /** After a kill, the file has its old content or the new. */
     public static void replace(Path file, byte[] content) {
+        replace(file, content, StandardOpenOption.WRITE);
+    }
+
+    /** As {@link #replace(Path, byte[])}, and also after a power cut. */
+    public static void replaceDurably(Path file, byte[] content) {
+        replace(file, content, StandardOpenOption.SYNC);
+    }
+
+    private static void replace(Path file, byte[] content, OpenOption mode) {
         try {
             createPrivate(Objects.requireNonNull(file.getParent()));
-            Path draft = Files.write(file.resolveSibling(file.getFileName() + ".tmp"), content);
+            Path draft = Files.write(
+                    file.resolveSibling(file.getFileName() + ".tmp"),
+                    content,
+                    StandardOpenOption.CREATE,
+                    StandardOpenOption.TRUNCATE_EXISTING,
+                    mode);
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
             throw failure(file, e);

@@ -1,6 +1,6 @@
 package io.millrace.task;
 
-import io.millrace.metrics.Departures;
+import io.millrace.metrics.EndToEndLatency;
 import io.millrace.metrics.TaskMetrics;
 import io.millrace.node.Operator;
 import io.millrace.node.Receiver;
@@ -23,7 +23,7 @@ final class Node<K, V> implements Receiver<K, V> {
     private final InputCursor input;
     private final Failures failures;
     /** Only a node without children has them. */
-    private final @Nullable Departures departures;
+    private final @Nullable EndToEndLatency latency;
 
     private @Nullable Operator<K, V> operator;
 
@@ -32,7 +32,7 @@ final class Node<K, V> implements Receiver<K, V> {
         this.mark = InputCursor.mark(place, !planned.readsAlone());
         this.input = input;
         this.failures = failures;
-        this.departures = planned.children().isEmpty() ? meters.departures(name) : null;
+        this.latency = planned.children().isEmpty() ? meters.latency(name) : null;
     }
 
     /** Hands each record to all the nodes in turn. */
@@ -65,8 +65,8 @@ final class Node<K, V> implements Receiver<K, V> {
                     "Node " + name + " is not running. Forward from process() or a punctuator, not from init().");
         }
         received++;
-        if (departures != null) {
-            departures.add(timestampMs);
+        if (latency != null) {
+            latency.add(timestampMs);
         }
         long outerTimestampMs = input.timestamp();
         Headers outerHeaders = input.headers();

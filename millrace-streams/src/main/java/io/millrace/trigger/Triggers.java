@@ -47,10 +47,7 @@ public final class Triggers {
      */
     public static <K, V> KStream<Windowed<K>, WindowResult<V>> earlyThenFinal(
             KTable<Windowed<K>, V> aggregates, Duration interval, Named named) {
-        long intervalMs = Durations.millis(interval, "interval");
-        if (intervalMs < 1) {
-            throw new IllegalArgumentException("The interval between early results must be at least 1 millisecond.");
-        }
+        long intervalMs = Durations.positiveMillis(interval, "interval");
         return TriggerSteps.earlyThenFinal(
                 requireNonNull(aggregates, "aggregates must not be null"),
                 intervalMs,

@@ -53,7 +53,7 @@ class AssignorTest {
             int copies = group.stateful().size() * Math.min(replicas, group.hosts.size() - 1);
             Runnable check = () -> {
                 assertThat(group.all(ProcessAssignment::active))
-                        .containsExactlyInAnyOrderElementsOf(group.jobs().keySet());
+                        .containsExactlyInAnyOrderElementsOf(group.specs().keySet());
                 assertThat(group.all(ProcessAssignment::standbys).size()).isBetween(copies, copies + warmUps);
                 for (Host host : group.hosts) {
                     assertThat(Collections.disjoint(
@@ -88,7 +88,7 @@ class AssignorTest {
     /** Each process is within one task of its share by threads, and its threads within one of each other. */
     private static void assertEven(ModelGroup group, Predicate<TaskId> counted) {
         double perThread = (double)
-                        group.jobs().keySet().stream().filter(counted).count()
+                        group.specs().keySet().stream().filter(counted).count()
                 / group.hosts.stream().mapToInt(host -> host.members.size()).sum();
         for (Host host : group.hosts) {
             IntSummaryStatistics counts = host.members.stream()

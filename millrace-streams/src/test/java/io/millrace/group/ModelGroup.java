@@ -66,7 +66,7 @@ final class ModelGroup implements AssignableTasks {
     final List<Host> hosts = new ArrayList<>();
     boolean endsAreKnown = true;
 
-    private final SortedMap<TaskId, Job> jobs = new TreeMap<>();
+    private final SortedMap<TaskId, TaskSpec> specs = new TreeMap<>();
     private final Leader leader;
     private int started;
 
@@ -77,11 +77,12 @@ final class ModelGroup implements AssignableTasks {
         for (int id = 0; id < taskCounts.length; id++) {
             for (int partition = 0; partition < taskCounts[id]; partition++) {
                 Set<TopicPartition> inputs = Set.of(new TopicPartition(Integer.toString(id), partition));
-                jobs.put(
+                specs.put(
                         new TaskId(id, partition),
                         id % 2 == 0
-                                ? new Job(inputs, Set.of("store"), Set.of(new TopicPartition("log" + id, partition)))
-                                : new Job(inputs, Set.of(), Set.of()));
+                                ? new TaskSpec(
+                                        inputs, Set.of("store"), Set.of(new TopicPartition("log" + id, partition)))
+                                : new TaskSpec(inputs, Set.of(), Set.of()));
             }
         }
     }
@@ -114,12 +115,12 @@ final class ModelGroup implements AssignableTasks {
         for (Host host : hosts) {
             for (Member member : host.members) {
                 AssignmentData last = member.decision;
-                LocalTasks holdings = new LocalTasks(
+                LocalTasks localTasks = new LocalTasks(
                         last.tasks(), last.standbys(), last.share().incoming(), host.ready, host.positions);
                 claims.put(
                         member.id,
                         new GroupMember.Claim(
-                                member.partitions, new SubscriptionData(0, host.run, holdings, false, "").encode()));
+                                member.partitions, new SubscriptionData(0, host.run, localTasks, false, "").encode()));
                 member.partitions.forEach(partition -> owners.put(partition, member.id));
             }
         }
@@ -140,7 +141,7 @@ final class ModelGroup implements AssignableTasks {
     /** Rebalances until every task has its owner. */
     void handOver() {
         rebalance();
-        if (hosts.stream().mapToInt(host -> host.running().size()).sum() < jobs.size()) {
+        if (hosts.stream().mapToInt(host -> host.running().size()).sum() < specs.size()) {
             rebalance();
         }
     }
@@ -162,7 +163,7 @@ final class ModelGroup implements AssignableTasks {
                                 .anyMatch(host ->
                                         !host.running().equals(host.share().active()));
                 rounds++) {
-            assertThat(rounds).as("rebalances").isLessThan(10 + 4 * jobs.size());
+            assertThat(rounds).as("rebalances").isLessThan(10 + 4 * specs.size());
             handOver();
             check.run();
             catchUp();
@@ -178,14 +179,14 @@ final class ModelGroup implements AssignableTasks {
     }
 
     Set<TaskId> stateful() {
-        return jobs.keySet().stream()
+        return specs.keySet().stream()
                 .filter(task -> task.subtopology() % 2 == 0)
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
     @Override
-    public SortedMap<TaskId, Job> jobs() {
-        return jobs;
+    public SortedMap<TaskId, TaskSpec> specs() {
+        return specs;
     }
 
     @Override
@@ -199,8 +200,8 @@ final class ModelGroup implements AssignableTasks {
     @Override
     public Map<TopicPartition, Set<String>> racks() {
         Map<TopicPartition, Set<String>> racks = new HashMap<>();
-        for (Job job : jobs.values()) {
-            for (Set<TopicPartition> partitions : List.of(job.inputs(), job.logs())) {
+        for (TaskSpec spec : specs.values()) {
+            for (Set<TopicPartition> partitions : List.of(spec.inputs(), spec.logs())) {
                 partitions.forEach(
                         partition -> racks.put(partition, Set.of(Integer.toString(partition.partition() % 2))));
             }

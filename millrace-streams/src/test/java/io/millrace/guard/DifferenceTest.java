@@ -114,9 +114,9 @@ class DifferenceTest {
 
     @Test
     void aDescriptionIsReadBackAndOneThatIsCutOrOfAnotherVersionIsNot() {
-        List<StateLocation> holdings =
-                List.copyOf(holdings(builder -> join(builder, HOUR)).values());
-        StateDescription description = new StateDescription(holdings, 7, 8, Set.of(9), true);
+        List<StateLocation> locations =
+                List.copyOf(locations(builder -> join(builder, HOUR)).values());
+        StateDescription description = new StateDescription(locations, 7, 8, Set.of(9), true);
         byte[] bytes = description.encode();
 
         assertThat(StateDescription.decode(bytes)).contains(description);
@@ -142,12 +142,12 @@ class DifferenceTest {
     }
 
     private static List<String> reports(Consumer<StreamsBuilder> before, Consumer<StreamsBuilder> after) {
-        return Difference.between(holdings(before).values(), holdings(after)).stream()
+        return Difference.between(locations(before).values(), locations(after)).stream()
                 .map(Difference::report)
                 .toList();
     }
 
-    private static Map<String, StateLocation> holdings(Consumer<StreamsBuilder> steps) {
+    private static Map<String, StateLocation> locations(Consumer<StreamsBuilder> steps) {
         StreamsBuilder builder = new StreamsBuilder();
         steps.accept(builder);
         StreamsConfig config = new StreamsConfig(Map.of("application.id", "app", "bootstrap.servers", "unused:1"));

@@ -53,8 +53,8 @@ final class DrivenTask {
             committed = TaskProgress.NONE;
         }
         TaskStores stores = TaskStores.open(id, subtopology, environment);
-        Map<TopicPartition, LogPosition> restored = checkpoints(nowMs);
-        restored.values().removeIf(checkpoint -> checkpoint.nextOffset() == 0);
+        Map<TopicPartition, LogPosition> restored = logPositions(nowMs);
+        restored.values().removeIf(position -> position.nextOffset() == 0);
         if (!committed.inputs().isEmpty()) {
             stores.limitRestoredTime(committed);
         }
@@ -170,14 +170,14 @@ final class DrivenTask {
         running().confirm(Map.of());
     }
 
-    private Map<TopicPartition, LogPosition> checkpoints(long nowMs) {
-        Map<TopicPartition, LogPosition> checkpoints = new HashMap<>();
+    private Map<TopicPartition, LogPosition> logPositions(long nowMs) {
+        Map<TopicPartition, LogPosition> logPositions = new HashMap<>();
         for (StoreLog log : logs.values()) {
             TopicPartition partition = partitionOf(log.topic());
             long nextOffset = log.written() ? topics.endOffset(log.topic()) : committedOffset(partition);
-            checkpoints.put(partition, new LogPosition(nextOffset, Uuid.ZERO_UUID, nowMs));
+            logPositions.put(partition, new LogPosition(nextOffset, Uuid.ZERO_UUID, nowMs));
         }
-        return checkpoints;
+        return logPositions;
     }
 
     private long committedOffset(TopicPartition partition) {

@@ -106,7 +106,7 @@ class MetricsTest {
         long[] nowMs = {1_000};
         try (Metrics metrics = new Metrics(new MockTime(nowMs))) {
             TaskMetrics task = new TaskMetrics(new MetricsRegistry(metrics, new MockTime(nowMs)), new TaskId(0, 0));
-            Departures sink = task.departures("sink");
+            EndToEndLatency sink = task.latency("sink");
             task.show();
             sink.add(900);
             sink.add(700);

@@ -117,7 +117,7 @@ final class QueryRoutes {
 
     private Response stores() {
         return Response.json(
-                new Listing(router.copies.stores().stream().map(this::listed).toList()));
+                new Listing(router.replicas.stores().stream().map(this::listed).toList()));
     }
 
     private Listed listed(String store) {
@@ -125,8 +125,8 @@ final class QueryRoutes {
         return new Listed(
                 store,
                 texts.map(own -> label(own.face.kind())).orElse("custom"),
-                router.copies.isGlobal(store),
-                router.copies.partitions(store),
+                router.replicas.isGlobal(store),
+                router.replicas.partitions(store),
                 texts.flatMap(own -> own.keyType).map(JavaType::toCanonical).orElse(null),
                 texts.flatMap(own -> own.valueType).map(JavaType::toCanonical).orElse(null),
                 texts.stream()
@@ -245,6 +245,6 @@ final class QueryRoutes {
         }
         router.readable(asked.question().store(), asked.question().form());
         return Response.json(
-                asked.run(router.copies, router.peers.self().address().toString()));
+                asked.run(router.replicas, router.peers.self().address().toString()));
     }
 }

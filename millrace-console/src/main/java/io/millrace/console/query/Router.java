@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 
 /** The routed queries of one instance. Applications reach it through {@code Console.store}. */
 public final class Router {
-    final Replicas copies;
+    final Replicas replicas;
     final Peers peers;
 
     private final InstanceView instance;
@@ -22,7 +22,7 @@ public final class Router {
 
     public Router(InstanceView instance, Peers peers) {
         this.instance = instance;
-        this.copies = instance.copies();
+        this.replicas = instance.replicas();
         this.peers = peers;
     }
 
@@ -37,12 +37,12 @@ public final class Router {
 
     /** Empty for a store of the application's own type. */
     Optional<Texts<?, ?>> find(String store) {
-        if (!copies.stores().contains(store)) {
+        if (!replicas.stores().contains(store)) {
             throw new QueryException(
                     Reason.UNKNOWN_STORE,
-                    "The topology has no such store. Its stores are %s.".formatted(copies.stores()));
+                    "The topology has no such store. Its stores are %s.".formatted(replicas.stores()));
         }
-        return stores.computeIfAbsent(store, name -> copies.face(name).map(face -> new Texts<>(name, face)));
+        return stores.computeIfAbsent(store, name -> replicas.face(name).map(face -> new Texts<>(name, face)));
     }
 
     Texts<?, ?> readable(String store) {
@@ -70,6 +70,6 @@ public final class Router {
 
     Search.Result ask(Question question, Options options) {
         readable(question.store(), question.form());
-        return new Search(instance, copies, peers, question, options).run();
+        return new Search(instance, replicas, peers, question, options).run();
     }
 }

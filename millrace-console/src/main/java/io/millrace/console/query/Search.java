@@ -41,7 +41,7 @@ final class Search {
     private static final long MAX_PAUSE_MS = 100;
 
     private final InstanceView instance;
-    private final Replicas copies;
+    private final Replicas replicas;
     private final Peers peers;
     private final Question question;
     private final Options options;
@@ -63,9 +63,9 @@ final class Search {
             List<Answer.Source> sources,
             @Nullable Count count) {}
 
-    Search(InstanceView instance, Replicas copies, Peers peers, Question question, Options options) {
+    Search(InstanceView instance, Replicas replicas, Peers peers, Question question, Options options) {
         this.instance = instance;
-        this.copies = copies;
+        this.replicas = replicas;
         this.peers = peers;
         this.question = question;
         this.options = options;
@@ -91,7 +91,7 @@ final class Search {
             }
             gather(List.of(chosen.intValue()));
         } else {
-            int likeliest = key != null && copies.isByRecordKey(question.store()) ? KeyPartitions.of(key, count) : -1;
+            int likeliest = key != null && replicas.isByRecordKey(question.store()) ? KeyPartitions.of(key, count) : -1;
             if (likeliest >= 0) {
                 gather(List.of(likeliest));
             }
@@ -119,7 +119,7 @@ final class Search {
 
     private int partitionCount() {
         for (int attempt = 0; ; attempt++) {
-            int count = copies.partitions(question.store());
+            int count = replicas.partitions(question.store());
             if (count > 0) {
                 return count;
             }
@@ -141,9 +141,9 @@ final class Search {
     }
 
     private String whyMissing(int partition) {
-        boolean owned = copies.isGlobal(question.store())
+        boolean owned = replicas.isGlobal(question.store())
                 || instance.consoles().values().stream()
-                        .anyMatch(console -> console.active().contains(copies.task(question.store(), partition)));
+                        .anyMatch(console -> console.active().contains(replicas.task(question.store(), partition)));
         return owned
                 ? missing.getOrDefault(partition, "")
                 : "No instance with a console owns it. Set millrace.console.port on all instances.";
@@ -165,7 +165,7 @@ final class Search {
                 member,
                 peers.get(Member.of(member), requestFor(partitions, callMs).url(), Duration.ofMillis(callMs))));
         if (own != null) {
-            take(requestFor(own, callMs).run(copies, peers.self().address().toString()), explains);
+            take(requestFor(own, callMs).run(replicas, peers.self().address().toString()), explains);
         }
         calls.forEach((member, call) -> {
             try {
@@ -197,10 +197,10 @@ final class Search {
     /** Every second try goes to another than the owner, since an instance that is leaving hears of no new assignment. */
     private String choose(Map<String, Endpoints.Hosted> consoles, int partition, int attempt) {
         String self = peers.self().announcement();
-        if (copies.isGlobal(question.store())) {
+        if (replicas.isGlobal(question.store())) {
             return self;
         }
-        TaskId task = copies.task(question.store(), partition);
+        TaskId task = replicas.task(question.store(), partition);
         String owner = self;
         List<String> standbys = new ArrayList<>();
         List<String> others = new ArrayList<>();

@@ -52,7 +52,7 @@ final class ApacheBarrier {
 
     private static Need needOf(Subtopology part, boolean exactlyOnce) {
         List<PlannedStore> persistent =
-                part.stores().stream().filter(Resources::isPersistent).toList();
+                part.stores().stream().filter(PlannedStore::isPersistent).toList();
         List<PlannedStore> irreplaceable =
                 persistent.stream().filter(store -> !hasChangelog(store)).toList();
         // It starts a store empty that it cannot find. Under exactly-once, it may delete the task's other stores too.

@@ -163,8 +163,7 @@ public final class Housekeeper {
         return false;
     }
 
-    // The consumer of a static member only falls silent, which would leave its tasks waiting for the session's time-out
-    // too.
+    // A static member's consumer only falls silent, which would leave its tasks waiting for the session's time-out.
     private void evictStalled() {
         for (int thread : group.takeStalledSince(clock.getAsLong() - groupSettings.maxPollIntervalMs())) {
             attempt("remove a stalled thread from the group", () -> Futures.await(clients.evict(List.of(thread))));

@@ -15,13 +15,13 @@ public final class Lifecycle {
     private static final Logger LOG = LoggerFactory.getLogger(Lifecycle.class);
 
     private final String clientId;
-    private final Queue<Change> untold = new ArrayDeque<>();
+    private final Queue<StateChange> untold = new ArrayDeque<>();
     private final CountDownLatch ended = new CountDownLatch(1);
     private volatile State state = State.CREATED;
     private volatile KafkaStreams.@Nullable StateListener listener;
     private volatile @Nullable Thread teller;
 
-    private record Change(State from, State to) {}
+    private record StateChange(State from, State to) {}
 
     public Lifecycle(String clientId) {
         this.clientId = clientId;
@@ -41,14 +41,14 @@ public final class Lifecycle {
             return false;
         }
         LOG.info("{} goes from {} to {}.", clientId, state, next);
-        untold.add(new Change(state, next));
+        untold.add(new StateChange(state, next));
         state = next;
         return true;
     }
 
     /** Tells the listener what it has not heard, unless another call is already at it. */
     public void tell() {
-        for (Change change = next(true); change != null; change = next(false)) {
+        for (StateChange change = next(true); change != null; change = next(false)) {
             KafkaStreams.StateListener current = listener;
             try {
                 if (current != null) {
@@ -63,11 +63,11 @@ public final class Lifecycle {
         }
     }
 
-    private synchronized @Nullable Change next(boolean first) {
+    private synchronized @Nullable StateChange next(boolean first) {
         if (first && teller != null) {
             return null;
         }
-        Change change = untold.poll();
+        StateChange change = untold.poll();
         teller = change == null ? null : Thread.currentThread();
         return change;
     }

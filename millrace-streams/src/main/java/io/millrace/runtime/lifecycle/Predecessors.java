@@ -32,7 +32,7 @@ final class Predecessors {
                 FileTrees.delete(LocalFiles.refusalOf(task));
                 FileTrees.delete(LocalFiles.positionOf(task));
             }
-            FileTrees.delete(LocalFiles.ofProcess(directory).resolve("stores"));
+            FileTrees.delete(LocalFiles.unloggedStoresOf(directory));
             FileTrees.delete(markIn(directory));
         }
     }

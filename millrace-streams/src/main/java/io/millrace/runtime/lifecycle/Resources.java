@@ -8,7 +8,6 @@ import io.millrace.plan.Plan;
 import io.millrace.plan.PlannedStore;
 import io.millrace.runtime.Services;
 import io.millrace.runtime.thread.InstanceThreads;
-import io.millrace.state.ShapedStoreBuilder;
 import io.millrace.state.StateBackend;
 import io.millrace.state.custom.CrashPolicy;
 import io.millrace.state.memory.StateSettings;
@@ -61,7 +60,7 @@ public final class Resources implements AutoCloseable {
         }
         this.config = config;
         this.keepsFiles = Stream.concat(plan.whole().stores().stream(), plan.global().stores().stream())
-                .anyMatch(Resources::isPersistent);
+                .anyMatch(PlannedStore::isPersistent);
         boolean hasStores =
                 !plan.whole().stores().isEmpty() || !plan.global().stores().isEmpty();
         this.directory = hasStores && !keepsFiles
@@ -127,12 +126,6 @@ public final class Resources implements AutoCloseable {
         } catch (InterruptedException e) {
             throw new InterruptException(e);
         }
-    }
-
-    public static boolean isPersistent(PlannedStore store) {
-        return store.builder() instanceof ShapedStoreBuilder<?> ours
-                ? ours.shape().persistent()
-                : store.builder().build().persistent();
     }
 
     private static Metrics metrics(StreamsConfig config, String clientId, Time time) {

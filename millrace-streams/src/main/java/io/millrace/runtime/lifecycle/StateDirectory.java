@@ -9,7 +9,6 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -17,12 +16,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.LockException;
@@ -36,7 +32,6 @@ import org.slf4j.LoggerFactory;
 public final class StateDirectory implements AutoCloseable {
     private static final String VERSION = "1";
     static final String GLOBAL = "global";
-    private static final Pattern TASK = Pattern.compile("\\d{1,9}_\\d{1,9}");
     /** Closing any channel of a file drops the process's lock on it, so a second one must not even be opened. */
     private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
 
@@ -198,24 +193,19 @@ public final class StateDirectory implements AutoCloseable {
     }
 
     private synchronized void writeProcessFile() {
-        Path next = processFile().resolveSibling("process.next");
+        String fields = "version=%s\nid=%s\nthreads=%s\n".formatted(VERSION, processId, highestThread);
         try {
+            // With the usual permissions, since the owner's group may have to write here.
             Files.createDirectories(LocalFiles.ofProcess(path));
-            Files.writeString(
-                    next,
-                    "version=%s\nid=%s\nthreads=%s\n".formatted(VERSION, processId, highestThread),
-                    StandardOpenOption.CREATE,
-                    StandardOpenOption.TRUNCATE_EXISTING,
-                    StandardOpenOption.SYNC);
-            Files.move(next, processFile(), StandardCopyOption.ATOMIC_MOVE);
-        } catch (IOException e) {
+            LocalFiles.replaceDurably(processFile(), fields.getBytes(StandardCharsets.ISO_8859_1));
+        } catch (IOException | ProcessorStateException e) {
             if (!dispensable) {
                 throw unusable(e);
             }
             LoggerFactory.getLogger(StateDirectory.class)
                     .warn(
                             "Cannot write {}, so a restart may wait for session.timeout.ms. Cause: {}",
-                            next,
+                            processFile(),
                             e.toString());
         }
     }
@@ -322,17 +312,10 @@ public final class StateDirectory implements AutoCloseable {
 
     /** With that of the global stores. */
     static List<Path> taskDirectoriesIn(Path directory) {
-        return Stream.concat(tasksIn(directory).stream().map(TaskId::toString), Stream.of(GLOBAL))
+        return Stream.concat(LocalFiles.tasksIn(directory).stream().map(TaskId::toString), Stream.of(GLOBAL))
                 .map(directory::resolve)
                 .filter(Files::isDirectory)
                 .toList();
-    }
-
-    public static Set<TaskId> tasksIn(Path directory) {
-        return Stream.of(Objects.requireNonNullElse(directory.toFile().list(), new String[0]))
-                .filter(TASK.asMatchPredicate())
-                .map(TaskId::parse)
-                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     private LockException inUse() {
@@ -341,7 +324,7 @@ public final class StateDirectory implements AutoCloseable {
                         .formatted(path));
     }
 
-    private ProcessorStateException unusable(IOException cause) {
+    private ProcessorStateException unusable(Exception cause) {
         return new ProcessorStateException(
                 "Cannot write the state directory %s. Set state.dir to a directory that this user may write."
                         .formatted(path),

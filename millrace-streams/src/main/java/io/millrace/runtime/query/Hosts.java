@@ -54,10 +54,10 @@ public final class Hosts {
         }
     }
 
-    public Hosts(Plan plan, @Nullable AssignmentData decision, Endpoints endpoints, String ownEndpoint) {
+    public Hosts(Plan plan, @Nullable AssignmentData assignment, Endpoints endpoints, String ownEndpoint) {
         this.plan = plan;
         this.endpoints = endpoints.byAddress();
-        this.partitionCounts = decision == null ? Map.of() : decision.partitionCounts();
+        this.partitionCounts = assignment == null ? Map.of() : assignment.partitionCounts();
         this.ownEndpoint = ownEndpoint;
     }
 

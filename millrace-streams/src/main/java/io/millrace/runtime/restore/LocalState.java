@@ -1,7 +1,7 @@
 package io.millrace.runtime.restore;
 
 import io.millrace.plan.Subtopology;
-import io.millrace.runtime.lifecycle.StateDirectory;
+import io.millrace.state.LocalFiles;
 import io.millrace.state.query.StoreSource;
 import io.millrace.support.FileTrees;
 import io.millrace.task.TaskEnvironment;
@@ -152,7 +152,7 @@ public final class LocalState {
      * @param own the tasks of the thread that asks. Those that another thread has are left for it to report.
      */
     public Map<TaskId, Long> positions(Set<TaskId> own) {
-        Set<TaskId> tasks = StateDirectory.tasksIn(environment.stateDirectory());
+        Set<TaskId> tasks = LocalFiles.tasksIn(environment.stateDirectory());
         tasks.addAll(open.keySet());
         Map<TaskId, Long> positions = new TreeMap<>();
         for (TaskId task : tasks) {
@@ -172,7 +172,7 @@ public final class LocalState {
 
     /** Deletes the files of tasks that have not been open since a given time, and are not about to be. */
     public void deleteClosedSince(long timeMs, Set<TaskId> wanted) {
-        for (TaskId task : StateDirectory.tasksIn(environment.stateDirectory())) {
+        for (TaskId task : LocalFiles.tasksIn(environment.stateDirectory())) {
             if (!wanted.contains(task) && claimed.add(task)) {
                 try {
                     if (!open.containsKey(task) && closedAtMs.getOrDefault(task, startedMs) <= timeMs) {

@@ -29,15 +29,15 @@ public final class ClusterTasks implements AssignableTasks {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterTasks.class);
 
     private final ClusterAdmin admin;
-    private final SortedMap<TaskId, Job> jobs = new TreeMap<>();
+    private final SortedMap<TaskId, TaskSpec> specs = new TreeMap<>();
 
     public ClusterTasks(Plan plan, TopicLayout layout, ClusterAdmin admin) {
         this.admin = admin;
         layout.tasks().forEach((task, inputs) -> {
             Subtopology subtopology = plan.subtopology(task.subtopology());
-            jobs.put(
+            specs.put(
                     task,
-                    new Job(
+                    new TaskSpec(
                             inputs,
                             subtopology.stores().stream()
                                     .map(PlannedStore::name)
@@ -47,8 +47,8 @@ public final class ClusterTasks implements AssignableTasks {
     }
 
     @Override
-    public SortedMap<TaskId, Job> jobs() {
-        return jobs;
+    public SortedMap<TaskId, TaskSpec> specs() {
+        return specs;
     }
 
     /** A source topic that serves as a log counts as far as it has been processed. */
@@ -56,9 +56,9 @@ public final class ClusterTasks implements AssignableTasks {
     public Optional<Map<TaskId, Long>> ends() {
         Set<TopicPartition> changelogs = new HashSet<>();
         Set<TopicPartition> sources = new HashSet<>();
-        jobs.values()
-                .forEach(job ->
-                        job.logs().forEach(log -> (job.inputs().contains(log) ? sources : changelogs).add(log)));
+        specs.values()
+                .forEach(spec ->
+                        spec.logs().forEach(log -> (spec.inputs().contains(log) ? sources : changelogs).add(log)));
         Map<TopicPartition, Long> ends = new HashMap<>();
         try {
             ends.putAll(Futures.await(admin.endOffsets(changelogs, IsolationLevel.READ_UNCOMMITTED)));
@@ -76,17 +76,19 @@ public final class ClusterTasks implements AssignableTasks {
             return Optional.empty();
         }
         Map<TaskId, Long> byTask = new HashMap<>();
-        jobs.forEach((task, job) -> byTask.put(
+        specs.forEach((task, spec) -> byTask.put(
                 task,
-                job.logs().stream().mapToLong(log -> ends.getOrDefault(log, 0L)).sum()));
+                spec.logs().stream()
+                        .mapToLong(log -> ends.getOrDefault(log, 0L))
+                        .sum()));
         return Optional.of(byTask);
     }
 
     @Override
     public Map<TopicPartition, Set<String>> racks() {
         try {
-            return Futures.await(admin.racks(jobs.values().stream()
-                    .flatMap(job -> Stream.concat(job.inputs().stream(), job.logs().stream()))
+            return Futures.await(admin.racks(specs.values().stream()
+                    .flatMap(spec -> Stream.concat(spec.inputs().stream(), spec.logs().stream()))
                     .map(TopicPartition::topic)
                     .collect(Collectors.toSet())));
         } catch (ApiException e) {

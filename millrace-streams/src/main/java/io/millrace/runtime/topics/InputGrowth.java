@@ -7,7 +7,6 @@ import io.millrace.plan.Plan;
 import io.millrace.plan.Subtopology;
 import io.millrace.plan.TopicLayout;
 import io.millrace.runtime.commit.CheckpointStore;
-import io.millrace.runtime.lifecycle.Resources;
 import io.millrace.runtime.query.Hosts;
 import io.millrace.state.StoreLog;
 import java.util.List;
@@ -104,7 +103,7 @@ public final class InputGrowth {
     private static boolean needsTaskCount(Subtopology subtopology) {
         return subtopology.stores().stream()
                 .anyMatch(store -> store.log() == null
-                        ? Resources.isPersistent(store)
+                        ? store.isPersistent()
                         : !store.log().written());
     }
 

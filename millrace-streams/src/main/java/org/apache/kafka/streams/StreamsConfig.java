@@ -142,7 +142,7 @@ public class StreamsConfig extends AbstractConfig implements RemovedFromStreamsC
     /** The prefix of the ids of this instance's threads and clients. If empty, it is made from the application id. */
     public static final String CLIENT_ID_CONFIG = "client.id";
 
-    /** The time between commits. The default is 100 under exactly-once. */
+    /** The time between commits. Unless you set it, it adapts to the load. */
     public static final String COMMIT_INTERVAL_MS_CONFIG = "commit.interval.ms";
 
     /** How long an unused connection stays open. */
@@ -238,7 +238,7 @@ public class StreamsConfig extends AbstractConfig implements RemovedFromStreamsC
     /** Whether metrics are sent to brokers that subscribe to them. */
     public static final String ENABLE_METRICS_PUSH_CONFIG = "enable.metrics.push";
 
-    /** Whether stores keep uncommitted writes apart from committed ones. */
+    /** Has no effect: stores always keep uncommitted writes apart from committed ones. */
     public static final String TRANSACTIONAL_STATE_STORES_CONFIG = "enable.transactional.statestores";
 
     /** Whether to refuse a topology in which a store or an internal topic has a generated name. */
@@ -290,14 +290,15 @@ public class StreamsConfig extends AbstractConfig implements RemovedFromStreamsC
     /** How long a thread with nothing to do waits for input. */
     public static final String POLL_MS_CONFIG = "poll.ms";
 
-    /** The longest time between rebalances while copies of state are catching up. */
+    /** Passed on to a TaskAssignor. The built-in assignment does not probe. */
     public static final String PROBING_REBALANCE_INTERVAL_MS_CONFIG = "probing.rebalance.interval.ms";
 
     /** The ProcessingExceptionHandler that decides about a record on which a processor throws. */
     public static final String PROCESSING_EXCEPTION_HANDLER_CLASS_CONFIG = "processing.exception.handler";
 
     /**
-     * Whether a failure may make a record take effect twice ({@code at_least_once}) or not ({@code exactly_once_v2}).
+     * Unset, a failure can repeat outputs but leaves state exact. With at_least_once, state can count a record
+     * twice too. With exactly_once_v2 nothing repeats.
      */
     public static final String PROCESSING_GUARANTEE_CONFIG = "processing.guarantee";
 
@@ -361,7 +362,7 @@ public class StreamsConfig extends AbstractConfig implements RemovedFromStreamsC
      */
     public static final String STATESTORE_CACHE_MAX_BYTES_CONFIG = "statestore.cache.max.bytes";
 
-    /** How many bytes of uncommitted writes to transactional stores bring on an early commit; -1 sets no limit. */
+    /** If set, how many bytes of uncommitted writes bring on an early commit; -1 sets no limit. */
     public static final String STATESTORE_UNCOMMITTED_MAX_BYTES_CONFIG = "statestore.uncommitted.max.bytes";
 
     /** The name of a TaskAssignor class to use in place of the built-in assignment. */
@@ -370,7 +371,7 @@ public class StreamsConfig extends AbstractConfig implements RemovedFromStreamsC
     /** How long a task may keep running into time-outs before it fails. */
     public static final String TASK_TIMEOUT_MS_CONFIG = "task.timeout.ms";
 
-    /** The Kafka Streams release that a rolling upgrade starts from. */
+    /** The Kafka Streams release whose format to write to the repartition topics of table aggregations. */
     public static final String UPGRADE_FROM_CONFIG = "upgrade.from";
 
     /** Which rewrites of a DSL topology to apply: all, none, or a comma-separated list. */
@@ -405,7 +406,7 @@ public class StreamsConfig extends AbstractConfig implements RemovedFromStreamsC
     public static final String PROCESSING_EXCEPTION_HANDLER_GLOBAL_ENABLED_CONFIG =
             "processing.exception.handler.global.enabled";
 
-    /** Whether a member of a streams-protocol group describes its topology to the broker. */
+    /** Has no effect: only members of a streams-protocol group describe their topology to the broker. */
     public static final String TOPOLOGY_DESCRIPTION_PUSH_ENABLED_CONFIG = "topology.description.push.enabled";
 
     // The values of upgrade.from.

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.state.LocalFiles;
 import io.millrace.support.FileTrees;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -89,7 +90,7 @@ class StateDirectoryTest {
             assertThat(disk.resolve("app/0_0/rows")).hasContent(oursAreNewer ? "millrace/0_0" : "0_0");
             assertThat(older).hasContent(oursAreNewer ? "0_0" : "millrace/0_0");
             directory.clear(true);
-            assertThat(StateDirectory.tasksIn(directory.path())).isEmpty();
+            assertThat(LocalFiles.tasksIn(directory.path())).isEmpty();
             assertThat(older).doesNotExist();
         }
     }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import org.apache.kafka.common.serialization.Serde;
 
 /**
- * The name and serdes of the repartition topic that a grouping may need. A serde left null is inherited from
- * upstream, or else comes from the application's settings. Immutable.
+ * The name and serdes of the repartition topic that a grouping may need. A serde left null comes from the application's
+ * settings: only a grouping without options inherits the stream's. Immutable.
  */
 public class Grouped<K, V> implements NamedOperation<Grouped<K, V>> {
     protected final Serde<K> keySerde;

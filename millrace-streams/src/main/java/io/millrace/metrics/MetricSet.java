@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Metrics that appear and disappear together. They outlive their registration, because stores that pass to another
  * thread are shown again under its name. Used by one thread at a time.
  */
-final class Board {
+final class MetricSet {
     /** A group and the tags that tell its members apart. */
     record Place(String group, Map<String, String> tags) {
         Place with(String otherGroup, String tag, String value) {
@@ -36,7 +36,7 @@ final class Board {
     /** Null while it is hidden. */
     private @Nullable Map<String, String> ownerTags;
 
-    Board(MetricsRegistry registry) {
+    MetricSet(MetricsRegistry registry) {
         this.registry = registry;
     }
 

@@ -11,7 +11,7 @@ import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.jspecify.annotations.Nullable;
 
 /** The way through an internal topic: its name, and those of the sink and the source. A null serde stands for the default. */
-record Trip(String topic, String sink, String source) {
+record TopicHop(String topic, String sink, String source) {
     /** Adds it as a step of its own, whose topic asks for no particular number of partitions. */
     <K, V> DslNode addBelow(
             Dsl dsl,

@@ -4,7 +4,7 @@ package io.millrace.metrics;
  * The ages of the records that end at one node. They include the time spent on them, so they are taken when the batch
  * ends, at the cost of one reading of the clock for all.
  */
-public final class Departures {
+public final class EndToEndLatency {
     private final Tally ages;
     private long count;
 
@@ -14,7 +14,7 @@ public final class Departures {
     private long oldestMs = Long.MAX_VALUE;
     private long newestMs = Long.MIN_VALUE;
 
-    Departures(Tally ages) {
+    EndToEndLatency(Tally ages) {
         this.ages = ages;
     }
 
