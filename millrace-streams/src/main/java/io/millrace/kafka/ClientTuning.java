@@ -21,6 +21,11 @@ final class ClientTuning {
     private static final Logger LOG = LoggerFactory.getLogger(ClientTuning.class);
     private static final int SIZED_BY_THE_SYSTEM = -1;
     private static final int LARGE_BATCH_BYTES = 256 << 10;
+
+    /** The size is that after compression, which the producer can only guess, so a batch may turn out many times larger. */
+    private static final int COMPRESSED_BATCH_BYTES = 64 << 10;
+
+    private static final int USUAL_TOPIC_LIMIT_BYTES = 1_000_000;
     private static final int USUAL_POLL_RECORDS = 1_000;
 
     /** Shorter polls cost throughput, and one that is bounded in bytes needs no other protection. */
@@ -126,6 +131,11 @@ final class ClientTuning {
     Map<String, Object> transactionalProducer(Map<String, Object> given, WriteProfile profile) {
         Map<String, Object> settings =
                 producer(ConfigRules.isExactlyOnce(config) ? given : asSecondProducer(given), profile);
+        if (compresses(given, profile)) {
+            settings.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
+            settings.computeIfPresent(
+                    ProducerConfig.BATCH_SIZE_CONFIG, (name, bytes) -> Math.min((int) bytes, COMPRESSED_BATCH_BYTES));
+        }
         // A commit waits for its sends, so they must end even if the brokers never come back.
         if (!isSet(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, StreamsConfig.PRODUCER_PREFIX)) {
             settings.remove(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG);
@@ -139,6 +149,20 @@ final class ClientTuning {
             settings.remove(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION);
         }
         return settings;
+    }
+
+    /**
+     * Whether the commit producer compresses without having been told to. It must write only internal topics, whose
+     * limits leave room for a batch that a broker unpacks, and whose readers bound their polls after decompression.
+     */
+    boolean compresses(Map<String, Object> given, WriteProfile profile) {
+        return !ConfigRules.isExactlyOnce(config)
+                && !given.containsKey(ProducerConfig.COMPRESSION_TYPE_CONFIG)
+                && !given.containsKey(ProducerConfig.BATCH_SIZE_CONFIG)
+                && profile.maxBatchBytes() >= USUAL_TOPIC_LIMIT_BYTES
+                && limitsPolls(config.getMainConsumerConfigs("", "", 0))
+                && limitsPolls(config.getRestoreConsumerConfigs(""))
+                && ProducerConfig.class.getResource("/net/jpountz/lz4/LZ4Factory.class") != null;
     }
 
     /** The application's heap was sized for one producer's buffer, and its max.block.ms for sends and not for commits. */

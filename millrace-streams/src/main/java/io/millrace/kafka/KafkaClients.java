@@ -188,9 +188,11 @@ public final class KafkaClients implements Clients {
     public TransactionalWriter transactionalWriter(String thread, int threadNumber, WriteProfile profile) {
         // Under exactly-once it is the thread's only producer, and quotas and dashboards know it by that name.
         String id = thread + (ConfigRules.isExactlyOnce(config) ? ClientNames.PRODUCER : ClientNames.COMMIT_PRODUCER);
-        Map<String, Object> settings = tuning.transactionalProducer(config.getProducerConfigs(id), profile);
+        Map<String, Object> given = config.getProducerConfigs(id);
+        Map<String, Object> settings = tuning.transactionalProducer(given, profile);
         settings.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, transactionalId(threadNumber));
-        return new KafkaTransactionalWriter(settings, connector(id), profile, cluster);
+        return new KafkaTransactionalWriter(
+                settings, connector(id), profile, cluster, tuning.compresses(given, profile));
     }
 
     private Function<Map<String, Object>, KafkaWriter.Connection> connector(String id) {

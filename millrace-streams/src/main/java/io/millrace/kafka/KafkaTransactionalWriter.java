@@ -20,13 +20,16 @@ final class KafkaTransactionalWriter extends KafkaWriter implements Transactiona
 
     private boolean initialized;
     private boolean inTransaction;
+    private boolean compressesUnasked;
 
     KafkaTransactionalWriter(
             Map<String, Object> settings,
             Function<Map<String, Object>, Connection> connect,
             WriteProfile profile,
-            ClusterAdmin cluster) {
+            ClusterAdmin cluster,
+            boolean compressesUnasked) {
         super(settings, connect, profile, cluster);
+        this.compressesUnasked = compressesUnasked;
     }
 
     @Override
@@ -89,6 +92,17 @@ final class KafkaTransactionalWriter extends KafkaWriter implements Transactiona
             }
         }
         forgetDeliveries();
+    }
+
+    @Override
+    public boolean stopsCompressingAfter(RuntimeException failure) {
+        if (!compressesUnasked || !ProducerFailures.concernsFormat(failure)) {
+            return false;
+        }
+        LOG.info("The cluster has refused a compressed batch, so internal topics are written without compression.");
+        compressesUnasked = false;
+        configure(ProducerConfig.COMPRESSION_TYPE_CONFIG, "none");
+        return true;
     }
 
     @Override

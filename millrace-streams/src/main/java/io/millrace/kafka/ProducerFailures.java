@@ -24,6 +24,7 @@ import org.apache.kafka.common.errors.TransactionAbortedException;
 import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 import org.apache.kafka.common.errors.UnknownServerException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedCompressionTypeException;
 import org.apache.kafka.common.errors.UnsupportedForMessageFormatException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.streams.errors.StreamsException;
@@ -61,7 +62,13 @@ final class ProducerFailures {
             return false;
         }
         // The transaction is sent again, so a broker's passing trouble costs no record.
-        return !transactional || !(isPassing(cause) || isOfTransaction(cause));
+        return !transactional || !(isPassing(cause) || isOfTransaction(cause) || concernsFormat(cause));
+    }
+
+    /** Whether the brokers take no such batch, whatever its records. */
+    static boolean concernsFormat(Exception cause) {
+        return isAny(
+                cause, List.of(UnsupportedForMessageFormatException.class, UnsupportedCompressionTypeException.class));
     }
 
     static RuntimeException ofSend(String topic, Exception cause, boolean transactional) {

@@ -18,4 +18,9 @@ public interface TransactionalWriter extends Writer {
 
     /** If this throws, the transaction may or may not be committed. */
     void commit();
+
+    /** Gives up a compression that the user has not asked for, if that may be why a transaction has failed. */
+    default boolean stopsCompressingAfter(RuntimeException failure) {
+        return false;
+    }
 }

@@ -30,6 +30,11 @@ public final class CommitSchedule {
     /** A task with state and a backlog merges more of its writes the longer it waits. */
     private static final long STATEFUL_BACKLOG_RELAY_MS = 2_000;
 
+    /** For each record a millisecond that reaches its stores, a thread that has caught up waits this long between commits. */
+    private static final long MERGE_MS = 700;
+
+    private static final long MAX_MERGE_MS = 10_000;
+
     private final RuntimeSettings settings;
     private long allAtMs;
     private long awaitedAtMs;
@@ -72,12 +77,19 @@ public final class CommitSchedule {
         return remainingMs(allAtMs, settings.caughtUpCommitMs(), nowMs);
     }
 
-    public boolean areAllDue(long nowMs, BooleanSupplier caughtUp) {
+    /** Takes the count of records that tasks with stores have processed since they were sealed. */
+    public boolean areAllDue(long nowMs, long statefulRecords, BooleanSupplier caughtUp) {
         // Tasks that wait for one another, or are paused, have a backlog but are not working it off.
         return untilBeatMs(nowMs) <= 0
                 && (remainingMs(allAtMs, settings.backlogCommitMs(), nowMs) <= 0
                         || nowMs - processedAtMs >= settings.caughtUpCommitMs()
-                        || caughtUp.getAsBoolean());
+                        || (hasMergedEnough(nowMs, statefulRecords) && caughtUp.getAsBoolean()));
+    }
+
+    /** A commit writes each changed row to its changelog and to the output, so the busier the stores, the more waiting saves. */
+    private boolean hasMergedEnough(long nowMs, long statefulRecords) {
+        long sinceMs = nowMs - allAtMs;
+        return settings.exactlyOnce() || sinceMs >= MAX_MERGE_MS || sinceMs * sinceMs >= MERGE_MS * statefulRecords;
     }
 
     /**

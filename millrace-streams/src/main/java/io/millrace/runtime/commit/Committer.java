@@ -200,6 +200,9 @@ final class Committer implements AutoCloseable {
         } catch (RuntimeException e) {
             boolean mayFit = limits.failed(commit.bytes(), clock.getAsLong() - startMs);
             writer.abort();
+            if (writer.stopsCompressingAfter(e)) {
+                throw retry("A compressed batch was refused.", e);
+            }
             throw mayFit || !(e instanceof RecoverableException)
                     ? judge(commit, e)
                     : aborted("A transaction took longer than its time-out.", e);

@@ -73,7 +73,8 @@ final class CommitTrigger {
             return List.of();
         }
         if (busy.stream().anyMatch(task -> task.task.isCommitRequested())
-                || schedule.areAllDue(nowMs, () -> running.stream().allMatch(RunningTask::hasCaughtUp))) {
+                || schedule.areAllDue(
+                        nowMs, statefulRecords(), () -> running.stream().allMatch(RunningTask::hasCaughtUp))) {
             schedule.restart(nowMs);
             return busy;
         }
@@ -89,6 +90,14 @@ final class CommitTrigger {
         long untilBeatMs = schedule.untilBeatMs(nowMs);
         dueAtMs = Durations.sum(nowMs, Math.min(untilRelayMs, untilBeatMs > 0 ? untilBeatMs : Long.MAX_VALUE));
         return List.of();
+    }
+
+    private long statefulRecords() {
+        long records = 0;
+        for (RunningTask task : running) {
+            records += task.stores.stores.stores().isEmpty() ? 0 : task.unsealedRecords;
+        }
+        return records;
     }
 
     private long untilRelayMs(List<RunningTask> relaying, long nowMs) {

@@ -45,6 +45,7 @@ public final class RunningTask {
     final @Nullable Pace pace;
 
     long sealedAtMs;
+    long unsealedRecords;
 
     private final List<TopicPartition> inputs;
     private final GroupReader reader;
@@ -150,6 +151,7 @@ public final class RunningTask {
             return 0;
         }
         int processed = task.process(nowMs, batch);
+        unsealedRecords += processed;
         if (pace != null && processed > 0) {
             pace.processed(processed, task.eventTimeMs(), nowMs);
         }
@@ -229,6 +231,7 @@ public final class RunningTask {
             stores.stores.state().logEveryDeletion(false);
         }
         sealedAtMs = nowMs;
+        unsealedRecords = 0;
         caughtUp = false;
         positions.forEach((input, position) -> reader.lag(input).ifPresent(lag -> ends.put(input, position + lag)));
     }

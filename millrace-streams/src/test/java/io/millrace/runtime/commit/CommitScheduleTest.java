@@ -15,9 +15,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CommitScheduleTest {
     /** When a thread that processes without a break first commits. */
     private static long firstCommitMs(Map<String, Object> given, boolean caughtUp) {
+        return firstCommitMs(given, caughtUp, 0);
+    }
+
+    private static long firstCommitMs(Map<String, Object> given, boolean caughtUp, long recordsPerSecond) {
         CommitSchedule schedule = scheduleOf(given);
         long nowMs = 0;
-        while (!schedule.areAllDue(nowMs, () -> caughtUp)) {
+        while (!schedule.areAllDue(nowMs, nowMs * recordsPerSecond / 1_000, () -> caughtUp)) {
             schedule.processed(++nowMs);
         }
         return nowMs;
@@ -27,6 +31,24 @@ class CommitScheduleTest {
     void theDefaultTakesTheLongIntervalOnlyOnABacklog() {
         assertThat(firstCommitMs(Map.of(), true)).isEqualTo(500);
         assertThat(firstCommitMs(Map.of(), false)).isEqualTo(30_000);
+    }
+
+    @Test
+    void busyStoresMergeTheirUpdatesForLongerWithinABound() {
+        assertThat(IntStream.of(700, 2_000, 10_000, 1_000_000).mapToLong(rate -> firstCommitMs(Map.of(), true, rate)))
+                .containsExactly(500L, 1_400L, 7_000L, 10_000L);
+        assertThat(firstCommitMs(Map.of("commit.interval.ms", 3_000), true, 10_000))
+                .isEqualTo(3_000);
+        assertThat(firstCommitMs(Map.of("processing.guarantee", "exactly_once_v2"), true, 10_000))
+                .isEqualTo(100);
+    }
+
+    @Test
+    void aBurstIsCommittedOnceTheInputIsQuiet() {
+        CommitSchedule schedule = scheduleOf(Map.of());
+        schedule.processed(200);
+        assertThat(schedule.areAllDue(699, 1_000_000, () -> true)).isFalse();
+        assertThat(schedule.areAllDue(700, 1_000_000, () -> true)).isTrue();
     }
 
     @Test

@@ -1,0 +1,73 @@
+package io.millrace.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.producer.MockProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.UnsupportedForMessageFormatException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.streams.StreamsConfig;
+import org.junit.jupiter.api.Test;
+
+class CompressionTest {
+    private static final WriteProfile USUAL = new WriteProfile(1 << 20, true, 4, Set.of());
+    private static final String TYPE = "compression.type";
+
+    private static Map<String, Object> commitProducer(
+            Map<String, Object> given, WriteProfile profile, boolean ownClients) {
+        Map<String, Object> all = new HashMap<>(Map.of("application.id", "app", "bootstrap.servers", "localhost:1"));
+        all.putAll(given);
+        StreamsConfig config = new StreamsConfig(all);
+        return new ClientTuning(config, 1L << 30, new InputBudget(1L << 30), ownClients)
+                .transactionalProducer(config.getProducerConfigs("id"), profile);
+    }
+
+    @Test
+    void internalTopicsAreCompressedUnlessThatCouldHurt() {
+        assertThat(commitProducer(Map.of(), USUAL, true)).containsEntry(TYPE, "lz4");
+        assertThat(commitProducer(Map.of(TYPE, "none"), USUAL, true)).containsEntry(TYPE, "none");
+        assertThat(List.of(
+                        commitProducer(Map.of("processing.guarantee", "exactly_once_v2"), USUAL, true),
+                        commitProducer(Map.of("producer.batch.size", 900_000), USUAL, true),
+                        commitProducer(Map.of("consumer.interceptor.classes", "a.B"), USUAL, true),
+                        commitProducer(Map.of(), new WriteProfile(64 << 10, true, 4, Set.of()), true),
+                        commitProducer(Map.of(), USUAL, false)))
+                .noneMatch(settings -> settings.containsKey(TYPE));
+    }
+
+    @Test
+    void aClusterThatRefusesTheCodecGetsPlainBatches() {
+        List<Object> codecs = new ArrayList<>();
+        Map<String, Object> settings = commitProducer(Map.of(), USUAL, true);
+        settings.put("transactional.id", "id");
+        OpenClients open = new OpenClients(null, null);
+        TransactionalWriter writer = new KafkaTransactionalWriter(
+                settings,
+                given -> {
+                    codecs.add(given.get(TYPE));
+                    var producer = new MockProducer<>(true, null, new ByteArraySerializer(), new ByteArraySerializer());
+                    producer.sendException = new UnsupportedForMessageFormatException("");
+                    return new KafkaWriter.Connection(producer, open.add("id", producer));
+                },
+                USUAL,
+                null,
+                true);
+        writer.open(10_000);
+        RuntimeException refusal = catchThrowableOfType(
+                RuntimeException.class, () -> writer.sendSealed(new ProducerRecord<>("log", new byte[1]), null));
+        writer.abort();
+
+        assertThat(writer.stopsCompressingAfter(new RecordTooLargeException())).isFalse();
+        assertThat(writer.stopsCompressingAfter(refusal)).isTrue();
+        assertThat(writer.stopsCompressingAfter(refusal)).isFalse();
+        writer.open(10_000);
+        assertThat(codecs).containsExactly("lz4", "none");
+    }
+}
