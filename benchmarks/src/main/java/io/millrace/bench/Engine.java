@@ -10,6 +10,8 @@ public enum Engine {
     MILLRACE("millrace"),
     /** Millrace with the rule of Kafka Streams for event time behind a repartition. */
     NO_WATERMARKS("millrace"),
+    /** Millrace with the JSON serdes declared lossless. */
+    LOSSLESS("millrace"),
     /** Apache Kafka Streams. */
     PEER("peer"),
     /** Apache Kafka Streams with a large cache and large batches. */
@@ -37,7 +39,7 @@ public enum Engine {
     }
 
     boolean isMillrace() {
-        return this == MILLRACE || this == NO_WATERMARKS;
+        return libraries.equals("millrace");
     }
 
     /** Whether it runs a topology of Kafka Streams. */

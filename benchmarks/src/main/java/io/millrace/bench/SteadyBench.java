@@ -34,7 +34,7 @@ public final class SteadyBench implements Callable<Integer> {
             names = "--engines",
             split = ",",
             paramLabel = "NAME",
-            description = "Of millrace, no-watermarks, peer and tuned-peer (default: millrace,peer).")
+            description = "Of millrace, lossless, no-watermarks, peer and tuned-peer (default: millrace,peer).")
     List<Engine> engines = List.of(Engine.MILLRACE, Engine.PEER);
 
     @Option(names = "--rate", paramLabel = "N", description = "Records per second (default: ${DEFAULT-VALUE}).")
@@ -70,7 +70,7 @@ public final class SteadyBench implements Callable<Integer> {
         conditions.check();
         if (rate < 1 || seconds < 1 || !engines.stream().allMatch(Engine::isStreams)) {
             throw new BenchException(
-                    "--rate and --seconds must be at least 1, and --engines takes millrace, no-watermarks, peer and tuned-peer.");
+                    "--rate and --seconds must be at least 1, and --engines takes millrace, lossless, no-watermarks, peer and tuned-peer.");
         }
         List<Workload> workloads =
                 names.stream().flatMap(name -> Bench.workloads(name).stream()).toList();

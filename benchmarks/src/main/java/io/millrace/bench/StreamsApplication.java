@@ -47,6 +47,7 @@ final class StreamsApplication {
 
     public static void main(String[] arguments) throws IOException, InterruptedException, ExecutionException {
         Job job = Job.accept(arguments);
+        System.setProperty(Ports.LOSSLESS, Boolean.toString(job.engine() == Engine.LOSSLESS));
         var application = new StreamsApplication(job);
         job.finish(application.workload instanceof Restore ? application.restore() : application.process());
     }

@@ -9,22 +9,28 @@ import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.deser.DeserializationProblemHandler;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The engine knows this class by its name, and relies on it to leave arrays alone. Neither module depends on the other,
- * so the guard asks through types of the JDK: {@link #toString} and {@link #test}.
+ * so the engine asks through types of the JDK: {@link #toString}, {@link #test} and {@link #get}.
  */
-final class JsonDeserializer<T> implements Deserializer<T>, Predicate<byte[]> {
+final class JsonDeserializer<T>
+        implements Deserializer<T>, Predicate<byte[]>, Supplier<Optional<UnaryOperator<Object>>> {
     private final JavaType type;
     private final ObjectReader reader;
+    private final boolean hasDefaultMapper;
 
     JsonDeserializer(JavaType type, ObjectMapper mapper) {
         this.type = type;
         this.reader = mapper.readerFor(type);
+        this.hasDefaultMapper = Json.MAPPER.equals(mapper);
     }
 
     @Override
@@ -52,6 +58,12 @@ final class JsonDeserializer<T> implements Deserializer<T>, Predicate<byte[]> {
         } catch (IOException e) {
             return false;
         }
+    }
+
+    /** If the serde is sure to be lossless, what gives the value that it would read back. */
+    @Override
+    public Optional<UnaryOperator<Object>> get() {
+        return hasDefaultMapper ? PlainRecords.rereader(type.getRawClass()) : Optional.empty();
     }
 
     /** The type that it reads. */

@@ -66,6 +66,9 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
     /** Whether the wall clock is made up and the caller is the only thread, as in the test driver. */
     boolean isDriven();
 
+    /** Whether the task may go on after the application's code has thrown. */
+    boolean maySkipFailures();
+
     /** Whether the stores may hold writes that no whole commit of this topology accounts for. */
     boolean mayHaveUnknownWrites();
 

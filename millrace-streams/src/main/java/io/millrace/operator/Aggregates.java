@@ -15,12 +15,17 @@ public final class Aggregates {
         return (context, out) -> {
             TableWriter<K, A> table = new TableWriter<>(context, out, output);
             RowCodec<K, A> codec = table.codec();
+            LiveAggregates<K, V, A> live = LiveAggregates.of(context, table.live(), fold);
             return (key, value, timestampMs, headers) -> {
                 if (key == null || value == null) {
                     context.dropped("its key or value is null");
                     return;
                 }
                 byte[] keyBytes = codec.keyBytes(key, headers);
+                if (live != null
+                        && live.add(key, codec.keyBytesToWrite(key, keyBytes, headers), 0, value, timestampMs)) {
+                    return;
+                }
                 Row row = table.row(keyBytes);
                 long resultMs = Math.max(timestampMs, table.timestampMs(row));
                 A result = fold.add(key, value, fold.orInitial(codec.value(row, headers)));

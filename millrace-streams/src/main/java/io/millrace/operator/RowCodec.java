@@ -4,13 +4,20 @@ import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
 import io.millrace.state.EmitListener;
 import io.millrace.state.InputCursor;
+import io.millrace.state.LiveRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
+import io.millrace.state.Rows;
 import io.millrace.state.StoreCodec;
+import io.millrace.support.JsonModule;
+import io.millrace.support.Lossless;
+import java.util.Objects;
 import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.state.ValueAndTimestamp;
 import org.jspecify.annotations.Nullable;
@@ -79,6 +86,41 @@ public final class RowCodec<K, V> {
         return keepsHeaders ? written.toArray() : Row.NO_HEADERS;
     }
 
+    /** Null unless the serde is lossless and the store can keep objects. */
+    public @Nullable LiveRows<V> live(Rows<?> rows) {
+        Serde<V> serde = codec.valueSerde();
+        UnaryOperator<V> reread = serde instanceof Lossless
+                ? UnaryOperator.identity()
+                : JsonModule.rereaderOf(serde).orElse(null);
+        if (reread == null || keepsHeaders || !keepsTimestamps) {
+            return null;
+        }
+        return rows.live(new LiveRows.Codec<>() {
+            @Override
+            public byte[] write(V value) {
+                return Objects.requireNonNull(
+                        codec.valueBytes(value, new RecordHeaders()),
+                        "A LosslessSerde wrote a value as null. Do not declare that serde lossless.");
+            }
+
+            @Override
+            public @Nullable V read(byte[] bytes) {
+                return codec.value(bytes, new RecordHeaders());
+            }
+
+            @Override
+            public V reread(V value) {
+                return reread.apply(value);
+            }
+        });
+    }
+
+    @SuppressWarnings("unchecked") // The store had the object from a codec of this serde.
+    private @Nullable V emitted(Row row, Headers input) {
+        Object object = row.object();
+        return object == null ? value(row, input) : (V) object;
+    }
+
     /**
      * Forwards what a caching store emits.
      *
@@ -93,7 +135,8 @@ public final class RowCodec<K, V> {
         return (current, previous) -> {
             Headers headers = input.headers();
             R key = resultKey.apply(key(current, headers), current);
-            Change<V> change = new Change<>(value(current, headers), sendsOldValues ? value(previous, headers) : null);
+            Change<V> change =
+                    new Change<>(emitted(current, headers), sendsOldValues ? value(previous, headers) : null);
             out.accept(key, change, current.timestampMs(), new RecordHeaders(headers));
         };
     }

@@ -3,6 +3,7 @@ package io.millrace.operator;
 import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
 import io.millrace.state.KeyValueRows;
+import io.millrace.state.LiveRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
 import io.millrace.state.Rows;
@@ -84,6 +85,12 @@ public final class TableWriter<K, V> {
     /** Only for a stored table. */
     public RowCodec<K, V> codec() {
         return Objects.requireNonNull(codec);
+    }
+
+    /** Null unless its rows can be objects. That takes a cache, as an update that is sent on at once is no longer ours. */
+    @Nullable
+    LiveRows<V> live() {
+        return cached && rows != null ? codec().live(rows) : null;
     }
 
     /** The current row of a stored table, good until the next write. */

@@ -22,6 +22,11 @@ public interface Row {
     /** Null only in a deletion that is handed to an {@link EmitListener}. */
     byte @Nullable [] value();
 
+    /** In an emitted row, the object that deserializing the value would give, if the store has that at hand. */
+    default @Nullable Object object() {
+        return null;
+    }
+
     /** Meaningful unless the store's format is plain; in an emitted row, always the timestamp that was put. */
     long timestampMs();
 

@@ -2,6 +2,7 @@ package io.millrace.state;
 
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.streams.query.Position;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A store of byte rows, written by one thread.
@@ -39,6 +40,11 @@ public interface Rows<R extends Rows<R>> {
 
     /** Has the action run within each {@code put} that is refused because its time has expired. */
     default void onExpiredWrite(Runnable action) {}
+
+    /** Null if the store can only take bytes. */
+    default <V> @Nullable LiveRows<V> live(LiveRows.Codec<V> codec) {
+        return null;
+    }
 
     /** False if a read of all keys by time has to collect and sort its rows, and may see uncommitted ones. */
     default boolean isOrderedByTime() {

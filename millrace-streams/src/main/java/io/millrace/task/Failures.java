@@ -58,9 +58,12 @@ final class Failures {
 
     /** Whether a handler, or the topic for late records, may want the source bytes of a record that was read without trouble. */
     boolean readSourceBytes() {
-        return owner.lateRecords.areKept()
-                || !sendFailuresAreFatal
-                || processing.getClass() != LogAndFailProcessingExceptionHandler.class;
+        return owner.lateRecords.areKept() || !sendFailuresAreFatal || mayBeSkipped();
+    }
+
+    /** Whether the handler of failures in processing may let the task go on. */
+    boolean mayBeSkipped() {
+        return processing.getClass() != LogAndFailProcessingExceptionHandler.class;
     }
 
     /** Whether the handler of records that cannot be deserialized is the application's own, and so may read their bytes. */

@@ -270,6 +270,11 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     }
 
     @Override
+    public boolean maySkipFailures() {
+        return task.failures.mayBeSkipped();
+    }
+
+    @Override
     public boolean mayHaveUnknownWrites() {
         return task.stores.mayHaveUnknownWrites;
     }

@@ -1,5 +1,6 @@
 package io.millrace.bench.workload;
 
+import io.millrace.api.LosslessSerde;
 import io.millrace.bench.data.Json;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -23,6 +24,9 @@ public final class Ports {
     /** Longer than any input, so that an engine without watermarks loses nothing, and all do the same work. */
     public static final Duration LONG_GRACE = Duration.ofDays(30);
 
+    /** The system property that declares the JSON serdes lossless. */
+    public static final String LOSSLESS = "bench.lossless";
+
     private final StreamsBuilder builder;
     private final Consumer<KStream<String, ?>> observer;
 
@@ -34,9 +38,10 @@ public final class Ports {
 
     /** A null, which deletes a row, stays a null. */
     public static <T> Serde<T> json(Class<T> type) {
-        return Serdes.serdeFrom(
+        Serde<T> serde = Serdes.serdeFrom(
                 (topic, value) -> value == null ? null : Json.write(value),
                 (topic, bytes) -> bytes == null ? null : Json.read(bytes, type));
+        return Boolean.getBoolean(LOSSLESS) ? LosslessSerde.of(serde) : serde;
     }
 
     public KStream<String, String> left() {

@@ -5,6 +5,7 @@ import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
 import io.millrace.operator.Change;
 import io.millrace.operator.Fold;
+import io.millrace.operator.LiveAggregates;
 import io.millrace.operator.RowCodec;
 import io.millrace.operator.TableOutput;
 import io.millrace.state.Row;
@@ -25,6 +26,7 @@ public final class FixedWindowAggregate<K, V, A> implements Operator<K, V> {
     private final Fold<K, V, A> fold;
     private final EventClock clock;
     private final WindowWriter<K, A> table;
+    private final @Nullable LiveAggregates<K, V, A> live;
     private final @Nullable WindowCloser<K, A> closer;
 
     public FixedWindowAggregate(
@@ -42,6 +44,7 @@ public final class FixedWindowAggregate<K, V, A> implements Operator<K, V> {
         this.clock = clock;
         this.table = new WindowWriter<>(context, out, output, !emitsOnClose);
 
+        this.live = LiveAggregates.of(context, table.live(), fold);
         this.closer = emitsOnClose ? table.closer(clock, graceMs, windows.size(), windows.size()) : null;
         CacheFlush.arrange(
                 context,
@@ -93,10 +96,13 @@ public final class FixedWindowAggregate<K, V, A> implements Operator<K, V> {
         }
         RowCodec<K, A> codec = table.codec();
         byte[] keyBytes = codec.keyBytesToWrite(key, earlierBytes, headers);
-        Row row = table.rows().get(keyBytes, window.start());
-        long resultMs = Math.max(timestampMs, codec.timestampMs(row));
-        A old = fold.orInitial(codec.value(row, headers));
-        table.write(key, keyBytes, window, fold.add(key, value, old), resultMs, headers);
+        if (live == null
+                || !live.add(key, codec.keyBytesToWrite(key, keyBytes, headers), window.start(), value, timestampMs)) {
+            Row row = table.rows().get(keyBytes, window.start());
+            long resultMs = Math.max(timestampMs, codec.timestampMs(row));
+            A old = fold.orInitial(codec.value(row, headers));
+            table.write(key, keyBytes, window, fold.add(key, value, old), resultMs, headers);
+        }
         if (closer != null) {
             closer.expect(window.start());
         }

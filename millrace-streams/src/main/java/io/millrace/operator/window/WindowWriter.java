@@ -7,6 +7,7 @@ import io.millrace.operator.RowCodec;
 import io.millrace.operator.TableOutput;
 import io.millrace.operator.TableView;
 import io.millrace.operator.TableWriter;
+import io.millrace.state.LiveRows;
 import io.millrace.state.RowBacked;
 import io.millrace.state.WindowRows;
 import io.millrace.time.EventClock;
@@ -77,6 +78,12 @@ public final class WindowWriter<K, A> {
 
     public WindowRows rows() {
         return rows;
+    }
+
+    /** Null unless its rows can be objects. An update that is sent on at once is no longer ours. */
+    @Nullable
+    LiveRows<A> live() {
+        return forwardsWrites ? null : codec.live(rows);
     }
 
     public RowCodec<K, A> codec() {

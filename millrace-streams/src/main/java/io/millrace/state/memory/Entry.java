@@ -83,6 +83,7 @@ final class Entry implements Row {
 
     /** The row as it is now, outside any index. */
     Entry copy() {
+        serializeLive();
         Entry copy = new Entry(layout, key, time, minor).holding(value, timestampMs, headers);
         copy.packed = packed;
         return copy;
@@ -101,7 +102,14 @@ final class Entry implements Row {
         if (confirmed && pending != null) {
             return pending.confirmed;
         }
+        serializeLive();
         return value == null ? null : this;
+    }
+
+    void serializeLive() {
+        if (pending != null && pending.live != null) {
+            pending.live.serialize();
+        }
     }
 
     int payloadBytes() {

@@ -141,7 +141,7 @@ final class HeldUpdates {
         write.emitted = current.value == null ? null : current;
         if (previous != null || current.value != null) {
             write.recall(input);
-            listener.emit(current, previous);
+            listener.emit(write.live == null ? current : new EmittedRow(current, write.live.shareable()), previous);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.millrace.state.memory;
 
+import io.millrace.state.LiveRows;
 import io.millrace.state.Row;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -36,6 +37,11 @@ final class LruKeyValues extends WriteBackKeyValues {
         }
         shrinkTo(spec().shape().maxRows());
         store.afterWrite(false);
+    }
+
+    @Override
+    public <V> @Nullable LiveRows<V> live(LiveRows.Codec<V> codec) {
+        return null;
     }
 
     /** Deletes nothing by itself: the log has a tombstone for each eviction, but does not know what was read. */

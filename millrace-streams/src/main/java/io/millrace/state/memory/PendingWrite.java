@@ -49,6 +49,10 @@ final class PendingWrite {
 
     Header[] logHeaders = Row.NO_HEADERS;
 
+    /** The row as an object, until it is next written as bytes. */
+    @Nullable
+    LiveValue<?> live;
+
     // These belong to HeldUpdates.
     @Nullable
     Entry emitted;

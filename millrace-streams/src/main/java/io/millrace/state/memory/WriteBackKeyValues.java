@@ -1,6 +1,7 @@
 package io.millrace.state.memory;
 
 import io.millrace.state.KeyValueRows;
+import io.millrace.state.LiveRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import io.millrace.state.WriteListener;
@@ -26,6 +27,14 @@ class WriteBackKeyValues extends WriteBackRows<KeyValueRows> implements KeyValue
     @Override
     public @Nullable Row get(byte[] key) {
         return store.get(key, 0, 0, reader);
+    }
+
+    @Override
+    public <V> @Nullable LiveRows<V> live(LiveRows.Codec<V> codec) {
+        LiveValues<V> values = new LiveValues<>(store, codec);
+        // A listener is shown the row that each write replaces.
+        return (key, startMs, timestampMs, update) ->
+                listener == null && values.update(key, startMs, timestampMs, update);
     }
 
     @Override

@@ -73,6 +73,10 @@ final class WriteBackStore {
     final OpenScans scans = new OpenScans();
     final Overflow overflow;
     private final PendingWrites pending;
+
+    /** Whether any row has been given as an object. */
+    boolean hasLiveValues;
+
     private @Nullable HeldUpdates held;
     private Runnable onExpiredWrite = () -> {};
     private boolean pinsHeldUpdates;
@@ -316,16 +320,9 @@ final class WriteBackStore {
         if (write.logHeaders != headers) {
             write.logHeaders = headers;
         }
-        if (spill == null && segment != null) {
-            long rowBytes = (long) Entry.OVERHEAD_BYTES + entry.key.length;
-            task.unspillableBytes += (value == null ? 0 : rowBytes + value.length)
-                    - (entry.value == null ? 0 : rowBytes + Entry.length(entry.value));
-        }
-        segments.set(segment, entry, value, timestampMs, headers);
+        write.live = null;
+        setLocked(write, value, timestampMs, headers);
         current.reflect(input);
-        if (sealer != null) {
-            task.unsealedLogBytes += sealer.note(write, current.clock.nowMs());
-        }
         if (write.leavesNoTrace()) {
             if (held != null) {
                 held.drop(write);
@@ -343,8 +340,51 @@ final class WriteBackStore {
         if (spec.shape().keepsDuplicates()) {
             memory.countUnmergeable(bytes);
         }
-        memory.countUncommitted(bytes - write.heapBytes);
-        write.heapBytes = bytes;
+        countLocked(write, bytes - write.heapBytes);
+    }
+
+    private void setLocked(PendingWrite write, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        Entry entry = write.entry;
+        if (spill == null && write.segment != null) {
+            long rowBytes = (long) Entry.OVERHEAD_BYTES + entry.key.length;
+            task.unspillableBytes += (value == null ? 0 : rowBytes + value.length)
+                    - (entry.value == null ? 0 : rowBytes + Entry.length(entry.value));
+        }
+        segments.set(write.segment, entry, value, timestampMs, headers);
+        if (sealer != null) {
+            task.unsealedLogBytes += sealer.note(write, current.clock.nowMs());
+        }
+    }
+
+    void countLocked(PendingWrite write, int moreHeapBytes) {
+        memory.countUncommitted(moreHeapBytes);
+        write.heapBytes += moreHeapBytes;
+    }
+
+    private void serializeLiveLocked() {
+        if (hasLiveValues) {
+            pending.unsealed().forEach(write -> write.entry.serializeLive());
+        }
+    }
+
+    /** Gives a {@link LiveValue}'s row its true bytes, which is no further write. */
+    void replaceStandInLocked(PendingWrite write, byte[] value) {
+        int grownBytes = value.length - Entry.length(write.entry.value);
+        setLocked(write, value, write.entry.timestampMs, write.entry.headers);
+        write.payloadBytes += grownBytes;
+        countLocked(write, grownBytes);
+    }
+
+    boolean hasExpiredLocked(long time) {
+        requireOpen();
+        return time < oldestTime(Reader.OWNER);
+    }
+
+    /** The entry in memory, whose bytes may be a stand-in. */
+    @Nullable
+    Entry findLocked(byte[] key, long time, long minor) {
+        Segment segment = segments.at(time);
+        return segment == null ? null : find(segment, key, time, minor);
     }
 
     void pinHeldUpdates(boolean pinned) {
@@ -358,8 +398,7 @@ final class WriteBackStore {
         }
         Entry entry;
         synchronized (lock) {
-            Segment segment = segments.at(time);
-            entry = segment == null ? null : find(segment, key, time, minor);
+            entry = findLocked(key, time, minor);
         }
         if (entry != null && entry.pending != null && entry.pending.pinned) {
             held.emit();
@@ -417,6 +456,7 @@ final class WriteBackStore {
     /** The unsealed writes as changelog records, or null if there is no changelog to write. Follow it with a seal. */
     @Nullable
     SealedRecords recordsLocked() {
+        serializeLiveLocked();
         return recordsOf(pending.unsealed());
     }
 
@@ -435,6 +475,7 @@ final class WriteBackStore {
         if (!overflow.isPossible()) {
             return null;
         }
+        serializeLiveLocked();
         List<PendingWrite> emitted = pending.sealEmitted();
         if (!pending.hasSealed()) {
             return null;
@@ -459,6 +500,7 @@ final class WriteBackStore {
                     ? Long.MAX_VALUE
                     : Math.max(oldestHeldTime(Reader.OWNER), segments.startOfNewest(task.backend.pastWindowsBytes()));
         }
+        serializeLiveLocked();
         sealed.catchUpWith(current);
         Runnable prepare = null;
         if (spill != null && log == null && hasUnsealedWritesLocked()) {

@@ -1,5 +1,6 @@
 package io.millrace.state.memory;
 
+import io.millrace.state.LiveRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import io.millrace.state.WindowRows;
@@ -42,6 +43,11 @@ final class WriteBackWindows extends WriteBackRows<WindowRows> implements Window
     @Override
     public boolean offer(byte[] key, long startMs, byte @Nullable [] value, long timestampMs, Header[] headers) {
         return write(key, startMs, value, timestampMs, headers, false);
+    }
+
+    @Override
+    public <V> @Nullable LiveRows<V> live(LiveRows.Codec<V> codec) {
+        return keepsDuplicates ? null : new LiveValues<>(store, codec);
     }
 
     private boolean write(

@@ -79,6 +79,10 @@ final class MeteredRows implements InvocationHandler {
 
     @Override
     public @Nullable Object invoke(Object proxy, Method method, @Nullable Object[] arguments) throws Throwable {
+        if (method.getName().equals("live")) {
+            // Such updates would be neither counted nor timed.
+            return null;
+        }
         boolean writes = method.getName().equals("put");
         boolean timed = writes || method.getName().equals("get") || method.getReturnType() == RowIterator.class;
         long startNanos = System.nanoTime() - (timed ? times.begin(writes) : 0);
