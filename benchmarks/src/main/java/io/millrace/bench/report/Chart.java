@@ -83,7 +83,7 @@ final class Chart {
     private static String colour(Engine engine) {
         return switch (engine) {
             case MILLRACE -> "#1f77d0";
-            case NO_WATERMARKS -> "#8fbbe8";
+            case LOSSLESS, NO_WATERMARKS -> "#8fbbe8";
             case PEER, TUNED_PEER -> "#8c959f";
             case LOOP -> "#d0d7de";
             case FLINK_HEAP, FLINK_ROCKSDB, PARALLEL_CONSUMER -> "#e8a04c";
