@@ -5,15 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import io.millrace.api.LosslessSerde;
 import io.millrace.json.Json;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.streams.kstream.Materialized;
 import org.junit.jupiter.api.Test;
 
-/** Runs the snippet of docs/manual/serdes.md. */
-class SerdesTest {
+/** Runs the snippets of docs/manual/serdes.md. */
+class SerdesTest extends Snippets {
     @Test
     void ordersAreWrittenAsJson() {
         record Order(String id, BigDecimal amount, Instant placed) {}
@@ -31,5 +36,24 @@ class SerdesTest {
         assertThat(capitalized.serializer().serialize("t", order))
                 .asString(UTF_8)
                 .startsWith("{\"Id\":");
+    }
+
+    @Test
+    void aLosslessListGrows() {
+        Serde<List<String>> pages = LosslessSerde.of(Json.serde(new TypeReference<List<String>>() {}));
+        builder.<String, String>stream("visits")
+                .groupByKey()
+                .aggregate(
+                        ArrayList::new,
+                        (user, page, seen) -> {
+                            seen.add(page);
+                            return seen;
+                        },
+                        Materialized.with(Serdes.String(), pages))
+                .toStream()
+                .to("histories");
+
+        assertThat(run("histories", new StringDeserializer(), "visits ann home 0", "visits ann cart 1"))
+                .containsExactly("ann=[\"home\"]", "ann=[\"home\",\"cart\"]");
     }
 }
