@@ -71,6 +71,12 @@ public interface TaskState extends AutoCloseable {
     /** Applies records of one log partition, in order. Follow it with {@link #confirm} or {@link #confirmMidRestore}. */
     void restore(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records);
 
+    /**
+     * Hints, after a {@link #confirmMidRestore} of this log, that so many of its offsets are still to come. It changes no
+     * result.
+     */
+    void expectToRestore(TopicPartition partition, long offsets);
+
     /** Hints that these keys may soon be looked up, around this time. It changes no result. */
     void expect(NextKeys keys, long timestampMs);
 

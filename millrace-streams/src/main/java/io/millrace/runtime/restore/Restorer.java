@@ -444,6 +444,7 @@ public final class Restorer {
                 stores.confirm(Map.of(replay.partition, replay.reached()));
             } else {
                 stores.confirmMidRestore(Map.of(replay.partition, replay.reached()));
+                stores.stores.state().expectToRestore(replay.partition, replay.remaining());
             }
         } catch (RuntimeException e) {
             abandon(task, e);

@@ -389,6 +389,20 @@ final class DiskRows {
         }
     }
 
+    /** Adds a row of a key-value store, or its deletion, to the run. */
+    void pack(Entry row, PackedRun run) {
+        run.add(codec.rowKey(0, row), row.value == null ? null : codec.valueOf(row));
+    }
+
+    /** Saves the run, and then its progress. All earlier writes must have been flushed. */
+    void ingest(PackedRun run, StoreProgress confirmed) {
+        if (!run.isEmpty()) {
+            database.ingest(run);
+        }
+        database.writeAhead(batch -> batch.putNote(PROGRESS_KEY, encode(confirmed)));
+        savedPositions = Map.copyOf(confirmed.positions);
+    }
+
     void flush() {
         database.flush();
     }

@@ -4,6 +4,7 @@ import io.millrace.state.NextKeys;
 import io.millrace.state.StoreKind;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +55,18 @@ final class Prefetch {
             int read = 0;
             for (int i = index, end = Math.min(rows.size(), index + ROWS); i < end; i++) {
                 read += rows.get(i).touch();
+            }
+            keep(read);
+        }
+        return rows.get(index);
+    }
+
+    /** The same for rows of any kind, given what reads from each of a row's parts. */
+    static <T> T next(List<T> rows, int index, ToIntFunction<T> touch) {
+        if (index % ROWS == 0) {
+            int read = 0;
+            for (int i = index, end = Math.min(rows.size(), index + ROWS); i < end; i++) {
+                read += touch.applyAsInt(rows.get(i));
             }
             keep(read);
         }

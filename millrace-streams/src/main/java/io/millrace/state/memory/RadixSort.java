@@ -32,24 +32,45 @@ final class RadixSort {
         }
     }
 
-    /** The order is one that goes by the keys' bytes wherever neither key begins with the other. */
-    static void byKey(List<Entry> entries, Comparator<Entry> order) {
-        byKey(entries, order, 0);
+    /** Gives eight bytes of a row's key, as {@link #rank} does. */
+    interface Ranks<T> {
+        long of(List<T> rows, int row, int from);
     }
 
-    private static void byKey(List<Entry> entries, Comparator<Entry> order, int from) {
+    /** The order is one that goes by the keys' bytes wherever neither key begins with the other. */
+    static void byKey(List<Entry> entries, Comparator<Entry> order) {
+        byKey(
+                entries,
+                order,
+                (rows, row, from) -> {
+                    byte[] key = Prefetch.row(rows, row).key;
+                    return rank(key, from, key.length);
+                },
+                0);
+    }
+
+    /** The same for rows of any kind. Equal ones keep their order. */
+    static <T> void byKey(List<T> rows, Comparator<T> order, Ranks<T> keys) {
+        byKey(rows, order, keys, 0);
+    }
+
+    /** The eight bytes from this position on, with zeros in place of those from the end on. */
+    static long rank(byte[] bytes, int from, int end) {
+        long rank = 0;
+        for (int at = from; at < from + Long.BYTES; at++) {
+            rank = rank << Byte.SIZE | (at < end ? bytes[at] & 0xFF : 0);
+        }
+        return rank;
+    }
+
+    private static <T> void byKey(List<T> entries, Comparator<T> order, Ranks<T> keys, int from) {
         if (entries.size() < MIN_ROWS || from >= MAX_KEY_BYTES) {
             entries.sort(order);
             return;
         }
         long[] ranks = new long[entries.size()];
         for (int i = 0; i < ranks.length; i++) {
-            byte[] key = Prefetch.row(entries, i).key;
-            long rank = 0;
-            for (int at = from; at < from + Long.BYTES; at++) {
-                rank = rank << Byte.SIZE | (at < key.length ? key[at] & 0xFF : 0);
-            }
-            ranks[i] = rank;
+            ranks[i] = keys.of(entries, i, from);
         }
         long[] sorted = sort(entries, ranks);
         for (int first = 0, end = 1; first < sorted.length; first = end++) {
@@ -57,7 +78,7 @@ final class RadixSort {
                 end++;
             }
             if (end - first > 1) {
-                byKey(entries.subList(first, end), order, from + Long.BYTES);
+                byKey(entries.subList(first, end), order, keys, from + Long.BYTES);
             }
         }
     }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +60,13 @@ final class Spill {
     private final TaskMemory memory;
     private final WriteBehind behind;
     private final ReadAhead readAhead;
+    private final RestoreForecast forecast;
+
+    /** Null unless the store is being restored in bulk. */
+    private @Nullable BulkRestore bulk;
+
+    /** Whether this restore has been in bulk. Once a query has ended that, more are likely to come. */
+    private boolean wasInBulk;
 
     /** How much changelog a restart would replay. What is only in a memtable counts, as a crash loses it. */
     private long tailBytes;
@@ -76,6 +84,7 @@ final class Spill {
         this.disk = disk;
         this.undecided = new UndecidedBatches(disk.database, layout);
         this.memory = memory;
+        this.forecast = new RestoreForecast(memory.budgetBytes);
     }
 
     /** Finds what an earlier run has left. */
@@ -100,12 +109,64 @@ final class Spill {
         }
     }
 
+    /** See {@link io.millrace.state.TaskState#expectToRestore}. All that the store holds must be confirmed. */
+    void expectToRestore(long offsets, StoreProgress confirmed) {
+        Segment segment = layout.kind == StoreKind.KEY_VALUE ? segments.at(0) : null;
+        if (offsets == 0) {
+            endRestore();
+        } else if (segment != null && !wasInBulk && forecast.outgrows(segment, offsets, memory.roomBytes())) {
+            write(confirmed);
+            readAhead.forget();
+            segments.clear();
+            segments.getOrCreate(0).complete = false;
+            bulk = new BulkRestore(disk, behind, confirmed, memory.budgetBytes);
+            wasInBulk = true;
+        }
+    }
+
+    /** Returns false if the row needs an entry instead. */
+    boolean restoreInBulk(byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
+        if (bulk == null) {
+            forecast.count(replayBytes(key.length + Entry.length(value)));
+            return false;
+        }
+        bulk.add(new Entry(layout, key, 0, 0).holding(value, timestampMs, headers));
+        return true;
+    }
+
+    private void endRestore() {
+        forecast.reset();
+        wasInBulk = false;
+        if (bulk != null) {
+            finishBulk();
+            reload();
+        }
+    }
+
+    /** Precedes every other use of the disk. After a failure, it fails again. */
+    private void finishBulk() {
+        if (bulk != null) {
+            bulk.finish();
+            closeBulk();
+            tailBytes = 0;
+        }
+    }
+
+    private void closeBulk() {
+        if (bulk != null) {
+            bulk.close();
+            bulk = null;
+        }
+    }
+
     /** The row as the disk has it, in an entry that has no value if there is none. */
     Entry read(Segment segment, byte[] key, long time, long minor) {
+        finishBulk();
         return disk.read(null, segment.id, new Entry(layout, key, time, minor));
     }
 
     void readAhead(Segment segment, NextKeys keys) {
+        finishBulk();
         readAhead.load(disk, segment, keys);
     }
 
@@ -117,6 +178,7 @@ final class Spill {
             @Nullable Entry to,
             boolean forward,
             Predicate<Entry> visitor) {
+        finishBulk();
         Predicate<Entry> missing = address -> segment.at(address) == null;
         if (byTime) {
             if (!segment.timeIndexOnDisk) {
@@ -217,6 +279,12 @@ final class Spill {
 
     /** Writes after a commit if nothing else could bring the rows back, or if replaying them would take too long. */
     void writeIfDue(StoreProgress confirmed, boolean midRestore) {
+        if (!midRestore) {
+            endRestore();
+        } else if (bulk != null) {
+            bulk.writeIfFull();
+            return;
+        }
         if (behind.hasEnded()) {
             endWrite();
         }
@@ -268,7 +336,7 @@ final class Spill {
                     disk.flush();
                 }
             } finally {
-                TaskMemory.releaseCopies(copyBytes);
+                TaskMemory.countShared(-copyBytes);
             }
         });
         return true;
@@ -276,6 +344,7 @@ final class Spill {
 
     /** Brings the disk up to the last commit, on this thread. */
     void write(StoreProgress confirmed) {
+        finishBulk();
         endWrite();
         if (disk.isOpen() || tailBytes > 0 || disk.needsUndo) {
             disk.write(unwritten(), confirmed, undecided.takeObsoleteKeys());
@@ -451,6 +520,7 @@ final class Spill {
 
     void close(boolean delete) {
         behind.awaitAnyOutcome();
+        closeBulk();
         undecided.close();
         disk.close(delete);
     }

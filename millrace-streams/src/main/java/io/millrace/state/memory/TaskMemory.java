@@ -39,7 +39,7 @@ final class TaskMemory {
 
     private final TieredTaskState task;
     private final TieredBackend backend;
-    private final long budgetBytes;
+    final long budgetBytes;
     private final long comfortBytes;
     private final long pressureBytes;
     private final long stepBytes;
@@ -115,9 +115,9 @@ final class TaskMemory {
         return true;
     }
 
-    /** For any thread. */
-    static void releaseCopies(long bytes) {
-        TOTAL_BYTES.addAndGet(-bytes);
+    /** Counts heap that belongs to no task, or that {@link #reserveForCopies} has. For any thread. */
+    static void countShared(long bytes) {
+        TOTAL_BYTES.addAndGet(bytes);
     }
 
     /** Sealed writes stay in the budget until they are confirmed, but another seal could do nothing more about them. */

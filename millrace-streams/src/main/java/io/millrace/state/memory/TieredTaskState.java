@@ -305,7 +305,7 @@ final class TieredTaskState implements TaskState {
 
     private void restoreLocked(WriteBackRows<?> view, List<ConsumerRecord<byte[], byte[]>> records) {
         view.store.requireOpen();
-        boolean keyed = view.store.layout.kind == StoreKind.KEY_VALUE;
+        boolean keyed = view.store.layout.kind == StoreKind.KEY_VALUE && view.store.segments.cleanBytes() > 0;
         for (int i = 0; i < records.size(); i++) {
             if (keyed && i % NextKeys.MAX == 0) {
                 view.store.prefetch.keys(new NextKeys(records.listIterator(i)), 0);
@@ -315,6 +315,18 @@ final class TieredTaskState implements TaskState {
                 view.restoreLocked(record);
                 view.store.countInLog(record.key().length + Entry.length(record.value()));
             }
+        }
+    }
+
+    @Override
+    public void expectToRestore(TopicPartition partition, long offsets) {
+        synchronized (memory) {
+            for (WriteBackRows<?> view : views) {
+                if (!restoring && view.store.isRestoredFrom(partition)) {
+                    eviction.runLocked(() -> view.store.expectToRestoreLocked(offsets));
+                }
+            }
+            memory.report();
         }
     }
 

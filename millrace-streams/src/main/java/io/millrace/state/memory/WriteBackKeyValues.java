@@ -70,7 +70,11 @@ class WriteBackKeyValues extends WriteBackRows<KeyValueRows> implements KeyValue
 
     @Override
     void restoreLocked(ConsumerRecord<byte[], byte[]> record) {
-        store.restoreLocked(record.key(), 0, 0, record.value(), record.timestamp(), keptHeaders(record));
+        Header[] headers = keptHeaders(record);
+        if (!store.spills()
+                || !store.spill().restoreInBulk(record.key(), record.value(), record.timestamp(), headers)) {
+            store.restoreLocked(record.key(), 0, 0, record.value(), record.timestamp(), headers);
+        }
     }
 
     final void announce(byte[] key, byte @Nullable [] value, long timestampMs) {

@@ -446,6 +446,14 @@ final class WriteBackStore {
         return entry;
     }
 
+    /** See {@link TaskState#expectToRestore}. */
+    void expectToRestoreLocked(long offsets) {
+        if (spill != null && !hasUnsealedWritesLocked() && !hasSealedWritesLocked()) {
+            spill.expectToRestore(offsets, confirmed);
+            recent = null;
+        }
+    }
+
     /** Notes a record of the log that a restart would have to replay. */
     void countInLog(int payloadBytes) {
         if (spill != null) {

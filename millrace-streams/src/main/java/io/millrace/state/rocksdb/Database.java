@@ -258,6 +258,29 @@ public final class Database {
         }
     }
 
+    /** Saves all that has been written, and readies the database for many calls of {@link #ingest}. */
+    public void beginBulk() {
+        change(open -> {
+            Ingestion.postponeMerging(open.families, tuning().options, true);
+            return flush(open, true);
+        });
+    }
+
+    /** Once this returns, the rows survive a crash. One that comes sooner leaves all of them or none. */
+    public void ingest(SortedRows rows) {
+        change(open -> {
+            Ingestion.add(open.families, tuning().options, directory, rows);
+            return open;
+        });
+    }
+
+    public void endBulk() {
+        change(open -> {
+            Ingestion.postponeMerging(open.families, tuning().options, false);
+            return open;
+        });
+    }
+
     /** Grows with each write, whoever makes it. */
     public long sequence() {
         return read(open -> open.rocks().getLatestSequenceNumber());
@@ -490,6 +513,7 @@ public final class Database {
     private Handles open() throws RocksDBException {
         LocalFiles.createPrivate(directory);
         Manifests.check(directory);
+        Ingestion.clear(directory);
         Tuning tuned = tuning();
         Options options = tuned.options;
         WriteBufferManager memtables = options.writeBufferManager();

@@ -16,6 +16,17 @@ import org.rocksdb.Options;
 
 /** Chooses a database's options: our defaults, then the application's, then those that must hold. */
 final class DatabaseOptions {
+    /** From how many sorted runs on RocksDB merges them. This is its default. */
+    static final int MERGED_RUNS = 4;
+
+    /** The same during a restore in bulk. */
+    static final int MERGED_RUNS_IN_BULK = 48;
+
+    /** Above what a restore in bulk leaves, so that its task can write while those runs are merged. */
+    private static final int SLOWING_RUNS = 64;
+
+    private static final int STOPPING_RUNS = 80;
+
     private static final long MEMTABLE_BYTES = 16L << 20;
     /** For each file that a flush or compaction reads or writes. These buffers are outside the native budget. */
     private static final long FILE_BUFFER_BYTES = 128L << 10;
@@ -46,6 +57,8 @@ final class DatabaseOptions {
                 .setWritableFileMaxBufferSize(FILE_BUFFER_BYTES)
                 .setCompressionType(CompressionType.NO_COMPRESSION)
                 .setCompactionStyle(CompactionStyle.UNIVERSAL)
+                .setLevel0SlowdownWritesTrigger(SLOWING_RUNS)
+                .setLevel0StopWritesTrigger(STOPPING_RUNS)
                 .setInfoLogLevel(InfoLogLevel.ERROR_LEVEL)
                 .setKeepLogFileNum(2);
         Supplier<RocksDBConfigSetter> setters = settings.configSetter();
