@@ -311,12 +311,16 @@ public final class Database {
         change(open -> flush(open, false));
     }
 
+    /** Nobody may write while it waits. */
     private static Handles flush(Handles open, boolean wait) throws RocksDBException {
         try (FlushOptions options = new FlushOptions()) {
-            open.rocks()
-                    .flush(
-                            options.setWaitForFlush(wait),
-                            List.copyOf(open.families.byName().values()));
+            // RocksDB may wait only for a flush that is under way, if some families have had no write since that began.
+            do {
+                open.rocks()
+                        .flush(
+                                options.setWaitForFlush(wait),
+                                List.copyOf(open.families.byName().values()));
+            } while (wait && open.families.hasUnflushedWrites());
             return open;
         }
     }

@@ -96,6 +96,15 @@ record Families(
         return rows == notes ? List.of(rows) : List.of(rows, notes);
     }
 
+    boolean hasUnflushedWrites() throws RocksDBException {
+        for (ColumnFamilyHandle family : byName.values()) {
+            if (rocks.getLongProperty(family, "rocksdb.num-immutable-mem-table") > 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     ColumnFamilyHandle named(String name) {
         return Objects.requireNonNull(byName.get(name));
     }
