@@ -32,11 +32,16 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.streams.DslStoreFormat;
+import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.CompactionStyle;
+import org.rocksdb.CompressionType;
+import org.rocksdb.Options;
 
 class BulkRestoreTest {
     private static final long BUDGET_BYTES = 1 << 20;
@@ -143,6 +148,35 @@ class BulkRestoreTest {
             assertThat(position(rig)).isEqualTo(RECORDS);
         }
         assertThat(TaskMemory.totalBytes()).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"levels", "compression", "low triggers", "own table", "prefixes"})
+    void theOptionsOfASetterWork(String choice) {
+        RocksDBConfigSetter setter = new RocksDBConfigSetter() {
+            @Override
+            public void setConfig(String store, Options options, Map<String, Object> configs) {
+                switch (choice) {
+                    case "levels" -> options.setCompactionStyle(CompactionStyle.LEVEL);
+                    case "compression" -> options.setCompressionType(CompressionType.LZ4_COMPRESSION);
+                    case "low triggers" ->
+                        options.setLevel0SlowdownWritesTrigger(5).setLevel0StopWritesTrigger(6);
+                    case "own table" -> options.setTableFormatConfig(new BlockBasedTableConfig());
+                    default -> options.useFixedLengthPrefixExtractor(5).setMaxOpenFiles(20);
+                }
+            }
+
+            @Override
+            public void close(String store, Options options) {}
+        };
+        var settings = new StateSettings(BUDGET_BYTES, 16L << 20, 0, StateSettings.NO_LIMIT, () -> setter, Map.of());
+        try (Rig rig = new Rig(directory, settings)) {
+            KeyValueRows store = open(rig, DslStoreFormat.TIMESTAMPED);
+            restore(rig, LOG, RECORDS / 2, end -> {});
+            assertThat(rowsInMemory(store)).isZero();
+            restore(rig, LOG, RECORDS, end -> {});
+            assertHolds(store, LOG);
+        }
     }
 
     @Test
