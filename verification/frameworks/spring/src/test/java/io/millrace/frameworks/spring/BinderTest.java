@@ -1,6 +1,6 @@
 package io.millrace.frameworks.spring;
 
-import static io.millrace.frameworks.spring.EnableKafkaStreamsTest.eventually;
+import static io.millrace.frameworks.boot.BootRun.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.frameworks.Cluster;
