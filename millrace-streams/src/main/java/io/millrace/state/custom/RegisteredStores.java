@@ -80,7 +80,9 @@ public final class RegisteredStores {
     /** Whether there were files without our positions, as Kafka Streams leaves them. */
     private final boolean unexplained;
 
+    /** Whether positions have changed as the stores opened, and so must be saved before a row does. */
     private boolean inherits;
+
     private boolean allOpen;
 
     /** What Kafka Streams may trust once the stores are closed. */
@@ -128,6 +130,12 @@ public final class RegisteredStores {
     public void inherit(String store, Map<Integer, LogPosition> positions) {
         saved.computeIfAbsent(store, name -> new StoreProgress()).positions.putAll(positions);
         inherits |= !positions.isEmpty();
+    }
+
+    /** Has a store that has yet to register restored from the start, because its rows are gone. */
+    public void forget(String store) {
+        saved.put(store, new StoreProgress());
+        inherits = true;
     }
 
     @SuppressWarnings("deprecation")

@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -60,17 +61,29 @@ final class TaskFiles {
         try {
             return offsets.inherit(spec.givenName(), log, theirs.marks(), theirs.place).positions;
         } catch (UnreadableStoreException e) {
-            LOG.warn("Rebuilding store '{}' from {}: {}", spec.givenName(), log.topic(), e.getMessage());
-            setAside(spec, log, theirs.place, e);
+            giveUpWrapped(spec, log, e);
             return Map.of();
         }
+    }
+
+    /** Where those rows have files. */
+    List<Path> placesOfWrapped(StoreSpec spec) {
+        return Stream.of(LocalFiles.databaseOf(directory, spec.name()), new ApacheStore(directory, spec).place)
+                .filter(Files::exists)
+                .toList();
+    }
+
+    void giveUpWrapped(StoreSpec spec, StoreLog log, UnreadableStoreException cause) {
+        LOG.warn("Rebuilding store '{}' from {}: {}", spec.givenName(), log.topic(), cause.getMessage());
+        offsets.takeBack(spec.givenName(), log);
+        placesOfWrapped(spec).forEach(files -> setAside(spec, log, files, cause));
+        deleteWrapped(spec, log);
     }
 
     /** Deletes the files of those rows. */
     void deleteWrapped(StoreSpec spec, StoreLog log) {
         offsets.takeBack(spec.givenName(), log);
-        replacement.discard(LocalFiles.databaseOf(directory, spec.name()));
-        replacement.discard(new ApacheStore(directory, spec).place);
+        placesOfWrapped(spec).forEach(replacement::discard);
         replacement.settle();
     }
 

@@ -22,6 +22,7 @@ import io.millrace.state.changelog.StoreProgress;
 import io.millrace.state.custom.CrashPolicy;
 import io.millrace.state.custom.RegisteredStores;
 import io.millrace.state.rocksdb.LostFilesException;
+import io.millrace.state.rocksdb.UnreadableStoreException;
 import io.millrace.support.Closing;
 import io.millrace.support.FileTrees;
 import io.millrace.time.StoreClocks;
@@ -41,6 +42,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.processor.CommitCallback;
 import org.apache.kafka.streams.processor.StateRestoreCallback;
 import org.apache.kafka.streams.processor.StateStore;
@@ -166,17 +168,34 @@ final class TieredTaskState implements TaskState {
         }
         TaskFiles onDisk = spec.shape().persistent() ? files : null;
         StoreLog outerLog = logs.get(spec.givenName());
-        if (onDisk != null
-                && outerLog != null
-                && loggedStoreBackedBy(spec.name()) != null
-                && !registered.hasSavedPosition(spec.givenName())) {
+        if (onDisk == null || outerLog == null || loggedStoreBackedBy(spec.name()) == null) {
+            return load(spec, onDisk, viewOf);
+        }
+        if (!registered.hasSavedPosition(spec.givenName())) {
             Map<Integer, LogPosition> inherited =
                     registered.isFromApache() ? onDisk.positionsOfWrapped(spec, outerLog) : Map.of();
             registered.inherit(spec.givenName(), inherited);
             if (inherited.isEmpty()) {
                 onDisk.deleteWrapped(spec, outerLog);
             }
+        } else if (onDisk.placesOfWrapped(spec).isEmpty()) {
+            registered.forget(spec.givenName());
         }
+        try {
+            return load(spec, onDisk, viewOf);
+        } catch (ProcessorStateException e) {
+            if (!(e.getCause() instanceof UnreadableStoreException cause)) {
+                throw e;
+            }
+            // The rows have no log of their own, but the application's store around them has.
+            registered.forget(spec.givenName());
+            onDisk.giveUpWrapped(spec, outerLog, cause);
+            return load(spec, onDisk, viewOf);
+        }
+    }
+
+    private <S extends WriteBackRows<?>> S load(
+            StoreSpec spec, @Nullable TaskFiles onDisk, Function<WriteBackStore, S> viewOf) {
         StoreLog planned = logs.get(spec.name());
         StoreLog log = planned != null && planned.written() && !spec.logging() ? null : planned;
         WriteBackStore store = new WriteBackStore(this, spec, log, onDisk == null ? null : onDisk.rowsOf(spec, log));

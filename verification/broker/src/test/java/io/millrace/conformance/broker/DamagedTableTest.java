@@ -21,13 +21,16 @@ import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.state.QueryableStoreTypes;
+import org.apache.kafka.streams.state.Stores;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Tables without a changelog of their own, whose files may hold more than their topic. */
+/** Damage to the files of tables, above all of those that may hold more than their topic. */
 class DamagedTableTest {
+    private static final String WRAPPED = "wrapped";
+
     @RegisterExtension
     final Scene scene = new Scene();
 
@@ -62,6 +65,18 @@ class DamagedTableTest {
         loseFirstRow();
         scene.settings.put("dsl.store.format", "HEADERS");
         assertRows(task, "a", "b", "c");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aStoreBehindAnotherSupplierIsRebuiltFromItsChangelog(boolean deleted) throws IOException {
+        fill(WRAPPED);
+        if (deleted) {
+            FileTrees.delete(scene.files("a").resolve("0_0/rocksdb/table"));
+        } else {
+            damage("0_0", "CURRENT");
+        }
+        assertRows(WRAPPED, "a", "b", "c");
     }
 
     private void fill(String task) {
@@ -121,6 +136,9 @@ class DamagedTableTest {
         StreamsBuilder builder = new StreamsBuilder();
         if (task.equals("global")) {
             builder.globalTable(scene.in, Materialized.as("table"));
+        } else if (task.equals(WRAPPED)) {
+            builder.<String, String>stream(scene.in)
+                    .toTable(Materialized.as(StoresProcess.wrapped(Stores.persistentKeyValueStore("table"))));
         } else {
             builder.table(scene.in, Materialized.as("table"));
         }

@@ -200,7 +200,7 @@ final class StoresProcess {
     }
 
     /** Hides whose store it supplies, as a library's supplier does. */
-    private static KeyValueBytesStoreSupplier wrapped(KeyValueBytesStoreSupplier inner) {
+    static KeyValueBytesStoreSupplier wrapped(KeyValueBytesStoreSupplier inner) {
         return new KeyValueBytesStoreSupplier() {
             @Override
             public String name() {
