@@ -21,7 +21,6 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -148,10 +147,7 @@ final class DiskRows {
         if (!database.exists()) {
             return new StoreProgress();
         }
-        if (ReadOnlyDatabase.existsIn(database.directory) && Files.notExists(database.directory.resolve("CURRENT"))) {
-            // RocksDB would begin a new database there, and delete the tables.
-            throw new UnreadableStoreException("its file CURRENT is missing", null);
-        }
+        QuietDamage.check(database.directory);
         byte[] stored = shared == null ? database.getNote(PROGRESS_KEY) : shared.resume(database, this::encode);
         StoreProgress progress = stored == null ? new StoreProgress() : resume(stored);
         if (shared != null) {
@@ -435,6 +431,7 @@ final class DiskRows {
     void close(boolean delete) {
         Map<Integer, LogPosition> positions = savedPositions;
         savedPositions = Map.of();
+        boolean kept = !delete && database.isSound();
         try {
             if (!delete && database.isOpen() && !database.isSound()) {
                 setAside();
@@ -445,6 +442,9 @@ final class DiskRows {
             } else {
                 shared.close(database, delete, positions);
             }
+        }
+        if (kept) {
+            QuietDamage.noteClosed(database.directory);
         }
     }
 

@@ -11,7 +11,6 @@ import io.millrace.state.apache.StoredValues;
 import io.millrace.state.apache.TaskOffsets;
 import io.millrace.state.changelog.StoreProgress;
 import io.millrace.state.rocksdb.Database;
-import io.millrace.state.rocksdb.UnreadableStoreException;
 import io.millrace.support.FileTrees;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -101,13 +100,11 @@ final class SharedDatabase {
     private byte @Nullable [] parkedAt(long sequence) {
         try {
             byte[] saved = Files.readAllBytes(file);
-            long closedAt = saved.length > Long.BYTES ? ByteBuffer.wrap(saved).getLong() : -1;
-            if (sequence < closedAt) {
-                // RocksDB takes a manifest that has lost its end for that of an earlier state.
-                throw new UnreadableStoreException(
-                        "it lacks writes that it had when %s was written".formatted(file), null);
-            }
-            return sequence > 0 && sequence == closedAt ? Arrays.copyOfRange(saved, Long.BYTES, saved.length) : null;
+            return saved.length > Long.BYTES
+                            && sequence > 0
+                            && ByteBuffer.wrap(saved).getLong() == sequence
+                    ? Arrays.copyOfRange(saved, Long.BYTES, saved.length)
+                    : null;
         } catch (NoSuchFileException e) {
             return null;
         } catch (IOException e) {

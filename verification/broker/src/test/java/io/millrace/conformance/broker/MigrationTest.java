@@ -274,18 +274,20 @@ class MigrationTest {
         List<String> rebuilt = new CopyOnWriteArrayList<>();
         KafkaStreams first = startStoresOnMillrace("a", rebuilt);
         Scene.awaitTasks(first, 2);
-        KafkaStreams second = startStoresOnMillrace("c", rebuilt);
-        Scene.awaitTasks(second, 1);
         feedStores();
         scene.awaitDrained();
+        KafkaStreams second = startStoresOnMillrace("c", rebuilt);
+        Scene.awaitTasks(second, 1);
         first.close();
         feedStores();
         scene.awaitDrained();
         second.close();
 
         assertThat(rebuilt).isSubsetOf("global");
-        // A store without a changelog does not follow its task to another instance.
-        assertResultsOfOneRun(result -> !result.startsWith("unlogged-"));
+        // A store without a changelog does not follow its task to another instance. And where a plain builder has a
+        // timestamped supplier, Kafka Streams itself restores each value with a timestamp in front, so also in a
+        // standby.
+        assertResultsOfOneRun(result -> !result.startsWith("unlogged-") && !result.startsWith("bare/"));
     }
 
     /** Kafka Streams would start the stores without a changelog empty, and under exactly-once delete their files. */
