@@ -3,7 +3,10 @@ package io.millrace.support;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -15,16 +18,34 @@ import org.apache.kafka.streams.errors.ProcessorStateException;
 public final class FileTrees {
     private FileTrees() {}
 
-    /** Children before their parents, and the root last. */
+    /** Children before their parents, and the root last. Files may vanish meanwhile, as those of an open database do. */
     public static List<Path> list(Path tree) {
         if (!Files.exists(tree)) {
             return List.of();
         }
-        try (Stream<Path> paths = Files.walk(tree)) {
-            return paths.sorted(Comparator.reverseOrder()).toList();
+        List<Path> paths = new ArrayList<>();
+        try {
+            collect(tree, paths);
         } catch (IOException | UncheckedIOException e) {
             throw new ProcessorStateException("Cannot read %s. Check its permissions.".formatted(tree), e);
         }
+        paths.sort(Comparator.reverseOrder());
+        return List.copyOf(paths);
+    }
+
+    private static void collect(Path path, List<Path> paths) throws IOException {
+        if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+            List<Path> children;
+            try (Stream<Path> listed = Files.list(path)) {
+                children = listed.toList();
+            } catch (NoSuchFileException e) {
+                return;
+            }
+            for (Path child : children) {
+                collect(child, paths);
+            }
+        }
+        paths.add(path);
     }
 
     /** In the order of their names. */
