@@ -51,7 +51,7 @@ public final class ApacheStore {
         return spec.apache().order() == ApacheLayout.Order.GRACE_BUFFER;
     }
 
-    private List<Path> databases() {
+    public List<Path> databases() {
         Stream<Path> candidates = hasSegments()
                 ? FileTrees.children(place).stream()
                         .filter(segment -> String.valueOf(segment.getFileName())

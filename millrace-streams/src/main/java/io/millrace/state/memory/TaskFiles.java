@@ -39,14 +39,10 @@ final class TaskFiles {
     private final DatabaseSettings settings;
     private final Replacement replacement;
 
-    /** For files that are only converted, which the application's config setter need not hear of. */
-    private final DatabaseSettings untuned;
-
     TaskFiles(Path directory, TaskOffsets offsets, DatabaseSettings settings) {
         this.directory = directory;
         this.offsets = offsets;
         this.settings = settings;
-        this.untuned = new DatabaseSettings(settings.nativeBytes(), null, Map.of());
         this.replacement = new Replacement(directory);
         replacement.settle();
     }
@@ -172,15 +168,21 @@ final class TaskFiles {
         }
         StoreProgress progress = offsets.inherit(spec.givenName(), log, theirs.marks(), theirs.place);
         LOG.info("Taking over store '{}' from {}.", spec.givenName(), theirs.place);
+        DatabaseSettings untuned = settings.forConverting(theirs.databases().get(0));
         DiskRows draft = new DiskRows(replacement.draft, spec, log, untuned, null);
+        long nowMs = System.currentTimeMillis();
         try {
             draft.load(rows -> theirs.readRows(row -> {
-                progress.clock.advanceTo(
-                        switch (spec.shape().kind()) {
-                            case KEY_VALUE -> EventClock.UNKNOWN;
-                            case WINDOW, SESSION -> row.time();
-                            case VERSIONED -> row.timestampMs();
-                        });
+                long timeMs = switch (spec.shape().kind()) {
+                    case KEY_VALUE -> EventClock.UNKNOWN;
+                    case WINDOW, SESSION -> row.time();
+                    case VERSIONED -> row.timestampMs();
+                };
+                // Kafka Streams gets over a wrongly dated row with a restart, and keeps it. It must not expire the
+                // rest.
+                if (timeMs <= nowMs) {
+                    progress.clock.advanceTo(timeMs);
+                }
                 if (spec.shape().keepsDuplicates()) {
                     progress.sequence = Math.max(progress.sequence, (int) row.minor());
                 }
@@ -201,6 +203,7 @@ final class TaskFiles {
     /** Release 0.1.0 kept key-value stores in a layout of its own. */
     private void upgrade(StoreSpec spec, @Nullable StoreLog log, ApacheStore theirs) {
         Path former = LocalFiles.databaseOf(directory, spec.name());
+        DatabaseSettings untuned = settings.forConverting(former);
         DiskRows source = new DiskRows(former, spec, log, untuned, null).keptIfDamaged(directory);
         try {
             StoreProgress progress = source.open();
@@ -257,6 +260,7 @@ final class TaskFiles {
             replacement.discard(ours);
             return;
         }
+        DatabaseSettings untuned = settings.forConverting(inPlace ? theirs.place : ours);
         DiskRows source =
                 inPlace ? shared(theirs.place, spec, log, untuned) : new DiskRows(ours, spec, log, untuned, null);
 

@@ -569,7 +569,19 @@ public final class Database {
         return (status != null && status.getCode() == Status.Code.Corruption) || missesFile(failure);
     }
 
+    static boolean hasOtherOrder(RocksDBException failure) {
+        return String.valueOf(failure.getMessage()).contains("does not match existing comparator");
+    }
+
+    static UnreadableStoreException otherOrder(RocksDBException cause) {
+        return new UnreadableStoreException(
+                "its keys were sorted by a config setter's comparator, which Millrace does not use", cause);
+    }
+
     private ProcessorStateException failure(String action, RocksDBException cause) {
+        if (hasOtherOrder(cause)) {
+            return otherOrder(cause);
+        }
         if (restorable && handles != null && missesFile(cause)) {
             return lost(cause);
         }

@@ -27,7 +27,9 @@ public final class ReadOnlyDatabase implements AutoCloseable {
     public ReadOnlyDatabase(Path directory) {
         RocksDB.loadLibrary();
         this.directory = directory;
-        this.options = new Options().setMaxOpenFiles(MAX_OPEN_FILES);
+        this.options = new Options()
+                .setMaxOpenFiles(MAX_OPEN_FILES)
+                .setNumLevels(Levels.of(directory).count());
         try {
             Manifests.check(directory);
             this.families = Families.openToRead(options, directory);
@@ -77,6 +79,9 @@ public final class ReadOnlyDatabase implements AutoCloseable {
     }
 
     private static ProcessorStateException failure(Path directory, RocksDBException cause) {
+        if (Database.hasOtherOrder(cause)) {
+            return Database.otherOrder(cause);
+        }
         return Database.isDamage(cause)
                 ? new UnreadableStoreException("the files in %s are damaged".formatted(directory), cause)
                 : new ProcessorStateException("Cannot read %s. Check its permissions.".formatted(directory), cause);

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -25,15 +26,21 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.kafka.streams.DslStoreFormat;
+import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.rocksdb.BuiltinComparator;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.CompactionStyle;
 import org.rocksdb.DBOptions;
+import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 
 /** Files as Kafka Streams leaves them when things go wrong. {@code MigrationTest} has the real ones. */
@@ -44,6 +51,9 @@ class TakeoverTest {
 
     @TempDir
     Path task;
+
+    /** What the application's config setter does. */
+    private Consumer<Options> tuning = options -> {};
 
     @ParameterizedTest
     @CsvSource({"0, exactly_once_v2, true", "1, exactly_once_v2, false", "1, at_least_once, true"})
@@ -227,6 +237,53 @@ class TakeoverTest {
         }
     }
 
+    @Test
+    void aWronglyDatedRowExpiresNoOther() throws Exception {
+        long futureMs = Instant.parse("2999-01-01T00:00:00Z").toEpochMilli();
+        segment(UNLOGGED);
+        segment(UNLOGGED, futureMs, options -> {});
+        assertTakenOver();
+        try (Rig rig = rig("at_least_once")) {
+            assertThat(window(rig, UNLOGGED, futureMs)).isEqualTo("v");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 10})
+    void aSettersNumberOfLevelsHoldsBothWays(int levels) throws Exception {
+        tuning = options -> options.setNumLevels(levels).setCompactionStyle(CompactionStyle.UNIVERSAL);
+        Path segment = segment(UNLOGGED, 5, tuning);
+        assertTakenOver();
+        TaskHandBack.run(task, 3);
+        assertThat(FileTrees.children(segment))
+                .filteredOn(file -> file.getFileName().toString().startsWith("OPTIONS"))
+                .isNotEmpty()
+                .allSatisfy(file -> assertThat(file).content().contains("num_levels=" + levels));
+        assertTakenOver();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void filesInAComparatorsOrderAreRebuiltIfThereIsAChangelogAndOtherwiseKept(boolean windows) throws Exception {
+        Consumer<Options> reversed = options -> options.setComparator(BuiltinComparator.REVERSE_BYTEWISE_COMPARATOR);
+        checkpoint(41);
+        for (String store : List.of(Rig.STORE, UNLOGGED)) {
+            if (windows) {
+                segment(store, 5, reversed);
+            } else {
+                write(LocalFiles.sharedDatabaseOf(task, store), Map.of("default", Map.of("k", bytes("v"))), reversed);
+            }
+        }
+        for (int start = 0; start < 2; start++) {
+            try (Rig rig = rig("at_least_once")) {
+                Consumer<String> open = windows ? store -> window(rig, store) : store -> openKeyValues(rig, store);
+                open.accept(Rig.STORE);
+                assertThat(rig.state.positions()).isEmpty();
+                assertThatThrownBy(() -> open.accept(UNLOGGED)).hasMessageContainingAll("no changelog", "comparator");
+            }
+        }
+    }
+
     private void assertTakenOver() {
         try (Rig rig = rig("at_least_once")) {
             assertThat(window(rig, UNLOGGED)).isEqualTo("v");
@@ -242,7 +299,15 @@ class TakeoverTest {
                         16L << 20,
                         0,
                         StateSettings.NO_LIMIT,
-                        null,
+                        () -> new RocksDBConfigSetter() {
+                            @Override
+                            public void setConfig(String store, Options options, Map<String, Object> configs) {
+                                tuning.accept(options);
+                            }
+
+                            @Override
+                            public void close(String store, Options options) {}
+                        },
                         Map.of("processing.guarantee", guarantee)));
     }
 
@@ -251,9 +316,13 @@ class TakeoverTest {
     }
 
     private static String window(Rig rig, String store) {
+        return window(rig, store, 5);
+    }
+
+    private static String window(Rig rig, String store, long startMs) {
         return Rig.valueOf(rig.state
                 .openWindow(new StoreSpec(store, WINDOWS, DslStoreFormat.PLAIN, false, true))
-                .get(bytes("k"), 5));
+                .get(bytes("k"), startMs));
     }
 
     private void checkpoint(long offset) throws IOException {
@@ -268,31 +337,41 @@ class TakeoverTest {
                 Map.of("k", ByteBuffer.allocate(11).putLong(7).put(bytes("new")).array()));
         marks.forEach((key, number) -> families.computeIfAbsent("offsets", name -> new HashMap<>())
                 .put(key, ByteBuffer.allocate(8).putLong(number).array()));
-        write(LocalFiles.sharedDatabaseOf(task, store), families);
+        write(LocalFiles.sharedDatabaseOf(task, store), families, options -> {});
     }
 
     private Path segment(String store) throws Exception {
-        Path segment = task.resolve(store).resolve(store + ".0");
-        String key = Rig.text(ByteBuffer.allocate(13).put(bytes("k")).putLong(5).array());
-        write(segment, Map.of("default", Map.of(key, bytes("v"))));
+        return segment(store, 5, options -> {});
+    }
+
+    private Path segment(String store, long startMs, Consumer<Options> setter) throws Exception {
+        Path segment = task.resolve(store).resolve(store + "." + (startMs - startMs % WINDOWS.segmentMs()));
+        String key = Rig.text(
+                ByteBuffer.allocate(13).put(bytes("k")).putLong(startMs).array());
+        write(segment, Map.of("default", Map.of(key, bytes("v"))), setter);
         return segment;
     }
 
-    private static void write(Path directory, Map<String, Map<String, byte[]>> families) throws Exception {
+    private static void write(Path directory, Map<String, Map<String, byte[]>> families, Consumer<Options> setter)
+            throws Exception {
         RocksDB.loadLibrary();
         List<ColumnFamilyHandle> handles = new ArrayList<>();
-        var described = families.keySet().stream()
-                .map(name -> new ColumnFamilyDescriptor(bytes(name)))
-                .toList();
-        try (DBOptions options = new DBOptions();
-                RocksDB rocks = RocksDB.open(
-                        options.setCreateIfMissing(true).setCreateMissingColumnFamilies(true),
-                        Files.createDirectories(directory).toString(),
-                        described,
-                        handles)) {
-            for (ColumnFamilyHandle family : handles) {
-                for (var row : families.get(Rig.text(family.getName())).entrySet()) {
-                    rocks.put(family, bytes(row.getKey()), row.getValue());
+        try (Options options = new Options()) {
+            setter.accept(options.setCreateIfMissing(true).setCreateMissingColumnFamilies(true));
+            try (DBOptions whole = new DBOptions(options);
+                    ColumnFamilyOptions each = new ColumnFamilyOptions(options);
+                    RocksDB rocks = RocksDB.open(
+                            whole,
+                            Files.createDirectories(directory).toString(),
+                            families.keySet().stream()
+                                    .map(name -> new ColumnFamilyDescriptor(bytes(name), each))
+                                    .toList(),
+                            handles)) {
+                for (ColumnFamilyHandle family : handles) {
+                    for (var row : families.get(Rig.text(family.getName())).entrySet()) {
+                        rocks.put(family, bytes(row.getKey()), row.getValue());
+                    }
+                    rocks.compactRange(family);
                 }
             }
         }
