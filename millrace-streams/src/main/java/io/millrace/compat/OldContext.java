@@ -19,6 +19,9 @@ final class OldContext extends UntypedView {
     private final boolean mayForward;
     private @Nullable Record<?, ?> current;
 
+    /** That of the current record. It outlasts the record, and so dates what {@code close()} forwards. */
+    private long lastTimestampMs;
+
     @SuppressWarnings("unchecked") // The old API checks no types.
     OldContext(org.apache.kafka.streams.processor.api.ProcessorContext<?, ?> present, boolean mayForward) {
         super(present);
@@ -31,6 +34,9 @@ final class OldContext extends UntypedView {
     Record<?, ?> enter(@Nullable Record<?, ?> record) {
         Record<?, ?> outer = current;
         current = record;
+        if (record != null) {
+            lastTimestampMs = record.timestamp();
+        }
         return outer;
     }
 
@@ -82,7 +88,7 @@ final class OldContext extends UntypedView {
 
     @Override
     public long timestamp() {
-        return current == null ? 0 : current.timestamp();
+        return lastTimestampMs;
     }
 
     @Override

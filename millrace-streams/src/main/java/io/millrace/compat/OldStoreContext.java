@@ -60,30 +60,37 @@ final class OldStoreContext extends UntypedView implements StateStoreContext {
 
     @Override
     public void commit() {
-        throw notForStores();
+        host().commit();
     }
 
     @Override
     public Headers headers() {
-        throw notForStores();
+        return host().input().headers();
     }
 
     @Override
     public long timestamp() {
-        throw notForStores();
+        return host().input().timestamp();
     }
 
     @Override
     public long currentSystemTimeMs() {
-        throw notForStores();
+        return host().currentSystemTimeMs();
     }
 
     @Override
     public long currentStreamTimeMs() {
-        throw notForStores();
+        return host().currentStreamTimeMs();
+    }
+
+    private OldStoreHost host() {
+        if (present instanceof OldStoreHost host) {
+            return host;
+        }
+        throw new UnsupportedOperationException("This store was not opened by a task, so it cannot ask about one.");
     }
 
     private static UnsupportedOperationException notForStores() {
-        return new UnsupportedOperationException("A store can use only what StateStoreContext has.");
+        return new UnsupportedOperationException("Only a processor can forward, schedule, or look up a store.");
     }
 }

@@ -1,13 +1,15 @@
 package io.millrace.state;
 
+import io.millrace.compat.OldStoreHost;
 import io.millrace.metrics.TaskMetrics;
 import org.apache.kafka.streams.processor.StateStoreContext;
 import org.jspecify.annotations.Nullable;
 
 /** The context in which a task opens its stores. Under any other context a store keeps its rows on its own. */
-public interface StoreHost extends StateStoreContext {
+public interface StoreHost extends StateStoreContext, OldStoreHost {
     TaskState state();
 
+    @Override
     InputCursor input();
 
     /** The topic name that the store's serdes are given. */

@@ -102,7 +102,7 @@ public final class Task implements AutoCloseable {
         this.nowMs = nowMs;
         this.config = stores.environment.plan().config().getTaskConfig();
         this.lateRecords = new LateRecords(this);
-        stores.lateRecords = lateRecords;
+        stores.running = this;
         this.failures = new Failures(this, config, outbox);
         boolean global = stores.id.equals(TaskEnvironment.GLOBAL_TASK);
         this.inputs =

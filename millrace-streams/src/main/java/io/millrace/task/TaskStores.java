@@ -9,6 +9,7 @@ import io.millrace.state.StoreHost;
 import io.millrace.state.StoreLog;
 import io.millrace.state.TaskState;
 import io.millrace.support.Closing;
+import io.millrace.time.EventClock;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -35,7 +36,7 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
 
     /** Null until a task runs on these stores. */
     @Nullable
-    LateRecords lateRecords;
+    Task running;
 
     /** Set before a task starts if its logs may hold the work of another engine, or half of a commit. */
     public boolean mayHaveUnknownWrites;
@@ -155,6 +156,23 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
     }
 
     @Override
+    public long currentSystemTimeMs() {
+        return running == null ? 0 : running.nowMs;
+    }
+
+    @Override
+    public long currentStreamTimeMs() {
+        return running == null ? EventClock.UNKNOWN : running.streamTimeMs;
+    }
+
+    @Override
+    public void commit() {
+        if (running != null) {
+            running.commitRequested = true;
+        }
+    }
+
+    @Override
     public long cacheBytes() {
         return new MillraceSettings(environment.config()).cacheBytes();
     }
@@ -162,8 +180,8 @@ public final class TaskStores extends TaskContext implements StoreHost, AutoClos
     @Override
     public void droppedExpired(String store) {
         drops.dropped(store, "its time is past the store's retention");
-        if (lateRecords != null) {
-            lateRecords.keep(
+        if (running != null) {
+            running.lateRecords.keep(
                     store, null, input.timestamp(), state.clocks().of(store).nowMs());
         }
     }

@@ -1,6 +1,8 @@
 package io.millrace.state.typed;
 
+import io.millrace.compat.OldStoreHost;
 import io.millrace.state.StoreHost;
+import io.millrace.time.EventClock;
 import java.io.File;
 import java.util.Map;
 import java.util.Optional;
@@ -68,5 +70,22 @@ abstract class ForwardingHost implements StoreHost {
     @Override
     public void register(StateStore store, StateRestoreCallback restore) {
         register(store, restore, () -> {});
+    }
+
+    @Override
+    public long currentSystemTimeMs() {
+        return context instanceof OldStoreHost task ? task.currentSystemTimeMs() : 0;
+    }
+
+    @Override
+    public long currentStreamTimeMs() {
+        return context instanceof OldStoreHost task ? task.currentStreamTimeMs() : EventClock.UNKNOWN;
+    }
+
+    @Override
+    public void commit() {
+        if (context instanceof OldStoreHost task) {
+            task.commit();
+        }
     }
 }

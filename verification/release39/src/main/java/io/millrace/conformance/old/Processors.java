@@ -80,6 +80,7 @@ public final class Processors implements Application {
         public void process(String key, String value) {
             String rate = context.<KeyValueStore<String, String>>getStateStore("global")
                     .get(key);
+            context.<OldStore>getStateStore("custom").lookAround();
             var seen = context.<OldStore>getStateStore("custom").inner;
             boolean first = seen.putIfAbsent(Bytes.wrap(new byte[] {(byte) key.hashCode()}), new byte[0]) == null;
             context.forward(key, value + rate, first ? To.all() : To.child(value.length() == 2 ? "left" : "right"));
@@ -91,7 +92,7 @@ public final class Processors implements Application {
 
         @Override
         public void close() {
-            journal.add("closed");
+            journal.add("closed, and dated " + (context.timestamp() > 0));
         }
     }
 }
