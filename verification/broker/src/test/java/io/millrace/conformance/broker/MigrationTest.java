@@ -250,7 +250,7 @@ class MigrationTest {
         scene.settings.putAll(Map.of("num.standby.replicas", 1, "heartbeat.interval.ms", 200));
         List<Process> peers = new ArrayList<>();
         for (String disk : List.of("a", "c")) {
-            peers.add(processes.launch(Release.V4_4.classPath(), StoresProcess.class, scene.in, disk, 256));
+            peers.add(launch(Release.V4_4, disk));
         }
         eventually(() -> assertThat(Topics.await(BROKER.admin()
                                 .describeConsumerGroups(List.of(scene.id))
@@ -284,9 +284,8 @@ class MigrationTest {
         second.close();
 
         assertThat(rebuilt).isSubsetOf("global");
-        // A store without a changelog does not follow its task to another instance. And where a plain builder has a
-        // timestamped supplier, Kafka Streams itself restores each value with a timestamp in front, so also in a
-        // standby.
+        // A store without a changelog does not follow its task to another instance. The standby of "bare" was wrong
+        // before the swap: Kafka Streams restores such a store with a timestamp in front of each value.
         assertResultsOfOneRun(result -> !result.startsWith("unlogged-") && !result.startsWith("bare/"));
     }
 
@@ -336,7 +335,7 @@ class MigrationTest {
     /** Returns the stores that were rebuilt. */
     private List<String> runStoresOn(Release release) throws IOException {
         feedStores();
-        Process process = processes.launch(release.classPath(), StoresProcess.class, scene.in, "a", 256);
+        Process process = launch(release, "a");
         eventually(() -> assertThat(!process.isAlive() || scene.committed(scene.in) == events)
                 .isTrue());
         process.getOutputStream().close();
@@ -344,6 +343,12 @@ class MigrationTest {
         assertThat(process.exitValue()).isZero();
         emptyGroup();
         return processes.printed("a").lines().toList();
+    }
+
+    private Process launch(Release release, String disk) throws IOException {
+        // On a busy machine the usual 10 s run out, and Kafka Streams then deletes the task's files.
+        scene.settings.put("transaction.timeout.ms", 120_000);
+        return processes.launch(release.classPath(), StoresProcess.class, scene.in, disk, 256);
     }
 
     private List<String> runStoresOnMillrace() {
