@@ -47,7 +47,7 @@ final class AirportsFile {
             String text = Files.readString(file).replace("\uFEFF", "");
             Matcher header = HEADER.matcher(text);
             if (!header.find()) {
-                throw new DemoException("%s: has no header. It begins with '%.80s'. %s"
+                throw new DemoException("%s: has no header with all three columns. It begins with '%.80s'. %s"
                         .formatted(file, text.strip().lines().findFirst().orElse(""), SHAPE));
             }
             // Empty lines in place of the title keep the numbers of the others.

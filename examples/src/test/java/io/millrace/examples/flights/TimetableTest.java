@@ -135,7 +135,8 @@ class TimetableTest {
                 arguments("", ": has no header"),
                 arguments("iata,name,state\n", ": holds no airports"),
                 arguments(
-                        AIRPORTS.replace("state", "region"), ": has no header. It begins with 'iata,name,city,region'"),
+                        AIRPORTS.replace("state", "region"),
+                        ": has no header with all three columns. It begins with 'iata,name,city,region'"),
                 arguments(
                         AIRPORTS.replace("city", "name"),
                         ": is not valid CSV (The header contains a duplicate name: \"name\""),
