@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a node has taken in and not yet passed on, and what that waits for. The console explains missing output by it.
  *
- * @param count how many records, calls or timers wait, or {@link #UNCOUNTED}
+ * @param count how many wait, or {@link #UNCOUNTED}
  * @param clockMs the time on the clock that they go by, which is negative while event time has not started
  * @param firstMs when the first is due by that clock; for calls, when the oldest was made
  */
@@ -24,7 +24,16 @@ public record Hold(Cause cause, long count, long clockMs, long firstMs) {
         JOIN_GRACE,
         EVENT_TIME_TIMERS,
         WALL_CLOCK_TIMERS,
+        /** Rows will be deleted for their age. */
+        EVENT_TIME_EXPIRY,
+        WALL_CLOCK_EXPIRY,
+        /** A processor will be called. Only its own code knows whether it keeps anything until then. */
+        STREAM_TIME_PUNCTUATOR,
+        WALL_CLOCK_PUNCTUATOR,
+        /** Records wait for their own asynchronous call, or for its turn. */
         CALLS_IN_FLIGHT,
+        /** Records whose call has failed wait for the next attempt. */
+        RETRIES,
         /** A source's records wait for another input of their task, which may have earlier ones. */
         OTHER_INPUT,
         /** A stream's records wait for the table that they are joined with. */

@@ -150,7 +150,7 @@ public final class Instance implements InstanceView {
     }
 
     @Override
-    public Snapshot status() {
+    public Snapshot snapshot() {
         return statusReader.read();
     }
 

@@ -18,7 +18,7 @@ public interface InstanceView {
     Plan plan();
 
     /** Asks nothing of the processing threads. */
-    Snapshot status();
+    Snapshot snapshot();
 
     /** Asks each running task, which then samples its keys for some seconds. One that is slow to answer is quoted from before. */
     Inspection inspect();

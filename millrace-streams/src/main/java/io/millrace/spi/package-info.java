@@ -1,4 +1,4 @@
-/** The console's only door into the runtime. A status is made of plain values, which hold no record contents. */
+/** The console's only door into the runtime. Only {@link io.millrace.spi.Inspection} and {@link io.millrace.spi.Replicas} show record contents. */
 @NullMarked
 package io.millrace.spi;
 

@@ -18,10 +18,12 @@ import io.millrace.time.Punctuations;
 import io.millrace.trace.Tracer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -44,6 +46,7 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     private final Receiver<K, V> out;
     private final @Nullable ProcessorTime time;
     private final Map<String, StateStore> storeViews = new HashMap<>();
+    private final Set<PunctuationType> punctuated = EnumSet.noneOf(PunctuationType.class);
 
     NodeContext(Task task, PlannedNode planned, List<Node<K, V>> children) {
         super(task.stores);
@@ -172,7 +175,16 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
                 ? time.punctuations()
                 : task.punctuations(type);
         Punctuator traced = task.spans == null ? punctuator : task.spans.punctuator(nodeName(), punctuator);
-        return schedules.add(firstDueMs, intervalMs, timeMs -> task.punctuate(nodeName(), traced, timeMs));
+        if (time != null && punctuated.add(type)) {
+            report(() -> nextPunctuation(type, schedules.nextDueMs(nodeName())));
+        }
+        return schedules.add(nodeName(), firstDueMs, intervalMs, timeMs -> task.punctuate(nodeName(), traced, timeMs));
+    }
+
+    private @Nullable Hold nextPunctuation(PunctuationType type, long dueMs) {
+        return type == PunctuationType.STREAM_TIME
+                ? Hold.of(Hold.Cause.STREAM_TIME_PUNCTUATOR, Hold.UNCOUNTED, currentStreamTimeMs(), dueMs)
+                : Hold.of(Hold.Cause.WALL_CLOCK_PUNCTUATOR, Hold.UNCOUNTED, task.nowMs, dueMs);
     }
 
     private static long intervalMs(Duration interval) {

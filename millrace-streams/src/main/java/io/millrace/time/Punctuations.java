@@ -13,9 +13,9 @@ public final class Punctuations {
     /** The shortest interval that there has been. */
     long shortestMs = Long.MAX_VALUE;
 
-    public Cancellable add(long firstDueMs, long intervalMs, Punctuator punctuator) {
+    public Cancellable add(String node, long firstDueMs, long intervalMs, Punctuator punctuator) {
         shortestMs = Math.min(shortestMs, intervalMs);
-        Schedule schedule = new Schedule(firstDueMs, intervalMs, punctuator);
+        Schedule schedule = new Schedule(node, firstDueMs, intervalMs, punctuator);
         schedules.add(schedule);
         return schedule;
     }
@@ -39,6 +39,15 @@ public final class Punctuations {
         return next == null ? Long.MAX_VALUE : next.dueMs;
     }
 
+    /** The same for one node, by a scan. */
+    public long nextDueMs(String node) {
+        return schedules.stream()
+                .filter(schedule -> !schedule.cancelled && schedule.node.equals(node))
+                .mapToLong(schedule -> schedule.dueMs)
+                .min()
+                .orElse(Long.MAX_VALUE);
+    }
+
     /** Runs each schedule that is due, once, however many intervals it has missed. Returns whether any ran. */
     public boolean runDue(long nowMs) {
         boolean ran = false;
@@ -58,13 +67,15 @@ public final class Punctuations {
     }
 
     private static final class Schedule implements Cancellable {
+        final String node;
         final long firstDueMs;
         final long intervalMs;
         final Punctuator punctuator;
         long dueMs;
         volatile boolean cancelled;
 
-        Schedule(long dueMs, long intervalMs, Punctuator punctuator) {
+        Schedule(String node, long dueMs, long intervalMs, Punctuator punctuator) {
+            this.node = node;
             this.firstDueMs = dueMs;
             this.dueMs = dueMs;
             this.intervalMs = intervalMs;

@@ -75,7 +75,7 @@ final class Diagnosis {
         double growth =
                 growths.values().stream().mapToDouble(Double::doubleValue).sum();
         if (growth < 0) {
-            return "At this pace it catches up in about %s."
+            return "At this pace the application catches up in about %s."
                     .formatted(Words.duration(Math.round(lag * 1000 / -growth)));
         }
         Set<Integer> first =
@@ -85,8 +85,8 @@ final class Diagnosis {
                 .mapToDouble(task -> growths.getOrDefault(task.id(), 0.0))
                 .sum();
         return inputGrowth < 0
-                ? "It is catching up with its input, whose records now wait in repartition topics."
-                : "It is not catching up.";
+                ? "The application is catching up with its input, whose records now wait in repartition topics."
+                : "The application is not catching up.";
     }
 
     private static Finding flowing(Group group) {

@@ -20,6 +20,7 @@ record Finding(Kind kind, Level level, String headline, String detail, List<Stri
         INSTANCE_SILENT,
         FAILED_RECORDS,
         LATE_RECORDS,
+        FAILING_CALLS,
         SLOW_CALLS,
         WATERMARK_HELD,
         INPUT_WAITS,
@@ -30,6 +31,9 @@ record Finding(Kind kind, Level level, String headline, String detail, List<Stri
         CACHED,
         PASSES_NOTHING,
         NO_INPUT,
+        /** Something will happen at a set time, but no record is known to wait for it. */
+        SCHEDULED,
+        IDLE,
         HOT_KEY,
         SKEW,
         SLOW_NODE,

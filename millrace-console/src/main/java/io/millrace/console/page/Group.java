@@ -25,17 +25,17 @@ final class Group {
      * @param report null if it gave none
      * @param refusal why, if it could be reached
      */
-    record Member(
+    record Instance(
             String address,
             @Nullable Report report,
             @Nullable String refusal) {
-        static Member of(String address, Report report) {
-            return new Member(address, report, null);
+        static Instance of(String address, Report report) {
+            return new Instance(address, report, null);
         }
     }
 
     final List<GraphNode> topology;
-    final List<Member> members;
+    final List<Instance> instances;
     final List<Flow> flows;
     final List<Drop> drops;
 
@@ -43,9 +43,9 @@ final class Group {
     private final Map<String, Amount> writes = new HashMap<>();
     private final Map<String, Amount> readsByTask = new HashMap<>();
 
-    Group(List<GraphNode> topology, List<Member> members) {
+    Group(List<GraphNode> topology, List<Instance> instances) {
         this.topology = topology;
-        this.members = members;
+        this.instances = instances;
         List<Flow> all = Flow.summed(reports().flatMap(report -> report.flows().stream()));
         this.flows =
                 all.stream().filter(flow -> flow.kind() != Counter.Kind.DROPPED).toList();
@@ -64,7 +64,7 @@ final class Group {
     }
 
     Stream<Report> reports() {
-        return members.stream().map(Member::report).filter(Objects::nonNull);
+        return instances.stream().map(Instance::report).filter(Objects::nonNull);
     }
 
     Stream<Status> statuses() {

@@ -1,6 +1,5 @@
 package io.millrace.console.page;
 
-import io.millrace.spi.Snapshot;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,15 +34,14 @@ final class History {
             @Nullable Long lag) {}
 
     private final List<GraphNode> topology;
-    private final Sampler sampler = new Sampler();
     private final Deque<Kept> kept = new ArrayDeque<>();
 
     History(List<GraphNode> topology) {
         this.topology = topology;
     }
 
-    synchronized void add(Snapshot snapshot, long nowMs) {
-        Group own = new Group(topology, List.of(Group.Member.of("", sampler.report(snapshot))));
+    synchronized void add(Report report, long nowMs) {
+        Group own = new Group(topology, List.of(Group.Instance.of("", report)));
         if (kept.size() == MAX_POINTS) {
             kept.removeFirst();
         }

@@ -16,6 +16,8 @@ final class HoldFindings {
 
     private static final long SLOW_CALL_MS = 10_000;
 
+    private static final String IDLE_ADVANCE = "or set millrace.idle.advance.ms to have it follow the wall clock";
+
     private final Group group;
     private final NodeHold held;
     private final Hold hold;
@@ -54,8 +56,25 @@ final class HoldFindings {
                 byEventTime("Records without a partner are held until the join's window closes", "record");
             case JOIN_GRACE -> byEventTime("Records are held until the join's grace period ends", "record");
             case EVENT_TIME_TIMERS -> byEventTime("Timers wait for event time", "timer");
-            case WALL_CLOCK_TIMERS -> byWallClock();
+            case WALL_CLOCK_TIMERS -> byWallClock(Kind.HELD, "Timers wait for the wall clock", holds("timer"));
+            case EVENT_TIME_EXPIRY -> byEventTime(Kind.SCHEDULED, "Rows will expire", holds("row"), IDLE_ADVANCE);
+            case WALL_CLOCK_EXPIRY -> byWallClock(Kind.SCHEDULED, "Rows will expire", holds("row"));
+            case STREAM_TIME_PUNCTUATOR ->
+                byEventTime(
+                        Kind.SCHEDULED,
+                        "A punctuator waits for event time",
+                        punctuates(),
+                        "or punctuate by the wall clock");
+            case WALL_CLOCK_PUNCTUATOR ->
+                byWallClock(Kind.SCHEDULED, "A punctuator waits for the wall clock", punctuates());
             case CALLS_IN_FLIGHT -> calls();
+            case RETRIES ->
+                finding(
+                        Kind.FAILING_CALLS,
+                        Level.WARNING,
+                        "Asynchronous calls fail",
+                        "%s holds %s whose last call failed. The next attempt is at %s."
+                                .formatted(name(), counted("record"), Words.time(hold.firstMs())));
             case OTHER_INPUT ->
                 inputWaits(
                         "another input",
@@ -65,12 +84,14 @@ final class HoldFindings {
         boolean matters = switch (finding.kind()) {
             case SLOW_CALLS -> true;
             case INPUT_WAITS -> isStalled();
-            default ->
-                nodes.stream()
-                        .noneMatch(node -> group.into(node).recent() > 0
-                                && group.outOf(node).recent() > 0);
+            case SCHEDULED -> nodes.stream().noneMatch(node -> node.children().isEmpty() || passesRecords(node));
+            default -> nodes.stream().noneMatch(this::passesRecords);
         };
         return matters ? Optional.of(finding) : Optional.empty();
+    }
+
+    private boolean passesRecords(GraphNode node) {
+        return group.into(node).recent() > 0 && group.outOf(node).recent() > 0;
     }
 
     /** Short waits are how inputs are merged. A task that waits has read no more than the first record of each. */
@@ -90,12 +111,16 @@ final class HoldFindings {
                 "It has %s queued. %s".formatted(counted("record"), why));
     }
 
-    private Finding byWallClock() {
-        return finding(
-                Kind.HELD,
-                Level.NOTE,
-                "Timers wait for the wall clock",
-                "%s holds %s. The first is due at %s.".formatted(name(), counted("timer"), Words.time(hold.firstMs())));
+    private String holds(String noun) {
+        return "%s holds %s. The first is due".formatted(name(), counted(noun));
+    }
+
+    private String punctuates() {
+        return "%s may keep records for its punctuator, which runs next".formatted(name());
+    }
+
+    private Finding byWallClock(Kind kind, String headline, String due) {
+        return finding(kind, Level.NOTE, headline, "%s at %s.".formatted(due, Words.time(hold.firstMs())));
     }
 
     private Finding calls() {
@@ -104,13 +129,16 @@ final class HoldFindings {
                 ageMs < SLOW_CALL_MS ? Kind.HELD : Kind.SLOW_CALLS,
                 ageMs < SLOW_CALL_MS ? Level.NOTE : Level.WARNING,
                 "Records wait for asynchronous calls",
-                "%s has %s in flight. The oldest was made %s ago."
-                        .formatted(name(), counted("call"), Words.duration(ageMs)));
+                "%s holds %s. Its oldest open call was made %s ago."
+                        .formatted(name(), counted("record"), Words.duration(ageMs)));
     }
 
     private Finding byEventTime(String headline, String noun) {
-        String what = "%s holds %s. The first is due when event time reaches %s"
-                .formatted(name(), counted(noun), Words.time(hold.firstMs()));
+        return byEventTime(Kind.HELD, headline, holds(noun), IDLE_ADVANCE);
+    }
+
+    private Finding byEventTime(Kind kind, String headline, String due, String otherRemedy) {
+        String what = "%s when event time reaches %s".formatted(due, Words.time(hold.firstMs()));
         Optional<OperatorTime> behind = group.watermarks().stream()
                 .filter(mark -> Group.heldMs(mark) >= HELD_MS
                         && all.stream().anyMatch(node -> node.name().equals(mark.node())))
@@ -123,16 +151,17 @@ final class HoldFindings {
             return finding(
                     Kind.WATERMARK_HELD,
                     Level.WARNING,
-                    "Windows wait for a watermark held by " + mark.heldBy(),
+                    "Event time is held back by " + mark.heldBy(),
                     "%s. %s, and moves once that partition has caught up.".formatted(what, where));
         }
         String distance = hold.clockMs() < 0
                 ? ""
                 : ", which is %s away".formatted(Words.duration(hold.firstMs() - hold.clockMs()));
-        String remedy = nodes.stream().anyMatch(node -> group.into(node).recent() > 0)
+        String remedy = group.windowMs() < Diagnosis.SETTLED_MS
+                        || nodes.stream().anyMatch(node -> group.into(node).recent() > 0)
                 ? "Event time moves with the timestamps of new records."
-                : "Without new records event time stands still. Send a later one, or set millrace.idle.advance.ms to have it follow the wall clock.";
-        return finding(Kind.HELD, Level.NOTE, headline, "%s%s. %s".formatted(what, distance, remedy));
+                : "Without new records event time stands still. Send a later one, %s.".formatted(otherRemedy);
+        return finding(kind, Level.NOTE, headline, "%s%s. %s".formatted(what, distance, remedy));
     }
 
     private String name() {

@@ -81,8 +81,8 @@ final class InstanceFindings {
                 Level.WARNING,
                 "Rebalancing",
                 "The group is sharing out its tasks, and %s has yet to hear the result. If this lasts, an instance that died is awaited for session.timeout.ms.");
-        silentMembers().ifPresent(findings::add);
-        refusingMembers();
+        silentInstances().ifPresent(findings::add);
+        refusingInstances();
         return findings;
     }
 
@@ -103,13 +103,13 @@ final class InstanceFindings {
     }
 
     private String who(List<Status> affected) {
-        if (group.members.size() == 1) {
+        if (group.instances.size() == 1) {
             return "this instance";
         }
-        return Words.names(group.members.stream()
-                .filter(member -> member.report() != null
-                        && affected.contains(member.report().status()))
-                .map(Group.Member::address));
+        return Words.names(group.instances.stream()
+                .filter(instance -> instance.report() != null
+                        && affected.contains(instance.report().status()))
+                .map(Group.Instance::address));
     }
 
     private Optional<Finding> error(Status status) {
@@ -185,15 +185,15 @@ final class InstanceFindings {
         return Optional.empty();
     }
 
-    private void refusingMembers() {
-        group.members.stream()
-                .filter(member -> member.refusal() != null)
+    private void refusingInstances() {
+        group.instances.stream()
+                .filter(instance -> instance.refusal() != null)
                 .findFirst()
-                .ifPresent(member -> findings.add(new Finding(
+                .ifPresent(instance -> findings.add(new Finding(
                         Kind.INSTANCE_SILENT,
                         Level.WARNING,
-                        "No figures from " + member.address(),
-                        member.refusal() + " The figures here leave its tasks out.")));
+                        "No figures from " + instance.address(),
+                        instance.refusal() + " The figures here leave its tasks out.")));
     }
 
     private Optional<Finding> restoring() {
@@ -230,10 +230,10 @@ final class InstanceFindings {
                         .formatted(Words.count(remaining, "record"))));
     }
 
-    private Optional<Finding> silentMembers() {
-        String silent = Words.names(group.members.stream()
-                .filter(member -> member.report() == null && member.refusal() == null)
-                .map(Group.Member::address));
+    private Optional<Finding> silentInstances() {
+        String silent = Words.names(group.instances.stream()
+                .filter(instance -> instance.report() == null && instance.refusal() == null)
+                .map(Group.Instance::address));
         return silent.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new Finding(

@@ -127,11 +127,23 @@ final class NodeFindings {
                 Kind.PASSES_NOTHING,
                 Level.WARNING,
                 node.name() + " passes nothing",
-                "It " + given
-                        + (node.stores().isEmpty()
-                                ? " If it is a filter, check its condition."
-                                : " If it is a join, check that both sides have the same keys, and timestamps that fit."),
+                "It %s %s".formatted(given, adviceFor(node)),
                 nodes));
+    }
+
+    private String adviceFor(GraphNode node) {
+        if (node.stores().isEmpty()) {
+            return "If it is a filter, check its condition.";
+        }
+        String unfed = Words.names(group.topology.stream()
+                .filter(source -> source.kind() == GraphNode.Kind.SOURCE
+                        && source.subtopology() == node.subtopology()
+                        && group.into(source).total() == 0)
+                .flatMap(source -> source.topics().stream()));
+        return unfed.isEmpty()
+                ? "If it is a join, check that both sides have the same keys, and timestamps that fit."
+                : "Nothing has arrived in %s since the tasks started, so a join may lack its other side."
+                        .formatted(unfed);
     }
 
     /** Whether it holds records or has yet to say, or a thread is still at work on all that it was given. */

@@ -22,7 +22,7 @@ record Overview(
         List<Drop> drops,
         List<OperatorTime> watermarks,
         List<NodeHold> holds,
-        List<Group.Member> instances,
+        List<Group.Instance> instances,
         List<GraphNode> topology) {
     private static final int VERSION = 1;
 
@@ -39,7 +39,7 @@ record Overview(
                 group.drops,
                 group.watermarks(),
                 group.holds(),
-                group.members,
+                group.instances,
                 group.topology);
     }
 }

@@ -60,7 +60,7 @@ final class Samples {
         Map<Part, Double> parts = new EnumMap<>(Part.class);
         Map<String, Integer> lines = new HashMap<>();
         stacks.forEach((seen, count) -> {
-            if (counted.test(seen)) {
+            if (total >= ENOUGH_STACKS && counted.test(seen)) {
                 parts.merge(seen.stack().part(), threads * count / total, Double::sum);
             }
             if (own.test(seen) && !seen.stack().where().isEmpty()) {

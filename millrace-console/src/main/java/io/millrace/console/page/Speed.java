@@ -7,6 +7,7 @@ import io.millrace.node.Hold;
 import io.millrace.spi.TaskStatus;
 import io.millrace.task.FrequentKey;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -36,10 +37,10 @@ record Speed(List<Finding> findings, double threads, List<Usage> usages, List<Sk
     /** Of its partition. */
     private static final double HOT_SHARE = 0.3;
 
-    /** Threads that are idle for less than this are busy. */
-    private static final double BUSY_IDLE = 0.2;
+    /** Threads that are idle for this share of their time are not what limits the application as a whole. */
+    private static final double SPARE = 0.5;
 
-    private static final int MAX_KEYS = 10;
+    private static final int MAX_KEYS = 5;
 
     /**
      * How the load of a sub-topology is spread. A task's load is what it has lately read, and its lag.
@@ -62,18 +63,17 @@ record Speed(List<Finding> findings, double threads, List<Usage> usages, List<Sk
         Speed speed = new Speed(
                 findings, usages.stream().mapToDouble(Usage::threads).sum(), usages, skews(group), keys(group));
         Level level = lagging ? Level.WARNING : Level.NOTE;
-        speed.skews.stream().filter(Skew::overloads).forEach(skew -> findings.add(speed.skewed(skew, level)));
-        speed.slowNode(level).or(() -> speed.slowKafka(level)).ifPresent(findings::add);
-        if (findings.isEmpty() && lagging) {
-            group.holds().stream()
-                    .filter(held -> held.hold().cause() == Hold.Cause.CALLS_IN_FLIGHT)
-                    .forEach(held -> findings.add(new Finding(
-                            Kind.SLOW_CALLS,
-                            level,
-                            held.node() + " waits for its calls",
-                            "It has %s in flight. If the service can take more, raise maxInFlight."
-                                    .formatted(Words.count(held.hold().count(), "call")),
-                            List.of(held.node()))));
+        if (group.runningTasks().findAny().isEmpty()) {
+            findings.add(new Finding(Kind.MEASURING, Level.NOTE, "No task is running", "There is nothing to measure."));
+        } else if (!usages.isEmpty()) {
+            speed.skews.stream().filter(Skew::overloads).forEach(skew -> findings.add(speed.skewed(skew, level)));
+            speed.slowNode(level)
+                    .or(() -> slowCalls(group).filter(calls -> lagging))
+                    .or(() -> speed.slowKafka(level))
+                    .ifPresent(findings::add);
+            if (!lagging && speed.idle() >= SPARE) {
+                findings.add(new Finding(Kind.IDLE, Level.GOOD, "The threads have time to spare", speed.idleness()));
+            }
         }
         if (findings.isEmpty()) {
             findings.add(speed.unremarkable());
@@ -126,8 +126,8 @@ record Speed(List<Finding> findings, double threads, List<Usage> usages, List<Sk
     }
 
     private Finding skewed(Skew skew, Level level) {
-        String load = "Task %s has %s of the records of its %d tasks."
-                .formatted(skew.task(), Words.percent(skew.share()), skew.tasks());
+        String load = "Task %s, one of %d, has %s of their load."
+                .formatted(skew.task(), skew.tasks(), Words.percent(skew.share()));
         return keys.stream()
                 .filter(key -> key.task().equals(skew.task()) && key.share() >= HOT_SHARE)
                 .findFirst()
@@ -146,6 +146,14 @@ record Speed(List<Finding> findings, double threads, List<Usage> usages, List<Sk
 
     private double total(Part part) {
         return usages.stream().mapToDouble(usage -> usage.of(part)).sum();
+    }
+
+    private double idle() {
+        return total(Part.IDLE) / threads;
+    }
+
+    private String idleness() {
+        return "They wait for input %s of the time.".formatted(Words.percent(idle()));
     }
 
     private boolean standsOut(double time) {
@@ -181,9 +189,21 @@ record Speed(List<Finding> findings, double threads, List<Usage> usages, List<Sk
         };
     }
 
+    private static Optional<Finding> slowCalls(Group group) {
+        return group.holds().stream()
+                .filter(held -> held.hold().cause() == Hold.Cause.CALLS_IN_FLIGHT)
+                .max(Comparator.comparingLong(held -> held.hold().count()))
+                .map(held -> new Finding(
+                        Kind.SLOW_CALLS,
+                        Level.WARNING,
+                        held.node() + " waits for its calls",
+                        "Calls for one key run one after another. If keys differ and the service can take more, raise maxInFlight.",
+                        List.of(held.node())));
+    }
+
     private Optional<Finding> slowKafka(Level level) {
         return Optional.of(total(Part.KAFKA))
-                .filter(this::standsOut)
+                .filter(time -> standsOut(time) && idle() < SPARE)
                 .map(time -> new Finding(
                         Kind.SLOW_KAFKA,
                         level,
@@ -192,19 +212,16 @@ record Speed(List<Finding> findings, double threads, List<Usage> usages, List<Sk
     }
 
     private Finding unremarkable() {
-        if (usages.isEmpty()) {
-            return new Finding(Kind.MEASURING, Level.NOTE, "Measuring", "Sampling begins when the page is opened.");
+        double split = Arrays.stream(Part.values()).mapToDouble(this::total).sum();
+        if (split <= threads / 2) {
+            return new Finding(Kind.MEASURING, Level.NOTE, "Measuring", "Sampling has begun, and needs a few seconds.");
         }
-        double idle = total(Part.IDLE) / threads;
         return new Finding(
                 Kind.EVEN,
-                Level.GOOD,
+                Level.NOTE,
                 "Nothing stands out",
-                "The threads wait for input %s of the time.%s"
-                        .formatted(
-                                Words.percent(idle),
-                                idle < BUSY_IDLE
-                                        ? " The work is spread over the nodes, so add threads or instances to go faster."
-                                        : ""));
+                idle() < SPARE
+                        ? "The work is spread over the nodes, so add threads or instances to go faster."
+                        : "The threads are not the limit. " + idleness());
     }
 }

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gathers the reports of this instance and of the group's others.  While nobody asks, it only keeps the history. */
+/** Gathers the reports of this instance and of the group's others. While nobody asks, it only keeps the history. */
 final class StatusFeed {
     static final String REPORT_PATH = "/api/status/local";
 
@@ -27,7 +27,7 @@ final class StatusFeed {
     private final InstanceView instance;
     private final Peers peers;
     private final List<GraphNode> topology;
-    private final Sampler sampler = new Sampler();
+    private final Rates rates = new Rates();
 
     private final Profiler profiler;
     private final History history;
@@ -45,7 +45,7 @@ final class StatusFeed {
 
     private void remember() {
         try {
-            history.add(instance.status(), nowMs());
+            history.add(count(), nowMs());
         } catch (RuntimeException e) {
             LOG.debug("The history of {} misses a point.", instance.clientId(), e);
         }
@@ -70,29 +70,34 @@ final class StatusFeed {
                         .toList());
     }
 
-    /** The lock hands the sampler its snapshots in order. Nodes are asked after the counting, so that what they hold explains the counts. */
+    /** The history's snapshots count too, so a page has rates at its first look. The lock keeps them in order. */
+    private synchronized Report count() {
+        return rates.report(instance.snapshot());
+    }
+
+    /** Nodes are asked after the counting, so that what they hold explains the counts. */
     synchronized Report report() {
-        return sampler.report(instance.status()).with(instance.inspect(), profiler.profile());
+        return count().with(instance.inspect(), profiler.profile());
     }
 
     Overview overview() {
-        List<CompletableFuture<Group.Member>> others = peers.others().stream()
+        List<CompletableFuture<Group.Instance>> others = peers.others().stream()
                 .sorted(Comparator.comparing(Member::address))
                 .map(this::ask)
                 .toList();
         Report own = report();
-        List<Group.Member> members = new ArrayList<>();
-        members.add(Group.Member.of(peers.self().address().getAuthority(), own));
-        others.forEach(other -> members.add(other.join()));
-        Group group = new Group(topology, members);
+        List<Group.Instance> instances = new ArrayList<>();
+        instances.add(Group.Instance.of(peers.self().address().getAuthority(), own));
+        others.forEach(other -> instances.add(other.join()));
+        Group group = new Group(topology, instances);
         return Overview.of(own.status().applicationId(), group, suspects.confirmed(Diagnosis.of(group)));
     }
 
-    private CompletableFuture<Group.Member> ask(Member member) {
+    private CompletableFuture<Group.Instance> ask(Member member) {
         String address = member.address().getAuthority();
         return peers.get(member, REPORT_PATH, TIMEOUT)
-                .thenApply(body -> Group.Member.of(address, Json.read(body, Report.class)))
-                .exceptionally(failure -> new Group.Member(
+                .thenApply(body -> Group.Instance.of(address, Json.read(body, Report.class)))
+                .exceptionally(failure -> new Group.Instance(
                         address,
                         null,
                         failure.getCause() instanceof Peers.Mismatch mismatch ? mismatch.getMessage() : null));

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * The time that processing threads spend in one node, without its children. The unit is one thread's whole time.
  *
  * @param node nothing for the time outside all nodes
- * @param parts add up to the whole, or are missing until a stack has been seen
+ * @param parts add up to the whole, or are missing until a few stacks have been seen
  * @param where the line of the application's code that takes most, or nothing
  */
 record Usage(String node, double threads, Map<Part, Double> parts, String where) {

@@ -16,7 +16,7 @@ import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one instance is asked to read from its own copies. It never passes a request on.
+ * What one instance is asked to read from its own replicas. It never passes a request on.
  *
  * @param waitMs how long it may wait for the brokers
  */
@@ -68,7 +68,7 @@ record PartitionRequest(
                 + Base64.getUrlEncoder().withoutPadding().encodeToString(Json.write(this));
     }
 
-    Report run(Replicas copies, String instance) {
+    Report run(Replicas replicas, String instance) {
         long deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(waitMs);
         long countUntilNanos = System.nanoTime() + COUNT_NANOS;
         Count counted = Count.NONE;
@@ -81,8 +81,8 @@ record PartitionRequest(
                     count ? Lookup.count(rows, question, countUntilNanos) : Count.NONE);
             try {
                 Replicas.Reading<Read> reading = standby
-                        ? copies.fromAny(question.store(), partition, maxLag, deadlineNanos, lookup)
-                        : copies.fromOwner(question.store(), partition, deadlineNanos, lookup);
+                        ? replicas.fromAny(question.store(), partition, maxLag, deadlineNanos, lookup)
+                        : replicas.fromOwner(question.store(), partition, deadlineNanos, lookup);
                 head.add(reading.result().head());
                 counted = counted.plus(reading.result().count());
                 sources.add(new Answer.Source(partition, instance, roleOf(reading), reading.lag()));

@@ -247,7 +247,8 @@ final class Search {
         if (stopped || remainingMs() <= 0) {
             throw stopped
                     ? new QueryException(
-                            Reason.UNAVAILABLE, "This instance is %s. Ask another.".formatted(instance.state()))
+                            Reason.UNAVAILABLE,
+                            "This instance is in state %s. Ask another.".formatted(instance.state()))
                     : new QueryException(
                             Reason.UNAVAILABLE,
                             "Store %s gave no answer in %d ms. %s"

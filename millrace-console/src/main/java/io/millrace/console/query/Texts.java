@@ -164,7 +164,8 @@ final class Texts<K, V> {
                 "That is no key of store %s%s."
                         .formatted(
                                 store,
-                                keyType.map(type -> ", whose keys are of " + type.toCanonical())
+                                keyType.map(type -> ", whose keys are of "
+                                                + type.getRawClass().getTypeName())
                                         .orElse("")),
                 "Write it as the store's entries show it, or give its bytes with encoding=base64.");
     }

@@ -4,6 +4,7 @@ const TOKEN = 'millrace.console.token';
 
 /** The console answered, but with an error. */
 class Refusal extends Error {
+  /** The code is given only if the API has advice, for which the page has its own words. */
   constructor(status, message, code) {
     super(message);
     this.code = code;
@@ -17,7 +18,7 @@ export const useToken = token => sessionStorage.setItem(TOKEN, token);
 
 export async function get(path, timeoutMs, reviver) {
   // No token has other characters, and a header cannot carry some of them.
-  if (hasToken() && !/^[!-~]+$/.test(sessionStorage.getItem(TOKEN))) throw new Refusal(401, 'The token is wrong.', 'bad-token');
+  if (hasToken() && !/^[!-~]+$/.test(sessionStorage.getItem(TOKEN))) throw new Refusal(401, 'The token is wrong.');
   const response = await fetch(path, {
     headers: hasToken() ? {Authorization: `Bearer ${sessionStorage.getItem(TOKEN)}`} : {},
     cache: 'no-store',
@@ -30,5 +31,5 @@ export async function get(path, timeoutMs, reviver) {
   if (response.ok) return JSON.parse(await response.text(), reviver);
   // A message also advises on the API's parameters, which this page does not have.
   const {error, problem, message} = await response.json().catch(() => ({}));
-  throw new Refusal(response.status, problem ?? message ?? `The answer was HTTP ${response.status}.`, error);
+  throw new Refusal(response.status, problem ?? message ?? `The answer was HTTP ${response.status}.`, problem === message ? null : error);
 }

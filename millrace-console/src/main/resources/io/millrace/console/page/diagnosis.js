@@ -1,6 +1,7 @@
 // Findings: the first in full, and the next few on a line each.
 
 import {byId, html, show} from './dom.js';
+import {plainName} from './format.js';
 import {nameOfNode} from './labels.js';
 
 const MAX_FURTHER = 4;
@@ -21,8 +22,9 @@ export function showDiagnosis(findings) {
 export const findingLine = finding => html('li', {class: finding.level, 'data-kind': finding.kind},
   html('b', {}, `${finding.headline}. `), finding.detail, link(finding));
 
+/** Only generated names are replaced. One that the application chose may also be a word of the text. */
 export function inGraphNames(finding) {
-  const plain = text => finding.nodes.reduce((so, node) => so.replaceAll(node, () => nameOfNode(node)), text);
+  const plain = text => finding.nodes.filter(node => plainName(node) !== node).reduce((so, node) => so.replaceAll(node, () => nameOfNode(node)), text);
   return {...finding, headline: plain(finding.headline), detail: plain(finding.detail)};
 }
 

@@ -32,6 +32,8 @@ async function poll() {
       return;
     }
     showGone(failure);
+  } finally {
+    byId('connecting').hidden = true;
   }
   setTimeout(poll, POLL_MS);
   if (status) showStatus(status);

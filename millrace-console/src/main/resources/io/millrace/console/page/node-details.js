@@ -2,13 +2,16 @@
 
 import {inGraphNames} from './diagnosis.js';
 import {html} from './dom.js';
-import {count, percent, rate, time} from './format.js';
+import {count, counted, percent, rate, time} from './format.js';
 
 const VERBS = {READ: 'Read', RECEIVED: 'Received', WRITTEN: 'Written'};
 
 const WAITS = {
-  WINDOW: 'their window to close', TIME_LIMIT: 'their time limit', JOIN_WINDOW: 'the join’s window to close', JOIN_GRACE: 'the grace period',
-  EVENT_TIME_TIMERS: 'event time', WALL_CLOCK_TIMERS: 'the wall clock', CALLS_IN_FLIGHT: 'calls', OTHER_INPUT: 'another input', TABLE: 'a table',
+  WINDOW: 'a window to close', TIME_LIMIT: 'a time limit', JOIN_WINDOW: 'the join’s window to close', JOIN_GRACE: 'the grace period',
+  EVENT_TIME_TIMERS: 'timers in event time', WALL_CLOCK_TIMERS: 'timers on the wall clock',
+  EVENT_TIME_EXPIRY: 'expiry in event time', WALL_CLOCK_EXPIRY: 'expiry by the wall clock',
+  STREAM_TIME_PUNCTUATOR: 'punctuation in event time', WALL_CLOCK_PUNCTUATOR: 'punctuation by the wall clock',
+  CALLS_IN_FLIGHT: 'calls', RETRIES: 'another attempt', OTHER_INPUT: 'another input', TABLE: 'a table',
 };
 
 const amount = ({total, perSecond}, note) => `${count(total)} (${rate(perSecond)})${note ? `, ${note}` : ''}`;
@@ -21,7 +24,7 @@ export function nodeDetails(node, status) {
     ...node.stores.map(store => ['Store', html('a', {href: `#stores/${encodeURIComponent(store)}`}, store)]),
     ...here(status.flows).map(flow => [VERBS[flow.kind], amount(flow.records, node.topics[0] === flow.detail ? '' : flow.detail)]),
     ...here(status.drops).map(drop => ['Dropped', amount(drop.records, `because ${drop.reason}`)]),
-    ...here(status.holds).map(({hold}) => ['Holds', `${hold.count < 0 ? 'some' : count(hold.count)}, waiting for ${WAITS[hold.cause]}`]),
+    ...here(status.holds).map(({hold}) => ['Waits for', `${WAITS[hold.cause]}${hold.count < 0 ? '' : `, with ${counted(hold.count, 'record')}`}`]),
     ...here(status.speed.usages).map(usage => ['Threads’ time', `${percent(usage.threads / status.speed.threads)} ${usage.where}`]),
     ...here(status.watermarks).map(mark => ['Watermark', `${time(mark.timeMs)} in task ${mark.task}`]),
   ];

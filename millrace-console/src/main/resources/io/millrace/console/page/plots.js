@@ -73,11 +73,9 @@ let shownAt = 0;
 
 export function showPlots({input, output, lag}) {
   const now = Date.now() / 1000;
-  // The first rates after a break are unknown, or the mean of that whole break.
-  const resumed = now - shownAt > GAP_SECONDS;
-  if (!resumed) addThroughput([[now, input.perSecond, output.perSecond]]);
+  addThroughput([[now, input.perSecond, output.perSecond]]);
   addLag([[now, lag]]);
-  if (resumed) recall();
+  if (now - shownAt > GAP_SECONDS) recall();
   shownAt = now;
 }
 

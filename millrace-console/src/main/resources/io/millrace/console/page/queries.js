@@ -55,10 +55,14 @@ export const keepDigits = (name, value, context) =>
 
 const asText = text => text ?? quiet('null');
 
-/** By its bytes, which also finds a key that cannot be typed. */
+/** A key that cannot be typed is looked up by its bytes. */
 function keyLink(store, {key, keyBytes}) {
+  // In the form, an empty field means that there is no key.
+  if (keyBytes === '') return quiet('empty');
   const kind = ['versions', 'windows', 'sessions', 'keys'].find(each => store.queries.includes(each));
-  return html('a', {href: addressOf(store, [['kind', kind], ['key', keyBytes], ['encoding', 'base64']])}, asText(key));
+  const plain = /^java\.lang\.(String|Long|Integer)$/.test(store.keyType) && /^[^\p{C}\uFFFD]+$/u.test(key ?? '');
+  const values = plain ? [['key', key]] : [['key', keyBytes], ['encoding', 'base64']];
+  return html('a', {href: addressOf(store, [['kind', kind], ...values])}, asText(key));
 }
 
 const asTime = json => typeof json === 'object' && json !== null ? JSON.stringify(json) : time(json);

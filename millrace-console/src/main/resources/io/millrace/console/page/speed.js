@@ -42,14 +42,16 @@ function rowsOf(usage) {
 }
 
 /** In SVG, since the page's policy forbids a style attribute. */
-function bar({parts}, threads) {
+function bar(row, threads) {
+  const parts = Object.keys(row.parts).length > 0 ? row.parts : {UNKNOWN: row.threads};
+  const labels = {...PARTS, UNKNOWN: 'Not split yet'};
   let x = 0;
   return svg('svg', {class: 'parts', viewBox: '0 0 1 1', preserveAspectRatio: 'none'},
-    Object.keys(PARTS).filter(name => parts[name]).map(name => {
+    Object.keys(labels).filter(name => parts[name]).map(name => {
       const width = parts[name] / threads;
       x += width;
       return svg('rect', {class: name, x: (x - width).toFixed(3), width: width.toFixed(3), height: 1},
-        svg('title', {}, `${PARTS[name]}: ${percent(width)}`));
+        svg('title', {}, `${labels[name]}: ${percent(width)}`));
     }));
 }
 

@@ -8,6 +8,7 @@ import {addressOf, adviceOf, columnsOf, fieldsOf, keepDigits, kindsOf, labelOf, 
 
 /** Longer than the console tries for, so that its own answer comes first. */
 const TIMEOUT_MS = 15000;
+const BYTES = '[B';
 
 const form = byId('query');
 const kindChoice = byId('query-kind');
@@ -20,6 +21,8 @@ let asked = 0;
 export async function openStores(link, query) {
   const answer = await ask('api/stores');
   if (!answer) return;
+  // Operators keep rows of their own as bytes, which say little.
+  answer.stores.sort((one, other) => (one.valueType === BYTES) - (other.valueType === BYTES));
   store = link ? answer.stores.find(each => addressOf(each) === `#stores/${link}`) : answer.stores[0];
   show(byId('store-list'), answer.stores.map(each =>
     html('a', {href: addressOf(each), 'aria-current': each === store ? 'true' : null}, each.name, quiet(each.kind))));
@@ -34,7 +37,7 @@ export async function openStores(link, query) {
 }
 
 function factsOf({kind, global, partitions, keyType, valueType, queries}) {
-  const simple = type => type?.replace(/.*[.$]/, '');
+  const simple = type => type === BYTES ? 'byte[]' : type?.replace(/[\w.]*[.$]/g, '');
   return [
     `${kind} store`,
     global ? 'global' : counted(partitions, 'partition'),

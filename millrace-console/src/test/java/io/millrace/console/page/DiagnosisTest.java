@@ -26,7 +26,7 @@ class DiagnosisTest {
     }
 
     private List<Finding> findingsAfter(long seconds) {
-        return Diagnosis.of(new Group(Fixture.TOPOLOGY, List.of(Group.Member.of("a:1", app.reportAfter(seconds)))));
+        return Diagnosis.of(new Group(Fixture.TOPOLOGY, List.of(Group.Instance.of("a:1", app.reportAfter(seconds)))));
     }
 
     private Finding onlyFinding(Kind kind) {
@@ -58,7 +58,8 @@ class DiagnosisTest {
         Fixture unwatched = new Fixture();
         unwatched.pass(5, "sink");
 
-        assertThat(Diagnosis.of(new Group(Fixture.TOPOLOGY, List.of(Group.Member.of("a:1", unwatched.reportAfter(0))))))
+        assertThat(Diagnosis.of(
+                        new Group(Fixture.TOPOLOGY, List.of(Group.Instance.of("a:1", unwatched.reportAfter(0))))))
                 .extracting(Finding::kind)
                 .containsExactly(Kind.MEASURING);
     }
@@ -189,7 +190,7 @@ class DiagnosisTest {
                 new OperatorTime("0_0", "count", 60_000, 660_000, "in-2"));
         app.pass(7, "count");
         Finding held = onlyFinding(Kind.WATERMARK_HELD);
-        assertThat(held.headline()).isEqualTo("Windows wait for a watermark held by in-2");
+        assertThat(held.headline()).isEqualTo("Event time is held back by in-2");
         assertThat(held.detail()).contains("10 min behind");
     }
 
@@ -230,9 +231,9 @@ class DiagnosisTest {
         List<Finding> findings = Diagnosis.of(new Group(
                 Fixture.TOPOLOGY,
                 List.of(
-                        Group.Member.of("a:1", app.reportAfter(10)),
-                        Group.Member.of("b:2", other.reportAfter(10)),
-                        new Group.Member("c:3", null, null))));
+                        Group.Instance.of("a:1", app.reportAfter(10)),
+                        Group.Instance.of("b:2", other.reportAfter(10)),
+                        new Group.Instance("c:3", null, null))));
 
         assertThat(findings).extracting(Finding::kind).containsExactly(Kind.PAUSED, Kind.INSTANCE_SILENT, Kind.FLOWING);
         assertThat(findings.get(0).detail()).startsWith("pause() has been called on a:1.");
@@ -246,7 +247,15 @@ class DiagnosisTest {
     @ParameterizedTest
     @EnumSource(
             mode = EnumSource.Mode.EXCLUDE,
-            names = {"OTHER_INPUT", "TABLE"})
+            names = {
+                "OTHER_INPUT",
+                "TABLE",
+                "RETRIES",
+                "EVENT_TIME_EXPIRY",
+                "WALL_CLOCK_EXPIRY",
+                "STREAM_TIME_PUNCTUATOR",
+                "WALL_CLOCK_PUNCTUATOR"
+            })
     void whatANodeHoldsIsNewsOnlyOnceNothingPassesThroughIt(Hold.Cause cause) {
         hold(cause, 2, 5_000, 4_000);
         app.pass(7, "sink");
@@ -257,13 +266,35 @@ class DiagnosisTest {
         assertThat(findingsAfter(10)).extracting(Finding::kind).containsExactly(Kind.HELD, Kind.NO_INPUT);
     }
 
+    @ParameterizedTest
+    @EnumSource(mode = EnumSource.Mode.MATCH_ALL, names = ".*_(EXPIRY|PUNCTUATOR)")
+    void whatIsOnlyScheduledExplainsASilentNodeButComesAfterMissingInput(Hold.Cause cause) {
+        hold(cause, Hold.UNCOUNTED, 5_000, 9_000);
+        app.pass(7, "sink");
+        onlyFinding(Kind.FLOWING);
+
+        app.pass(7, "count");
+        onlyFinding(Kind.SCHEDULED);
+        assertThat(findingsAfter(10)).extracting(Finding::kind).containsExactly(Kind.NO_INPUT, Kind.SCHEDULED);
+    }
+
+    @Test
+    void retriesAreNewsOnlyOnceNoCallSucceeds() {
+        hold(Hold.Cause.RETRIES, 2, 5_000, 9_000);
+        app.pass(7, "sink");
+        onlyFinding(Kind.FLOWING);
+
+        app.pass(7, "count");
+        onlyFinding(Kind.FAILING_CALLS);
+    }
+
     @Test
     void aCallThatTakesLongIsNamedAlthoughOthersReturn() {
         hold(Hold.Cause.CALLS_IN_FLIGHT, 4, 50_000, 20_000);
         app.pass(7, "sink");
 
         assertThat(findingsAfter(10).get(0).detail())
-                .isEqualTo("count has 4 calls in flight. The oldest was made 30 s ago.");
+                .isEqualTo("count holds 4 records. Its oldest open call was made 30 s ago.");
     }
 
     @ParameterizedTest
@@ -296,6 +327,16 @@ class DiagnosisTest {
         assertThat(suspects.confirmed(findingsAfter(1)))
                 .extracting(Finding::kind)
                 .containsExactly(Kind.PASSES_NOTHING);
+    }
+
+    @Test
+    void aBurstThatHasBegunToDrainIsNotSaidToGrow() {
+        app.task("0_0", Role.RUNNING, 9_000L, 0, 0);
+        app.reportAfter(1);
+        app.pass(30, "sink");
+        app.task("0_0", Role.RUNNING, 8_970L, 0, 0);
+
+        assertThat(findingsAfter(3).get(0).detail()).endsWith("is furthest behind.");
     }
 
     @Test

@@ -40,7 +40,7 @@ final class Fixture {
     final Map<String, TaskStatus> tasks = new TreeMap<>();
 
     private final Map<Counter, Long> counts = new HashMap<>();
-    private final Sampler sampler = new Sampler();
+    private final Rates rates = new Rates();
 
     Fixture() {
         task("0_0", TaskStatus.Role.RUNNING, 0L, 0, 0);
@@ -96,7 +96,7 @@ final class Fixture {
         List<Counter> counters = new ArrayList<>();
         counts.forEach(
                 (key, records) -> counters.add(new Counter(key.task(), key.kind(), key.node(), key.detail(), records)));
-        return sampler.report(new Snapshot(
+        return rates.report(new Snapshot(
                         new Status(
                                 "app",
                                 "client",

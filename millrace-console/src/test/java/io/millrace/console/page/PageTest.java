@@ -151,6 +151,10 @@ class PageTest {
         browser.seesExactly(".node.chosen .label", "peek 1");
         assertThat(browser.texts("body").get(0)).doesNotContain("poison");
 
+        browser.press("#tabs [href='#stores']");
+        browser.sees("#store-name", "counts");
+        browser.sees("#query-problem", "This instance is in state ERROR. Ask another.");
+
         streams.close();
         browser.sees("#gone h2", "The console does not answer");
     }
@@ -272,7 +276,7 @@ class PageTest {
     void behindAProxyItFindsNodesAndKeepsQueriesInItsAddress() throws IOException {
         String json = "{\"balance\":12345678901234.5678,\"price\":19.90,\"10\":1,\"2\":2e0}";
         BROKER.createTopic("documents", 1);
-        Map.of("account", json, "", "[0]", ".", "[1]", "..", "[2]")
+        Map.of("account", json, "", "[0]", ".", "[1]", "..", "[2]", "a\nb", "[3]")
                 .forEach((key, value) -> send("documents", key, value, 0));
         KafkaStreams streams = create("archive", Topologies.documents("documents"), Map.of());
         streams.start();
@@ -284,14 +288,20 @@ class PageTest {
                     .isZero());
 
             browser.press("#tabs [href='#stores']");
-            browser.seesExactly("td.value", "[0]", "[1]", "[2]", json);
-            browser.sees("#row-count", "4 rows");
+            browser.seesExactly("td.value", "[0]", "[1]", "[2]", "[3]", json);
+            browser.sees("#row-count", "5 rows");
             browser.resize(1366, 600);
             browser.photograph("stores");
             browser.press("tr:last-child td.key a");
             browser.seesExactly("td.value", json);
+            assertThat(browser.evaluate("document.querySelector('#query [name=key]').value"))
+                    .isEqualTo("account");
             browser.back();
-            browser.sees("#row-count", "4 rows");
+            browser.seesExactly("td.key .quiet", "empty");
+            browser.press("tr:nth-child(4) td.key a");
+            browser.seesExactly("td.value", "[3]");
+            browser.back();
+            browser.sees("#row-count", "5 rows");
             query("keys", "key", ".");
             browser.seesExactly("td.value", "[1]");
 
@@ -486,7 +496,7 @@ class PageTest {
             streams.start();
             open(streams);
 
-            browser.sees(HEADLINE, "Windows wait for a watermark held by clicks-1");
+            browser.sees(HEADLINE, "Event time is held back by clicks-1");
             browser.sees("#watermarks td", "2026-01-01 00:00:00", "clicks-1");
             undecided.abortTransaction();
         }

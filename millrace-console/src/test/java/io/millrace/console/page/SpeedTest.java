@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.console.page.Finding.Kind;
 import io.millrace.console.page.Samples.Mark;
 import io.millrace.console.page.Stack.Part;
+import io.millrace.node.Hold;
 import io.millrace.spi.Counter;
+import io.millrace.spi.NodeHold;
 import io.millrace.spi.TaskStatus.Role;
 import io.millrace.task.FrequentKey;
 import java.util.List;
@@ -17,6 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class SpeedTest {
     private final Fixture app = new Fixture();
+    private boolean lagging = true;
 
     /** The calls below a node, the outermost first. */
     @ParameterizedTest
@@ -60,7 +63,7 @@ class SpeedTest {
     }
 
     private List<Kind> kinds() {
-        return Speed.of(new Group(Fixture.TOPOLOGY, List.of(Group.Member.of("a:1", app.reportAfter(5)))), false)
+        return Speed.of(new Group(Fixture.TOPOLOGY, List.of(Group.Instance.of("a:1", app.reportAfter(5)))), lagging)
                 .findings()
                 .stream()
                 .map(Finding::kind)
@@ -87,6 +90,30 @@ class SpeedTest {
     }
 
     @Test
+    void aFewStacksSplitNoTime() {
+        Samples samples = new Samples();
+        for (; samples.rounds < 50; samples.rounds++) {
+            samples.add(Mark.OUTSIDE);
+        }
+        samples.add(Mark.OUTSIDE, new Stack(Stack.NO_NODE, Part.KAFKA, ""));
+        app.profile = new Profile(samples.usages(), List.of());
+
+        assertThat(kinds()).containsExactly(Kind.MEASURING);
+    }
+
+    @Test
+    void callsThatHoldUpAnIdleThreadAreNamedAndKafkaIsNot() {
+        app.profile = new Profile(List.of(new Usage("", 1, Map.of(Part.IDLE, 0.7, Part.KAFKA, 0.3), "")), List.of());
+        assertThat(kinds()).containsExactly(Kind.EVEN);
+
+        app.holds = List.of(new NodeHold("0_0", "count", new Hold(Hold.Cause.CALLS_IN_FLIGHT, 4, 5_000, 4_900)));
+        assertThat(kinds()).containsExactly(Kind.SLOW_CALLS);
+
+        lagging = false;
+        assertThat(kinds()).containsExactly(Kind.IDLE);
+    }
+
+    @Test
     void aKeyIsHotOnlyIfItOverloadsItsTask() {
         spend(0.1, Part.IDLE);
         app.task("0_1", Role.RUNNING, 0L, 0, 0);
@@ -99,6 +126,10 @@ class SpeedTest {
         app.task("0_0", Role.RUNNING, 5_000L, 0, 0);
         assertThat(kinds()).containsExactly(Kind.HOT_KEY);
 
+        lagging = false;
+        assertThat(kinds()).containsExactly(Kind.IDLE, Kind.HOT_KEY);
+
+        lagging = true;
         app.keys = List.of();
         assertThat(kinds()).containsExactly(Kind.SKEW);
     }

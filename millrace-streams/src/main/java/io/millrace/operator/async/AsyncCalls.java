@@ -94,7 +94,8 @@ public final class AsyncCalls<K, V, R> implements Operator<K, V>, Job {
                 context.applicationId() + '/' + name + '/' + context.taskId().partition();
         context.holdBy(clock, Holder.delaying(pending::oldestMs));
         context.addJob(this);
-        context.report(this::hold);
+        context.report(this::calls);
+        context.report(this::retries);
         TaskMetrics meters = context.meters();
         meters.gauge(name, "calls-in-flight", "Calls that have not answered", inFlight::size);
         meters.gauge(name, "calls-pending-records", "Records that have no result yet", pending::count);
@@ -112,13 +113,24 @@ public final class AsyncCalls<K, V, R> implements Operator<K, V>, Job {
         return factory.timed(Timing.delaying(name, Boundary.NEVER));
     }
 
-    private @Nullable Hold hold() {
+    /** Null also if all records wait behind one that is backing off. */
+    private @Nullable Hold calls() {
         long nowMs = context.currentSystemTimeMs();
-        return Hold.of(
-                Hold.Cause.CALLS_IN_FLIGHT,
-                pending.count(),
-                nowMs,
-                inFlight.isEmpty() ? nowMs : inFlight.iterator().next().startedAtMs);
+        return inFlight.isEmpty() && !backingOff.isEmpty()
+                ? null
+                : Hold.of(
+                        Hold.Cause.CALLS_IN_FLIGHT,
+                        pending.count(),
+                        nowMs,
+                        inFlight.isEmpty() ? nowMs : inFlight.iterator().next().startedAtMs);
+    }
+
+    private @Nullable Hold retries() {
+        return Hold.of(Hold.Cause.RETRIES, backingOff.size(), context.currentSystemTimeMs(), firstRetryMs());
+    }
+
+    private long firstRetryMs() {
+        return backingOff.isEmpty() ? Long.MAX_VALUE : backingOff.element().retryAtMs;
     }
 
     @Override
@@ -162,7 +174,7 @@ public final class AsyncCalls<K, V, R> implements Operator<K, V>, Job {
         if (answers.hasAny() || canStart() || pending.canReadBack()) {
             return 0;
         }
-        return Math.min(timeoutAtMs, backingOff.isEmpty() ? Long.MAX_VALUE : backingOff.element().retryAtMs);
+        return Math.min(timeoutAtMs, firstRetryMs());
     }
 
     private boolean canStart() {

@@ -32,6 +32,7 @@ final class TaskReadings {
         switch (name.name()) {
             case "records-consumed-total" -> count(Counter.Kind.READ, place, metric);
             case "records-produced-total" -> count(Counter.Kind.WRITTEN, place, metric);
+            case "duplicates-total" -> countDuplicates(place, metric);
             case "restore-remaining-records-total",
                     "cache-size-bytes-total",
                     "watermark",
@@ -46,6 +47,14 @@ final class TaskReadings {
         String topic = metric.metricName().tags().get("topic");
         if (topic != null && metric.metricValue() instanceof Number records) {
             traffic.add(new Counter(place.task(), kind, place.node(), topic, records.longValue()));
+        }
+    }
+
+    /** Removing them is the node's job, so they are not among the drops that are logged. */
+    private void countDuplicates(Place place, Metric metric) {
+        if (metric.metricValue() instanceof Number records && records.longValue() > 0) {
+            traffic.add(new Counter(
+                    place.task(), Counter.Kind.DROPPED, place.node(), "it is a duplicate", records.longValue()));
         }
     }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.spi.Counter;
 import org.junit.jupiter.api.Test;
 
-class SamplerTest {
+class RatesTest {
     private final Fixture app = new Fixture();
 
     private void read(String task, long records) {
@@ -39,11 +39,13 @@ class SamplerTest {
     }
 
     @Test
-    void anHourWithoutQuestionsCountsOnlyForTheFirstAnswer() {
-        app.reportAfter(0);
-        read("0_0", 7_200);
+    void theSparseSnapshotsOfTheHistoryGiveTheFirstLookItsRates() {
+        for (int step = 0; step < 60; step++) {
+            read("0_0", 100);
+            app.reportAfter(10);
+        }
+        read("0_0", 10);
 
-        assertThat(amountAfter(3_600)).isEqualTo(new Amount(7_200, 7_200, 2));
-        assertThat(amountAfter(1)).isEqualTo(new Amount(7_200, 0, 0));
+        assertThat(amountAfter(1)).isEqualTo(new Amount(6_010, 110, 10));
     }
 }

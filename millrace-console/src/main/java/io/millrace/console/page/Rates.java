@@ -13,16 +13,14 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * Turns an instance's snapshots into rates. It keeps one snapshot a second for about ten seconds, and gets them only
- * while someone asks for the status. Differences are taken task by task, so that a task that leaves is no negative rate.
+ * Turns an instance's snapshots into rates. It keeps at most one a second, back to the first that is ten seconds old.
+ * Differences are taken task by task, so that a task that leaves is no negative rate.
  */
-final class Sampler {
+final class Rates {
     private static final long SPACING_MS = 900;
     private static final long WINDOW_MS = 10_000;
     /** Long enough to even out the bursts of commits. */
     private static final long RATE_MS = 2_500;
-    /** A sample from before a break in the asking is used only until there is a newer one. */
-    private static final long STALE_MS = 3 * WINDOW_MS;
 
     private record Key(String task, Counter.Kind kind, String node, String detail) {
         static Key of(Counter counter) {
@@ -30,9 +28,9 @@ final class Sampler {
         }
     }
 
-    private record Sample(long atMs, Map<Key, Long> counts, Map<String, TaskStatus> tasks) {
-        static Sample of(Snapshot snapshot) {
-            return new Sample(
+    private record Reading(long atMs, Map<Key, Long> counts, Map<String, TaskStatus> tasks) {
+        static Reading of(Snapshot snapshot) {
+            return new Reading(
                     snapshot.status().atMs(),
                     snapshot.counters().stream().collect(Collectors.toMap(Key::of, Counter::records, Math::max)),
                     snapshot.status().tasks().stream()
@@ -51,23 +49,21 @@ final class Sampler {
     }
 
     /** Oldest first. */
-    private final List<Sample> samples = new ArrayList<>();
+    private final List<Reading> readings = new ArrayList<>();
 
     synchronized Report report(Snapshot snapshot) {
         Status status = snapshot.status();
         long nowMs = status.atMs();
-        samples.removeIf(sample -> sample.atMs() > nowMs);
-        while (samples.size() > 1
-                && (nowMs - samples.get(1).atMs() >= WINDOW_MS
-                        || nowMs - samples.get(0).atMs() > STALE_MS)) {
-            samples.remove(0);
+        readings.removeIf(reading -> reading.atMs() > nowMs);
+        while (readings.size() > 1 && nowMs - readings.get(1).atMs() >= WINDOW_MS) {
+            readings.remove(0);
         }
-        if (samples.isEmpty() || nowMs - samples.get(samples.size() - 1).atMs() >= SPACING_MS) {
-            samples.add(Sample.of(snapshot));
+        if (readings.isEmpty() || nowMs - readings.get(readings.size() - 1).atMs() >= SPACING_MS) {
+            readings.add(Reading.of(snapshot));
         }
-        Sample first = samples.get(0);
-        Sample near = samples.stream()
-                .filter(sample -> nowMs - sample.atMs() >= RATE_MS)
+        Reading first = readings.get(0);
+        Reading near = readings.stream()
+                .filter(reading -> nowMs - reading.atMs() >= RATE_MS)
                 .reduce(first, (older, newer) -> newer);
         Function<Counter, Amount> amount = counter ->
                 new Amount(counter.records(), first.growthTo(counter), near.perSecond(near.growthTo(counter), nowMs));
@@ -94,32 +90,36 @@ final class Sampler {
 
     private Report.Restore restore(TaskStatus task, long nowMs) {
         Long remaining = task.lag();
-        for (Sample sample : samples) {
-            TaskStatus before = sample.tasks().get(task.id());
+        for (Reading reading : readings) {
+            TaskStatus before = reading.tasks().get(task.id());
             if (remaining != null && before != null && before.restored() > 0 && before.restored() < task.restored()) {
-                double msPerOffset = (double) (nowMs - sample.atMs()) / (task.restored() - before.restored());
+                double msPerOffset = (double) (nowMs - reading.atMs()) / (task.restored() - before.restored());
                 return new Report.Restore(task.id(), task.restored(), remaining, Math.round(remaining * msPerOffset));
             }
         }
         return new Report.Restore(task.id(), task.restored(), remaining, null);
     }
 
-    /** Goes by the oldest sample that knew the task's lag. */
+    /** Goes by the oldest reading that knew the task's lag. One that has grown and now falls, as after a burst, has no trend yet. */
     private Map<String, Double> lagGrowth(Status status) {
         Map<String, Double> growth = new HashMap<>();
-        for (Sample sample : samples) {
+        Map<String, Double> latest = new HashMap<>();
+        for (Reading reading : readings) {
             for (TaskStatus task : status.tasks()) {
-                TaskStatus before = sample.tasks().get(task.id());
+                TaskStatus before = reading.tasks().get(task.id());
                 if (before != null
                         && before.role() == Role.RUNNING
                         && task.role() == Role.RUNNING
                         && before.lag() != null
                         && task.lag() != null
-                        && status.atMs() - sample.atMs() >= RATE_MS) {
-                    growth.putIfAbsent(task.id(), sample.perSecond(task.lag() - before.lag(), status.atMs()));
+                        && status.atMs() - reading.atMs() >= RATE_MS) {
+                    double perSecond = reading.perSecond(task.lag() - before.lag(), status.atMs());
+                    growth.putIfAbsent(task.id(), perSecond);
+                    latest.put(task.id(), perSecond);
                 }
             }
         }
+        growth.entrySet().removeIf(task -> task.getValue() >= 0 && latest.getOrDefault(task.getKey(), 0.0) < 0);
         return growth;
     }
 }
