@@ -15,7 +15,12 @@ public interface Holder {
         return 0;
     }
 
-    /** For a node with {@link Timing#delaying}, which lets its results out by itself. */
+    /** Whether its results may be later than any timestamp that it has seen, as those of timers are. */
+    default boolean looksAhead() {
+        return false;
+    }
+
+    /** For a node with {@link Timing#delaying} or {@link Timing#onTime}, which lets its results out by itself. */
     static Holder delaying(LongSupplier oldestMs) {
         return new Holder() {
             @Override
@@ -24,6 +29,11 @@ public interface Holder {
             @Override
             public long oldestMs() {
                 return oldestMs.getAsLong();
+            }
+
+            @Override
+            public boolean looksAhead() {
+                return true;
             }
         };
     }

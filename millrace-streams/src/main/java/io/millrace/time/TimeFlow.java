@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,6 +90,10 @@ public final class TimeFlow {
 
     private void condense(List<Step> steps) {
         Set<String> belowCache = new HashSet<>();
+        Set<String> readingRows = steps.stream()
+                .filter(step -> step.timing().kind() == Timing.Kind.EXPIRY)
+                .map(Step::name)
+                .collect(Collectors.toSet());
         for (Step step : steps) {
             Set<TimeNode> passed = above(step.name());
             Role role = step.reads() != null ? Role.SOURCE : step.writes() != null ? Role.SINK : Role.OPERATOR;
@@ -105,7 +110,7 @@ public final class TimeFlow {
             }
             for (String child : step.children()) {
                 above(child).addAll(passed);
-                if (step.caches() || belowCache.contains(step.name())) {
+                if ((step.caches() && !readingRows.contains(child)) || belowCache.contains(step.name())) {
                     belowCache.add(child);
                 }
             }

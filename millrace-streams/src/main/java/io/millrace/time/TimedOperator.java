@@ -98,6 +98,9 @@ final class TimedOperator {
         if (holds == null || holder == null) {
             return Long.MAX_VALUE;
         }
+        if (holder.looksAhead()) {
+            return holder.oldestMs();
+        }
         long fromMs = holds.at(clock.nowMs());
         fromMs = fromMs > clock.highestMs() ? fromMs : Math.max(fromMs, holder.oldestMs());
         return fromMs > clock.highestMs() ? Long.MAX_VALUE : Math.max(0, fromMs - holder.disorderMs());
@@ -109,8 +112,9 @@ final class TimedOperator {
         if (holds == null || holder == null || need.beforeMs() == 0 || heldFromMs() >= need.beforeMs()) {
             return EventClock.UNKNOWN;
         }
-        long beforeMs =
-                Math.min(Durations.sum(need.beforeMs(), holder.disorderMs()), Durations.sum(clock.highestMs(), 1));
+        long beforeMs = holder.looksAhead()
+                ? need.beforeMs()
+                : Math.min(Durations.sum(need.beforeMs(), holder.disorderMs()), Durations.sum(clock.highestMs(), 1));
         return Math.min(need.watermarkMs(), holds.reaches(beforeMs));
     }
 

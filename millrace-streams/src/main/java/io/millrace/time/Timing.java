@@ -33,7 +33,10 @@ public record Timing(
         /** Holds results until its clock lets them go. */
         FINAL,
         /** The same for the windows of the aggregations above it, which must close when it does. */
-        FINAL_OF_AGGREGATES
+        FINAL_OF_AGGREGATES,
+
+        /** As {@link #FINAL}, but it reads the rows of the table just above it, and so needs nothing from that one's cache. */
+        EXPIRY
     }
 
     public static Timing running(String clock, Boundary closes, Set<String> stores) {
@@ -47,6 +50,11 @@ public record Timing(
     /** For a node whose {@link Holder} alone knows what it has let out, since that takes more than a move of its clock. */
     public static Timing delaying(String clock, Boundary closes) {
         return holding(clock, closes, Boundary.NEVER, Set.of());
+    }
+
+    /** For a node whose results are due when its clock reaches their timestamps. */
+    public static Timing onTime(Kind kind, String clock) {
+        return new Timing(kind, clock, Boundary.behind(0), Boundary.behind(0), Set.of(), null);
     }
 
     public static Timing finalOfAggregates(String clock, Boundary closes, Boundary holds) {

@@ -11,6 +11,7 @@ import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
 import io.millrace.state.StoreCodec;
 import io.millrace.time.EventClock;
+import io.millrace.time.Timing;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -65,7 +66,7 @@ public final class KeyedTimers<K> implements Job {
             Setting setting = settingIn(row);
             scheduleOf(setting.lane).add(setting.timeMs, row.key());
         });
-        this.time = new TaskTime(context, () -> backfill.isDone() ? byEventTime.firstMs() : 0, () -> Long.MAX_VALUE);
+        this.time = new TaskTime(context, this::heldFromMs, () -> Long.MAX_VALUE);
         context.addJob(this);
         context.report(
                 () -> Hold.of(Hold.Cause.EVENT_TIME_TIMERS, Hold.UNCOUNTED, time.clock.nowMs(), byEventTime.firstMs()));
@@ -80,7 +81,7 @@ public final class KeyedTimers<K> implements Job {
             context.shared(processor + TIMERS, KeyedTimers.class, () -> new KeyedTimers<>(context, out, processor));
             return out::accept;
         };
-        return factory.timed(TaskTime.timing(processor + TIMERS));
+        return factory.timed(Timing.onTime(Timing.Kind.FINAL, processor + TIMERS));
     }
 
     /** Those of the processor that has this context. */
@@ -173,6 +174,13 @@ public final class KeyedTimers<K> implements Job {
 
     private void write(byte[] id, byte @Nullable [] value) {
         timers.put(id, value, ConsumerRecord.NO_TIMESTAMP, Row.NO_HEADERS);
+    }
+
+    private long heldFromMs() {
+        if (!backfill.isDone()) {
+            return 0;
+        }
+        return Math.min(byEventTime.firstMs(), time.heldByWallClockMs(byWallClock));
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.support.Durations;
 import io.millrace.time.EventClock;
+import io.millrace.time.Timing;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -76,7 +77,7 @@ public final class RowExpiry implements Job {
             new RowExpiry(context, rule);
             return out::accept;
         });
-        return factory.timed(TaskTime.timing(name));
+        return factory.timed(Timing.onTime(rule.ofTable ? Timing.Kind.EXPIRY : Timing.Kind.FINAL, name));
     }
 
     private KeyValueRows rowsOf(String store) {
@@ -167,6 +168,9 @@ public final class RowExpiry implements Job {
     }
 
     private long heldFromMs() {
+        if (rule.byWallClock) {
+            return time.heldByWallClockMs(schedule);
+        }
         return goesByEventTime() ? firstDueMs() : Long.MAX_VALUE;
     }
 

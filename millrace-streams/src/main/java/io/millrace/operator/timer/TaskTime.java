@@ -1,10 +1,8 @@
 package io.millrace.operator.timer;
 
 import io.millrace.node.OperatorContext;
-import io.millrace.time.Boundary;
 import io.millrace.time.EventClock;
 import io.millrace.time.Holder;
-import io.millrace.time.Timing;
 import java.util.function.LongSupplier;
 
 /** The event time that timers and expiry go by: that of all records of the task, within the limits of any other clock. */
@@ -29,14 +27,14 @@ final class TaskTime {
         }
     }
 
-    /** It waits for results that are held above it, since those could cancel what is due. */
-    static Timing timing(String node) {
-        return Timing.delaying(node, Boundary.behind(0));
-    }
-
     /** For what goes by the wall clock, whose own time would close the windows of a replay. */
     long presentMs() {
         return Math.max(clock.highestMs(), clock.nowMs());
+    }
+
+    /** What is due by the wall clock will bear the {@link #presentMs present}, so no window below may pass that. */
+    long heldByWallClockMs(Schedule byWallClock) {
+        return byWallClock.firstMs() == Long.MAX_VALUE ? Long.MAX_VALUE : Math.max(0, presentMs());
     }
 
     void observe(long timestampMs) {
@@ -44,8 +42,6 @@ final class TaskTime {
             return;
         }
         clock.observe(timestampMs);
-        // A window below may have moved the clock past this record, and only what it has seen counts as held.
-        clock.recall(Math.min(timestampMs, clock.nowMs()));
         if (believesAtOnce && !clock.isLimited()) {
             clock.resumeAt(timestampMs);
         }

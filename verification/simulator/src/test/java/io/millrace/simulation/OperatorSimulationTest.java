@@ -46,6 +46,7 @@ class OperatorSimulationTest {
     @CsvSource({
         "call0-pending, the output lacks",
         "alarms-timers, the output lacks",
+        "stale-schedule, wrong rows|the output lacks",
         "once-ids, the output must not have"
     })
     void aStoreThatIsNotRestoredIsFound(String store, String symptom) {
