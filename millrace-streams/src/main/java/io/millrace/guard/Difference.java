@@ -95,7 +95,7 @@ record Difference(StateLocation earlier, @Nullable StateLocation usurper, String
                 && (earlier.backing() == Backing.SOURCE_TOPIC || earlier.backing() == Backing.LOCAL_FILES)) {
             return Optional.of("would be rebuilt from a changelog that lacks its state. "
                     + (earlier.backing() == Backing.SOURCE_TOPIC
-                            ? "Keep reuse.ktable.source.topics in topology.optimization."
+                            ? "Keep reuse.ktable.source.topics in topology.optimization, and the table without Expiry."
                             : "Keep its logging disabled."));
         }
         if (!earlier.isOriginal() || !now.isOriginal()) {
