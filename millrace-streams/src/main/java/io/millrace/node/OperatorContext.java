@@ -72,6 +72,9 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
     /** Whether the stores may hold writes that no whole commit of this topology accounts for. */
     boolean mayHaveUnknownWrites();
 
+    /** Whether the task's last commit had the clock of this name. If not, a version without it may have run. */
+    boolean hasResumed(String clock);
+
     /** A figure that changes whenever the input that reaches this task is rewound. */
     int rewinds();
 

@@ -292,6 +292,11 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
     }
 
     @Override
+    public boolean hasResumed(String clock) {
+        return task.times.hasResumed(clock);
+    }
+
+    @Override
     public int rewinds() {
         return task.times.rewinds();
     }

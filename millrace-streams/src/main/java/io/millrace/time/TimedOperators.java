@@ -155,6 +155,10 @@ public final class TimedOperators {
         return operator.clock;
     }
 
+    public boolean hasResumed(String clock) {
+        return clocks.wasResumed(clock);
+    }
+
     public void holdBy(EventClock clock, Holder holder) {
         of(clock).holder = holder;
     }

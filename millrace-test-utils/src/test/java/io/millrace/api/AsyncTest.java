@@ -91,6 +91,7 @@ class AsyncTest {
             assertThat(rig.out()).containsExactly("a=x!@1");
             assertThat(rig.driver.producedTopicNames()).containsExactly("out");
         }
+        assertThat(builder.build().describe().toString()).contains("Processor: call (stores: [call-pending])");
     }
 
     @Test

@@ -62,6 +62,7 @@ class DistinctTest {
             assertThat(rig.metric("duplicates-total")).isEqualTo(3);
             assertThat(rig.driver.producedTopicNames()).contains("app-once-repartition");
         }
+        assertThat(builder.build().describe().toString()).contains("Processor: once (stores: [once-ids])");
     }
 
     @Test

@@ -132,6 +132,40 @@ class ExpiryTest {
     }
 
     @Test
+    void rowsThatAreDeletedLongBeforeTheirAgeLeaveLittleBehind() {
+        Duration month = Duration.ofDays(30);
+        Expiry.after(builder.table("in", Rig.STRINGS, Materialized.as("rows")), month, NAME);
+        try (Rig rig = new Rig(builder, false)) {
+            rig.pipe("kept", "1", 0);
+            for (int i = 0; i < 20_000; i++) {
+                rig.pipe("order-" + i, "open", i);
+                rig.pipe("order-" + i, null, i);
+            }
+            // All of them would take 470 kB.
+            assertThat(rig.bytesIn("old-schedule")).isLessThan(100_000);
+            rig.pipe("other", null, month.toMillis());
+            assertThat(rig.metric("expired-rows-total")).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void aForeignKeyJoinFollowsBothSides() {
+        KTable<String, String> orders = Expiry.after(builder.table("in", Rig.STRINGS), AGE, NAME);
+        KTable<String, String> customers =
+                Expiry.after(builder.table("customers", Rig.STRINGS), AGE.multipliedBy(2), Named.as("gone"));
+        orders.leftJoin(customers, (String customer) -> customer, (order, name) -> String.valueOf(name))
+                .toStream()
+                .to("out", Rig.TEXT);
+        try (Rig rig = new Rig(builder, false)) {
+            rig.topic("customers").pipeInput("c", "known", 0L);
+            rig.pipe("o", "c", 150);
+            rig.topic("customers").pipeInput("other", "known", 200L);
+            rig.pipe("none", null, 250);
+            assertThat(rig.out()).startsWith("o=known@150", "o=null@200", "o=null@250");
+        }
+    }
+
+    @Test
     void addingItRenamesNothing() {
         Expiry.after(builder.table("in", Rig.STRINGS), AGE, NAME).toStream();
         assertThat(builder.build().describe().toString())

@@ -62,6 +62,17 @@ final class Rig implements AutoCloseable {
                 .toList();
     }
 
+    /** What the values of one of the operators' stores take. */
+    long bytesIn(String store) {
+        long bytes = 0;
+        try (var rows = driver.<byte[], byte[]>getKeyValueStore(store).all()) {
+            while (rows.hasNext()) {
+                bytes += rows.next().value.length;
+            }
+        }
+        return bytes;
+    }
+
     double metric(String name) {
         return driver.metrics().entrySet().stream()
                 .filter(metric -> metric.getKey().name().equals(name))

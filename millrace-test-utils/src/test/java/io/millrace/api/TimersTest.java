@@ -163,17 +163,29 @@ class TimersTest {
                                 .collect(Collectors.joining(";")),
                         0);
             }
-            long bytes = 0;
-            try (var rows =
-                    rig.driver.<byte[], byte[]>getKeyValueStore("p-schedule").all()) {
-                while (rows.hasNext()) {
-                    bytes += rows.next().value.length;
-                }
-            }
             // All of them would take 2 MB.
-            assertThat(bytes).isLessThan(200_000);
+            assertThat(rig.bytesIn("p-schedule")).isLessThan(200_000);
             rig.pipe("k", "cancel none", 1_000_000_000);
             assertThat(rig.out()).containsExactly("k=kept@1000000000");
+        }
+    }
+
+    @Test
+    void timersThatAreCancelledAndSetAgainDoNotPileUp() {
+        try (Rig rig = rig(false)) {
+            for (int round = 0; round < 40; round++) {
+                int timeMs = 900_000_000 + round;
+                rig.pipe(
+                        "k",
+                        IntStream.range(0, 3_000)
+                                .mapToObj(i -> "cancel t%d;set t%d %d".formatted(i, i, timeMs))
+                                .collect(Collectors.joining(";")),
+                        0);
+            }
+            // One entry for each would take 57 kB.
+            assertThat(rig.bytesIn("p-schedule")).isLessThan(250_000);
+            rig.pipe("k", "cancel none", 1_000_000_000);
+            assertThat(rig.out()).hasSize(3_000).allMatch(result -> result.endsWith("@900000039"));
         }
     }
 
@@ -186,6 +198,7 @@ class TimersTest {
         try (Rig rig = new Rig(topology, false)) {
             rig.pipe("a", "set x 5", 0);
             rig.pipe("a", "cancel x", 5);
+            assertThat(topology.describe().toString()).contains("Processor: p-timers", "p-schedule");
             assertThat(rig.out()).containsExactly("a=x@5");
         }
     }

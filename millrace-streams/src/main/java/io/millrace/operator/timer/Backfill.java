@@ -1,14 +1,14 @@
 package io.millrace.operator.timer;
 
+import io.millrace.node.OperatorContext;
 import io.millrace.operator.RowVersions;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
 import java.nio.ByteBuffer;
-import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Puts the rows that a store has already into a {@link Schedule}: once, and again after writes that the schedule may have
@@ -17,59 +17,93 @@ import org.jspecify.annotations.Nullable;
 final class Backfill {
     private static final byte[] PLACE = {0};
     private static final byte VERSION = 1;
-    private static final byte DONE = 1;
-    private static final byte UNDER_WAY = 0;
     private static final int ROWS_PER_STEP = 512;
+
+    /** What is left to do. */
+    private enum Stage {
+        /** The rows were written with their operator, but the schedule may lack some. */
+        MENDING(0),
+        DONE(1),
+        /** The rows may have been written without their operator, as by the version before it in a rolling deploy. */
+        ADOPTING(2);
+
+        private final byte code;
+
+        Stage(int code) {
+            this.code = (byte) code;
+        }
+
+        private static Stage of(byte code) {
+            return Stream.of(values())
+                    .filter(stage -> stage.code == code)
+                    .findFirst()
+                    .orElseThrow();
+        }
+
+        /** What the start of this node calls for. */
+        private static Stage neededBy(OperatorContext<?, ?> context) {
+            if (!context.hasResumed(context.nodeName())) {
+                return ADOPTING;
+            }
+            return context.mayHaveUnknownWrites() ? MENDING : DONE;
+        }
+    }
 
     private final KeyValueRows rows;
     private final KeyValueRows schedules;
     private final Consumer<Row> schedule;
 
-    /** The first key that it has yet to visit, or null once it is done. */
-    private byte @Nullable [] next = {};
+    private Stage stage;
 
-    Backfill(KeyValueRows rows, KeyValueRows schedules, boolean again, Consumer<Row> schedule) {
+    /** The first key that it has yet to visit. */
+    private byte[] next = {};
+
+    Backfill(OperatorContext<?, ?> context, KeyValueRows rows, KeyValueRows schedules, Consumer<Row> schedule) {
         this.rows = rows;
         this.schedules = schedules;
         this.schedule = schedule;
+        Stage needed = Stage.neededBy(context);
         Row place = schedules.get(PLACE);
-        if (place == null || again) {
-            try (RowIterator scan = rows.range(null, null, true)) {
-                next = scan.hasNext() ? next : null;
-            }
-            savePlace();
-        } else {
-            ByteBuffer value =
-                    RowVersions.after(VERSION, place.value(), schedules.spec().name());
-            boolean done = value.get() == DONE;
-            byte[] key = new byte[value.remaining()];
-            value.get(key);
-            next = done ? null : key;
+        ByteBuffer value = place == null
+                ? null
+                : RowVersions.after(VERSION, place.value(), schedules.spec().name());
+        this.stage = value == null ? Stage.ADOPTING : Stage.of(value.get());
+        if (value != null && needed == Stage.DONE) {
+            next = new byte[value.remaining()];
+            value.get(next);
+            return;
         }
+        try (RowIterator scan = rows.range(null, null, true)) {
+            stage = !scan.hasNext() ? Stage.DONE : stage == Stage.ADOPTING ? stage : needed;
+        }
+        savePlace();
     }
 
     boolean isDone() {
-        return next == null;
+        return stage == Stage.DONE;
+    }
+
+    boolean isAdopting() {
+        return stage == Stage.ADOPTING;
     }
 
     void step() {
-        try (RowIterator scan = rows.range(Objects.requireNonNull(next).length == 0 ? null : next, null, true)) {
+        try (RowIterator scan = rows.range(next.length == 0 ? null : next, null, true)) {
             for (int i = 0; i < ROWS_PER_STEP && scan.hasNext(); i++) {
                 schedule.accept(scan.next());
             }
-            next = scan.hasNext() ? scan.peek().key() : null;
+            stage = scan.hasNext() ? stage : Stage.DONE;
+            next = scan.hasNext() ? scan.peek().key() : new byte[0];
         }
         savePlace();
     }
 
     private void savePlace() {
-        byte[] value = next == null
-                ? new byte[] {VERSION, DONE}
-                : ByteBuffer.allocate(2 + next.length)
-                        .put(VERSION)
-                        .put(UNDER_WAY)
-                        .put(next)
-                        .array();
+        byte[] value = ByteBuffer.allocate(2 + next.length)
+                .put(VERSION)
+                .put(stage.code)
+                .put(next)
+                .array();
         schedules.put(PLACE, value, ConsumerRecord.NO_TIMESTAMP, Row.NO_HEADERS);
     }
 }

@@ -40,7 +40,8 @@ public final class KeyedTimers<K> implements Job {
     /** The value of the record that calls a processor back. */
     public record Firing(String name, long timeMs, boolean byWallClock) {}
 
-    private record Setting(byte lane, long timeMs) {}
+    /** @param enteredMs its schedule has an entry from this time on, so any earlier one is left from a timer before it */
+    private record Setting(byte lane, long timeMs, long enteredMs) {}
 
     private final OperatorContext<K, Object> context;
     private final Receiver<K, Object> out;
@@ -60,9 +61,9 @@ public final class KeyedTimers<K> implements Job {
         this.codec = store.codec();
         KeyValueRows schedules = context.<byte[], byte[], KeyValueRows>rowStore(processor + SCHEDULE)
                 .rows();
-        this.byEventTime = new Schedule(schedules, EVENT_TIME, id -> timeOf(id, EVENT_TIME));
-        this.byWallClock = new Schedule(schedules, WALL_CLOCK, id -> timeOf(id, WALL_CLOCK));
-        this.backfill = new Backfill(timers, schedules, context.mayHaveUnknownWrites(), row -> {
+        this.byEventTime = new Schedule(schedules, EVENT_TIME, entry -> timeOf(entry, EVENT_TIME));
+        this.byWallClock = new Schedule(schedules, WALL_CLOCK, entry -> timeOf(entry, WALL_CLOCK));
+        this.backfill = new Backfill(context, timers, schedules, row -> {
             Setting setting = settingIn(row);
             scheduleOf(setting.lane).add(setting.timeMs, row.key());
         });
@@ -92,25 +93,18 @@ public final class KeyedTimers<K> implements Job {
         });
     }
 
-    public void set(K key, String name, long timeMs, boolean wallClock) {
+    public void set(K key, String name, long wantedMs, boolean wallClock) {
         byte[] id = idOf(key, name);
+        byte lane = wallClock ? WALL_CLOCK : EVENT_TIME;
         // The largest value is an empty schedule's.
-        Setting setting =
-                new Setting(wallClock ? WALL_CLOCK : EVENT_TIME, Math.min(Math.max(0, timeMs), Long.MAX_VALUE - 1));
+        long timeMs = Math.min(Math.max(0, wantedMs), Long.MAX_VALUE - 1);
         Setting old = settingOf(id);
-        if (setting.equals(old)) {
-            return;
-        }
-        write(
-                id,
-                ByteBuffer.allocate(2 + Long.BYTES)
-                        .put(VERSION)
-                        .put(setting.lane)
-                        .putLong(setting.timeMs)
-                        .array());
-        if (old == null || old.lane != setting.lane || old.timeMs > setting.timeMs) {
-            scheduleOf(setting.lane).add(setting.timeMs, id);
+        if (old == null || old.lane != lane || old.timeMs > timeMs) {
+            write(id, rowOf(new Setting(lane, timeMs, timeMs)));
+            scheduleOf(lane).add(timeMs, id);
             abandon(old);
+        } else if (old.timeMs < timeMs) {
+            write(id, rowOf(new Setting(lane, timeMs, old.enteredMs)));
         }
     }
 
@@ -160,12 +154,25 @@ public final class KeyedTimers<K> implements Job {
 
     private Setting settingIn(Row row) {
         ByteBuffer value = RowVersions.after(VERSION, row.value(), timers.spec().name());
-        return new Setting(value.get(), value.getLong());
+        byte lane = value.get();
+        long timeMs = value.getLong();
+        return new Setting(lane, timeMs, value.hasRemaining() ? value.getLong() : timeMs);
     }
 
-    private long timeOf(byte[] id, byte lane) {
-        Setting setting = settingOf(id);
-        return setting == null || setting.lane != lane ? Schedule.NONE : setting.timeMs;
+    private static byte[] rowOf(Setting setting) {
+        boolean moved = setting.enteredMs != setting.timeMs;
+        ByteBuffer value = ByteBuffer.allocate(2 + (moved ? 2 : 1) * Long.BYTES)
+                .put(VERSION)
+                .put(setting.lane)
+                .putLong(setting.timeMs);
+        return (moved ? value.putLong(setting.enteredMs) : value).array();
+    }
+
+    private long timeOf(Chunk.Entry entry, byte lane) {
+        Setting setting = settingOf(entry.key());
+        return setting == null || setting.lane != lane || entry.timeMs() < setting.enteredMs
+                ? Schedule.NONE
+                : setting.timeMs;
     }
 
     private Schedule scheduleOf(byte lane) {

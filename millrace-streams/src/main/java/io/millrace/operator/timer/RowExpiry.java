@@ -12,6 +12,7 @@ import io.millrace.support.Durations;
 import io.millrace.time.EventClock;
 import io.millrace.time.Timing;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.streams.DslStoreFormat;
@@ -48,6 +49,9 @@ public final class RowExpiry implements Job {
 
     private final LongAdder expired = new LongAdder();
 
+    /** The key that expired last. Its deletion leaves no entry behind. */
+    private byte @Nullable [] expiring;
+
     private RowExpiry(OperatorContext<?, ?> context, Rule rule) {
         this.context = context;
         this.rule = rule;
@@ -57,8 +61,8 @@ public final class RowExpiry implements Job {
         this.table = rule.ofTable ? TableWriter.of(context, rule.store) : null;
         this.maxEarlyMs = context.isDriven() ? Long.MAX_VALUE : context.futureToleranceMs();
         KeyValueRows schedules = rowsOf(context.nodeName() + SCHEDULE);
-        this.schedule = new Schedule(schedules, LANE, this::writtenMs);
-        this.backfill = new Backfill(rows, schedules, context.mayHaveUnknownWrites(), this::adopt);
+        this.schedule = new Schedule(schedules, LANE, entry -> writtenMs(entry.key()));
+        this.backfill = new Backfill(context, rows, schedules, this::adopt);
         this.time = new TaskTime(context, this::heldFromMs, this::horizonMs);
         rows.onWrite(this::beforeWrite);
         context.addJob(this);
@@ -101,6 +105,9 @@ public final class RowExpiry implements Job {
         if (deletes) {
             if (replaced != null) {
                 forget(key);
+                if (!Arrays.equals(key, expiring)) {
+                    schedule.abandonOne(nowMs() - rule.ageMs);
+                }
             }
             return;
         }
@@ -153,13 +160,20 @@ public final class RowExpiry implements Job {
     private long writtenMs(Row row) {
         long writtenMs = Math.max(rowsTellTime ? row.timestampMs() : Schedule.NONE, notedMs(row.key()));
         if (writtenMs < 0) {
-            writtenMs = rule.byWallClock ? nowMs() : Math.max(0, time.clock.highestMs());
+            writtenMs = latestMs();
             note(row.key(), writtenMs);
         }
         return writtenMs;
     }
 
+    private long latestMs() {
+        return rule.byWallClock ? nowMs() : Math.max(0, time.clock.highestMs());
+    }
+
     private void adopt(Row row) {
+        if (!rowsTellTime && backfill.isAdopting()) {
+            note(row.key(), latestMs());
+        }
         schedule.add(writtenMs(row), row.key());
     }
 
@@ -202,6 +216,7 @@ public final class RowExpiry implements Job {
             return;
         }
         expired.increment();
+        expiring = due.key();
         long timestampMs = rule.byWallClock ? Math.max(0, time.presentMs()) : due.timeMs() + rule.ageMs;
         context.input().carry(timestampMs, context.input().headers());
         if (table == null) {

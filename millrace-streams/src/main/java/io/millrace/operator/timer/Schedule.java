@@ -38,7 +38,7 @@ final class Schedule {
     private static final int SWEEP_CHUNKS = 32;
 
     private final Chunks chunks;
-    private final ToLongFunction<byte[]> trueTimeMs;
+    private final ToLongFunction<Chunk.Entry> trueTimeMs;
     private final PriorityQueue<Chunk.Entry> unsaved = new PriorityQueue<>();
     private final PriorityQueue<Chunk> open = new PriorityQueue<>();
     private int unsavedBytes;
@@ -47,7 +47,8 @@ final class Schedule {
     private int sweepCredit;
     private Chunk.Id sweptTo = Chunk.Id.FIRST;
 
-    Schedule(KeyValueRows rows, byte lane, ToLongFunction<byte[]> trueTimeMs) {
+    /** @param trueTimeMs may give {@link #NONE} also for an entry that another one has replaced */
+    Schedule(KeyValueRows rows, byte lane, ToLongFunction<Chunk.Entry> trueTimeMs) {
         this.chunks = new Chunks(rows, lane);
         this.trueTimeMs = trueTimeMs;
         findFirst();
@@ -92,7 +93,7 @@ final class Schedule {
             openFirst();
         }
         findFirst();
-        long timeMs = entry == null ? NONE : trueTimeMs.applyAsLong(entry.key());
+        long timeMs = entry == null ? NONE : trueTimeMs.applyAsLong(entry);
         if (entry == null || timeMs == NONE) {
             return null;
         }
@@ -137,7 +138,7 @@ final class Schedule {
         if (sweepCredit < SWEEP_ENTRIES) {
             return;
         }
-        Chunk.Id far = new Chunk.Id(Durations.sum(Math.max(0, nowMs), SOON_MS), 0);
+        Chunk.Id far = new Chunk.Id(Math.max(0, Durations.sum(SOON_MS, nowMs)), 0);
         List<Chunk.Id> ids;
         do {
             ids = chunks.idsFrom(sweptTo.compareTo(far) > 0 ? sweptTo : far, SWEEP_CHUNKS);
@@ -157,7 +158,7 @@ final class Schedule {
         while (chunk.hasNext()) {
             sweepCredit--;
             Chunk.Entry entry = chunk.next();
-            long timeMs = trueTimeMs.applyAsLong(entry.key());
+            long timeMs = trueTimeMs.applyAsLong(entry);
             // A key whose time is earlier has another entry for that.
             if (timeMs >= entry.timeMs()) {
                 add(timeMs, entry.key());

@@ -17,6 +17,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OperatorSimulationTest {
     private static final int SEEDS = 150;
@@ -58,6 +59,15 @@ class OperatorSimulationTest {
         };
 
         assertThat(firstFailure(planted, Map.of())).containsPattern(symptom);
+    }
+
+    /** In these a window is about to close before a task has reached the time of a timer or an expiry for it. */
+    @ParameterizedTest
+    @ValueSource(longs = {230, 254, 362, 649})
+    void aWindowWaitsForWhatIsNotYetDue(long seed) {
+        assertThat(OperatorScript.run(seed, UnaryOperator.identity(), Seams.UNTOUCHED)
+                        .failure())
+                .isEmpty();
     }
 
     @Test

@@ -100,16 +100,18 @@ class AsyncCallsTest {
 
     private Topology calling(String instance, boolean blocks) {
         Async.Call<String, String, String> call = (key, value, token) -> {
-            tokens.computeIfAbsent(instance, first -> ConcurrentHashMap.newKeySet()).add(token);
+            tokens.computeIfAbsent(instance, first -> ConcurrentHashMap.newKeySet())
+                    .add(token);
             return recovery.thenApply(done -> value + " by " + instance);
         };
         // A join ignores interrupts, as a socket's read does.
-        Async.BlockingWithToken<String, String, String> blocking =
-                (key, value, token) -> call.start(key, value, token).toCompletableFuture().join();
+        Async.BlockingWithToken<String, String, String> blocking = (key, value, token) ->
+                call.start(key, value, token).toCompletableFuture().join();
         AsyncOptions<String, String> options = AsyncOptions.maxInFlight(100).withTimeout(Duration.ofDays(1));
         StreamsBuilder builder = new StreamsBuilder();
         KStream<String, String> in = builder.stream(scene.in);
-        (blocks ? Async.mapValuesBlocking(in, blocking, options, Named.as("call"))
+        (blocks
+                        ? Async.mapValuesBlocking(in, blocking, options, Named.as("call"))
                         : Async.mapValues(in, call, options, Named.as("call")))
                 .to(scene.out);
         return builder.build();

@@ -40,7 +40,9 @@ class TimersAndExpiryTest {
     void bothSurviveACrashAndAMove() throws Exception {
         Guarantee.EXACTLY_ONCE.applyTo(scene);
         scene.topics(2);
-        scene.feed(IntStream.range(0, 4).mapToObj(i -> record(i % 2, "k" + i, "row", i * 100)).toList());
+        scene.feed(IntStream.range(0, 4)
+                .mapToObj(i -> record(i % 2, "k" + i, "row", i * 100L))
+                .toList());
         Process victim = launch(1);
         scene.awaitDrained();
         scene.feed(List.of(record(0, "w", "wall", 400)));
@@ -74,14 +76,19 @@ class TimersAndExpiryTest {
 
         launch(-1);
         eventually(() -> assertThat(Scene.values(scene.out))
-                .isEqualTo(IntStream.rangeClosed(1, 100).mapToObj(i -> Integer.toString(i * 10_000)).toList()));
+                .isEqualTo(IntStream.rangeClosed(1, 100)
+                        .mapToObj(i -> Integer.toString(i * 10_000))
+                        .toList()));
     }
 
     @Test
     void commitsFallBetweenAFewSlowCallbacksToo() {
         Guarantee.EXACTLY_ONCE.applyTo(scene);
+        scene.settings.put("commit.interval.ms", 100);
         scene.topics(1);
-        scene.feed(IntStream.range(0, 60).mapToObj(i -> record(0, "k" + i, "row", i)).toList());
+        scene.feed(IntStream.range(0, 60)
+                .mapToObj(i -> record(0, "k" + i, "row", i))
+                .toList());
         scene.start(
                 alarms(fired -> {
                     LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
@@ -99,13 +106,36 @@ class TimersAndExpiryTest {
     void expiryCanBeAddedToRowsAndChangeItsAgeButNotItsClock() {
         scene.topics(1);
         run(table(rows -> rows), record(0, "a", "1", 0), record(0, "b", "1", 500), record(0, "c", "1", 900));
-        run(table(rows -> Expiry.after(rows, Duration.ofMillis(1_000), STALE)), record(0, "d", "1", 1_100));
+        run(table(rows -> Expiry.after(rows, Duration.ofSeconds(1), STALE)), record(0, "d", "1", 1_100));
         eventually(() -> assertThat(results()).containsOnlyOnce("a null").doesNotContain("b null"));
         run(table(rows -> Expiry.after(rows, Duration.ofMillis(600), STALE)), record(0, "d", "2", 1_200));
         assertThat(results()).containsOnlyOnce("a null", "b null").doesNotContain("c null");
 
         assertThat(scene.failureOf(table(rows -> Expiry.afterWallClock(rows, Duration.ofDays(1), STALE))))
                 .hasStackTraceContaining("would be read as keys in the order of the wall clock");
+    }
+
+    @Test
+    void rowsExpireThatTheVersionBeforeHasWrittenInARollingDeploy() {
+        scene.settings.put("heartbeat.interval.ms", 100);
+        scene.topics(1);
+        UnaryOperator<KTable<String, String>> expiring = rows -> Expiry.after(rows, Duration.ofSeconds(1), STALE);
+        KafkaStreams owner = scene.start(table(rows -> rows), "old");
+        Scene.awaitTasks(owner, 1);
+        owner = handOver(owner, table(expiring), "new", record(0, "a", "1", 0));
+        owner = handOver(owner, table(rows -> rows), "old", record(0, "b", "1", 100));
+        handOver(owner, table(expiring), "new", record(0, "c", "1", 1_100)).close();
+        assertThat(results()).containsExactlyInAnyOrder("a 1", "b 1", "a null", "b null", "c 1");
+    }
+
+    private KafkaStreams handOver(
+            KafkaStreams owner, Topology topology, String disk, ProducerRecord<String, String> next) {
+        KafkaStreams heir = scene.start(topology, disk);
+        Scene.awaitState(heir, KafkaStreams.State.RUNNING);
+        owner.close();
+        scene.feed(List.of(next));
+        scene.awaitDrained();
+        return heir;
     }
 
     @Test
@@ -123,7 +153,9 @@ class TimersAndExpiryTest {
         scene.topics(1);
         StreamsBuilder builder = new StreamsBuilder();
         Expiry.after(
-                        builder.<String, String>stream(scene.in).groupBy((key, value) -> value).reduce(String::concat),
+                        builder.<String, String>stream(scene.in)
+                                .groupBy((key, value) -> value)
+                                .reduce(String::concat),
                         Duration.ofDays(1),
                         STALE)
                 .toStream()
@@ -173,6 +205,8 @@ class TimersAndExpiryTest {
     }
 
     private List<String> results() {
-        return scene.output().stream().map(result -> result.key() + " " + result.value()).toList();
+        return scene.output().stream()
+                .map(result -> result.key() + " " + result.value())
+                .toList();
     }
 }
