@@ -17,11 +17,12 @@ import org.apache.kafka.streams.state.StoreBuilder;
  * }</pre>
  *
  * <p>By event time, a row expires once its task's time has reached the highest timestamp of its updates plus the age. That
- * happens before a record of that time is processed, or behind a repartition when the watermark gets there. A timestamp
+ * happens before a record of that time is processed. Behind a repartition it also waits for the watermark. A timestamp
  * that is more than {@code millrace.future.tolerance.ms} ahead of the wall clock makes no row expire.
  *
  * <p>Expiry can be added to a store that has rows, and the age can change between runs. A row that has no timestamp
- * of its own, or goes by the wall clock, then counts as updated at that start.
+ * of its own, or goes by the wall clock, then counts as updated at that start. A table that has so far been restored
+ * from its source topic, under {@code topology.optimization}, has its rows in no changelog, so that start is refused.
  */
 public final class Expiry {
     private Expiry() {}

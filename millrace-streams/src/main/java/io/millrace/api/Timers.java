@@ -48,7 +48,8 @@ public final class Timers<K> {
 
     /**
      * Sets a timer by event time, in place of any with this key and name. It fires before the task processes a record of
-     * that time or later. Behind a repartition it fires when the watermark gets there.
+     * that time or later. Behind a repartition it also waits for the watermark. If its task is quiet, it fires
+     * when a window further down would otherwise close without its result.
      *
      * @param name of up to 255 bytes
      */
