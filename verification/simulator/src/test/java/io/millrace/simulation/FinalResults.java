@@ -30,6 +30,11 @@ final class FinalResults {
     /** By partition, how many results came before the replay. */
     private final Map<Integer, Integer> replayedFrom = new HashMap<>();
 
+    /** An audit takes longer than the run that it judges, so the last is kept while the taps show nothing new. */
+    private Audit last;
+
+    private int lastChanges = -1;
+
     FinalResults(World world, Input input, Taps taps) {
         this.world = world;
         this.input = input;
@@ -77,7 +82,11 @@ final class FinalResults {
     private Audit audit() {
         boolean exactState =
                 world.setup.exactlyOnce() || (world.setup.hasExactState() && !Generator.hasOwnTopic(input.flow()));
-        return new Audit(input, taps, !exactState, beforeReplay);
+        if (taps.changes() != lastChanges) {
+            lastChanges = taps.changes();
+            last = new Audit(input, taps, !exactState, beforeReplay);
+        }
+        return last;
     }
 
     private List<Row> written(Audit audit, boolean lastCounts) {

@@ -34,8 +34,7 @@ final class TimeFeed implements Feed {
         this.flow = flow;
         this.input = Input.draw(time, flow, world.setup.partitions());
         this.results = new FinalResults(world, input, taps);
-        // The operator's tool erases a checkpoint that is kept with the offsets, and then nothing tells of the move.
-        this.rewinds = time.oneIn(6) && !world.setup.has(Fault.NO_CHECKPOINT_TOPIC);
+        this.rewinds = time.oneIn(6);
     }
 
     @Override

@@ -1,4 +1,5 @@
 package io.millrace.simulation.flow;
+import java.util.regex.Pattern;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -20,6 +21,7 @@ public record Item(String key, String value, long timestampMs, Delay delay, Cert
     static final String NOISE = "noise";
 
     private static final String CLOSER = "z";
+    private static final Pattern REPEATS = Pattern.compile(":(?!1\\b)\\d+");
 
     /** The wave of the records that a wrong clock has dated in the future. */
     static final int FROM_THE_FUTURE = 0;
@@ -111,7 +113,7 @@ public record Item(String key, String value, long timestampMs, Delay delay, Cert
 
     /** What is left of a value if repeats do not count. */
     static String withoutRepeats(String value) {
-        return value.replaceAll(":\\d+", ":1");
+        return REPEATS.matcher(value).replaceAll(":1");
     }
 
     static String firstOf(String value) {

@@ -12,6 +12,7 @@ public final class Taps {
     private final IdentityHashMap<Flow, List<Row>> results = new IdentityHashMap<>();
 
     private final Timeline time;
+    private int changes;
 
     public Taps(Timeline time) {
         this.time = time;
@@ -30,6 +31,7 @@ public final class Taps {
             time.note("tap", "%s %s=%s", what, key, value);
             if (value != null) {
                 rows.add(new Row(key, value));
+                changes++;
             }
         });
     }
@@ -42,8 +44,14 @@ public final class Taps {
         return results.get(operator);
     }
 
+    /** Grows whenever what the taps show changes. */
+    public int changes() {
+        return changes;
+    }
+
     /** Forgets everything, before the input is replayed. */
     public void clear() {
+        changes++;
         arrivals.values().forEach(List::clear);
         results.values().forEach(List::clear);
     }

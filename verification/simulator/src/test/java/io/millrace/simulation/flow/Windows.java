@@ -33,8 +33,10 @@ record Windows(Shape shape, long sizeMs, long graceMs) {
         }
 
         static Span in(String label) {
-            String[] ends = label.substring(label.indexOf('@') + 1).split("\\.\\.", 2);
-            return new Span(Long.parseLong(ends[0]) - Input.shown(0), Long.parseLong(ends[1]) - Input.shown(0));
+            int dots = label.lastIndexOf("..");
+            return new Span(
+                    Long.parseLong(label, label.indexOf('@') + 1, dots, 10) - Input.shown(0),
+                    Long.parseLong(label, dots + 2, label.length(), 10) - Input.shown(0));
         }
 
         static String keyIn(String label) {
