@@ -13,9 +13,9 @@ import io.millrace.time.EventClock;
 import io.millrace.time.Horizon;
 import io.millrace.time.Punctuations;
 import io.millrace.time.TableGate;
+import io.millrace.time.TaskClocks;
 import io.millrace.time.TimeFlow;
 import io.millrace.time.TimeReport;
-import io.millrace.time.TimedOperators;
 import io.millrace.time.Timekeeper;
 import io.millrace.trace.Tracer;
 import java.util.Collection;
@@ -53,7 +53,7 @@ public final class Task implements AutoCloseable {
     /** By store, the close time up to which final results have been emitted. */
     final Map<String, Long> emittedMs;
 
-    final TimedOperators times;
+    final TaskClocks times;
     final Outbox outbox;
 
     /** Null unless it is traced. */
@@ -113,7 +113,7 @@ public final class Task implements AutoCloseable {
         horizon.wallClockReached(nowMs);
         meters.futureRecords(
                 () -> inputs.all().stream().mapToLong(InputQueue::futureRecords).sum());
-        this.times = new TimedOperators(flow, new TimeHost(this), from.times(), horizon);
+        this.times = new TaskClocks(flow, new TimeHost(this), from.times(), horizon);
         partitions.forEach(partition -> addInput(partition, from.inputs().get(partition)));
         inputs.gate = TableGate.of(flow, inputs.all());
         this.timekeeper = new Timekeeper(times, inputs.all(), inputs.gate);

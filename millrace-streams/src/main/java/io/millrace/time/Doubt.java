@@ -50,7 +50,7 @@ final class Doubt {
     private long graceMs;
 
     /** The clock's highest timestamp that is not from the future. */
-    private long presentMs = EventClock.UNKNOWN;
+    private long lastPresentMs = EventClock.UNKNOWN;
 
     /** The highest that it has not believed. */
     private long doubtedMs = EventClock.UNKNOWN;
@@ -91,7 +91,7 @@ final class Doubt {
         // The start of a future record's window may be in the present, and would expire the windows of a backlog.
         if (!isFuture(timestampMs) && !(stored && horizon.inFuture)) {
             // A store sees the start of a window, which stays the same from record to record.
-            if (timestampMs > presentMs - (stored ? 1 : 0) || horizon.isCurrent(timestampMs)) {
+            if (timestampMs > lastPresentMs - (stored ? 1 : 0) || horizon.isCurrent(timestampMs)) {
                 returnTo(timestampMs, stored);
             }
             return true;
@@ -112,19 +112,19 @@ final class Doubt {
     }
 
     private void notePresent() {
-        presentMs = isAhead() ? presentMs : clock.highestMs();
+        lastPresentMs = isAhead() ? lastPresentMs : clock.highestMs();
     }
 
     private void returnTo(long timestampMs, boolean stored) {
-        presentMs = Math.max(presentMs, timestampMs);
+        lastPresentMs = Math.max(lastPresentMs, timestampMs);
         contradict();
         // A limit may have stopped a store in the present, but still beyond all of its rows that are.
         if (isAhead()
-                && clock.nowMs() > (stored ? presentMs : horizon.presentMs)
+                && clock.nowMs() > (stored ? lastPresentMs : horizon.presentMs)
                 && clock.nowMs() - timestampMs > graceMs) {
             // Under a watermark, the way back to where the present had been is for that to allow.
-            clock.takeBack(stored || clock.isLimited() ? timestampMs : presentMs);
-            clock.recall(stored ? timestampMs : presentMs);
+            clock.takeBack(stored || clock.isLimited() ? timestampMs : lastPresentMs);
+            clock.recall(stored ? timestampMs : lastPresentMs);
         }
     }
 

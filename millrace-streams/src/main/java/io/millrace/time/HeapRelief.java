@@ -23,7 +23,7 @@ final class HeapRelief {
 
     private final LongSupplier unspillableBytes;
     private final long heapBytes;
-    private final List<TimedOperator> clocks;
+    private final List<NodeClock> clocks;
     private boolean sharing;
     private boolean warned;
 
@@ -31,12 +31,11 @@ final class HeapRelief {
     private final long[] awaitedMs;
     private long startBytes;
 
-    HeapRelief(LongSupplier unspillableBytes, long heapBytes, List<TimedOperator> all) {
+    HeapRelief(LongSupplier unspillableBytes, long heapBytes, List<NodeClock> all) {
         this.unspillableBytes = unspillableBytes;
         this.heapBytes = heapBytes;
-        this.clocks = all.stream()
-                .filter(each -> each.scope != TimedOperator.Scope.NONE)
-                .toList();
+        this.clocks =
+                all.stream().filter(each -> each.scope != NodeClock.Scope.NONE).toList();
         this.awaitedMs = new long[clocks.size()];
     }
 

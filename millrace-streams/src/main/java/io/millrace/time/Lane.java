@@ -33,7 +33,7 @@ final class Lane {
     private long markStillMs;
 
     /** How it stood at the last mark that was judged. */
-    private Frontier.Hindsight hindsight;
+    private Watermark.Hindsight hindsight;
 
     private long clearedAtMs = EventClock.UNKNOWN;
     private long clearsAtMs = EventClock.UNKNOWN;
@@ -96,9 +96,9 @@ final class Lane {
         hindsight = judged(!still ? 0 : hasProcessed(now, now) ? stopwatchMs - movedAtMs : markStillMs, steady);
     }
 
-    private Frontier.Hindsight judged(long silentMs, boolean wasSteady) {
+    private Watermark.Hindsight judged(long silentMs, boolean wasSteady) {
         Laggard self = new Laggard(markTimeMs, name);
-        return new Frontier.Hindsight(
+        return new Watermark.Hindsight(
                 silentMs < settings.silenceMs() ? self : Laggard.NONE,
                 silentMs < (wasSteady ? settings.steadySilenceMs() : settings.silenceMs()) ? self : Laggard.NONE,
                 silentMs < settings.patientSilenceMs() ? self : Laggard.NONE,
@@ -113,10 +113,10 @@ final class Lane {
     }
 
     /** @param contactMs for how long the cluster has been in reach */
-    Frontier frontier(Look now, long stopwatchMs, long contactMs) {
+    Watermark watermark(Look now, long stopwatchMs, long contactMs) {
         boolean idle =
                 Math.min(contactMs, stopwatchMs - grewAtMs) >= settings.idleAdvanceMs() && hasProcessed(now, now);
-        return new Frontier(
+        return new Watermark(
                 new Laggard(timeMs, name),
                 furthestMs,
                 hindsight,

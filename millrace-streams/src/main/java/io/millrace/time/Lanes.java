@@ -130,12 +130,12 @@ final class Lanes {
     }
 
     /** By source and sink. */
-    Map<TimeNode, Frontier> frontiers(Look look, Predicate<TimeNode> retimes) {
-        Map<TimeNode, Frontier> frontiers = new HashMap<>();
+    Map<TimeNode, Watermark> watermarks(Look look, Predicate<TimeNode> retimes) {
+        Map<TimeNode, Watermark> watermarks = new HashMap<>();
         lanes.forEach((key, lane) -> {
-            Frontier frontier = lane.frontier(look, stopwatchMs, stopwatchMs - contactFromMs);
-            frontiers.merge(key.node, key.counts(retimes) ? frontier : frontier.reached(), Frontier::meet);
+            Watermark watermark = lane.watermark(look, stopwatchMs, stopwatchMs - contactFromMs);
+            watermarks.merge(key.node, key.counts(retimes) ? watermark : watermark.reached(), Watermark::meet);
         });
-        return frontiers;
+        return watermarks;
     }
 }

@@ -9,18 +9,18 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The frontiers of one look, on their way through the hops. They <i>arrive</i> at a source once all that they cover is
+ * The watermarks of one look, on their way through the hops. They <i>arrive</i> at a source once all that they cover is
  * in its topics, and <i>pass</i> it once its readers have committed that. So they travel like a record in every
  * partition, and the topics hold nothing but the application's own bytes.
  */
 final class Marker {
     private static final class Arrival {
-        final Frontier frontier;
+        final Watermark watermark;
         final List<TopicPartition> partitions;
         final long[] ends;
 
-        Arrival(Frontier frontier, List<TopicPartition> partitions, Look look) {
-            this.frontier = frontier;
+        Arrival(Watermark watermark, List<TopicPartition> partitions, Look look) {
+            this.watermark = watermark;
             this.partitions = partitions;
             this.ends = partitions.stream()
                     .mapToLong(partition -> look.of(partition).end())
@@ -38,7 +38,7 @@ final class Marker {
     }
 
     private final Lanes lanes;
-    private final Map<TimeNode, Frontier> frontiers;
+    private final Map<TimeNode, Watermark> watermarks;
     private final Set<NameHash> retimed;
     private final Map<TimeNode, Arrival> arrivals = new HashMap<>();
 
@@ -50,7 +50,7 @@ final class Marker {
         this.lanes = lanes;
         this.retimed = retimed;
         lanes.observe(look, this::retimes);
-        this.frontiers = lanes.frontiers(look, this::retimes);
+        this.watermarks = lanes.watermarks(look, this::retimes);
     }
 
     private boolean retimes(TimeNode node) {
@@ -61,19 +61,19 @@ final class Marker {
 
     /** Takes it as far towards a node as this look allows. Returns null until it has arrived at all the node's sources. */
     @Nullable
-    Frontier at(TimeNode node, Look look) {
+    Watermark at(TimeNode node, Look look) {
         // The timestamps of what is held above a processor that changes them mean nothing below it.
         Set<TimeNode> unchanged = retimed.isEmpty() || node.role == Role.SOURCE
                 ? node.sources
                 : node.aboveUpTo(above -> retimed.contains(above.hash));
-        Frontier all = Frontier.EMPTY;
+        Watermark all = Watermark.EMPTY;
         boolean arrived = true;
         for (TimeNode source : node.sources) {
             Arrival arrival = arrive(source, look);
             arrived &= arrival != null;
             if (arrival != null) {
                 all = all.meet(
-                        unchanged.contains(source) ? arrival.frontier : arrival.frontier.holdingFrom(Long.MAX_VALUE));
+                        unchanged.contains(source) ? arrival.watermark : arrival.watermark.holdingFrom(Long.MAX_VALUE));
             }
         }
         return arrived ? all : null;
@@ -87,11 +87,11 @@ final class Marker {
         if (missedAtMs.getOrDefault(source, -1L) == look.atMs()) {
             return null;
         }
-        Frontier all = frontiers.getOrDefault(source, Frontier.EMPTY);
+        Watermark all = watermarks.getOrDefault(source, Watermark.EMPTY);
         List<TimeNode> writers = retimes(source) ? List.of() : source.writers;
         boolean arrived = true;
         for (TimeNode sink : writers) {
-            Frontier written = writtenBy(sink, look);
+            Watermark written = writtenBy(sink, look);
             arrived &= written != null;
             all = written == null ? all : all.meet(written);
         }
@@ -109,8 +109,8 @@ final class Marker {
         return arrival;
     }
 
-    private @Nullable Frontier writtenBy(TimeNode sink, Look look) {
-        Frontier inbound = at(sink, look);
+    private @Nullable Watermark writtenBy(TimeNode sink, Look look) {
+        Watermark inbound = at(sink, look);
         if (inbound == null
                 || !sink.sources.stream()
                         .map(arrivals::get)
@@ -125,7 +125,7 @@ final class Marker {
             }
         }
         if (retimes(sink)) {
-            Frontier written = frontiers.getOrDefault(sink, Frontier.EMPTY).fedBy(inbound);
+            Watermark written = watermarks.getOrDefault(sink, Watermark.EMPTY).fedBy(inbound);
             return (sink.isBehindHop() ? written.behindBy(inbound) : written).holdingFrom(heldFromMs);
         }
         return inbound.holdingFrom(heldFromMs);

@@ -1,7 +1,7 @@
 package io.millrace.time;
 
 import io.millrace.support.Durations;
-import io.millrace.time.TimedOperator.Scope;
+import io.millrace.time.NodeClock.Scope;
 import java.util.HashMap;
 import java.util.List;
 
@@ -13,17 +13,17 @@ import java.util.List;
  * stores expire last.
  */
 final class Pass {
-    private final TimedOperators operators;
+    private final TaskClocks clocks;
     private final TaskWatermarks watermarks;
     private final TimeSettings settings;
     private final TimedTask task;
     private boolean unlimited;
 
-    Pass(TimedOperators operators, TaskWatermarks watermarks) {
-        this.operators = operators;
+    Pass(TaskClocks clocks, TaskWatermarks watermarks) {
+        this.clocks = clocks;
         this.watermarks = watermarks;
-        this.settings = operators.flow.settings;
-        this.task = operators.task;
+        this.settings = clocks.flow.settings;
+        this.task = clocks.task;
     }
 
     /**
@@ -35,11 +35,11 @@ final class Pass {
     boolean run(boolean flushed, boolean withoutLimits) {
         unlimited = withoutLimits;
         Demand demand = new Demand(
-                node -> Demand.Need.of(node, watermarkMs(operators.of(node)), sharedReachMs(node)),
+                node -> Demand.Need.of(node, watermarkMs(clocks.of(node)), sharedReachMs(node)),
                 watermarks.report()::need,
-                operators::isRetimed);
+                clocks::isRetimed);
         boolean moved = false;
-        for (TimedOperator operator : operators.operators()) {
+        for (NodeClock operator : clocks.operators()) {
             Demand.Need need =
                     settings.watermarks() && operator.node.holds() ? demand.below(operator.node) : Demand.Need.NONE;
             moved |= move(operator, need, flushed && !moved);
@@ -48,13 +48,13 @@ final class Pass {
                 return true;
             }
         }
-        for (TimedOperator store : operators.stores) {
+        for (NodeClock store : clocks.stores) {
             moved |= expire(store);
         }
         return moved;
     }
 
-    private boolean move(TimedOperator operator, Demand.Need need, boolean flushed) {
+    private boolean move(NodeClock operator, Demand.Need need, boolean flushed) {
         EventClock clock = operator.clock;
         long limitMs = limitMs(operator);
         long demandedMs = demandedMs(operator, need, limitMs);
@@ -81,16 +81,16 @@ final class Pass {
         return clock.nowMs() > beforeMs;
     }
 
-    private long demandedMs(TimedOperator operator, Demand.Need need, long limitMs) {
+    private long demandedMs(NodeClock operator, Demand.Need need, long limitMs) {
         long releasesMs = operator.releasesMs(need);
         return releasesMs > operator.clock.nowMs() ? Math.min(releasesMs, sparingMs(operator, limitMs)) : releasesMs;
     }
 
-    private boolean expire(TimedOperator store) {
+    private boolean expire(NodeClock store) {
         List<TimeNode> users = store.node.operators;
         // While its writer's input is quiet, a reader's watermark may run on. The writer's windows are still open.
         long usersMs = users.stream()
-                .map(operators::of)
+                .map(clocks::of)
                 .filter(user -> !user.node.isProcessor() || user.scope != Scope.NONE)
                 .mapToLong(user -> user.clock.nowMs())
                 .max()
@@ -100,11 +100,11 @@ final class Pass {
         for (TimeNode user : users) {
             if (user.sharers.size() > 1) {
                 // The fastest of them must not expire the window of a result that is held above another.
-                untilMs = Math.min(untilMs, sparingMs(operators.of(user), untilMs));
+                untilMs = Math.min(untilMs, sparingMs(clocks.of(user), untilMs));
             }
         }
         if (untilMs >= 0
-                && before.highestMs() <= operators.horizon.presentMs
+                && before.highestMs() <= clocks.horizon.presentMs
                 && users.stream().anyMatch(TimeNode::isProcessor)) {
             // A processor may file its rows under times that are ahead of its input's. Those of the future expire
             // nothing.
@@ -121,31 +121,31 @@ final class Pass {
     }
 
     /** How far a clock would be without a limit. */
-    private long reachMs(TimedOperator operator) {
+    private long reachMs(NodeClock operator) {
         return Math.max(operator.clock.highestMs(), idleMs(operator));
     }
 
     private long sharedReachMs(TimeNode node) {
         long reachMs = EventClock.UNKNOWN;
         for (TimeNode sharer : node.sharers) {
-            reachMs = Math.max(reachMs, reachMs(operators.of(sharer)));
+            reachMs = Math.max(reachMs, reachMs(clocks.of(sharer)));
         }
         return reachMs;
     }
 
-    private long idleMs(TimedOperator operator) {
+    private long idleMs(NodeClock operator) {
         return watermarks.report().at(operator.node).idleMs();
     }
 
-    private long watermarkMs(TimedOperator operator) {
+    private long watermarkMs(NodeClock operator) {
         Laggard laggard = watermarks.of(operator);
         operator.heldBy = laggard.name();
-        return operator.node.closes() && operator.scope != Scope.NONE && operator.node.anyAbove(operators::isRetimed)
-                ? Math.max(operator.retimed(laggard.timeMs(), operators.horizon.presentMs), idleMs(operator))
+        return operator.node.closes() && operator.scope != Scope.NONE && operator.node.anyAbove(clocks::isRetimed)
+                ? Math.max(operator.retimed(laggard.timeMs(), clocks.horizon.presentMs), idleMs(operator))
                 : laggard.timeMs();
     }
 
-    private long limitMs(TimedOperator operator) {
+    private long limitMs(NodeClock operator) {
         if (unlimited) {
             return operator.clock.highestMs();
         }
@@ -154,13 +154,13 @@ final class Pass {
     }
 
     /** How far a clock can go without making late what is held upstream. */
-    private long sparingMs(TimedOperator operator, long watermarkMs) {
+    private long sparingMs(NodeClock operator, long watermarkMs) {
         TimeNode node = operator.node;
         if (operator.scope == Scope.NONE) {
             return Long.MAX_VALUE;
         }
-        long heldMs = Math.min(
-                operators.heldAboveMs(node), watermarks.report().at(node).heldFromMs());
+        long heldMs =
+                Math.min(clocks.heldAboveMs(node), watermarks.report().at(node).heldFromMs());
         if (!node.closes() && heldMs != Long.MAX_VALUE) {
             // Stream time and stores make nothing come out, so they wait no longer than the watermark explains.
             heldMs = Math.max(heldMs, node.heldFromAt(watermarkMs, new HashMap<>()));

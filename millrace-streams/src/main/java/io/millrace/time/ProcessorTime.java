@@ -66,7 +66,7 @@ public final class ProcessorTime {
             }
             long intervalMs = punctuations.shortestMs;
             if (clock.highestMs() >= nextStopMs && intervalMs != Long.MAX_VALUE) {
-                Awaiting.thin(stops, MAX_STOPS);
+                PendingReports.thin(stops, MAX_STOPS);
                 stops.add(clock.highestMs());
                 nextStopMs = new Boundary(0, intervalMs, intervalMs).at(clock.highestMs());
             }

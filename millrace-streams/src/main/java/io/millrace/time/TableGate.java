@@ -27,8 +27,11 @@ public final class TableGate<I extends TimedInput> {
     /** For each input that waits, the offset up to which it need not. */
     private final Map<I, Long> free = new HashMap<>();
 
-    private final Awaiting reports;
-    private Watermark watermark = Watermark.UNKNOWN;
+    private final PendingReports reports;
+
+    // From the tables' watermark.
+    private long tablesMs = EventClock.UNKNOWN;
+    private long clearedAtMs = EventClock.UNKNOWN;
 
     /** Where those inputs ended when they began to wait, and when that was. */
     private final Map<I, Long> blockedEnds = new HashMap<>();
@@ -44,7 +47,7 @@ public final class TableGate<I extends TimedInput> {
                 .orElse(null);
     }
 
-    private TableGate(Gate gate, TimeFlow flow, List<I> inputs) {
+    private TableGate(TableGatePlan gate, TimeFlow flow, List<I> inputs) {
         this.node = gate.node();
         this.keepingUpMs = KEEPING_UP_MS + 2 * flow.settings.commitIntervalMs();
         for (I input : inputs) {
@@ -59,7 +62,7 @@ public final class TableGate<I extends TimedInput> {
                 tables.add(input);
             }
         }
-        this.reports = new Awaiting(tables, TimedInput::fetchedOffset);
+        this.reports = new PendingReports(tables, TimedInput::fetchedOffset);
     }
 
     void hear(TimeReport report) {
@@ -93,16 +96,18 @@ public final class TableGate<I extends TimedInput> {
     }
 
     private boolean admits(I input, long timestampMs, long nowMs) {
-        return timestampMs < watermark.prompt().timeMs()
+        return timestampMs < tablesMs
                 || input.offset() < free.getOrDefault(input, 0L)
-                || (nowMs - timestampMs <= LIVE_MS && nowMs - watermark.clearedAtMs() <= keepingUpMs);
+                || (nowMs - timestampMs <= LIVE_MS && nowMs - clearedAtMs <= keepingUpMs);
     }
 
     /** Returns whether there is news. */
     private boolean learn(long nowMs) {
         boolean news = reports.advance();
-        watermark = reports.current().at(node);
-        if (!blockedEnds.isEmpty() && watermark.clearedAtMs() > blockedAtMs) {
+        Watermark watermark = reports.current().at(node);
+        tablesMs = watermark.prompt().timeMs();
+        clearedAtMs = watermark.clearedAtMs();
+        if (!blockedEnds.isEmpty() && clearedAtMs > blockedAtMs) {
             free.putAll(blockedEnds);
             blockedEnds.clear();
             return true;

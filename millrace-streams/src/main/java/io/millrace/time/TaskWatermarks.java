@@ -1,6 +1,6 @@
 package io.millrace.time;
 
-import io.millrace.time.TimedOperator.Scope;
+import io.millrace.time.NodeClock.Scope;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -15,7 +15,7 @@ final class TaskWatermarks {
 
     private final List<? extends TimedInput> inputs;
     private final List<TimeNode> vouchedFor;
-    private final Awaiting reports;
+    private final PendingReports reports;
     private final @Nullable TimeReporter reporter;
     private final long heapPatienceMs;
     private long lookedAtMs;
@@ -23,8 +23,7 @@ final class TaskWatermarks {
     private volatile String unreached = "";
 
     /** @param onHeap whether the task has windows that cannot spill to disk */
-    TaskWatermarks(
-            TimeFlow flow, List<? extends TimedInput> inputs, Collection<TimedOperator> operators, boolean onHeap) {
+    TaskWatermarks(TimeFlow flow, List<? extends TimedInput> inputs, Collection<NodeClock> operators, boolean onHeap) {
         this.inputs = inputs;
         this.vouchedFor = inputs.stream()
                 .filter(input ->
@@ -32,7 +31,7 @@ final class TaskWatermarks {
                 .map(input -> flow.node(input.source()))
                 .toList();
         this.heapPatienceMs = onHeap ? flow.settings.patientSilenceMs() : Long.MAX_VALUE;
-        this.reports = new Awaiting(
+        this.reports = new PendingReports(
                 inputs.stream()
                         .filter(input -> flow.watches(input.source())
                                 && flow.node(input.source())
@@ -107,7 +106,7 @@ final class TaskWatermarks {
     }
 
     /** The watermark that an operator's clock goes by, and the partition that decides it. */
-    Laggard of(TimedOperator operator) {
+    Laggard of(NodeClock operator) {
         Watermark reported = report().at(operator.node);
         Watermark watermark = switch (operator.scope) {
             case NONE -> Watermark.at(Long.MAX_VALUE);
@@ -124,7 +123,7 @@ final class TaskWatermarks {
     }
 
     /** The partition that holds an operator back. For any thread. */
-    String heldBy(TimedOperator operator) {
+    String heldBy(NodeClock operator) {
         String hop = unreached;
         return hop.isEmpty() || operator.scope != Scope.APPLICATION ? operator.heldBy : hop;
     }

@@ -49,7 +49,7 @@ public final class TimeFlow {
     /** The nodes for which reports have a watermark. */
     final List<TimeNode> listeners = new ArrayList<>();
 
-    final List<Gate> gates = new ArrayList<>();
+    final List<TableGatePlan> gates = new ArrayList<>();
 
     /**
      * @param steps parents before children
@@ -79,7 +79,7 @@ public final class TimeFlow {
             nodes.values().stream().filter(node -> node.role == Role.OPERATOR).forEach(this::listenIfNeeded);
             stores.values().forEach(this::listenIfNeeded);
             if (settings.maxTaskIdleMs() >= 0) {
-                gates.addAll(Gate.allOf(steps, this));
+                gates.addAll(TableGatePlan.allOf(steps, this));
                 gates.forEach(gate -> listenIfNeeded(gate.node()));
             }
             topicsBySource.keySet().stream()

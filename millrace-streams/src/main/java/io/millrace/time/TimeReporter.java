@@ -65,7 +65,7 @@ public final class TimeReporter {
             markers.clear();
             knownRetimed = retimed;
         }
-        Awaiting.thin(markers, MAX_MARKERS);
+        PendingReports.thin(markers, MAX_MARKERS);
         markers.add(new Marker(all, look, retimed));
         Map<TimeNode, Watermark> watermarks = new HashMap<>();
         int superseded = 0;
@@ -73,10 +73,10 @@ public final class TimeReporter {
         for (Marker marker : markers) {
             boolean everywhere = true;
             for (TimeNode listener : listeners) {
-                Frontier frontier = marker.at(listener, look);
-                everywhere &= frontier != null;
-                if (frontier != null) {
-                    watermarks.put(listener, frontier.watermark());
+                Watermark watermark = marker.at(listener, look);
+                everywhere &= watermark != null;
+                if (watermark != null) {
+                    watermarks.put(listener, watermark);
                 }
             }
             superseded = everywhere ? index : superseded;

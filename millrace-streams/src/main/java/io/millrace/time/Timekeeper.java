@@ -1,7 +1,7 @@
 package io.millrace.time;
 
+import io.millrace.time.NodeClock.Scope;
 import io.millrace.time.TimeNode.Role;
-import io.millrace.time.TimedOperator.Scope;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,14 +15,12 @@ public final class Timekeeper {
     /** The pause while only the silence of a partition can move a clock. */
     private static final long LOOK_MS = 250;
 
-    private static final long FIRST_REPORT_MS = 10_000;
-
-    private final TimedOperators operators;
+    private final TaskClocks clocks;
     private final TimeFlow flow;
     private final Horizon horizon;
-    private final TaskClocks clocks;
+    private final Replay replay;
     private final List<? extends TimedInput> inputs;
-    private final List<TimedOperator> all;
+    private final List<NodeClock> all;
     private final TaskWatermarks watermarks;
     private final Pass pass;
     private final HeapRelief relief;
@@ -32,12 +30,6 @@ public final class Timekeeper {
     /** Whether any clock has a limit, or any result may be waited for. */
     private final boolean limits;
 
-    private boolean hasProcessed;
-    private long awaitedFromMs = Long.MAX_VALUE;
-
-    /** When offsets upstream were last moved back. Negative until a report has said. */
-    private long rewoundAtMs;
-
     /** Whether anything has happened that the last pass has not seen. */
     private boolean unsettled = true;
 
@@ -45,40 +37,39 @@ public final class Timekeeper {
     private long passedAtMs;
 
     /** Comes before the nodes start, since a processor may write as it does. */
-    public Timekeeper(TimedOperators operators, List<? extends TimedInput> inputs, @Nullable TableGate<?> gate) {
-        operators.start(inputs);
-        this.operators = operators;
-        this.flow = operators.flow;
-        this.horizon = operators.horizon;
-        this.clocks = operators.clocks;
+    public Timekeeper(TaskClocks clocks, List<? extends TimedInput> inputs, @Nullable TableGate<?> gate) {
+        clocks.start(inputs);
+        this.clocks = clocks;
+        this.flow = clocks.flow;
+        this.horizon = clocks.horizon;
+        this.replay = clocks.replay;
         this.inputs = inputs;
         this.gate = gate;
-        this.all = operators.all();
+        this.all = clocks.all();
         this.watermarks = new TaskWatermarks(
-                flow, inputs, all, operators.task.expiringStores().stream().anyMatch(TimedTask.Store::onHeap));
-        this.pass = new Pass(operators, watermarks);
+                flow, inputs, all, clocks.task.expiringStores().stream().anyMatch(TimedTask.Store::onHeap));
+        this.pass = new Pass(clocks, watermarks);
         this.relief = new HeapRelief(
-                operators.task::unspillableBytes, Runtime.getRuntime().maxMemory(), all);
+                clocks.task::unspillableBytes, Runtime.getRuntime().maxMemory(), all);
         this.listens = isAwaitedOrGated() || all.stream().anyMatch(operator -> flow.listeners.contains(operator.node));
         this.limits = listens || all.stream().anyMatch(operator -> operator.scope != Scope.NONE);
-        this.rewoundAtMs = all.stream().anyMatch(operator -> operator.scope == Scope.APPLICATION) ? -1 : 0;
     }
 
     private boolean isAwaitedOrGated() {
         return gate != null
-                || operators.nodes.stream()
+                || clocks.nodes.stream()
                         .anyMatch(node -> node.role == Role.SINK && node.watched && node.anyAbove(TimeNode::holds));
     }
 
     /** Follows the start of the nodes. A store shows under its first user, unless a clock of that one speaks for it. */
     public void showMetrics() {
-        Map<String, TimedOperator> byOwner = new LinkedHashMap<>();
+        Map<String, NodeClock> byOwner = new LinkedHashMap<>();
         all.stream()
                 .filter(each -> each.node.isProcessor()
                         ? each.scope != Scope.NONE
                         : each.node.operators.stream().allMatch(TimeNode::isProcessor))
                 .forEach(each -> byOwner.putIfAbsent(each.owner, each));
-        byOwner.forEach((owner, operator) -> operators.task.show(
+        byOwner.forEach((owner, operator) -> clocks.task.show(
                 owner,
                 operator.clock::nowMs,
                 operator.clock::highestMs,
@@ -94,7 +85,7 @@ public final class Timekeeper {
     public boolean holdsResults() {
         return isAwaitedOrGated()
                 || all.stream().anyMatch(operator -> operator.scope == Scope.APPLICATION && operator.node.holds())
-                || operators.streamTimes.stream().anyMatch(time -> time.punctuations().shortestMs != Long.MAX_VALUE);
+                || clocks.streamTimes.stream().anyMatch(time -> time.punctuations().shortestMs != Long.MAX_VALUE);
     }
 
     public void hear(TimeReport report) {
@@ -102,10 +93,7 @@ public final class Timekeeper {
             // It may be the last that its thread gets.
             return;
         }
-        rewoundAtMs = operators.nodes.stream()
-                .mapToLong(node -> report.rewinds.getOrDefault(node, 0L))
-                .max()
-                .orElse(0);
+        replay.hear(report);
         watermarks.hear(report);
         if (gate != null) {
             gate.hear(report);
@@ -114,19 +102,14 @@ public final class Timekeeper {
 
     /** Whether it must process nothing yet, because the records in its hops may be a replay. */
     public boolean awaitsReport(long nowMs) {
-        awaitedFromMs = Math.min(awaitedFromMs, nowMs);
-        return rewoundAtMs < 0 ? nowMs - awaitedFromMs < FIRST_REPORT_MS : rewoundAtMs > clocks.followedRewindMs;
-    }
-
-    private boolean mustRewind() {
-        return rewoundAtMs > clocks.followedRewindMs && rewoundAtMs != TaskTimes.Rewinds.UNDECIDED;
+        return replay.isAwaited(nowMs);
     }
 
     /** Takes each record of the task, before it is processed. */
     public void observe(long timestampMs) {
-        hasProcessed = true;
+        replay.hasProcessed = true;
         unsettled = true;
-        List<ProcessorTime> streamTimes = operators.streamTimes;
+        List<ProcessorTime> streamTimes = clocks.streamTimes;
         for (int i = 0; i < streamTimes.size(); i++) {
             streamTimes.get(i).observe(timestampMs);
         }
@@ -139,14 +122,14 @@ public final class Timekeeper {
 
     /** The wall-clock time at which a pass is next due, unless a report comes first. */
     public long nextPassMs() {
-        if (horizon.doubts || mustRewind() || (limits && unsettled)) {
+        if (horizon.doubts || replay.isDue() || (limits && unsettled)) {
             return passedAtMs + PASS_MS;
         }
         return Math.min(believesAtMs, watermarks.looksItself() && isHeldBack() ? passedAtMs + LOOK_MS : Long.MAX_VALUE);
     }
 
     private boolean isHeldBack() {
-        return all.stream().anyMatch(TimedOperator::isHeldBack);
+        return all.stream().anyMatch(NodeClock::isHeldBack);
     }
 
     /** Whether the next pass goes by where the task's partitions end. */
@@ -177,18 +160,9 @@ public final class Timekeeper {
      * @param flushed whether the caches have just been emptied
      */
     public boolean pass(long nowMs, boolean flushed) {
-        boolean rewinds = mustRewind();
+        boolean rewinds = replay.isDue();
         if (rewinds) {
-            clocks.followedRewindMs = rewoundAtMs;
-            inputs.stream()
-                    .filter(input ->
-                            flow.isHop(input.source(), input.partition().topic()))
-                    .forEach(input -> input.clock().takeBack(EventClock.UNKNOWN));
-            // Once records have come, some rows may be those of the replay.
-            if (!hasProcessed) {
-                operators.expireFirstRun();
-            }
-            operators.rewind();
+            replay.followUpstream(inputs);
         }
         boolean believes = reconsider();
         watermarks.look(nowMs);
@@ -206,7 +180,7 @@ public final class Timekeeper {
         long reachedMs = reportedMs;
         // Behind the application's own topic, a result that was held may follow a record from the future and disprove
         // it there.
-        for (TimedOperator operator : all) {
+        for (NodeClock operator : all) {
             reachedMs =
                     Math.max(reachedMs, watermarks.report().at(operator.node).furthestMs());
         }
@@ -217,14 +191,14 @@ public final class Timekeeper {
         }
         horizon.doubts = false;
         believesAtMs = Long.MAX_VALUE;
-        for (Doubt doubt : clocks.doubting()) {
+        for (Doubt doubt : clocks.doubts.values()) {
             believed |= doubt.reconsider(reachedMs);
             believesAtMs = Math.min(believesAtMs, doubt.provedAtMs());
         }
         if (horizon.behind && believesAtMs != Long.MAX_VALUE) {
             believesAtMs = Math.min(believesAtMs, horizon.wallMs + LOOK_MS);
         }
-        operators.written.forEach(clock -> clock.advanceTo(clock.highestMs()));
+        clocks.written.values().forEach(clock -> clock.advanceTo(clock.highestMs()));
         return believed;
     }
 

@@ -24,27 +24,23 @@ public record Timing(
     /** A user's processor. Its clock is the stream time that it sees. */
     public static final Timing PROCESSOR = new Timing(Kind.PROCESSOR, "", Boundary.behind(0), null, Set.of(), null);
 
-    /** Decides for how long a silent partition is waited for. */
     public enum Kind {
         NONE,
         PROCESSOR,
-        /** Forwards each result at once, so that waiting costs nothing but state. */
-        RUNNING,
-        /** Holds results until its clock lets them go. */
-        FINAL,
-        /** The same for the windows of the aggregations above it, which must close when it does. */
+        OPERATOR,
+        /** Holds the windows of the aggregations above it, which must close when it does. */
         FINAL_OF_AGGREGATES,
-
-        /** As {@link #FINAL}, but it reads the rows of the table just above it, and so needs nothing from that one's cache. */
+        /** Reads the rows of the table just above it, and so needs nothing from that one's cache. */
         EXPIRY
     }
 
+    /** For a node that forwards each result at once, so that waiting costs it nothing but state. */
     public static Timing running(String clock, Boundary closes, Set<String> stores) {
-        return new Timing(Kind.RUNNING, clock, closes, null, stores, null);
+        return new Timing(Kind.OPERATOR, clock, closes, null, stores, null);
     }
 
     public static Timing holding(String clock, Boundary closes, Boundary holds, Set<String> stores) {
-        return new Timing(Kind.FINAL, clock, closes, holds, stores, null);
+        return new Timing(Kind.OPERATOR, clock, closes, holds, stores, null);
     }
 
     /** For a node whose {@link Holder} alone knows what it has let out, since that takes more than a move of its clock. */

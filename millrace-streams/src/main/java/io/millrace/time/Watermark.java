@@ -1,21 +1,101 @@
 package io.millrace.time;
 
 /**
- * How far the inputs of a node have come. The other figures are those of its {@link Frontier}.
+ * How far a set of lanes, such as all that feed a node, had come at one look.
  *
- * @param prompt for final results, which give up on a silent lane soon
- * @param patient for running results and stores
+ * @param slowest of all, silent or not
+ * @param quietUntilMs the wall-clock time that counts as reached because all have been quiet for long
+ * @param heldFromMs the earliest result that an operator on the way still holds
+ * @param clearedAtMs all that was in the inputs at this time of the wall clock has been processed
  */
-record Watermark(Laggard prompt, Laggard patient, long furthestMs, long idleMs, long heldFromMs, long clearedAtMs) {
+record Watermark(
+        Laggard slowest, long furthestMs, Hindsight hindsight, long quietUntilMs, long heldFromMs, long clearedAtMs) {
+    /** That of no lanes, which changes no other that it meets. */
+    static final Watermark EMPTY = unawaited(EventClock.UNKNOWN, EventClock.UNKNOWN, Long.MAX_VALUE);
+
     static final Watermark UNKNOWN = at(EventClock.UNKNOWN);
+
+    /**
+     * The same lanes a little earlier, when it is known which were silent.
+     *
+     * @param moving the slowest that was not silent
+     * @param steady the same, with those that had lately been delivering steadily
+     * @param patient the same, with all that had not been silent for long
+     */
+    record Hindsight(Laggard moving, Laggard steady, Laggard patient, long furthestMs) {}
 
     /** That of a single lane, with nothing on its way. */
     static Watermark at(long timeMs) {
-        Laggard lane = new Laggard(timeMs, "");
-        return new Watermark(lane, lane, timeMs, EventClock.UNKNOWN, Long.MAX_VALUE, EventClock.UNKNOWN);
+        return unawaited(timeMs, timeMs, EventClock.UNKNOWN);
     }
 
+    private static Watermark unawaited(long furthestMs, long furthestThenMs, long clearedAtMs) {
+        Hindsight then = new Hindsight(Laggard.NONE, Laggard.NONE, Laggard.NONE, furthestThenMs);
+        return new Watermark(Laggard.NONE, furthestMs, then, Long.MAX_VALUE, Long.MAX_VALUE, clearedAtMs);
+    }
+
+    /** That of both sets together. */
+    Watermark meet(Watermark other) {
+        return new Watermark(
+                slowest.slower(other.slowest),
+                Math.max(furthestMs, other.furthestMs),
+                new Hindsight(
+                        hindsight.moving.slower(other.hindsight.moving),
+                        hindsight.steady.slower(other.hindsight.steady),
+                        hindsight.patient.slower(other.hindsight.patient),
+                        Math.max(hindsight.furthestMs, other.hindsight.furthestMs)),
+                Math.min(quietUntilMs, other.quietUntilMs),
+                Math.min(heldFromMs, other.heldFromMs),
+                Math.min(clearedAtMs, other.clearedAtMs));
+    }
+
+    /** The same lanes, none of which is waited for. */
+    Watermark reached() {
+        return unawaited(furthestMs, hindsight.furthestMs, Long.MAX_VALUE);
+    }
+
+    Watermark holdingFrom(long timeMs) {
+        return new Watermark(slowest, furthestMs, hindsight, quietUntilMs, timeMs, clearedAtMs);
+    }
+
+    /** For lanes that follow the fastest of these others, and so are as far ahead of their own slowest record. */
+    Watermark behindBy(Watermark upstream) {
+        Hindsight then = upstream.hindsight;
+        return new Watermark(
+                slowest.behindBy(upstream.slowest, upstream.furthestMs),
+                furthestMs,
+                new Hindsight(
+                        hindsight.moving.behindBy(then.moving, then.furthestMs),
+                        hindsight.steady.behindBy(then.steady, then.furthestMs),
+                        hindsight.patient.behindBy(then.patient, then.furthestMs),
+                        hindsight.furthestMs),
+                quietUntilMs,
+                heldFromMs,
+                clearedAtMs);
+    }
+
+    /** For lanes whose own times say nothing of the wall clock. */
+    Watermark fedBy(Watermark upstream) {
+        return new Watermark(slowest, furthestMs, hindsight, upstream.quietUntilMs, heldFromMs, upstream.clearedAtMs);
+    }
+
+    /** The time to which the wall clock has moved it, if any. */
+    long idleMs() {
+        return quietUntilMs == Long.MAX_VALUE ? EventClock.UNKNOWN : quietUntilMs;
+    }
+
+    /** Its time for a node, and the lane that decides it. Running results and stores wait longer for a silent one. */
     Laggard of(TimeNode node) {
-        return node.prompt ? prompt : patient;
+        return node.prompt ? prompt() : atLeast(hindsight.moving.slower(hindsight.patient));
+    }
+
+    /** The same for final results. */
+    Laggard prompt() {
+        // Where all have stopped, no producer is missing: the input has ended.
+        return atLeast(hindsight.moving.isNone() ? Laggard.NONE : hindsight.steady);
+    }
+
+    private Laggard atLeast(Laggard awaited) {
+        return slowest.orElse(furthestMs).later(new Laggard(idleMs(), "")).later(awaited.orElse(hindsight.furthestMs));
     }
 }

@@ -14,8 +14,8 @@ class HeapReliefTest {
     private long bytes;
 
     HeapReliefTest() {
-        TimedOperator operator = new TimedOperator(new TimeNode("counts", TimeNode.Role.OPERATOR, Timing.NONE), clock);
-        operator.scope = TimedOperator.Scope.APPLICATION;
+        NodeClock operator = new NodeClock(new TimeNode("counts", TimeNode.Role.OPERATOR, Timing.NONE), clock);
+        operator.scope = NodeClock.Scope.APPLICATION;
         relief = new HeapRelief(() -> bytes, HEAP_BYTES, List.of(operator));
     }
 

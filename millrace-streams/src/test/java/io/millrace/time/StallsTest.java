@@ -14,7 +14,17 @@ class StallsTest {
 
     private void observe(long laggardMs, long nowMs) {
         Laggard laggard = new Laggard(laggardMs, "orders-3");
-        stalls.observe(Map.of(node, new Watermark(laggard, laggard, 1_000, -1, Long.MAX_VALUE, -1)), nowMs);
+        stalls.observe(
+                Map.of(
+                        node,
+                        new Watermark(
+                                laggard,
+                                1_000,
+                                new Watermark.Hindsight(laggard, laggard, laggard, 1_000),
+                                -1,
+                                Long.MAX_VALUE,
+                                -1)),
+                nowMs);
     }
 
     @Test

@@ -82,7 +82,7 @@ public final class KeyedTimers<K> implements Job {
             context.shared(processor + TIMERS, KeyedTimers.class, () -> new KeyedTimers<>(context, out, processor));
             return out::accept;
         };
-        return factory.timed(Timing.onTime(Timing.Kind.FINAL, processor + TIMERS));
+        return factory.timed(Timing.onTime(Timing.Kind.OPERATOR, processor + TIMERS));
     }
 
     /** Those of the processor that has this context. */

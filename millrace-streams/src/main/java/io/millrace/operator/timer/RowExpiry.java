@@ -81,7 +81,7 @@ public final class RowExpiry implements Job {
             new RowExpiry(context, rule);
             return out::accept;
         });
-        return factory.timed(Timing.onTime(rule.ofTable ? Timing.Kind.EXPIRY : Timing.Kind.FINAL, name));
+        return factory.timed(Timing.onTime(rule.ofTable ? Timing.Kind.EXPIRY : Timing.Kind.OPERATOR, name));
     }
 
     private KeyValueRows rowsOf(String store) {

@@ -17,14 +17,14 @@ import java.util.TreeMap;
  * @param feeding the sources, anywhere, whose records have yet to pass a hop on their way to those tables
  * @param waiting the other sources of the sub-topology. All wait together, so that they stay merged by timestamp.
  */
-record Gate(TimeNode node, Set<TimeNode> feeding, Set<TimeNode> waiting) {
+record TableGatePlan(TimeNode node, Set<TimeNode> feeding, Set<TimeNode> waiting) {
     /** Leaves out the gates that would wait for each other. */
-    static List<Gate> allOf(List<Step> steps, TimeFlow flow) {
+    static List<TableGatePlan> allOf(List<Step> steps, TimeFlow flow) {
         Map<Integer, List<Step>> bySubtopology = new TreeMap<>();
         steps.forEach(step -> bySubtopology
                 .computeIfAbsent(step.subtopology(), first -> new ArrayList<>())
                 .add(step));
-        List<Gate> gates = new ArrayList<>();
+        List<TableGatePlan> gates = new ArrayList<>();
         bySubtopology.forEach((id, own) -> {
             Set<TimeNode> tables = new LinkedHashSet<>();
             Set<TimeNode> streams = new HashSet<>();
@@ -48,7 +48,7 @@ record Gate(TimeNode node, Set<TimeNode> feeding, Set<TimeNode> waiting) {
             if (!Collections.disjoint(streams, waiting)) {
                 TimeNode node = new TimeNode("the tables of sub-topology " + id, TimeNode.Role.GATE, Timing.NONE);
                 tables.forEach(source -> TimeFlow.connect(source, node));
-                gates.add(new Gate(node, feeding, waiting));
+                gates.add(new TableGatePlan(node, feeding, waiting));
             }
         });
         return gates.stream()
@@ -56,7 +56,7 @@ record Gate(TimeNode node, Set<TimeNode> feeding, Set<TimeNode> waiting) {
                 .toList();
     }
 
-    private boolean waitsFor(Gate target, List<Gate> all, Set<Gate> seen) {
+    private boolean waitsFor(TableGatePlan target, List<TableGatePlan> all, Set<TableGatePlan> seen) {
         return all.stream()
                 .filter(other -> !Collections.disjoint(feeding, other.waiting))
                 .anyMatch(other -> other.equals(target) || (seen.add(other) && other.waitsFor(target, all, seen)));

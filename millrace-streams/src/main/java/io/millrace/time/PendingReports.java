@@ -10,8 +10,8 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The reports that wait until a task has come as far in some of its hops as they require. */
-final class Awaiting {
-    /** A report takes about 200 bytes for each clock of the application, which all its tasks share. */
+final class PendingReports {
+    /** A report takes about 300 bytes for each clock of the application, which all its tasks share. */
     private static final int MAX_WAITING = 512;
 
     @SuppressWarnings("ArrayRecordComponent") // They are never compared.
@@ -22,7 +22,7 @@ final class Awaiting {
     private final Deque<Waiting> waiting = new ArrayDeque<>();
     private TimeReport current = TimeReport.NONE;
 
-    Awaiting(List<? extends TimedInput> hops, ToLongFunction<TimedInput> reached) {
+    PendingReports(List<? extends TimedInput> hops, ToLongFunction<TimedInput> reached) {
         this.hops = hops;
         this.reached = reached;
     }
@@ -41,9 +41,9 @@ final class Awaiting {
     }
 
     void add(TimeReport report) {
-        if (hops.stream().allMatch(hop -> report.ends.containsKey(hop.partition()))) {
+        if (hops.stream().allMatch(hop -> report.ends().containsKey(hop.partition()))) {
             long[] ends = hops.stream()
-                    .mapToLong(hop -> Objects.requireNonNull(report.ends.get(hop.partition())))
+                    .mapToLong(hop -> Objects.requireNonNull(report.ends().get(hop.partition())))
                     .toArray();
             if (!waiting.isEmpty() && Arrays.equals(waiting.getLast().ends(), ends)) {
                 waiting.removeLast();
@@ -70,7 +70,7 @@ final class Awaiting {
     /** The partition that keeps reports waiting. A task that keeps up may still be a fetch short of the latest. */
     @Nullable
     TimedInput farBehind() {
-        return waiting.size() > 1 || current.equals(TimeReport.NONE) ? unreached() : null;
+        return waiting.size() > 1 || current.watermarks().isEmpty() ? unreached() : null;
     }
 
     @Nullable

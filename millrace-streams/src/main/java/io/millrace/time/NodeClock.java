@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One clock of a running task, with what moves it and what it lets out. */
-final class TimedOperator {
+final class NodeClock {
     /** Whose watermark it waits for. */
     enum Scope {
         /** It goes by its own records alone. */
@@ -43,7 +43,7 @@ final class TimedOperator {
     private long trailedMs = EventClock.UNKNOWN;
     private long trailMs;
 
-    TimedOperator(TimeNode node, EventClock clock) {
+    NodeClock(TimeNode node, EventClock clock) {
         this.node = node;
         this.clock = clock;
         this.owner = node.name;
