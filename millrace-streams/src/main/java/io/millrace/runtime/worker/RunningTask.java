@@ -134,11 +134,9 @@ public final class RunningTask {
         add(new Fetched(input, List.of(), new OffsetAndMetadata(offset)));
     }
 
-    /** Tells a task that merges several inputs which of them have more to come. */
+    /** Tells the task which of its inputs have more to come. */
     void reportLags() {
-        if (inputs.size() > 1) {
-            inputs.forEach(input -> task.reportLag(input, reader.lag(input)));
-        }
+        inputs.forEach(input -> task.reportLag(input, reader.lag(input)));
     }
 
     /** Whether it takes no input until a commit is over. */

@@ -46,7 +46,9 @@ final class TaskTurns {
         findEarliest();
         for (RunningTask task : running) {
             if (task.task.hasRecords()) {
-                task.reportLags();
+                if (task.task.partitions().size() > 1) {
+                    task.reportLags();
+                }
                 if (!queued.contains(task)) {
                     turns.add(task);
                 }
