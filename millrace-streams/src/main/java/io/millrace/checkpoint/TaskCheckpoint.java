@@ -1,5 +1,6 @@
 package io.millrace.checkpoint;
 
+import io.millrace.time.Held;
 import io.millrace.time.NameHash;
 import io.millrace.time.TaskTimes;
 import java.io.ByteArrayOutputStream;
@@ -85,7 +86,8 @@ public record TaskCheckpoint(
             write(out, progress.times().sinks(), (name, sink) -> {
                 name.write(out);
                 out.writeLong(sink.writtenMs());
-                out.writeLong(sink.heldFromMs());
+                out.writeLong(sink.held().fromMs());
+                out.writeLong(sink.held().overdueFromMs());
             });
             write(
                     out,
@@ -135,7 +137,10 @@ public record TaskCheckpoint(
                     new TaskTimes(
                             read(in, NameHash::read, () -> new TaskTimes.Clock(in.getLong(), in.getLong())),
                             read(in, NameHash::read, in::getLong),
-                            read(in, NameHash::read, () -> new TaskTimes.Sink(in.getLong(), in.getLong())),
+                            read(
+                                    in,
+                                    NameHash::read,
+                                    () -> new TaskTimes.Sink(in.getLong(), new Held(in.getLong(), in.getLong()))),
                             read(in, NameHash::read, () -> true).keySet(),
                             read(in, NameHash::read, in::getLong),
                             new TaskTimes.Rewinds(in.getLong(), in.getLong(), false)),

@@ -121,7 +121,7 @@ final class Lane {
                 furthestMs,
                 hindsight,
                 idle ? now.atMs() - settings.idleAdvanceMs() : EventClock.UNKNOWN,
-                Long.MAX_VALUE,
+                Held.NONE,
                 clearedAtMs);
     }
 }

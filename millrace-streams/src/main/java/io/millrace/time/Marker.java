@@ -72,8 +72,7 @@ final class Marker {
             Arrival arrival = arrive(source, look);
             arrived &= arrival != null;
             if (arrival != null) {
-                all = all.meet(
-                        unchanged.contains(source) ? arrival.watermark : arrival.watermark.holdingFrom(Long.MAX_VALUE));
+                all = all.meet(unchanged.contains(source) ? arrival.watermark : arrival.watermark.holding(Held.NONE));
             }
         }
         return arrived ? all : null;
@@ -117,17 +116,16 @@ final class Marker {
                         .allMatch(arrival -> arrival != null && arrival.hasPassed(look))) {
             return null;
         }
-        long heldFromMs = inbound.heldFromMs();
+        Held held = inbound.held();
         for (TimeNode source : sink.sources) {
             for (TopicPartition partition : lanes.partitionsOf(source)) {
-                heldFromMs = Math.min(
-                        heldFromMs, look.of(partition).times().sink(sink.hash).heldFromMs());
+                held = held.and(look.of(partition).times().sink(sink.hash).held());
             }
         }
         if (retimes(sink)) {
             Watermark written = watermarks.getOrDefault(sink, Watermark.EMPTY).fedBy(inbound);
-            return (sink.isBehindHop() ? written.behindBy(inbound) : written).holdingFrom(heldFromMs);
+            return (sink.isBehindHop() ? written.behindBy(inbound) : written).holding(held);
         }
-        return inbound.holdingFrom(heldFromMs);
+        return inbound.holding(held);
     }
 }

@@ -2,6 +2,7 @@ package io.millrace.time;
 
 import io.millrace.support.Durations;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One clock of a running task, with what moves it and what it lets out. */
@@ -92,8 +93,18 @@ final class NodeClock {
         return timeMs;
     }
 
-    /** The earliest result that it holds, or the largest value. */
-    long heldFromMs() {
+    Held held() {
+        long seenMs = clock.highestMs();
+        for (TimedInput input : inputs) {
+            Doubt doubt = input.clock().doubt();
+            seenMs = doubt.provedAtMs() == Long.MAX_VALUE ? seenMs : Math.max(seenMs, doubt.doubtedMs());
+        }
+        long fromMs = heldFromMs();
+        Boundary holds = Objects.requireNonNull(node.timing.holds());
+        return new Held(fromMs, holds.at(seenMs) > Math.max(fromMs, holds.at(clock.nowMs())) ? fromMs : Long.MAX_VALUE);
+    }
+
+    private long heldFromMs() {
         Boundary holds = node.timing.holds();
         if (holds == null || holder == null) {
             return Long.MAX_VALUE;

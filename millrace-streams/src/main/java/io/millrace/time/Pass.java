@@ -159,11 +159,11 @@ final class Pass {
         if (operator.scope == Scope.NONE) {
             return Long.MAX_VALUE;
         }
-        long heldMs =
-                Math.min(clocks.heldAboveMs(node), watermarks.report().at(node).heldFromMs());
-        if (!node.closes() && heldMs != Long.MAX_VALUE) {
-            // Stream time and stores make nothing come out, so they wait no longer than the watermark explains.
-            heldMs = Math.max(heldMs, node.heldFromAt(watermarkMs, new HashMap<>()));
+        Held held = clocks.heldAbove(node).and(watermarks.report().at(node).held());
+        long heldMs = held.fromMs();
+        if (!node.closes() && heldMs < held.overdueFromMs()) {
+            // Stream time and stores make nothing come out, so they wait only for what will come by itself.
+            heldMs = Math.min(held.overdueFromMs(), Math.max(heldMs, node.heldFromAt(watermarkMs, new HashMap<>())));
         }
         return node.timing.closes().spares(heldMs);
     }

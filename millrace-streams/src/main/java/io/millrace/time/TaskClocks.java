@@ -36,7 +36,7 @@ public final class TaskClocks {
     /** Of the processors behind a hop. */
     final List<ProcessorTime> streamTimes = new ArrayList<>();
 
-    final Replay replay;
+    final Rewinder rewinder;
     private final TaskTimes resumed;
     private final Set<NameHash> retimed;
 
@@ -51,7 +51,7 @@ public final class TaskClocks {
         this.horizon = horizon;
         this.resumed = resumed;
         this.retimed = new HashSet<>(resumed.retimed());
-        this.replay = new Replay(this, resumed.rewinds());
+        this.rewinder = new Rewinder(this, resumed.rewinds());
         this.nodes = flow.nodes(task.nodeNames());
         task.storeClocks().start(horizon);
         nodes.stream().filter(node -> node.role == Role.OPERATOR).forEach(this::add);
@@ -137,7 +137,7 @@ public final class TaskClocks {
             }
         }
         inputs.forEach(input -> resumeDoubt(NameHash.of(input.partition().toString()), input.clock()));
-        replay.start();
+        rewinder.start();
     }
 
     Collection<NodeClock> operators() {
@@ -210,24 +210,23 @@ public final class TaskClocks {
         return node.isProcessor() && retimed.contains(node.hash);
     }
 
-    /** The earliest result that an operator of this task holds above a node. */
-    long heldAboveMs(TimeNode node) {
-        long fromMs = Long.MAX_VALUE;
+    /** What the operators of this task hold above a node. */
+    Held heldAbove(TimeNode node) {
+        Held all = Held.NONE;
         for (TimeNode above : node.aboveUpTo(this::isRetimed)) {
-            fromMs = Math.min(fromMs, above.holds() ? of(above).heldFromMs() : Long.MAX_VALUE);
+            all = above.holds() ? all.and(of(above).held()) : all;
         }
-        return fromMs;
+        return all;
     }
 
     /** A figure that changes whenever this task or one upstream is rewound. */
     public int rewinds() {
-        return (int) (replay.rewinds().ownMs() + replay.rewinds().upstreamMs());
+        return (int) (rewinder.rewinds().ownMs() + rewinder.rewinds().upstreamMs());
     }
 
     public TaskTimes snapshot() {
         Map<NameHash, TaskTimes.Sink> sinks = new HashMap<>();
-        written.forEach(
-                (sink, clock) -> sinks.put(sink.hash, new TaskTimes.Sink(clock.highestMs(), heldAboveMs(sink))));
+        written.forEach((sink, clock) -> sinks.put(sink.hash, new TaskTimes.Sink(clock.highestMs(), heldAbove(sink))));
         Map<NameHash, Long> doubtedMs = read(doubts, Doubt::committedMs);
         doubtedMs.values().removeIf(timeMs -> timeMs == EventClock.UNKNOWN);
         return new TaskTimes(
@@ -236,7 +235,7 @@ public final class TaskClocks {
                 sinks,
                 Set.copyOf(retimed),
                 doubtedMs,
-                replay.rewinds());
+                rewinder.rewinds());
     }
 
     private static <T, V> Map<NameHash, V> read(Map<NameHash, T> sources, Function<T, V> reading) {

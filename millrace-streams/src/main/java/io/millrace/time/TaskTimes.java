@@ -34,13 +34,13 @@ public record TaskTimes(
      * What the readers of a hop need to know of one writer.
      *
      * @param writtenMs the highest plausible timestamp that it has written
-     * @param heldFromMs the earliest result that an operator above it still holds, or the largest value
+     * @param held by the operators above it
      */
-    public record Sink(long writtenMs, long heldFromMs) {
-        private static final Sink UNKNOWN = new Sink(EventClock.UNKNOWN, Long.MAX_VALUE);
+    public record Sink(long writtenMs, Held held) {
+        private static final Sink UNKNOWN = new Sink(EventClock.UNKNOWN, Held.NONE);
 
         Sink max(Sink other) {
-            return new Sink(Math.max(writtenMs, other.writtenMs), Math.min(heldFromMs, other.heldFromMs));
+            return new Sink(Math.max(writtenMs, other.writtenMs), held.and(other.held));
         }
     }
 

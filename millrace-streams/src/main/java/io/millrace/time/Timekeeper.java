@@ -18,7 +18,7 @@ public final class Timekeeper {
     private final TaskClocks clocks;
     private final TimeFlow flow;
     private final Horizon horizon;
-    private final Replay replay;
+    private final Rewinder rewinder;
     private final List<? extends TimedInput> inputs;
     private final List<NodeClock> all;
     private final TaskWatermarks watermarks;
@@ -42,7 +42,7 @@ public final class Timekeeper {
         this.clocks = clocks;
         this.flow = clocks.flow;
         this.horizon = clocks.horizon;
-        this.replay = clocks.replay;
+        this.rewinder = clocks.rewinder;
         this.inputs = inputs;
         this.gate = gate;
         this.all = clocks.all();
@@ -93,21 +93,21 @@ public final class Timekeeper {
             // It may be the last that its thread gets.
             return;
         }
-        replay.hear(report);
+        rewinder.hear(report);
         watermarks.hear(report);
         if (gate != null) {
             gate.hear(report);
         }
     }
 
-    /** Whether it must process nothing yet, because the records in its hops may be a replay. */
+    /** Whether it must process nothing yet, because the records in its hops may be a rewinder. */
     public boolean awaitsReport(long nowMs) {
-        return replay.isAwaited(nowMs);
+        return rewinder.isAwaited(nowMs);
     }
 
     /** Takes each record of the task, before it is processed. */
     public void observe(long timestampMs) {
-        replay.hasProcessed = true;
+        rewinder.hasProcessed = true;
         unsettled = true;
         List<ProcessorTime> streamTimes = clocks.streamTimes;
         for (int i = 0; i < streamTimes.size(); i++) {
@@ -122,7 +122,7 @@ public final class Timekeeper {
 
     /** The wall-clock time at which a pass is next due, unless a report comes first. */
     public long nextPassMs() {
-        if (horizon.doubts || replay.isDue() || (limits && unsettled)) {
+        if (horizon.doubts || rewinder.isDue() || (limits && unsettled)) {
             return passedAtMs + PASS_MS;
         }
         return Math.min(believesAtMs, watermarks.looksItself() && isHeldBack() ? passedAtMs + LOOK_MS : Long.MAX_VALUE);
@@ -160,9 +160,9 @@ public final class Timekeeper {
      * @param flushed whether the caches have just been emptied
      */
     public boolean pass(long nowMs, boolean flushed) {
-        boolean rewinds = replay.isDue();
+        boolean rewinds = rewinder.isDue();
         if (rewinds) {
-            replay.followUpstream(inputs);
+            rewinder.followUpstream(inputs);
         }
         boolean believes = reconsider();
         watermarks.look(nowMs);

@@ -5,11 +5,11 @@ package io.millrace.time;
  *
  * @param slowest of all, silent or not
  * @param quietUntilMs the wall-clock time that counts as reached because all have been quiet for long
- * @param heldFromMs the earliest result that an operator on the way still holds
+ * @param held by the operators on the way
  * @param clearedAtMs all that was in the inputs at this time of the wall clock has been processed
  */
 record Watermark(
-        Laggard slowest, long furthestMs, Hindsight hindsight, long quietUntilMs, long heldFromMs, long clearedAtMs) {
+        Laggard slowest, long furthestMs, Hindsight hindsight, long quietUntilMs, Held held, long clearedAtMs) {
     /** That of no lanes, which changes no other that it meets. */
     static final Watermark EMPTY = unawaited(EventClock.UNKNOWN, EventClock.UNKNOWN, Long.MAX_VALUE);
 
@@ -31,7 +31,7 @@ record Watermark(
 
     private static Watermark unawaited(long furthestMs, long furthestThenMs, long clearedAtMs) {
         Hindsight then = new Hindsight(Laggard.NONE, Laggard.NONE, Laggard.NONE, furthestThenMs);
-        return new Watermark(Laggard.NONE, furthestMs, then, Long.MAX_VALUE, Long.MAX_VALUE, clearedAtMs);
+        return new Watermark(Laggard.NONE, furthestMs, then, Long.MAX_VALUE, Held.NONE, clearedAtMs);
     }
 
     /** That of both sets together. */
@@ -45,7 +45,7 @@ record Watermark(
                         hindsight.patient.slower(other.hindsight.patient),
                         Math.max(hindsight.furthestMs, other.hindsight.furthestMs)),
                 Math.min(quietUntilMs, other.quietUntilMs),
-                Math.min(heldFromMs, other.heldFromMs),
+                held.and(other.held),
                 Math.min(clearedAtMs, other.clearedAtMs));
     }
 
@@ -54,8 +54,8 @@ record Watermark(
         return unawaited(furthestMs, hindsight.furthestMs, Long.MAX_VALUE);
     }
 
-    Watermark holdingFrom(long timeMs) {
-        return new Watermark(slowest, furthestMs, hindsight, quietUntilMs, timeMs, clearedAtMs);
+    Watermark holding(Held all) {
+        return new Watermark(slowest, furthestMs, hindsight, quietUntilMs, all, clearedAtMs);
     }
 
     /** For lanes that follow the fastest of these others, and so are as far ahead of their own slowest record. */
@@ -70,13 +70,13 @@ record Watermark(
                         hindsight.patient.behindBy(then.patient, then.furthestMs),
                         hindsight.furthestMs),
                 quietUntilMs,
-                heldFromMs,
+                held,
                 clearedAtMs);
     }
 
     /** For lanes whose own times say nothing of the wall clock. */
     Watermark fedBy(Watermark upstream) {
-        return new Watermark(slowest, furthestMs, hindsight, upstream.quietUntilMs, heldFromMs, upstream.clearedAtMs);
+        return new Watermark(slowest, furthestMs, hindsight, upstream.quietUntilMs, held, upstream.clearedAtMs);
     }
 
     /** The time to which the wall clock has moved it, if any. */

@@ -2,6 +2,7 @@ package io.millrace.checkpoint;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.time.Held;
 import io.millrace.time.NameHash;
 import io.millrace.time.TaskTimes;
 import java.nio.charset.StandardCharsets;
@@ -22,7 +23,7 @@ class TaskCheckpointTest {
                     new TaskTimes(
                             Map.of(new NameHash(0xa00000000001L), new TaskTimes.Clock(5, 6)),
                             Map.of(new NameHash(2), 7L),
-                            Map.of(new NameHash(3), new TaskTimes.Sink(8, 9)),
+                            Map.of(new NameHash(3), new TaskTimes.Sink(8, new Held(9, 16))),
                             Set.of(new NameHash(10)),
                             Map.of(new NameHash(4), 15L),
                             new TaskTimes.Rewinds(1, 2, false)),
@@ -36,7 +37,7 @@ class TaskCheckpointTest {
             00000001 0001 61 00000001 0000000000000002 ffffffff 0000000000000004 0000000000000003
             00000001 a00000000001 0000000000000005 0000000000000006
             00000001 000000000002 0000000000000007
-            00000001 000000000003 0000000000000008 0000000000000009
+            00000001 000000000003 0000000000000008 0000000000000009 0000000000000010
             00000001 00000000000a
             00000001 000000000004 000000000000000f
             0000000000000001 0000000000000002

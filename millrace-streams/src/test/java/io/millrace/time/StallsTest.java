@@ -22,7 +22,7 @@ class StallsTest {
                                 1_000,
                                 new Watermark.Hindsight(laggard, laggard, laggard, 1_000),
                                 -1,
-                                Long.MAX_VALUE,
+                                Held.NONE,
                                 -1)),
                 nowMs);
     }

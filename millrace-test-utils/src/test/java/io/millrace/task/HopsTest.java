@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.support.KeyPartitions;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Aggregator;
 import org.apache.kafka.streams.kstream.JoinWindows;
 import org.apache.kafka.streams.kstream.KStream;
@@ -157,25 +159,47 @@ class HopsTest extends TaskGroupFixture {
         }
     }
 
-    private void startPunctuated() {
+    private void startPunctuated(Function<StreamsBuilder, KStream<String, String>> stream) {
         start(builder -> {
             builder.addStateStore(Stores.windowStoreBuilder(
                     Stores.inMemoryWindowStore("counts", ofMillis(30), ofMillis(10), false),
                     Serdes.String(),
                     Serdes.Long()));
-            input(builder, "a").repartition().process(Punctuated::new, "counts").to("out");
+            stream.apply(builder)
+                    .repartition()
+                    .process(Punctuated::new, "counts")
+                    .to("out");
         });
     }
 
     @Test
     void streamTimeAndRetentionFollowTheWatermark() {
-        startPunctuated();
+        startPunctuated(builder -> input(builder, "a"));
         app.send("a", 0, "k", "", 1, 11, 500)
                 .send("a", 1, "k", "", 2, 12)
                 .stall(0, 1)
                 .settle();
         assertThat(app.results()).isEmpty();
         assertThat(app.resume().settle().results()).containsExactly("k@0=2", "k@10=2");
+    }
+
+    /** Kafka Streams lets the unmatched record out as soon as it sees the one that flushes. */
+    @Test
+    void streamTimeWaitsForAResultThatOnlyADoubtHoldsBack() {
+        startPunctuated(builder -> input(builder, "a")
+                .leftJoin(
+                        input(builder, "b"),
+                        (left, right) -> "",
+                        JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(1))));
+        long nowMs = app.nowMs;
+        app.send("a", 0, "k", "", nowMs + 1, nowMs + 5)
+                .send("a", 1, "k", "", nowMs + 6)
+                .settle();
+        app.send("a", 0, "k", "", nowMs + 600_000)
+                .send("b", 0, "k", "", nowMs + 600_000)
+                .rounds(3);
+        app.send("a", 1, "j", "", nowMs + 600_000).settle();
+        assertThat(app.results()).containsExactly("k@" + nowMs + "=3");
     }
 
     @ParameterizedTest
@@ -317,7 +341,7 @@ class HopsTest extends TaskGroupFixture {
 
     @Test
     void rowsFromTheFutureExpireNothingInAProcessorsStore() {
-        startPunctuated();
+        startPunctuated(builder -> input(builder, "a"));
         long nowMs = app.nowMs;
         app.send("a", 0, "k", "", YEAR_2099_MS, YEAR_2099_MS, nowMs)
                 .send("a", 1, "k", "", nowMs + 1)

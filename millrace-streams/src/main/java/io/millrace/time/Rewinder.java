@@ -4,7 +4,7 @@ import io.millrace.time.TaskTimes.Rewinds;
 import java.util.List;
 
 /** Starts a task's clocks again when its own offsets, or those of a task upstream, have been moved back. */
-final class Replay {
+final class Rewinder {
     private static final long FIRST_REPORT_MS = 10_000;
 
     private final TaskClocks clocks;
@@ -15,10 +15,10 @@ final class Replay {
 
     private long awaitedFromMs = Long.MAX_VALUE;
 
-    /** Once records have come, some rows may be those of the replay. */
+    /** Once records have come, some rows may be those of the rewinder. */
     boolean hasProcessed;
 
-    Replay(TaskClocks clocks, Rewinds resumed) {
+    Rewinder(TaskClocks clocks, Rewinds resumed) {
         this.clocks = clocks;
         this.followed = resumed;
     }
@@ -38,7 +38,7 @@ final class Replay {
         reportedMs = clocks.nodes.stream().mapToLong(report::rewoundAtMs).max().orElse(0);
     }
 
-    /** Whether the task must process nothing yet, because the records in its hops may be a replay. */
+    /** Whether the task must process nothing yet, because the records in its hops may be a rewinder. */
     boolean isAwaited(long nowMs) {
         awaitedFromMs = Math.min(awaitedFromMs, nowMs);
         return reportedMs < 0 ? nowMs - awaitedFromMs < FIRST_REPORT_MS : reportedMs > followed.upstreamMs();
