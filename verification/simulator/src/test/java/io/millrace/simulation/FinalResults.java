@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -45,6 +46,7 @@ final class FinalResults {
     void expectReplay() {
         beforeReplay = Optional.of(audit());
         taps.clear();
+        world.oracle.mixedRows.onRewind();
         world.oracle.committed(Workload.OUT).forEach(event -> replayedFrom.merge(event.partition(), 1, Integer::sum));
     }
 
@@ -82,9 +84,10 @@ final class FinalResults {
     private Audit audit() {
         boolean exactState =
                 world.setup.exactlyOnce() || (world.setup.hasExactState() && !Generator.hasOwnTopic(input.flow()));
-        if (taps.changes() != lastChanges) {
-            lastChanges = taps.changes();
-            last = new Audit(input, taps, !exactState, beforeReplay);
+        Set<String> mixedKeys = world.oracle.mixedRows.keys();
+        if (taps.changes() + mixedKeys.size() != lastChanges) {
+            lastChanges = taps.changes() + mixedKeys.size();
+            last = new Audit(input, taps, !exactState, mixedKeys, beforeReplay);
         }
         return last;
     }

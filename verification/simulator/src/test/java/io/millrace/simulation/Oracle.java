@@ -26,6 +26,8 @@ import org.apache.kafka.common.utils.Bytes;
 
 /** Checks safety at every write and commit that the cluster accepts, and says whether all work is done. */
 final class Oracle implements Witness {
+    final MixedRows mixedRows;
+
     private final World world;
     private final List<Expectation> expectations;
     private final Offsets offsets;
@@ -44,6 +46,7 @@ final class Oracle implements Witness {
 
     Oracle(World world, List<Expectation> expectations) {
         this.world = world;
+        this.mixedRows = new MixedRows(world);
         this.expectations = expectations;
         this.offsets = world.cluster.offsets(Workload.APPLICATION);
         for (Subtopology tasks : world.plan.subtopologies().values()) {
@@ -60,7 +63,7 @@ final class Oracle implements Witness {
 
     @Override
     public void onOffsets(String thread, Collection<TopicPartition> partitions) {
-
+        mixedRows.onOffsets(partitions);
         for (TopicPartition partition : partitions) {
             if (!thread.equals(owners.get(partition))) {
                 world.fail("%s commits %s, which belongs to %s".formatted(thread, partition, owners.get(partition)));
@@ -78,6 +81,7 @@ final class Oracle implements Witness {
                     .offsets()
                     .forEach((source, offset) -> highestCommitted.merge(source, offset, Math::max));
         }
+        mixedRows.onAppend(partition, record.key());
         String input = inputOfWriter.get(partition.topic());
         if (input != null && !thread.equals(owners.get(new TopicPartition(input, partition.partition())))) {
             overwritten.add(partition.topic());

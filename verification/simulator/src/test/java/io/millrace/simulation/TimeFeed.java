@@ -3,6 +3,7 @@ package io.millrace.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.simulation.cluster.Timeline;
+import io.millrace.simulation.flow.Audit;
 import io.millrace.simulation.flow.Flow;
 import io.millrace.simulation.flow.Input;
 import io.millrace.simulation.flow.Item;
@@ -20,6 +21,9 @@ final class TimeFeed implements Feed {
 
     /** Less than the time after which a partition that gets nothing is silent. */
     private static final int NOISE_MS = 1_500;
+
+    /** Less than the wait for a backlog or a steady partition, neither of which there is once the input has ended. */
+    private static final int WAVE_MS = 25_000;
 
     private final World world;
     private final Timeline time;
@@ -61,8 +65,13 @@ final class TimeFeed implements Feed {
         calm.await(results::outstanding);
         // Each operator that waits keeps one wave back.
         for (int wave = 1; wave <= flow.waitsInARow(); wave++) {
+            long sentAtMs = time.nowMs();
             input.closers(wave).forEach(this::send);
             calm.await(results::outstanding);
+            if (time.nowMs() - sentAtMs > WAVE_MS) {
+                world.fail("late results: something %s the closers' results for %d ms"
+                        .formatted(Audit.HELD_BACK, time.nowMs() - sentAtMs));
+            }
         }
         linger(calm);
         if (rewinds && !time.isStopped()) {

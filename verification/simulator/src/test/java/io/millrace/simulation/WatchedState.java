@@ -97,6 +97,12 @@ final class WatchedState {
         }
     }
 
+    public void resumeAt(Map<TopicPartition, Long> committedInputOffsets) {
+        logs.values()
+                .forEach(log -> world.oracle.mixedRows.onResume(new TopicPartition(log.topic(), task.partition())));
+        state.resumeAt(committedInputOffsets);
+    }
+
     public void limitRestoredTime(Map<String, Long> timesMs) {
         confirmed.timeLimitsMs().putAll(timesMs);
         state.limitRestoredTime(timesMs);
@@ -154,6 +160,11 @@ final class WatchedState {
         unconfirmed.clear();
         sealed = false;
         real.accept(checkpoints);
+        // Files record that their time has been taken back.
+        confirmed
+                .timeLimitsMs()
+                .replaceAll((store, timeMs) ->
+                        Math.min(timeMs, state.clocks().of(store).nowMs()));
         if (world.time.oneIn(4)) {
             save();
         }

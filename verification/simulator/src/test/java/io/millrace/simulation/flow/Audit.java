@@ -1,6 +1,7 @@
 package io.millrace.simulation.flow;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,7 +24,9 @@ public final class Audit {
 
     private final Input input;
     private final Taps taps;
+    private final boolean repeats;
     private final boolean exactCounts;
+    private final Set<String> mixedKeys;
     private final List<String> wrong = new ArrayList<>();
     private final List<String> missing = new ArrayList<>();
     private final List<Item> results;
@@ -32,12 +35,15 @@ public final class Audit {
 
     /**
      * @param repeats whether a record may reach an operator more than once
+     * @param mixedKeys those of which a task may have gone on with windows of two moments
      * @param beforeReplay the last audit before the input was rewound, if it was
      */
-    public Audit(Input input, Taps taps, boolean repeats, Optional<Audit> beforeReplay) {
+    public Audit(Input input, Taps taps, boolean repeats, Set<String> mixedKeys, Optional<Audit> beforeReplay) {
         this.beforeReplay = beforeReplay.map(audit -> audit.computed).orElseGet(IdentityHashMap::new);
         this.input = input;
         this.taps = taps;
+        this.repeats = repeats;
+        this.mixedKeys = mixedKeys;
         this.exactCounts = !repeats && beforeReplay.isEmpty() && !mayCloseEarly();
         this.results = input.flow().compute(this);
     }
@@ -70,6 +76,14 @@ public final class Audit {
      */
     public boolean mayCloseEarly() {
         return input.has(Input.Trouble.FUTURE_CLOCK);
+    }
+
+    boolean hasComeAgain(Flow operator, Item item) {
+        return repeats && Collections.frequency(arrivalsAt(operator), row(item)) > 1;
+    }
+
+    boolean hasMixedWindows(String key) {
+        return mixedKeys.contains(key);
     }
 
     Input input() {

@@ -30,6 +30,11 @@ public interface Flow {
         return inputs().stream().mapToLong(Flow::shiftsMs).sum();
     }
 
+    /** How far they have moved timestamps forward since the records were last in a topic, at most. */
+    default long aheadMs() {
+        return inputs().stream().mapToLong(Flow::aheadMs).max().orElse(0);
+    }
+
     /** For how much event time this operator keeps a result back. */
     default long holdsMs() {
         return 0;

@@ -84,6 +84,7 @@ record Join(Flow left, Flow right, Type type, long withinMs, long graceMs) imple
                 }
             } else if (audit.mayCloseEarly()
                     || !isInTime(item, clock)
+                    || (audit.hasComeAgain(this, item) && !clock.counts(item, item.timestampMs() + graceMs))
                     || partners.stream().noneMatch(other -> isInTime(other, clock))) {
                 results.add(Item.of(item.key(), item.value(), List.of(item), Certainty.POSSIBLE));
             }

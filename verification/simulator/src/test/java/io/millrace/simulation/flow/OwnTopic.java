@@ -26,4 +26,9 @@ record OwnTopic(Flow input, String topic) implements Flow {
     public boolean isRekeyed() {
         return false;
     }
+
+    @Override
+    public long aheadMs() {
+        return 0;
+    }
 }

@@ -1,6 +1,7 @@
 package io.millrace.simulation.flow;
 
 import io.millrace.simulation.flow.Item.Delay;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -53,8 +54,13 @@ final class PeerClock {
             boolean closed = Arrays.stream(nowMs).anyMatch(timeMs -> timeMs == Long.MAX_VALUE);
             metMs.replaceAll((row, timeMs) -> closed || audit.mayCloseEarly() ? Long.MAX_VALUE : furthestMs);
         }
+        List<Row> unclaimed = new ArrayList<>(audit.arrivalsAt(operator));
         for (Item item : items) {
             if (item.isSure()) {
+                if (!unclaimed.remove(audit.row(item))) {
+                    // Overlapping windows can give equal records, and this one is still on its way.
+                    metMs.replace(audit.row(item), Long.MAX_VALUE);
+                }
                 int partition = partitionOf(item.key());
                 reachedMs[partition] = Math.max(reachedMs[partition], item.timestampMs());
                 if (!metMs.containsKey(audit.row(item))) {

@@ -48,4 +48,9 @@ record Regroup(Flow input, int partitions, int keys, int keptOneIn, boolean atOn
     public boolean isRekeyed() {
         return !atOnce;
     }
+
+    @Override
+    public long aheadMs() {
+        return atOnce ? 0 : input.aheadMs();
+    }
 }

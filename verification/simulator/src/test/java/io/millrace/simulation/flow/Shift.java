@@ -52,6 +52,11 @@ record Shift(Flow input, long byMs) implements Flow {
     }
 
     @Override
+    public long aheadMs() {
+        return Math.max(0, input.aheadMs() + byMs);
+    }
+
+    @Override
     public String kind() {
         return byMs == 0 ? "Processor that passes on" : "Processor that changes timestamps";
     }

@@ -3,6 +3,9 @@ package io.millrace.simulation.flow;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.KStream;
@@ -37,14 +40,35 @@ record TableJoin(Flow input, String table, boolean versioned, boolean rekeyed) i
     @Override
     public List<Item> compute(Audit audit) {
         List<Item> rows = audit.sentTo(table);
+        Set<Row> seen = audit.resultsOf(this);
         return input.compute(audit).stream()
-                .map(item -> rows.stream()
-                        .filter(row ->
-                                row.key().equals(keyInTopic(item.key())) && row.timestampMs() <= item.timestampMs())
-                        .max(Comparator.comparingLong(Item::timestampMs))
-                        .map(row -> item.with(item.key(), Item.sum(item.value(), row.value())))
-                        .orElse(item))
+                .flatMap(item -> resultsOf(item, rows, seen, audit))
                 .toList();
+    }
+
+    /** A task merges its inputs by the timestamps in their topics, and cannot foresee a later one that a processor gives. */
+    private Stream<Item> resultsOf(Item item, List<Item> rows, Set<Row> seen, Audit audit) {
+        long mergedAtMs = item.timestampMs() - (input.isRekeyed() ? 0 : input.aheadMs());
+        List<Item> found = LongStream.concat(
+                        LongStream.of(mergedAtMs), rows.stream().mapToLong(Item::timestampMs))
+                .filter(timeMs -> timeMs >= mergedAtMs && timeMs <= item.timestampMs())
+                .mapToObj(timeMs -> joined(item, rows, timeMs))
+                .distinct()
+                .filter(result -> seen.contains(audit.row(result)))
+                .toList();
+        if (found.size() > 1) {
+            return found.stream()
+                    .map(result -> Item.of(result.key(), result.value(), List.of(result), Item.Certainty.POSSIBLE));
+        }
+        return found.isEmpty() ? Stream.of(joined(item, rows, item.timestampMs())) : found.stream();
+    }
+
+    private Item joined(Item item, List<Item> rows, long timeMs) {
+        return rows.stream()
+                .filter(row -> row.key().equals(keyInTopic(item.key())) && row.timestampMs() <= timeMs)
+                .max(Comparator.comparingLong(Item::timestampMs))
+                .map(row -> item.with(item.key(), Item.sum(item.value(), row.value())))
+                .orElse(item);
     }
 
     String keyInTopic(String key) {

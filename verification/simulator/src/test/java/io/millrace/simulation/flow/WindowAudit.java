@@ -14,6 +14,9 @@ import java.util.stream.Stream;
 record WindowAudit(Windowing operator, String key, List<Item> items, PeerClock clock, Audit audit) {
     /** Returns the results that were seen, as items for the next operator. */
     List<Item> judge(List<Row> seen) {
+        if (windows().shape() == Shape.SLIDING && audit.hasMixedWindows(key)) {
+            return judgeMixed(seen);
+        }
         List<Row> complete = new ArrayList<>();
         List<Row> known = new ArrayList<>();
         for (Row row : seen) {
@@ -40,6 +43,23 @@ record WindowAudit(Windowing operator, String key, List<Item> items, PeerClock c
         return known.stream()
                 .map(row -> Item.of(row.key(), row.value(), membersOf(row), certaintyOf(row, complete)))
                 .toList();
+    }
+
+    /** Each sliding window is made from its neighbours. If those are of two moments, one can be missing, or have records from outside. */
+    private List<Item> judgeMixed(List<Row> seen) {
+        List<Item> results = new ArrayList<>();
+        for (Row row : seen) {
+            List<Item> members = items.stream()
+                    .filter(item -> audit.covers(Stream.of(row.value()), Stream.of(item.value())))
+                    .toList();
+            if (windows().spansOf(items).contains(Span.in(row.key()))
+                    && audit.covers(valuesOf(members), Stream.of(row.value()))) {
+                results.add(Item.of(row.key(), row.value(), members, Certainty.POSSIBLE));
+            } else {
+                audit.wrong(operator, "must not give %s, of %s".formatted(row, items));
+            }
+        }
+        return results;
     }
 
     private List<Item> membersOf(Row row) {
