@@ -3,6 +3,7 @@ package io.millrace.bench.doors;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.SplittableRandom;
+import java.util.stream.LongStream;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -13,6 +14,7 @@ import org.apache.kafka.streams.kstream.TimeWindows;
 
 /** Tests with a {@link TopologyTestDriver}. The small topology keeps no state, and the large one has two stores. */
 final class DriverTests {
+    private static final int TINY_TESTS = 200;
     private static final int TINY_RECORDS = 5;
     private static final int LONG_RECORDS = 20_000;
 
@@ -20,7 +22,13 @@ final class DriverTests {
 
     static void measure(Visit visit) {
         visit.once("the first test of a JVM", 1, () -> test(visit, TINY_RECORDS, new SplittableRandom(1)));
-        visit.repeat("a test of 5 records", 5, random -> test(visit, TINY_RECORDS, random));
+        var random = new SplittableRandom(1);
+        visit.once(
+                "a test of 5 records",
+                TINY_TESTS,
+                () -> LongStream.generate(() -> test(visit, TINY_RECORDS, random))
+                        .limit(TINY_TESTS)
+                        .sum());
         visit.once("a record of a long test", LONG_RECORDS, () -> test(visit, LONG_RECORDS, new SplittableRandom(1)));
     }
 

@@ -50,7 +50,7 @@ final class Visit {
     private Visit(Door door, Size size, Engine engine, String bootstrapServers, Path directory, long repeatMs) {
         this.engine = engine;
         this.size = size;
-        this.applicationId = door + "-" + size + "-" + engine;
+        this.applicationId = door + "-" + ProcessHandle.current().pid();
         this.bootstrapServers = bootstrapServers;
         this.directory = directory;
         this.repeatNanos = TimeUnit.MILLISECONDS.toNanos(repeatMs);
