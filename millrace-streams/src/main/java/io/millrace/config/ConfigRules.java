@@ -44,8 +44,11 @@ public final class ConfigRules {
 
     /** The older name of a setting if the user set only that, else the given name. */
     public static String nameInUse(AbstractConfig config, String name) {
+        String older = OLDER_NAMES.get(name);
+        if (older == null) {
+            return name;
+        }
         Set<String> given = config.originals().keySet();
-        String older = OLDER_NAMES.getOrDefault(name, name);
         return given.contains(older) && !given.contains(name) ? older : name;
     }
 

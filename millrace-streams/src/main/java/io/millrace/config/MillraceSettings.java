@@ -97,6 +97,9 @@ public final class MillraceSettings {
                     Importance.LOW,
                     "The stores and repartition topics whose content a changed topology may give up.");
 
+    /** Most applications set none of these, and each task that starts reads them. */
+    private static final AbstractConfig DEFAULTS = new AbstractConfig(DEFINITIONS, Map.of(), false);
+
     private final long heapBytes;
     private final long nativeBytes;
     private final Set<String> acceptedLosses;
@@ -133,6 +136,9 @@ public final class MillraceSettings {
 
     private static AbstractConfig parse(StreamsConfig config) {
         Map<String, Object> given = config.originalsWithPrefix(PREFIX, false);
+        if (given.isEmpty()) {
+            return DEFAULTS;
+        }
         var unknown = new TreeSet<>(given.keySet());
         unknown.removeAll(DEFINITIONS.names());
         if (!unknown.isEmpty()) {

@@ -9,6 +9,7 @@ import static org.apache.kafka.streams.StreamsConfig.SINGLE_STORE_SELF_JOIN;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
 
 /** Reads the value of {@code topology.optimization}. */
@@ -22,7 +23,7 @@ public final class Optimizations {
 
     /** The single rewrites that the value turns on. */
     public static Set<String> parse(String value) {
-        List<String> names = List.of(value.trim().split("\\s*,\\s*", -1));
+        List<String> names = Stream.of(value.split(",", -1)).map(String::trim).toList();
         if (names.equals(List.of(OPTIMIZE))) {
             return new HashSet<>(REWRITES);
         }

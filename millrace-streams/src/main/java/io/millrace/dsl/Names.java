@@ -1,7 +1,6 @@
 package io.millrace.dsl;
 
 import java.util.LinkedHashSet;
-import java.util.Locale;
 import java.util.Set;
 import org.apache.kafka.streams.errors.TopologyException;
 import org.apache.kafka.streams.kstream.Named;
@@ -9,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Generates the names of nodes and stores from one counter, and remembers which internal resources got such a name. */
 final class Names {
+    private static final int DIGITS = 10;
+
     private final Set<String> unnamedChangelogs = new LinkedHashSet<>();
     private final Set<String> unnamedStores = new LinkedHashSet<>();
     private final Set<String> unnamedRepartitions = new LinkedHashSet<>();
@@ -21,7 +22,8 @@ final class Names {
 
     /** The prefix, which ends in a dash, and the next number. */
     String next(String prefix) {
-        return prefix + String.format(Locale.ROOT, "%010d", counter++);
+        String number = Integer.toString(counter++);
+        return prefix + "0".repeat(DIGITS - number.length()) + number;
     }
 
     String nextStore(String prefix) {

@@ -39,7 +39,10 @@ public final class Driver implements AutoCloseable {
     private final MemoryTopics topics;
     private final Metrics metrics;
     private final TaskEnvironment environment;
-    private final DrivenTask global;
+
+    /** Null if there are no global stores, since starting a task is most of what a short test costs. */
+    private final @Nullable DrivenTask global;
+
     private final DrivenTask main;
     private long nowMs;
     private long piped;
@@ -64,7 +67,9 @@ public final class Driver implements AutoCloseable {
                 directory,
                 new MetricsRegistry(metrics, clock),
                 new HashMap<>());
-        this.global = new DrivenTask(TaskEnvironment.GLOBAL_TASK, plan.global(), environment, topics);
+        this.global = plan.global().nodes().isEmpty()
+                ? null
+                : new DrivenTask(TaskEnvironment.GLOBAL_TASK, plan.global(), environment, topics);
         this.main = new DrivenTask(MAIN_TASK, plan.whole(), environment, topics);
         try {
             start();
@@ -79,11 +84,13 @@ public final class Driver implements AutoCloseable {
     }
 
     private void start() {
-        global.start(nowMs);
-        while (global.step(nowMs)) {
-            // Global stores are loaded before anything reads them.
+        if (global != null) {
+            global.start(nowMs);
+            while (global.step(nowMs)) {
+                // Global stores are loaded before anything reads them.
+            }
+            environment.globalStores().putAll(global.stores());
         }
-        environment.globalStores().putAll(global.stores());
         main.start(nowMs);
     }
 
@@ -91,8 +98,14 @@ public final class Driver implements AutoCloseable {
         try {
             main.stop();
         } finally {
-            global.stop();
+            if (global != null) {
+                global.stop();
+            }
         }
+    }
+
+    private boolean isGlobal(String topic) {
+        return global != null && global.reads(topic);
     }
 
     private RuntimeException unknown(String topic) {
@@ -110,12 +123,12 @@ public final class Driver implements AutoCloseable {
     /** Processes a record, and all that it causes. */
     public void pipe(String topic, long timestampMs, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
         requireOpen();
-        if (!main.reads(topic) && !global.reads(topic)) {
+        if (!main.reads(topic) && !isGlobal(topic)) {
             throw unknown(topic);
         }
         append(topic, timestampMs, key, value, headers);
         boolean commits = ++piped % recordsPerCommit == 0;
-        if (commits && recordsPerCommit > 1 && global.reads(topic)) {
+        if (commits && recordsPerCommit > 1 && isGlobal(topic)) {
             // The main task has earlier records to commit, though this one gives it no step.
             main.commit(nowMs);
         }
@@ -146,7 +159,9 @@ public final class Driver implements AutoCloseable {
             drain(true);
         }
         nowMs = untilMs;
-        global.punctuate(nowMs);
+        if (global != null) {
+            global.punctuate(nowMs);
+        }
         main.punctuate(nowMs);
         drain(true);
     }
@@ -190,7 +205,7 @@ public final class Driver implements AutoCloseable {
     private void append(
             String topic, long timestampMs, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
         ConsumerRecord<byte[], byte[]> record = topics.append(topic, timestampMs, key, value, headers);
-        if (global.reads(topic)) {
+        if (global != null && global.reads(topic)) {
             global.add(record);
             global.step(nowMs);
         } else if (main.reads(topic)) {
@@ -217,7 +232,7 @@ public final class Driver implements AutoCloseable {
     /** All stores as they are now, the global ones too. */
     public Map<String, StateStore> stores() {
         catchUp();
-        Map<String, StateStore> stores = new HashMap<>(global.stores());
+        Map<String, StateStore> stores = new HashMap<>(environment.globalStores());
         stores.putAll(main.stores());
         return stores;
     }

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.processor.TaskId;
@@ -22,7 +22,8 @@ final class DriverDirectory {
     static Path claim(StreamsConfig config, Plan plan, TaskId task) {
         Path root = Path.of(config.getString(StreamsConfig.STATE_DIR_CONFIG));
         String application = config.getString(StreamsConfig.APPLICATION_ID_CONFIG);
-        Path spare = root.resolve(application + "-" + UUID.randomUUID());
+        Path spare = root.resolve(
+                application + "-" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
         if (plan.whole().stores().stream()
                 .noneMatch(store -> store.builder() instanceof ShapedStoreBuilder<?> ours
                         && ours.shape().persistent())) {

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -97,12 +98,12 @@ public class TopologyConfig extends AbstractConfig {
         transactionalStateStoresEnabled = globalAppConfigs.getBoolean(TRANSACTIONAL_STATE_STORES_CONFIG);
         processingExceptionHandlerSupplier = globalAppConfigs::processingExceptionHandler;
 
-        maxBufferedSize = (Integer) valueOf(BUFFERED_RECORDS_PER_PARTITION_CONFIG);
-        cacheSize = (Long) valueOf(STATESTORE_CACHE_MAX_BYTES_CONFIG);
-        maxTaskIdleMs = (Long) valueOf(MAX_TASK_IDLE_MS_CONFIG);
-        taskTimeoutMs = (Long) valueOf(TASK_TIMEOUT_MS_CONFIG);
-        storeType = (String) valueOf(StreamsConfig.DEFAULT_DSL_STORE_CONFIG);
-        dslStoreSuppliers = (Class<?>) valueOf(DSL_STORE_SUPPLIERS_CLASS_CONFIG);
+        maxBufferedSize = valueOf(BUFFERED_RECORDS_PER_PARTITION_CONFIG, AbstractConfig::getInt);
+        cacheSize = valueOf(STATESTORE_CACHE_MAX_BYTES_CONFIG, AbstractConfig::getLong);
+        maxTaskIdleMs = valueOf(MAX_TASK_IDLE_MS_CONFIG, AbstractConfig::getLong);
+        taskTimeoutMs = valueOf(TASK_TIMEOUT_MS_CONFIG, AbstractConfig::getLong);
+        storeType = valueOf(StreamsConfig.DEFAULT_DSL_STORE_CONFIG, AbstractConfig::getString);
+        dslStoreSuppliers = valueOf(DSL_STORE_SUPPLIERS_CLASS_CONFIG, AbstractConfig::getClass);
         timestampExtractorSupplier =
                 () -> instanceOf(DEFAULT_TIMESTAMP_EXTRACTOR_CLASS_CONFIG, TimestampExtractor.class);
         deserializationExceptionHandlerSupplier =
@@ -145,9 +146,9 @@ public class TopologyConfig extends AbstractConfig {
         return sourceOf(name).originals().containsKey(name);
     }
 
-    private Object valueOf(String name) {
+    private <T> T valueOf(String name, BiFunction<AbstractConfig, String, T> getter) {
         AbstractConfig source = sourceOf(name);
-        return source.values().get(ConfigRules.nameInUse(source, name));
+        return getter.apply(source, ConfigRules.nameInUse(source, name));
     }
 
     private <T> T instanceOf(String name, Class<T> type) {
