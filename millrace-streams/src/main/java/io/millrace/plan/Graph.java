@@ -341,13 +341,6 @@ public final class Graph {
         return Description.of(this);
     }
 
-    /** The names of the stores that the DSL has made. */
-    public Set<String> dslStores() {
-        Set<String> names = new HashSet<>(stores.keySet());
-        names.removeIf(name -> !(stores.get(name) instanceof DeferredStore));
-        return names;
-    }
-
     public Plan plan(StreamsConfig application) {
         return new Planner(this, application).plan();
     }

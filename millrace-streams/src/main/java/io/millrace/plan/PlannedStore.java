@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param log what it is rebuilt from, or null if it cannot be
  * @param serdeTopic the topic name that its serdes are given, whether or not that topic exists
  * @param changelogConfig the settings with which its changelog is created
+ * @param ofDsl whether the DSL has made it
  * @param layout see {@link DeferredStore#layout}
  * @param keepsTime whether event time expires or releases what it holds
  */
@@ -22,6 +23,7 @@ public record PlannedStore(
         @Nullable StoreLog log,
         String serdeTopic,
         Map<String, String> changelogConfig,
+        boolean ofDsl,
         Optional<String> layout,
         boolean hasGeneratedName,
         boolean keepsTime) {

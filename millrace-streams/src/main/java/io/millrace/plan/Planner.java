@@ -148,6 +148,7 @@ final class Planner {
                 written || sourceTopic != null ? new StoreLog(topic, written) : null,
                 topic,
                 written ? topicConfigs.changelog(builder) : Map.of(),
+                deferred != null,
                 deferred == null ? Optional.empty() : deferred.layout(),
                 deferred != null && deferred.hasGeneratedName(),
                 keepsTime);

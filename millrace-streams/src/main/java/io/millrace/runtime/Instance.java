@@ -85,7 +85,6 @@ public final class Instance implements InstanceView {
     public Instance(
             KafkaStreams owner,
             Plan plan,
-            Set<String> dslStores,
             String description,
             StreamsConfig config,
             KafkaClientSupplier supplier,
@@ -94,7 +93,7 @@ public final class Instance implements InstanceView {
         this.resources = new Resources(plan, config, supplier, time);
         this.services = resources.services();
         this.lifecycle = new Lifecycle(resources.clientId());
-        this.replicas = new LocalReplicas(services, dslStores);
+        this.replicas = new LocalReplicas(services);
         this.statusReader = new StatusReader(
                 resources.clientId(), services, lifecycle::state, this::describeThreads, () -> lastFailure);
         this.clientMetrics = new ClientMetrics(

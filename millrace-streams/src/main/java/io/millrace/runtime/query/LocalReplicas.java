@@ -67,7 +67,6 @@ public final class LocalReplicas implements Replicas {
     private final GroupSettings groupSettings;
 
     private final SortedMap<String, Home> homes = new TreeMap<>();
-    private final Set<String> dslStores;
     private final IsolationLevel isolation;
     private final GroupView group;
     private final CachedAnswer<GroupMembers> members;
@@ -76,7 +75,7 @@ public final class LocalReplicas implements Replicas {
     /** The sub-topology is null for a global store. */
     private record Home(PlannedStore store, @Nullable Subtopology subtopology) {}
 
-    public LocalReplicas(Services services, Set<String> dslStores) {
+    public LocalReplicas(Services services) {
         this.plan = services.plan();
         this.settings = services.settings();
         this.environment = services.environment();
@@ -86,7 +85,6 @@ public final class LocalReplicas implements Replicas {
         this.identity = services.identity();
         this.groupSettings = services.groupSettings();
 
-        this.dslStores = dslStores;
         this.group = services.group();
         plan.global().stores().forEach(store -> homes.put(store.name(), new Home(store, null)));
         for (Subtopology subtopology : plan.subtopologies().values()) {
@@ -134,7 +132,7 @@ public final class LocalReplicas implements Replicas {
 
     @Override
     public boolean isByRecordKey(String store) {
-        return dslStores.contains(store);
+        return home(store).store().ofDsl();
     }
 
     @Override

@@ -82,7 +82,7 @@ public final class Replay {
         return position;
     }
 
-    long remaining() {
+    public long remaining() {
         return Math.max(0, span.end() - position);
     }
 

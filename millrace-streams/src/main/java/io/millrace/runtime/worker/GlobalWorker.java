@@ -10,6 +10,7 @@ import io.millrace.kafka.Futures;
 import io.millrace.kafka.LogReader;
 import io.millrace.kafka.TaskTimeout;
 import io.millrace.plan.Plan;
+import io.millrace.plan.PlannedStore;
 import io.millrace.runtime.Services;
 import io.millrace.runtime.lifecycle.Controls;
 import io.millrace.runtime.lifecycle.StartGate;
@@ -17,6 +18,7 @@ import io.millrace.runtime.restore.LogSpan;
 import io.millrace.runtime.restore.OpenStores;
 import io.millrace.runtime.restore.Replay;
 import io.millrace.state.LogPosition;
+import io.millrace.state.TaskState;
 import io.millrace.support.Closing;
 import io.millrace.task.Outbox;
 import io.millrace.task.Task;
@@ -30,7 +32,9 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.IsolationLevel;
@@ -40,7 +44,12 @@ import org.apache.kafka.streams.errors.MissingSourceTopicException;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the global stores up to date, as a step function. Their offsets live only in their files. */
+/**
+ * Keeps the global stores up to date, as a step function. Their offsets live only in their files.
+ *
+ * <p>Until they have caught up, a global table takes its topic's bytes as they are, like any table that is restored from its
+ * source. The records of every other store pass through its processor.
+ */
 final class GlobalWorker implements AutoCloseable {
     private static final long MAX_COMMIT_MS = 1_000;
 
@@ -58,6 +67,11 @@ final class GlobalWorker implements AutoCloseable {
     private final IsolationLevel isolation;
     private final Map<TopicPartition, Replay> replays = new HashMap<>();
     private final Map<TopicPartition, Long> resumeAt = new HashMap<>();
+    private final Set<String> tableTopics;
+
+    /** How far the tables have been restored, of which the task knows nothing. */
+    private final Map<TopicPartition, Long> restoredTo = new HashMap<>();
+
     private @Nullable CompletableFuture<Map<TopicPartition, LogSpan>> spans;
     private @Nullable OpenStores stores;
     private @Nullable Task task;
@@ -94,6 +108,10 @@ final class GlobalWorker implements AutoCloseable {
         this.reader = clients.globalReader();
         this.timeout = new TaskTimeout(settings.taskTimeoutMs());
         this.isolation = Guarantee.isolationOf(environment.config().getGlobalConsumerConfigs(""));
+        this.tableTopics = plan.global().stores().stream()
+                .filter(PlannedStore::ofDsl)
+                .map(store -> Objects.requireNonNull(store.log()).topic())
+                .collect(Collectors.toSet());
     }
 
     /** Until it has, {@link #runOnce} returns at once. */
@@ -151,6 +169,7 @@ final class GlobalWorker implements AutoCloseable {
             closeStores();
             return;
         }
+        restoredTo.clear();
         Map<TopicPartition, Long> starts = new HashMap<>();
         found.keySet().forEach(partition -> {
             Replay replay = opened.replay(partition, found, askedAtMs, controls.restoreListener);
@@ -186,12 +205,11 @@ final class GlobalWorker implements AutoCloseable {
                 }
                 continue;
             }
-            global.add(fetched.partition(), fetched.records(), fetched.next());
-            while (global.hasRecords()) {
-                global.process(nowMs, Integer.MAX_VALUE);
-                if (global.needsCommit()) {
-                    commit(global, nowMs);
-                }
+            boolean restores = !gate.globalsLoaded.isDone() && tableTopics.contains(replay.partition.topic());
+            if (restores) {
+                restore(global, fetched, nowMs);
+            } else {
+                process(global, fetched, nowMs);
             }
             if (replay.phase() == Replay.Phase.LOADING) {
                 replay.advance(replay.within(fetched.records()), fetched.next().offset(), nowMs);
@@ -199,6 +217,13 @@ final class GlobalWorker implements AutoCloseable {
                     resumeAt.put(replay.partition, fetched.next().offset());
                     reader.read(replay.partition, replay.position());
                 }
+            }
+            if (restores) {
+                confirmRestored(
+                        global.stores().state(),
+                        replay.partition,
+                        fetched.next().offset(),
+                        nowMs);
             }
         }
         if (replays.values().stream().anyMatch(replay -> replay.phase() == Replay.Phase.STALE)) {
@@ -216,6 +241,39 @@ final class GlobalWorker implements AutoCloseable {
         announceIfLoaded(global, nowMs);
     }
 
+    private void process(Task global, Fetched fetched, long nowMs) {
+        global.add(fetched.partition(), fetched.records(), fetched.next());
+        while (global.hasRecords()) {
+            global.process(nowMs, Integer.MAX_VALUE);
+            if (global.needsCommit()) {
+                commit(global, nowMs);
+            }
+        }
+    }
+
+    private void restore(Task global, Fetched fetched, long nowMs) {
+        // The confirm of these records covers all stores, so the others must not be ahead of their positions.
+        if (global.hasUnsealedWork()) {
+            commit(global, nowMs);
+        }
+        List<ConsumerRecord<byte[], byte[]>> records = global.stores()
+                .skippedIn(fetched.partition().topic())
+                .map(skipped -> skipped.removeFrom(fetched.records()))
+                .orElse(fetched.records());
+        global.stores().state().restore(fetched.partition(), records);
+    }
+
+    private void confirmRestored(TaskState state, TopicPartition partition, long offset, long nowMs) {
+        restoredTo.put(partition, offset);
+        state.confirmMidRestore(Map.of(partition, positionAt(partition, offset, nowMs)));
+        state.expectToRestore(
+                partition,
+                replays.values().stream()
+                        .filter(replay -> replay.partition.topic().equals(partition.topic()))
+                        .mapToLong(Replay::remaining)
+                        .sum());
+    }
+
     private void announceIfLoaded(Task global, long nowMs) {
         if (!gate.globalsLoaded.isDone() && replays.values().stream().allMatch(Replay::isDone)) {
             commit(global, nowMs);
@@ -226,15 +284,20 @@ final class GlobalWorker implements AutoCloseable {
 
     private void commit(Task global, long nowMs) {
         Map<TopicPartition, LogPosition> reached = new HashMap<>();
-        global.seal().progress().offsets().forEach((partition, offset) -> {
-            Replay replay = Objects.requireNonNull(replays.get(partition));
-            LogPosition loaded = replay.reached();
-            reached.put(
-                    partition,
-                    new LogPosition(offset, loaded.topicId(), replay.isDone() ? nowMs : loaded.caughtUpAtMs()));
-        });
+        global.seal()
+                .progress()
+                .offsets()
+                .forEach((partition, offset) -> reached.put(
+                        partition,
+                        positionAt(partition, Math.max(offset, restoredTo.getOrDefault(partition, 0L)), nowMs)));
         global.confirm(reached);
         committedAtMs = nowMs;
+    }
+
+    private LogPosition positionAt(TopicPartition partition, long offset, long nowMs) {
+        Replay replay = Objects.requireNonNull(replays.get(partition));
+        LogPosition loaded = replay.reached();
+        return new LogPosition(offset, loaded.topicId(), replay.isDone() ? nowMs : loaded.caughtUpAtMs());
     }
 
     private void closeStores() {

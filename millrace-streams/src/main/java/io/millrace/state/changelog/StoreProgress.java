@@ -57,7 +57,7 @@ public final class StoreProgress {
         current.offset = Math.max(current.offset, input.offset());
     }
 
-    /** The same for a record that another engine has processed. */
+    /** The same for a record that another engine has processed, or that is restored from an input. */
     public void reflect(TopicPartition input, long offset) {
         InputOffset known = offsetOf(input);
         known.offset = Math.max(known.offset, offset);

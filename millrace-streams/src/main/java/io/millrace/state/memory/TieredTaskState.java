@@ -335,6 +335,11 @@ final class TieredTaskState implements TaskState {
                 view.store.countInLog(record.key().length + Entry.length(record.value()));
             }
         }
+        if (view.store.log != null && !view.store.log.written() && !records.isEmpty()) {
+            // The log is an input, so queries may name its offsets as their bound.
+            ConsumerRecord<byte[], byte[]> last = records.get(records.size() - 1);
+            view.store.current.reflect(new TopicPartition(last.topic(), last.partition()), last.offset());
+        }
     }
 
     @Override

@@ -175,13 +175,7 @@ public class KafkaStreams implements AutoCloseable, RemovedFromKafkaStreams {
         this.applicationConfigs = config;
         UnusedSettings.log(config, topology.graph.settingsSeen());
         this.instance = new Instance(
-                this,
-                topology.graph.plan(config),
-                topology.graph.dslStores(),
-                topology.describe().toString(),
-                config,
-                clientSupplier,
-                time);
+                this, topology.graph.plan(config), topology.describe().toString(), config, clientSupplier, time);
         this.clientId = instance.clientId();
         this.queries = instance.queries();
     }

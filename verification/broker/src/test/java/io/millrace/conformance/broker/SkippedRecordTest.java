@@ -3,6 +3,8 @@ package io.millrace.conformance.broker;
 import static io.millrace.conformance.broker.Scene.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.net.ConnectException;
 import java.util.List;
@@ -21,6 +23,8 @@ import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.errors.LogAndContinueExceptionHandler;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.query.KeyQuery;
+import org.apache.kafka.streams.query.StateQueryRequest;
 import org.apache.kafka.streams.state.QueryableStoreTypes;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -144,5 +148,42 @@ class SkippedRecordTest {
         Scene.awaitTasks(scene.start(table(false), "b"), 1);
 
         assertThat(readers).isEmpty();
+    }
+
+    @Test
+    void aGlobalTableStartsDespiteRowsThatCannotBeRead() {
+        scene.settings.remove("deserialization.exception.handler");
+        send("a=bad", "a=1", "b=bad", "c=3");
+
+        KafkaStreams streams = scene.start(table(true), "a");
+
+        assertThat(readers).isEmpty();
+        var table = streams.store(
+                StoreQueryParameters.fromNameAndType("table", QueryableStoreTypes.<String, Integer>keyValueStore()));
+        assertThat(List.of(table.get("a"), table.get("c"))).containsExactly(1, 3);
+        assertThatThrownBy(() -> table.get("b")).isInstanceOf(NumberFormatException.class);
+    }
+
+    @Test
+    void aGlobalTableKnowsItsPositionAndGoesOnFromIt() {
+        scene.settings.remove("deserialization.exception.handler");
+        send("a=bad", "c=3");
+        try (KafkaStreams first = scene.start(table(true), "a")) {
+            assertThat(positionOf(first)).isEqualTo(Map.of(0, 1L));
+        }
+        send("a=1");
+
+        KafkaStreams second = scene.start(table(true), "a");
+        assertThat(rows(second)).isEqualTo(PROCESSED);
+        send("c=4");
+
+        await().untilAsserted(() -> assertThat(rows(second)).isEqualTo(Map.of("a", 1, "c", 4)));
+        assertThat(positionOf(second)).isEqualTo(Map.of(0, 3L));
+    }
+
+    private Map<Integer, Long> positionOf(KafkaStreams streams) {
+        return streams.query(StateQueryRequest.inStore("table").withQuery(KeyQuery.withKey("c")))
+                .getPosition()
+                .getPartitionPositions(scene.in);
     }
 }
