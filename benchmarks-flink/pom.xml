@@ -109,6 +109,25 @@
                   <outputFile>${project.build.directory}/flink.classpath</outputFile>
                 </configuration>
               </execution>
+              <!-- The parallel consumer does not link with the clients of Kafka 4.4. -->
+              <execution>
+                <id>older-clients</id>
+                <phase>compile</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.kafka</groupId>
+                      <artifactId>kafka-clients</artifactId>
+                      <version>3.9.1</version>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.directory}/older</outputDirectory>
+                  <stripVersion>true</stripVersion>
+                </configuration>
+              </execution>
             </executions>
           </plugin>
         </plugins>

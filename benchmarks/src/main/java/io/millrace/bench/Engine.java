@@ -21,7 +21,7 @@ public enum Engine {
     FLINK_HEAP("flink"),
     FLINK_ROCKSDB("flink"),
     /** Confluent's parallel consumer, in the order of keys. */
-    PARALLEL_CONSUMER("flink");
+    PARALLEL_CONSUMER("parallel");
 
     private final String libraries;
 

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -57,7 +58,11 @@ final class ParallelLookup {
             var unused = producer.send(new ProducerRecord<>(Ports.OUTPUT, record.key(), answer));
             unanswered.countDown();
         }));
-        unanswered.await();
+        while (!unanswered.await(100, TimeUnit.MILLISECONDS)) {
+            if (processor.isClosedOrFailed()) {
+                throw new IllegalStateException("The parallel consumer has stopped.", processor.getFailureCause());
+            }
+        }
         producer.close();
         processor.closeDrainFirst();
         job.finish(Usage.since(start));
