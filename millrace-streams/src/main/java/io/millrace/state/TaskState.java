@@ -51,6 +51,9 @@ public interface TaskState extends AutoCloseable {
     /** Runs the action in its store's turn within {@link #emitCached}, for a registered store with a cache of its own. */
     void onEmitCached(String store, Runnable action, BooleanSupplier holdsUpdates);
 
+    /** Whether a cache has updates to emit. */
+    boolean holdsUpdates();
+
     /** Says that all stores have been opened, so that the offsets which Kafka Streams has left with them are used up. */
     void allOpened();
 

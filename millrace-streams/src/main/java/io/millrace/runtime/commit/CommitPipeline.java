@@ -179,6 +179,11 @@ public final class CommitPipeline implements AutoCloseable {
         return flight == null;
     }
 
+    /** How many records have left without waiting for a commit. */
+    public long sentAtOnce() {
+        return output.sentAtOnce();
+    }
+
     /** Whether tasks have been sealed and not yet confirmed. */
     public boolean hasSeals() {
         return flight != null && !flight.tasks.isEmpty();

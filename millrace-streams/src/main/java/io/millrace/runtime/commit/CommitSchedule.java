@@ -24,6 +24,11 @@ public final class CommitSchedule {
 
     private static final long MAX_RELAY_MS = 200;
 
+    /** Many records wait longer too, and share one commit's cost: this long for each that comes in a millisecond. */
+    private static final long BUSY_RELAY_MS = 10;
+
+    private static final long MAX_BUSY_RELAY_MS = 100;
+
     /** On a backlog, and for a watermark. */
     private static final long AWAITED_MS = 500;
 
@@ -102,7 +107,9 @@ public final class CommitSchedule {
         if (records == 0 || (settings.exactlyOnce() && settings.commitIntervalIsSet())) {
             return Long.MAX_VALUE;
         }
-        long leastMs = settings.exactlyOnce() ? EXACTLY_ONCE_RELAY_MS : RELAY_MS;
+        long leastMs = settings.exactlyOnce()
+                ? EXACTLY_ONCE_RELAY_MS
+                : Math.max(RELAY_MS, Math.min(MAX_BUSY_RELAY_MS, (long) Math.sqrt((double) BUSY_RELAY_MS * records)));
         return caughtUp
                 ? remainingMs(anyAtMs, Math.max(leastMs, Math.min(MAX_RELAY_MS, RELAY_RECORD_MS / records)), nowMs)
                 : remainingMs(sinceMs, stateful ? STATEFUL_BACKLOG_RELAY_MS : AWAITED_MS, nowMs);

@@ -20,6 +20,7 @@ final class ThreadOutput {
     private final TransactionSupport transactions;
     private final TransactionLimits limits;
     private long waitingBytes;
+    private long sentAtOnce;
 
     /** @param writer the plain one, or under exactly-once the only one */
     ThreadOutput(
@@ -50,7 +51,12 @@ final class ThreadOutput {
 
     void send(ProducerRecord<byte[], byte[]> record, Outbox.@Nullable SendFailureHandler onFailure) {
         session.require();
+        sentAtOnce++;
         writer.send(record, onFailure);
+    }
+
+    long sentAtOnce() {
+        return sentAtOnce;
     }
 
     int partitionCount(String topic) {

@@ -64,6 +64,7 @@ final class ThreadTasks implements AutoCloseable {
     private final RepartitionPurge purge;
     private final TaskTurns turns;
     private final Intake intake;
+    private final PollPace pollPace = new PollPace();
 
     private final Map<TaskId, Set<TopicPartition>> assigned = new TreeMap<>();
     private final Map<TaskId, StateUpdater.Restoration> restoring = new TreeMap<>();
@@ -316,12 +317,14 @@ final class ThreadTasks implements AutoCloseable {
         if (trigger.isFull()) {
             return 0;
         }
+        long sentBefore = pipeline.sentAtOnce();
         int processed = turns.process(
                 startMs,
                 sliceMs,
                 task -> halted.getAsBoolean()
                         || !mailbox.isEmpty()
                         || (pipeline.isIdle() && (task.task.isCommitRequested() || task.awaitsCommit())));
+        pollPace.processed(startMs, processed, pipeline.sentAtOnce() != sentBefore);
         if (processed > 0) {
             schedule.processed(clock.getAsLong());
             timeWatch.expectNews();
@@ -398,6 +401,17 @@ final class ThreadTasks implements AutoCloseable {
             return false;
         }
         return trigger.isFull() || running.stream().allMatch(task -> !task.task.hasRecords() || task.awaitsCommit());
+    }
+
+    /** Whether input should gather before the next poll. Only where records wait in a cache or for a commit anyway, and
+     * not under exactly-once, where that wait is no longer in Kafka Streams than here. */
+    boolean letsInputGather() {
+        return pollPace.pauses()
+                && !settings.exactlyOnce()
+                && running.stream()
+                        .anyMatch(task -> task.committing.waitingRecords() > 0
+                                || task.stores.stores.state().holdsUpdates())
+                && running.stream().noneMatch(RunningTask::hasBacklog);
     }
 
     /** How long the thread has nothing to do, unless records or messages come. */

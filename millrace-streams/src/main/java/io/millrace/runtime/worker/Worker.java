@@ -148,7 +148,7 @@ final class Worker {
         }
     }
 
-    /** Between two turns, waits for what a poll would not: the start of the instance, or a commit that frees memory. */
+    /** Between two turns, waits for what a poll would not: the start of the instance, a commit that frees memory, or more input. */
     void rest() {
         ThreadTasks current = tasks;
         if (current == null) {
@@ -157,6 +157,10 @@ final class Worker {
             long startMs = clock.getAsLong();
             mailbox.await(Math.min(SLICE_MS, waitMs(current, startMs)));
             meters.awaitedCommit(clock.getAsLong() - startMs);
+        } else if (!hasJustSealed && current.letsInputGather()) {
+            long startMs = clock.getAsLong();
+            mailbox.await(Math.min(PollPace.PAUSE_MS, waitMs(current, startMs)));
+            meters.polled(clock.getAsLong() - startMs);
         }
     }
 

@@ -386,7 +386,8 @@ final class TieredTaskState implements TaskState {
         } while (holdsUpdates());
     }
 
-    private boolean holdsUpdates() {
+    @Override
+    public boolean holdsUpdates() {
         return views.stream().anyMatch(view -> view.store.holdsUpdates()) || registeredHoldUpdates();
     }
 

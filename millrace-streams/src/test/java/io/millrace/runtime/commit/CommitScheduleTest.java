@@ -68,11 +68,11 @@ class CommitScheduleTest {
     }
 
     @Test
-    void waitingRecordsBringACommitForwardTheMoreTheyAre() {
+    void waitingRecordsBringACommitForwardUnlessTheyAreFewOrVeryMany() {
         CommitSchedule schedule = scheduleOf(Map.of("commit.interval.ms", 30_000));
-        assertThat(IntStream.of(0, 1, 4, 8, 1_000)
+        assertThat(IntStream.of(0, 1, 4, 8, 250, 1_000, 100_000)
                         .mapToLong(records -> schedule.untilRelayMs(0, 0, records, true, false)))
-                .containsExactly(Long.MAX_VALUE, 200L, 100L, 50L, 50L);
+                .containsExactly(Long.MAX_VALUE, 200L, 100L, 50L, 50L, 100L, 100L);
     }
 
     @Test
