@@ -2,6 +2,7 @@ package io.millrace.console.page;
 
 import io.millrace.spi.InstanceView;
 import io.millrace.task.Whereabouts;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -15,8 +16,6 @@ import java.util.concurrent.TimeUnit;
 final class Profiler {
     /** The mean pause between two rounds. It varies, so that rounds do not fall in step with polls or commits. */
     private static final long ROUND_MICROS = 20_000;
-
-    private static final long ATTENTION_NANOS = TimeUnit.SECONDS.toNanos(15);
 
     /** The last seconds, which make a profile, are kept in this many slices. */
     private static final int SLICES = 20;
@@ -33,6 +32,7 @@ final class Profiler {
 
     private final InstanceView instance;
     private final ScheduledExecutorService executor;
+    private final Duration attention;
     private final Deque<Samples> slices = new ArrayDeque<>();
     private Map<Thread, Visit> visits = Map.of();
     private boolean sampling;
@@ -40,7 +40,9 @@ final class Profiler {
     private long pausedUntilNanos = System.nanoTime() - CREDIT_NANOS;
     private int turn;
 
-    Profiler(InstanceView instance, ScheduledExecutorService executor) {
+    /** @param attention for how long after a question it goes on */
+    Profiler(InstanceView instance, ScheduledExecutorService executor, Duration attention) {
+        this.attention = attention;
         this.instance = instance;
         this.executor = executor;
     }
@@ -66,7 +68,7 @@ final class Profiler {
 
     @SuppressWarnings("FutureReturnValueIgnored") // Each round schedules the next.
     private synchronized void round() {
-        if (System.nanoTime() - askedAtNanos > ATTENTION_NANOS || executor.isShutdown()) {
+        if (System.nanoTime() - askedAtNanos > attention.toNanos() || executor.isShutdown()) {
             sampling = false;
             slices.clear();
             visits = Map.of();

@@ -23,12 +23,12 @@ final class StatusFeed {
 
     private static final Logger LOG = LoggerFactory.getLogger(StatusFeed.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(2);
+    private static final Duration ATTENTION = Duration.ofSeconds(15);
 
     private final InstanceView instance;
     private final Peers peers;
     private final List<GraphNode> topology;
     private final Rates rates = new Rates();
-
     private final Profiler profiler;
     private final History history;
     private final Suspects suspects = new Suspects();
@@ -38,7 +38,7 @@ final class StatusFeed {
         this.instance = instance;
         this.peers = peers;
         this.topology = GraphNode.allOf(instance.plan());
-        this.profiler = new Profiler(instance, executor);
+        this.profiler = new Profiler(instance, executor, ATTENTION);
         this.history = new History(topology);
         executor.scheduleAtFixedRate(this::remember, 0, History.STEP_MS, TimeUnit.MILLISECONDS);
     }
