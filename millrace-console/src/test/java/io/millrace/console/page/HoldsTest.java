@@ -234,8 +234,8 @@ class HoldsTest extends Diagnosed {
                 holder -> stopped.put(holder.node(), holder.pattern(holder.lastDue(), "millrace.idle.advance.ms")));
         stopped.put("batch", "reaches 1970-01-01 00:05:20.*punctuate by the wall clock");
         stopped.put("refused", "2 records whose last call failed");
-        stopped.put("expiry", "reaches 1970-01-01 00:05:26.*millrace.idle.advance.ms");
-        stopped.put("logout", "The first is due at 2");
+        stopped.put("expiry", "Rows will expire.*reaches 1970-01-01 00:05:26.*millrace.idle.advance.ms");
+        stopped.put("logout", "Rows will expire.*The first is due at 2");
         eventually(() -> says(streams, stopped));
         assertThat(findings(streams).stream()
                         .map(finding -> finding.get("kind").asText())

@@ -67,7 +67,7 @@ public final class RowExpiry implements Job {
         rows.onWrite(this::beforeWrite);
         context.addJob(this);
         context.report(() -> Hold.of(
-                rule.byWallClock ? Hold.Cause.WALL_CLOCK_TIMERS : Hold.Cause.EVENT_TIME_TIMERS,
+                rule.byWallClock ? Hold.Cause.WALL_CLOCK_EXPIRY : Hold.Cause.EVENT_TIME_EXPIRY,
                 Hold.UNCOUNTED,
                 nowMs(),
                 firstDueMs()));
