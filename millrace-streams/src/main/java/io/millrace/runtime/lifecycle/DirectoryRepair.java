@@ -26,7 +26,7 @@ public final class DirectoryRepair implements Runnable {
                 barrier.restore();
                 guard.noteUnloggedStores();
             }
-            Database.rewriteDeletedIn(directory.path());
+            Database.tendAllIn(directory.path());
             failing = false;
         } catch (RuntimeException e) {
             if (keepsFiles && !failing) {

@@ -5,6 +5,7 @@ import io.millrace.state.typed.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Objects;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +63,7 @@ final class RowCodec {
     }
 
     Entry addressOfRow(byte[] key) {
-        return layout.readInKeyOrder(withoutPrefix(key));
+        return shared != null ? new Entry(layout, key, 0, 0) : layout.readInKeyOrder(withoutPrefix(key));
     }
 
     Entry addressInIndex(byte[] key) {
@@ -80,8 +81,11 @@ final class RowCodec {
         if (shared == null) {
             return decode(stored, address);
         }
-        Row row = shared.unpack(address.key, 0, 0, stored);
         address.onDisk = true;
+        if (!shared.hasTimestamp() && !shared.hasHeaders()) {
+            return address.holding(stored, ConsumerRecord.NO_TIMESTAMP, Row.NO_HEADERS);
+        }
+        Row row = shared.unpack(address.key, 0, 0, stored);
         return address.holding(row.value(), row.timestampMs(), row.headers());
     }
 

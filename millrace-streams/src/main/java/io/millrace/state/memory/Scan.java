@@ -22,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  * see each page as it is when they copy it.
  */
 final class Scan implements RowIterator {
-    // Many scans look only at their head, so pages start small.
-    private static final int FIRST_PAGE_ROWS = 4;
     private static final int FIRST_RUN_PAGE_ROWS = 32;
     private static final int MAX_PAGE_ROWS = 512;
     /** A page ends with the row that brings it to this size. */
@@ -38,6 +36,11 @@ final class Scan implements RowIterator {
     private final List<Entry> page = new ArrayList<>();
     private int pageRows;
     private int nextRow;
+
+    /** How many rows the pages before this one had. */
+    private long earlierRows;
+
+    private boolean closed;
 
     /** How large the page may grow from the source that is being read. */
     private int limit;
@@ -68,7 +71,7 @@ final class Scan implements RowIterator {
 
         this.fromTime = Math.max(query.fromTime(), oldestTime);
         this.order = query.order() == Order.KEY ? layout.keyOrder : layout.timeOrder;
-        this.pageRows = query.order() == Order.RUN ? FIRST_RUN_PAGE_ROWS : FIRST_PAGE_ROWS;
+        this.pageRows = query.order() == Order.RUN ? FIRST_RUN_PAGE_ROWS : store.firstPage.rows();
     }
 
     @Override
@@ -105,6 +108,10 @@ final class Scan implements RowIterator {
 
     @Override
     public void close() {
+        if (!closed && query.order() != Order.RUN) {
+            store.firstPage.learn(earlierRows + nextRow, exhausted && nextRow == page.size());
+        }
+        closed = true;
         nextRow = page.size();
         if (!exhausted) {
             synchronized (store.lock) {
@@ -149,6 +156,7 @@ final class Scan implements RowIterator {
         if (reader != Reader.OWNER) {
             frozen = store.overflow.rowsFor(reader);
         }
+        earlierRows += page.size();
         page.clear();
         nextRow = 0;
         List<Segment> segments = store.segments.oldestFirst();
@@ -229,15 +237,11 @@ final class Scan implements RowIterator {
     }
 
     private boolean readSorted(Segment segment, @Nullable Entry after) {
-        NavigableSet<Entry> entries = segment.sorted(order, reader.confirmedOnly());
         Entry start = after != null ? after : query.forward() ? low(segment) : high(segment);
         Entry end = query.forward() ? high(segment) : low(segment);
-        entries = query.forward() ? entries : entries.descendingSet();
-        for (Entry entry : start == null ? entries : entries.tailSet(start, after == null)) {
-            if ((end != null && compareInSegment(entry, end) > 0) || (matches(entry) && !offer(entry))) {
-                break;
-            }
-        }
+        Predicate<Entry> visitor =
+                entry -> (end == null || compareInSegment(entry, end) <= 0) && (!matches(entry) || offer(entry));
+        segment.sorted(order, reader.confirmedOnly()).scan(start, after == null, query.forward(), visitor);
         return segment.complete;
     }
 

@@ -1,10 +1,9 @@
 package io.millrace.state.memory;
 
+import io.millrace.state.StoreKind;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.NavigableSet;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The entries of one span of time that are in memory. A key-value store has a single segment. */
@@ -24,6 +23,7 @@ final class Segment {
     final List<Entry> unwritten = new ArrayList<>();
 
     private int skipped;
+    private final boolean isKeyValue;
 
     /** Whether every row is in memory, so that RocksDB need not be asked. */
     boolean complete;
@@ -42,12 +42,13 @@ final class Segment {
 
     // Built by the first read that needs one, and then maintained. Leaving absent rows out keeps a scan from the head
     // of a queue cheap; only readers of confirmed data need them, as their deletion may be unconfirmed.
-    private record Sorted(boolean withAbsent, NavigableSet<Entry> entries) {}
+    private record Sorted(boolean withAbsent, SortedIndex entries) {}
 
     private final List<Sorted> sorted = new ArrayList<>();
 
     Segment(RowLayout layout, long id, boolean complete) {
         this.id = id;
+        this.isKeyValue = layout.kind == StoreKind.KEY_VALUE;
         this.firstTime = layout.firstTimeOf(id);
         this.lastTime = layout.lastTimeOf(id);
         this.complete = complete;
@@ -105,13 +106,13 @@ final class Segment {
         return coverage != null && coverage.timestampMs <= Math.max(fromTime, firstTime);
     }
 
-    NavigableSet<Entry> sorted(Comparator<Entry> order, boolean withAbsent) {
+    SortedIndex sorted(Comparator<Entry> order, boolean withAbsent) {
         for (Sorted index : sorted) {
-            if (index.withAbsent == withAbsent && order.equals(index.entries.comparator())) {
+            if (index.withAbsent == withAbsent && order.equals(index.entries.order)) {
                 return index.entries;
             }
         }
-        NavigableSet<Entry> entries = new TreeSet<>(order);
+        SortedIndex entries = new SortedIndex(order, isKeyValue);
         keys.forEach(entry -> {
             if (withAbsent ? entry.time != COVERAGE : entry.value != null) {
                 entries.add(entry);

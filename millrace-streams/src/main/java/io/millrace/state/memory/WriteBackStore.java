@@ -71,6 +71,7 @@ final class WriteBackStore {
     final Prefetch prefetch = new Prefetch(this);
     private final @Nullable Spill spill;
     final OpenScans scans = new OpenScans();
+    final FirstPage firstPage = new FirstPage();
     final Overflow overflow;
     private final PendingWrites pending;
 

@@ -29,7 +29,6 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.RocksObject;
-import org.rocksdb.Slice;
 import org.rocksdb.Snapshot;
 import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
@@ -84,6 +83,7 @@ public final class Database {
     private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
 
     private final Snapshots snapshots = new Snapshots();
+    private final SpareCursor spare = new SpareCursor();
 
     /** Why deleted files could not be written again. An empty database must not take their place. */
     private volatile @Nullable ProcessorStateException loss;
@@ -173,7 +173,10 @@ public final class Database {
             byte @Nullable [] end,
             boolean forward,
             Predicate<RocksIterator> visitor) {
-        return scan(Families::rows, at, from, end, forward, visitor);
+        // Under a manager that stalls, a memtable that a spare cursor keeps would hold up other databases' writes.
+        return at != null || read(Handles::stalls)
+                ? scan(Families::rows, at, from, end, forward, visitor)
+                : isEmpty(from, end) || read(open -> spare.scan(open.families, from, end, forward, visitor));
     }
 
     public boolean scanNotes(byte[] from, byte @Nullable [] end, boolean forward, Predicate<RocksIterator> visitor) {
@@ -187,45 +190,19 @@ public final class Database {
             byte @Nullable [] end,
             boolean forward,
             Predicate<RocksIterator> visitor) {
-        if (end != null && Arrays.compareUnsigned(from, end) >= 0) {
-            return true;
-        }
-        return read(open -> {
-            try (Slice lower = new Slice(from);
-                    Slice upper = end == null ? null : new Slice(end);
-                    ReadOptions options = new ReadOptions();
-                    RocksIterator cursor = iterator(
-                            snapshots.source(open.families, at, options),
-                            family,
-                            options.setIterateLowerBound(lower),
-                            upper)) {
-                Runnable step = forward ? cursor::next : cursor::prev;
-                if (forward) {
-                    cursor.seekToFirst();
-                } else {
-                    cursor.seekToLast();
-                }
-                for (; cursor.isValid(); step.run()) {
-                    if (!visitor.test(cursor)) {
-                        return false;
+        return isEmpty(from, end)
+                || read(open -> {
+                    try (ReadOptions options = new ReadOptions()) {
+                        Families source = snapshots.source(open.families, at, options);
+                        try (Cursor cursor = new Cursor(source.rocks(), family.apply(source), options, from, end)) {
+                            return cursor.scan(from, end, forward, visitor);
+                        }
                     }
-                }
-                cursor.status();
-                return true;
-            }
-        });
+                });
     }
 
-    private static RocksIterator iterator(
-            Families source,
-            Function<Families, ColumnFamilyHandle> family,
-            ReadOptions options,
-            @Nullable Slice upper) {
-        if (upper != null) {
-            options.setIterateUpperBound(upper);
-        }
-        // A prefix extractor of the user's knows nothing of our keys.
-        return source.rocks().newIterator(family.apply(source), options.setTotalOrderSeek(true));
+    private static boolean isEmpty(byte[] from, byte @Nullable [] end) {
+        return end != null && Arrays.compareUnsigned(from, end) >= 0;
     }
 
     /** A batch that outgrows its expected size is copied each time it doubles. The filler may be called again. */
@@ -402,17 +379,22 @@ public final class Database {
                     throw failure("write", e);
                 }
                 rewrite(used);
+            } finally {
+                spare.discard();
             }
         }
     }
 
-    /** Looks after the open databases in a directory, of which an idle one would not notice a deletion. */
-    public static void rewriteDeletedIn(Path stateDirectory) {
+    /** Looks after the open databases in a directory. An idle one would not notice a deletion, nor let go of merged files. */
+    public static void tendAllIn(Path stateDirectory) {
         Closing.each(
                 OPEN.stream()
                         .filter(database -> database.directory.startsWith(stateDirectory))
                         .toList(),
-                Database::rewriteIfDeleted);
+                database -> {
+                    database.spare.discard();
+                    database.rewriteIfDeleted();
+                });
     }
 
     private void rewriteIfDeleted() {
@@ -460,6 +442,7 @@ public final class Database {
     }
 
     private void replace(Handles deleted) throws RocksDBException, IOException {
+        spare.discard();
         snapshots.detachFrom(deleted.families, names, directory);
         try (DatabaseCopy rows = DatabaseCopy.of(deleted.families, names, null, tuning().options, directory)) {
             // As it closes, RocksDB may write to its directory and delete there, so it goes before its successor comes.
@@ -550,6 +533,7 @@ public final class Database {
             releases.push(open.families::close);
         }
         releases.push(snapshots::clear);
+        releases.push(spare::discard);
         handles = null;
         tuning = null;
         try {

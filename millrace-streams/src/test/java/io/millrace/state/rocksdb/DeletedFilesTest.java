@@ -67,7 +67,7 @@ class DeletedFilesTest {
         switch (next) {
             case "write" -> put(database, 2);
             case "flush" -> database.flush();
-            case "look" -> Database.rewriteDeletedIn(root);
+            case "look" -> Database.tendAllIn(root);
             default -> database.close(false);
         }
 
