@@ -301,6 +301,13 @@ final class DiskRows {
         });
     }
 
+    /** Visits a key-value store's keys from this one on, and returns false if the visitor stopped it. */
+    boolean scanKeys(byte[] from, Predicate<byte[]> visitor) {
+        byte[] first = codec.rowKey(0, new Entry(layout, from, 0, 0));
+        return database.scan(
+                null, first, codec.end(ROWS, 0), true, cursor -> visitor.test(codec.addressOfRow(cursor.key()).key));
+    }
+
     void scanByTime(
             @Nullable Snapshot at,
             long segment,
@@ -407,8 +414,12 @@ final class DiskRows {
         return Math.max(0, database.property("rocksdb.estimate-num-keys") - (shared == null ? 1 : 0));
     }
 
+    long approximateBytes() {
+        return database.property("rocksdb.estimate-live-data-size");
+    }
+
     long approximateHeapBytes() {
-        return approximateRows() * Entry.OVERHEAD_BYTES + database.property("rocksdb.estimate-live-data-size");
+        return approximateRows() * Entry.OVERHEAD_BYTES + approximateBytes();
     }
 
     /** Visits all rows, by segment and then by key. */

@@ -31,6 +31,10 @@ final class KeyIndex {
 
     /** Never 0. */
     static int hash(byte[] key) {
+        return (int) longHash(key) | Integer.MIN_VALUE;
+    }
+
+    static long longHash(byte[] key) {
         long hash = key.length;
         int at = 0;
         for (; at + Long.BYTES <= key.length; at += Long.BYTES) {
@@ -40,7 +44,7 @@ final class KeyIndex {
         for (; at < key.length; at++) {
             rest = rest << Byte.SIZE | (key[at] & 0xFF);
         }
-        return (int) mix(hash * 31 + rest) | Integer.MIN_VALUE;
+        return mix(hash * 31 + rest);
     }
 
     private static long mix(long bits) {

@@ -18,13 +18,15 @@ final class ReadAhead {
     private static final int BATCH_BYTES = 1 << 20;
 
     private final Segments segments;
+    private final KeyFilter filter;
     private final List<Entry> loaded = new ArrayList<>();
     private int wasted;
     private int rest;
     private long largeRowBytes = BATCH_BYTES / 4;
 
-    ReadAhead(Segments segments) {
+    ReadAhead(Segments segments, KeyFilter filter) {
         this.segments = segments;
+        this.filter = filter;
     }
 
     void load(DiskRows disk, Segment segment, NextKeys keys) {
@@ -45,7 +47,7 @@ final class ReadAhead {
         largeRowBytes -= largeRowBytes / 8;
         for (int i = 0; i < keys.count() && loaded.size() < maxRows; i++) {
             int hash = KeyIndex.hash(keys.get(i));
-            if (segment.keys.run(keys.get(i), hash) == null) {
+            if (segment.keys.run(keys.get(i), hash) == null && filter.mayContain(keys.get(i))) {
                 // The application may be handed the input's array, and change it.
                 Entry entry = new Entry(segments.layout, keys.get(i).clone(), 0, 0);
                 entry.hash = hash;
@@ -57,6 +59,7 @@ final class ReadAhead {
         }
         disk.readAll(segment.id, loaded);
         for (Entry entry : loaded) {
+            filter.learn(entry);
             largeRowBytes = Math.max(largeRowBytes, entry.payloadBytes());
             if (segment.keys.run(entry.key, entry.hash) == null) {
                 segments.add(segment, entry, entry.hash);

@@ -59,6 +59,7 @@ final class Spill {
 
     private final TaskMemory memory;
     private final WriteBehind behind;
+    private final KeyFilter filter;
     private final ReadAhead readAhead;
     private final RestoreForecast forecast;
 
@@ -78,7 +79,8 @@ final class Spill {
 
     Spill(Segments segments, DiskRows disk, TaskMemory memory, Executor writers) {
         this.behind = new WriteBehind(writers);
-        this.readAhead = new ReadAhead(segments);
+        this.filter = new KeyFilter(disk, memory.budgetBytes);
+        this.readAhead = new ReadAhead(segments, filter);
         this.segments = segments;
         this.layout = segments.layout;
         this.disk = disk;
@@ -117,6 +119,7 @@ final class Spill {
         } else if (segment != null && !wasInBulk && forecast.outgrows(segment, offsets, memory.roomBytes())) {
             write(confirmed);
             readAhead.forget();
+            filter.clear();
             segments.clear();
             segments.getOrCreate(0).complete = false;
             bulk = new BulkRestore(disk, behind, confirmed, memory.budgetBytes);
@@ -162,7 +165,11 @@ final class Spill {
     /** The row as the disk has it, in an entry that has no value if there is none. */
     Entry read(Segment segment, byte[] key, long time, long minor) {
         finishBulk();
-        return disk.read(null, segment.id, new Entry(layout, key, time, minor));
+        Entry row = new Entry(layout, key, time, minor);
+        if (filter.mayContain(key)) {
+            filter.learn(disk.read(null, segment.id, row));
+        }
+        return row;
     }
 
     void readAhead(Segment segment, NextKeys keys) {
@@ -320,8 +327,8 @@ final class Spill {
     private boolean scheduleWrite(StoreProgress confirmed, boolean flush) {
         endWrite();
         List<Unwritten> live = unwritten();
-        long copyBytes =
-                COPY_BYTES * live.stream().mapToLong(part -> part.rows().size()).sum();
+        long count = live.stream().mapToLong(part -> part.rows().size()).sum();
+        long copyBytes = COPY_BYTES * count;
         if (!memory.reserveForCopies(copyBytes)) {
             return false;
         }
@@ -331,10 +338,11 @@ final class Spill {
         markWritten();
         behind.schedule(() -> {
             try {
-                disk.write(rows, progress, obsoleteKeys);
+                write(rows, progress, obsoleteKeys);
                 if (flush) {
                     disk.flush();
                 }
+                filter.build(count);
             } finally {
                 TaskMemory.countShared(-copyBytes);
             }
@@ -347,10 +355,15 @@ final class Spill {
         finishBulk();
         endWrite();
         if (disk.isOpen() || tailBytes > 0 || disk.needsUndo) {
-            disk.write(unwritten(), confirmed, undecided.takeObsoleteKeys());
+            write(unwritten(), confirmed, undecided.takeObsoleteKeys());
             markWritten();
             endWrite();
         }
+    }
+
+    private void write(List<Unwritten> parts, StoreProgress progress, List<byte[]> obsoleteKeys) {
+        parts.forEach(part -> filter.add(part.rows()));
+        disk.write(parts, progress, obsoleteKeys);
     }
 
     /** Writes the confirmed rows. Until {@link #endUndo}, the next opening goes back to those. */
@@ -521,6 +534,7 @@ final class Spill {
     void close(boolean delete) {
         behind.awaitAnyOutcome();
         closeBulk();
+        filter.clear();
         undecided.close();
         disk.close(delete);
     }
