@@ -29,7 +29,7 @@ final class Eviction {
     /** Holds the task's lock only to copy rows and to drop them, so that the task goes on while they are written. */
     void runBehind(LongSupplier excessBytes) {
         for (WriteBackStore store : largestFirst()) {
-            if (!attempt(excessBytes, () -> store.spill().prepareEviction(store.confirmed))) {
+            if (!attempt(excessBytes, () -> store.spill().prepareEviction(store.progress.confirmed))) {
                 return;
             }
             store.spill().awaitWrite();
@@ -41,7 +41,7 @@ final class Eviction {
     void runNow(LongSupplier excessBytes) {
         for (WriteBackStore store : largestFirst()) {
             attempt(excessBytes, () -> {
-                store.spill().writeForEviction(store.confirmed);
+                store.spill().writeForEviction(store.progress.confirmed);
                 store.evictLocked(excessBytes.getAsLong());
             });
         }

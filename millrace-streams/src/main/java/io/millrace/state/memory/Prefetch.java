@@ -100,7 +100,7 @@ final class Prefetch {
         int count = keys.count();
         StoreKind kind = store.layout.kind;
         long time = kind == StoreKind.KEY_VALUE ? 0 : kind == StoreKind.VERSIONED ? RowLayout.LATEST : timestampMs;
-        long oldest = kind == StoreKind.VERSIONED ? time : store.layout.oldestTime(store.current.clock);
+        long oldest = kind == StoreKind.VERSIONED ? time : store.layout.oldestTime(store.progress.current.clock);
         List<Segment> segments = store.segments.oldestFirst();
         int last = Math.min(store.segments.indexFrom(time), segments.size() - 1);
         int found = -1;

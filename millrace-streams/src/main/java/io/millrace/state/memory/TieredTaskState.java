@@ -202,7 +202,7 @@ final class TieredTaskState implements TaskState {
         S view = viewOf.apply(store);
         synchronized (memory) {
             try {
-                store.loadLocked();
+                store.commits.load();
             } catch (RuntimeException e) {
                 store.closeLocked();
                 store.spill().close(false);
@@ -289,7 +289,7 @@ final class TieredTaskState implements TaskState {
         synchronized (memory) {
             for (WriteBackRows<?> view : views) {
                 if (view.store.log != null) {
-                    include.accept(view.store.log, view.store.confirmed);
+                    include.accept(view.store.log, view.store.progress.confirmed);
                 }
             }
         }
@@ -347,7 +347,7 @@ final class TieredTaskState implements TaskState {
         synchronized (memory) {
             for (WriteBackRows<?> view : views) {
                 if (!restoring && view.store.isRestoredFrom(partition)) {
-                    eviction.runLocked(() -> view.store.expectToRestoreLocked(offsets));
+                    eviction.runLocked(() -> view.store.commits.expectToRestore(offsets));
                 }
             }
             memory.report();
@@ -399,7 +399,7 @@ final class TieredTaskState implements TaskState {
     public void resumeAt(Map<TopicPartition, Long> committedInputOffsets) {
         synchronized (memory) {
             for (WriteBackRows<?> view : views) {
-                view.store.resumeLocked(committedInputOffsets);
+                view.store.commits.resume(committedInputOffsets);
             }
         }
         registered.beginWriting();
@@ -421,17 +421,17 @@ final class TieredTaskState implements TaskState {
             if (overflowed != null) {
                 records.add(overflowed);
             }
-            records.addAll(recordsLocked(WriteBackStore::recordsLocked));
+            records.addAll(recordsLocked(StoreCommits::records));
             preparations = sealLocked(nextInputOffsets);
         }
         memory.rebalance();
         return new SealedChanges(records, preparations);
     }
 
-    private List<SealedRecords> recordsLocked(Function<WriteBackStore, @Nullable SealedRecords> ofStore) {
+    private List<SealedRecords> recordsLocked(Function<StoreCommits, @Nullable SealedRecords> ofStore) {
         List<SealedRecords> records = new ArrayList<>();
         for (WriteBackRows<?> view : views) {
-            SealedRecords own = ofStore.apply(view.store);
+            SealedRecords own = ofStore.apply(view.store.commits);
             if (own != null) {
                 records.add(own);
             }
@@ -452,7 +452,7 @@ final class TieredTaskState implements TaskState {
         for (WriteBackRows<?> view : views) {
             // The changelog of a registered store brings back the rows behind it.
             boolean restorable = loggedStoreBackedBy(view.spec().name()) != null;
-            Runnable prepare = view.store.sealLocked(restorable ? Map.of() : nextInputOffsets);
+            Runnable prepare = view.store.commits.seal(restorable ? Map.of() : nextInputOffsets);
             if (prepare != null) {
                 preparations.add(prepare);
             }
@@ -501,8 +501,8 @@ final class TieredTaskState implements TaskState {
         synchronized (memory) {
             for (WriteBackRows<?> view : views) {
                 if (view.spec().name().endsWith(REGISTERED_ROWS_SUFFIX)) {
-                    view.store.sealLocked(Map.of());
-                    view.store.confirmLocked(Map.of());
+                    view.store.commits.seal(Map.of());
+                    view.store.commits.confirm(Map.of());
                 }
             }
             writeIfDueLocked(midRestore);
@@ -513,7 +513,7 @@ final class TieredTaskState implements TaskState {
         eviction.checkLocked();
         for (WriteBackRows<?> view : views) {
             if (view.store.spills() && !closed) {
-                view.store.spill().writeIfDue(view.store.confirmed, midRestore);
+                view.store.spill().writeIfDue(view.store.progress.confirmed, midRestore);
             }
         }
     }
@@ -523,7 +523,7 @@ final class TieredTaskState implements TaskState {
             sealLocked(Map.of());
         }
         for (WriteBackRows<?> view : views) {
-            view.store.confirmLocked(positions);
+            view.store.commits.confirm(positions);
         }
         restoring = false;
         sealed = false;
@@ -558,7 +558,7 @@ final class TieredTaskState implements TaskState {
         if (overflowed == null) {
             overflowed = new OverflowRecords();
         }
-        overflowed.add(recordsLocked(WriteBackStore::overflowLocked));
+        overflowed.add(recordsLocked(StoreCommits::overflow));
         memory.countUncommitted(-registeredUnsealed.heapBytes);
         registeredUnsealed.heapBytes = 0;
         memory.noteOverflow();
@@ -574,7 +574,7 @@ final class TieredTaskState implements TaskState {
         synchronized (memory) {
             return hasUnsealedWrites()
                     || registeredSealed.any
-                    || views.stream().anyMatch(view -> view.store.hasSealedWritesLocked());
+                    || views.stream().anyMatch(view -> view.store.commits.hasSealedWrites());
         }
     }
 
@@ -583,7 +583,7 @@ final class TieredTaskState implements TaskState {
         synchronized (memory) {
             return registeredUnsealed.any
                     || registeredHoldUpdates()
-                    || views.stream().anyMatch(view -> view.store.hasUnsealedWritesLocked());
+                    || views.stream().anyMatch(view -> view.store.commits.hasUnsealedWrites());
         }
     }
 
@@ -647,7 +647,7 @@ final class TieredTaskState implements TaskState {
                 synchronized (memory) {
                     try {
                         if (store.spills() && !delete && !restoring && !eviction.hasFailedLocked()) {
-                            store.spill().write(store.confirmed);
+                            store.spill().write(store.progress.confirmed);
                         }
                     } catch (RuntimeException e) {
                         // Such a store is restored from the start, so it needs no last write.

@@ -33,8 +33,8 @@ final class WriteBackClocks implements StoreClocks {
     public void start(Horizon horizon) {
         synchronized (lock) {
             for (WriteBackRows<?> view : stores) {
-                view.store.current.clock.lift();
-                view.store.current.clock.judgeBy(horizon);
+                view.store.progress.current.clock.lift();
+                view.store.progress.current.clock.judgeBy(horizon);
             }
         }
     }
@@ -46,12 +46,12 @@ final class WriteBackClocks implements StoreClocks {
 
     @Override
     public void expire(String store, long timeMs) {
-        withStore(store, found -> found.expireLocked(timeMs));
+        withStore(store, found -> found.commits.expire(timeMs));
     }
 
     @Override
     public void takeBack(String store, long timeMs) {
-        withStore(store, found -> found.takeBackLocked(timeMs));
+        withStore(store, found -> found.commits.takeBack(timeMs));
     }
 
     @Override
@@ -71,7 +71,7 @@ final class WriteBackClocks implements StoreClocks {
 
     /** Returns whether there is such a store. */
     private boolean withClock(String store, Consumer<EventClock> action) {
-        return withStore(store, found -> action.accept(found.current.clock));
+        return withStore(store, found -> action.accept(found.progress.current.clock));
     }
 
     private boolean withStore(String store, Consumer<WriteBackStore> action) {

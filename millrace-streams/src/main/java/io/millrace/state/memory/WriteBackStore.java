@@ -2,7 +2,6 @@ package io.millrace.state.memory;
 
 import io.millrace.state.EmitListener;
 import io.millrace.state.InputCursor;
-import io.millrace.state.LogPosition;
 import io.millrace.state.NextKeys;
 import io.millrace.state.RowIterator;
 import io.millrace.state.StoreKind;
@@ -10,11 +9,6 @@ import io.millrace.state.StoreLog;
 import io.millrace.state.StoreShape;
 import io.millrace.state.StoreSpec;
 import io.millrace.state.TaskState;
-import io.millrace.state.changelog.SealedRecords;
-import io.millrace.state.changelog.StoreProgress;
-import io.millrace.time.EventClock;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
@@ -23,7 +17,8 @@ import org.apache.kafka.streams.query.Position;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The write-back layer under every kind of store.
+ * Reads and writes the rows of every kind of store, in memory. {@link StoreCommits} takes them through commits, and {@link Spill}
+ * to disk and back.
  *
  * <p>The life of an entry:
  *
@@ -54,10 +49,8 @@ final class WriteBackStore {
     final InputCursor input;
     final Segments segments;
     final @Nullable StoreLog log;
-    final StoreProgress current = new StoreProgress();
-    final StoreProgress confirmed = new StoreProgress();
-
-    private final StoreProgress sealed = new StoreProgress();
+    final ProgressStages progress;
+    final StoreCommits commits;
 
     /** While set, the owner's {@link #get} finds each row as it was last emitted. */
     boolean hidesHeldUpdates;
@@ -66,14 +59,14 @@ final class WriteBackStore {
     private final TaskMemory memory;
 
     /** Null if the task writes no changelog for this store. */
-    private final @Nullable Sealer sealer;
+    final @Nullable Sealer sealer;
 
     final Prefetch prefetch = new Prefetch(this);
     private final @Nullable Spill spill;
     final OpenScans scans = new OpenScans();
     final FirstPage firstPage = new FirstPage();
     final Overflow overflow;
-    private final PendingWrites pending;
+    final PendingWrites pending;
 
     /** Whether any row has been given as an object. */
     boolean hasLiveValues;
@@ -109,19 +102,9 @@ final class WriteBackStore {
         this.segments = new Segments(layout, disk == null ? null : memory);
         this.pending = new PendingWrites(segments, memory);
         this.spill = disk == null ? null : new Spill(segments, disk, memory, task.backend.writers);
-        this.overflow = new Overflow(spec.name(), spill, confirmed);
-    }
-
-    void loadLocked() {
-        if (spill != null) {
-            StoreProgress stored = spill.open();
-            confirmed.positions.putAll(stored.positions);
-            catchUpWith(stored);
-        }
-    }
-
-    private void catchUpWith(StoreProgress stored) {
-        List.of(confirmed, sealed, current).forEach(progress -> progress.catchUpWith(stored));
+        this.progress = new ProgressStages(layout);
+        this.overflow = new Overflow(spec.name(), spill, progress.confirmed);
+        this.commits = new StoreCommits(task, this, spill);
     }
 
     /** See {@link TaskState#expect}. A store that looked up few of the previous keys ignores these. */
@@ -151,7 +134,7 @@ final class WriteBackStore {
     Entry getLocked(byte[] key, long time, long minor, Reader reader) {
         requireOpen();
         FrozenRows frozen = overflow.rowsFor(reader);
-        Segment segment = time < oldestVisibleTime(reader) ? null : segments.at(time);
+        Segment segment = time < progress.oldestVisibleTime(reader) ? null : segments.at(time);
         if (segment == null) {
             return null;
         }
@@ -201,7 +184,11 @@ final class WriteBackStore {
         Scan scan;
         synchronized (lock) {
             requireOpen();
-            scan = new Scan(this, query, reader, withExpired ? oldestTime(reader) : oldestVisibleTime(reader));
+            scan = new Scan(
+                    this,
+                    query,
+                    reader,
+                    withExpired ? progress.oldestTime(reader) : progress.oldestVisibleTime(reader));
             if (scan.readPage() && reader == Reader.OWNER) {
                 scans.add(scan);
             }
@@ -229,8 +216,8 @@ final class WriteBackStore {
         synchronized (lock) {
             requireOpen();
             observeLocked(time, value);
-            expired = time < oldestTime(Reader.OWNER);
-            held = time >= oldestHeldTime(Reader.OWNER);
+            expired = time < progress.oldestTime(Reader.OWNER);
+            held = time >= progress.oldestHeldTime(Reader.OWNER);
             if (!held && !announces) {
                 return false;
             }
@@ -253,31 +240,11 @@ final class WriteBackStore {
     }
 
     void observeLocked(long time) {
-        long beforeMs = current.clock.nowMs();
-        current.clock.observe(time);
-        if (current.clock.nowMs() < beforeMs) {
-            takeBackLocked(current.clock.nowMs());
+        long beforeMs = progress.current.clock.nowMs();
+        progress.current.clock.observe(time);
+        if (progress.current.clock.nowMs() < beforeMs) {
+            commits.takeBack(progress.current.clock.nowMs());
         }
-    }
-
-    void expireLocked(long timeMs) {
-        if (!hasUnsealedWritesLocked() && !hasSealedWritesLocked()) {
-            for (StoreProgress progress : List.of(confirmed, sealed, current)) {
-                progress.clock.advanceTo(timeMs);
-                progress.pastFromMs = Long.MAX_VALUE;
-            }
-            segments.dropBefore(oldestHeldTime(Reader.SHARED_CONFIRMED));
-            recent = null;
-        }
-    }
-
-    /** Lets it take rows again that it would have expired. Those that it has dropped stay gone. */
-    void takeBackLocked(long timeMs) {
-        if (spill != null && confirmed.clock.nowMs() > timeMs) {
-            // The disk deletes expired segments only with its next write, and they must not come back.
-            spill.write(confirmed);
-        }
-        List.of(confirmed, sealed, current).forEach(progress -> progress.clock.takeBack(timeMs));
     }
 
     /** Follow it with {@link #afterWrite}, outside the lock. */
@@ -323,7 +290,7 @@ final class WriteBackStore {
         }
         write.live = null;
         setLocked(write, value, timestampMs, headers);
-        current.reflect(input);
+        progress.current.reflect(input);
         if (write.leavesNoTrace()) {
             if (held != null) {
                 held.drop(write);
@@ -353,19 +320,13 @@ final class WriteBackStore {
         }
         segments.set(write.segment, entry, value, timestampMs, headers);
         if (sealer != null) {
-            task.unsealedLogBytes += sealer.note(write, current.clock.nowMs());
+            task.unsealedLogBytes += sealer.note(write, progress.current.clock.nowMs());
         }
     }
 
     void countLocked(PendingWrite write, int moreHeapBytes) {
         memory.countUncommitted(moreHeapBytes);
         write.heapBytes += moreHeapBytes;
-    }
-
-    private void serializeLiveLocked() {
-        if (hasLiveValues) {
-            pending.unsealed().forEach(write -> write.entry.serializeLive());
-        }
     }
 
     /** Gives a {@link LiveValue}'s row its true bytes, which is no further write. */
@@ -378,7 +339,7 @@ final class WriteBackStore {
 
     boolean hasExpiredLocked(long time) {
         requireOpen();
-        return time < oldestTime(Reader.OWNER);
+        return time < progress.oldestTime(Reader.OWNER);
     }
 
     /** The entry in memory, whose bytes may be a stand-in. */
@@ -427,7 +388,7 @@ final class WriteBackStore {
     @Nullable
     Entry restoreLocked(
             byte[] key, long time, long minor, byte @Nullable [] value, long timestampMs, Header[] headers) {
-        if (time < layout.oldestTime(current.clock)) {
+        if (time < layout.oldestTime(progress.current.clock)) {
             return null;
         }
         Segment segment = segments.getOrCreate(time);
@@ -447,14 +408,6 @@ final class WriteBackStore {
         return entry;
     }
 
-    /** See {@link TaskState#expectToRestore}. */
-    void expectToRestoreLocked(long offsets) {
-        if (spill != null && !hasUnsealedWritesLocked() && !hasSealedWritesLocked()) {
-            spill.expectToRestore(offsets, confirmed);
-            recent = null;
-        }
-    }
-
     /** Notes a record of the log that a restart would have to replay. */
     void countInLog(int payloadBytes) {
         if (spill != null) {
@@ -462,124 +415,8 @@ final class WriteBackStore {
         }
     }
 
-    /** The unsealed writes as changelog records, or null if there is no changelog to write. Follow it with a seal. */
-    @Nullable
-    SealedRecords recordsLocked() {
-        serializeLiveLocked();
-        return recordsOf(pending.unsealed());
-    }
-
-    private @Nullable SealedRecords recordsOf(List<PendingWrite> sealing) {
-        return sealer == null ? null : sealer.seal(sealing, current.clock.nowMs(), oldestTime(Reader.OWNER));
-    }
-
-    private SealedRows storedRowsOf(List<PendingWrite> sealing) {
-        return new SealedRows(
-                layout, sealing.stream().filter(write -> write.segment != null).toList());
-    }
-
-    /** Frees the uncommitted writes that no cache holds back, and returns the records that the next seal must begin with. */
-    @Nullable
-    SealedRecords overflowLocked() {
-        if (!overflow.isPossible()) {
-            return null;
-        }
-        serializeLiveLocked();
-        List<PendingWrite> emitted = pending.sealEmitted();
-        if (!pending.hasSealed()) {
-            return null;
-        }
-        SealedRecords records = recordsOf(emitted);
-        if (spill != null && log == null) {
-            spill.undecided.saveEarly(storedRowsOf(emitted));
-        }
-        overflow.take(pending, scans);
-        return records;
-    }
-
-    /**
-     * Makes all that has happened so far part of what the next {@link #confirmLocked} confirms. Returns the step that saves
-     * it before Kafka commits, if the disk has the only copy of the rows and there are offsets to decide on them by.
-     */
-    @Nullable
-    Runnable sealLocked(Map<TopicPartition, Long> nextInputOffsets) {
-        if (layout.expiresAtCommit) {
-            // A restore skips the updates of expired rows, so those that it leaves may be out of date.
-            current.pastFromMs = task.isRestoring()
-                    ? Long.MAX_VALUE
-                    : Math.max(oldestHeldTime(Reader.OWNER), segments.startOfNewest(task.backend.pastWindowsBytes()));
-        }
-        serializeLiveLocked();
-        sealed.catchUpWith(current);
-        Runnable prepare = null;
-        if (spill != null && log == null && hasUnsealedWritesLocked()) {
-            if (nextInputOffsets.isEmpty()) {
-                spill.undecided.sealWithoutBatch();
-            } else {
-                prepare = spill.undecided.seal(storedRowsOf(pending.unsealed()), sealed.copy(), nextInputOffsets);
-            }
-        }
-        pending.seal();
-        overflow.seal();
-        return prepare;
-    }
-
-    /** See {@link TaskState#resumeAt}. */
-    void resumeLocked(Map<TopicPartition, Long> committedInputOffsets) {
-        if (spill != null
-                && log == null
-                && spill.undecided.decide(committedInputOffsets, this::catchUpWith, this::redo)) {
-            segments.dropBefore(oldestHeldTime(Reader.SHARED_CONFIRMED));
-            recent = null;
-            spill.write(confirmed);
-        }
-    }
-
-    /** A batch may be larger than the heap. Its rows can be written at any point, since it stays until all of them are. */
-    private void redo(List<Entry> part) {
-        part.forEach(row -> restoreLocked(row.key, row.time, row.minor, row.value(), row.timestampMs, row.headers));
-        if (memory.roomBytes() < 0) {
-            spill().writeForEviction(confirmed);
-            spill().evict(-memory.roomBytes());
-        }
-    }
-
-    void confirmLocked(Map<TopicPartition, LogPosition> positions) {
-        positions.forEach((partition, position) -> {
-            if (isRestoredFrom(partition)) {
-                sealed.positions.put(partition.partition(), position);
-            }
-        });
-        if (overflow.isUnsealed()) {
-            // The rows of this seal are mixed with later ones, so the next confirm must stand for both.
-            return;
-        }
-        confirmed.catchUpWith(sealed);
-        confirmed.positions.putAll(sealed.positions);
-        if (hasSealedWritesLocked()) {
-            long replayBytes = pending.confirm(oldestHeldTime(Reader.SHARED_CONFIRMED));
-            if (spill != null) {
-                spill.countCommit(replayBytes);
-            }
-        }
-        segments.dropBefore(oldestHeldTime(Reader.SHARED_CONFIRMED));
-        recent = null;
-        if (!task.isStandalone()) {
-            scans.clear();
-        }
-        overflow.end();
-    }
-
     boolean isRestoredFrom(TopicPartition partition) {
         return log != null && log.covers(partition);
-    }
-
-    boolean hasUnsealedWritesLocked() {
-        return !pending.unsealed().isEmpty() || overflow.isUnsealed();
-    }
-
-    boolean hasSealedWritesLocked() {
-        return pending.hasSealed() || overflow.isUnderWay();
     }
 
     boolean emitTo(EmitListener listener) {
@@ -619,7 +456,7 @@ final class WriteBackStore {
 
     Position position(Reader reader) {
         synchronized (lock) {
-            return progress(reader).position();
+            return progress.of(reader).position();
         }
     }
 
@@ -629,10 +466,6 @@ final class WriteBackStore {
             Segment segment = segments.at(0);
             return segment == null ? 0 : segment.complete ? segment.rows : spill().approximateSize(segment);
         }
-    }
-
-    StoreProgress progress(Reader reader) {
-        return reader.confirmedOnly() ? confirmed : current;
     }
 
     boolean spills() {
@@ -669,7 +502,11 @@ final class WriteBackStore {
 
     void evictLocked(long wantedBytes) {
         spill().evict(wantedBytes);
-        // It would keep its row on the heap, outside the budget.
+        forgetRecent();
+    }
+
+    /** Follows the dropping of entries, one of which would otherwise still be found, and stay on the heap. */
+    void forgetRecent() {
         recent = null;
     }
 
@@ -681,23 +518,6 @@ final class WriteBackStore {
             recent = null;
         }
         return recentHash;
-    }
-
-    private long oldestVisibleTime(Reader reader) {
-        return Math.min(layout.oldestVisibleTime(expiryClock(reader)), progress(reader).pastFromMs);
-    }
-
-    private long oldestHeldTime(Reader reader) {
-        return Math.min(oldestTime(reader), progress(reader).pastFromMs);
-    }
-
-    private long oldestTime(Reader reader) {
-        return layout.oldestTime(expiryClock(reader));
-    }
-
-    // Confirming a seal drops the segments that its clock has expired, so the owner must not write to those meanwhile.
-    private EventClock expiryClock(Reader reader) {
-        return layout.expiresAtCommit && !reader.confirmedOnly() ? sealed.clock : progress(reader).clock;
     }
 
     private @Nullable Entry find(Segment segment, byte[] key, long time, long minor) {

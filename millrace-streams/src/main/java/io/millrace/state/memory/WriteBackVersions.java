@@ -124,7 +124,7 @@ final class WriteBackVersions extends WriteBackRows<VersionedRows> implements Ve
 
     private boolean isBeyondHistory(long timestampMs) {
         return timestampMs
-                < store.progress(reader).clock.closeTimeMs(spec().shape().retentionMs());
+                < store.progress.of(reader).clock.closeTimeMs(spec().shape().retentionMs());
     }
 
     private @Nullable Entry firstEndingAfter(byte[] key, long timestampMs) {

@@ -30,7 +30,7 @@ final class WriteBackWindows extends WriteBackRows<WindowRows> implements Window
             return store.get(key, startMs, 0, reader);
         }
         synchronized (store.lock) {
-            Entry last = store.getLocked(key, startMs, store.progress(reader).sequence, reader);
+            Entry last = store.getLocked(key, startMs, store.progress.of(reader).sequence, reader);
             return spec().shape().persistent() ? store.handOutLocked(last, reader) : null;
         }
     }
@@ -55,8 +55,8 @@ final class WriteBackWindows extends WriteBackRows<WindowRows> implements Window
         requireOwner();
         int sequence = 0;
         if (keepsDuplicates) {
-            sequence = (store.current.sequence + 1) & Integer.MAX_VALUE;
-            store.current.sequence = sequence;
+            sequence = (store.progress.current.sequence + 1) & Integer.MAX_VALUE;
+            store.progress.current.sequence = sequence;
         }
         return store.putTimed(key, startMs, sequence, value, timestampMs, headers, announces);
     }
@@ -89,7 +89,7 @@ final class WriteBackWindows extends WriteBackRows<WindowRows> implements Window
     void restoreLocked(ConsumerRecord<byte[], byte[]> record) {
         Entry address = restoredAddress(record);
         long sequence = keepsDuplicates ? address.minor : 0;
-        store.current.sequence = Math.max(store.current.sequence, (int) sequence);
+        store.progress.current.sequence = Math.max(store.progress.current.sequence, (int) sequence);
         // Among duplicates a null deletes nothing, though its sequence may repeat that of a row after a restart.
         if (record.value() != null || !keepsDuplicates) {
             store.restoreLocked(
