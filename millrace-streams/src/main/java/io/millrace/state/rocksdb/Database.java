@@ -174,9 +174,10 @@ public final class Database {
             boolean forward,
             Predicate<RocksIterator> visitor) {
         // Under a manager that stalls, a memtable that a spare cursor keeps would hold up other databases' writes.
-        return at != null || read(Handles::stalls)
-                ? scan(Families::rows, at, from, end, forward, visitor)
-                : isEmpty(from, end) || read(open -> spare.scan(open.families, from, end, forward, visitor));
+        if (at != null || read(Handles::stalls)) {
+            return scan(Families::rows, at, from, end, forward, visitor);
+        }
+        return isEmpty(from, end) || read(open -> spare.scan(open.families, from, end, forward, visitor));
     }
 
     public boolean scanNotes(byte[] from, byte @Nullable [] end, boolean forward, Predicate<RocksIterator> visitor) {
