@@ -26,7 +26,7 @@ final class BulkRestore {
         this.behind = behind;
         this.confirmed = confirmed;
         this.budgetBytes = budgetBytes;
-        disk.database.beginBulk();
+        disk.database.flushAndWait();
         RunSpace.join();
     }
 
@@ -51,7 +51,7 @@ final class BulkRestore {
         count();
         scheduleWrite();
         behind.await();
-        disk.database.endBulk();
+        disk.database.endIngesting();
     }
 
     /** Drops what has not been written. No write may be under way. */

@@ -400,7 +400,7 @@ final class DiskRows {
     /** Saves the run, and then its progress. All earlier writes must have been flushed. */
     void ingest(PackedRun run, StoreProgress confirmed) {
         if (!run.isEmpty()) {
-            database.ingest(run);
+            database.ingest(run, RunSpace.users());
         }
         database.writeAhead(batch -> batch.putNote(PROGRESS_KEY, encode(confirmed)));
         savedPositions = Map.copyOf(confirmed.positions);

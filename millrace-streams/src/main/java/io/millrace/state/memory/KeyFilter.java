@@ -85,14 +85,14 @@ final class KeyFilter {
     }
 
     private static int wordOf(long hash, long[] words) {
-        return (int) ((hash >>> Integer.SIZE) * words.length >>> Integer.SIZE);
+        return (int) (((hash >>> Integer.SIZE) * words.length) >>> Integer.SIZE);
     }
 
     private static long bitsOf(long hash) {
         long bits = 0;
         for (int i = 0; i < BITS_SET_PER_KEY; i++) {
             // A shift goes by the lowest six bits of its distance.
-            bits |= 1L << (hash >>> 6 * i);
+            bits |= 1L << (hash >>> (6 * i));
         }
         return bits;
     }

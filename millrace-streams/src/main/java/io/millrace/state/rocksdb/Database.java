@@ -79,6 +79,9 @@ public final class Database {
     private volatile @Nullable Handles handles;
     private volatile boolean damaged;
 
+    /** From how many sorted runs on RocksDB was last asked to merge them. */
+    private volatile int mergedRuns = DatabaseOptions.MERGED_RUNS;
+
     /** Read for each use of the handles, and written to replace or close them. */
     private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
 
@@ -236,27 +239,37 @@ public final class Database {
         }
     }
 
-    /** Saves all that has been written, and readies the database for many calls of {@link #ingest}. */
-    public void beginBulk() {
-        change(open -> {
-            Ingestion.postponeMerging(open.families, tuning().options, true);
-            return flush(open, true);
-        });
+    /** Saves all that has been written. Nobody may write meanwhile. */
+    public void flushAndWait() {
+        change(open -> flush(open, true));
     }
 
-    /** Once this returns, the rows survive a crash. One that comes sooner leaves all of them or none. */
-    public void ingest(SortedRows rows) {
+    /**
+     * Once this returns, the rows survive a crash. One that comes sooner leaves all of them or none. Tables are seldom
+     * merged until {@link #endIngesting}.
+     *
+     * @param databases how many are being filled in this way
+     */
+    public void ingest(SortedRows rows, int databases) {
+        mergeFrom(Ingestion.mergedRunsAmong(databases));
         change(open -> {
             Ingestion.add(open.families, tuning().options, directory, rows);
             return open;
         });
     }
 
-    public void endBulk() {
-        change(open -> {
-            Ingestion.postponeMerging(open.families, tuning().options, false);
-            return open;
-        });
+    public void endIngesting() {
+        mergeFrom(DatabaseOptions.MERGED_RUNS);
+    }
+
+    private void mergeFrom(int runs) {
+        if (runs != mergedRuns) {
+            change(open -> {
+                Ingestion.mergeFrom(runs, open.families, tuning().options);
+                return open;
+            });
+            mergedRuns = runs;
+        }
     }
 
     /** Grows with each write, whoever makes it. */
@@ -289,7 +302,6 @@ public final class Database {
         change(open -> flush(open, false));
     }
 
-    /** Nobody may write while it waits. */
     private static Handles flush(Handles open, boolean wait) throws RocksDBException {
         try (FlushOptions options = new FlushOptions()) {
             // RocksDB may wait only for a flush that is under way, if some families have had no write since that began.
@@ -321,7 +333,7 @@ public final class Database {
         lock.writeLock().lock();
         try {
             if (handles != null && !delete && !damaged) {
-                change(open -> flush(open, true));
+                flushAndWait();
                 rewriteIfIncomplete();
                 if (saver != null) {
                     saver.accept(sequence());

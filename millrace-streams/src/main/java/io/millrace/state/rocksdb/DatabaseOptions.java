@@ -19,13 +19,13 @@ final class DatabaseOptions {
     /** From how many sorted runs on RocksDB merges them. This is its default. */
     static final int MERGED_RUNS = 4;
 
-    /** The same during a restore in bulk. */
-    static final int MERGED_RUNS_IN_BULK = 48;
+    /** The most that this becomes during a restore in bulk. */
+    static final int MERGED_RUNS_IN_BULK = 80;
 
     /** Above what a restore in bulk leaves, so that its task can write while those runs are merged. */
-    private static final int SLOWING_RUNS = 64;
+    private static final int SLOWING_RUNS = 96;
 
-    private static final int STOPPING_RUNS = 80;
+    private static final int STOPPING_RUNS = 112;
 
     private static final long MEMTABLE_BYTES = 16L << 20;
     /** For each file that a flush or compaction reads or writes. These buffers are outside the native budget. */
@@ -57,10 +57,10 @@ final class DatabaseOptions {
                 .setWritableFileMaxBufferSize(FILE_BUFFER_BYTES)
                 .setCompressionType(CompressionType.NO_COMPRESSION)
                 .setCompactionStyle(CompactionStyle.UNIVERSAL)
-                .setLevel0SlowdownWritesTrigger(SLOWING_RUNS)
-                .setLevel0StopWritesTrigger(STOPPING_RUNS)
                 .setInfoLogLevel(InfoLogLevel.ERROR_LEVEL)
                 .setKeepLogFileNum(2);
+        int usualSlowingRuns = options.level0SlowdownWritesTrigger();
+        int usualStoppingRuns = options.level0StopWritesTrigger();
         Supplier<RocksDBConfigSetter> setters = settings.configSetter();
         boolean sharesCache = true;
         if (setters != null) {
@@ -74,6 +74,11 @@ final class DatabaseOptions {
             sharesCache = table.equals(options.tableFormatConfig())
                     && own.equals(table.blockCache())
                     && !table.noBlockCache();
+        }
+        if (options.compactionStyle() == CompactionStyle.UNIVERSAL
+                && options.level0SlowdownWritesTrigger() == usualSlowingRuns
+                && options.level0StopWritesTrigger() == usualStoppingRuns) {
+            options.setLevel0SlowdownWritesTrigger(SLOWING_RUNS).setLevel0StopWritesTrigger(STOPPING_RUNS);
         }
         if (sharesCache) {
             options.setTableFormatConfig(withinBudget(table, budget));

@@ -16,6 +16,9 @@ final class Ingestion {
     /** RocksDB ignores a file of this name. */
     private static final String FILE = "ingesting";
 
+    /** How many the databases of a process may leave unmerged between them. */
+    private static final int MAX_TABLES = 640;
+
     private Ingestion() {}
 
     static void add(Families families, Options options, Path directory, SortedRows rows) throws RocksDBException {
@@ -50,12 +53,17 @@ final class Ingestion {
         FileTrees.delete(directory.resolve(FILE));
     }
 
-    /** Merging many tables once costs much less than merging a few again and again. A setter's own choice stands. */
-    static void postponeMerging(Families families, Options options, boolean postponed) throws RocksDBException {
+    /** Merging many tables once costs much less than merging a few again and again. But each holds a file open. */
+    static int mergedRunsAmong(int databases) {
+        return Math.max(
+                DatabaseOptions.MERGED_RUNS, Math.min(DatabaseOptions.MERGED_RUNS_IN_BULK, MAX_TABLES / databases));
+    }
+
+    /** A setter's own choice stands. */
+    static void mergeFrom(int runs, Families families, Options options) throws RocksDBException {
         if (options.compactionStyle() == CompactionStyle.UNIVERSAL
                 && options.level0FileNumCompactionTrigger() == DatabaseOptions.MERGED_RUNS
                 && options.level0SlowdownWritesTrigger() > DatabaseOptions.MERGED_RUNS_IN_BULK) {
-            int runs = postponed ? DatabaseOptions.MERGED_RUNS_IN_BULK : DatabaseOptions.MERGED_RUNS;
             families.rocks()
                     .setOptions(
                             families.rows(),
