@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
         name = "./bench",
         sortOptions = false,
         footer =
-                "%nSee also the commands steady, latency, recovery, delay, queries and assignor, as in './bench delay --help'."
+                "%nSee also the commands steady, latency, recovery, delay, queries, doors and assignor, as in './bench delay --help'."
                         + "%n'./bench stores' measures the memory tier with JMH, and -h lists its options.",
         description =
                 "Runs one compiled application on Millrace and on Apache Kafka Streams (the peer), Kafka to Kafka,"
