@@ -338,7 +338,7 @@ final class TieredTaskState implements TaskState {
         if (view.store.log != null && !view.store.log.written() && !records.isEmpty()) {
             // The log is an input, so queries may name its offsets as their bound.
             ConsumerRecord<byte[], byte[]> last = records.get(records.size() - 1);
-            view.store.current.reflect(new TopicPartition(last.topic(), last.partition()), last.offset());
+            view.store.progress.current.reflect(new TopicPartition(last.topic(), last.partition()), last.offset());
         }
     }
 
