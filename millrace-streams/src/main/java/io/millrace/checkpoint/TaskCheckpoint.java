@@ -87,7 +87,7 @@ public record TaskCheckpoint(
                 name.write(out);
                 out.writeLong(sink.writtenMs());
                 out.writeLong(sink.held().fromMs());
-                out.writeLong(sink.held().overdueFromMs());
+                out.writeLong(sink.held().clockMs());
             });
             write(
                     out,

@@ -61,6 +61,9 @@ final class Doubt {
     private long runHighestMs;
     private long runBeganAtMs;
 
+    /** Whether the run comes of a record that its partition doubts too. Only that one sees all that could disprove it. */
+    private boolean inherited;
+
     Doubt(EventClock clock) {
         this.clock = clock;
     }
@@ -107,7 +110,11 @@ final class Doubt {
         add(timestampMs);
         // Two records vouch only for the earlier of them.
         clock.recall(
-                isProved() ? runHighestMs : alone && run > 1 && proof != Proof.INPUT ? runFirstMs : EventClock.UNKNOWN);
+                isProved()
+                        ? runHighestMs
+                        : alone && run > 1 && (proof == Proof.PERSISTENCE || takesSilence())
+                                ? runFirstMs
+                                : EventClock.UNKNOWN);
         return isPlausible(timestampMs) && (timestampMs <= clock.highestMs() || isFuture(clock.highestMs()));
     }
 
@@ -151,6 +158,7 @@ final class Doubt {
             runFirstMs = timestampMs;
             runHighestMs = timestampMs;
             runBeganAtMs = horizon.wallMs;
+            inherited = horizon.inFuture && !isFuture(horizon.inputMs);
         }
         run = Math.min(run + 1, LONG_RUN);
         runHighestMs = Math.max(runHighestMs, timestampMs);
@@ -167,9 +175,13 @@ final class Doubt {
         return run > 0 || !proof.takesSilence() ? doubtedMs() : EventClock.UNKNOWN;
     }
 
+    private boolean takesSilence() {
+        return proof.takesSilence() && !inherited;
+    }
+
     /** When silence will have proved the run, by the wall clock. */
     long provedAtMs() {
-        if (!proof.takesSilence() || run == 0 || runHighestMs <= clock.highestMs()) {
+        if (!takesSilence() || run == 0 || runHighestMs <= clock.highestMs()) {
             return Long.MAX_VALUE;
         }
         return horizon.simulated
@@ -196,7 +208,8 @@ final class Doubt {
             if (proof.takesInput() && (isFuture(reachedMs) || reachedMs >= doubtedMs)) {
                 clock.recall(Math.min(reachedMs, doubtedMs));
             }
-            clock.recall(isProved() ? runHighestMs : EventClock.UNKNOWN);
+            boolean vouched = proof == Proof.EITHER && inherited && run > 0 && isFuture(reachedMs);
+            clock.recall(vouched || isProved() ? runHighestMs : EventClock.UNKNOWN);
             if (doubtedMs() == EventClock.UNKNOWN) {
                 drop();
             }

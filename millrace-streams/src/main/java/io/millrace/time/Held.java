@@ -1,14 +1,21 @@
 package io.millrace.time;
 
 /**
- * The earliest results that some operators hold back. The largest value stands for none.
+ * What some operators hold back. The largest value stands for nothing.
  *
- * @param overdueFromMs of those that Kafka Streams would have let out, since their operator has seen a later record
+ * @param fromMs the earliest result
+ * @param clockMs the lowest clock of those that have seen a record by which a result is due, and wait only for their
+ *     watermark or for proof of that record. Kafka Streams has let such a result out, so no watermark below passes this.
  */
-public record Held(long fromMs, long overdueFromMs) {
+public record Held(long fromMs, long clockMs) {
     static final Held NONE = new Held(Long.MAX_VALUE, Long.MAX_VALUE);
 
     Held and(Held other) {
-        return new Held(Math.min(fromMs, other.fromMs), Math.min(overdueFromMs, other.overdueFromMs));
+        return new Held(Math.min(fromMs, other.fromMs), Math.min(clockMs, other.clockMs));
+    }
+
+    /** Below a processor that changes timestamps, those of the results mean nothing. */
+    Held retimed() {
+        return new Held(Long.MAX_VALUE, clockMs);
     }
 }

@@ -62,7 +62,6 @@ final class Marker {
     /** Takes it as far towards a node as this look allows. Returns null until it has arrived at all the node's sources. */
     @Nullable
     Watermark at(TimeNode node, Look look) {
-        // The timestamps of what is held above a processor that changes them mean nothing below it.
         Set<TimeNode> unchanged = retimed.isEmpty() || node.role == Role.SOURCE
                 ? node.sources
                 : node.aboveUpTo(above -> retimed.contains(above.hash));
@@ -72,7 +71,11 @@ final class Marker {
             Arrival arrival = arrive(source, look);
             arrived &= arrival != null;
             if (arrival != null) {
-                all = all.meet(unchanged.contains(source) ? arrival.watermark : arrival.watermark.holding(Held.NONE));
+                all = all.meet(
+                        unchanged.contains(source)
+                                ? arrival.watermark
+                                : arrival.watermark.holding(
+                                        arrival.watermark.held().retimed()));
             }
         }
         return arrived ? all : null;

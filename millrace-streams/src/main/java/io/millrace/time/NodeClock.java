@@ -39,6 +39,9 @@ final class NodeClock {
     /** The caches above it were last emptied for a move to this time. */
     long flushedForMs = EventClock.UNKNOWN;
 
+    /** Whether the watermark is all that stops its clock. */
+    boolean atWatermark = true;
+
     volatile String heldBy = "";
 
     private long trailedMs = EventClock.UNKNOWN;
@@ -94,14 +97,15 @@ final class NodeClock {
     }
 
     Held held() {
-        long seenMs = clock.highestMs();
+        long seenMs = atWatermark ? clock.highestMs() : EventClock.UNKNOWN;
         for (TimedInput input : inputs) {
             Doubt doubt = input.clock().doubt();
             seenMs = doubt.provedAtMs() == Long.MAX_VALUE ? seenMs : Math.max(seenMs, doubt.doubtedMs());
         }
         long fromMs = heldFromMs();
         Boundary holds = Objects.requireNonNull(node.timing.holds());
-        return new Held(fromMs, holds.at(seenMs) > Math.max(fromMs, holds.at(clock.nowMs())) ? fromMs : Long.MAX_VALUE);
+        return new Held(
+                fromMs, holds.at(seenMs) > Math.max(fromMs, holds.at(clock.nowMs())) ? clock.nowMs() : Long.MAX_VALUE);
     }
 
     private long heldFromMs() {

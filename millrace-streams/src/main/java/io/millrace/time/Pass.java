@@ -78,7 +78,10 @@ final class Pass {
         }
         long beforeMs = clock.nowMs();
         operator.advanceTo(Math.max(demandedMs, Math.min(limitMs, reachMs(operator))), task);
-        return clock.nowMs() > beforeMs;
+        boolean wasAtWatermark = operator.atWatermark;
+        operator.atWatermark =
+                !operator.node.holds() || clock.nowMs() >= Math.min(clock.highestMs(), watermarkMs(operator));
+        return clock.nowMs() > beforeMs || operator.atWatermark != wasAtWatermark;
     }
 
     private long demandedMs(NodeClock operator, Demand.Need need, long limitMs) {
@@ -159,11 +162,11 @@ final class Pass {
         if (operator.scope == Scope.NONE) {
             return Long.MAX_VALUE;
         }
-        Held held = clocks.heldAbove(node).and(watermarks.report().at(node).held());
-        long heldMs = held.fromMs();
-        if (!node.closes() && heldMs < held.overdueFromMs()) {
-            // Stream time and stores make nothing come out, so they wait only for what will come by itself.
-            heldMs = Math.min(held.overdueFromMs(), Math.max(heldMs, node.heldFromAt(watermarkMs, new HashMap<>())));
+        long heldMs =
+                clocks.heldAbove(node).and(watermarks.report().at(node).held()).fromMs();
+        if (!node.closes() && heldMs != Long.MAX_VALUE) {
+            // Stream time and stores make nothing come out, so they wait no longer than the watermark explains.
+            heldMs = Math.max(heldMs, node.heldFromAt(watermarkMs, new HashMap<>()));
         }
         return node.timing.closes().spares(heldMs);
     }

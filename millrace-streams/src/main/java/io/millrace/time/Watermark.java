@@ -96,6 +96,8 @@ record Watermark(
     }
 
     private Laggard atLeast(Laggard awaited) {
-        return slowest.orElse(furthestMs).later(new Laggard(idleMs(), "")).later(awaited.orElse(hindsight.furthestMs));
+        Laggard lane =
+                slowest.orElse(furthestMs).later(new Laggard(idleMs(), "")).later(awaited.orElse(hindsight.furthestMs));
+        return lane.timeMs() > held.clockMs() ? new Laggard(held.clockMs(), lane.name()) : lane;
     }
 }

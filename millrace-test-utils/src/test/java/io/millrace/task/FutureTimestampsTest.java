@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.stream.LongStream;
 import org.apache.kafka.streams.kstream.KGroupedStream;
 import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.ContextualFixedKeyProcessor;
+import org.apache.kafka.streams.processor.api.FixedKeyRecord;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -161,5 +163,26 @@ class FutureTimestampsTest extends TaskGroupFixture {
         long nowMs = app.nowMs;
         app.send("a", 0, "k", "j", nowMs + 100, YEAR_2099_MS).settle();
         assertThat(app.send("a", 0, "k", "j", nowMs).settle().results()).contains("j@" + nowMs + "=1");
+    }
+
+    @Test
+    void timestampsThatAProcessorPassesOnAreNotBelievedBeforeTheirPartitionDoes() {
+        start(builder -> show(counts(
+                byValue(input(builder, "a")
+                        .filter((key, value) -> !value.isEmpty())
+                        .processValues(() -> new ContextualFixedKeyProcessor<String, String, String>() {
+                            @Override
+                            public void process(FixedKeyRecord<String, String> record) {
+                                context().forward(record.withTimestamp(record.timestamp() + 1));
+                            }
+                        })),
+                10)));
+        long nowMs = app.nowMs;
+        app.send("a", 0, "k", "x", nowMs, nowMs + 100).send("a", 1, "k", "", nowMs);
+        app.send("a", 1, "k", "y", YEAR_2099_MS, YEAR_2099_MS)
+                .send("a", 1, "k", "", nowMs + 1)
+                .rounds(3);
+        app.send("a", 1, "k", "x", nowMs + 2).send("a", 1, "k", "x", nowMs + 100);
+        assertThat(app.settle().results()).containsExactly("x@" + nowMs + "=2");
     }
 }
