@@ -87,7 +87,10 @@ final class FinalResults {
         Set<String> mixedKeys = world.oracle.mixedRows.keys();
         if (taps.changes() + mixedKeys.size() != lastChanges) {
             lastChanges = taps.changes() + mixedKeys.size();
-            last = new Audit(input, taps, !exactState, mixedKeys, beforeReplay);
+            // Offsets that a tool commits again are a rewind, if a crash has left the checkpoint ahead of them.
+            boolean lostClocks =
+                    !world.setup.hasTransactions() && world.tally.containsKey(Fault.EXPIRED_OFFSETS.toString());
+            last = new Audit(input, taps, new Audit.Damage(!exactState, mixedKeys, lostClocks), beforeReplay);
         }
         return last;
     }

@@ -24,9 +24,8 @@ public final class Audit {
 
     private final Input input;
     private final Taps taps;
-    private final boolean repeats;
     private final boolean exactCounts;
-    private final Set<String> mixedKeys;
+    private final Damage damage;
     private final List<String> wrong = new ArrayList<>();
     private final List<String> missing = new ArrayList<>();
     private final List<Item> results;
@@ -34,17 +33,21 @@ public final class Audit {
     private final IdentityHashMap<Flow, List<Item>> beforeReplay;
 
     /**
+     * What the faults of a run excuse.
+     *
      * @param repeats whether a record may reach an operator more than once
      * @param mixedKeys those of which a task may have gone on with windows of two moments
-     * @param beforeReplay the last audit before the input was rewound, if it was
+     * @param lostClocks whether clocks may have started again without the records that had moved them
      */
-    public Audit(Input input, Taps taps, boolean repeats, Set<String> mixedKeys, Optional<Audit> beforeReplay) {
+    public record Damage(boolean repeats, Set<String> mixedKeys, boolean lostClocks) {}
+
+    /** @param beforeReplay the last audit before the input was rewound, if it was */
+    public Audit(Input input, Taps taps, Damage damage, Optional<Audit> beforeReplay) {
         this.beforeReplay = beforeReplay.map(audit -> audit.computed).orElseGet(IdentityHashMap::new);
         this.input = input;
         this.taps = taps;
-        this.repeats = repeats;
-        this.mixedKeys = mixedKeys;
-        this.exactCounts = !repeats && beforeReplay.isEmpty() && !mayCloseEarly();
+        this.damage = damage;
+        this.exactCounts = !damage.repeats() && beforeReplay.isEmpty() && !mayCloseEarly();
         this.results = input.flow().compute(this);
     }
 
@@ -79,11 +82,11 @@ public final class Audit {
     }
 
     boolean hasComeAgain(Flow operator, Item item) {
-        return repeats && Collections.frequency(arrivalsAt(operator), row(item)) > 1;
+        return damage.repeats() && Collections.frequency(arrivalsAt(operator), row(item)) > 1;
     }
 
-    boolean hasMixedWindows(String key) {
-        return mixedKeys.contains(key);
+    Damage damage() {
+        return damage;
     }
 
     Input input() {

@@ -62,7 +62,9 @@ final class PeerClock {
                     metMs.replace(audit.row(item), Long.MAX_VALUE);
                 }
                 int partition = partitionOf(item.key());
-                reachedMs[partition] = Math.max(reachedMs[partition], item.timestampMs());
+                if (!audit.damage().lostClocks()) {
+                    reachedMs[partition] = Math.max(reachedMs[partition], item.timestampMs());
+                }
                 if (!metMs.containsKey(audit.row(item))) {
                     audit.missing(operator, "has not got " + item);
                 }
