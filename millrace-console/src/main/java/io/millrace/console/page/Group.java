@@ -10,9 +10,11 @@ import io.millrace.spi.TaskStatus;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -142,6 +144,18 @@ final class Group {
     /** What a source has read, or another node has been given. */
     Amount into(GraphNode node) {
         return arrivals.getOrDefault(node.name(), Amount.NONE);
+    }
+
+    /** Whether records have lately come to a node or to one above it. */
+    boolean isFed(GraphNode node) {
+        Set<String> fed = new HashSet<>();
+        for (GraphNode each : topology) {
+            if (fed.contains(each.name()) || into(each).recent() > 0) {
+                fed.add(each.name());
+                fed.addAll(each.children());
+            }
+        }
+        return fed.contains(node.name());
     }
 
     /** For a node with children this also counts what they got from other parents, so only none at all is exact. */

@@ -157,10 +157,10 @@ final class HoldFindings {
         String distance = hold.clockMs() < 0
                 ? ""
                 : ", which is %s away".formatted(Words.duration(hold.firstMs() - hold.clockMs()));
-        String remedy = group.windowMs() < Diagnosis.SETTLED_MS
-                        || nodes.stream().anyMatch(node -> group.into(node).recent() > 0)
-                ? "Event time moves with the timestamps of new records."
-                : "Without new records event time stands still. Send a later one, %s.".formatted(otherRemedy);
+        String remedy =
+                group.windowMs() < Diagnosis.SETTLED_MS || nodes.stream().anyMatch(group::isFed)
+                        ? "Event time moves with the timestamps of new records."
+                        : "Without new records event time stands still. Send a later one, %s.".formatted(otherRemedy);
         return finding(kind, Level.NOTE, headline, "%s%s. %s".formatted(what, distance, remedy));
     }
 

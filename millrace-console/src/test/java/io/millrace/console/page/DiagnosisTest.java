@@ -279,6 +279,15 @@ class DiagnosisTest {
     }
 
     @Test
+    void aLaterRecordIsAdvisedOnlyOnceTheInputHasStopped() {
+        hold(Hold.Cause.WINDOW, 2, 5_000, 9_000);
+        app.pass(7, "filter");
+        assertThat(findingsAfter(10).get(0).detail()).endsWith("with the timestamps of new records.");
+
+        assertThat(findingsAfter(10).get(0).detail()).contains("Send a later one");
+    }
+
+    @Test
     void retriesAreNewsOnlyOnceNoCallSucceeds() {
         hold(Hold.Cause.RETRIES, 2, 5_000, 9_000);
         app.pass(7, "sink");
