@@ -251,12 +251,23 @@ final class Scan implements RowIterator {
         Entry from = first != null ? first : low(segment);
         Entry to = end != null ? end : high(segment);
         boolean byTime = query.order() == Order.TIME;
-        Predicate<Entry> visitor = row -> !matches(row) || (after != null && compare(row, after) <= 0) || offer(row);
+        int fromMemory = page.size();
+        Predicate<Entry> visitor = row -> !matches(row)
+                || (after != null && compare(row, after) <= 0)
+                || (offer(row) && !endsPage(row, fromMemory));
         if (frozen != null) {
             frozen.scan(segment, byTime, from, to, query.forward(), visitor);
         } else {
             store.spill().scanMissing(segment, byTime, from, to, query.forward(), visitor);
         }
+    }
+
+    /** Whether the disk's rows up to this one fill the page, together with those from memory that come before it. */
+    private boolean endsPage(Entry row, int fromMemory) {
+        int wantedFromMemory = pageRows - (page.size() - fromMemory);
+        return wantedFromMemory > 0
+                && wantedFromMemory <= fromMemory
+                && compare(page.get(wantedFromMemory - 1), row) < 0;
     }
 
     private void readOverwritten(NavigableSet<Entry> rows, Segment segment) {
