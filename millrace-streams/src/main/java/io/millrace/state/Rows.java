@@ -54,7 +54,7 @@ public interface Rows<R extends Rows<R>> {
     /** A view for reading from any thread. Its rows never change. */
     R shared(IsolationLevel isolation);
 
-    /** The latest input offsets that the rows reflect. */
+    /** The latest input offsets that the rows reflect, in a new object. */
     Position position();
 
     boolean isOpen();

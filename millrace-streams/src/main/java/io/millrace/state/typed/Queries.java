@@ -55,7 +55,7 @@ final class Queries {
         Position position = store.getPosition();
         int partition = store.core.opened().host().taskId().partition();
         QueryResult<T> result;
-        if (reaches(position, bound, partition)) {
+        if (bound.isUnbounded() || reaches(position, bound, partition)) {
             Object answer;
             Position before;
             int reads = 0;

@@ -123,10 +123,7 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
 
     @Override
     public final Position getPosition() {
-        return (access.isShared() ? this : view(Access.READ_UNCOMMITTED))
-                .rows()
-                .position()
-                .copy();
+        return (access.isShared() ? this : view(Access.READ_UNCOMMITTED)).rows().position();
     }
 
     @Override
