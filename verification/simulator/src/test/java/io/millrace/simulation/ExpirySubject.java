@@ -99,16 +99,28 @@ final class ExpirySubject implements Subject {
         return allowed;
     }
 
+    private Map<String, String> rowsAt(long reachedMs, List<Event> sent) {
+        // Outside a transaction, a former owner can repeat old records after its successor's last.
+        List<Event> arrived = hop && !world.setup.hasExactState()
+                ? world.oracle.committed(Workload.APPLICATION + "-above-repartition")
+                : sent;
+        Map<String, String> rows = new HashMap<>();
+        Map<String, Long> updatedMs = new HashMap<>();
+        for (Event event : arrived) {
+            rows.compute(event.key(), (key, old) -> rowOf(event.value()));
+            updatedMs.merge(event.key(), event.timestampMs(), Math::max);
+            updatedMs.keySet().retainAll(rows.keySet());
+        }
+        rows.keySet().removeIf(key -> OperatorFeed.isCloser(key) || updatedMs.get(key) + AGE.toMillis() <= reachedMs);
+        return rows;
+    }
+
     @Override
     public Optional<String> outstanding(List<Event> sent, long reachedMs, List<Event> results) {
         if (reachedMs < 0 && !byWallClock) {
             return Optional.empty();
         }
-        Map<String, String> rows = new HashMap<>();
-        for (Event event : sent) {
-            boolean lives = !byWallClock && event.timestampMs() + AGE.toMillis() > reachedMs;
-            rows.compute(event.key(), (key, old) -> lives ? rowOf(event.value()) : null);
-        }
+        Map<String, String> rows = byWallClock ? Map.of() : rowsAt(reachedMs, sent);
         Map<String, String> logged =
                 Expectation.latest(world.oracle.committed(Workload.APPLICATION + "-rows-changelog"));
         logged.keySet().removeIf(OperatorFeed::isCloser);
