@@ -301,11 +301,16 @@ final class DiskRows {
         });
     }
 
-    /** Visits a key-value store's keys from this one on, and returns false if the visitor stopped it. */
-    boolean scanKeys(byte[] from, Predicate<byte[]> visitor) {
-        byte[] first = codec.rowKey(0, new Entry(layout, from, 0, 0));
+    /** Visits the addresses of all rows, or from this one on, and returns false if the visitor stopped it. */
+    boolean scanAddresses(@Nullable Entry from, Predicate<Entry> visitor) {
+        byte[] first =
+                from == null ? codec.start(ROWS, Long.MIN_VALUE) : codec.rowKey(layout.segmentOf(from.time), from);
         return database.scan(
-                null, first, codec.end(ROWS, 0), true, cursor -> visitor.test(codec.addressOfRow(cursor.key()).key));
+                null,
+                first,
+                codec.end(ROWS, Long.MAX_VALUE),
+                true,
+                cursor -> visitor.test(codec.addressOfRow(cursor.key())));
     }
 
     void scanByTime(

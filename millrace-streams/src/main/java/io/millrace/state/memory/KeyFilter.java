@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Bloom filter of the keys that a key-value store has on disk. It answers for a new key with one read of memory,
+ * A Bloom filter of the keys, or the keys and windows, that a store has on disk. It answers for a new key with one read of memory,
  * where RocksDB asks each of its sorted runs.
  *
  * <p>It is built once the reads that found nothing have cost as much as building it, and again by the same rule when it
@@ -41,28 +41,28 @@ final class KeyFilter {
     private final AtomicLong misses = new AtomicLong();
     private volatile long @Nullable [] complete;
 
-    /** Has the keys before {@link #resumeKey}, and all that were written since it was begun. */
+    /** Has the keys before {@link #resumeAt}, and all that were written since it was begun. */
     private long @Nullable [] partial;
 
-    private byte[] resumeKey = RowLayout.NO_BYTES;
+    private @Nullable Entry resumeAt;
 
     KeyFilter(DiskRows disk, long budgetBytes) {
         this.disk = disk;
         this.limitBytes = budgetBytes / BUDGET_DIVISOR;
     }
 
-    boolean mayContain(byte[] key) {
+    boolean mayContain(byte[] key, long time) {
         long[] words = complete;
         if (words == null) {
             return true;
         }
-        long hash = KeyIndex.longHash(key);
+        long hash = KeyIndex.longHash(key, time);
         return (~words[wordOf(hash, words)] & bitsOf(hash)) == 0;
     }
 
     /** Notes what the disk has answered for a key that it let through. */
     void learn(Entry row) {
-        if (row.value == null && disk.layout.kind == StoreKind.KEY_VALUE) {
+        if (row.value == null && (disk.layout.kind == StoreKind.KEY_VALUE || disk.layout.kind == StoreKind.WINDOW)) {
             misses.incrementAndGet();
         }
     }
@@ -71,15 +71,15 @@ final class KeyFilter {
     void add(List<Entry> rows) {
         long[] words = complete;
         for (int i = 0; i < rows.size() && (words != null || partial != null); i++) {
-            byte[] key = Prefetch.row(rows, i).key;
-            add(key, words);
-            add(key, partial);
+            Entry row = Prefetch.row(rows, i);
+            add(row, words);
+            add(row, partial);
         }
     }
 
-    private static void add(byte[] key, long @Nullable [] words) {
+    private static void add(Entry row, long @Nullable [] words) {
         if (words != null) {
-            long hash = KeyIndex.longHash(key);
+            long hash = KeyIndex.longHash(row.key, row.time);
             words[wordOf(hash, words)] |= bitsOf(hash);
         }
     }
@@ -107,9 +107,9 @@ final class KeyFilter {
             return;
         }
         long[] left = {SCANNED_ROWS_PER_WRITTEN * writtenRows};
-        if (disk.scanKeys(resumeKey, key -> {
-            add(key, words);
-            resumeKey = key;
+        if (disk.scanAddresses(resumeAt, row -> {
+            add(row, words);
+            resumeAt = row;
             return left[0]-- > 0;
         })) {
             release(complete);
@@ -128,7 +128,7 @@ final class KeyFilter {
         long bytes = Math.min(Math.min(rows * WANTED_BYTES_PER_ROW, MAX_BYTES), (limitBytes - TOTAL_BYTES.get()) / 2);
         if (bytes >= Math.max(Long.BYTES, rows * MIN_BYTES_PER_ROW)) {
             partial = new long[(int) (bytes / Long.BYTES)];
-            resumeKey = RowLayout.NO_BYTES;
+            resumeAt = null;
             count((long) partial.length * Long.BYTES);
         }
     }

@@ -47,6 +47,10 @@ final class KeyIndex {
         return mix(hash * 31 + rest);
     }
 
+    static long longHash(byte[] key, long time) {
+        return longHash(key) ^ mix(time);
+    }
+
     private static long mix(long bits) {
         long once = (bits ^ bits >>> 32) * 0x9E3779B97F4A7C15L;
         long twice = (once ^ once >>> 29) * 0xBF58476D1CE4E5B9L;

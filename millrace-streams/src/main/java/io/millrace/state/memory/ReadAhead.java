@@ -47,7 +47,7 @@ final class ReadAhead {
         largeRowBytes -= largeRowBytes / 8;
         for (int i = 0; i < keys.count() && loaded.size() < maxRows; i++) {
             int hash = KeyIndex.hash(keys.get(i));
-            if (segment.keys.run(keys.get(i), hash) == null && filter.mayContain(keys.get(i))) {
+            if (segment.keys.run(keys.get(i), hash) == null && filter.mayContain(keys.get(i), 0)) {
                 // The application may be handed the input's array, and change it.
                 Entry entry = new Entry(segments.layout, keys.get(i).clone(), 0, 0);
                 entry.hash = hash;

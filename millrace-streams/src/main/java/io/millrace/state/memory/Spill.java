@@ -166,7 +166,7 @@ final class Spill {
     Entry read(Segment segment, byte[] key, long time, long minor) {
         finishBulk();
         Entry row = new Entry(layout, key, time, minor);
-        if (filter.mayContain(key)) {
+        if (filter.mayContain(key, time)) {
             filter.learn(disk.read(null, segment.id, row));
         }
         return row;

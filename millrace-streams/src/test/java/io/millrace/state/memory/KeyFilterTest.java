@@ -5,13 +5,16 @@ import static io.millrace.state.memory.Rig.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.state.KeyValueRows;
+import io.millrace.state.StoreKind;
 import io.millrace.state.StoreShape;
+import io.millrace.state.WindowRows;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -66,6 +69,38 @@ class KeyFilterTest {
 
     @Test
     void sparesTheDiskMostReadsOfNewKeys() {
+        int rows = 60_000;
+        assertThat(diskReadsOf(rig -> {
+                    KeyValueRows store = open(rig);
+                    for (int step = 0; step < rows; step++) {
+                        store.put(bytes("key" + step), bytes("value"), 0, NO_HEADERS);
+                        commitNowAndThen(rig, step);
+                    }
+                }))
+                .isBetween(1L, rows / 4L);
+    }
+
+    @Test
+    void doesTheSameForNewWindowsOfOldKeysAndHidesNone() {
+        int keys = 20_000;
+        int rows = 4 * keys;
+        assertThat(diskReadsOf(rig -> {
+                    WindowRows store =
+                            rig.state.openWindow(Rig.spec(Rig.timed(StoreKind.WINDOW, true, 120_000, 60_000, false)));
+                    for (int step = 0; step < rows; step++) {
+                        long startMs = step / keys * 50_000L;
+                        store.put(bytes("key" + step % keys), startMs, bytes("value" + step), startMs, NO_HEADERS);
+                        if (step >= keys && step % 16 == 0) {
+                            assertThat(Rig.valueOf(store.get(bytes("key" + step % keys), startMs - 50_000)))
+                                    .isEqualTo("value" + (step - keys));
+                        }
+                        commitNowAndThen(rig, step);
+                    }
+                }))
+                .isBetween(1L, rows / 4L);
+    }
+
+    private long diskReadsOf(Consumer<Rig> work) {
         RocksDB.loadLibrary();
         try (Statistics statistics = new Statistics()) {
             RocksDBConfigSetter setter = new RocksDBConfigSetter() {
@@ -80,13 +115,8 @@ class KeyFilterTest {
             var settings =
                     new StateSettings(BUDGET_BYTES, 16L << 20, 0, StateSettings.NO_LIMIT, () -> setter, Map.of());
             try (Rig rig = new Rig(directory, settings)) {
-                KeyValueRows store = open(rig);
-                int rows = 60_000;
-                for (int step = 0; step < rows; step++) {
-                    store.put(bytes("key" + step), bytes("value"), 0, NO_HEADERS);
-                    commitNowAndThen(rig, step);
-                }
-                assertThat(statistics.getTickerCount(TickerType.MEMTABLE_MISS)).isBetween(1L, rows / 4L);
+                work.accept(rig);
+                return statistics.getTickerCount(TickerType.MEMTABLE_MISS);
             }
         }
     }
