@@ -25,11 +25,26 @@ import org.jspecify.annotations.Nullable;
 public final class Loop implements Sink {
     private static final Duration COMMIT_EVERY = Duration.ofSeconds(30);
     private static final Map<String, Supplier<Logic>> WORKLOADS = Map.of(
-            "map-filter", () -> Loop::mapFilter,
-            "count", CountLogic::new,
-            "hopping", HoppingLogic::new,
-            "session", SessionLogic::new,
-            "stream-join", JoinLogic::new);
+            "map-filter",
+            () -> Loop::mapFilter,
+            "count",
+            CountLogic::new,
+            "hopping",
+            HoppingLogic::new,
+            "session",
+            SessionLogic::new,
+            "stream-join",
+            JoinLogic::new,
+            "orders-filter",
+            () -> new OrderLogic(OrderLogic::filter),
+            "orders-profile",
+            () -> new OrderLogic(OrderLogic::profile),
+            "orders-rekey",
+            () -> new OrderLogic(OrderLogic::revenue),
+            "orders-words",
+            () -> new OrderLogic(OrderLogic::words),
+            "orders-processor",
+            () -> new OrderLogic(OrderLogic::bookkeep));
 
     private final KafkaProducer<byte[], byte[]> producer;
     private final String changelog;

@@ -22,17 +22,13 @@ public final class LargeOrders implements OnOrders {
 
     @Override
     public void build(Ports ports) {
-        ports.output(ports.left(Order.SERDE).filter((customer, order) -> isLarge(order)), TEXT, Order.SERDE);
-    }
-
-    private static boolean isLarge(Order order) {
-        return order.cents() >= 5_000;
+        ports.output(ports.left(Order.SERDE).filter((customer, order) -> order.countsAsLarge()), TEXT, Order.SERDE);
     }
 
     @Override
     public void expect(Feed feed, Tally result) {
         OnOrders.orders(feed)
-                .filter(LargeOrders::isLarge)
+                .filter(Order::countsAsLarge)
                 .forEach(order -> result.add(Wire.text(order.customer()), Json.write(order)));
     }
 }

@@ -44,6 +44,14 @@ public record Order(
                 feed.timestampMs(original));
     }
 
+    public boolean countsAsLarge() {
+        return cents >= 5_000;
+    }
+
+    public List<String> words() {
+        return List.of(note.split(" ", -1));
+    }
+
     private static int skewed(SplittableRandom random, int count, int skew) {
         return (int) (count * Math.pow(random.nextDouble(), skew));
     }

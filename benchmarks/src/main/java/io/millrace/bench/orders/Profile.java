@@ -19,10 +19,10 @@ public record Profile(
         long firstMs,
         long lastMs,
         String lastProduct) {
-    static final Profile NONE = new Profile("", 0, 0, 0, 0, Long.MAX_VALUE, 0, "");
+    public static final Profile NONE = new Profile("", 0, 0, 0, 0, Long.MAX_VALUE, 0, "");
     static final Serde<Profile> SERDE = Ports.json(Profile.class);
 
-    Profile with(Order order) {
+    public Profile with(Order order) {
         return new Profile(
                 order.customer(),
                 orders + 1,

@@ -22,7 +22,7 @@ import org.apache.kafka.streams.kstream.WindowedSerdes;
 
 /** Re-keys orders by product, joins the table of products, and sums each category's revenue by minute. */
 public final class Revenue implements OnOrders {
-    private static final Duration SIZE = Duration.ofMinutes(1);
+    public static final Duration SIZE = Duration.ofMinutes(1);
     private static final int CATEGORIES = 50;
 
     /** A row of the table. */
@@ -33,14 +33,14 @@ public final class Revenue implements OnOrders {
 
     /** The aggregate. */
     public record Totals(long sales, long items, long cents) {
-        Totals with(Sale sale) {
+        public Totals with(Sale sale) {
             return new Totals(sales + 1, items + sale.quantity, cents + sale.cents);
         }
     }
 
     private record Cell(String category, long startMs) {}
 
-    private static final Totals NONE = new Totals(0, 0, 0);
+    public static final Totals NONE = new Totals(0, 0, 0);
 
     @Override
     public String name() {
@@ -61,7 +61,7 @@ public final class Revenue implements OnOrders {
         return new Product("product-" + number, "category-" + number % CATEGORIES);
     }
 
-    private static Sale sale(Order order, Product product) {
+    public static Sale sale(Order order, Product product) {
         return new Sale(order.id(), order.customer(), product.category, order.quantity(), order.cents());
     }
 

@@ -6,7 +6,6 @@ import io.millrace.bench.data.Feed;
 import io.millrace.bench.data.Tally;
 import io.millrace.bench.data.Wire;
 import io.millrace.bench.workload.Ports;
-import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.Grouped;
@@ -28,14 +27,10 @@ public final class Words implements OnOrders {
         return true;
     }
 
-    private static List<String> wordsOf(Order order) {
-        return List.of(order.note().split(" ", -1));
-    }
-
     @Override
     public void build(Ports ports) {
         var counts = ports.left(Order.SERDE)
-                .flatMapValues(Words::wordsOf)
+                .flatMapValues(Order::words)
                 .groupBy((customer, word) -> word, Grouped.with(TEXT, TEXT))
                 .count();
         ports.output(counts.toStream(), TEXT, Serdes.Long());
@@ -44,7 +39,7 @@ public final class Words implements OnOrders {
     @Override
     public void expect(Feed feed, Tally result) {
         OnOrders.orders(feed)
-                .flatMap(order -> wordsOf(order).stream())
+                .flatMap(order -> order.words().stream())
                 .collect(Collectors.groupingBy(word -> word, Collectors.counting()))
                 .forEach((word, count) -> result.add(Wire.text(word), Wire.number(count)));
     }

@@ -18,14 +18,26 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class LoopTest {
     @ParameterizedTest
-    @ValueSource(strings = {"map-filter", "count", "hopping", "session", "stream-join"})
+    @ValueSource(
+            strings = {
+                "map-filter",
+                "count",
+                "hopping",
+                "session",
+                "stream-join",
+                "orders-filter",
+                "orders-profile",
+                "orders-rekey",
+                "orders-words",
+                "orders-processor"
+            })
     void agreesWithThePlainComputationAcrossCommits(String name) {
         Workload workload = Workloads.named(name).orElseThrow();
         var feed = new Feed(1, 2_000, workload.rightShare(), 250, 6_000_000, new Shape(200, 3, 100));
         Logic logic = Loop.logic(name);
         var sink = new Output(workload.newTally());
 
-        feed.events().forEach(event -> {
+        workload.input(feed).forEach(event -> {
             logic.process(consumed(event), sink);
             if (event.timestampMs() % 30_000 == 0) {
                 logic.flush(sink);
