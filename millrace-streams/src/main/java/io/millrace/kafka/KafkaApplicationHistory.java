@@ -208,6 +208,8 @@ final class KafkaApplicationHistory implements ApplicationHistory {
         // A fetch at the end of one partition holds up that for the next.
         settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int) POLL.toMillis());
         settings.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, FETCH_BYTES);
+        // A compressed fetch may hold far more than its size.
+        settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, SAMPLE_OFFSETS);
         return supplier.getRestoreConsumer(settings);
     }
 

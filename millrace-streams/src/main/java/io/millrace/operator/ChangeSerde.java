@@ -3,6 +3,7 @@ package io.millrace.operator;
 import io.millrace.support.DefaultSerdes;
 import io.millrace.support.Defaultable;
 import io.millrace.support.SerdeArrays;
+import io.millrace.support.Varints;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
@@ -24,8 +25,6 @@ public final class ChangeSerde {
     private static final byte BOTH = 2;
     /** The same three forms again, with a byte for {@link Change#isLatest} after the values. They are only read. */
     private static final byte FLAGGED = 3;
-
-    private static final int MAX_VARINT_BYTES = 5;
 
     private ChangeSerde() {}
 
@@ -59,9 +58,9 @@ public final class ChangeSerde {
                 added = added.clone();
             }
             byte[] removed = bytes(topic, headers, change.oldValue());
-            ByteBuffer buffer = ByteBuffer.allocate(MAX_VARINT_BYTES + added.length + removed.length + 1);
+            ByteBuffer buffer = ByteBuffer.allocate(Varints.MAX_BYTES + added.length + removed.length + 1);
             if (form == BOTH) {
-                putVarint(buffer, added.length);
+                Varints.put(buffer, added.length);
             }
             buffer.put(added).put(removed).put(form);
             return Arrays.copyOf(buffer.array(), buffer.position());
@@ -73,14 +72,6 @@ public final class ChangeSerde {
                     : Objects.requireNonNull(
                             Objects.requireNonNull(values).serialize(topic, headers, value),
                             "The value serde of groupBy() wrote null for a value that is not null.");
-        }
-
-        private static void putVarint(ByteBuffer buffer, int length) {
-            int rest = length << 1;
-            for (; (rest & ~0x7f) != 0; rest >>>= 7) {
-                buffer.put((byte) (rest | 0x80));
-            }
-            buffer.put((byte) rest);
         }
     }
 
@@ -112,7 +103,7 @@ public final class ChangeSerde {
                 case NEW -> new Change<>(value(topic, headers, buffer, end), null, isLatest);
                 default ->
                     new Change<>(
-                            value(topic, headers, buffer, varint(buffer)),
+                            value(topic, headers, buffer, Varints.get(buffer)),
                             value(topic, headers, buffer, buffer.remaining()),
                             isLatest);
             };
@@ -122,18 +113,6 @@ public final class ChangeSerde {
             byte[] bytes = new byte[Objects.checkIndex(length, buffer.remaining() + 1)];
             buffer.get(bytes);
             return Objects.requireNonNull(values).deserialize(topic, headers, bytes);
-        }
-
-        private static int varint(ByteBuffer buffer) {
-            int zigzag = 0;
-            byte next;
-            int shift = 0;
-            do {
-                next = buffer.get();
-                zigzag |= (next & 0x7f) << shift;
-                shift += 7;
-            } while (next < 0);
-            return zigzag >>> 1;
         }
     }
 }

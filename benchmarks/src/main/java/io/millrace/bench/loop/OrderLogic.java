@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.utils.Bytes;
 
 /**
  * The workloads on orders. They call the serdes as often as an engine must where none is declared lossless, but pass no
@@ -24,8 +25,8 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
  */
 final class OrderLogic implements Logic {
     private final Step step;
-    private final Map<ByteBuffer, byte[]> rows = new HashMap<>();
-    private final Set<ByteBuffer> changed = new HashSet<>();
+    private final Map<Bytes, byte[]> rows = new HashMap<>();
+    private final Set<Bytes> changed = new HashSet<>();
     private final Set<String> ids = new HashSet<>();
     private final Map<String, byte[]> products = new HashMap<>();
 
@@ -63,7 +64,7 @@ final class OrderLogic implements Logic {
     }
 
     private Profile addToProfile(Order order) {
-        ByteBuffer key = ByteBuffer.wrap(Wire.text(order.customer()));
+        Bytes key = Bytes.wrap(Wire.text(order.customer()));
         byte[] row = rows.get(key);
         Profile profile = (row == null ? Profile.NONE : Json.read(row, Profile.class)).with(order);
         put(key, Json.write(profile));
@@ -81,7 +82,7 @@ final class OrderLogic implements Logic {
 
     void words(ConsumerRecord<String, String> record, Sink unused) {
         for (String word : orderOf(record).words()) {
-            ByteBuffer key = ByteBuffer.wrap(Wire.text(word));
+            Bytes key = Bytes.wrap(Wire.text(word));
             byte[] row = rows.get(key);
             put(key, Wire.number(row == null ? 1 : ByteBuffer.wrap(row).getLong() + 1));
         }
@@ -102,22 +103,22 @@ final class OrderLogic implements Logic {
         }
         Sale sale = Json.read(Json.write(Revenue.sale(order, Json.read(product, Product.class))), Sale.class);
         long startMs = record.timestamp() - record.timestamp() % Revenue.SIZE.toMillis();
-        ByteBuffer key = ByteBuffer.wrap(Wire.window(sale.category(), startMs));
+        Bytes key = Bytes.wrap(Wire.window(sale.category(), startMs));
         byte[] row = rows.get(key);
         put(key, Json.write((row == null ? Revenue.NONE : Json.read(row, Totals.class)).with(sale)));
     }
 
-    private void put(ByteBuffer key, byte[] value) {
+    private void put(Bytes key, byte[] value) {
         rows.put(key, value);
         changed.add(key);
     }
 
     @Override
     public void flush(Sink sink) {
-        for (ByteBuffer key : changed) {
-            sink.changelog(key.array(), rows.get(key));
+        for (Bytes key : changed) {
+            sink.changelog(key.get(), rows.get(key));
             if (emitsRows) {
-                sink.output(key.array(), rows.get(key));
+                sink.output(key.get(), rows.get(key));
             }
         }
         changed.clear();

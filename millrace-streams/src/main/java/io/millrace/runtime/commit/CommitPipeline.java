@@ -306,7 +306,7 @@ public final class CommitPipeline implements AutoCloseable {
     }
 
     private FutureTask<Committer.Written> nextAttempt(Flight current) {
-        Committer.Membership member = new Committer.Membership(
+        Committer.GroupState member = new Committer.GroupState(
                 reader.generation(),
                 current.tasks.stream()
                         .filter(task -> task.doubted)

@@ -44,7 +44,7 @@ final class Committer implements AutoCloseable {
      *
      * @param doubted the tasks that another thread may have had, in a generation that this one missed
      */
-    record Membership(ConsumerGroupMetadata generation, Set<TaskId> doubted, Set<String> deletedTopics) {}
+    record GroupState(ConsumerGroupMetadata generation, Set<TaskId> doubted, Set<String> deletedTopics) {}
 
     /**
      * What an attempt has written.
@@ -103,7 +103,7 @@ final class Committer implements AutoCloseable {
      *
      * @throws RecoverableException whose kind says whether the same commit can be attempted again
      */
-    Written attempt(Commit commit, Membership member) {
+    Written attempt(Commit commit, GroupState member) {
         List<SealedTask> news = commit.news();
         requireWanted(commit);
         if (plain != null && commit.seals.stream().anyMatch(SealedTask::sentAtOnce)) {
@@ -174,7 +174,7 @@ final class Committer implements AutoCloseable {
         }
     }
 
-    private Written inTransaction(TransactionalWriter writer, Commit commit, Membership member) {
+    private Written inTransaction(TransactionalWriter writer, Commit commit, GroupState member) {
         try {
             writer.open(limits.timeoutMs(commit.bytes()));
         } catch (RuntimeException e) {

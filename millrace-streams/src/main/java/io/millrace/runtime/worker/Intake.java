@@ -11,7 +11,7 @@ import java.util.List;
  */
 final class Intake {
     /** Which inputs are fetched. */
-    enum Demand {
+    enum Selection {
         /** All whose queues are not full. */
         ANY,
         /** Those whose queues are empty. */
@@ -58,10 +58,10 @@ final class Intake {
             fetchedBytes += task.fullInputs() * reader.fetchBytes();
         }
         long maxBytes = budget.queueBytes();
-        Demand demand = occupied && queuedBytes + fetchedBytes > maxBytes
-                ? Demand.QUIET
-                : queuedBytes > maxBytes ? Demand.EMPTY : Demand.ANY;
-        running.forEach(task -> task.regulate(demand));
+        Selection selection = occupied && queuedBytes + fetchedBytes > maxBytes
+                ? Selection.QUIET
+                : queuedBytes > maxBytes ? Selection.EMPTY : Selection.ANY;
+        running.forEach(task -> task.regulate(selection));
         reader.endPollsAfter(maxBytes - queuedBytes);
     }
 }

@@ -184,8 +184,8 @@ public final class RunningTask {
         return full;
     }
 
-    private boolean wants(TopicPartition input, Intake.Demand demand) {
-        return switch (demand) {
+    private boolean wants(TopicPartition input, Intake.Selection selection) {
+        return switch (selection) {
             case ANY -> !task.isFull(input);
             case EMPTY -> task.buffered(input) == 0;
             case QUIET ->
@@ -195,11 +195,11 @@ public final class RunningTask {
         };
     }
 
-    /** Fetches the inputs that are in demand, and no others. */
-    void regulate(Intake.Demand demand) {
+    /** Fetches the inputs that are selected, and no others. */
+    void regulate(Intake.Selection selection) {
         publishProgress();
         for (TopicPartition input : inputs) {
-            if (!wants(input, demand)) {
+            if (!wants(input, selection)) {
                 if (paused.add(input)) {
                     reader.pause(List.of(input));
                 }

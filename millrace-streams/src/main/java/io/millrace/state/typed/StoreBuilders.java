@@ -93,7 +93,7 @@ public final class StoreBuilders<K, V> {
                 StoreKind.VERSIONED,
                 TIMESTAMPED,
                 TaskState::openVersioned,
-                ForeignVersions::over,
+                CustomVersions::over,
                 TypedVersionedStore<K, V>::new);
     }
 
@@ -101,21 +101,21 @@ public final class StoreBuilders<K, V> {
             KeyValueBytesStoreSupplier supplier,
             DslStoreFormat format,
             BiFunction<StoreCore<K, V, KeyValueRows>, Access, S> view) {
-        return builder(supplier, StoreKind.KEY_VALUE, format, TaskState::openKeyValue, ForeignKeyValues::over, view);
+        return builder(supplier, StoreKind.KEY_VALUE, format, TaskState::openKeyValue, CustomKeyValues::over, view);
     }
 
     private <S extends StateStore> StoreBuilder<S> window(
             WindowBytesStoreSupplier supplier,
             DslStoreFormat format,
             BiFunction<StoreCore<K, V, WindowRows>, Access, S> view) {
-        return builder(supplier, StoreKind.WINDOW, format, TaskState::openWindow, ForeignWindows::over, view);
+        return builder(supplier, StoreKind.WINDOW, format, TaskState::openWindow, CustomWindows::over, view);
     }
 
     private <S extends StateStore> StoreBuilder<S> session(
             SessionBytesStoreSupplier supplier,
             DslStoreFormat format,
             BiFunction<StoreCore<K, V, SessionRows>, Access, S> view) {
-        return builder(supplier, StoreKind.SESSION, format, TaskState::openSession, ForeignSessions::over, view);
+        return builder(supplier, StoreKind.SESSION, format, TaskState::openSession, CustomSessions::over, view);
     }
 
     private <B extends StateStore, R extends Rows<R>, S extends StateStore> StoreBuilder<S> builder(
@@ -123,7 +123,7 @@ public final class StoreBuilders<K, V> {
             StoreKind kind,
             DslStoreFormat format,
             BiFunction<TaskState, StoreSpec, R> own,
-            BiFunction<StoreAdapter, B, R> foreign,
+            BiFunction<StoreAdapter, B, R> custom,
             BiFunction<StoreCore<K, V, R>, Access, S> view) {
         Objects.requireNonNull(supplier, "supplier must not be null");
         String name = Objects.requireNonNull(supplier.name(), "name must not be null");
@@ -160,7 +160,7 @@ public final class StoreBuilders<K, V> {
                                     store,
                                     keySerde,
                                     valueSerde,
-                                    (host, root) -> foreign.apply(StoreAdapter.open(store, spec, host, root), store)),
+                                    (host, root) -> custom.apply(StoreAdapter.open(store, spec, host, root), store)),
                             Access.BUILDER);
                 });
     }

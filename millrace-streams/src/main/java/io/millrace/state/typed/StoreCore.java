@@ -20,7 +20,7 @@ final class StoreCore<K, V, R extends Rows<R>> {
     /** What the user puts, which may be more than a persistent supplier of a lesser format keeps. */
     final DslStoreFormat format;
     /** The application's own byte store that holds the rows, if any. */
-    final @Nullable StateStore foreign;
+    final @Nullable StateStore custom;
 
     private final @Nullable Serde<K> keySerde;
     private final @Nullable Serde<V> valueSerde;
@@ -30,13 +30,13 @@ final class StoreCore<K, V, R extends Rows<R>> {
     StoreCore(
             StoreSpec spec,
             DslStoreFormat format,
-            @Nullable StateStore foreign,
+            @Nullable StateStore custom,
             @Nullable Serde<K> keySerde,
             @Nullable Serde<V> valueSerde,
             Opener<R> opener) {
         this.spec = spec;
         this.format = format;
-        this.foreign = foreign;
+        this.custom = custom;
         this.keySerde = keySerde;
         this.valueSerde = valueSerde;
         this.opener = opener;
@@ -93,8 +93,8 @@ final class StoreCore<K, V, R extends Rows<R>> {
         Opened<K, V, R> current = opened;
         if (current != null && current.standalone) {
             opened = null;
-            if (foreign != null) {
-                foreign.close();
+            if (custom != null) {
+                custom.close();
             }
             current.host.state().close();
         }

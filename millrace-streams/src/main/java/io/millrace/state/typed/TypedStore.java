@@ -128,7 +128,7 @@ abstract class TypedStore<K, V, U, R extends Rows<R>> implements RowBacked<K, V,
 
     @Override
     public final <T> QueryResult<T> query(Query<T> query, PositionBound bound, QueryConfig config) {
-        return Queries.run(view(Access.reading(config.getIsolationLevel())), query, bound, config);
+        return StoreQuery.run(view(Access.reading(config.getIsolationLevel())), query, bound, config);
     }
 
     private void requireBuilder() {

@@ -88,8 +88,8 @@ final class TypedVersionedStore<K, V> extends TypedStore<K, V, V, VersionedRows>
             return () -> versionAt(keyBytes(asKey(point.key())), point.asOfTimestamp());
         }
         if (query instanceof MultiVersionedKeyQuery<?, ?> history) {
-            long fromMs = Queries.millis(history.fromTime(), Long.MIN_VALUE);
-            long toMs = Queries.millis(history.toTime(), Long.MAX_VALUE);
+            long fromMs = StoreQuery.millis(history.fromTime(), Long.MIN_VALUE);
+            long toMs = StoreQuery.millis(history.toTime(), Long.MAX_VALUE);
             if (fromMs > toMs) {
                 throw new IllegalArgumentException("The query's fromTime lies after its toTime.");
             }

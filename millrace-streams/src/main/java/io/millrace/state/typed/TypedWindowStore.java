@@ -134,11 +134,11 @@ class TypedWindowStore<K, V, U> extends TypedStore<K, V, U, WindowRows> implemen
     }
 
     private static long from(Optional<Instant> time) {
-        return Queries.millis(time, 0);
+        return StoreQuery.millis(time, 0);
     }
 
     private static long to(Optional<Instant> time) {
-        return Queries.millis(time, Long.MAX_VALUE);
+        return StoreQuery.millis(time, Long.MAX_VALUE);
     }
 
     static final class Timestamped<K, V> extends TypedWindowStore<K, V, ValueAndTimestamp<V>>

@@ -3,6 +3,7 @@ package io.millrace.state.typed;
 import io.millrace.state.Row;
 import io.millrace.state.StoreKind;
 import io.millrace.state.StoreSpec;
+import io.millrace.support.Varints;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -19,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 public record ValueLayout(boolean hasHeaders, boolean hasTimestamp) {
     static final ValueLayout PLAIN = new ValueLayout(false, false);
     static final ValueLayout TIMESTAMPED = new ValueLayout(false, true);
-    private static final int MAX_VARINT_BYTES = 5;
 
     static ValueLayout of(StoreSpec spec) {
         return of(spec.shape().kind(), spec.format());
@@ -44,7 +44,7 @@ public record ValueLayout(boolean hasHeaders, boolean hasTimestamp) {
                     .array();
         }
         byte[] block = block(headers);
-        ByteBuffer packed = ByteBuffer.allocate(MAX_VARINT_BYTES + block.length + Long.BYTES + value.length);
+        ByteBuffer packed = ByteBuffer.allocate(Varints.MAX_BYTES + block.length + Long.BYTES + value.length);
         putBytes(packed, block);
         if (hasTimestamp) {
             packed.putLong(timestampMs);
@@ -55,8 +55,8 @@ public record ValueLayout(boolean hasHeaders, boolean hasTimestamp) {
     public Row unpack(byte[] key, long startMs, long endMs, byte[] packed) {
         ByteBuffer in = ByteBuffer.wrap(packed);
         Header[] headers = Row.NO_HEADERS;
-        if (hasHeaders && getVarint(in) > 0) {
-            headers = new Header[getVarint(in)];
+        if (hasHeaders && Varints.get(in) > 0) {
+            headers = new Header[Varints.get(in)];
             for (int i = 0; i < headers.length; i++) {
                 headers[i] = new RecordHeader(
                         new String(Objects.requireNonNull(getBytes(in)), StandardCharsets.UTF_8), getBytes(in));
@@ -71,14 +71,14 @@ public record ValueLayout(boolean hasHeaders, boolean hasTimestamp) {
         if (headers.length == 0) {
             return new byte[0];
         }
-        int bound = MAX_VARINT_BYTES;
+        int bound = Varints.MAX_BYTES;
         for (Header header : headers) {
-            bound += 2 * MAX_VARINT_BYTES
+            bound += 2 * Varints.MAX_BYTES
                     + 3 * header.key().length()
                     + (header.value() == null ? 0 : header.value().length);
         }
         ByteBuffer block = ByteBuffer.allocate(bound);
-        putVarint(block, headers.length);
+        Varints.put(block, headers.length);
         for (Header header : headers) {
             putBytes(block, header.key().getBytes(StandardCharsets.UTF_8));
             putBytes(block, header.value());
@@ -93,39 +93,19 @@ public record ValueLayout(boolean hasHeaders, boolean hasTimestamp) {
     }
 
     private static void putBytes(ByteBuffer out, byte @Nullable [] bytes) {
-        putVarint(out, bytes == null ? -1 : bytes.length);
+        Varints.put(out, bytes == null ? -1 : bytes.length);
         if (bytes != null) {
             out.put(bytes);
         }
     }
 
     private static byte @Nullable [] getBytes(ByteBuffer in) {
-        int length = getVarint(in);
+        int length = Varints.get(in);
         if (length < 0) {
             return null;
         }
         byte[] bytes = new byte[length];
         in.get(bytes);
         return bytes;
-    }
-
-    private static void putVarint(ByteBuffer out, int value) {
-        int rest = (value << 1) ^ (value >> 31);
-        for (; (rest & ~0x7f) != 0; rest >>>= 7) {
-            out.put((byte) (rest | 0x80));
-        }
-        out.put((byte) rest);
-    }
-
-    private static int getVarint(ByteBuffer in) {
-        int zigzag = 0;
-        int shift = 0;
-        byte next;
-        do {
-            next = in.get();
-            zigzag |= (next & 0x7f) << shift;
-            shift += 7;
-        } while (next < 0);
-        return (zigzag >>> 1) ^ -(zigzag & 1);
     }
 }

@@ -14,17 +14,17 @@ import org.apache.kafka.streams.query.QueryConfig;
 import org.apache.kafka.streams.query.QueryResult;
 
 /** What every query of one store goes through: the position bound, failures, and execution info. */
-final class Queries {
+final class StoreQuery {
     /** How often a point query is repeated while writes keep moving the position under it. */
     private static final int MAX_READS = 4;
 
-    private Queries() {}
+    private StoreQuery() {}
 
     static <T> QueryResult<T> run(
             TypedStore<?, ?, ?, ?> store, Query<T> query, PositionBound bound, QueryConfig config) {
         long startNs = System.nanoTime();
         Supplier<?> read = store.answer(query);
-        StateStore foreign = store.core.foreign;
+        StateStore custom = store.core.custom;
         QueryResult<T> result;
         if (read != null) {
             try {
@@ -36,8 +36,8 @@ final class Queries {
                         FailureReason.STORE_EXCEPTION, "Store %s failed to answer: %s".formatted(store.name(), e));
                 result.setPosition(Position.emptyPosition());
             }
-        } else if (foreign != null) {
-            result = foreign.query(query, bound, config);
+        } else if (custom != null) {
+            result = custom.query(query, bound, config);
         } else {
             result = QueryResult.forUnknownQueryType(query, store);
             result.setPosition(store.getPosition());

@@ -13,11 +13,11 @@ import org.apache.kafka.streams.state.WindowStoreIterator;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of an application's own window store. */
-final class ForeignWindows extends ForeignRows<WindowRows> implements WindowRows {
+final class CustomWindows extends CustomRows<WindowRows> implements WindowRows {
     private final WindowStore<Bytes, byte[]> store;
     private final ReadOnlyWindowStore<Bytes, byte[]> reader;
 
-    private ForeignWindows(
+    private CustomWindows(
             StoreAdapter adapter,
             WindowStore<Bytes, byte[]> store,
             ReadOnlyWindowStore<Bytes, byte[]> reader,
@@ -28,12 +28,12 @@ final class ForeignWindows extends ForeignRows<WindowRows> implements WindowRows
     }
 
     static WindowRows over(StoreAdapter adapter, WindowStore<Bytes, byte[]> store) {
-        return new ForeignWindows(adapter, store, store, IsolationLevel.READ_UNCOMMITTED);
+        return new CustomWindows(adapter, store, store, IsolationLevel.READ_UNCOMMITTED);
     }
 
     @Override
     public WindowRows shared(IsolationLevel level) {
-        return new ForeignWindows(adapter, store, adapter.isolated(store.readOnly(level), level), level);
+        return new CustomWindows(adapter, store, adapter.isolated(store.readOnly(level), level), level);
     }
 
     @Override

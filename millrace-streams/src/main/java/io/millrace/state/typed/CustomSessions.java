@@ -14,11 +14,11 @@ import org.apache.kafka.streams.state.SessionStore;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of an application's own session store. */
-final class ForeignSessions extends ForeignRows<SessionRows> implements SessionRows {
+final class CustomSessions extends CustomRows<SessionRows> implements SessionRows {
     private final SessionStore<Bytes, byte[]> store;
     private final ReadOnlySessionStore<Bytes, byte[]> reader;
 
-    private ForeignSessions(
+    private CustomSessions(
             StoreAdapter adapter,
             SessionStore<Bytes, byte[]> store,
             ReadOnlySessionStore<Bytes, byte[]> reader,
@@ -29,12 +29,12 @@ final class ForeignSessions extends ForeignRows<SessionRows> implements SessionR
     }
 
     static SessionRows over(StoreAdapter adapter, SessionStore<Bytes, byte[]> store) {
-        return new ForeignSessions(adapter, store, store, IsolationLevel.READ_UNCOMMITTED);
+        return new CustomSessions(adapter, store, store, IsolationLevel.READ_UNCOMMITTED);
     }
 
     @Override
     public SessionRows shared(IsolationLevel level) {
-        return new ForeignSessions(adapter, store, adapter.isolated(store.readOnly(level), level), level);
+        return new CustomSessions(adapter, store, adapter.isolated(store.readOnly(level), level), level);
     }
 
     @Override

@@ -14,13 +14,13 @@ import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of an application's own key-value store. */
-final class ForeignKeyValues extends ForeignRows<KeyValueRows> implements KeyValueRows {
+final class CustomKeyValues extends CustomRows<KeyValueRows> implements KeyValueRows {
     private final KeyValueStore<Bytes, byte[]> store;
     private final ReadOnlyKeyValueStore<Bytes, byte[]> reader;
 
     private @Nullable WriteListener listener;
 
-    private ForeignKeyValues(
+    private CustomKeyValues(
             StoreAdapter adapter,
             KeyValueStore<Bytes, byte[]> store,
             ReadOnlyKeyValueStore<Bytes, byte[]> reader,
@@ -31,12 +31,12 @@ final class ForeignKeyValues extends ForeignRows<KeyValueRows> implements KeyVal
     }
 
     static KeyValueRows over(StoreAdapter adapter, KeyValueStore<Bytes, byte[]> store) {
-        return new ForeignKeyValues(adapter, store, store, IsolationLevel.READ_UNCOMMITTED);
+        return new CustomKeyValues(adapter, store, store, IsolationLevel.READ_UNCOMMITTED);
     }
 
     @Override
     public KeyValueRows shared(IsolationLevel level) {
-        return new ForeignKeyValues(adapter, store, adapter.isolated(store.readOnly(level), level), level);
+        return new CustomKeyValues(adapter, store, adapter.isolated(store.readOnly(level), level), level);
     }
 
     @Override

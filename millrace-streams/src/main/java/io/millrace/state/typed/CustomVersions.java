@@ -15,19 +15,19 @@ import org.apache.kafka.streams.state.VersionedRecordIterator;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of an application's own versioned store. */
-final class ForeignVersions extends ForeignRows<VersionedRows> implements VersionedRows {
+final class CustomVersions extends CustomRows<VersionedRows> implements VersionedRows {
     private static final long NOT_REPLACED = -1;
 
     private final VersionedBytesStore store;
 
-    private ForeignVersions(StoreAdapter adapter, VersionedBytesStore store, IsolationLevel isolation) {
+    private CustomVersions(StoreAdapter adapter, VersionedBytesStore store, IsolationLevel isolation) {
         super(adapter, isolation);
         this.store = store;
     }
 
     static VersionedRows over(StoreAdapter adapter, KeyValueStore<Bytes, byte[]> store) {
         if (store instanceof VersionedBytesStore versioned) {
-            return new ForeignVersions(adapter, versioned, IsolationLevel.READ_UNCOMMITTED);
+            return new CustomVersions(adapter, versioned, IsolationLevel.READ_UNCOMMITTED);
         }
         throw new IllegalStateException(
                 "The supplier of versioned store %s must return a VersionedBytesStore.".formatted(adapter.spec.name()));
@@ -35,7 +35,7 @@ final class ForeignVersions extends ForeignRows<VersionedRows> implements Versio
 
     @Override
     public VersionedRows shared(IsolationLevel level) {
-        return new ForeignVersions(adapter, adapter.isolated(store.readOnly(level), level), level);
+        return new CustomVersions(adapter, adapter.isolated(store.readOnly(level), level), level);
     }
 
     @Override

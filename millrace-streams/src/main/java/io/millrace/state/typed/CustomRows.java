@@ -22,11 +22,11 @@ import org.apache.kafka.streams.state.KeyValueIterator;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of an application's own byte store. Reading it from other threads is as safe as that store makes it. */
-abstract class ForeignRows<R extends Rows<R>> implements Rows<R> {
+abstract class CustomRows<R extends Rows<R>> implements Rows<R> {
     final StoreAdapter adapter;
     final IsolationLevel isolation;
 
-    ForeignRows(StoreAdapter adapter, IsolationLevel isolation) {
+    CustomRows(StoreAdapter adapter, IsolationLevel isolation) {
         this.isolation = isolation;
         this.adapter = adapter;
     }
