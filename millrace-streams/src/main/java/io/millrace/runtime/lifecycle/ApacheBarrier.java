@@ -81,11 +81,8 @@ final class ApacheBarrier {
         if (directory.isHeld() && need == Need.NONE) {
             remove(directory.path());
         } else if (directory.isHeld()) {
-            Path place = Predecessors.markIn(directory.path());
-            if (Files.isRegularFile(place)) {
-                FileTrees.delete(place);
-            }
-            LocalFiles.replace(place.resolve("README"), NOTE.getBytes(UTF_8));
+            ApacheProcessFile.setAside(directory.path());
+            LocalFiles.replace(ApacheProcessFile.placeIn(directory.path()).resolve("README"), NOTE.getBytes(UTF_8));
             raised = true;
         }
     }
@@ -99,13 +96,17 @@ final class ApacheBarrier {
 
     /** Must come after all stores are closed. */
     synchronized void afterClose() {
-        if (raised && need == Need.WHILE_OPEN && directory.isHeld()) {
+        if (!directory.isHeld()) {
+            return;
+        }
+        if (raised && need == Need.WHILE_OPEN) {
             remove(directory.path());
         }
+        ApacheProcessFile.putBack(directory.path());
     }
 
     static void remove(Path stateDirectory) {
-        Path place = Predecessors.markIn(stateDirectory);
+        Path place = ApacheProcessFile.placeIn(stateDirectory);
         if (Files.isDirectory(place)) {
             FileTrees.delete(place);
         }

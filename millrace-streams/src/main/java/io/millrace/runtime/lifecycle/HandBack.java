@@ -45,6 +45,7 @@ public final class HandBack {
                         .forEach(store -> report.accept("Handed back store '%s' in %s.".formatted(store, task)));
             }
             ApacheBarrier.remove(directory.path());
+            ApacheProcessFile.putBack(directory.path());
         }
         report.accept("Kafka Streams can start on %s.".formatted(application));
     }

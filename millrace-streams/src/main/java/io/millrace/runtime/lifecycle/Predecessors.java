@@ -17,28 +17,21 @@ import org.slf4j.LoggerFactory;
  * subdirectory. It needs the directory's lock. Each step can be repeated after a kill.
  */
 final class Predecessors {
-    /** Kafka Streams writes it at each start at which it is missing, and keeps only its process id there. */
-    private static final String APACHE_MARK = "kafka-streams-process-metadata";
-
     private Predecessors() {}
 
     static void settle(Path directory) {
         if (!StateDirectory.taskDirectoriesIn(LocalFiles.ofProcess(directory)).isEmpty()) {
             moveFirstRelease(directory);
         }
-        if (Files.isRegularFile(markIn(directory))) {
+        if (ApacheProcessFile.showsRunIn(directory)) {
             for (Path task : StateDirectory.taskDirectoriesIn(directory)) {
                 FileTrees.delete(LocalFiles.registeredOf(task));
                 FileTrees.delete(LocalFiles.refusalOf(task));
                 FileTrees.delete(LocalFiles.positionOf(task));
             }
             FileTrees.delete(LocalFiles.unloggedStoresOf(directory));
-            FileTrees.delete(markIn(directory));
         }
-    }
-
-    static Path markIn(Path directory) {
-        return directory.resolve(APACHE_MARK);
+        ApacheProcessFile.setAside(directory);
     }
 
     static Path supersededIn(Path directory) {
@@ -62,7 +55,7 @@ final class Predecessors {
                 return;
             }
             theirs.forEach(task -> setAside(task, directory));
-            FileTrees.delete(markIn(directory));
+            ApacheProcessFile.setAside(directory);
             for (Path task : ours) {
                 Path place = directory.resolve(task.getFileName());
                 if (Files.exists(place)) {

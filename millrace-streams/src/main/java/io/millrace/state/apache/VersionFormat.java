@@ -56,8 +56,8 @@ final class VersionFormat implements RowFormat {
                     Row.NO_HEADERS));
             return;
         }
-        // The row does not say whether a deletion or a version has ended the newest. A deletion beside a version is
-        // idle.
+        // The row does not say whether a deletion or a version has ended the newest.
+        // Beside a version of the same time, a deletion has no effect.
         rows.accept(deletion(key, endMs));
         long oldestMs = in.getLong();
         for (int valuesEnd = stored.length; endMs > oldestMs; ) {

@@ -40,7 +40,7 @@ class ApacheBarrierTest {
         var config = new StreamsConfig(
                 Map.of("application.id", "app", "bootstrap.servers", "127.0.0.1:1", "state.dir", disk.toString()));
         try (StateDirectory directory = StateDirectory.open(config, true)) {
-            Path place = Predecessors.markIn(directory.path());
+            Path place = ApacheProcessFile.placeIn(directory.path());
             ApacheBarrier barrier = new ApacheBarrier(directory, Plans.of(builder.build(), config), exactlyOnce);
             barrier.raise();
             assertThat(Files.isDirectory(place)).isEqualTo(open);

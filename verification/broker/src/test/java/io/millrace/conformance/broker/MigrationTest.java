@@ -16,6 +16,7 @@ import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -197,11 +198,14 @@ class MigrationTest {
         prepareStores(guarantee);
         scene.settings.put("dsl.store.format", format);
         runStoresOn(release);
+        Path processFile = scene.files("a").resolve("kafka-streams-process-metadata");
+        String processId = Files.readString(processFile);
 
         List<String> rebuilt = new ArrayList<>(runStoresOnMillrace());
         assertCannotStartOn(release);
         HandBack.run(scene.files("a"), line -> {});
         rebuilt.addAll(runStoresOn(release));
+        assertThat(processFile).hasContent(processId);
         rebuilt.addAll(runStoresOnMillrace());
 
         // Kafka Streams 3.9 saves no offset for a small global store.
