@@ -42,7 +42,7 @@ final class Segment {
 
     // Built by the first read that needs one, and then maintained. Leaving absent rows out keeps a scan from the head
     // of a queue cheap; only readers of confirmed data need them, as their deletion may be unconfirmed.
-    private record Sorted(boolean withAbsent, SortedIndex entries) {}
+    private record Sorted(boolean withAbsent, SortedIndex<Entry> entries) {}
 
     private final List<Sorted> sorted = new ArrayList<>();
 
@@ -106,13 +106,13 @@ final class Segment {
         return coverage != null && coverage.timestampMs <= Math.max(fromTime, firstTime);
     }
 
-    SortedIndex sorted(Comparator<Entry> order, boolean withAbsent) {
+    SortedIndex<Entry> sorted(Comparator<Entry> order, boolean withAbsent) {
         for (Sorted index : sorted) {
             if (index.withAbsent == withAbsent && order.equals(index.entries.order)) {
                 return index.entries;
             }
         }
-        SortedIndex entries = new SortedIndex(order, isKeyValue);
+        SortedIndex<Entry> entries = new SortedIndex<>(order, isKeyValue, entry -> entry);
         keys.forEach(entry -> {
             if (withAbsent ? entry.time != COVERAGE : entry.value != null) {
                 entries.add(entry);

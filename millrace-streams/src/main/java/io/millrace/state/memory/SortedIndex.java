@@ -2,133 +2,145 @@ package io.millrace.state.memory;
 
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A set of entries in order, for scans. They lie in linked leaves of up to 64, so the tree above those is small enough for
- * the processor's cache.
+ * A set in the order of its members' addresses, for scans. It is a B-tree: the members lie in linked leaves of up to 64,
+ * and the leaves are the members of another such set.
  *
- * <p>An entry keeps its slot, and a leaf orders numbers that stand for the slots. So a write changes one reference, which
+ * <p>A member keeps its slot, and a leaf orders numbers that stand for the slots. So a write changes one reference, which
  * is what the collector pays for. In a key-value store each number begins with the first bytes in which the leaf's keys can
  * differ, so that a search reads few entries.
  */
-final class SortedIndex {
+final class SortedIndex<T> {
     private static final int SLOTS = Long.SIZE;
 
-    /** Neighbours with no more than this between them are joined, which bounds the heap that an entry takes. */
+    /** Neighbours with no more than this between them are joined, which bounds the heap that a member takes. */
     private static final int JOINED_SIZE = SLOTS * 3 / 4;
 
     private static final long SLOT_MASK = 0xFF;
 
-    private static final class Leaf {
-        final @Nullable Entry[] slots = new Entry[SLOTS];
+    private static final class Leaf<T> {
+        private final @Nullable Object[] slots = new Object[SLOTS];
 
-        /** In the order of the entries, the rank of each and, in the lowest byte, its slot. */
+        /** In the order of the members, the rank of each and, in the lowest byte, its slot. */
         final long[] places = new long[SLOTS];
 
         long usedSlots;
         int size;
 
-        /** Its entries are from this address on, and below that of the next leaf. Null in the first. */
+        /** Its members are from this address on, and below that of the next leaf. Null in the first. */
         final @Nullable Entry low;
 
         /** How many bytes all keys in that range begin with. */
         int sharedBytes;
 
         @Nullable
-        Leaf previous;
+        Leaf<T> previous;
 
         @Nullable
-        Leaf next;
+        Leaf<T> next;
 
         Leaf(@Nullable Entry low) {
             this.low = low;
         }
 
-        Entry at(int position) {
-            return Objects.requireNonNull(slots[(int) (places[position] & SLOT_MASK)]);
+        @SuppressWarnings("unchecked") // Only insert fills a slot.
+        T at(int position) {
+            return (T) Objects.requireNonNull(slots[(int) (places[position] & SLOT_MASK)]);
         }
 
-        void insert(int position, Entry entry, long rank) {
+        @Nullable
+        Entry high() {
+            return next == null ? null : next.low;
+        }
+
+        void insert(int position, T member, long rank) {
             int slot = Long.numberOfTrailingZeros(~usedSlots);
             usedSlots |= 1L << slot;
-            slots[slot] = entry;
+            slots[slot] = member;
             System.arraycopy(places, position, places, position + 1, size++ - position);
             places[position] = rank | slot;
         }
 
-        Entry delete(int position) {
-            Entry entry = at(position);
+        void delete(int position) {
             int slot = (int) (places[position] & SLOT_MASK);
             usedSlots &= ~(1L << slot);
             slots[slot] = null;
             System.arraycopy(places, position + 1, places, position, --size - position);
-            return entry;
         }
 
         /** The ranks of both are then out of date. */
-        void moveTail(int from, Leaf to) {
+        void moveTail(int from, Leaf<T> to) {
             while (size > from) {
-                to.insert(to.size, delete(from), 0);
+                to.insert(to.size, at(from), 0);
+                delete(from);
+            }
+        }
+
+        void linkTo(@Nullable Leaf<T> upper) {
+            next = upper;
+            if (upper != null) {
+                upper.previous = this;
             }
         }
     }
 
     final Comparator<Entry> order;
     private final boolean byKeyBytes;
-    private final Leaf first = new Leaf(null);
+    private final Function<T, Entry> addressOf;
+    private final Leaf<T> first = new Leaf<>(null);
+    private Leaf<T> recent = first;
 
-    /** All leaves but the first. */
-    private final NavigableMap<Entry, Leaf> byLow;
-
-    private Leaf recent = first;
+    /** All leaves but the first. Null until there is a second. */
+    private @Nullable SortedIndex<Leaf<T>> leaves;
 
     /** @param byKeyBytes whether the order is that of the keys' unsigned bytes alone */
-    SortedIndex(Comparator<Entry> order, boolean byKeyBytes) {
+    SortedIndex(Comparator<Entry> order, boolean byKeyBytes, Function<T, Entry> addressOf) {
         this.order = order;
         this.byKeyBytes = byKeyBytes;
-        this.byLow = new TreeMap<>(order);
+        this.addressOf = addressOf;
     }
 
-    void add(Entry entry) {
-        Leaf leaf = leafOf(entry);
+    void add(T member) {
+        Entry address = addressOf.apply(member);
+        Leaf<T> leaf = leafOf(address);
         if (leaf.size == SLOTS) {
             split(leaf);
-            leaf = leafOf(entry);
+            leaf = leafOf(address);
         }
-        int found = search(leaf, entry);
+        int found = search(leaf, address);
         if (found < 0) {
-            leaf.insert(~found, entry, rank(leaf, entry));
+            leaf.insert(~found, member, rank(leaf, address));
         }
     }
 
-    void remove(Entry entry) {
-        Leaf leaf = leafOf(entry);
-        int found = search(leaf, entry);
+    void remove(T member) {
+        Entry address = addressOf.apply(member);
+        Leaf<T> leaf = leafOf(address);
+        int found = search(leaf, address);
         if (found < 0) {
             return;
         }
         leaf.delete(found);
-        if (leaf.previous != null && areSparse(leaf.previous, leaf)) {
+        if (leaf.previous != null && shouldJoin(leaf.previous, leaf)) {
             join(leaf.previous, leaf);
-        } else if (leaf.next != null && areSparse(leaf, leaf.next)) {
+        } else if (leaf.next != null && shouldJoin(leaf, leaf.next)) {
             join(leaf, leaf.next);
         }
     }
 
     /**
-     * Visits entries until the visitor returns false. It must not add or remove any.
+     * Visits members until the visitor returns false. It must not add or remove any.
      *
      * @param start null to begin at either end
      */
-    void scan(@Nullable Entry start, boolean inclusive, boolean forward, Predicate<Entry> visitor) {
+    void scan(@Nullable Entry start, boolean inclusive, boolean forward, Predicate<T> visitor) {
         int step = forward ? 1 : -1;
-        Leaf leaf = start != null ? leafOf(start) : forward ? first : orFirst(byLow.lastEntry());
+        Leaf<T> leaf = start != null ? leafOf(start) : forward ? first : floorLeaf(null);
         int position = forward ? 0 : leaf.size - 1;
         if (start != null) {
             int found = search(leaf, start);
@@ -148,32 +160,43 @@ final class SortedIndex {
         }
     }
 
-    private Leaf leafOf(Entry address) {
-        Entry high = highOf(recent);
+    /** The last member at or below the address. Null stands for one above all others. */
+    private @Nullable T floor(@Nullable Entry address) {
+        Leaf<T> leaf = floorLeaf(address);
+        int found = address == null ? ~leaf.size : search(leaf, address);
+        int position = found >= 0 ? found : ~found - 1;
+        while (position < 0 && leaf.previous != null) {
+            leaf = leaf.previous;
+            position = leaf.size - 1;
+        }
+        return position < 0 ? null : leaf.at(position);
+    }
+
+    private Leaf<T> floorLeaf(@Nullable Entry address) {
+        Leaf<T> found = leaves == null ? null : leaves.floor(address);
+        return found == null ? first : found;
+    }
+
+    private Leaf<T> leafOf(Entry address) {
+        Entry high = recent.high();
         if ((recent.low != null && order.compare(address, recent.low) < 0)
                 || (high != null && order.compare(address, high) >= 0)) {
-            recent = orFirst(byLow.floorEntry(address));
+            recent = floorLeaf(address);
         }
         return recent;
     }
 
-    private Leaf orFirst(Map.@Nullable Entry<Entry, Leaf> found) {
-        return found == null ? first : found.getValue();
-    }
-
-    private static @Nullable Entry highOf(Leaf leaf) {
-        return leaf.next == null ? null : leaf.next.low;
-    }
-
     /** The position of the address, or the complement of that at which it would be. */
-    private int search(Leaf leaf, Entry address) {
+    private int search(Leaf<T> leaf, Entry address) {
         long rank = rank(leaf, address);
         int low = 0;
         int high = leaf.size;
         while (low < high) {
             int middle = (low + high) >>> 1;
             long other = leaf.places[middle] & ~SLOT_MASK;
-            int sign = rank != other ? Long.compareUnsigned(rank, other) : order.compare(address, leaf.at(middle));
+            int sign = rank != other
+                    ? Long.compareUnsigned(rank, other)
+                    : order.compare(address, addressOf.apply(leaf.at(middle)));
             if (sign == 0) {
                 return middle;
             } else if (sign > 0) {
@@ -185,49 +208,44 @@ final class SortedIndex {
         return ~low;
     }
 
-    private long rank(Leaf leaf, Entry address) {
+    private long rank(Leaf<T> leaf, Entry address) {
         return byKeyBytes ? RadixSort.rank(address.key, leaf.sharedBytes, address.key.length) & ~SLOT_MASK : 0;
     }
 
-    private void split(Leaf leaf) {
-        Entry middle = leaf.at(SLOTS / 2);
+    private void split(Leaf<T> leaf) {
+        Entry middle = addressOf.apply(leaf.at(SLOTS / 2));
         // The entry itself would keep its value on the heap after it has left.
-        Entry low = new Entry(middle.layout, middle.key, middle.time, middle.minor);
-        Leaf upper = new Leaf(low);
+        Leaf<T> upper = new Leaf<>(new Entry(middle.layout, middle.key, middle.time, middle.minor));
         leaf.moveTail(SLOTS / 2, upper);
-        link(upper, leaf.next);
-        link(leaf, upper);
-        byLow.put(low, upper);
+        upper.linkTo(leaf.next);
+        leaf.linkTo(upper);
+        if (leaves == null) {
+            leaves = new SortedIndex<>(order, byKeyBytes, each -> Objects.requireNonNull(each.low));
+        }
+        leaves.add(upper);
         rankAgain(leaf);
         rankAgain(upper);
     }
 
-    private static boolean areSparse(Leaf lower, Leaf upper) {
+    private boolean shouldJoin(Leaf<T> lower, Leaf<T> upper) {
         return lower.size + upper.size <= JOINED_SIZE;
     }
 
-    private void join(Leaf lower, Leaf upper) {
+    private void join(Leaf<T> lower, Leaf<T> upper) {
         upper.moveTail(0, lower);
-        link(lower, upper.next);
-        byLow.remove(Objects.requireNonNull(upper.low));
+        lower.linkTo(upper.next);
+        Objects.requireNonNull(leaves).remove(upper);
         rankAgain(lower);
         recent = lower;
     }
 
-    private static void link(Leaf lower, @Nullable Leaf upper) {
-        lower.next = upper;
-        if (upper != null) {
-            upper.previous = lower;
-        }
-    }
-
     /** Follows a change of the leaf's range. */
-    private void rankAgain(Leaf leaf) {
+    private void rankAgain(Leaf<T> leaf) {
         if (byKeyBytes) {
-            Entry high = highOf(leaf);
+            Entry high = leaf.high();
             leaf.sharedBytes = leaf.low == null || high == null ? 0 : Arrays.mismatch(leaf.low.key, high.key);
             for (int i = 0; i < leaf.size; i++) {
-                leaf.places[i] = rank(leaf, leaf.at(i)) | (leaf.places[i] & SLOT_MASK);
+                leaf.places[i] = rank(leaf, addressOf.apply(leaf.at(i))) | (leaf.places[i] & SLOT_MASK);
             }
         }
     }

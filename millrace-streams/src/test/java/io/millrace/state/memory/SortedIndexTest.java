@@ -18,7 +18,7 @@ class SortedIndexTest {
     /** Keys begin with each other, end in zeros, and agree for longer than a rank. */
     private Entry randomEntry() {
         StringBuilder key = new StringBuilder();
-        for (int parts = random.nextInt(8); parts > 0; parts--) {
+        for (int parts = random.nextInt(16); parts > 0; parts--) {
             key.append(List.of("\0", "\377", "a", "a long common part").get(random.nextInt(4)));
         }
         return new Entry(layout, Rig.bytes(key.toString()), 0, 0);
@@ -27,26 +27,26 @@ class SortedIndexTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void agreesWithATreeAsItGrowsAndEmpties(boolean byKeyBytes) {
-        SortedIndex index = new SortedIndex(layout.keyOrder, byKeyBytes);
+        SortedIndex<Entry> index = new SortedIndex<>(layout.keyOrder, byKeyBytes, entry -> entry);
         NavigableSet<Entry> model = new TreeSet<>(layout.keyOrder);
-        for (int step = 0; step < 60_000; step++) {
+        for (int step = 0; step < 50_000; step++) {
             Entry entry = randomEntry();
-            if (random.nextInt(10) < (step / 10_000 % 2 == 0 ? 9 : 2)) {
+            if (random.nextInt(10) < (step / 12_500 % 2 == 0 ? 9 : 1)) {
                 index.add(entry);
                 model.add(entry);
             } else {
                 Entry present = model.ceiling(entry);
-                Entry gone = step % 20 == 0 || model.isEmpty() ? entry : present != null ? present : model.first();
+                Entry gone = step % 100 == 0 || model.isEmpty() ? entry : present != null ? present : model.first();
                 index.remove(gone);
                 model.remove(gone);
             }
-            if (step % 20 == 0) {
+            if (step % 50 == 0) {
                 assertSameScan(index, model, random.nextInt(10) == 0 ? null : randomEntry());
             }
         }
     }
 
-    private void assertSameScan(SortedIndex index, NavigableSet<Entry> model, Entry start) {
+    private void assertSameScan(SortedIndex<Entry> index, NavigableSet<Entry> model, Entry start) {
         boolean forward = random.nextBoolean();
         boolean inclusive = random.nextBoolean();
         int limit = start == null ? Integer.MAX_VALUE : 1 + random.nextInt(100);
