@@ -95,7 +95,12 @@ class OperatorSimulationTest {
 
     record Forgets(TaskState state, String store) {
         public void restore(TopicPartition log, List<ConsumerRecord<byte[], byte[]>> records) {
-            state.restore(log, log.topic().contains(store) ? List.of() : records);
+            // Without its row of one byte, a schedule would be built again from the table.
+            state.restore(
+                    log,
+                    records.stream()
+                            .filter(row -> !log.topic().contains(store) || row.key().length == 1)
+                            .toList());
         }
     }
 }
