@@ -61,6 +61,7 @@ record TimerNodes<K, V, KOut, VOut>(
 
         Callbacks(OperatorContext<KOut, VOut> context) {
             this.time = Objects.requireNonNull(context.processorTime());
+            context.mayCatchFailures();
             processor.init(context, new Timers<>(KeyedTimers.<K>of(context)));
         }
 

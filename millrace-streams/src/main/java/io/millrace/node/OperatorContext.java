@@ -66,8 +66,11 @@ public interface OperatorContext<K, V> extends ProcessorContext<K, V>, FixedKeyP
     /** Whether the wall clock is made up and the caller is the only thread, as in the test driver. */
     boolean isDriven();
 
-    /** Whether the task may go on after the application's code has thrown. */
+    /** Whether the task may go on after this node has thrown, because of a handler or of a processor that may catch it. */
     boolean maySkipFailures();
+
+    /** Says that this node runs a processor of the application, before that is initialized. */
+    void mayCatchFailures();
 
     /** Whether the stores may hold writes that no whole commit of this topology accounts for. */
     boolean mayHaveUnknownWrites();

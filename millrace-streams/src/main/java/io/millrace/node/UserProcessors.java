@@ -23,6 +23,7 @@ public final class UserProcessors {
         return (context, out) -> {
             Processor<KIn, VIn, KOut, VOut> processor = supplier.get();
 
+            context.mayCatchFailures();
             processor.init(context);
             return new Adapter<>(context.processorTime(), processor::process, processor::close);
         };
@@ -33,6 +34,7 @@ public final class UserProcessors {
         return (context, out) -> {
             FixedKeyProcessor<K, VIn, VOut> processor = supplier.get();
 
+            context.mayCatchFailures();
             processor.init(context);
             return new Adapter<K, VIn>(
                     context.processorTime(),

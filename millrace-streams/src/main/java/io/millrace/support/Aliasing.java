@@ -119,7 +119,7 @@ public final class Aliasing {
         }
     }
 
-    private static List<Field> fieldsOf(Class<?> type) {
+    static List<Field> fieldsOf(Class<?> type) {
         List<Field> fields = new ArrayList<>();
         for (Class<?> each = type; each != null; each = each.getSuperclass()) {
             Arrays.stream(each.getDeclaredFields())

@@ -39,6 +39,9 @@ final class Failures {
     private final ProductionExceptionHandler production;
     private final boolean sendFailuresAreFatal;
 
+    /** Whether a processor of the application has started. Parents start first, so it may be above any node that starts later. */
+    boolean mayBeCaught;
+
     Failures(Task owner, TopologyConfig.TaskConfig handlers, Outbox outbox) {
         TaskStores stores = owner.stores;
         this.owner = owner;

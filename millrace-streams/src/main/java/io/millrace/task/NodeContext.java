@@ -283,7 +283,12 @@ final class NodeContext<K, V> extends TaskContext implements OperatorContext<K, 
 
     @Override
     public boolean maySkipFailures() {
-        return task.failures.mayBeSkipped();
+        return task.failures.mayBeSkipped() || task.failures.mayBeCaught;
+    }
+
+    @Override
+    public void mayCatchFailures() {
+        task.failures.mayBeCaught = true;
     }
 
     @Override

@@ -34,6 +34,8 @@ import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.api.ContextualFixedKeyProcessor;
+import org.apache.kafka.streams.processor.api.FixedKeyRecord;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.junit.jupiter.api.Named;
@@ -174,7 +176,36 @@ class LosslessSerdesTest {
 
     @Test
     void anUpdateThatFailsHalfWayLeavesNoTraceIfTheTaskGoesOn() {
-        Application failing = (in, serdes) -> grouped(in)
+        Application failing = LosslessSerdesTest::failingSums;
+        Object[] settings = {
+            TestConfigs.RECORDS_PER_COMMIT,
+            RECORDS,
+            "processing.exception.handler",
+            LogAndContinueProcessingExceptionHandler.class
+        };
+        assertThat(run(failing, true, settings)).isNotEmpty().isEqualTo(run(failing, false, settings));
+    }
+
+    @Test
+    void anUpdateThatFailsHalfWayLeavesNoTraceIfAProcessorCatchesThat() {
+        Application caught = (in, serdes) -> failingSums(in.processValues(Catcher::new), serdes);
+        Object[] settings = {TestConfigs.RECORDS_PER_COMMIT, RECORDS};
+        assertThat(run(caught, true, settings)).isNotEmpty().isEqualTo(run(caught, false, settings));
+    }
+
+    private static final class Catcher extends ContextualFixedKeyProcessor<String, Sum, Sum> {
+        @Override
+        public void process(FixedKeyRecord<String, Sum> record) {
+            try {
+                context().forward(record);
+            } catch (RuntimeException e) {
+                context().forward(record.withValue(new Sum(1)));
+            }
+        }
+    }
+
+    private static KTable<String, Sum> failingSums(KStream<String, Sum> in, Codecs serdes) {
+        return grouped(in)
                 .aggregate(
                         () -> new Sum(0),
                         (key, value, sum) -> {
@@ -185,13 +216,6 @@ class LosslessSerdesTest {
                             return sum;
                         },
                         stored(serdes.sums));
-        Object[] settings = {
-            TestConfigs.RECORDS_PER_COMMIT,
-            RECORDS,
-            "processing.exception.handler",
-            LogAndContinueProcessingExceptionHandler.class
-        };
-        assertThat(run(failing, true, settings)).isNotEmpty().isEqualTo(run(failing, false, settings));
     }
 
     @Test

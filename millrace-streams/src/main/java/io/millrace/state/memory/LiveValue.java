@@ -12,6 +12,14 @@ final class LiveValue<V> {
     /** Whether the entry's bytes are only a stand-in of about the right size. Guarded by the task's lock. */
     boolean unserialized;
 
+    /** The object's footprint when it was last estimated, and when its row was last serialized. */
+    long heapBytes;
+
+    long heapBytesOfRow;
+
+    /** How many more updates that estimate stands for. */
+    int estimateLasts;
+
     LiveValue(LiveValues<V> owner, PendingWrite write, V object) {
         this.owner = owner;
         this.write = write;

@@ -4,6 +4,7 @@ import io.millrace.state.LiveRows;
 import io.millrace.state.Row;
 import io.millrace.state.StoreKind;
 import io.millrace.support.Aliasing;
+import io.millrace.support.Footprint;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,16 +12,27 @@ import org.jspecify.annotations.Nullable;
  * the earlier rows that a pending write remembers, are always bytes, so no update in place can reach them.
  */
 final class LiveValues<V> implements LiveRows<V> {
-    /** One update in so many is serialized, to learn how large the rows are. */
+    /** One update of a small object in so many is serialized, to learn how large their rows are. */
     private static final int MEASURED = 64;
 
-    /** An object counts as this much and twice its bytes, on top of its row. */
-    private static final int OVERHEAD_BYTES = 96;
+    /** A larger object's own earlier bytes stand in for it, until it has doubled or halved. */
+    private static final int SMALL_BYTES = 1 << 10;
+
+    /** An object is not worth keeping if it is larger. */
+    private static final int MAX_BYTES = 64 << 20;
+
+    /** An object with more parts is estimated only now and then, so that an update's cost does not grow with it. */
+    private static final int VISITS_PER_UPDATE = 32;
+
+    /** An object counts as this much on top of its row, and twice its footprint: once for the bytes that it will become. */
+    private static final int OVERHEAD_BYTES = 64;
 
     final Codec<V> codec;
     private final WriteBackStore store;
 
-    /** As long as the row that was measured last. It is never read. */
+    private final Footprint footprint = new Footprint();
+
+    /** As long as the small row that was measured last. It is never read. */
     private byte[] standIn = new byte[1];
 
     private int updates;
@@ -37,12 +49,13 @@ final class LiveValues<V> implements LiveRows<V> {
         byte[] oldBytes = null;
         long resultMs = timestampMs;
         boolean done = false;
+        LiveValue<V> live;
         synchronized (store.lock) {
             if (store.hasExpiredLocked(startMs)) {
                 return false;
             }
             Entry entry = store.findLocked(key, startMs, 0);
-            LiveValue<V> live = liveOf(entry);
+            live = liveOf(entry);
             if (live == null) {
                 entry = store.getLocked(key, startMs, 0, Reader.OWNER);
             }
@@ -60,7 +73,7 @@ final class LiveValues<V> implements LiveRows<V> {
                     // If the update fails half way, the bytes stand.
                     live.write.live = null;
                 }
-                putLocked(key, startMs, resultMs, update.apply(live.object), update, true);
+                putLocked(key, startMs, resultMs, update.apply(live.object), update, true, live);
                 done = true;
             }
         }
@@ -68,7 +81,7 @@ final class LiveValues<V> implements LiveRows<V> {
             old = old != null ? codec.reread(old) : oldBytes != null ? codec.read(oldBytes) : null;
             V result = update.apply(old);
             synchronized (store.lock) {
-                putLocked(key, startMs, resultMs, result, update, old != null);
+                putLocked(key, startMs, resultMs, result, update, old != null, live);
             }
         }
         store.afterWrite(false);
@@ -81,20 +94,44 @@ final class LiveValues<V> implements LiveRows<V> {
         return entry == null || entry.pending == null ? null : (LiveValue<V>) entry.pending.live;
     }
 
-    /** @param hadRow false if the result may be, or be made of, what an initializer gives to every row */
+    /**
+     * @param hadRow false if the result may be, or be made of, what an initializer gives to every row
+     * @param live what the row had before the update
+     */
     private void putLocked(
-            byte[] key, long startMs, long timestampMs, @Nullable V result, Update<V> update, boolean hadRow) {
+            byte[] key,
+            long startMs,
+            long timestampMs,
+            @Nullable V result,
+            Update<V> update,
+            boolean hadRow,
+            @Nullable LiveValue<V> live) {
         boolean immutable = result != null && Aliasing.isImmutable(result.getClass());
-        boolean keeps = result != null && (immutable || (hadRow && !update.exposes(result)));
-        boolean defers = keeps && updates++ % MEASURED != 0;
         Entry entry = store.findLocked(key, startMs, 0);
-        LiveValue<V> live = liveOf(entry);
+        long heapBytes = Footprint.UNKNOWN;
+        int estimateLasts = 0;
+        if (result != null && (immutable || (hadRow && !update.exposes(result)))) {
+            if (live != null && live.estimateLasts > 0) {
+                heapBytes = live.heapBytes;
+                estimateLasts = live.estimateLasts - 1;
+            } else {
+                heapBytes = footprint.of(result);
+                estimateLasts = footprint.objects() / VISITS_PER_UPDATE;
+            }
+        }
+        boolean keeps = heapBytes != Footprint.UNKNOWN && heapBytes <= MAX_BYTES;
+        boolean small = heapBytes <= SMALL_BYTES;
+        long heapBytesOfRow = live == null ? 0 : live.heapBytesOfRow;
+        boolean defers = keeps
+                && (small
+                        ? updates++ % MEASURED != 0
+                        : heapBytes < 2 * heapBytesOfRow && heapBytesOfRow < 2 * heapBytes);
         byte[] bytes;
         if (defers) {
             bytes = entry != null && entry.value != null && entry.value.length > standIn.length ? entry.value : standIn;
         } else {
             bytes = result == null ? null : codec.write(result);
-            if (bytes != null && keeps && bytes.length != standIn.length) {
+            if (bytes != null && keeps && small && bytes.length != standIn.length) {
                 standIn = new byte[bytes.length];
             }
         }
@@ -119,9 +156,12 @@ final class LiveValues<V> implements LiveRows<V> {
         live.object = result;
         live.immutable = immutable;
         live.unserialized = defers;
+        live.heapBytes = heapBytes;
+        live.heapBytesOfRow = defers ? heapBytesOfRow : heapBytes;
+        live.estimateLasts = estimateLasts;
         store.hasLiveValues = true;
         write.live = live;
-        store.countLocked(write, OVERHEAD_BYTES + 2 * write.payloadBytes);
+        store.countLocked(write, OVERHEAD_BYTES + 2 * (int) heapBytes);
     }
 
     /** From any thread. */
@@ -130,6 +170,7 @@ final class LiveValues<V> implements LiveRows<V> {
             if (live.unserialized && live.write.live == live) {
                 store.replaceStandInLocked(live.write, codec.write(live.object));
                 live.unserialized = false;
+                live.heapBytesOfRow = live.heapBytes;
             }
         }
     }
