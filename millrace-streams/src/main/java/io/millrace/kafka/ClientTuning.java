@@ -18,12 +18,21 @@ import org.slf4j.LoggerFactory;
 final class ClientTuning {
     static final int USUAL_BATCH_BYTES = 16 << 10;
 
+    /**
+     * Kafka Streams bounds a poll by a fetch's compressed size and by 1,000 records, so larger ones could exhaust its heap
+     * on the way back. And a record that does not shrink grows, which may take it past its topic's limit.
+     */
+    static final int MAX_COMPRESSED_RECORD_BYTES = 16 << 10;
+
     private static final Logger LOG = LoggerFactory.getLogger(ClientTuning.class);
     private static final int SIZED_BY_THE_SYSTEM = -1;
     private static final int LARGE_BATCH_BYTES = 256 << 10;
 
     /** The size is that after compression, which the producer can only guess, so a batch may turn out many times larger. */
     private static final int COMPRESSED_BATCH_BYTES = 64 << 10;
+
+    /** What lz4 takes for the open batch of each partition, outside {@code buffer.memory}. */
+    private static final long CODEC_BYTES = 128 << 10;
 
     private static final int USUAL_TOPIC_LIMIT_BYTES = 1_000_000;
     private static final int USUAL_POLL_RECORDS = 1_000;
@@ -160,6 +169,7 @@ final class ClientTuning {
                 && !given.containsKey(ProducerConfig.COMPRESSION_TYPE_CONFIG)
                 && !given.containsKey(ProducerConfig.BATCH_SIZE_CONFIG)
                 && profile.maxBatchBytes() >= USUAL_TOPIC_LIMIT_BYTES
+                && profile.partitions() * CODEC_BYTES <= heapPerProducer / 2
                 && limitsPolls(config.getMainConsumerConfigs("", "", 0))
                 && limitsPolls(config.getRestoreConsumerConfigs(""))
                 && ProducerConfig.class.getResource("/net/jpountz/lz4/LZ4Factory.class") != null;

@@ -99,10 +99,21 @@ final class KafkaTransactionalWriter extends KafkaWriter implements Transactiona
         if (!compressesUnasked || !ProducerFailures.concernsFormat(failure)) {
             return false;
         }
-        LOG.info("The cluster has refused a compressed batch, so internal topics are written without compression.");
+        stopCompressing("The cluster has refused a compressed batch");
+        return true;
+    }
+
+    @Override
+    public void expectRecordsOf(int bytes) {
+        if (compressesUnasked && bytes > ClientTuning.MAX_COMPRESSED_RECORD_BYTES) {
+            stopCompressing("A record has " + bytes + " bytes");
+        }
+    }
+
+    private void stopCompressing(String reason) {
+        LOG.info("{}, so internal topics are written without compression.", reason);
         compressesUnasked = false;
         configure(ProducerConfig.COMPRESSION_TYPE_CONFIG, "none");
-        return true;
     }
 
     @Override

@@ -19,6 +19,9 @@ public interface TransactionalWriter extends Writer {
     /** If this throws, the transaction may or may not be committed. */
     void commit();
 
+    /** Takes the size of the next transaction's largest record. Call it before {@link #open}, as it may replace the producer. */
+    default void expectRecordsOf(int bytes) {}
+
     /** Gives up a compression that the user has not asked for, if that may be why a transaction has failed. */
     default boolean stopsCompressingAfter(RuntimeException failure) {
         return false;

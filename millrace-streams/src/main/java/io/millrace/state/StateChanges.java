@@ -27,6 +27,9 @@ public interface StateChanges {
     /** The size of the records' keys, values and headers, plus 32 bytes for each record. */
     long bytes();
 
+    /** The same for the largest record. */
+    int largestBytes();
+
     /**
      * Saves the sealed rows that no changelog could bring back, for {@link TaskState#resumeAt} to decide on after a
      * crash. Call it before Kafka commits. Calling it again does no harm.

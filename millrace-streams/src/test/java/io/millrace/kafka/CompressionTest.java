@@ -38,17 +38,17 @@ class CompressionTest {
                         commitProducer(Map.of("producer.batch.size", 900_000), USUAL, true),
                         commitProducer(Map.of("consumer.interceptor.classes", "a.B"), USUAL, true),
                         commitProducer(Map.of(), new WriteProfile(64 << 10, true, 4, Set.of()), true),
+                        commitProducer(Map.of(), new WriteProfile(1 << 20, true, 600, Set.of()), true),
                         commitProducer(Map.of(), USUAL, false)))
                 .noneMatch(settings -> settings.containsKey(TYPE));
     }
 
-    @Test
-    void aClusterThatRefusesTheCodecGetsPlainBatches() {
-        List<Object> codecs = new ArrayList<>();
+    /** Notes the codec of each producer that it creates. All of them refuse every batch. */
+    private static TransactionalWriter writer(List<Object> codecs) {
         Map<String, Object> settings = commitProducer(Map.of(), USUAL, true);
         settings.put("transactional.id", "id");
         OpenClients open = new OpenClients(null, null);
-        TransactionalWriter writer = new KafkaTransactionalWriter(
+        return new KafkaTransactionalWriter(
                 settings,
                 given -> {
                     codecs.add(given.get(TYPE));
@@ -59,6 +59,26 @@ class CompressionTest {
                 USUAL,
                 null,
                 true);
+    }
+
+    @Test
+    void aLargeRecordIsNeverCompressed() {
+        List<Object> codecs = new ArrayList<>();
+        TransactionalWriter writer = writer(codecs);
+        writer.expectRecordsOf(16 << 10);
+        writer.open(10_000);
+        assertThat(codecs).containsExactly("lz4");
+        for (int bytes : new int[] {17 << 10, 100, 1 << 20}) {
+            writer.expectRecordsOf(bytes);
+            writer.open(10_000);
+            assertThat(codecs).containsExactly("lz4", "none");
+        }
+    }
+
+    @Test
+    void aClusterThatRefusesTheCodecGetsPlainBatches() {
+        List<Object> codecs = new ArrayList<>();
+        TransactionalWriter writer = writer(codecs);
         writer.open(10_000);
         RuntimeException refusal = catchThrowableOfType(
                 RuntimeException.class, () -> writer.sendSealed(new ProducerRecord<>("log", new byte[1]), null));

@@ -41,6 +41,14 @@ final class Commit implements AutoCloseable {
         return seals.stream().mapToLong(SealedTask::bytes).sum();
     }
 
+    int largestRecordBytes() {
+        return seals.stream()
+                .mapToInt(seal ->
+                        Math.max(seal.records().largestBytes(), seal.changes().largestBytes()))
+                .max()
+                .orElse(0);
+    }
+
     @Override
     public void close() {
         seals.forEach(seal -> seal.records().close());

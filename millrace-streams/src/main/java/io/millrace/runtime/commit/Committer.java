@@ -176,6 +176,7 @@ final class Committer implements AutoCloseable {
 
     private Written inTransaction(TransactionalWriter writer, Commit commit, GroupState member) {
         try {
+            writer.expectRecordsOf(commit.largestRecordBytes());
             writer.open(limits.timeoutMs(commit.bytes()));
         } catch (RuntimeException e) {
             throw isUnexplained(e) && limits.refused()

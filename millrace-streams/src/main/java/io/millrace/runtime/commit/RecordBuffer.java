@@ -24,6 +24,7 @@ final class RecordBuffer implements AutoCloseable {
     private final List<Outbox.@Nullable SendFailureHandler> handlers = new ArrayList<>();
 
     private long bytes;
+    private int largestBytes;
     private int count;
 
     RecordBuffer(long maxHeapBytes) {
@@ -38,9 +39,14 @@ final class RecordBuffer implements AutoCloseable {
         return bytes;
     }
 
+    int largestBytes() {
+        return largestBytes;
+    }
+
     /** Returns by how many bytes it has grown. */
     int add(ProducerRecord<byte[], byte[]> record, Outbox.@Nullable SendFailureHandler onFailure) {
         int size = records.add(record);
+        largestBytes = Math.max(largestBytes, size);
         if (onFailure != null) {
             handlers.addAll(Collections.nCopies(count - handlers.size(), null));
             handlers.add(onFailure);

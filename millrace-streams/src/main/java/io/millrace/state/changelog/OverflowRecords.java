@@ -9,11 +9,13 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 public final class OverflowRecords implements SealedRecords, AutoCloseable {
     private final PackedRecords records = new PackedRecords(/* maxHeapBytes= */ 0);
     private long bytes;
+    private int largestBytes;
 
     public void add(List<SealedRecords> stores) {
         SealedChanges changes = new SealedChanges(stores, List.of());
         changes.forEach(records::add);
         bytes += changes.bytes();
+        largestBytes = Math.max(largestBytes, changes.largestBytes());
     }
 
     /** Its deletions too, as a later write may have put their rows again. */
@@ -28,6 +30,11 @@ public final class OverflowRecords implements SealedRecords, AutoCloseable {
     @Override
     public long bytes() {
         return bytes;
+    }
+
+    @Override
+    public int largestBytes() {
+        return largestBytes;
     }
 
     @Override

@@ -38,6 +38,11 @@ public final class SealedChanges implements StateChanges {
     }
 
     @Override
+    public int largestBytes() {
+        return stores.stream().mapToInt(SealedRecords::largestBytes).max().orElse(0);
+    }
+
+    @Override
     public void prepare() {
         preparations.forEach(Runnable::run);
     }

@@ -11,4 +11,7 @@ public interface SealedRecords {
 
     /** The sum of {@link ChangelogRecords#bytesOf} over the records. */
     long bytes();
+
+    /** The size of the largest record. */
+    int largestBytes();
 }

@@ -25,6 +25,7 @@ final class QueuedRecords implements SealedRecords {
     private final TopicPartition changelog;
     private final List<Queued> records = new ArrayList<>();
     private long bytes;
+    private int largestBytes;
 
     QueuedRecords(TopicPartition changelog) {
         this.changelog = changelog;
@@ -35,6 +36,7 @@ final class QueuedRecords implements SealedRecords {
         records.add(new Queued(key, value, timestampMs, headers));
         int size = ChangelogRecords.bytesOf(key.length, value, headers);
         bytes += size;
+        largestBytes = Math.max(largestBytes, size);
         return size;
     }
 
@@ -53,6 +55,11 @@ final class QueuedRecords implements SealedRecords {
     @Override
     public long bytes() {
         return bytes;
+    }
+
+    @Override
+    public int largestBytes() {
+        return largestBytes;
     }
 
     /** A tombstone may be sent after the puts only if no later record has its key. */

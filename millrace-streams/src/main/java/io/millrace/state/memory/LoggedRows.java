@@ -8,7 +8,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /** A built-in store's sealed rows as changelog records, which are built by the thread that reads them. */
-record LoggedRows(TopicPartition changelog, SealedRows rows, long bytes) implements SealedRecords {
+record LoggedRows(TopicPartition changelog, SealedRows rows, long bytes, int largestBytes) implements SealedRecords {
     @Override
     public void forEachPut(Consumer<ProducerRecord<byte[], byte[]>> to) {
         forEach(/* deletions= */ false, to);

@@ -64,10 +64,12 @@ final class Sealer {
             dropOvertakingDeletions(logged, oldestMs);
         }
         long bytes = 0;
+        int largestBytes = 0;
         for (PendingWrite write : logged) {
             bytes += write.logBytes;
+            largestBytes = Math.max(largestBytes, write.logBytes);
         }
-        return new LoggedRows(changelog, new SealedRows(layout, logged), bytes);
+        return new LoggedRows(changelog, new SealedRows(layout, logged), bytes, largestBytes);
     }
 
     /**
