@@ -88,8 +88,8 @@ final class FinalResults {
         if (taps.changes() + mixedKeys.size() != lastChanges) {
             lastChanges = taps.changes() + mixedKeys.size();
             // Offsets that a tool commits again are a rewind, if a crash has left the checkpoint ahead of them.
-            boolean lostClocks =
-                    !world.setup.hasTransactions() && world.tally.containsKey(Fault.EXPIRED_OFFSETS.toString());
+            boolean lostClocks = world.oracle.checkpointWasOverwritten()
+                    || (!world.setup.hasTransactions() && world.tally.containsKey(Fault.EXPIRED_OFFSETS.toString()));
             last = new Audit(input, taps, new Audit.Damage(!exactState, mixedKeys, lostClocks), beforeReplay);
         }
         return last;

@@ -75,11 +75,14 @@ final class Oracle implements Witness {
     public void onAppend(String thread, TopicPartition partition, ProducerRecord<byte[], byte[]> record) {
         if (partition.topic().equals(world.plan.checkpointTopic())) {
             // All else of its commit has been written, so the next owner may go on from it.
-            TaskCheckpoint.decode(record.value())
+            Map<TopicPartition, Long> reached = TaskCheckpoint.decode(record.value())
                     .orElseThrow()
                     .progress()
-                    .offsets()
-                    .forEach((source, offset) -> highestCommitted.merge(source, offset, Math::max));
+                    .offsets();
+            reached.forEach((source, offset) -> highestCommitted.merge(source, offset, Math::max));
+            if (reached.keySet().stream().anyMatch(source -> !thread.equals(owners.get(source)))) {
+                overwritten.add(partition.topic());
+            }
         }
         mixedRows.onAppend(partition, record.key());
         String input = inputOfWriter.get(partition.topic());
@@ -165,6 +168,10 @@ final class Oracle implements Witness {
                 check(expectation, Expectation::checkNothingInvented);
             }
         }
+    }
+
+    boolean checkpointWasOverwritten() {
+        return overwritten.contains(world.plan.checkpointTopic());
     }
 
     /** Whether a former owner has written to a changelog. */
