@@ -10,7 +10,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
 
+import io.millrace.api.Expiry;
 import io.millrace.api.LosslessSerde;
+import io.millrace.trigger.Triggers;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -133,6 +135,20 @@ class LosslessSerdesTest {
                         (in, serdes) -> grouped(in)
                                 .windowedBy(HOPPING)
                                 .aggregate(Box::new, (key, value, box) -> box.add(value), stored(serdes.boxes))),
+                named(
+                        "expiring",
+                        (in, serdes) -> Expiry.after(
+                                sums(in, serdes),
+                                Duration.ofSeconds(8),
+                                org.apache.kafka.streams.kstream.Named.as("old"))),
+                named(
+                        "triggered",
+                        (in, serdes) -> Triggers.earlyThenFinal(
+                                        grouped(in).windowedBy(HOPPING).reduce(Sum::add, stored(serdes.sums)),
+                                        Duration.ofSeconds(3),
+                                        org.apache.kafka.streams.kstream.Named.as("early"))
+                                .map((window, result) -> KeyValue.pair(window.toString(), result.toString()))
+                                .toTable(Materialized.with(TEXT, TEXT))),
                 named(
                         "final",
                         (in, serdes) -> grouped(in)
