@@ -182,7 +182,10 @@ final class StoreCommits {
 
     private void serializeLive() {
         if (store.hasLiveValues) {
-            pending.unsealed().forEach(write -> write.entry.serializeLive());
+            for (PendingWrite write : pending.unsealed()) {
+                write.entry.serializeLive();
+                write.live = null;
+            }
         }
     }
 
