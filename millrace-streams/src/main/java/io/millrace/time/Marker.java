@@ -127,7 +127,8 @@ final class Marker {
         }
         if (retimes(sink)) {
             Watermark written = watermarks.getOrDefault(sink, Watermark.EMPTY).fedBy(inbound);
-            return (sink.isBehindHop() ? written.behindBy(inbound) : written).holding(held);
+            boolean mixes = sink.isBehindHop() || sink.sources.size() > 1;
+            return (mixes ? written.behindBy(inbound) : written).holding(held);
         }
         return inbound.holding(held);
     }

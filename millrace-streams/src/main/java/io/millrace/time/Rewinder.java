@@ -67,7 +67,13 @@ final class Rewinder {
                 user.node.timing.stores().forEach(store -> stores.expire(store, timeMs));
             }
         }
-        clocks.operators().forEach(operator -> operator.clock.takeBack(EventClock.UNKNOWN));
+        for (NodeClock operator : clocks.operators()) {
+            // What it has seen of the replay will not come a third time. Its watermark keeps it from going there too
+            // soon.
+            long seenMs = hasProcessed && operator.clock.isLimited() ? operator.clock.highestMs() : EventClock.UNKNOWN;
+            operator.clock.takeBack(EventClock.UNKNOWN);
+            operator.clock.recall(seenMs);
+        }
         clocks.written.values().forEach(clock -> clock.takeBack(EventClock.UNKNOWN));
         clocks.streamTimes.forEach(time -> time.tookBack(EventClock.UNKNOWN));
         clocks.task.expiringStores().forEach(store -> stores.takeBack(store.name(), EventClock.UNKNOWN));
