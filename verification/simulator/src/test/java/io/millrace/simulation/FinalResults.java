@@ -90,7 +90,9 @@ final class FinalResults {
             // Offsets that a tool commits again are a rewind, if a crash has left the checkpoint ahead of them.
             boolean lostClocks = world.oracle.checkpointWasOverwritten()
                     || (!world.setup.hasTransactions() && world.tally.containsKey(Fault.EXPIRED_OFFSETS.toString()));
-            last = new Audit(input, taps, new Audit.Damage(!exactState, mixedKeys, lostClocks), beforeReplay);
+            boolean optimized = "all".equals(world.setup.settings().get("topology.optimization"));
+            last = new Audit(
+                    input, taps, new Audit.Excuses(!exactState, mixedKeys, lostClocks, optimized), beforeReplay);
         }
         return last;
     }

@@ -25,7 +25,7 @@ public final class Audit {
     private final Input input;
     private final Taps taps;
     private final boolean exactCounts;
-    private final Damage damage;
+    private final Excuses excuses;
     private final List<String> wrong = new ArrayList<>();
     private final List<String> missing = new ArrayList<>();
     private final List<Item> results;
@@ -33,21 +33,22 @@ public final class Audit {
     private final IdentityHashMap<Flow, List<Item>> beforeReplay;
 
     /**
-     * What the faults of a run excuse.
+     * What the faults and settings of a run excuse.
      *
      * @param repeats whether a record may reach an operator more than once
      * @param mixedKeys those of which a task may have gone on with windows of two moments
      * @param lostClocks whether clocks may have started again without the records that had moved them
+     * @param optimized whether a repartition may have moved above a processor
      */
-    public record Damage(boolean repeats, Set<String> mixedKeys, boolean lostClocks) {}
+    public record Excuses(boolean repeats, Set<String> mixedKeys, boolean lostClocks, boolean optimized) {}
 
     /** @param beforeReplay the last audit before the input was rewound, if it was */
-    public Audit(Input input, Taps taps, Damage damage, Optional<Audit> beforeReplay) {
+    public Audit(Input input, Taps taps, Excuses excuses, Optional<Audit> beforeReplay) {
         this.beforeReplay = beforeReplay.map(audit -> audit.computed).orElseGet(IdentityHashMap::new);
         this.input = input;
         this.taps = taps;
-        this.damage = damage;
-        this.exactCounts = !damage.repeats() && beforeReplay.isEmpty() && !mayCloseEarly();
+        this.excuses = excuses;
+        this.exactCounts = !excuses.repeats() && beforeReplay.isEmpty() && !mayCloseEarly();
         this.results = input.flow().compute(this);
     }
 
@@ -82,11 +83,11 @@ public final class Audit {
     }
 
     boolean hasComeAgain(Flow operator, Item item) {
-        return damage.repeats() && Collections.frequency(arrivalsAt(operator), row(item)) > 1;
+        return excuses.repeats() && Collections.frequency(arrivalsAt(operator), row(item)) > 1;
     }
 
-    Damage damage() {
-        return damage;
+    Excuses excuses() {
+        return excuses;
     }
 
     Input input() {

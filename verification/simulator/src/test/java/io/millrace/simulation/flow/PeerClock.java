@@ -62,7 +62,7 @@ final class PeerClock {
                     metMs.replace(audit.row(item), Long.MAX_VALUE);
                 }
                 int partition = partitionOf(item.key());
-                if (!audit.damage().lostClocks()) {
+                if (!audit.excuses().lostClocks()) {
                     reachedMs[partition] = Math.max(reachedMs[partition], item.timestampMs());
                 }
                 if (!metMs.containsKey(audit.row(item))) {

@@ -48,7 +48,8 @@ record TableJoin(Flow input, String table, boolean versioned, boolean rekeyed) i
 
     /** A task merges its inputs by the timestamps in their topics, and cannot foresee a later one that a processor gives. */
     private Stream<Item> resultsOf(Item item, List<Item> rows, Set<Row> seen, Audit audit) {
-        long mergedAtMs = item.timestampMs() - (input.isRekeyed() ? 0 : input.aheadMs());
+        long mergedAtMs =
+                item.timestampMs() - (input.isRekeyed() && !audit.excuses().optimized() ? 0 : input.aheadMs());
         List<Item> found = LongStream.concat(
                         LongStream.of(mergedAtMs), rows.stream().mapToLong(Item::timestampMs))
                 .filter(timeMs -> timeMs >= mergedAtMs && timeMs <= item.timestampMs())

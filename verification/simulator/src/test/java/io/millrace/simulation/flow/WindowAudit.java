@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 record WindowAudit(Windowing operator, String key, List<Item> items, PeerClock clock, Audit audit) {
     /** Returns the results that were seen, as items for the next operator. */
     List<Item> judge(List<Row> seen) {
-        if (windows().shape() == Shape.SLIDING && audit.damage().mixedKeys().contains(key)) {
+        if (windows().shape() == Shape.SLIDING && audit.excuses().mixedKeys().contains(key)) {
             return judgeMixed(seen);
         }
         List<Row> complete = new ArrayList<>();
