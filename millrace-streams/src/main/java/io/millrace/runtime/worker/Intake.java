@@ -14,11 +14,15 @@ final class Intake {
     enum Selection {
         /** All whose queues are not full. */
         ANY,
+        /** None, for a moment. */
+        NONE,
         /** Those whose queues are empty. */
         EMPTY,
         /** Only those that seem to have nothing while their task has other records, since it relies on that being true. */
         QUIET
     }
+
+    final FetchPause pause = new FetchPause();
 
     private final List<RunningTask> running;
     private final GroupReader reader;
@@ -49,7 +53,7 @@ final class Intake {
      *
      * @param occupied whether the thread has work that needs no further input, or must not work at all
      */
-    void regulate(boolean occupied) {
+    void regulate(boolean occupied, long nowMs) {
         queuedBytes = 0;
         long fetchedBytes = 0;
         for (RunningTask task : running) {
@@ -61,7 +65,12 @@ final class Intake {
         Selection selection = occupied && queuedBytes + fetchedBytes > maxBytes
                 ? Selection.QUIET
                 : queuedBytes > maxBytes ? Selection.EMPTY : Selection.ANY;
-        running.forEach(task -> task.regulate(selection));
+        boolean pausesBacklog = selection == Selection.ANY
+                && fetchedBytes > 0
+                && running.stream().noneMatch(RunningTask::fetchesBacklog)
+                && running.stream().anyMatch(RunningTask::pausesBacklog);
+        pause.update(pausesBacklog, nowMs);
+        running.forEach(task -> task.regulate(pause.isOn() ? Selection.NONE : selection));
         reader.endPollsAfter(maxBytes - queuedBytes);
     }
 }

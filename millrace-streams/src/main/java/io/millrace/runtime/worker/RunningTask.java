@@ -184,9 +184,21 @@ public final class RunningTask {
         return full;
     }
 
+    /** Whether an input with room may have records to fetch. */
+    boolean fetchesBacklog() {
+        return inputs.stream()
+                .anyMatch(input -> !task.isFull(input) && reader.lag(input).orElse(1) > 0);
+    }
+
+    boolean pausesBacklog() {
+        return inputs.stream()
+                .anyMatch(input -> task.isFull(input) && reader.lag(input).orElse(0) > 0);
+    }
+
     private boolean wants(TopicPartition input, Intake.Selection selection) {
         return switch (selection) {
             case ANY -> !task.isFull(input);
+            case NONE -> false;
             case EMPTY -> task.buffered(input) == 0;
             case QUIET ->
                 task.buffered(input) == 0

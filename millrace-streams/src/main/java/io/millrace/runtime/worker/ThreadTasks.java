@@ -326,7 +326,9 @@ final class ThreadTasks implements AutoCloseable {
                         || (pipeline.isIdle() && (task.task.isCommitRequested() || task.awaitsCommit())));
         pollPace.processed(startMs, processed, pipeline.sentAtOnce() != sentBefore);
         if (processed > 0) {
-            schedule.processed(clock.getAsLong());
+            long nowMs = clock.getAsLong();
+            schedule.processed(nowMs);
+            intake.pause.processed(nowMs);
             timeWatch.expectNews();
         }
         return processed;
@@ -370,10 +372,12 @@ final class ThreadTasks implements AutoCloseable {
 
     /** Chooses what the next poll may bring. */
     void regulate(boolean resting) {
-        intake.regulate(resting
-                || turns.isBusy()
-                || running.stream().anyMatch(task -> task.task.hasRecords() && task.awaitsCommit())
-                || (running.stream().anyMatch(task -> task.task.hasRecords()) && trigger.isFull()));
+        intake.regulate(
+                resting
+                        || turns.isBusy()
+                        || running.stream().anyMatch(task -> task.task.hasRecords() && task.awaitsCommit())
+                        || (running.stream().anyMatch(task -> task.task.hasRecords()) && trigger.isFull()),
+                clock.getAsLong());
     }
 
     /** Returns whether a commit has begun. */
@@ -416,7 +420,7 @@ final class ThreadTasks implements AutoCloseable {
 
     /** How long the thread has nothing to do, unless records or messages come. */
     long restMs(long nowMs, long glanceMs) {
-        return Math.min(trigger.restMs(nowMs), turns.holdsAny() ? glanceMs : Long.MAX_VALUE);
+        return Math.min(trigger.restMs(nowMs), turns.holdsAny() || intake.pause.isOn() ? glanceMs : Long.MAX_VALUE);
     }
 
     boolean hasWork() {
