@@ -305,12 +305,8 @@ final class DiskRows {
     boolean scanAddresses(@Nullable Entry from, Predicate<Entry> visitor) {
         byte[] first =
                 from == null ? codec.start(ROWS, Long.MIN_VALUE) : codec.rowKey(layout.segmentOf(from.time), from);
-        return database.scan(
-                null,
-                first,
-                codec.end(ROWS, Long.MAX_VALUE),
-                true,
-                cursor -> visitor.test(codec.addressOfRow(cursor.key())));
+        return database.sweep(
+                first, codec.end(ROWS, Long.MAX_VALUE), cursor -> visitor.test(codec.addressOfRow(cursor.key())));
     }
 
     void scanByTime(

@@ -183,6 +183,17 @@ public final class Database {
         return isEmpty(from, end) || read(open -> spare.scan(open.families, from, end, forward, visitor));
     }
 
+    /** A forward {@link #scan} of rows that nobody is about to read, which must not push others out of the block cache. */
+    public boolean sweep(byte[] from, byte @Nullable [] end, Predicate<RocksIterator> visitor) {
+        return isEmpty(from, end)
+                || read(open -> {
+                    try (ReadOptions options = new ReadOptions().setFillCache(false);
+                            Cursor cursor = new Cursor(open.rocks(), open.families.rows(), options, from, end)) {
+                        return cursor.scan(from, end, true, visitor);
+                    }
+                });
+    }
+
     public boolean scanNotes(byte[] from, byte @Nullable [] end, boolean forward, Predicate<RocksIterator> visitor) {
         return scan(Families::notes, null, from, end, forward, visitor);
     }
