@@ -26,11 +26,12 @@ record Difference(StateLocation earlier, @Nullable StateLocation usurper, String
         List<Difference> differences = new ArrayList<>();
         for (StateLocation earlier : before) {
             StateLocation namesake = now.get(earlier.name());
+            String naming = Naming.adviceFor(earlier, beforeByName);
             Optional<String> report = earlier.abandoned()
                     ? reuse(namesake)
                     : heirOf(earlier, beforeByName, now)
-                            .map(heir -> renaming(earlier, heir))
-                            .or(() -> namesake == null ? removal(earlier) : change(earlier, namesake));
+                            .map(heir -> renaming(earlier, heir, naming))
+                            .or(() -> namesake == null ? removal(earlier, naming) : change(earlier, namesake, naming));
             report.ifPresent(text -> differences.add(new Difference(earlier, namesake, text)));
         }
         return differences;
@@ -54,26 +55,14 @@ record Difference(StateLocation earlier, @Nullable StateLocation usurper, String
                 .max(Comparator.comparing(heir -> heir.likenessTo(earlier)));
     }
 
-    private static String renaming(StateLocation earlier, StateLocation heir) {
+    private static String renaming(StateLocation earlier, StateLocation heir, String naming) {
         String renamed = "seems to be called '%s' now".formatted(heir.name());
         return earlier.isRepartition()
                 ? "has unread records, and %s. %s".formatted(renamed, DRAIN)
-                : "%s, which would not find its state. %s".formatted(renamed, naming(earlier.name()));
+                : "%s, which would not find its state. %s".formatted(renamed, naming);
     }
 
-    private static String naming(String store) {
-        // The names of buffers and of a join's inner stores always get a suffix.
-        boolean nameable = !store.matches("KTABLE-SUPPRESS-.*|KSTREAM-OUTERSHARED-.*|KTABLE-FK-JOIN-SUBSCRIPTION-.*");
-        if (!nameable) {
-            return "Its name is generated: move new steps behind it, in the order of the builder's calls.";
-        }
-        return store.matches("KSTREAM-(JOIN|OUTER)(THIS|OTHER)-.*")
-                ? "To keep the state, give that side of the join a store supplier named \"%s\".".formatted(store)
-                : "To keep the state, name that store with Materialized.as(\"%s\"), or in its supplier."
-                        .formatted(store);
-    }
-
-    private static Optional<String> removal(StateLocation earlier) {
+    private static Optional<String> removal(StateLocation earlier, String naming) {
         if (!earlier.isOriginal()) {
             return Optional.empty();
         }
@@ -81,7 +70,7 @@ record Difference(StateLocation earlier, @Nullable StateLocation usurper, String
                 earlier.isRepartition()
                         ? "has unread records, but is no longer in the topology. " + DRAIN
                         : "has state, but is no longer in the topology. Put it back, unless it has only been renamed. "
-                                + naming(earlier.name()));
+                                + naming);
     }
 
     private static Optional<String> reuse(@Nullable StateLocation namesake) {
@@ -90,7 +79,7 @@ record Difference(StateLocation earlier, @Nullable StateLocation usurper, String
                 : Optional.empty();
     }
 
-    private static Optional<String> change(StateLocation earlier, StateLocation now) {
+    private static Optional<String> change(StateLocation earlier, StateLocation now, String naming) {
         if (now.backing() == Backing.CHANGELOG
                 && (earlier.backing() == Backing.SOURCE_TOPIC || earlier.backing() == Backing.LOCAL_FILES)) {
             return Optional.of("would be rebuilt from a changelog that lacks its state. "
@@ -110,7 +99,7 @@ record Difference(StateLocation earlier, @Nullable StateLocation usurper, String
                     .formatted(
                             earlier.lineage().inputs(),
                             now.lineage().inputs(),
-                            earlier.isRepartition() ? DRAIN : "It may be the same store. " + naming(earlier.name())));
+                            earlier.isRepartition() ? DRAIN : "It may be the same store. " + naming));
         }
         return Optional.empty();
     }

@@ -2,6 +2,12 @@ package io.millrace.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.api.Async;
+import io.millrace.api.Distinct;
+import io.millrace.api.Expiry;
+import io.millrace.api.Timer;
+import io.millrace.api.TimerProcessor;
+import io.millrace.api.Timers;
 import io.millrace.plan.Graph;
 import java.lang.reflect.Field;
 import java.time.Duration;
@@ -9,7 +15,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
@@ -17,9 +25,12 @@ import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.kstream.JoinWindows;
 import org.apache.kafka.streams.kstream.KGroupedStream;
 import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.SessionWindows;
 import org.apache.kafka.streams.kstream.SlidingWindows;
 import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.state.WindowStore;
 import org.junit.jupiter.api.Test;
@@ -60,6 +71,59 @@ class DifferenceTest {
                 .singleElement()
                 .asString()
                 .contains("seems to be called", "Materialized.as(\"" + FIRST_STORE + "\")");
+    }
+
+    @Test
+    void theStoresOfMillracesOwnOperatorsAreKeptByTheOperatorsName() {
+        List<BiConsumer<StreamsBuilder, Named>> operators = List.of(
+                (builder, name) -> Async.mapValuesBlocking(builder.stream("in"), (key, value) -> value, 1, name),
+                (builder, name) -> Distinct.byKey(builder.stream("in"), HOUR, name),
+                (builder, name) -> builder.stream("in").process(Timers.processor(Idle::new), name),
+                (builder, name) -> Expiry.after(builder.table("in").filter((key, row) -> true), HOUR, name));
+        for (var operator : operators) {
+            Consumer<StreamsBuilder> before = builder -> operator.accept(builder, Named.as("old"));
+            Set<String> own = locations(before).keySet().stream()
+                    .filter(store -> store.startsWith("old-"))
+                    .collect(Collectors.toSet());
+            for (Consumer<StreamsBuilder> after : List.<Consumer<StreamsBuilder>>of(
+                    builder -> operator.accept(builder, Named.as("new")), builder -> builder.stream("in"))) {
+                assertThat(Difference.between(locations(before).values(), locations(after)))
+                        .filteredOn(
+                                difference -> own.contains(difference.earlier().name()))
+                        .isNotEmpty()
+                        .hasSameSizeAs(own)
+                        .allSatisfy(difference -> assertThat(difference.report())
+                                .contains("Named.as(\"old\")")
+                                .doesNotContain("Materialized"));
+            }
+        }
+    }
+
+    @Test
+    void aStoreThatOnlyEndsLikeAnOperatorsIsKeptByItsOwnName() {
+        for (String store : List.of("orders-pending", "orders-store")) {
+            assertThat(reports(
+                            builder -> builder.stream("in").groupByKey().count(Materialized.as(store)),
+                            builder -> builder.stream("in")))
+                    .singleElement()
+                    .asString()
+                    .contains("Materialized.as(\"" + store + "\")");
+        }
+    }
+
+    @Test
+    void anExpiringStoreOfAProcessorLendsItsName() {
+        assertThat(reports(
+                        builder -> builder
+                                .addStateStore(Expiry.after(
+                                        Stores.keyValueStoreBuilder(
+                                                Stores.persistentKeyValueStore("carts"), null, null),
+                                        HOUR))
+                                .stream("in")
+                                .process(Timers.processor(Idle::new), "carts"),
+                        builder -> builder.stream("in")))
+                .filteredOn(report -> report.contains("keep that store's name, \"carts\""))
+                .hasSize(2);
     }
 
     @Test
@@ -124,6 +188,17 @@ class DifferenceTest {
                 .isEmpty();
         bytes[0]++;
         assertThat(StateDescription.decode(bytes)).isEmpty();
+    }
+
+    private static final class Idle implements TimerProcessor<Object, Object, Void, Void> {
+        @Override
+        public void init(ProcessorContext<Void, Void> context, Timers<Object> timers) {}
+
+        @Override
+        public void process(Record<Object, Object> record) {}
+
+        @Override
+        public void onTimer(Timer<Object> timer) {}
     }
 
     private static void count(StreamsBuilder builder, String... inputs) {
