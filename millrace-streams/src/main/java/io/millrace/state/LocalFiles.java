@@ -107,6 +107,11 @@ public final class LocalFiles {
         return ours(taskDirectory).resolve("registered");
     }
 
+    /** The stores without whose offsets Kafka Streams would delete rows that no changelog has. */
+    public static Path requiredOffsetsOf(Path taskDirectory) {
+        return ours(taskDirectory).resolve("required-offsets");
+    }
+
     /** How far a closed task has come, for the group's leader. */
     public static Path positionOf(Path taskDirectory) {
         return ours(taskDirectory).resolve("position");

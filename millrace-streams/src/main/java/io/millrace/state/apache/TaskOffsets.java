@@ -129,6 +129,11 @@ public final class TaskOffsets {
         return found.keySet().stream().anyMatch(log::covers) || Files.exists(checkpointOf(store));
     }
 
+    /** Whether the file gives an offset in this log. */
+    public boolean hasOffset(StoreLog log) {
+        return listed.entrySet().stream().anyMatch(entry -> log.covers(entry.getKey()) && entry.getValue() >= 0);
+    }
+
     /** A task's offset is the last one applied, and a global store's the next one to read. */
     private int lag() {
         return partition < 0 ? 0 : 1;

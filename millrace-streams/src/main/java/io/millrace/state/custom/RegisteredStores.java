@@ -1,27 +1,19 @@
 package io.millrace.state.custom;
 
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.SYNC;
-import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
-
 import io.millrace.state.LocalFiles;
 import io.millrace.state.LogPosition;
 import io.millrace.state.RecordRestoreCallback;
 import io.millrace.state.StoreLog;
 import io.millrace.state.apache.Marks;
+import io.millrace.state.apache.RequiredOffsets;
 import io.millrace.state.apache.TaskOffsets;
 import io.millrace.state.changelog.SealedRecords;
 import io.millrace.state.changelog.StoreProgress;
 import io.millrace.support.Closing;
 import io.millrace.support.FileTrees;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -52,7 +44,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class RegisteredStores {
     private static final Logger LOG = LoggerFactory.getLogger(RegisteredStores.class);
-    private static final int VERSION = 1;
 
     private record Registered(
             StateStore store,
@@ -95,6 +86,9 @@ public final class RegisteredStores {
     /** By store. The task counts these as uncommitted memory, which bounds them. */
     private final Map<String, QueuedRecords> queued = new LinkedHashMap<>();
 
+    /** By store, the positions in the file. */
+    private final Map<String, Map<Integer, LogPosition>> lastSaved = new HashMap<>();
+
     private boolean writing;
     private boolean markedInUse;
 
@@ -109,10 +103,8 @@ public final class RegisteredStores {
         this.offsets = offsets;
         this.directory = directory;
         this.policy = policy;
-        if (directory != null && Files.exists(file(directory)) && !load(file(directory))) {
-            LOG.warn("Rebuilding the custom stores in {}, which may hold uncommitted writes", directory);
-            deleteFiles(directory);
-            saved.clear();
+        if (directory != null) {
+            load(directory);
         }
         this.hadFile = directory != null && Files.exists(file(directory));
         this.unexplained = directory != null
@@ -262,6 +254,15 @@ public final class RegisteredStores {
         }
     }
 
+    /** Visits the name and the log of each persistent store. */
+    public void forEachPersistent(BiConsumer<String, @Nullable StoreLog> action) {
+        stores.forEach((name, registered) -> {
+            if (registered.store.persistent()) {
+                action.accept(name, registered.log);
+            }
+        });
+    }
+
     public void restore(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records) {
         for (Registered registered : stores.values()) {
             if (registered.restore == null || !registered.isRestoredFrom(partition)) {
@@ -283,9 +284,14 @@ public final class RegisteredStores {
         }
     }
 
-    /** Has the stores commit, then runs {@code settle}, and only then saves their positions. */
-    public void commit(Map<TopicPartition, LogPosition> positions, Runnable settle) {
+    /**
+     * Has the stores commit, then runs {@code settle}, and only then saves their positions.
+     *
+     * @param offsetsRequired whether a hand-back needs those also while the stores are in use
+     */
+    public void commit(Map<TopicPartition, LogPosition> positions, boolean offsetsRequired, Runnable settle) {
         boolean moved = false;
+        boolean due = false;
         for (Registered registered : stores.values()) {
             Map<Integer, LogPosition> own = new HashMap<>(registered.progress.positions);
             positions.forEach((partition, position) -> {
@@ -295,13 +301,16 @@ public final class RegisteredStores {
             });
             commit(registered, own);
             moved |= registered.keepsPosition() && !own.equals(registered.progress.positions);
+            due |= offsetsRequired
+                    && registered.keepsPosition()
+                    && RequiredOffsets.isDue(lastSaved.getOrDefault(registered.store.name(), Map.of()), own);
             registered.progress.positions.putAll(own);
         }
         if (!stores.isEmpty()) {
             settle.run();
         }
-        if (moved && !markedInUse) {
-            save(false);
+        if (markedInUse ? due : moved) {
+            save(markedInUse);
         }
     }
 
@@ -359,20 +368,13 @@ public final class RegisteredStores {
         FileTrees.delete(file(directory));
     }
 
-    /** Returns whether the stores' files can be trusted. */
-    private boolean load(Path file) {
-        try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(Files.readAllBytes(file)))) {
-            if (in.readInt() != VERSION) {
-                return false;
-            }
-            boolean inUse = in.readBoolean();
-            for (int left = in.readInt(); left > 0; left--) {
-                saved.put(in.readUTF(), StoreProgress.readFrom(in));
-            }
-            return !inUse;
-        } catch (IOException e) {
-            LOG.warn("Cannot read {}", file, e);
-            return false;
+    private void load(Path directory) {
+        SavedPositions found = SavedPositions.in(directory);
+        saved.putAll(found.byStore());
+        if (found.inUse()) {
+            LOG.warn("Rebuilding the custom stores in {}, which may hold uncommitted writes", directory);
+            deleteFiles(directory);
+            saved.clear();
         }
     }
 
@@ -386,22 +388,10 @@ public final class RegisteredStores {
         if (deleted) {
             kept = List.of();
         }
-        LocalFiles.createPrivate(LocalFiles.ours(directory));
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (DataOutputStream out = new DataOutputStream(bytes)) {
-            out.writeInt(VERSION);
-            out.writeBoolean(inUse);
-            out.writeInt(kept.size());
-            for (Registered registered : kept) {
-                out.writeUTF(registered.store.name());
-                registered.progress.writeTo(out);
-            }
-            Path draft = Files.write(
-                    Path.of(file(directory) + ".new"), bytes.toByteArray(), CREATE, TRUNCATE_EXISTING, SYNC);
-            Files.move(draft, file(directory), StandardCopyOption.ATOMIC_MOVE);
-            hadFile = true;
-        } catch (IOException e) {
-            throw LocalFiles.failure(file(directory), e);
-        }
+        Map<String, StoreProgress> byStore = new LinkedHashMap<>();
+        kept.forEach(registered -> byStore.put(registered.store.name(), registered.progress));
+        new SavedPositions(inUse, byStore).saveIn(directory);
+        byStore.forEach((name, progress) -> lastSaved.put(name, Map.copyOf(progress.positions)));
+        hadFile = true;
     }
 }

@@ -1,7 +1,9 @@
 package io.millrace.state.memory;
 
+import io.millrace.state.LogPosition;
 import io.millrace.state.NextKeys;
 import io.millrace.state.StoreKind;
+import io.millrace.state.apache.RequiredOffsets;
 import io.millrace.state.changelog.StoreProgress;
 import io.millrace.state.memory.DiskRows.Unwritten;
 import io.millrace.state.rocksdb.UnreadableStoreException;
@@ -9,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -74,6 +77,9 @@ final class Spill {
 
     private boolean calm;
 
+    /** The positions that the files will have after a crash, or earlier ones. */
+    private Map<Integer, LogPosition> flushed = Map.of();
+
     /** The entries whose rows the last write deletes. They hide those rows until it has ended. */
     private List<Entry> deleting = new ArrayList<>();
 
@@ -103,6 +109,7 @@ final class Spill {
             if (disk.isOpen() && disk.approximateHeapBytes() <= MAX_LOADED_AT_OPEN_BYTES) {
                 reload();
             }
+            flushed = Map.copyOf(progress.positions);
             return progress;
         } catch (UnreadableStoreException e) {
             segments.clear();
@@ -284,8 +291,12 @@ final class Spill {
         calm = tailBytes >= Math.max(MIN_TAIL_BYTES, CALM_COMMITS * bytes);
     }
 
-    /** Writes after a commit if nothing else could bring the rows back, or if replaying them would take too long. */
-    void writeIfDue(StoreProgress confirmed, boolean midRestore) {
+    /**
+     * Writes after a commit if nothing else could bring the rows back, or if replaying them would take too long.
+     *
+     * @param offsetRequired whether a hand-back needs a recent position in the files
+     */
+    void writeIfDue(StoreProgress confirmed, boolean midRestore, boolean offsetRequired) {
         if (!midRestore) {
             endRestore();
         } else if (bulk != null) {
@@ -299,6 +310,10 @@ final class Spill {
         boolean due = disk.isRestorable() ? overdue || calm : tailBytes > 0;
         if (undecided.leaveConfirmedRowsUnsaved()) {
             write(confirmed);
+        } else if (offsetRequired && !midRestore && RequiredOffsets.isDue(flushed, confirmed.positions)) {
+            // This is rare, and must survive a kill that follows the next commit.
+            writeRows(confirmed);
+            disk.database.flushAndWait();
         } else if (!due || !behind.hasEnded()) {
             // While the disk is busy, rows wait for a later commit. The heap budget bounds how many.
             return;
@@ -310,6 +325,7 @@ final class Spill {
                 disk.flush();
             }
         }
+        flushed = Map.copyOf(confirmed.positions);
         tailBytes = 0;
         calm = false;
         if (overdue) {
@@ -355,10 +371,15 @@ final class Spill {
         finishBulk();
         endWrite();
         if (disk.isOpen() || tailBytes > 0 || disk.needsUndo) {
-            write(unwritten(), confirmed, undecided.takeObsoleteKeys());
-            markWritten();
-            endWrite();
+            writeRows(confirmed);
         }
+    }
+
+    private void writeRows(StoreProgress confirmed) {
+        endWrite();
+        write(unwritten(), confirmed, undecided.takeObsoleteKeys());
+        markWritten();
+        endWrite();
     }
 
     private void write(List<Unwritten> parts, StoreProgress progress, List<byte[]> obsoleteKeys) {

@@ -2,6 +2,7 @@ package io.millrace.state.memory;
 
 import io.millrace.state.ApacheLayout;
 import io.millrace.state.Lifetime;
+import io.millrace.state.LogPosition;
 import io.millrace.state.StoreKind;
 import io.millrace.state.StoreLog;
 import io.millrace.state.StoreShape;
@@ -13,6 +14,7 @@ import java.io.DataInput;
 import java.io.DataInputStream;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.streams.DslStoreFormat;
 import org.jspecify.annotations.Nullable;
@@ -33,14 +35,21 @@ record StoreDescription(StoreSpec spec, @Nullable StoreLog log) {
         out.writeBoolean(log != null && log.written());
     }
 
+    /** A description, and the positions that the files reflect. */
+    record Found(StoreSpec spec, @Nullable StoreLog log, Map<Integer, LogPosition> positions) {}
+
     /** Empty for a note of release 0.1.0, which ends before the description. */
-    static Optional<StoreDescription> in(byte[] progressNote) {
+    static Optional<Found> in(byte[] progressNote) {
         try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(progressNote))) {
             in.readInt();
             in.readUTF();
             in.readUTF();
-            StoreProgress.readFrom(in);
-            return in.available() == 0 ? Optional.empty() : Optional.of(readFrom(in));
+            StoreProgress progress = StoreProgress.readFrom(in);
+            if (in.available() == 0) {
+                return Optional.empty();
+            }
+            StoreDescription store = readFrom(in);
+            return Optional.of(new Found(store.spec, store.log, progress.positions));
         } catch (IOException | IllegalArgumentException e) {
             throw new UnreadableStoreException("its position is damaged", e);
         }

@@ -1,7 +1,9 @@
 package io.millrace.state.memory;
 
+import io.millrace.state.ApacheLayout;
 import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
+import io.millrace.state.LocalFiles;
 import io.millrace.state.LogPosition;
 import io.millrace.state.NextKeys;
 import io.millrace.state.SessionRows;
@@ -14,6 +16,7 @@ import io.millrace.state.TaskState;
 import io.millrace.state.VersionedRows;
 import io.millrace.state.WindowRows;
 import io.millrace.state.apache.ApacheStore;
+import io.millrace.state.apache.RequiredOffsets;
 import io.millrace.state.apache.TaskOffsets;
 import io.millrace.state.changelog.OverflowRecords;
 import io.millrace.state.changelog.SealedChanges;
@@ -26,6 +29,7 @@ import io.millrace.state.rocksdb.UnreadableStoreException;
 import io.millrace.support.Closing;
 import io.millrace.support.FileTrees;
 import io.millrace.time.StoreClocks;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -84,6 +88,8 @@ final class TieredTaskState implements TaskState {
     private final Collection<WriteBackRows<?>> views = byName.values();
     private final WriteBackClocks clocks;
     private final RegisteredStores registered;
+    private final CrashPolicy policy;
+    private RequiredOffsets required = RequiredOffsets.NONE;
 
     /** By store, in the order in which they were opened. */
     private final Map<String, Runnable> emitters = new LinkedHashMap<>();
@@ -113,7 +119,7 @@ final class TieredTaskState implements TaskState {
         this.directory = directory;
         this.logs = Map.copyOf(logs);
         this.input = input;
-        CrashPolicy policy = CrashPolicy.of(backend.settings.appConfigs());
+        this.policy = CrashPolicy.of(backend.settings.appConfigs());
         this.files = directory == null
                 ? null
                 : new TaskFiles(
@@ -271,12 +277,29 @@ final class TieredTaskState implements TaskState {
 
     @Override
     public void allOpened() {
-        if (files != null) {
+        if (files != null && directory != null) {
             registered.allOpened();
+            required = requiredOffsets();
+            required.saveIn(directory);
             files.offsets.takeBackAll(emitters.keySet().stream()
                     .map(name -> name.replace(REGISTERED_ROWS_SUFFIX, ""))
                     .toList());
         }
+    }
+
+    private RequiredOffsets requiredOffsets() {
+        if (policy != CrashPolicy.REBUILD || id.partition() < 0) {
+            return RequiredOffsets.NONE;
+        }
+        Map<String, @Nullable StoreLog> persistent = new HashMap<>();
+        for (WriteBackRows<?> view : views) {
+            if (view.store.spills() && view.spec().apache().order() != ApacheLayout.Order.NONE) {
+                persistent.put(view.spec().givenName(), view.store.log);
+            }
+        }
+        // These come last, since the log of wrapped rows is that of the store around them.
+        registered.forEachPersistent(persistent::put);
+        return RequiredOffsets.ofOpenTask(persistent);
     }
 
     /** Where stores share a log, it is read from the point that the one furthest behind needs. */
@@ -492,7 +515,14 @@ final class TieredTaskState implements TaskState {
             confirmLocked(positions);
             writeIfDueLocked(midRestore);
         }
-        registered.commit(positions, () -> confirmRegisteredRows(midRestore));
+        registered.commit(positions, !required.isEmpty(), () -> confirmRegisteredRows(midRestore));
+        if (!required.isEmpty()
+                && directory != null
+                && Files.notExists(LocalFiles.requiredOffsetsOf(directory))
+                && Files.isDirectory(directory)) {
+            // The state directory has been deleted, and the stores have been written again.
+            required.saveIn(directory);
+        }
         memory.rebalance();
     }
 
@@ -513,7 +543,9 @@ final class TieredTaskState implements TaskState {
         eviction.checkLocked();
         for (WriteBackRows<?> view : views) {
             if (view.store.spills() && !closed) {
-                view.store.spill().writeIfDue(view.store.progress.confirmed, midRestore);
+                boolean offsetRequired =
+                        required.byStore().containsKey(view.spec().name());
+                view.store.spill().writeIfDue(view.store.progress.confirmed, midRestore, offsetRequired);
             }
         }
     }
@@ -676,6 +708,9 @@ final class TieredTaskState implements TaskState {
         }
         try {
             Closing.each(steps, Runnable::run);
+            if (committed && !required.isEmpty() && directory != null && Files.isDirectory(directory)) {
+                new RequiredOffsets(required.byStore(), true).saveIn(directory);
+            }
         } finally {
             synchronized (memory) {
                 memory.leave();

@@ -40,6 +40,7 @@ import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompactionStyle;
 import org.rocksdb.DBOptions;
+import org.rocksdb.DbPath;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 
@@ -282,6 +283,18 @@ class TakeoverTest {
                 assertThatThrownBy(() -> open.accept(UNLOGGED)).hasMessageContainingAll("no changelog", "comparator");
             }
         }
+    }
+
+    @Test
+    void theOnlyCopyOfWindowsWhoseTablesLieElsewhereIsRefusedAndKept(@TempDir Path elsewhere) throws Exception {
+        tuning = options -> options.setDbPaths(List.of(new DbPath(elsewhere, 1L << 30)));
+        Path segment = segment(UNLOGGED, 5, tuning);
+        List<Path> tables = FileTrees.list(elsewhere);
+        try (Rig rig = rig("at_least_once")) {
+            assertThatThrownBy(() -> window(rig, UNLOGGED)).hasMessageContaining("no changelog");
+        }
+        assertThat(segment).isNotEmptyDirectory();
+        assertThat(FileTrees.list(elsewhere)).isEqualTo(tables);
     }
 
     private void assertTakenOver() {

@@ -232,9 +232,36 @@ class MigrationTest {
     @Test
     void afterAKillTheOldestReleaseStartsOnceTheFilesAreHandedBack() throws Exception {
         prepareStores("exactly_once_v2");
-        feedStores();
+        // The events come just after one commit and well before the next, so that no store is left with a tail to
+        // replay.
+        Object usualInterval = scene.settings.put("commit.interval.ms", 3_000);
         Process killed = processes.launch(StoresProcess.class, scene.in, "a", 256);
+        scene.settings.put("commit.interval.ms", Objects.requireNonNull(usualInterval));
+        eventually(() ->
+                assertThat(scene.committed(scene.in + StoresProcess.TABLE)).isEqualTo(4));
+        feedStoresAndAwaitCommit();
+        killAndGoBack(killed, Release.V3_9);
+        assertResultsOfOneRun();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"V3_9, at_least_once", "V3_9, exactly_once_v2", "V4_4, exactly_once_v2"})
+    void afterAKillKafkaStreamsReplaysWhatTheFilesLack(Release release, String guarantee) throws Exception {
+        prepareStores(guarantee);
+        Process killed = processes.launch(StoresProcess.class, scene.in, "a", 256);
+        feedStoresAndAwaitCommit();
+        feedStoresAndAwaitCommit();
+        killAndGoBack(killed, release);
+        // Kafka Streams gets these wrong in a replay, also on top of its own files.
+        assertResultsOfOneRun(result -> !result.startsWith("bare/") && !result.startsWith("versions/"));
+    }
+
+    private void feedStoresAndAwaitCommit() {
+        feedStores();
         eventually(() -> assertThat(scene.committed(scene.in)).isEqualTo(events));
+    }
+
+    private void killAndGoBack(Process killed, Release release) throws Exception {
         // A later commit that touches no store without a changelog, so that none is left in the middle of one.
         Scene.send(scene.in + StoresProcess.TABLE, "unused");
         eventually(() ->
@@ -242,10 +269,9 @@ class MigrationTest {
         killed.destroyForcibly().waitFor();
         emptyGroup();
 
-        assertCannotStartOn(Release.V3_9);
+        assertCannotStartOn(release);
         HandBack.run(scene.files("a"), line -> {});
-        runStoresOn(Release.V3_9);
-        assertResultsOfOneRun();
+        runStoresOn(release);
     }
 
     @Test
