@@ -49,7 +49,12 @@ class RowsModelTest {
     /** The minor is a session's start or a duplicate's sequence. */
     private record Address(String key, long time, long minor) {}
 
-    private record Model(Map<Address, String> rows, long clockMs) {}
+    /** @param restoredMs the clock that a restore of these rows arrives at */
+    private record Model(Map<Address, String> rows, long clockMs, long restoredMs) {
+        Model(Map<Address, String> rows, long clockMs) {
+            this(rows, clockMs, clockMs);
+        }
+    }
 
     private record Reading(RowIterator rows, List<String> expected) {}
 
@@ -152,8 +157,12 @@ class RowsModelTest {
 
     private void seal() {
         StateChanges changes = rig.seal();
-        rows.keySet().removeIf(address -> isExpired(address, clockMs));
-        inFlight = new InFlight(changes, new Model(Map.copyOf(rows), clockMs), Rig.contentsOf(changes));
+        // A row that came and went between two seals is logged only as a deletion, which may not move the clock.
+        long restoredMs = scenario.kind() == StoreKind.SESSION && !scenario.persistent()
+                ? rows.keySet().stream().mapToLong(Address::time).reduce(committed.restoredMs(), Math::max)
+                : clockMs;
+        rows.keySet().removeIf(address -> isExpired(address, restoredMs));
+        inFlight = new InFlight(changes, new Model(new HashMap<>(rows), clockMs, restoredMs), Rig.contentsOf(changes));
         if (isKeyValue()) {
             assertThat(downstream).isEqualTo(valuesByKey());
         }
@@ -199,6 +208,7 @@ class RowsModelTest {
         open();
         int onDisk = scenario.persistent() && ending != 2 ? confirmedRecords : 0;
         assertThat(rig.restore()).isEqualTo(rig.changelog.size() - onDisk);
+        committed = new Model(committed.rows(), committed.restoredMs());
         confirmed = committed;
         confirmedRecords = rig.changelog.size();
         rows = new HashMap<>(confirmed.rows());
