@@ -1,7 +1,7 @@
 package io.millrace.state.memory;
 
-import static io.millrace.state.memory.RowCodec.ROWS;
-import static io.millrace.state.memory.RowCodec.TIME_INDEX;
+import static io.millrace.state.memory.DiskCodec.ROWS;
+import static io.millrace.state.memory.DiskCodec.TIME_INDEX;
 
 import io.millrace.state.LocalFiles;
 import io.millrace.state.LogPosition;
@@ -83,7 +83,7 @@ final class DiskRows {
     private final StoreSpec spec;
     final RowLayout layout;
     private final @Nullable StoreLog log;
-    private final RowCodec codec;
+    private final DiskCodec codec;
 
     /** Null if the files are Millrace's alone. */
     private final @Nullable SharedDatabase shared;
@@ -120,7 +120,7 @@ final class DiskRows {
         this.undo = new UndoLog(database, layout);
         this.log = log;
         this.shared = shared;
-        this.codec = new RowCodec(layout, shared == null ? null : shared.values.layout);
+        this.codec = new DiskCodec(layout, shared == null ? null : shared.values.layout);
     }
 
     /** Has unreadable files set aside, and not deleted, if the store is filled from an input topic. */

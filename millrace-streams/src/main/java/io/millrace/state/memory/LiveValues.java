@@ -4,7 +4,7 @@ import io.millrace.state.LiveRows;
 import io.millrace.state.Row;
 import io.millrace.state.StoreKind;
 import io.millrace.support.Aliasing;
-import io.millrace.support.Footprint;
+import io.millrace.support.ObjectSize;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +30,7 @@ final class LiveValues<V> implements LiveRows<V> {
     final Codec<V> codec;
     private final WriteBackStore store;
 
-    private final Footprint footprint = new Footprint();
+    private final ObjectSize footprint = new ObjectSize();
 
     /** As long as the small row that was measured last. It is never read. */
     private byte[] standIn = new byte[1];
@@ -108,7 +108,7 @@ final class LiveValues<V> implements LiveRows<V> {
             @Nullable LiveValue<V> live) {
         boolean immutable = result != null && Aliasing.isImmutable(result.getClass());
         Entry entry = store.findLocked(key, startMs, 0);
-        long heapBytes = Footprint.UNKNOWN;
+        long heapBytes = ObjectSize.UNKNOWN;
         int estimateLasts = 0;
         if (result != null && (immutable || (hadRow && !update.exposes(result)))) {
             if (live != null && live.estimateLasts > 0) {
@@ -119,7 +119,7 @@ final class LiveValues<V> implements LiveRows<V> {
                 estimateLasts = footprint.objects() / VISITS_PER_UPDATE;
             }
         }
-        boolean keeps = heapBytes != Footprint.UNKNOWN && heapBytes <= MAX_BYTES;
+        boolean keeps = heapBytes != ObjectSize.UNKNOWN && heapBytes <= MAX_BYTES;
         boolean small = heapBytes <= SMALL_BYTES;
         long heapBytesOfRow = live == null ? 0 : live.heapBytesOfRow;
         boolean defers = keeps

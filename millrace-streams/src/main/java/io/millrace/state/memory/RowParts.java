@@ -18,7 +18,7 @@ final class RowParts {
         ByteArrayOutputStream part = new ByteArrayOutputStream();
         while (rows.hasNext() && part.size() < PART_BYTES) {
             Entry row = rows.next();
-            byte[] value = row.value == null ? RowLayout.NO_BYTES : RowCodec.encode(row);
+            byte[] value = row.value == null ? RowLayout.NO_BYTES : DiskCodec.encode(row);
             int addressLength = row.key.length + row.layout.suffixLength;
             ByteBuffer head = ByteBuffer.allocate(2 * Integer.BYTES + addressLength);
             row.layout.putInKeyOrder(head.putInt(addressLength), row.key, row.time, row.minor);
@@ -34,7 +34,7 @@ final class RowParts {
         while (in.hasRemaining()) {
             Entry address = layout.readInKeyOrder(ByteBuffer.wrap(RowLayout.take(in, in.getInt())));
             byte[] value = RowLayout.take(in, in.getInt());
-            rows.add(value.length == 0 ? address : RowCodec.decode(value, address));
+            rows.add(value.length == 0 ? address : DiskCodec.decode(value, address));
         }
         return rows;
     }

@@ -22,8 +22,8 @@ public final class ActiveTasks {
 
     private final Placement placement;
     private final Set<TaskId> unowned = new TreeSet<>(BY_PARTITION);
-    private final Map<Instance, Long> quotas = new HashMap<>();
-    private final Map<Integer, Map<Instance, Integer>> countsBySubtopology = new HashMap<>();
+    private final Map<Assignee, Long> quotas = new HashMap<>();
+    private final Map<Integer, Map<Assignee, Integer>> countsBySubtopology = new HashMap<>();
 
     private ActiveTasks(Placement placement) {
         this.placement = placement;
@@ -44,7 +44,7 @@ public final class ActiveTasks {
         long threads = placement.totalThreads();
         long spare = taskCount;
         List<Claim> claims = new ArrayList<>();
-        for (Instance instance : placement.instances) {
+        for (Assignee instance : placement.instances) {
             long quota = taskCount * instance.threads / threads;
             long remainder = taskCount * instance.threads % threads;
             quotas.put(instance, quota);
@@ -65,15 +65,15 @@ public final class ActiveTasks {
         return tasks.stream().filter(unowned::contains).count();
     }
 
-    private void offer(Function<TaskId, List<Instance>> candidates, boolean beyondQuota) {
+    private void offer(Function<TaskId, List<Assignee>> candidates, boolean beyondQuota) {
         for (TaskId task : List.copyOf(unowned)) {
-            Map<Instance, Integer> siblings =
+            Map<Assignee, Integer> siblings =
                     countsBySubtopology.computeIfAbsent(task.subtopology(), unused -> new HashMap<>());
             candidates.apply(task).stream()
                     .filter(instance -> beyondQuota || instance.taskCount() < quotas.getOrDefault(instance, 0L))
-                    .min(Comparator.<Instance>comparingDouble(
+                    .min(Comparator.<Assignee>comparingDouble(
                                     instance -> (double) siblings.getOrDefault(instance, 0) / instance.threads)
-                            .thenComparingDouble(Instance::load))
+                            .thenComparingDouble(Assignee::load))
                     .ifPresent(owner -> {
                         placement.add(task, AssignedTask.Type.ACTIVE, owner);
                         siblings.merge(owner, 1, Integer::sum);
@@ -84,7 +84,7 @@ public final class ActiveTasks {
 
     /** An instance's case for having its share rounded up. */
     private record Claim(
-            Instance instance, boolean wouldIdle, boolean savesMove, boolean savesRestore, long remainder) {
+            Assignee instance, boolean wouldIdle, boolean savesMove, boolean savesRestore, long remainder) {
         static final Comparator<Claim> STRONGEST_FIRST = Comparator.comparing(Claim::wouldIdle)
                 .thenComparing(Claim::savesMove)
                 .thenComparing(Claim::savesRestore)

@@ -10,10 +10,10 @@ import org.apache.kafka.streams.processor.assignment.TaskInfo;
 final class Copy {
     final TaskId task;
     final long[] trafficByRack;
-    Instance instance;
+    Assignee instance;
     int rack;
 
-    private Copy(TaskId task, long[] trafficByRack, Instance instance, int rack) {
+    private Copy(TaskId task, long[] trafficByRack, Assignee instance, int rack) {
         this.task = task;
         this.trafficByRack = trafficByRack;
         this.instance = instance;
@@ -25,7 +25,7 @@ final class Copy {
         List<Copy> copies = new ArrayList<>();
         for (TaskInfo task : costs.tasks) {
             long[] traffic = costs.trafficByRack(task, role);
-            for (Instance holder : placement.holders(task.id(), role)) {
+            for (Assignee holder : placement.holders(task.id(), role)) {
                 copies.add(new Copy(task.id(), traffic, holder, costs.rackOf(holder)));
             }
         }
@@ -36,7 +36,7 @@ final class Copy {
         return trafficByRack[otherRack] - trafficByRack[rack];
     }
 
-    void moveTo(Instance destination, Placement placement, RackCosts costs) {
+    void moveTo(Assignee destination, Placement placement, RackCosts costs) {
         placement.move(task, instance, destination);
         instance = destination;
         rack = costs.rackOf(destination);

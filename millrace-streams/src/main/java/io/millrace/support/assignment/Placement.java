@@ -19,12 +19,12 @@ public final class Placement {
     final ApplicationState application;
 
     /** Those that have a thread, in the order of their ids, so that equal inputs give equal results. */
-    final List<Instance> instances = new ArrayList<>();
+    final List<Assignee> instances = new ArrayList<>();
 
     private final List<String> tags;
-    private final Map<TaskId, List<Instance>> holders = new HashMap<>();
-    private final Map<TaskId, List<Instance>> previousOwners = new HashMap<>();
-    private final Map<TaskId, List<Instance>> previousStandbys = new HashMap<>();
+    private final Map<TaskId, List<Assignee>> holders = new HashMap<>();
+    private final Map<TaskId, List<Assignee>> previousOwners = new HashMap<>();
+    private final Map<TaskId, List<Assignee>> previousStandbys = new HashMap<>();
 
     /** Adds an empty entry to the map for each instance that has none. */
     public Placement(ApplicationState application, Map<ProcessId, KafkaStreamsAssignment> assignments) {
@@ -36,7 +36,7 @@ public final class Placement {
                 assignment = KafkaStreamsAssignment.of(id, Set.of());
                 assignments.put(id, assignment);
             }
-            var instance = new Instance(state, assignment);
+            var instance = new Assignee(state, assignment);
             index(holders, assignment.tasks().keySet(), instance);
             if (instance.threads > 0) {
                 instances.add(instance);
@@ -50,37 +50,37 @@ public final class Placement {
         return instances.stream().mapToLong(instance -> instance.threads).sum();
     }
 
-    List<Instance> holders(TaskId task) {
+    List<Assignee> holders(TaskId task) {
         return holders.getOrDefault(task, List.of());
     }
 
-    List<Instance> holders(TaskId task, AssignedTask.Type role) {
+    List<Assignee> holders(TaskId task, AssignedTask.Type role) {
         return holders(task).stream().filter(holder -> holder.holds(task, role)).toList();
     }
 
     /** More than one if an instance missed a rebalance and still believes that it runs the task. */
-    List<Instance> previousOwners(TaskId task) {
+    List<Assignee> previousOwners(TaskId task) {
         return previousOwners.getOrDefault(task, List.of());
     }
 
-    List<Instance> previousStandbys(TaskId task) {
+    List<Assignee> previousStandbys(TaskId task) {
         return previousStandbys.getOrDefault(task, List.of());
     }
 
     /** The instance must not hold the task yet. */
-    void add(TaskId task, AssignedTask.Type role, Instance instance) {
+    void add(TaskId task, AssignedTask.Type role, Assignee instance) {
         instance.assignment.assignTask(new AssignedTask(task, role));
         index(holders, List.of(task), instance);
     }
 
     /** If the destination already holds the task, the two trade roles, so that no copy of the state is lost. */
-    void move(TaskId task, Instance from, Instance to) {
+    void move(TaskId task, Assignee from, Assignee to) {
         AssignedTask moved = Objects.requireNonNull(from.assignment.tasks().get(task));
         AssignedTask displaced = to.assignment.tasks().get(task);
         to.assignment.assignTask(moved);
         if (displaced == null) {
             from.assignment.removeTask(moved);
-            List<Instance> current = holders(task);
+            List<Assignee> current = holders(task);
             current.set(current.indexOf(from), to);
         } else {
             from.assignment.assignTask(displaced);
@@ -88,7 +88,7 @@ public final class Placement {
     }
 
     /** In how many of the configured tags the candidate has a value that none of the others has. */
-    int newTagValues(Instance candidate, List<Instance> others) {
+    int newTagValues(Assignee candidate, List<Assignee> others) {
         int count = 0;
         for (String tag : tags) {
             String value = candidate.state.clientTags().get(tag);
@@ -102,7 +102,7 @@ public final class Placement {
         return count;
     }
 
-    private static void index(Map<TaskId, List<Instance>> index, Collection<TaskId> tasks, Instance instance) {
+    private static void index(Map<TaskId, List<Assignee>> index, Collection<TaskId> tasks, Assignee instance) {
         tasks.forEach(
                 task -> index.computeIfAbsent(task, unused -> new ArrayList<>()).add(instance));
     }

@@ -62,8 +62,8 @@ public final class RackAwareActives {
             cycle.forEach(this::plan);
         }
         plannedRack.entrySet().removeIf(entry -> entry.getKey().rack == entry.getValue());
-        List<Deque<Instance>> vacancies =
-                Stream.<Deque<Instance>>generate(ArrayDeque::new).limit(racks).toList();
+        List<Deque<Assignee>> vacancies =
+                Stream.<Deque<Assignee>>generate(ArrayDeque::new).limit(racks).toList();
         plannedRack.keySet().forEach(copy -> vacancies.get(copy.rack).add(copy.instance));
         plannedRack.forEach((copy, rack) -> copy.moveTo(vacancies.get(rack).remove(), placement, costs));
     }

@@ -43,14 +43,14 @@ public final class RackAwareStandbys {
         if (partner == null) {
             return false;
         }
-        Instance origin = standby.instance;
+        Assignee origin = standby.instance;
         standby.moveTo(partner.instance, placement, costs);
         partner.moveTo(origin, placement, costs);
         return true;
     }
 
-    private static boolean mayMove(Copy standby, Instance destination, Placement placement) {
-        List<Instance> others = new ArrayList<>(placement.holders(standby.task));
+    private static boolean mayMove(Copy standby, Assignee destination, Placement placement) {
+        List<Assignee> others = new ArrayList<>(placement.holders(standby.task));
         others.remove(standby.instance);
         return !others.contains(destination)
                 && placement.newTagValues(destination, others) >= placement.newTagValues(standby.instance, others);

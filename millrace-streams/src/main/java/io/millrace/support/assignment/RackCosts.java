@@ -83,7 +83,7 @@ public final class RackCosts {
         return racks.size();
     }
 
-    int rackOf(Instance instance) {
+    int rackOf(Assignee instance) {
         return Collections.binarySearch(racks, instance.state.rackId().orElseThrow());
     }
 

@@ -20,13 +20,13 @@ public final class StandbyTasks {
     private final Placement placement;
     private final int replicas;
     private final List<TaskId> tasks;
-    private final Map<Instance, Map<Instance, Integer>> tasksInCommon = new HashMap<>();
+    private final Map<Assignee, Map<Assignee, Integer>> tasksInCommon = new HashMap<>();
 
     /** One instance for each combination of tags. */
-    private final Map<Map<String, String>, Instance> kinds = new HashMap<>();
+    private final Map<Map<String, String>, Assignee> kinds = new HashMap<>();
 
-    private final Comparator<Instance> leastLoadedFirst;
-    private final Set<Instance> byLoad;
+    private final Comparator<Assignee> leastLoadedFirst;
+    private final Set<Assignee> byLoad;
 
     private StandbyTasks(Placement placement) {
         this.placement = placement;
@@ -39,7 +39,7 @@ public final class StandbyTasks {
                 .sorted()
                 .toList();
         this.leastLoadedFirst =
-                Comparator.comparingDouble(Instance::load).thenComparing(instance -> instance.state.processId());
+                Comparator.comparingDouble(Assignee::load).thenComparing(instance -> instance.state.processId());
         this.byLoad = new TreeSet<>(leastLoadedFirst);
         byLoad.addAll(placement.instances);
         placement.instances.forEach(instance -> kinds.putIfAbsent(instance.state.clientTags(), instance));
@@ -66,14 +66,14 @@ public final class StandbyTasks {
         }
     }
 
-    private void fill(TaskId task, Collection<Instance> candidates) {
+    private void fill(TaskId task, Collection<Assignee> candidates) {
         for (int count = placement.holders(task, AssignedTask.Type.STANDBY).size(); count < replicas; count++) {
-            List<Instance> holders = placement.holders(task);
-            Instance best = best(task, candidates, holders);
+            List<Assignee> holders = placement.holders(task);
+            Assignee best = best(task, candidates, holders);
             if (best == null) {
                 return;
             }
-            for (Instance holder : holders) {
+            for (Assignee holder : holders) {
                 partnersOf(holder).merge(best, 1, Integer::sum);
                 partnersOf(best).merge(holder, 1, Integer::sum);
             }
@@ -84,17 +84,17 @@ public final class StandbyTasks {
     }
 
     /** The least loaded of the candidates, which are in that order, that no instance surpasses in being unlike the holders. */
-    private @Nullable Instance best(TaskId task, Collection<Instance> candidates, List<Instance> holders) {
+    private @Nullable Assignee best(TaskId task, Collection<Assignee> candidates, List<Assignee> holders) {
         Map<Map<String, String>, Integer> newValues = new HashMap<>();
         kinds.forEach((tags, kind) -> newValues.put(tags, placement.newTagValues(kind, holders)));
         int mostNewValues = Collections.max(newValues.values());
         boolean allAlike = Collections.min(newValues.values()) == mostNewValues;
-        List<Map<Instance, Integer>> partners =
+        List<Map<Assignee, Integer>> partners =
                 holders.stream().map(this::partnersOf).toList();
-        List<Instance> former = withState(task);
-        Instance best = null;
+        List<Assignee> former = withState(task);
+        Assignee best = null;
         int bestRank = 0;
-        for (Instance candidate : candidates) {
+        for (Assignee candidate : candidates) {
             if (holders.contains(candidate)
                     || (!allAlike && placement.newTagValues(candidate, holders) < mostNewValues)) {
                 continue;
@@ -104,7 +104,7 @@ public final class StandbyTasks {
             }
             // Two instances that back up only each other would lose everything together.
             int rank = former.contains(candidate) ? -Integer.MAX_VALUE : 0;
-            for (Map<Instance, Integer> shared : partners) {
+            for (Map<Assignee, Integer> shared : partners) {
                 rank += shared.getOrDefault(candidate, 0);
             }
             if (best == null || rank < bestRank) {
@@ -115,11 +115,11 @@ public final class StandbyTasks {
         return best;
     }
 
-    private Map<Instance, Integer> partnersOf(Instance instance) {
+    private Map<Assignee, Integer> partnersOf(Assignee instance) {
         return tasksInCommon.computeIfAbsent(instance, first -> new HashMap<>());
     }
 
-    private List<Instance> withState(TaskId task) {
+    private List<Assignee> withState(TaskId task) {
         return Stream.concat(placement.previousStandbys(task).stream(), placement.previousOwners(task).stream())
                 .toList();
     }

@@ -21,7 +21,7 @@ final class SubtopologySpread {
     private final RackCosts costs;
     private final int taskCount;
     private final Map<Integer, Integer> subtopologySizes = new TreeMap<>();
-    private final Map<Instance, List<Copy>> held = new LinkedHashMap<>();
+    private final Map<Assignee, List<Copy>> held = new LinkedHashMap<>();
 
     private SubtopologySpread(Placement placement, RackCosts costs, List<Copy> copies) {
         this.placement = placement;
@@ -35,7 +35,7 @@ final class SubtopologySpread {
 
     static void apply(Placement placement, RackCosts costs, List<Copy> copies) {
         var spread = new SubtopologySpread(placement, costs, copies);
-        for (Instance instance : spread.held.keySet()) {
+        for (Assignee instance : spread.held.keySet()) {
             for (int subtopology : spread.subtopologySizes.keySet()) {
                 while (spread.room(instance, subtopology) < 0) {
                     spread.shortestChain(instance, subtopology).forEach(spread::pass);
@@ -48,13 +48,13 @@ final class SubtopologySpread {
      * Hand-overs that take one task of the sub-topology from the instance and bring it one of another, each to an
      * instance with room for it. They exist because the exact shares can be rounded without changing any total.
      */
-    private List<HandOver> shortestChain(Instance start, int excess) {
-        Map<Instance, HandOver> reachedBy = new HashMap<>();
+    private List<HandOver> shortestChain(Assignee start, int excess) {
+        Map<Assignee, HandOver> reachedBy = new HashMap<>();
         Set<Integer> offered = new HashSet<>(Set.of(excess));
         Deque<Offer> offers = new ArrayDeque<>(List.of(new Offer(start, excess)));
         while (!reachedBy.containsKey(start)) {
             Offer offer = offers.remove();
-            for (Instance taker : held.keySet()) {
+            for (Assignee taker : held.keySet()) {
                 if (!reachedBy.containsKey(taker) && room(taker, offer.subtopology) > 0) {
                     reachedBy.put(taker, new HandOver(offer, taker));
                     for (Copy copy : heldBy(taker)) {
@@ -83,7 +83,7 @@ final class SubtopologySpread {
         cheapest.moveTo(step.taker, placement, costs);
     }
 
-    private long room(Instance instance, int subtopology) {
+    private long room(Assignee instance, int subtopology) {
         List<Copy> copies = heldBy(instance);
         long size = subtopologySizes.getOrDefault(subtopology, 0);
         long share = (size * copies.size() + taskCount - 1) / taskCount;
@@ -93,11 +93,11 @@ final class SubtopologySpread {
                         .count();
     }
 
-    private List<Copy> heldBy(Instance instance) {
+    private List<Copy> heldBy(Assignee instance) {
         return held.computeIfAbsent(instance, unused -> new ArrayList<>());
     }
 
-    private record Offer(Instance giver, int subtopology) {}
+    private record Offer(Assignee giver, int subtopology) {}
 
-    private record HandOver(Offer offer, Instance taker) {}
+    private record HandOver(Offer offer, Assignee taker) {}
 }

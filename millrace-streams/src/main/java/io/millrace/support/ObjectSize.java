@@ -13,7 +13,7 @@ import java.util.RandomAccess;
 import org.jspecify.annotations.Nullable;
 
 /** Estimates the heap that an object takes with all its parts. A part that is reached twice counts twice. For one thread. */
-public final class Footprint {
+public final class ObjectSize {
     /** For an object with a cycle, or with a part that cannot be looked into. */
     public static final long UNKNOWN = -1;
 

@@ -7,14 +7,14 @@ import org.apache.kafka.streams.processor.assignment.KafkaStreamsAssignment.Assi
 import org.apache.kafka.streams.processor.assignment.KafkaStreamsState;
 
 /** An instance of the application and its tasks so far. Compared by identity. */
-final class Instance {
+final class Assignee {
     final KafkaStreamsState state;
     final KafkaStreamsAssignment assignment;
     final int threads;
     /** A view, which follows the assignment. */
     private final Map<TaskId, AssignedTask> tasks;
 
-    Instance(KafkaStreamsState state, KafkaStreamsAssignment assignment) {
+    Assignee(KafkaStreamsState state, KafkaStreamsAssignment assignment) {
         this.state = state;
         this.assignment = assignment;
         this.tasks = assignment.tasks();

@@ -11,7 +11,7 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /** The RocksDB keys and values of one store's rows: Millrace's own, or those that it shares with Kafka Streams. */
-final class RowCodec {
+final class DiskCodec {
     static final byte ROWS = 1;
     static final byte TIME_INDEX = 2;
 
@@ -22,7 +22,7 @@ final class RowCodec {
 
     private final int prefixLength;
 
-    RowCodec(RowLayout layout, @Nullable ValueLayout shared) {
+    DiskCodec(RowLayout layout, @Nullable ValueLayout shared) {
         this.layout = layout;
         this.shared = shared;
         this.prefixLength = shared != null ? 0 : hasSegments() ? 1 + Long.BYTES : 1;

@@ -15,10 +15,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
-class FootprintTest {
+class ObjectSizeTest {
     private static final int LARGE = 10_000;
 
-    private final Footprint footprint = new Footprint();
+    private final ObjectSize footprint = new ObjectSize();
 
     record Holder(long id, Object part) {}
 
@@ -53,6 +53,6 @@ class FootprintTest {
     @Test
     void aPartThatHidesItsContentMakesTheWholeUnknown() {
         assertThat(footprint.of(List.of(new Holder(1, new AtomicReference<>("")))))
-                .isEqualTo(Footprint.UNKNOWN);
+                .isEqualTo(ObjectSize.UNKNOWN);
     }
 }
