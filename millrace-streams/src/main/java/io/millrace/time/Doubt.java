@@ -122,9 +122,14 @@ final class Doubt {
         lastPresentMs = isAhead() ? lastPresentMs : clock.highestMs();
     }
 
+    /** A result that the future itself has let out must count, but disproves nothing: the clock will go there again. */
     private void returnTo(long timestampMs, boolean stored) {
+        boolean disproves = stored || !horizon.isFlushing();
+        long aheadMs = Math.max(clock.highestMs(), doubtedMs);
         lastPresentMs = Math.max(lastPresentMs, timestampMs);
-        contradict();
+        if (disproves) {
+            contradict();
+        }
         // A limit may have stopped a store in the present, but still beyond all of its rows that are.
         if (isAhead()
                 && clock.nowMs() > (stored ? lastPresentMs : horizon.presentMs)
@@ -132,6 +137,9 @@ final class Doubt {
             // Under a watermark, the way back to where the present had been is for that to allow.
             clock.takeBack(stored || clock.isLimited() ? timestampMs : lastPresentMs);
             clock.recall(stored ? timestampMs : lastPresentMs);
+            if (!disproves && isFuture(aheadMs)) {
+                add(aheadMs);
+            }
         }
     }
 

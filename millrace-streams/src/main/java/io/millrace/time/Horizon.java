@@ -30,6 +30,9 @@ public final class Horizon {
     /** Whether the current record is from the future, so that what is derived from it is too. */
     boolean inFuture;
 
+    /** Whether an operator is letting out what it held, because its clock has moved into the future between records. */
+    boolean releasing;
+
     /** Whether the task had records left to process at its last pass. */
     boolean behind;
 
@@ -66,6 +69,11 @@ public final class Horizon {
 
     public void endRecord() {
         inFuture = false;
+    }
+
+    /** Whether what now passes was set off by a timestamp from the future, and so is no news of the present. */
+    boolean isFlushing() {
+        return inFuture || releasing;
     }
 
     /** Whether a timestamp is ahead of the wall clock by more than the tolerance. */

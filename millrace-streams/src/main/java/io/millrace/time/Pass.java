@@ -77,7 +77,10 @@ final class Pass {
             }
         }
         long beforeMs = clock.nowMs();
-        operator.advanceTo(Math.max(demandedMs, Math.min(limitMs, reachMs(operator))), task);
+        long untilMs = Math.max(demandedMs, Math.min(limitMs, reachMs(operator)));
+        clocks.horizon.releasing = untilMs > clocks.horizon.presentMs;
+        operator.advanceTo(untilMs, task);
+        clocks.horizon.releasing = false;
         boolean wasAtWatermark = operator.atWatermark;
         operator.atWatermark =
                 !operator.node.holds() || clock.nowMs() >= Math.min(clock.highestMs(), watermarkMs(operator));

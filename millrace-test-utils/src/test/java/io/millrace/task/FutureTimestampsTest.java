@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.apache.kafka.streams.kstream.KGroupedStream;
+import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ContextualFixedKeyProcessor;
 import org.apache.kafka.streams.processor.api.FixedKeyRecord;
@@ -165,18 +166,46 @@ class FutureTimestampsTest extends TaskGroupFixture {
         assertThat(app.send("a", 0, "k", "j", nowMs).settle().results()).contains("j@" + nowMs + "=1");
     }
 
+    private static KStream<String, String> aMillisecondLater(KStream<String, String> stream) {
+        return stream.processValues(() -> new ContextualFixedKeyProcessor<String, String, String>() {
+            @Override
+            public void process(FixedKeyRecord<String, String> record) {
+                context().forward(record.withTimestamp(record.timestamp() + 1));
+            }
+        });
+    }
+
+    /** The windows of "a" close between records, or with a record if its partition believes in the future already. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theResultsThatAFlushLetsOutDoNotUndoIt(boolean alreadyBelieved) {
+        start(builder -> show(counts(
+                byValue(aMillisecondLater(counts(
+                                        input(builder, "a")
+                                                .filter((key, value) -> !value.isEmpty())
+                                                .groupByKey(),
+                                        10)
+                                .toStream((window, count) -> window.key())
+                                .mapValues((key, count) -> key))
+                        .merge(input(builder, "b"))),
+                1_000)));
+        app.send("a", 0, "x", "x", NOW_MS, NOW_MS + 10, NOW_MS + 2_000)
+                .send("b", 0, "y", "y", NOW_MS + 2_000)
+                .settle();
+        app.send("b", 0, "z", "z", NOW_MS + HOUR_MS / 2).stall(1, 0).stall(1, 1);
+        if (alreadyBelieved) {
+            app.send("a", 0, "z", "", NOW_MS + HOUR_MS / 2).settle();
+        }
+        app.send("a", 0, "z", "z", NOW_MS + HOUR_MS / 2).settle();
+        assertThat(app.resume().restart().settle().results())
+                .containsExactlyInAnyOrder(
+                        "x@" + NOW_MS + "=2", "x@" + (NOW_MS + 2_000) + "=1", "y@" + (NOW_MS + 2_000) + "=1");
+    }
+
     @Test
     void timestampsThatAProcessorPassesOnAreNotBelievedBeforeTheirPartitionDoes() {
         start(builder -> show(counts(
-                byValue(input(builder, "a")
-                        .filter((key, value) -> !value.isEmpty())
-                        .processValues(() -> new ContextualFixedKeyProcessor<String, String, String>() {
-                            @Override
-                            public void process(FixedKeyRecord<String, String> record) {
-                                context().forward(record.withTimestamp(record.timestamp() + 1));
-                            }
-                        })),
-                10)));
+                byValue(aMillisecondLater(input(builder, "a").filter((key, value) -> !value.isEmpty()))), 10)));
         long nowMs = app.nowMs;
         app.send("a", 0, "k", "x", nowMs, nowMs + 100).send("a", 1, "k", "", nowMs);
         app.send("a", 1, "k", "y", YEAR_2099_MS, YEAR_2099_MS)
