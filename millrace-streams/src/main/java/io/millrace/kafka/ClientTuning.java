@@ -85,6 +85,15 @@ final class ClientTuning {
         return consumer(settings, StreamsConfig.RESTORE_CONSUMER_PREFIX);
     }
 
+    /** Watermarks wait for this reader, so it is not slowed by limits that were chosen for the application's records. */
+    Map<String, Object> checkpointConsumer(Map<String, Object> given) {
+        Map<String, Object> settings = restoreConsumer(given);
+        settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+        settings.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, 1);
+        settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, Math.min(USUAL_POLL_RECORDS, input.pollRecords()));
+        return settings;
+    }
+
     Map<String, Object> consumer(Map<String, Object> given, String prefix) {
         Map<String, Object> settings = new HashMap<>(given);
         settings.putIfAbsent(ConsumerConfig.ISOLATION_LEVEL_CONFIG, READ_COMMITTED);

@@ -158,10 +158,8 @@ public final class KafkaClients implements Clients {
     @Override
     public LogReader checkpointReader() {
         String id = clientId + ClientNames.CHECKPOINT_CONSUMER;
-        Map<String, Object> settings = tuning.restoreConsumer(config.getRestoreConsumerConfigs(id));
-        settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
-        settings.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, 1);
-        return logReader(id, settings, supplier::getRestoreConsumer);
+        return logReader(
+                id, tuning.checkpointConsumer(config.getRestoreConsumerConfigs(id)), supplier::getRestoreConsumer);
     }
 
     private LogReader logReader(

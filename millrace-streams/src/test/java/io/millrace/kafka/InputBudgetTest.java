@@ -54,6 +54,14 @@ class InputBudgetTest {
     }
 
     @Test
+    void shortPollsOfTheApplicationDoNotSlowTheReadingOfCheckpoints() {
+        Map<String, Object> given = Map.of("max.poll.records", 1);
+        ClientTuning tuning = tuning(256 * MIB, true, given);
+        assertThat(tuning.restoreConsumer(given)).containsEntry("max.poll.records", 1);
+        assertThat(tuning.checkpointConsumer(given)).containsEntry("max.poll.records", 512);
+    }
+
+    @Test
     void theApplicationsOwnSizesStay() {
         Map<String, Object> given = Map.of("max.poll.records", 5_000, "fetch.max.bytes", "50000000");
         Map<String, Object> settings = consumer(256 * MIB, true, given);

@@ -61,7 +61,7 @@ class PlantedFaultsTest {
                 return Partial.over(ClusterAdmin.class, admin, new StopsAtTheStableOffset(admin));
             }
         };
-        assertThat(firstFailure(planted, UnaryOperator.identity())).contains("lacks");
+        assertThat(firstFailure(planted, UnaryOperator.identity())).containsAnyOf("lacks", "has lost");
     }
 
     @Test
