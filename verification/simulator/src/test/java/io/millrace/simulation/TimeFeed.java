@@ -28,6 +28,7 @@ final class TimeFeed implements Feed {
     private final World world;
     private final Timeline time;
     private final Flow flow;
+    private final Taps taps;
     private final Input input;
     private final FinalResults results;
     private final boolean rewinds;
@@ -36,6 +37,7 @@ final class TimeFeed implements Feed {
         this.world = world;
         this.time = world.time;
         this.flow = flow;
+        this.taps = taps;
         this.input = Input.draw(time, flow, world.setup.partitions());
         this.results = new FinalResults(world, input, taps);
         this.rewinds = time.oneIn(6);
@@ -66,11 +68,15 @@ final class TimeFeed implements Feed {
         // Each operator that waits keeps one wave back.
         for (int wave = 1; wave <= flow.waitsInARow(); wave++) {
             long sentAtMs = time.nowMs();
+            long busyBeforeMs = taps.busyMs();
             input.closers(wave).forEach(this::send);
             calm.await(results::outstanding);
-            if (time.nowMs() - sentAtMs > WAVE_MS) {
-                world.fail("late results: something %s the closers' results for %d ms"
-                        .formatted(Audit.HELD_BACK, time.nowMs() - sentAtMs));
+            long tookMs = time.nowMs() - sentAtMs;
+            // Each regrouping multiplies the closers, and thousands of them are a backlog.
+            boolean backlog = taps.busyMs() - busyBeforeMs > tookMs / 2;
+            if (tookMs > WAVE_MS && !backlog) {
+                world.fail(
+                        "late results: something %s the closers' results for %d ms".formatted(Audit.HELD_BACK, tookMs));
             }
         }
         linger(calm);

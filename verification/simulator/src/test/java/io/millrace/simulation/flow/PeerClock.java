@@ -88,6 +88,12 @@ final class PeerClock {
         return metMs.getOrDefault(audit.row(item), Long.MAX_VALUE) <= openUntilMs;
     }
 
+    boolean cameNoLater(Item item, Item other) {
+        List<Row> arrivals = audit.arrivalsAt(operator);
+        int index = arrivals.indexOf(audit.row(item));
+        return index >= 0 && index <= arrivals.lastIndexOf(audit.row(other));
+    }
+
     /** Whether the second law has a key's window close. A result that is still held above is a record yet to be processed. */
     boolean hasPassed(String key, long openUntilMs) {
         long freeMs = Arrays.stream(reachedMs).max().orElseThrow() - operator.heldAboveMs();

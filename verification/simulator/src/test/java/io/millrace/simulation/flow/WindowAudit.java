@@ -75,6 +75,7 @@ record WindowAudit(Windowing operator, String key, List<Item> items, PeerClock c
             return items.stream()
                     .filter(item ->
                             span.holds(item) && clock.mustCount(item, windows().openUntilMs(span)))
+                    .filter(item -> !missesItsOpening(item, span))
                     .toList();
         }
         List<Item> inTime = inTime(members);
@@ -84,6 +85,18 @@ record WindowAudit(Windowing operator, String key, List<Item> items, PeerClock c
                                 .anyMatch(member -> Math.abs(member.timestampMs() - item.timestampMs())
                                         <= windows().sizeMs()))
                 .toList();
+    }
+
+    /**
+     * Sliding windows keep no records, in Kafka Streams either. A straggler whose own window has closed is added to those
+     * that exist, but one that a later record opens starts from a neighbour, which may have refused it.
+     */
+    private boolean missesItsOpening(Item item, Span span) {
+        return windows().shape() == Shape.SLIDING
+                && inTime(List.of(item)).isEmpty()
+                && items.stream()
+                        .filter(opener -> windows().spansOf(List.of(opener)).contains(span))
+                        .noneMatch(opener -> clock.cameNoLater(opener, item));
     }
 
     /** Those that come before any window that they have a part in has closed. */
