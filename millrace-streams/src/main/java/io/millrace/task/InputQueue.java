@@ -17,6 +17,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.record.TimestampType;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -186,9 +187,8 @@ final class InputQueue<K, V> implements TimedInput {
         return records.iterator();
     }
 
-    @Nullable
-    K readKey(byte[] key) {
-        return source.key(new ConsumerRecord<>(partition.topic(), partition.partition(), -1, key, null));
+    Deserializer<K> keyDeserializer() {
+        return source.keys;
     }
 
     boolean hasHead() {

@@ -1,6 +1,5 @@
 package io.millrace.task;
 
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Base64;
@@ -9,8 +8,16 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.errors.SerializationException;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.apache.kafka.common.serialization.DoubleDeserializer;
+import org.apache.kafka.common.serialization.FloatDeserializer;
+import org.apache.kafka.common.serialization.IntegerDeserializer;
+import org.apache.kafka.common.serialization.LongDeserializer;
+import org.apache.kafka.common.serialization.ShortDeserializer;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +42,13 @@ final class RecentKeys {
 
     private static final int MAX_NAMED = 3;
     private static final int MAX_CHARS = 100;
+
+    private static final Set<Class<?>> NUMBERS = Set.of(
+            DoubleDeserializer.class,
+            FloatDeserializer.class,
+            IntegerDeserializer.class,
+            LongDeserializer.class,
+            ShortDeserializer.class);
 
     private record Sample(long atMs, @Nullable Bytes key) {}
 
@@ -86,24 +100,25 @@ final class RecentKeys {
                 .map(key -> new FrequentKey(
                         queue.partition.topic(),
                         queue.partition.partition(),
-                        shortened(text(key.getKey().get())),
+                        shortened(text(key.getKey().get(), queue.keyDeserializer())),
                         key.getValue()))
                 .toList();
     }
 
-    /** Bytes that are text, such as JSON, say more than an object that may have no {@code toString}. */
-    private String text(byte[] key) {
+    /**
+     * Runs none of the application's code. Its deserializer may keep state, or reuse the object that is the key of the
+     * queue's head, and the {@code toString} of its keys may never have been called.
+     */
+    static String text(byte[] key, Deserializer<?> deserializer) {
+        if (NUMBERS.contains(deserializer.getClass())) {
+            try {
+                return String.valueOf(deserializer.deserialize("", key));
+            } catch (SerializationException e) {
+                // The record itself will bring the failure to the application's handler.
+            }
+        }
         String plain = new String(key, StandardCharsets.UTF_8);
         boolean printable = plain.chars().noneMatch(c -> Character.isISOControl(c) || c == 0xFFFD);
-        try {
-            Object read = queue.readKey(key.clone());
-            boolean raw = read instanceof byte[] || read instanceof Bytes || read instanceof ByteBuffer;
-            if (read != null && !raw && (!printable || read instanceof Number)) {
-                return read.toString();
-            }
-        } catch (RuntimeException e) {
-            // The record itself will bring the failure to the application's handler.
-        }
         return printable ? plain : Base64.getEncoder().encodeToString(key);
     }
 

@@ -15,8 +15,9 @@ final class SourceReader<K, V> {
     /** Whether user code may ask for a record's source bytes. If not, a cached update need not keep them alive. */
     final boolean showsBytes;
 
+    final Deserializer<K> keys;
+
     private final String name;
-    private final Deserializer<K> keys;
     private final Deserializer<V> values;
     private final boolean copiesKeys;
     private final boolean copiesValues;
