@@ -13,13 +13,16 @@ import io.millrace.state.StoreLog;
 import io.millrace.state.StoreShape;
 import io.millrace.state.StoreSpec;
 import io.millrace.state.TaskState;
+import io.millrace.support.FileTrees;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -157,12 +160,29 @@ public final class Rig implements AutoCloseable {
 
     /** Copies the files as a killed process would leave them, and returns the copy. */
     public Path copyFilesTo(Path copy) throws IOException {
-        try (Stream<Path> files = Files.walk(directory)) {
-            for (Path file : files.toList()) {
-                Files.copy(file, copy.resolve(directory.relativize(file)));
+        // RocksDB flushes and compacts meanwhile. A copy is of one moment only if no file has come, gone or grown.
+        while (true) {
+            Map<Path, Long> sizes = fileSizes();
+            try {
+                for (Path file : sizes.keySet()) {
+                    Files.copy(file, copy.resolve(directory.relativize(file)));
+                }
+                if (sizes.equals(fileSizes())) {
+                    return copy;
+                }
+            } catch (NoSuchFileException e) {
+                if (sizes.equals(fileSizes())) {
+                    throw e;
+                }
             }
+            FileTrees.delete(copy);
         }
-        return copy;
+    }
+
+    private Map<Path, Long> fileSizes() {
+        Map<Path, Long> sizes = new TreeMap<>();
+        FileTrees.list(directory).forEach(file -> sizes.put(file, file.toFile().length()));
+        return sizes;
     }
 
     @Override
