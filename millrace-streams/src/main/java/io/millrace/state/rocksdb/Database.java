@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
@@ -161,7 +162,17 @@ public final class Database {
     }
 
     public List<byte @Nullable []> getAll(List<byte[]> keys) {
-        return read(open -> open.rocks().multiGetAsList(Collections.nCopies(keys.size(), open.families.rows()), keys));
+        return read(open -> {
+            List<byte @Nullable []> values = new ArrayList<>(
+                    open.rocks().multiGetAsList(Collections.nCopies(keys.size(), open.families.rows()), keys));
+            for (int i = 0; i < values.size(); i++) {
+                if (values.get(i) == null) {
+                    // Null may also stand for a read that has failed, for which only this call throws.
+                    values.set(i, open.rocks().get(open.families.rows(), keys.get(i)));
+                }
+            }
+            return values;
+        });
     }
 
     /**
