@@ -16,6 +16,7 @@ import org.apache.kafka.streams.kstream.JoinWindows;
 import org.apache.kafka.streams.kstream.KGroupedStream;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KTable;
+import org.apache.kafka.streams.kstream.SessionWindows;
 import org.apache.kafka.streams.kstream.Suppressed;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.kstream.Windowed;
@@ -60,6 +61,24 @@ class HalfCommitTest {
                 app.send("a", 0, "k", "r3", 25).crashInCommit(random).settle();
 
                 assertThat(app.results()).as("run %d", run).containsOnly("all@0..10=r1");
+            }
+        }
+    }
+
+    @Test
+    void aSessionThatWasMergedIntoALongerOneDoesNotComeByItself() {
+        Random random = new Random(1);
+        for (int run = 0; run < SEEDS / 2; run++) {
+            try (TaskGroup app = new TaskGroup(
+                    directory,
+                    Map.of(),
+                    builder -> show(finals(grouped(builder)
+                            .windowedBy(SessionWindows.ofInactivityGapAndGrace(ofMillis(10), ofMillis(100)))
+                            .reduce(HalfCommitTest::union))))) {
+                app.send("a", 0, "k", "r1", 5).send("a", 0, "k", "r2", 20).send("a", 0, "k", "r3", 40);
+                app.crashInCommit(random).send("a", 0, "k", "r4", 12);
+                app.send("a", 0, "closer", "x", 1_000).settle();
+                assertThat(app.results()).as("run %d", run).containsOnly("k@5..20=r1 r2 r4", "k@40..40=r3");
             }
         }
     }

@@ -32,6 +32,7 @@ import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.kstream.Window;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.ValueAndTimestamp;
@@ -55,6 +56,9 @@ public final class Suppress<K, V> implements Operator<K, Change<V>>, Holder {
     private final EventClock clock;
     private final TaskMetrics.Buffer meters;
 
+    /** If it holds the sessions of one aggregation, the end of the last that it started with. */
+    private final long restoredSessionsMs;
+
     /** @param windows for final results, those of the aggregations that feed it */
     public Suppress(
             OperatorContext<K, Change<V>> context,
@@ -75,6 +79,8 @@ public final class Suppress<K, V> implements Operator<K, Change<V>>, Holder {
         this.meters = context.meters().buffer(context.nodeName(), storeName);
         this.sizeMs = windows.stream().mapToLong(WindowRule::sizeMs).max().orElse(0);
         this.includesEnd = windows.stream().anyMatch(rule -> rule.kind() != WindowRule.Kind.FIXED);
+        this.restoredSessionsMs =
+                windows.size() == 1 && windows.get(0).kind() == WindowRule.Kind.SESSION ? buffer.latestMs() : -1;
         context.holdBy(clock, this);
         context.report(() -> buffer.size() == 0
                 ? null
@@ -165,7 +171,15 @@ public final class Suppress<K, V> implements Operator<K, Change<V>>, Holder {
             return;
         }
         clock.observe(timestampMs);
-        hold(key, change, finalResults ? ((Windowed<?>) key).window().end() : plausible(timestampMs), headers);
+        byte[] keyBytes = codec.keyBytes(key, headers);
+        Window window = finalResults ? ((Windowed<?>) key).window() : null;
+        hold(keyBytes, change, window != null ? window.end() : plausible(timestampMs), headers);
+        if (window != null && window.start() <= restoredSessionsMs && change.newValue() != null) {
+            // Half a commit can leave a session here that the aggregation does not have, and so will never retract.
+            buffer.sessionsWithin(keyBytes, window)
+                    .forEach(merged ->
+                            hold(merged.key(), new Change<>(null, null), merged.timeMs(), new RecordHeaders(headers)));
+        }
         release();
         if (isOverfull() && !limits.emitEarly() && !waitsForWatermark()) {
             throw new StreamsException(("The buffer of %s is full, with %d of %d records and %d of %d bytes. "
@@ -200,8 +214,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>>, Holder {
     }
 
     /** A key that is buffered already keeps its place, and the value that it had before it entered. */
-    private void hold(K key, Change<V> change, long timeMs, Headers headers) {
-        byte[] keyBytes = codec.keyBytes(key, headers);
+    private void hold(byte[] keyBytes, Change<V> change, long timeMs, Headers headers) {
         Row row = buffer.get(keyBytes);
         BufferEntry held = row == null ? null : UpdateBuffer.entryOf(row);
         // A buffered deletion has no value whose headers and timestamp the old one could inherit.

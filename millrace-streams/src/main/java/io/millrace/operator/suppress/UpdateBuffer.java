@@ -4,6 +4,8 @@ import io.millrace.operator.BufferEntry;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableSet;
@@ -13,6 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.streams.kstream.Window;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,6 +65,7 @@ final class UpdateBuffer {
     private int size;
     private long bytes;
     private long disorderMs;
+    private long latestMs = -1;
 
     UpdateBuffer(KeyValueRows rows, long heapBudgetBytes) {
         this.rows = rows;
@@ -90,12 +94,42 @@ final class UpdateBuffer {
 
     private void count(byte[] key, BufferEntry entry) {
         bytes += weight(key, entry);
+        latestMs = Math.max(latestMs, entry.bufferTimeMs());
         disorderMs = Math.max(disorderMs, entry.bufferTimeMs() - entry.input().timestamp());
     }
 
     /** The most that an update has been older than its key's place in the order, since the buffer was last empty. */
     long disorderMs() {
         return disorderMs;
+    }
+
+    /** No key has been buffered under a later time. */
+    long latestMs() {
+        return latestMs;
+    }
+
+    /** The other sessions of the same key that lie within this one and have a value. A session's key ends with its end and its start. */
+    List<Place> sessionsWithin(byte[] key, Window session) {
+        int startAt = key.length - Long.BYTES;
+        int endAt = startAt - Long.BYTES;
+        List<Place> found = new ArrayList<>();
+        if (endAt >= 0 && ByteBuffer.wrap(key).getLong(endAt) == session.end()) {
+            byte[] from =
+                    ByteBuffer.wrap(key.clone()).putLong(endAt, session.start()).array();
+            byte[] to =
+                    ByteBuffer.wrap(key.clone()).putLong(startAt, session.end()).array();
+            try (RowIterator all = rows.range(from, to, true)) {
+                all.forEachRemaining(row -> {
+                    if (row.key().length == key.length
+                            && !Arrays.equals(row.key(), key)
+                            && ByteBuffer.wrap(row.key()).getLong(startAt) >= session.start()
+                            && entryOf(row).newValue() != null) {
+                        found.add(new Place(entryOf(row).bufferTimeMs(), row.key()));
+                    }
+                });
+            }
+        }
+        return found;
     }
 
     private void add(Place place) {
