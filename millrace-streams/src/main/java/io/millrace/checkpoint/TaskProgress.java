@@ -68,8 +68,9 @@ public record TaskProgress(Map<TopicPartition, InputPosition> inputs, TaskTimes 
                     partition,
                     position == null || position.offset() > end
                             ? new Look.Partition(
-                                    -1, EventClock.UNKNOWN, position == null ? reader.times : TaskTimes.NONE, end)
-                            : new Look.Partition(position.offset(), position.plausibleTimeMs(), reader.times, end));
+                                    -1, EventClock.UNKNOWN, position == null ? reader.times : TaskTimes.NONE, end, atMs)
+                            : new Look.Partition(
+                                    position.offset(), position.plausibleTimeMs(), reader.times, end, atMs));
         });
         return new Look(atMs, partitions);
     }

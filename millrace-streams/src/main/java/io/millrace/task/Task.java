@@ -9,6 +9,7 @@ import io.millrace.plan.NodeSpec;
 import io.millrace.plan.TimeFlows;
 import io.millrace.state.LogPosition;
 import io.millrace.state.TaskState;
+import io.millrace.time.EndsListener;
 import io.millrace.time.EventClock;
 import io.millrace.time.Horizon;
 import io.millrace.time.Punctuations;
@@ -412,6 +413,11 @@ public final class Task implements AutoCloseable {
     /** Whether {@link #keepTime} is about to go by the reported lags. */
     public boolean needsLags(long nowMs) {
         return timekeeper.needsEnds(nowMs);
+    }
+
+    /** Null unless event time waits to hear from the brokers where its partitions end. */
+    public @Nullable EndsListener awaitedEnds() {
+        return timekeeper.awaitedEnds();
     }
 
     /** The highest plausible timestamp that it has processed. */

@@ -16,9 +16,9 @@ record Laggard(long timeMs, String name) {
         return other.timeMs > timeMs || (other.timeMs == timeMs && !other.isNone()) ? other : this;
     }
 
-    /** If there is none, only what was sent is free: the first lane to wake up must not make the others late. */
-    Laggard orElse(long furthestMs) {
-        return isNone() ? new Laggard(furthestMs, "") : this;
+    /** Only what was sent is free: the first lane to wake up must not make the others late. */
+    Laggard atMost(long furthestMs) {
+        return furthestMs < timeMs ? new Laggard(furthestMs, name) : this;
     }
 
     /** Goes back by as much as the slowest lane upstream is behind the furthest. */

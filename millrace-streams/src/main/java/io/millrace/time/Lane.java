@@ -106,10 +106,11 @@ final class Lane {
     }
 
     private boolean hasProcessed(Look readers, Look ends) {
-        return backlog.stream()
-                .allMatch(partition -> readers.of(partition).offset()
-                        >= Math.min(
-                                ends.of(partition).end(), readers.of(partition).end()));
+        return backlog.stream().allMatch(partition -> {
+            Look.Partition reader = readers.of(partition);
+            return reader.endAtMs() >= ends.atMs()
+                    && reader.offset() >= Math.min(ends.of(partition).end(), reader.end());
+        });
     }
 
     /** @param contactMs for how long the cluster has been in reach */

@@ -2,13 +2,14 @@ package io.millrace.time;
 
 import io.millrace.time.TimeNode.Role;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,9 @@ final class Lanes {
     private @Nullable Look last;
     private @Nullable Look mark;
 
+    /** The time of the mark while it is not known whether a lane was silent then. */
+    long undecidedAtMs = EventClock.UNKNOWN;
+
     /**
      * @param partitions by source
      * @param earlier whose lanes go on here, so that a new topic does not start every wait again
@@ -59,10 +63,9 @@ final class Lanes {
                                     : new Lane(partition.toString(), List.of(partition), settings, stopwatchMs));
                 }
             } else if (node.role == Role.SINK && node.anyAbove(TimeNode::isProcessor)) {
-                List<TopicPartition> backlog = List.copyOf(upstreamOf(node));
+                List<TopicPartition> backlog = partitionsOf(node.upstream()).toList();
                 Map<Integer, TopicPartition> byTask = new HashMap<>();
-                node.sources.forEach(
-                        source -> partitionsOf(source).forEach(input -> byTask.putIfAbsent(input.partition(), input)));
+                partitionsOf(node.sources).forEach(input -> byTask.putIfAbsent(input.partition(), input));
                 byTask.values()
                         .forEach(input -> lanes.put(
                                 new Key(node, input), new Lane(input.toString(), backlog, settings, stopwatchMs)));
@@ -74,13 +77,16 @@ final class Lanes {
         return partitions.getOrDefault(source.name, List.of());
     }
 
-    /** The partitions from which records can reach a node, over any number of hops. */
-    Set<TopicPartition> upstreamOf(TimeNode node) {
-        Set<TopicPartition> all = new LinkedHashSet<>();
-        node.upstream().stream()
-                .filter(each -> each.role == Role.SOURCE)
-                .forEach(source -> all.addAll(partitionsOf(source)));
-        return all;
+    Stream<TopicPartition> partitionsOf(Collection<TimeNode> sources) {
+        return sources.stream().flatMap(source -> partitionsOf(source).stream());
+    }
+
+    /** Whether a sink's topic has records, although none of its tasks has committed that it has written any. */
+    boolean hasUnreportedWrites(TimeNode sink, Look look) {
+        return partitionsOf(sink.readers).anyMatch(hop -> look.of(hop).end() > 0)
+                && partitionsOf(sink.sources)
+                        .allMatch(
+                                input -> look.of(input).times().sink(sink.hash).writtenMs() < 0);
     }
 
     void lostContact() {
@@ -115,18 +121,27 @@ final class Lanes {
                 judged.add(lane);
             }
         });
-        Look then = mark;
-        if (then != null) {
-            if (Math.abs(look.atMs() - then.atMs()) < HINDSIGHT_MS
-                    || judged.stream().anyMatch(lane -> lane.isUndecided(then, look))) {
-                return;
-            }
-            if (stopwatchMs - contactFromMs >= TimeSettings.PAUSE_MS) {
-                lanes.values().forEach(lane -> lane.judge(then, look, stopwatchMs));
-            }
+        if (mark == null || judge(judged, mark, look)) {
+            mark = look;
+            lanes.values().forEach(lane -> lane.mark(stopwatchMs));
         }
-        mark = look;
-        lanes.values().forEach(lane -> lane.mark(stopwatchMs));
+        Look then = Objects.requireNonNull(mark);
+        undecidedAtMs = isUndecided(judged, then, look) ? then.atMs() : EventClock.UNKNOWN;
+    }
+
+    /** Returns false if it is too soon to say which lanes were silent at the mark. */
+    private boolean judge(List<Lane> judged, Look then, Look look) {
+        if (Math.abs(look.atMs() - then.atMs()) < HINDSIGHT_MS || isUndecided(judged, then, look)) {
+            return false;
+        }
+        if (stopwatchMs - contactFromMs >= TimeSettings.PAUSE_MS) {
+            lanes.values().forEach(lane -> lane.judge(then, look, stopwatchMs));
+        }
+        return true;
+    }
+
+    private static boolean isUndecided(List<Lane> judged, Look mark, Look look) {
+        return judged.stream().anyMatch(lane -> lane.isUndecided(mark, look));
     }
 
     /** By source and sink. */

@@ -13,8 +13,9 @@ public record Look(long atMs, Map<TopicPartition, Partition> partitions) {
      * @param timeMs the highest plausible timestamp up to there
      * @param times those of its task at that offset
      * @param end read after the offset, so that it covers all that the tasks upstream had written by theirs
+     * @param endAtMs the brokers had no more than {@code end} at this time. A consumer's own figure can be of any age.
      */
-    public record Partition(long offset, long timeMs, TaskTimes times, long end) {}
+    public record Partition(long offset, long timeMs, TaskTimes times, long end, long endAtMs) {}
 
     Partition of(TopicPartition partition) {
         return Objects.requireNonNull(partitions.get(partition));

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -49,8 +50,11 @@ final class Marker {
     Marker(Lanes lanes, Look look, Set<NameHash> retimed) {
         this.lanes = lanes;
         this.retimed = retimed;
-        lanes.observe(look, this::retimes);
-        this.watermarks = lanes.watermarks(look, this::retimes);
+        Map<TimeNode, Boolean> judged = new HashMap<>();
+        Predicate<TimeNode> ownTime =
+                node -> judged.computeIfAbsent(node, first -> retimes(node) || lanes.hasUnreportedWrites(node, look));
+        lanes.observe(look, ownTime);
+        this.watermarks = lanes.watermarks(look, ownTime);
     }
 
     private boolean retimes(TimeNode node) {
@@ -119,17 +123,19 @@ final class Marker {
                         .allMatch(arrival -> arrival != null && arrival.hasPassed(look))) {
             return null;
         }
-        Held held = inbound.held();
-        for (TimeNode source : sink.sources) {
-            for (TopicPartition partition : lanes.partitionsOf(source)) {
-                held = held.and(look.of(partition).times().sink(sink.hash).held());
-            }
+        Held held = lanes.partitionsOf(sink.sources)
+                .map(input -> look.of(input).times().sink(sink.hash).held())
+                .reduce(inbound.held(), Held::and);
+        Watermark written = watermarks.get(sink);
+        if (written == null) {
+            return inbound.holding(held);
         }
+        written = written.fedBy(inbound);
         if (retimes(sink)) {
-            Watermark written = watermarks.getOrDefault(sink, Watermark.EMPTY).fedBy(inbound);
             boolean mixes = sink.isBehindHop() || sink.sources.size() > 1;
             return (mixes ? written.behindBy(inbound) : written).holding(held);
         }
-        return inbound.holding(held);
+        // Only a commit with a processor's first record tells whether that keeps the timestamps of its input.
+        return (written.furthestMs() == EventClock.UNKNOWN ? inbound.unsent().meet(written) : inbound).holding(held);
     }
 }

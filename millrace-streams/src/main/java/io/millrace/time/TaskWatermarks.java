@@ -19,6 +19,11 @@ final class TaskWatermarks {
     private final @Nullable TimeReporter reporter;
     private final long heapPatienceMs;
     private long lookedAtMs;
+
+    // Where the brokers have said that the partitions end, some time after the look at this time.
+    private Map<TopicPartition, Long> checkedEnds = Map.of();
+    private long checkedForMs = EventClock.UNKNOWN;
+
     private TimeReport own = TimeReport.NONE;
     private volatile String unreached = "";
 
@@ -84,9 +89,30 @@ final class TaskWatermarks {
                             input.offset(),
                             input.timeMs(),
                             TaskTimes.NONE,
-                            input.end() < 0 ? Long.MAX_VALUE : input.end())));
+                            input.end() < 0 ? Long.MAX_VALUE : input.end(),
+                            input.offset() >= checkedEnds.getOrDefault(input.partition(), Long.MAX_VALUE)
+                                    ? checkedForMs
+                                    : EventClock.UNKNOWN)));
             own = reporter.report(new Look(nowMs, partitions));
         }
+    }
+
+    /** Null unless a partition of its own may be silent, which only the brokers can tell. */
+    @Nullable
+    EndsListener awaitedEnds() {
+        TimeReporter asking = reporter;
+        long markMs = asking == null ? EventClock.UNKNOWN : asking.undecidedAtMs();
+        if (asking == null || markMs == EventClock.UNKNOWN || markMs == checkedForMs) {
+            return null;
+        }
+        return ends -> {
+            if (ends == null) {
+                asking.lostContact();
+            } else if (markMs == asking.undecidedAtMs()) {
+                checkedEnds = ends;
+                checkedForMs = markMs;
+            }
+        };
     }
 
     /** The highest timestamp that the tasks upstream believe. */

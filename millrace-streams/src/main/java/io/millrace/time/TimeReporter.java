@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -47,6 +48,11 @@ public final class TimeReporter {
         if (lanes != null) {
             lanes.lostContact();
         }
+    }
+
+    /** The time of an earlier look at which a lane may have been silent, or {@link EventClock#UNKNOWN}. */
+    long undecidedAtMs() {
+        return lanes == null ? EventClock.UNKNOWN : lanes.undecidedAtMs;
     }
 
     public TimeReport report(Look look) {
@@ -93,7 +99,7 @@ public final class TimeReporter {
         Map<TimeNode, Long> bySource = new HashMap<>();
         for (TimeNode source : nodes) {
             for (TimeNode sink : source.writers) {
-                all.upstreamOf(sink)
+                all.partitionsOf(sink.upstream())
                         .forEach(input -> bySource.merge(
                                 source, look.of(input).times().rewinds().reportedMs(), Math::max));
             }
@@ -118,22 +124,14 @@ public final class TimeReporter {
 
     /** The highest timestamp that may have reached a node or its store. Its own tasks need not have committed it yet. */
     private static long sentTo(TimeNode node, Lanes all, Look look) {
-        long timeMs = EventClock.UNKNOWN;
-        for (TimeNode source :
-                node.sharers.stream().flatMap(sharer -> sharer.sources.stream()).toList()) {
-            for (TopicPartition partition : all.partitionsOf(source)) {
-                timeMs = Math.max(timeMs, look.of(partition).timeMs());
-            }
-            for (TimeNode sink : source.writers) {
-                for (TimeNode upstream : sink.sources) {
-                    for (TopicPartition partition : all.partitionsOf(upstream)) {
-                        timeMs = Math.max(
-                                timeMs,
-                                look.of(partition).times().sink(sink.hash).writtenMs());
-                    }
-                }
-            }
-        }
-        return timeMs;
+        List<TimeNode> sources =
+                node.sharers.stream().flatMap(sharer -> sharer.sources.stream()).toList();
+        Stream<Long> read =
+                all.partitionsOf(sources).map(input -> look.of(input).timeMs());
+        Stream<Long> written = sources.stream()
+                .flatMap(source -> source.writers.stream())
+                .flatMap(sink -> all.partitionsOf(sink.sources)
+                        .map(input -> look.of(input).times().sink(sink.hash).writtenMs()));
+        return Stream.concat(read, written).reduce(EventClock.UNKNOWN, Math::max);
     }
 }

@@ -137,6 +137,12 @@ public final class Timekeeper {
         return (watermarks.looksItself() || horizon.doubts || believesAtMs != Long.MAX_VALUE) && nowMs >= nextPassMs();
     }
 
+    /** Null unless a clock waits to hear from the brokers where the task's partitions end. */
+    public @Nullable EndsListener awaitedEnds() {
+        EndsListener listener = watermarks.awaitedEnds();
+        return listener != null && isHeldBack() ? listener : null;
+    }
+
     public boolean isDue(long nowMs) {
         return watermarks.takeReport()
                 || nowMs >= nextPassMs()

@@ -54,6 +54,12 @@ record Watermark(
         return unawaited(furthestMs, hindsight.furthestMs, Long.MAX_VALUE);
     }
 
+    /** The same lanes, of which nothing has got through. */
+    Watermark unsent() {
+        Hindsight then = new Hindsight(hindsight.moving, hindsight.steady, hindsight.patient, EventClock.UNKNOWN);
+        return new Watermark(slowest, EventClock.UNKNOWN, then, quietUntilMs, held, clearedAtMs);
+    }
+
     Watermark holding(Held all) {
         return new Watermark(slowest, furthestMs, hindsight, quietUntilMs, all, clearedAtMs);
     }
@@ -97,7 +103,7 @@ record Watermark(
 
     private Laggard atLeast(Laggard awaited) {
         Laggard lane =
-                slowest.orElse(furthestMs).later(new Laggard(idleMs(), "")).later(awaited.orElse(hindsight.furthestMs));
+                slowest.atMost(furthestMs).later(new Laggard(idleMs(), "")).later(awaited.atMost(hindsight.furthestMs));
         return lane.timeMs() > held.clockMs() ? new Laggard(held.clockMs(), lane.name()) : lane;
     }
 }

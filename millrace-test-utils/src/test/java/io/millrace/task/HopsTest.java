@@ -272,6 +272,33 @@ class HopsTest extends TaskGroupFixture {
         assertThat(app.resume().settle().results()).containsExactly("k@0=1");
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 3, 20})
+    void theFirstRecordThatAProcessorMovesBackClosesNothing(int roundsToCommit) {
+        start(builder -> show(counts(
+                byValue(input(builder, "a")
+                        .filter((key, value) -> value.equals("k"))
+                        .processValues(Backdating::new)),
+                10)));
+        app.send("a", 0, "k", "", 1_001).send("a", 1, "k", "", 1_001).settle();
+        app.withoutCommitsOf(0, 0).send("a", 0, "k", "k", 1_500).rounds(roundsToCommit);
+        app.resume().send("a", 1, "k", "k", 1_002).stall(0, 1).rounds(2);
+        assertThat(app.resume().settle().results()).containsExactly("k@0=1");
+    }
+
+    @Test
+    void aProcessorThatForwardsNothingHoldsNothingBack() {
+        start(builder -> {
+            input(builder, "a")
+                    .filter((key, value) -> false)
+                    .processValues(Backdating::new)
+                    .to("own");
+            show(counts(input(builder, "own").groupByKey(), 10));
+        });
+        app.send("a", 0, "k", "", 200).send("own", HOME, "k", "x", 1, 100);
+        assertThat(app.settle().results()).containsExactly("k@0=1");
+    }
+
     @Test
     void aReplayKeepsTheDistanceOfChangedTimestamps() {
         start(builder -> show(counts(

@@ -114,6 +114,20 @@ class SilentPartitionsTest extends TaskGroupFixture {
     }
 
     @Test
+    void aPartitionWhoseFetchesStallIsNotSilent() {
+        start(builder -> input(builder, "a")
+                .leftJoin(
+                        input(builder, "b"),
+                        (left, right) -> left + right,
+                        JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(5)))
+                .to("out"));
+        app.rounds(1).stallFetchesOf("b").send("b", 0, "k", "R", 2);
+        assertThat(app.send("a", 0, "k", "L", 1, 100, 200).pause(60_000).results())
+                .isEmpty();
+        assertThat(app.resume().settle().results()).containsExactly("k=LR", "k=Lnull");
+    }
+
+    @Test
     void aCogroupKeepsItsWindowsForAnInputThatIsBehind() {
         start(
                 Map.of(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0),

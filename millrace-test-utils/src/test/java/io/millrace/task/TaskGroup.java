@@ -16,6 +16,7 @@ import io.millrace.state.memory.StateSettings;
 import io.millrace.state.memory.TieredBackend;
 import io.millrace.support.KeyPartitions;
 import io.millrace.testing.TestConfigs;
+import io.millrace.time.EndsListener;
 import io.millrace.time.TimeFlow;
 import io.millrace.time.TimeReport;
 import io.millrace.time.TimeReporter;
@@ -64,6 +65,8 @@ final class TaskGroup implements Outbox, AutoCloseable {
     private final TopicLayout layout;
     private final Map<TaskId, Task> tasks = new TreeMap<>();
     private final Set<TaskId> stalled = new HashSet<>();
+    private final Set<TaskId> uncommitted = new HashSet<>();
+    private final Set<String> unfetched = new HashSet<>();
     private final Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> logs = new HashMap<>();
     private final Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
     private final Map<TopicPartition, TaskCheckpoint> checkpoints = new HashMap<>();
@@ -193,7 +196,21 @@ final class TaskGroup implements Outbox, AutoCloseable {
         return this;
     }
 
+    /** The task goes on writing, as under at-least-once, but commits nothing until {@link #resume}. */
+    TaskGroup withoutCommitsOf(int subtopology, int partition) {
+        uncommitted.add(new TaskId(subtopology, partition));
+        return this;
+    }
+
+    /** Its fetches bring nothing, not even its end, until {@link #resume}. */
+    TaskGroup stallFetchesOf(String topic) {
+        unfetched.add(topic);
+        return this;
+    }
+
     TaskGroup resume() {
+        unfetched.clear();
+        uncommitted.clear();
         stalled.clear();
         return this;
     }
@@ -312,12 +329,7 @@ final class TaskGroup implements Outbox, AutoCloseable {
                     stable.put(input, TaskProgress.MOVED);
                 }
             });
-            Map<TopicPartition, Long> ends = new HashMap<>();
-            for (TopicPartition input : inputs()) {
-
-                ends.put(input, (long) log(input).size());
-            }
-            TimeReport report = reporter.report(TaskProgress.look(nowMs, stable, ends));
+            TimeReport report = reporter.report(TaskProgress.look(nowMs, stable, ends()));
             tasks.forEach((id, task) -> {
                 if (!stalled.contains(id)) {
                     run(task, report);
@@ -327,12 +339,22 @@ final class TaskGroup implements Outbox, AutoCloseable {
         return this;
     }
 
+    private Map<TopicPartition, Long> ends() {
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        inputs().forEach(input -> ends.put(input, (long) log(input).size()));
+        return ends;
+    }
+
     private void run(Task task, TimeReport report) {
         task.hear(report);
         task.keepTime(nowMs);
         process(task);
+        EndsListener listener = task.awaitedEnds();
+        if (listener != null) {
+            listener.hear(ends());
+        }
         task.keepTime(nowMs + ROUND_MS / 2);
-        if (task.hasUnsealedWork()) {
+        if (task.hasUnsealedWork() && !uncommitted.contains(task.id())) {
             Seal seal = task.seal();
             seal.changes().forEach(record -> send(record, null));
             TaskCheckpoint checkpoint = TaskCheckpoint.decode(
@@ -346,6 +368,9 @@ final class TaskGroup implements Outbox, AutoCloseable {
 
     private void process(Task task) {
         for (TopicPartition input : task.partitions()) {
+            if (unfetched.contains(input.topic())) {
+                continue;
+            }
             var log = log(input);
             boolean slow = Set.of("a", "b").contains(input.topic());
             int end = slow ? (int) Math.min(log.size(), fetched.get(input) + fetchSize) : log.size();

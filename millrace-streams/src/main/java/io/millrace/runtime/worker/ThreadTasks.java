@@ -64,6 +64,7 @@ final class ThreadTasks implements AutoCloseable {
     private final RepartitionPurge purge;
     private final TaskTurns turns;
     private final Intake intake;
+    private final SilenceCheck silence;
     private final PollPace pollPace = new PollPace();
 
     private final Map<TaskId, Set<TopicPartition>> assigned = new TreeMap<>();
@@ -100,6 +101,7 @@ final class ThreadTasks implements AutoCloseable {
         this.purge = new RepartitionPurge(plan, services.admin(), settings.purgeIntervalMs(), clock.getAsLong());
         this.turns = new TaskTurns(running, clock);
         this.intake = new Intake(running, reader, services.clients().inputBudget());
+        this.silence = new SilenceCheck(running, services.admin(), mailbox, clock);
         this.pipeline = new CommitPipeline(
                 services, thread, number, profile, reader, mailbox, session, timeout, this::onCommitted);
         this.trigger = new CommitTrigger(running, pipeline, schedule, clock);
@@ -367,6 +369,7 @@ final class ThreadTasks implements AutoCloseable {
                 }
             }
         }
+        silence.askIfDue(nowMs);
         return nextMs;
     }
 

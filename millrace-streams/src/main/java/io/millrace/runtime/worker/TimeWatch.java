@@ -39,7 +39,7 @@ public final class TimeWatch {
     private static final Logger LOG = LoggerFactory.getLogger(TimeWatch.class);
 
     /** A look that takes this long has waited for a cluster that was out of reach. */
-    private static final long LOST_MS = 2_000;
+    static final long LOST_MS = 2_000;
 
     private static final long WARNING_MS = 30_000;
 
