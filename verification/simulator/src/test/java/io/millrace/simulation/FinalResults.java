@@ -84,15 +84,16 @@ final class FinalResults {
     private Audit audit() {
         boolean exactState =
                 world.setup.exactlyOnce() || (world.setup.hasExactState() && !Generator.hasOwnTopic(input.flow()));
-        Set<String> mixedKeys = world.oracle.mixedRows.keys();
-        if (taps.changes() + mixedKeys.size() != lastChanges) {
-            lastChanges = taps.changes() + mixedKeys.size();
-            // Offsets that a tool commits again are a rewind, if a crash has left the checkpoint ahead of them.
-            boolean lostClocks = world.oracle.checkpointWasOverwritten()
-                    || (!world.setup.hasTransactions() && world.tally.containsKey(Fault.EXPIRED_OFFSETS.toString()));
-            boolean optimized = "all".equals(world.setup.settings().get("topology.optimization"));
-            last = new Audit(
-                    input, taps, new Audit.Excuses(!exactState, mixedKeys, lostClocks, optimized), beforeReplay);
+        MixedRows rows = world.oracle.mixedRows;
+        Audit.Excuses excuses = new Audit.Excuses(
+                !exactState,
+                Set.copyOf(rows.keys()),
+                Set.copyOf(rows.staleKeys()),
+                world.oracle.clocksWereLost(),
+                "all".equals(world.setup.settings().get("topology.optimization")));
+        if (taps.changes() != lastChanges || !excuses.equals(last.excuses())) {
+            lastChanges = taps.changes();
+            last = new Audit(input, taps, excuses, beforeReplay);
         }
         return last;
     }

@@ -127,6 +127,7 @@ final class Fleet implements AutoCloseable {
         Offsets offsets = world.cluster.offsets(Workload.APPLICATION);
         if (world.setup.has(Fault.NO_TOPIC_IDS) || time.oneIn(2)) {
             offsets.commitAgain();
+            world.oracle.onOffsetsCommittedAgain();
         } else {
             offsets.expire();
         }

@@ -12,7 +12,8 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * Finds the keys of which a task may have gone on with windows of two moments: from half a commit without transactions,
- * or from a changelog that has both the first run and part of a replay.
+ * or from a changelog that has both the first run and part of a replay. It also finds those of which a task has gone on
+ * with a row that a former owner wrote over its successor's.
  */
 final class MixedRows {
     /** A window's start and sequence follow its key. */
@@ -28,6 +29,11 @@ final class MixedRows {
     /** Where each changelog ended when the input was rewound. */
     private final Map<TopicPartition, Long> replayFrom = new HashMap<>();
 
+    /** By changelog, the first letters of the keys that a former owner has written. */
+    private final Map<TopicPartition, Set<Character>> overwritten = new HashMap<>();
+
+    private final Set<Character> staleKeys = new HashSet<>();
+
     MixedRows(World world) {
         this.world = world;
         world.plan
@@ -38,6 +44,15 @@ final class MixedRows {
 
     Set<String> keys() {
         return keys;
+    }
+
+    /** By their first letters. */
+    Set<Character> staleKeys() {
+        return staleKeys;
+    }
+
+    void onOverwrite(TopicPartition log, byte[] key) {
+        overwritten.computeIfAbsent(log, first -> new HashSet<>()).add((char) key[0]);
     }
 
     void onAppend(TopicPartition partition, byte[] key) {
@@ -66,6 +81,7 @@ final class MixedRows {
 
     void onResume(TopicPartition log) {
         keys.addAll(halfCommitted.getOrDefault(log, Set.of()));
+        staleKeys.addAll(overwritten.getOrDefault(log, Set.of()));
         if (replayFrom.containsKey(log)) {
             world.cluster.log(log).history(Long.MAX_VALUE).stream()
                     .filter(record -> record.offset() >= replayFrom.get(log))

@@ -44,6 +44,8 @@ final class Oracle implements Witness {
     /** The topics that a former owner has written, which only a transaction could have prevented. */
     private final Set<String> overwritten = new HashSet<>();
 
+    private boolean movedBack;
+
     Oracle(World world, List<Expectation> expectations) {
         this.world = world;
         this.mixedRows = new MixedRows(world);
@@ -90,6 +92,7 @@ final class Oracle implements Witness {
             overwritten.add(partition.topic());
             if (changelogs.contains(partition.topic())) {
                 overwrittenRows.add((char) record.key()[0]);
+                mixedRows.onOverwrite(partition, record.key());
             }
         }
     }
@@ -170,8 +173,15 @@ final class Oracle implements Witness {
         }
     }
 
-    boolean checkpointWasOverwritten() {
-        return overwritten.contains(world.plan.checkpointTopic());
+    /** Without transactions a crash can leave a checkpoint ahead of the offsets. To commit those again is to move them back. */
+    void onOffsetsCommittedAgain() {
+        movedBack |= !world.setup.hasTransactions()
+                && inputs().anyMatch(input -> offsets.decided(input) < highestCommitted.getOrDefault(input, 0L));
+    }
+
+    /** Whether clocks may have gone back without a replay of all the records that had moved them. */
+    boolean clocksWereLost() {
+        return movedBack || overwritten.contains(world.plan.checkpointTopic());
     }
 
     /** Whether a former owner has written to a changelog. */

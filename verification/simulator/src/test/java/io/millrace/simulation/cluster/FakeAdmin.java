@@ -47,6 +47,8 @@ public final class FakeAdmin implements ClusterAdmin {
                 if (!unanswered.isEmpty()) {
                     unanswered.remove().run();
                 } else {
+                    // A process that has crashed at the reply waits for nothing.
+                    link.passAtOnce();
                     link.awaitsBystander();
                     cluster.time.runFor(Math.max(1, hanging.element().untilMs() - cluster.time.nowMs()));
                     link.passAtOnce();

@@ -37,10 +37,16 @@ public final class Audit {
      *
      * @param repeats whether a record may reach an operator more than once
      * @param mixedKeys those of which a task may have gone on with windows of two moments
+     * @param staleKeys the first letters of those of which a task may have gone on with a former owner's rows
      * @param lostClocks whether clocks may have started again without the records that had moved them
      * @param optimized whether a repartition may have moved above a processor
      */
-    public record Excuses(boolean repeats, Set<String> mixedKeys, boolean lostClocks, boolean optimized) {}
+    public record Excuses(
+            boolean repeats, Set<String> mixedKeys, Set<Character> staleKeys, boolean lostClocks, boolean optimized) {
+        boolean isStale(String key) {
+            return staleKeys.contains(key.charAt(0));
+        }
+    }
 
     /** @param beforeReplay the last audit before the input was rewound, if it was */
     public Audit(Input input, Taps taps, Excuses excuses, Optional<Audit> beforeReplay) {
@@ -86,7 +92,7 @@ public final class Audit {
         return excuses.repeats() && Collections.frequency(arrivalsAt(operator), row(item)) > 1;
     }
 
-    Excuses excuses() {
+    public Excuses excuses() {
         return excuses;
     }
 

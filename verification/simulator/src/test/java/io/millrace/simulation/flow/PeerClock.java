@@ -81,7 +81,9 @@ final class PeerClock {
             // Stream time cannot have a quiet task let its results out, nor wait for them without a bound.
             excusable = Delay.NONE;
         }
-        return item.isSure() && (item.delay().compareTo(excusable) < 0 || counts(item, openUntilMs));
+        return item.isSure()
+                && !audit.excuses().isStale(item.key())
+                && (item.delay().compareTo(excusable) < 0 || counts(item, openUntilMs));
     }
 
     boolean counts(Item item, long openUntilMs) {

@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 record WindowAudit(Windowing operator, String key, List<Item> items, PeerClock clock, Audit audit) {
     /** Returns the results that were seen, as items for the next operator. */
     List<Item> judge(List<Row> seen) {
-        if (windows().shape() == Shape.SLIDING && audit.excuses().mixedKeys().contains(key)) {
+        if (windows().shape() == Shape.SLIDING
+                && (audit.excuses().mixedKeys().contains(key) || audit.excuses().isStale(key))) {
             return judgeMixed(seen);
         }
         List<Row> complete = new ArrayList<>();
@@ -31,7 +32,9 @@ record WindowAudit(Windowing operator, String key, List<Item> items, PeerClock c
             List<Item> owed = owedTo(span, members);
             if (audit.covers(Stream.of(row.value()), valuesOf(owed))) {
                 complete.add(row);
-            } else if (operator.waits() && !audit.mayCloseEarly()) {
+            } else if (operator.waits()
+                    && !audit.mayCloseEarly()
+                    && !audit.excuses().lostClocks()) {
                 audit.wrong(operator, "gives %s, and has lost %s".formatted(row, lost(owed, List.of(row), span)));
             }
         }
