@@ -1,9 +1,12 @@
 package io.millrace.state.rocksdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.support.FileTrees;
 import java.io.File;
+import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -90,6 +94,21 @@ class DeletedFilesTest {
         database.close(false);
 
         assertThat(rowsAfterRestart(false)).containsExactly(1, 2);
+    }
+
+    @Test
+    void aRowThatCannotBeReadIsNotTakenForAbsent() throws IOException {
+        Database database = open(false);
+        put(database, 1);
+        database.flushAndWait();
+        File[] tables = database.directory.toFile().listFiles((parent, name) -> name.endsWith(".sst"));
+        try (RandomAccessFile table = new RandomAccessFile(tables[0], "rw")) {
+            table.write(new byte[16]);
+        }
+        assertThatThrownBy(() -> database.getAll(List.of(key(1), key(2))))
+                .isInstanceOf(ProcessorStateException.class)
+                .hasMessageContaining("cannot read its files");
+        database.close(true);
     }
 
     @Test
