@@ -28,9 +28,6 @@ final class ClientTuning {
     private static final int SIZED_BY_THE_SYSTEM = -1;
     private static final int LARGE_BATCH_BYTES = 256 << 10;
 
-    /** The size is that after compression, which the producer can only guess, so a batch may turn out many times larger. */
-    private static final int COMPRESSED_BATCH_BYTES = 64 << 10;
-
     /** What lz4 takes for the open batch of each partition, outside {@code buffer.memory}. */
     private static final long CODEC_BYTES = 128 << 10;
 
@@ -149,11 +146,6 @@ final class ClientTuning {
     Map<String, Object> transactionalProducer(Map<String, Object> given, WriteProfile profile) {
         Map<String, Object> settings =
                 producer(ConfigRules.isExactlyOnce(config) ? given : asSecondProducer(given), profile);
-        if (compresses(given, profile)) {
-            settings.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
-            settings.computeIfPresent(
-                    ProducerConfig.BATCH_SIZE_CONFIG, (name, bytes) -> Math.min((int) bytes, COMPRESSED_BATCH_BYTES));
-        }
         // A commit waits for its sends, so they must end even if the brokers never come back.
         if (!isSet(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, StreamsConfig.PRODUCER_PREFIX)) {
             settings.remove(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG);

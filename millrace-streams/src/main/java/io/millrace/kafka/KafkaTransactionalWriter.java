@@ -18,6 +18,10 @@ final class KafkaTransactionalWriter extends KafkaWriter implements Transactiona
     /** Each waits for {@code max.block.ms}. After them the next producer settles the outcome as it opens. */
     private static final int COMMIT_ATTEMPTS = 3;
 
+    /** The size is that after compression, which the producer can only guess, so a batch may turn out many times larger. */
+    private static final int COMPRESSED_BATCH_BYTES = 64 << 10;
+
+    private final int plainBatchBytes;
     private boolean initialized;
     private boolean inTransaction;
     private boolean compressesUnasked;
@@ -30,6 +34,12 @@ final class KafkaTransactionalWriter extends KafkaWriter implements Transactiona
             boolean compressesUnasked) {
         super(settings, connect, profile, cluster);
         this.compressesUnasked = compressesUnasked;
+        this.plainBatchBytes =
+                (int) settings.getOrDefault(ProducerConfig.BATCH_SIZE_CONFIG, ClientTuning.USUAL_BATCH_BYTES);
+        if (compressesUnasked) {
+            configure(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
+            configure(ProducerConfig.BATCH_SIZE_CONFIG, Math.min(plainBatchBytes, COMPRESSED_BATCH_BYTES));
+        }
     }
 
     @Override
@@ -114,6 +124,7 @@ final class KafkaTransactionalWriter extends KafkaWriter implements Transactiona
         LOG.info("{}, so internal topics are written without compression.", reason);
         compressesUnasked = false;
         configure(ProducerConfig.COMPRESSION_TYPE_CONFIG, "none");
+        configure(ProducerConfig.BATCH_SIZE_CONFIG, plainBatchBytes);
     }
 
     @Override

@@ -20,38 +20,46 @@ class CompressionTest {
     private static final WriteProfile USUAL = new WriteProfile(1 << 20, true, 4, Set.of());
     private static final String TYPE = "compression.type";
 
-    private static Map<String, Object> commitProducer(
-            Map<String, Object> given, WriteProfile profile, boolean ownClients) {
+    private static StreamsConfig config(Map<String, Object> given) {
         Map<String, Object> all = new HashMap<>(Map.of("application.id", "app", "bootstrap.servers", "localhost:1"));
         all.putAll(given);
-        StreamsConfig config = new StreamsConfig(all);
-        return new ClientTuning(config, 1L << 30, new InputBudget(1L << 30), ownClients)
-                .transactionalProducer(config.getProducerConfigs("id"), profile);
+        return new StreamsConfig(all);
+    }
+
+    private static ClientTuning tuning(StreamsConfig config, boolean ownClients) {
+        return new ClientTuning(config, 1L << 30, new InputBudget(1L << 30), ownClients);
+    }
+
+    private static boolean compresses(Map<String, Object> given, WriteProfile profile, boolean ownClients) {
+        StreamsConfig config = config(given);
+        return tuning(config, ownClients).compresses(config.getProducerConfigs("id"), profile);
     }
 
     @Test
     void internalTopicsAreCompressedUnlessThatCouldHurt() {
-        assertThat(commitProducer(Map.of(), USUAL, true)).containsEntry(TYPE, "lz4");
-        assertThat(commitProducer(Map.of(TYPE, "none"), USUAL, true)).containsEntry(TYPE, "none");
+        assertThat(compresses(Map.of(), USUAL, true)).isTrue();
         assertThat(List.of(
-                        commitProducer(Map.of("processing.guarantee", "exactly_once_v2"), USUAL, true),
-                        commitProducer(Map.of("producer.batch.size", 900_000), USUAL, true),
-                        commitProducer(Map.of("consumer.interceptor.classes", "a.B"), USUAL, true),
-                        commitProducer(Map.of(), new WriteProfile(64 << 10, true, 4, Set.of()), true),
-                        commitProducer(Map.of(), new WriteProfile(1 << 20, true, 600, Set.of()), true),
-                        commitProducer(Map.of(), USUAL, false)))
-                .noneMatch(settings -> settings.containsKey(TYPE));
+                        compresses(Map.of(TYPE, "none"), USUAL, true),
+                        compresses(Map.of("processing.guarantee", "exactly_once_v2"), USUAL, true),
+                        compresses(Map.of("producer.batch.size", 900_000), USUAL, true),
+                        compresses(Map.of("consumer.interceptor.classes", "a.B"), USUAL, true),
+                        compresses(Map.of(), new WriteProfile(64 << 10, true, 4, Set.of()), true),
+                        compresses(Map.of(), new WriteProfile(1 << 20, true, 600, Set.of()), true),
+                        compresses(Map.of(), USUAL, false)))
+                .containsOnly(false);
     }
 
-    /** Notes the codec of each producer that it creates. All of them refuse every batch. */
+    /** Notes the codec and the batch size of each producer that it creates. All of them refuse every batch. */
     private static TransactionalWriter writer(List<Object> codecs) {
-        Map<String, Object> settings = commitProducer(Map.of(), USUAL, true);
+        StreamsConfig config = config(Map.of());
+        Map<String, Object> settings =
+                tuning(config, true).transactionalProducer(config.getProducerConfigs("id"), USUAL);
         settings.put("transactional.id", "id");
         OpenClients open = new OpenClients(null, null);
         return new KafkaTransactionalWriter(
                 settings,
                 given -> {
-                    codecs.add(given.get(TYPE));
+                    codecs.add(given.get(TYPE) + " " + given.get("batch.size"));
                     var producer = new MockProducer<>(true, null, new ByteArraySerializer(), new ByteArraySerializer());
                     producer.sendException = new UnsupportedForMessageFormatException("");
                     return new KafkaWriter.Connection(producer, open.add("id", producer));
@@ -67,11 +75,11 @@ class CompressionTest {
         TransactionalWriter writer = writer(codecs);
         writer.expectRecordsOf(16 << 10);
         writer.open(10_000);
-        assertThat(codecs).containsExactly("lz4");
+        assertThat(codecs).containsExactly("lz4 65536");
         for (int bytes : new int[] {17 << 10, 100, 1 << 20}) {
             writer.expectRecordsOf(bytes);
             writer.open(10_000);
-            assertThat(codecs).containsExactly("lz4", "none");
+            assertThat(codecs).containsExactly("lz4 65536", "none 262144");
         }
     }
 
@@ -88,6 +96,6 @@ class CompressionTest {
         assertThat(writer.stopsCompressingAfter(refusal)).isTrue();
         assertThat(writer.stopsCompressingAfter(refusal)).isFalse();
         writer.open(10_000);
-        assertThat(codecs).containsExactly("lz4", "none");
+        assertThat(codecs).containsExactly("lz4 65536", "none 262144");
     }
 }
