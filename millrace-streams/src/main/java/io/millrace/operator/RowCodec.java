@@ -49,7 +49,11 @@ public final class RowCodec<K, V> {
     }
 
     public K key(Row row, Headers input) {
-        return codec.key(row.key(), input);
+        return key(row.key(), input);
+    }
+
+    public K key(byte[] bytes, Headers input) {
+        return codec.key(bytes, input);
     }
 
     public @Nullable V value(@Nullable Row row, Headers input) {
@@ -132,12 +136,20 @@ public final class RowCodec<K, V> {
             boolean sendsOldValues,
             BiFunction<K, Row, R> resultKey) {
         InputCursor input = context.input();
-        return (current, previous) -> {
-            Headers headers = input.headers();
-            R key = resultKey.apply(key(current, headers), current);
-            Change<V> change =
-                    new Change<>(emitted(current, headers), sendsOldValues ? value(previous, headers) : null);
-            out.accept(key, change, current.timestampMs(), new RecordHeaders(headers));
+        return new EmitListener() {
+            @Override
+            public void emit(Row current, @Nullable Row previous) {
+                Headers headers = input.headers();
+                R key = resultKey.apply(key(current, headers), current);
+                Change<V> change =
+                        new Change<>(emitted(current, headers), sendsOldValues ? value(previous, headers) : null);
+                out.accept(key, change, current.timestampMs(), new RecordHeaders(headers));
+            }
+
+            @Override
+            public boolean usesPrevious() {
+                return sendsOldValues;
+            }
         };
     }
 }

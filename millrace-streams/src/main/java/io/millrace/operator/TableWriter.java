@@ -54,19 +54,16 @@ public final class TableWriter<K, V> {
         return "writer of " + store;
     }
 
-    /** Deletes a row as a tombstone in the input would, at the time of the task's cursor. */
+    /** Deletes a row that its store has, as a tombstone in the input would, at the time of the task's cursor. */
     public void delete(byte[] keyBytes) {
         Headers headers = context.input().headers();
-        Row row = Objects.requireNonNull(row(keyBytes));
-        V old = needsOldValues() ? codec().value(row, headers) : null;
-        write(
-                codec().key(row, headers),
-                keyBytes,
-                null,
-                old,
-                true,
-                context.input().timestamp(),
-                headers);
+        long timestampMs = context.input().timestamp();
+        K key = codec().key(keyBytes, headers);
+        V old = needsOldValues() ? codec().value(row(keyBytes), headers) : null;
+        Objects.requireNonNull(rows).deleteKnown(keyBytes, timestampMs, codec().kept(headers));
+        if (!cached) {
+            out.accept(key, new Change<>(null, old, true), timestampMs, context.derive(headers));
+        }
     }
 
     public boolean isStored() {

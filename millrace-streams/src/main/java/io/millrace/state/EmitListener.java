@@ -12,4 +12,9 @@ public interface EmitListener {
      * @param previous the row as it was last emitted, or null if there was none
      */
     void emit(Row current, @Nullable Row previous);
+
+    /** If not, a store need not read the rows that it replaces, and {@code previous} means nothing. */
+    default boolean usesPrevious() {
+        return true;
+    }
 }

@@ -10,6 +10,16 @@ public interface KeyValueRows extends Rows<KeyValueRows> {
 
     void put(byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers);
 
+    /** Deletes a row that is known to be there, which can save reading it. */
+    default void deleteKnown(byte[] key, long timestampMs, Header[] headers) {
+        put(key, null, timestampMs, headers);
+    }
+
+    /** Whether a row can leave it only by a write that its listener hears of. */
+    default boolean keepsEveryRow() {
+        return false;
+    }
+
     /** Replaces the listener, which a task before this one may have left. */
     void onWrite(WriteListener listener);
 

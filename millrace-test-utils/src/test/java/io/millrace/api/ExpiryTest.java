@@ -4,6 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Random;
+import java.util.TreeSet;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -20,6 +28,7 @@ import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ExpiryTest {
@@ -145,6 +154,57 @@ class ExpiryTest {
             assertThat(rig.bytesIn("old-schedule")).isLessThan(100_000);
             rig.pipe("other", null, month.toMillis());
             assertThat(rig.metric("expired-rows-total")).isEqualTo(1);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, false, 30000", "2, false, 300", "3, true, 300"})
+    void rowsOfRandomLivesExpireAsAPlainMapSays(long seed, boolean restarts, int keys) {
+        long ageMs = keys / 2;
+        Random random = new Random(seed);
+        Map<String, Long> writtenMs = new HashMap<>();
+        NavigableSet<Map.Entry<Long, String>> byTime =
+                new TreeSet<>(Map.Entry.<Long, String>comparingByKey().thenComparing(Map.Entry.comparingByValue()));
+        Expiry.after(builder.table("in", Rig.STRINGS), Duration.ofMillis(ageMs), NAME)
+                .toStream()
+                .to("out");
+        try (Rig rig =
+                new Rig(builder, restarts, "millrace.state.heap.bytes", 1 << 20, "statestore.cache.max.bytes", 0)) {
+            long nowMs = 0;
+            for (int step = 0; step < (restarts ? 400 : Math.max(5_000, keys)); step++) {
+                long timeMs = Math.max(0, nowMs + random.nextInt(12) - 7);
+                nowMs = Math.max(nowMs, timeMs);
+                List<String> expected = new ArrayList<>();
+                while (!byTime.isEmpty() && byTime.first().getKey() + ageMs <= nowMs) {
+                    Map.Entry<Long, String> old = byTime.pollFirst();
+                    writtenMs.remove(old.getValue());
+                    expected.add(old.getValue() + "=null@" + (old.getKey() + ageMs));
+                }
+                String key = "k" + random.nextInt(keys);
+                String value = random.nextInt(5) == 0 ? null : "v";
+                long beforeMs = Objects.requireNonNullElse(writtenMs.remove(key), -1L);
+                byTime.remove(Map.entry(beforeMs, key));
+                if (value != null) {
+                    writtenMs.put(key, Math.max(beforeMs, timeMs));
+                    byTime.add(Map.entry(writtenMs.get(key), key));
+                }
+                expected.add(key + "=" + value + "@" + timeMs);
+                rig.pipe(key, value, timeMs);
+                assertThat(rig.out()).containsExactlyInAnyOrderElementsOf(expected);
+            }
+        }
+    }
+
+    @Test
+    void aStoreThatDropsRowsByItselfKeepsARowThatComesBack() {
+        builder.addStateStore(Expiry.after(
+                Stores.keyValueStoreBuilder(Stores.lruMap("last", 2), Serdes.String(), Serdes.String()), AGE));
+        builder.stream("in", Rig.STRINGS).process(Previous::new, "last").to("out", Rig.TEXT);
+        try (Rig rig = new Rig(builder, false)) {
+            List.of("a", "b", "c").forEach(key -> rig.pipe(key, "1", 0));
+            rig.pipe("a", "2", 50);
+            rig.pipe("a", "3", 120);
+            assertThat(rig.out()).endsWith("a=null@50", "a=2@120");
         }
     }
 

@@ -51,17 +51,27 @@ final class Chunk implements Comparable<Chunk> {
     }
 
     final Id id;
+
+    /** Tells the run of a task that wrote it from any other. */
+    final long run;
+
+    final long lastMs;
     private final ByteBuffer bytes;
 
     Chunk(Id id, byte @Nullable [] row, String store) {
         this.id = id;
         this.bytes = RowVersions.after(VERSION, row, store);
+        this.run = bytes.getLong();
+        this.lastMs = bytes.getLong();
     }
 
-    static byte[] rowOf(List<Entry> sorted) {
-        ByteBuffer row = ByteBuffer.allocate(
-                        1 + sorted.stream().mapToInt(Entry::bytes).sum())
-                .put(VERSION);
+    static byte[] rowOf(long run, List<Entry> sorted) {
+        ByteBuffer row = ByteBuffer.allocate(1
+                        + 2 * Long.BYTES
+                        + sorted.stream().mapToInt(Entry::bytes).sum())
+                .put(VERSION)
+                .putLong(run)
+                .putLong(sorted.get(sorted.size() - 1).timeMs);
         sorted.forEach(
                 entry -> row.putLong(entry.timeMs).putInt(entry.key.length).put(entry.key));
         return row.array();

@@ -9,6 +9,7 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ThreadLocalRandom;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** The rows of one {@link Schedule}. The ids of the first are kept on the heap, so that few lookups need a scan. */
@@ -20,6 +21,7 @@ final class Chunks {
 
     private final KeyValueRows rows;
     private final byte lane;
+    private final long run = ThreadLocalRandom.current().nextLong();
 
     /** Every chunk before {@link #knownBefore} that is not open. */
     private final NavigableSet<Chunk.Id> first = new TreeSet<>();
@@ -72,6 +74,10 @@ final class Chunks {
                 rows.spec().name());
     }
 
+    boolean isFromEarlierRun(Chunk chunk) {
+        return chunk.run != run;
+    }
+
     void delete(Chunk chunk) {
         open.remove(chunk.id);
         rows.put(chunk.id.rowKey(lane), null, ConsumerRecord.NO_TIMESTAMP, Row.NO_HEADERS);
@@ -83,7 +89,7 @@ final class Chunks {
             number = (number + 1) % Integer.MAX_VALUE;
             id = new Chunk.Id(sorted.get(0).timeMs(), number);
         } while (rows.get(id.rowKey(lane)) != null);
-        rows.put(id.rowKey(lane), Chunk.rowOf(sorted), ConsumerRecord.NO_TIMESTAMP, Row.NO_HEADERS);
+        rows.put(id.rowKey(lane), Chunk.rowOf(run, sorted), ConsumerRecord.NO_TIMESTAMP, Row.NO_HEADERS);
         if (id.compareTo(knownBefore) < 0) {
             first.add(id);
             if (first.size() > MAX_IDS) {

@@ -65,7 +65,7 @@ public final class KeyedTimers<K> implements Job {
         this.byWallClock = new Schedule(schedules, WALL_CLOCK, entry -> timeOf(entry, WALL_CLOCK));
         this.backfill = new Backfill(context, timers, schedules, row -> {
             Setting setting = settingIn(row);
-            scheduleOf(setting.lane).add(setting.timeMs, row.key());
+            scheduleOf(setting.lane).addAgain(setting.timeMs, row.key());
         });
         this.time = new TaskTime(context, this::heldFromMs, () -> Long.MAX_VALUE);
         context.addJob(this);
@@ -99,6 +99,9 @@ public final class KeyedTimers<K> implements Job {
         // The largest value is an empty schedule's.
         long timeMs = Math.min(Math.max(0, wantedMs), Long.MAX_VALUE - 1);
         Setting old = settingOf(id);
+        if (old != null && (old.lane != lane || old.timeMs != timeMs)) {
+            scheduleOf(old.lane).change(id, old.timeMs);
+        }
         if (old == null || old.lane != lane || old.timeMs > timeMs) {
             write(id, rowOf(new Setting(lane, timeMs, timeMs)));
             scheduleOf(lane).add(timeMs, id);
@@ -114,6 +117,7 @@ public final class KeyedTimers<K> implements Job {
         Setting old = settingOf(id);
         if (old != null) {
             write(id, null);
+            scheduleOf(old.lane).change(id, old.timeMs);
             abandon(old);
         }
         return old != null;
@@ -214,7 +218,7 @@ public final class KeyedTimers<K> implements Job {
         Chunk.Entry due = (wallClock ? byWallClock : byEventTime).poll();
         if (due != null) {
             byte[] id = due.key();
-            write(id, null);
+            timers.deleteKnown(id, ConsumerRecord.NO_TIMESTAMP, Row.NO_HEADERS);
             fired.increment();
             int nameBytes = Byte.toUnsignedInt(id[id.length - 1]);
             int nameAt = id.length - 1 - nameBytes;

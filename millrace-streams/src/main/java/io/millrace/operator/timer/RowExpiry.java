@@ -49,7 +49,7 @@ public final class RowExpiry implements Job {
 
     private final LongAdder expired = new LongAdder();
 
-    /** The key that expired last. Its deletion leaves no entry behind. */
+    /** The key that is about to be deleted for its age, which leaves no entry behind. */
     private byte @Nullable [] expiring;
 
     private RowExpiry(OperatorContext<?, ?> context, Rule rule) {
@@ -62,6 +62,9 @@ public final class RowExpiry implements Job {
         this.maxEarlyMs = context.isDriven() ? Long.MAX_VALUE : context.futureToleranceMs();
         KeyValueRows schedules = rowsOf(context.nodeName() + SCHEDULE);
         this.schedule = new Schedule(schedules, LANE, entry -> writtenMs(entry.key()));
+        if (!rows.keepsEveryRow()) {
+            schedule.trustNoEntry();
+        }
         this.backfill = new Backfill(context, rows, schedules, this::adopt);
         this.time = new TaskTime(context, this::heldFromMs, this::horizonMs);
         rows.onWrite(this::beforeWrite);
@@ -101,13 +104,20 @@ public final class RowExpiry implements Job {
         return rule.byWallClock ? context.currentSystemTimeMs() : time.clock.nowMs();
     }
 
-    private void beforeWrite(byte[] key, @Nullable Row replaced, boolean deletes, long timestampMs) {
+    private void beforeWrite(byte[] key, boolean deletes, long timestampMs) {
+        if (deletes && Arrays.equals(key, expiring)) {
+            expiring = null;
+            return;
+        }
+        Row replaced = rows.get(key);
+        if (replaced != null) {
+            boolean tellsTime = rowsTellTime && replaced.timestampMs() >= 0;
+            schedule.change(key, tellsTime ? replaced.timestampMs() : notedMs(key));
+        }
         if (deletes) {
             if (replaced != null) {
                 forget(key);
-                if (!Arrays.equals(key, expiring)) {
-                    schedule.abandonOne(nowMs() - rule.ageMs);
-                }
+                schedule.abandonOne(nowMs() - rule.ageMs);
             }
             return;
         }
@@ -174,7 +184,7 @@ public final class RowExpiry implements Job {
         if (!rowsTellTime && backfill.isAdopting()) {
             note(row.key(), latestMs());
         }
-        schedule.add(writtenMs(row), row.key());
+        schedule.addAgain(writtenMs(row), row.key());
     }
 
     private long firstDueMs() {
@@ -216,11 +226,16 @@ public final class RowExpiry implements Job {
             return;
         }
         expired.increment();
+        if (rowsTellTime) {
+            forget(due.key());
+        } else {
+            times.deleteKnown(due.key(), ConsumerRecord.NO_TIMESTAMP, Row.NO_HEADERS);
+        }
         expiring = due.key();
         long timestampMs = rule.byWallClock ? Math.max(0, time.presentMs()) : due.timeMs() + rule.ageMs;
         context.input().carry(timestampMs, context.input().headers());
         if (table == null) {
-            rows.put(due.key(), null, timestampMs, Row.NO_HEADERS);
+            rows.deleteKnown(due.key(), timestampMs, Row.NO_HEADERS);
         } else {
             table.delete(due.key());
         }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An entry is only a reminder to look at its key. The owner knows each key's true time, and sees to it that there is
  * an entry no later than that. So moving a time forward or removing a key writes nothing here, and an entry that comes
- * twice does no harm.
+ * twice does no harm. The owner is asked only about the {@link ChangedKeys}.
  *
  * <p>Entries are written in sorted {@link Chunk}s, hundreds to a row, and the chunks that overlap are merged as they fall due.
  * The heap holds one chunk's worth of new entries, and the chunks that are open.
@@ -41,6 +41,7 @@ final class Schedule {
     private final ToLongFunction<Chunk.Entry> trueTimeMs;
     private final PriorityQueue<Chunk.Entry> unsaved = new PriorityQueue<>();
     private final PriorityQueue<Chunk> open = new PriorityQueue<>();
+    private final ChangedKeys changed = new ChangedKeys();
     private int unsavedBytes;
     private long openBytes;
     private long firstMs;
@@ -71,6 +72,7 @@ final class Schedule {
         return open.isEmpty() ? Long.MAX_VALUE : open.element().nextMs();
     }
 
+    /** For a key that has no entry yet, or only such as {@link #change} has been told of. */
     void add(long timeMs, byte[] key) {
         Chunk.Entry entry = new Chunk.Entry(timeMs, key);
         unsaved.add(entry);
@@ -79,6 +81,26 @@ final class Schedule {
         if (unsavedBytes >= CHUNK_BYTES) {
             save();
         }
+    }
+
+    /** For a key that may have this entry already. */
+    void addAgain(long timeMs, byte[] key) {
+        add(timeMs, key);
+        change(key, timeMs);
+    }
+
+    /** Says that the key's entries up to this time may no longer tell its true time. */
+    void change(byte[] key, long upToMs) {
+        changed.add(key, upToMs, firstMs);
+    }
+
+    /** For an owner that does not learn of every change. */
+    void trustNoEntry() {
+        changed.addAll(Long.MAX_VALUE);
+    }
+
+    private long trueTimeOf(Chunk.Entry entry) {
+        return changed.mayBeOutOfDate(entry) ? trueTimeMs.applyAsLong(entry) : entry.timeMs();
     }
 
     /** Takes one step at {@link #firstMs}. Returns a key whose true time that is, or null if the step found none. */
@@ -93,12 +115,12 @@ final class Schedule {
             openFirst();
         }
         findFirst();
-        long timeMs = entry == null ? NONE : trueTimeMs.applyAsLong(entry);
+        long timeMs = entry == null ? NONE : trueTimeOf(entry);
         if (entry == null || timeMs == NONE) {
             return null;
         }
         if (timeMs > entry.timeMs()) {
-            add(timeMs, entry.key());
+            addAgain(timeMs, entry.key());
             return null;
         }
         return entry;
@@ -116,8 +138,16 @@ final class Schedule {
         return entry;
     }
 
+    /** What changed in an earlier run is not known. */
+    private Chunk opened(Chunk chunk) {
+        if (chunks.isFromEarlierRun(chunk)) {
+            changed.addAll(chunk.lastMs);
+        }
+        return chunk;
+    }
+
     private void openFirst() {
-        Chunk chunk = chunks.openFirst();
+        Chunk chunk = opened(chunks.openFirst());
         open.add(chunk);
         openBytes += OPEN_OVERHEAD_BYTES + chunk.size();
         if (open.size() > MAX_OPEN && openBytes > MAX_OPEN_BYTES) {
@@ -144,7 +174,7 @@ final class Schedule {
             ids = chunks.idsFrom(sweptTo.compareTo(far) > 0 ? sweptTo : far, SWEEP_CHUNKS);
             for (int i = 0; i < ids.size() && sweepCredit > 0; i++) {
                 sweptTo = new Chunk.Id(ids.get(i).firstMs(), ids.get(i).number() + 1);
-                sweep(chunks.open(ids.get(i)));
+                sweep(opened(chunks.open(ids.get(i))));
             }
         } while (sweepCredit > 0 && ids.size() == SWEEP_CHUNKS);
         if (sweepCredit > 0) {
@@ -158,10 +188,12 @@ final class Schedule {
         while (chunk.hasNext()) {
             sweepCredit--;
             Chunk.Entry entry = chunk.next();
-            long timeMs = trueTimeMs.applyAsLong(entry);
+            long timeMs = trueTimeOf(entry);
             // A key whose time is earlier has another entry for that.
-            if (timeMs >= entry.timeMs()) {
+            if (timeMs == entry.timeMs()) {
                 add(timeMs, entry.key());
+            } else if (timeMs > entry.timeMs()) {
+                addAgain(timeMs, entry.key());
             }
         }
         chunks.delete(chunk);

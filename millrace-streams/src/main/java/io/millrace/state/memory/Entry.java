@@ -100,7 +100,7 @@ final class Entry implements Row {
     @Nullable
     Entry image(boolean confirmed) {
         if (confirmed && pending != null) {
-            return pending.confirmed;
+            return pending.confirmed();
         }
         serializeLive();
         return value == null ? null : this;

@@ -73,6 +73,11 @@ final class HeldUpdates {
         }
     }
 
+    /** Whether it must know the row that a write replaces. A deletion is emitted only if there was one. */
+    boolean needsReplacedRow(boolean mayDeleteNothing) {
+        return mayDeleteNothing || listener.usesPrevious();
+    }
+
     long bytes() {
         return bytes;
     }
@@ -136,7 +141,7 @@ final class HeldUpdates {
             return;
         }
         drop(write);
-        Entry previous = write.emitted;
+        Entry previous = listener.usesPrevious() ? write.lastEmitted() : write.emitted;
         Entry current = write.entry.copy();
         write.emitted = current.value == null ? null : current;
         if (previous != null || current.value != null) {

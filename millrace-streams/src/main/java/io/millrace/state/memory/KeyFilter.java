@@ -1,6 +1,8 @@
 package io.millrace.state.memory;
 
 import io.millrace.state.StoreKind;
+import io.millrace.support.BloomFilter;
+import io.millrace.support.KeyHash;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +26,6 @@ final class KeyFilter {
 
     private static final int MIN_BYTES_PER_ROW = 1;
     private static final long MAX_BYTES = 1L << 30;
-    private static final int BITS_SET_PER_KEY = 4;
 
     /** How much a scan reads in the time of one read that finds nothing. */
     private static final int SCANNED_BYTES_PER_MISS = 8 << 10;
@@ -39,10 +40,10 @@ final class KeyFilter {
     private final DiskRows disk;
     private final long limitBytes;
     private final AtomicLong misses = new AtomicLong();
-    private volatile long @Nullable [] complete;
+    private volatile @Nullable BloomFilter complete;
 
     /** Has the keys before {@link #resumeAt}, and all that were written since it was begun. */
-    private long @Nullable [] partial;
+    private @Nullable BloomFilter partial;
 
     private @Nullable Entry resumeAt;
 
@@ -52,12 +53,8 @@ final class KeyFilter {
     }
 
     boolean mayContain(byte[] key, long time) {
-        long[] words = complete;
-        if (words == null) {
-            return true;
-        }
-        long hash = KeyIndex.longHash(key, time);
-        return (~words[wordOf(hash, words)] & bitsOf(hash)) == 0;
+        BloomFilter filter = complete;
+        return filter == null || filter.mayContain(KeyHash.of(key, time));
     }
 
     /** Notes what the disk has answered for a key that it let through. */
@@ -69,32 +66,18 @@ final class KeyFilter {
 
     /** Must know of each row before the disk does. */
     void add(List<Entry> rows) {
-        long[] words = complete;
-        for (int i = 0; i < rows.size() && (words != null || partial != null); i++) {
+        BloomFilter filter = complete;
+        for (int i = 0; i < rows.size() && (filter != null || partial != null); i++) {
             Entry row = Prefetch.row(rows, i);
-            add(row, words);
+            add(row, filter);
             add(row, partial);
         }
     }
 
-    private static void add(Entry row, long @Nullable [] words) {
-        if (words != null) {
-            long hash = KeyIndex.longHash(row.key, row.time);
-            words[wordOf(hash, words)] |= bitsOf(hash);
+    private static void add(Entry row, @Nullable BloomFilter filter) {
+        if (filter != null) {
+            filter.add(KeyHash.of(row.key, row.time));
         }
-    }
-
-    private static int wordOf(long hash, long[] words) {
-        return (int) (((hash >>> Integer.SIZE) * words.length) >>> Integer.SIZE);
-    }
-
-    private static long bitsOf(long hash) {
-        long bits = 0;
-        for (int i = 0; i < BITS_SET_PER_KEY; i++) {
-            // A shift goes by the lowest six bits of its distance.
-            bits |= 1L << (hash >>> (6 * i));
-        }
-        return bits;
     }
 
     /** Follows a write. It scans no more than a few times as many rows as that had. */
@@ -102,18 +85,18 @@ final class KeyFilter {
         if (partial == null && misses.get() > 0) {
             beginIfWorthIt();
         }
-        long[] words = partial;
-        if (words == null) {
+        BloomFilter filter = partial;
+        if (filter == null) {
             return;
         }
         long[] left = {SCANNED_ROWS_PER_WRITTEN * writtenRows};
         if (disk.scanAddresses(resumeAt, row -> {
-            add(row, words);
+            add(row, filter);
             resumeAt = row;
             return left[0]-- > 0;
         })) {
             release(complete);
-            complete = words;
+            complete = filter;
             partial = null;
             misses.set(0);
         }
@@ -127,9 +110,9 @@ final class KeyFilter {
         misses.set(0);
         long bytes = Math.min(Math.min(rows * WANTED_BYTES_PER_ROW, MAX_BYTES), (limitBytes - TOTAL_BYTES.get()) / 2);
         if (bytes >= Math.max(Long.BYTES, rows * MIN_BYTES_PER_ROW)) {
-            partial = new long[(int) (bytes / Long.BYTES)];
+            partial = new BloomFilter(bytes);
             resumeAt = null;
-            count((long) partial.length * Long.BYTES);
+            count(partial.bytes());
         }
     }
 
@@ -141,9 +124,9 @@ final class KeyFilter {
         partial = null;
     }
 
-    private static void release(long @Nullable [] words) {
-        if (words != null) {
-            count((long) -words.length * Long.BYTES);
+    private static void release(@Nullable BloomFilter filter) {
+        if (filter != null) {
+            count(-filter.bytes());
         }
     }
 

@@ -1,8 +1,6 @@
 package io.millrace.state.memory;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import io.millrace.support.KeyHash;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -16,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * themselves, so a key with one row costs nothing more, and a key with a million rows stays logarithmic.
  */
 final class KeyIndex {
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final int MIN_SLOTS = 16;
 
     /** Sweeping neighbours in turn would leave the unswept part of the table full, and its probes long. */
@@ -31,30 +28,7 @@ final class KeyIndex {
 
     /** Never 0. */
     static int hash(byte[] key) {
-        return (int) longHash(key) | Integer.MIN_VALUE;
-    }
-
-    static long longHash(byte[] key) {
-        long hash = key.length;
-        int at = 0;
-        for (; at + Long.BYTES <= key.length; at += Long.BYTES) {
-            hash = mix(hash ^ (long) LONGS.get(key, at));
-        }
-        long rest = 0;
-        for (; at < key.length; at++) {
-            rest = rest << Byte.SIZE | (key[at] & 0xFF);
-        }
-        return mix(hash * 31 + rest);
-    }
-
-    static long longHash(byte[] key, long time) {
-        return longHash(key) ^ mix(time);
-    }
-
-    private static long mix(long bits) {
-        long once = (bits ^ bits >>> 32) * 0x9E3779B97F4A7C15L;
-        long twice = (once ^ once >>> 29) * 0xBF58476D1CE4E5B9L;
-        return twice ^ twice >>> 32;
+        return (int) KeyHash.of(key) | Integer.MIN_VALUE;
     }
 
     /** The root of the key's run. */
@@ -193,7 +167,7 @@ final class KeyIndex {
     }
 
     private static long priority(Entry entry) {
-        return mix(entry.time * 0x2545F4914F6CDD1DL + entry.minor);
+        return KeyHash.mix(entry.time * 0x2545F4914F6CDD1DL + entry.minor);
     }
 
     private static Entry insert(@Nullable Entry node, Entry entry) {

@@ -44,6 +44,11 @@ final class OpenScans {
         }
     }
 
+    /** Whether a scan has yet to give the row at this address. */
+    boolean await(Entry address) {
+        return !scans.isEmpty() && reachable().anyMatch(scan -> scan.awaits(address));
+    }
+
     void beforeWrite(Entry entry) {
         for (int i = 0; i < scans.size(); i++) {
             Scan scan = scans.get(i).get();

@@ -20,12 +20,18 @@ final class PendingWrite {
     /** Null for a write that is logged or emitted but not stored. */
     final @Nullable Segment segment;
 
-    /** The row as the previous seal left it, and so as the changelog will have it. Null if it was absent. */
-    final @Nullable Entry before;
+    /** The row as the previous seal left it, and so as the changelog will have it. Null if it was absent or is unread. */
+    @Nullable
+    Entry before;
 
     /** The row as the last confirmed commit left it. It differs from {@link #before} only if {@link #followsSeal}. */
-    @Nullable
-    Entry confirmed;
+    private @Nullable Entry confirmed;
+
+    /**
+     * Where the confirmed row still is, if it was replaced without being read. It stays there until this entry is next
+     * confirmed, since the disk gets only confirmed rows.
+     */
+    private @Nullable DiskRows unread;
 
     /** Whether an earlier write to the entry is sealed and not yet confirmed. */
     boolean followsSeal;
@@ -53,7 +59,7 @@ final class PendingWrite {
     @Nullable
     LiveValue<?> live;
 
-    // These belong to HeldUpdates.
+    // These belong to HeldUpdates. The entry itself stands for an emitted row that is unread.
     @Nullable
     Entry emitted;
 
@@ -74,8 +80,52 @@ final class PendingWrite {
         PendingWrite earlier = entry.pending;
         this.before = entry.value == null ? null : entry.copy();
         this.confirmed = earlier == null ? before : earlier.confirmed;
+        this.unread = earlier == null ? null : earlier.unread;
         this.followsSeal = earlier != null;
         this.emitted = before;
+    }
+
+    /** Says that the entry was made for this write, and that the disk may have a row for it. */
+    void leaveUnread(DiskRows disk) {
+        unread = disk;
+        emitted = entry;
+    }
+
+    /** Whether it is not known what this write replaces. */
+    boolean isBlind() {
+        return unread != null && !followsSeal;
+    }
+
+    /** Ends its {@linkplain #isBlind blindness}, given the row that the disk has. */
+    @SuppressWarnings("ReferenceEquality")
+    void learn(Entry row) {
+        entry.onDisk = row.value != null;
+        before = entry.onDisk ? row : null;
+        confirmed = before;
+        emitted = emitted == entry ? before : emitted;
+        unread = null;
+    }
+
+    @Nullable
+    Entry confirmed() {
+        if (unread == null || segment == null) {
+            return confirmed;
+        }
+        Entry row = unread.read(null, segment.id, new Entry(entry.layout, entry.key, entry.time, entry.minor));
+        return row.value == null ? null : row;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    @Nullable
+    Entry lastEmitted() {
+        return emitted == entry ? confirmed() : emitted;
+    }
+
+    /** Follows the confirm of the sealed writes before it. */
+    void confirmEarlier() {
+        confirmed = before;
+        unread = null;
+        followsSeal = false;
     }
 
     /** Notes the input that has just written the row. */
@@ -110,6 +160,11 @@ final class PendingWrite {
 
     /** Whether the row came and went without anyone having learnt of it. */
     boolean leavesNoTrace() {
-        return entry.value == null && !needsRecord && before == null && emitted == null && !followsSeal;
+        return entry.value == null
+                && !needsRecord
+                && before == null
+                && emitted == null
+                && !followsSeal
+                && unread == null;
     }
 }

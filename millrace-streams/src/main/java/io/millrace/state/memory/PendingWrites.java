@@ -43,9 +43,9 @@ final class PendingWrites {
     Iterator<Entry> replacedRows() {
         return sealed.stream()
                 .filter(write -> write.segment != null && !write.followsSeal)
-                .map(write -> write.confirmed != null
-                        ? write.confirmed
-                        : new Entry(segments.layout, write.entry.key, write.entry.time, write.entry.minor))
+                .map(write -> Objects.requireNonNullElseGet(
+                        write.confirmed(),
+                        () -> new Entry(segments.layout, write.entry.key, write.entry.time, write.entry.minor)))
                 .iterator();
     }
 
@@ -128,8 +128,7 @@ final class PendingWrites {
             if (latest == write) {
                 end(write);
             } else {
-                latest.confirmed = latest.before;
-                latest.followsSeal = false;
+                latest.confirmEarlier();
                 segments.markUnwritten(segment, write.entry);
             }
         }

@@ -142,8 +142,13 @@ final class Scan implements RowIterator {
         }
     }
 
+    /** Whether it needs the row as it was, if that is written now. */
+    boolean awaits(Entry address) {
+        return frozen == null && matches(address) && compare(address, Objects.requireNonNull(last)) > 0;
+    }
+
     void beforeWrite(Entry entry) {
-        if (frozen == null && matches(entry) && compare(entry, Objects.requireNonNull(last)) > 0) {
+        if (awaits(entry)) {
             if (overwritten == null) {
                 overwritten = new TreeSet<>(this::compare);
             }

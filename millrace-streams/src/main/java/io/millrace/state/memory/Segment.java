@@ -1,5 +1,6 @@
 package io.millrace.state.memory;
 
+import io.millrace.state.NextKeys;
 import io.millrace.state.StoreKind;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,6 +15,9 @@ final class Segment {
      */
     static final long COVERAGE = Long.MIN_VALUE;
 
+    /** Rows are read ahead of their writes, but not by more than this. */
+    private static final int MAX_MISSES = 4 * NextKeys.MAX;
+
     final long id;
     final long firstTime;
     final long lastTime;
@@ -23,6 +27,10 @@ final class Segment {
     final List<Entry> unwritten = new ArrayList<>();
 
     private int skipped;
+
+    /** How many entries it has taken in while incomplete, less the writes since. */
+    private int misses;
+
     private final boolean isKeyValue;
 
     /** Whether every row is in memory, so that RocksDB need not be asked. */
@@ -57,7 +65,18 @@ final class Segment {
     /** Adds an entry for an absent row. */
     void add(Entry entry, int hash) {
         keys.add(entry, hash);
+        misses = complete ? 0 : Math.min(MAX_MISSES, misses + 1);
         updateSorted(entry, true, true);
+    }
+
+    /**
+     * Whether a write seems to be to a row that was not in memory. That row went unused for as long as the heap lasts, so
+     * it is unlikely to be written again before a commit.
+     */
+    boolean takeMiss() {
+        boolean missed = misses > 0;
+        misses -= missed ? 1 : 0;
+        return missed;
     }
 
     /** Removes the entry of an absent row. */

@@ -179,6 +179,13 @@ final class Spill {
         return row;
     }
 
+    /** The disk, unless it is known to have no such row. */
+    @Nullable
+    DiskRows thatMayHave(byte[] key, long time) {
+        finishBulk();
+        return filter.mayContain(key, time) ? disk : null;
+    }
+
     void readAhead(Segment segment, NextKeys keys) {
         finishBulk();
         readAhead.load(disk, segment, keys);

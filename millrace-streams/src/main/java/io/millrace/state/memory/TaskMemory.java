@@ -100,7 +100,7 @@ final class TaskMemory {
         reportDue |= Math.abs(uncommittedBytes - reportedUncommittedBytes) > stepBytes;
     }
 
-    /** Says that this much of what is uncommitted can never be merged with a later write. */
+    /** Says that this much of what is uncommitted will hardly be merged with a later write. */
     void countUnmergeable(long bytes) {
         unmergeableBytes += bytes;
     }
@@ -173,7 +173,7 @@ final class TaskMemory {
         synchronized (this) {
             reportDue = false;
             report();
-            needsCommit = isOverLimit() || isOverBudget() || holdsManyDuplicates();
+            needsCommit = isOverLimit() || isOverBudget() || holdsMuchThatIsUnmergeable();
             needsOverflow = TOTAL_UNCOMMITTED_BYTES.get() > pressureBytes
                     && uncommittedBytes - sealedBytes - unmovableBytes > backend.settings.minOverflowBytes();
         }
@@ -196,7 +196,7 @@ final class TaskMemory {
                 && (spills || uncommittedBytes > MIN_IN_MEMORY_COMMIT_BYTES);
     }
 
-    private boolean holdsManyDuplicates() {
+    private boolean holdsMuchThatIsUnmergeable() {
         return backend.gainsNothingByWaiting()
                 && isAmongCauses(
                         uncommittedBytes - sealedBytes,

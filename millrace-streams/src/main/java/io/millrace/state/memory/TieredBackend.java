@@ -21,6 +21,9 @@ import org.rocksdb.RocksDB;
 public final class TieredBackend implements StateBackend {
     /** Enough to make the fixed cost of a commit small, and little enough that two commits' rows die young. */
     static final long MAX_UNMERGEABLE_BYTES = 24L << 20;
+
+    private static final long MIN_UNMERGEABLE_BYTES = 8L << 20;
+
     /** That cost grows with the tasks, since each of their changelogs gets a marker. */
     private static final long MAX_UNMERGEABLE_BYTES_PER_TASK = 512L << 10;
 
@@ -35,7 +38,7 @@ public final class TieredBackend implements StateBackend {
     /** The part of them that is sealed. */
     final AtomicLong sealedBytes = new AtomicLong();
 
-    /** The part of them that is unsealed duplicates, as in the stores of a join of streams. */
+    /** The part of them that is unsealed, and either duplicates, as in a join of streams, or rows that were not in memory. */
     final AtomicLong unmergeableBytes = new AtomicLong();
     /** The stores that have held back an update, which share the cache equally. */
     final AtomicInteger cachingStores = new AtomicInteger();
@@ -77,7 +80,7 @@ public final class TieredBackend implements StateBackend {
         }
     }
 
-    /** Putting a commit off pays by merging writes. It only costs heap while nearly all of them are duplicates. */
+    /** Putting a commit off pays by merging writes. It only costs heap while nearly all of them are unmergeable. */
     boolean gainsNothingByWaiting() {
         long unsealedBytes = uncommittedBytes.get() - sealedBytes.get();
         return unmergeableBytes.get() > unsealedBytes / 4 * 3 && !settings.commitIntervalIsSet();
@@ -88,8 +91,10 @@ public final class TieredBackend implements StateBackend {
         return Math.min(settings.cacheBytes(), MAX_PAST_WINDOWS_BYTES) / Math.max(1, cachingStores.get());
     }
 
+    /** Tasks pause at half of the heap budget, so a quarter lets them go on while they commit. */
     long maxUnmergeableBytes() {
-        return Math.max(MAX_UNMERGEABLE_BYTES, MAX_UNMERGEABLE_BYTES_PER_TASK * tasks.size());
+        long roomBytes = Math.max(MIN_UNMERGEABLE_BYTES, settings.heapBytes() / 4);
+        return Math.max(Math.min(MAX_UNMERGEABLE_BYTES, roomBytes), MAX_UNMERGEABLE_BYTES_PER_TASK * tasks.size());
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.millrace.state.KeyValueRows;
 import io.millrace.state.LiveRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
+import io.millrace.state.StoreShape;
 import io.millrace.state.WriteListener;
 import io.millrace.state.memory.Query.Keys;
 import io.millrace.state.memory.Query.Order;
@@ -32,7 +33,7 @@ class WriteBackKeyValues extends WriteBackRows<KeyValueRows> implements KeyValue
     @Override
     public <V> @Nullable LiveRows<V> live(LiveRows.Codec<V> codec) {
         LiveValues<V> values = new LiveValues<>(store, codec);
-        // A listener is shown the row that each write replaces.
+        // A listener reads the row that each write replaces.
         return (key, startMs, timestampMs, update) ->
                 listener == null && values.update(key, startMs, timestampMs, update);
     }
@@ -51,6 +52,26 @@ class WriteBackKeyValues extends WriteBackRows<KeyValueRows> implements KeyValue
             store.putLocked(key, 0, 0, value, timestampMs, headers, true);
         }
         store.afterWrite(false);
+    }
+
+    @Override
+    public final void deleteKnown(byte[] key, long timestampMs, Header[] headers) {
+        if (!store.spills()) {
+            put(key, null, timestampMs, headers);
+            return;
+        }
+        requireOwner();
+        announce(key, null, timestampMs);
+        store.beforeWrite(key, 0, 0);
+        synchronized (store.lock) {
+            store.deleteKnownLocked(key, timestampMs, headers);
+        }
+        store.afterWrite(false);
+    }
+
+    @Override
+    public final boolean keepsEveryRow() {
+        return spec().shape().maxRows() == StoreShape.UNBOUNDED;
     }
 
     @Override
@@ -79,7 +100,7 @@ class WriteBackKeyValues extends WriteBackRows<KeyValueRows> implements KeyValue
 
     final void announce(byte[] key, byte @Nullable [] value, long timestampMs) {
         if (listener != null) {
-            listener.beforeWrite(key, get(key), value == null, timestampMs);
+            listener.beforeWrite(key, value == null, timestampMs);
         }
     }
 

@@ -79,6 +79,9 @@ final class WriteBackStore {
     /** How many keys were looked up since the last were announced. */
     private int lookups;
 
+    /** How many of their rows were needed, and not just replaced. */
+    private int reads;
+
     /** The id of the thread that wrote last. An application may lend the owner's view to others, as wrapped stores do. */
     private long writer = -1;
 
@@ -112,11 +115,12 @@ final class WriteBackStore {
         if (open && lookups >= keys.count() / 4) {
             prefetch.keys(keys, timestampMs);
             Segment sole = layout.kind == StoreKind.KEY_VALUE ? segments.at(0) : null;
-            if (sole != null && !sole.complete) {
+            if (sole != null && !sole.complete && reads >= keys.count() / 4) {
                 spill().readAhead(sole, keys);
             }
         }
         lookups = 0;
+        reads = 0;
     }
 
     /** The writing thread gets the live entry, and others a copy. */
@@ -141,6 +145,7 @@ final class WriteBackStore {
         if (frozen != null) {
             return frozen.read(segment, new Entry(layout, key, time, minor));
         }
+        reads++;
         Entry entry = find(segment, key, time, minor);
         if (entry == null && !segment.complete) {
             entry = spill().read(segment, key, time, minor);
@@ -153,7 +158,7 @@ final class WriteBackStore {
                 && entry != null
                 && entry.pending != null
                 && entry.pending.isHeld()) {
-            return entry.pending.emitted;
+            return entry.pending.lastEmitted();
         }
         if (reader == Reader.OWNER && pinsHeldUpdates && held != null && entry != null && entry.pending != null) {
             held.pin(entry.pending);
@@ -258,14 +263,39 @@ final class WriteBackStore {
             boolean emits) {
         requireOpen();
         Segment segment = segments.getOrCreate(time);
+        Entry entry = entryToWrite(segment, key, time, minor, value == null);
+        write(segment, entry, value, timestampMs, headers, emits);
+        return entry;
+    }
+
+    /** As {@link #putLocked}, for the deletion of a row that a key-value store is known to have. */
+    void deleteKnownLocked(byte[] key, long timestampMs, Header[] headers) {
+        requireOpen();
+        Segment segment = segments.getOrCreate(0);
+        write(segment, entryToWrite(segment, key, 0, 0, false), null, timestampMs, headers, true);
+    }
+
+    /** Reads the row from the disk only if someone needs it before the write is confirmed. */
+    private Entry entryToWrite(Segment segment, byte[] key, long time, long minor, boolean mayDeleteNothing) {
+        boolean isNeeded = held != null && held.needsReplacedRow(mayDeleteNothing);
+        reads += isNeeded ? 1 : 0;
         Entry entry = find(segment, key, time, minor);
         if (entry == null) {
+            entry = new Entry(layout, key, time, minor);
             boolean isNew = segment.complete || spec.shape().keepsDuplicates() || segment.covers(key, recentHash, time);
-            entry = isNew ? new Entry(layout, key, time, minor) : spill().read(segment, key, time, minor);
+            DiskRows disk = isNew ? null : spill().thatMayHave(key, time);
+            boolean isBlind = disk != null && !isNeeded && !scans.await(entry);
+            entry = disk == null || isBlind ? entry : spill().read(segment, key, time, minor);
             adopt(segment, entry);
+            if (disk != null && isBlind) {
+                entry.onDisk = true;
+                pending.of(segment, entry).leaveUnread(disk);
+            }
+        } else if (mayDeleteNothing && entry.pending != null && !entry.pending.sealed && entry.pending.isBlind()) {
+            // A row that comes and goes between two commits should leave no trace.
+            entry.pending.learn(spill().read(segment, key, time, minor));
         }
         scans.beforeWrite(entry);
-        write(segment, entry, value, timestampMs, headers, emits);
         return entry;
     }
 
@@ -282,7 +312,11 @@ final class WriteBackStore {
             Header[] headers,
             boolean emits) {
         PendingWrite write = pending.of(segment, entry);
-        write.needsRecord = value != null || entry.value == null || write.before != null || task.logsEveryDeletion;
+        write.needsRecord = value != null
+                || entry.value == null
+                || write.before != null
+                || write.isBlind()
+                || task.logsEveryDeletion;
         write.lastWrite = ++writes;
         writer = Thread.currentThread().getId();
         if (write.logHeaders != headers) {
@@ -305,7 +339,7 @@ final class WriteBackStore {
                 + (layout.keepsHeaders ? 0 : Entry.bytesOf(headers))
                 + (write.before == null ? 0 : Entry.length(write.before.value))
                 + (held != null && emits ? held.hold(write) : 0);
-        if (spec.shape().keepsDuplicates()) {
+        if (spec.shape().keepsDuplicates() || (write.heapBytes == 0 && segment != null && segment.takeMiss())) {
             memory.countUnmergeable(bytes);
         }
         countLocked(write, bytes - write.heapBytes);

@@ -52,7 +52,7 @@ final class CustomKeyValues extends CustomRows<KeyValueRows> implements KeyValue
     @Override
     public void put(byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
         if (listener != null) {
-            listener.beforeWrite(key, get(key), value == null, timestampMs);
+            listener.beforeWrite(key, value == null, timestampMs);
         }
         adapter.write(new DetachedRow(key, 0, 0, value, timestampMs, headers), () -> get(key), packed -> {
             if (packed == null) {

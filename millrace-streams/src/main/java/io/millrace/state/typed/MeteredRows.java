@@ -83,7 +83,7 @@ final class MeteredRows implements InvocationHandler {
             // Such updates would be neither counted nor timed.
             return null;
         }
-        boolean writes = method.getName().equals("put");
+        boolean writes = method.getName().equals("put") || method.getName().equals("deleteKnown");
         boolean timed = writes || method.getName().equals("get") || method.getReturnType() == RowIterator.class;
         long startNanos = System.nanoTime() - (timed ? times.begin(writes) : 0);
         Object result;
@@ -114,7 +114,7 @@ final class MeteredRows implements InvocationHandler {
 
     private String write(@Nullable Object[] arguments) {
         return switch (kind) {
-            case KEY_VALUE, VERSIONED -> arguments[1] == null ? "delete" : "put";
+            case KEY_VALUE, VERSIONED -> arguments[1] instanceof byte[] ? "put" : "delete";
             case WINDOW -> "put";
             case SESSION -> arguments[3] == null ? "remove" : "put";
         };

@@ -73,6 +73,7 @@ class KeyFilterTest {
         assertThat(diskReadsOf(rig -> {
                     KeyValueRows store = open(rig);
                     for (int step = 0; step < rows; step++) {
+                        assertThat(store.get(bytes("key" + step))).isNull();
                         store.put(bytes("key" + step), bytes("value"), 0, NO_HEADERS);
                         commitNowAndThen(rig, step);
                     }
@@ -89,6 +90,8 @@ class KeyFilterTest {
                             rig.state.openWindow(Rig.spec(Rig.timed(StoreKind.WINDOW, true, 120_000, 60_000, false)));
                     for (int step = 0; step < rows; step++) {
                         long startMs = step / keys * 50_000L;
+                        assertThat(store.get(bytes("key" + step % keys), startMs))
+                                .isNull();
                         store.put(bytes("key" + step % keys), startMs, bytes("value" + step), startMs, NO_HEADERS);
                         if (step >= keys && step % 16 == 0) {
                             assertThat(Rig.valueOf(store.get(bytes("key" + step % keys), startMs - 50_000)))
@@ -98,6 +101,24 @@ class KeyFilterTest {
                     }
                 }))
                 .isBetween(1L, rows / 4L);
+    }
+
+    @Test
+    void rowsThatAreOnlyReplacedOrDeletedAreNotRead() {
+        int keys = 20_000;
+        assertThat(diskReadsOf(rig -> {
+                    KeyValueRows store = open(rig);
+                    for (int step = 0; step < 3 * keys; step++) {
+                        byte[] key = bytes("key" + step % keys);
+                        rig.expect(0, key, key, key, key);
+                        store.put(key, step < 2 * keys ? bytes("value") : null, 0, NO_HEADERS);
+                        commitNowAndThen(rig, step);
+                    }
+                    assertThat(Rig.drain(store.range(null, null, true), Rig::valueOf))
+                            .isEmpty();
+                    assertThat(store.get(bytes("other"))).isNull();
+                }))
+                .isEqualTo(1);
     }
 
     private long diskReadsOf(Consumer<Rig> work) {

@@ -5,6 +5,7 @@ import static io.millrace.state.memory.Rig.drain;
 import static io.millrace.state.memory.Rig.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.state.EmitListener;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
@@ -79,6 +80,8 @@ class RowsModelTest {
     private int confirmedRecords;
     private final Map<String, String> downstream = new HashMap<>();
     private int writes;
+    private int openings;
+    private boolean emits;
     private InFlight inFlight;
     private final Queue<Runnable> background = new ArrayDeque<>();
 
@@ -142,17 +145,36 @@ class RowsModelTest {
             case WINDOW -> rig.state.openWindow(spec);
             default -> rig.state.openSession(spec);
         };
-        if (isKeyValue()) {
-            store.emitTo((current, previous) -> {
-                String key = text(current.key());
-                String before =
-                        current.value() == null ? downstream.remove(key) : downstream.put(key, Rig.valueOf(current));
-                assertThat(Rig.valueOf(previous)).isEqualTo(before);
-            });
-        } else {
-            store.emitTo((current, previous) ->
-                    assertThat(current.value() != null || previous != null).isTrue());
+        // Unless a listener needs them, the rows that are replaced stay unread.
+        int listening = openings++ % 3;
+        emits = listening > 0;
+        if (emits) {
+            store.emitTo(listener(listening == 2));
         }
+    }
+
+    private EmitListener listener(boolean usesPrevious) {
+        return new EmitListener() {
+            @Override
+            public void emit(Row current, Row previous) {
+                assertThat(current.value() != null || previous != null).isTrue();
+                if (isKeyValue()) {
+                    String key = text(current.key());
+                    String before = current.value() == null
+                            ? downstream.remove(key)
+                            : downstream.put(key, Rig.valueOf(current));
+                    assertThat(current.value() != null || before != null).isTrue();
+                    if (usesPrevious) {
+                        assertThat(Rig.valueOf(previous)).isEqualTo(before);
+                    }
+                }
+            }
+
+            @Override
+            public boolean usesPrevious() {
+                return usesPrevious;
+            }
+        };
     }
 
     private void seal() {
@@ -163,7 +185,7 @@ class RowsModelTest {
                 : clockMs;
         rows.keySet().removeIf(address -> isExpired(address, restoredMs));
         inFlight = new InFlight(changes, new Model(new HashMap<>(rows), clockMs, restoredMs), Rig.contentsOf(changes));
-        if (isKeyValue()) {
+        if (isKeyValue() && emits) {
             assertThat(downstream).isEqualTo(valuesByKey());
         }
     }
@@ -230,7 +252,9 @@ class RowsModelTest {
         String value = random.nextInt(4) == 0 ? null : format.formatted(++writes);
         Header[] headers = {new RecordHeader("h", bytes(value))};
         byte[] key = bytes(address.key());
-        if (store instanceof KeyValueRows keyValues) {
+        if (store instanceof KeyValueRows keyValues && value == null && confirmedAndUnchanged(address)) {
+            keyValues.deleteKnown(key, writes, headers);
+        } else if (store instanceof KeyValueRows keyValues) {
             keyValues.put(key, bytes(value), writes, headers);
         } else if (store instanceof WindowRows windows) {
             windows.put(key, address.time(), bytes(value), writes, headers);
@@ -249,6 +273,11 @@ class RowsModelTest {
         } else {
             rows.put(address, value);
         }
+    }
+
+    private boolean confirmedAndUnchanged(Address address) {
+        return rows.containsKey(address)
+                && rows.get(address).equals(confirmed.rows().get(address));
     }
 
     private void read() {
