@@ -114,7 +114,12 @@ public final class Audit {
 
     private Item stale(Item item) {
         return new Item(
-                item.key(), row(item).value(), item.timestampMs(), Item.Delay.BEYOND_GRACE, Item.Certainty.POSSIBLE);
+                item.key(),
+                row(item).value(),
+                item.timestampMs(),
+                Item.Delay.BEYOND_GRACE,
+                Item.Certainty.POSSIBLE,
+                item.held());
     }
 
     List<Item> sentTo(String topic) {
@@ -129,6 +134,11 @@ public final class Audit {
         return taps.arrivalsAt(operator).stream()
                 .map(row -> row(row.key(), row.value()))
                 .toList();
+    }
+
+    /** The highest timestamp that any input had been sent by each of those arrivals. */
+    List<Long> sentByArrivalsAt(Flow operator) {
+        return taps.arrivalTimesAt(operator).stream().map(input::highestSentMs).toList();
     }
 
     Set<Row> resultsOf(Flow operator) {

@@ -44,7 +44,12 @@ public interface Flow {
         return holdsMs() > 0;
     }
 
-    /** The same for all operators above it together. */
+    /** Whether it is a user's processor, which has no grace period that the engine knows of. */
+    default boolean goesByStreamTime() {
+        return false;
+    }
+
+    /** For how much event time all operators above it together keep a result back. */
     default long heldAboveMs() {
         return inputs().stream().flatMap(Flow::parts).mapToLong(Flow::holdsMs).sum();
     }

@@ -61,7 +61,13 @@ public record Input(
 
     /** Of the records that are not from the future. */
     long highestMs() {
+        return highestSentMs(stormMs);
+    }
+
+    /** The same, of those that have been sent by this time of the run. */
+    long highestSentMs(long atMs) {
         return records.stream()
+                .filter(entry -> entry.atMs() <= atMs)
                 .map(Entry::item)
                 .filter(item -> !Item.isCloser(item.value()))
                 .mapToLong(Item::timestampMs)

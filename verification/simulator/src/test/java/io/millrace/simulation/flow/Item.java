@@ -15,8 +15,10 @@ import org.apache.kafka.common.utils.Utils;
 /**
  * A record of a flow. Its value lists the input records that went into it, and how often: {@code "r03:1 r17:2"}. So a
  * wrong result names what was lost or doubled. A <em>closer</em> is a record that is sent only to move time on.
+ *
+ * @param held whether an operator has kept it, or a part of it, until its clock let it go
  */
-public record Item(String key, String value, long timestampMs, Delay delay, Certainty certainty) {
+public record Item(String key, String value, long timestampMs, Delay delay, Certainty certainty, boolean held) {
     /** The value of a record that its source filters out. */
     static final String NOISE = "noise";
 
@@ -47,7 +49,7 @@ public record Item(String key, String value, long timestampMs, Delay delay, Cert
     }
 
     Item(String key, String value, long timestampMs) {
-        this(key, value, timestampMs, Delay.NONE, Certainty.SURE);
+        this(key, value, timestampMs, Delay.NONE, Certainty.SURE, false);
     }
 
     /** The result of these items together. */
@@ -57,15 +59,20 @@ public record Item(String key, String value, long timestampMs, Delay delay, Cert
                 value,
                 members.stream().mapToLong(Item::timestampMs).max().orElseThrow(),
                 Collections.max(members.stream().map(Item::delay).toList()),
-                certainty);
+                certainty,
+                members.stream().anyMatch(Item::held));
     }
 
     Item with(String otherKey, String otherValue) {
-        return new Item(otherKey, otherValue, timestampMs, delay, certainty);
+        return new Item(otherKey, otherValue, timestampMs, delay, certainty, held);
     }
 
     Item at(long otherMs, Delay otherDelay) {
-        return new Item(key, value, otherMs, otherDelay, certainty);
+        return new Item(key, value, otherMs, otherDelay, certainty, held);
+    }
+
+    Item released() {
+        return new Item(key, value, timestampMs, delay, certainty, true);
     }
 
     public boolean isSure() {

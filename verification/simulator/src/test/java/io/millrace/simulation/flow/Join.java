@@ -89,7 +89,7 @@ record Join(Flow left, Flow right, Type type, long withinMs, long graceMs) imple
                 results.add(Item.of(item.key(), item.value(), List.of(item), Certainty.POSSIBLE));
             }
         }
-        return results;
+        return results.stream().map(Item::released).toList();
     }
 
     private boolean isInTime(Item item, PeerClock clock) {

@@ -32,7 +32,8 @@ final class PeerClock {
         Map<Row, Long> timestamps = new HashMap<>();
         items.forEach(item -> timestamps.merge(audit.row(item), item.timestampMs(), Math::max));
         long[] nowMs = new long[partitions];
-        for (Row row : audit.arrivalsAt(operator)) {
+        List<Row> arrivals = audit.arrivalsAt(operator);
+        for (Row row : arrivals) {
             int partition = partitionOf(row.key());
             if (Item.isCloser(row.value())) {
                 nowMs[partition] = Long.MAX_VALUE;
@@ -44,17 +45,22 @@ final class PeerClock {
                 audit.wrong(operator, "must not get " + row);
             }
         }
-        if (operator.inputs().stream().anyMatch(Flow::isRekeyed)) {
-            // The tap is above the repartition, which may put the records in any order.
+        boolean tapIsAbove = operator.inputs().stream().anyMatch(Flow::isRekeyed);
+        if (tapIsAbove) {
+            // The repartition may put the records in any order.
             metMs.replaceAll((row, timeMs) -> nowMs[partitionOf(row.key())]);
         }
-        if (operator.waits() && !operator.equals(audit.input().flow())) {
+        if (isWaitedFor()) {
             // The first law lets its clock pass its own input for the sake of the operators below, as far as any input.
-            long furthestMs = audit.input().highestMs() + audit.input().flow().shiftsMs();
-            boolean closed = Arrays.stream(nowMs).anyMatch(timeMs -> timeMs == Long.MAX_VALUE);
-            metMs.replaceAll((row, timeMs) -> closed || audit.mayCloseEarly() ? Long.MAX_VALUE : furthestMs);
+            Input input = audit.input();
+            boolean closed = audit.mayCloseEarly() || Arrays.stream(nowMs).anyMatch(timeMs -> timeMs == Long.MAX_VALUE);
+            List<Long> sentMs = audit.sentByArrivalsAt(operator);
+            metMs.replaceAll((row, timeMs) -> closed
+                    ? Long.MAX_VALUE
+                    : (tapIsAbove ? input.highestMs() : sentMs.get(arrivals.lastIndexOf(row)))
+                            + input.flow().shiftsMs());
         }
-        List<Row> unclaimed = new ArrayList<>(audit.arrivalsAt(operator));
+        List<Row> unclaimed = new ArrayList<>(arrivals);
         for (Item item : items) {
             if (item.isSure()) {
                 if (!unclaimed.remove(audit.row(item))) {
@@ -72,12 +78,22 @@ final class PeerClock {
         }
     }
 
+    /** Whether it holds results that an operator with a grace period further down can ask for. */
+    private boolean isWaitedFor() {
+        return operator.waits()
+                && !operator.goesByStreamTime()
+                && audit.input()
+                        .flow()
+                        .parts()
+                        .filter(below ->
+                                (below instanceof Windowing || below instanceof Join) && !below.goesByStreamTime())
+                        .anyMatch(below -> below.parts().skip(1).anyMatch(operator::equals));
+    }
+
     /** Whether the rules or the first law have an item count in a window that is open until then. */
     boolean mustCount(Item item, long openUntilMs) {
         Delay excusable = operator.waits() ? Delay.AFTER_SILENCE : Delay.BEYOND_GRACE;
-        if (operator instanceof Windowing windows
-                && windows.emit() == Windowing.Emit.PUNCTUATED
-                && operator.heldAboveMs() > 0) {
+        if (operator.goesByStreamTime() && item.held()) {
             // Stream time cannot have a quiet task let its results out, nor wait for them without a bound.
             excusable = Delay.NONE;
         }

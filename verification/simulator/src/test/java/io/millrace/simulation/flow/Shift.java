@@ -35,7 +35,7 @@ record Shift(Flow input, long byMs) implements Flow {
         if (byMs == 0) {
             return item.delay();
         }
-        if (heldAboveMs() > 0) {
+        if (item.held()) {
             return Delay.BEYOND_GRACE;
         }
         return item.delay() == Delay.BEHIND_OTHERS ? Delay.AFTER_SILENCE : item.delay();

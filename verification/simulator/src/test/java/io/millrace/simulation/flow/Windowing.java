@@ -124,16 +124,20 @@ record Windowing(List<Flow> inputs, Windows windows, Emit emit) implements Flow 
                         results.addAll(new WindowAudit(this, key, items.getOrDefault(key, List.of()), clock, audit)
                                 .judge(seen.getOrDefault(key, List.of()))));
         // Nothing can know what a user's processor holds.
-        return emit == Emit.PUNCTUATED
-                ? results.stream()
-                        .map(item -> item.at(item.timestampMs(), Delay.BEYOND_GRACE))
-                        .toList()
-                : results;
+        return results.stream()
+                .map(item -> emit == Emit.PUNCTUATED ? item.at(item.timestampMs(), Delay.BEYOND_GRACE) : item)
+                .map(Item::released)
+                .toList();
     }
 
     @Override
     public long holdsMs() {
         return emit == Emit.UPDATES ? 0 : 2 * windows.sizeMs() + windows.graceMs();
+    }
+
+    @Override
+    public boolean goesByStreamTime() {
+        return emit == Emit.PUNCTUATED;
     }
 
     @Override
