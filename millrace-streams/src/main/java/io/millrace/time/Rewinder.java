@@ -15,7 +15,7 @@ final class Rewinder {
 
     private long awaitedFromMs = Long.MAX_VALUE;
 
-    /** Once records have come, some rows may be those of the rewinder. */
+    /** Once records have come, some rows may be those of the replay. */
     boolean hasProcessed;
 
     Rewinder(TaskClocks clocks, Rewinds resumed) {
@@ -38,7 +38,7 @@ final class Rewinder {
         reportedMs = clocks.nodes.stream().mapToLong(report::rewoundAtMs).max().orElse(0);
     }
 
-    /** Whether the task must process nothing yet, because the records in its hops may be a rewinder. */
+    /** Whether the task must process nothing yet, because the records in its hops may be a replay. */
     boolean isAwaited(long nowMs) {
         awaitedFromMs = Math.min(awaitedFromMs, nowMs);
         return reportedMs < 0 ? nowMs - awaitedFromMs < FIRST_REPORT_MS : reportedMs > followed.upstreamMs();
@@ -50,8 +50,7 @@ final class Rewinder {
 
     void followUpstream(List<? extends TimedInput> inputs) {
         inputs.stream()
-                .filter(input ->
-                        clocks.flow.isHop(input.source(), input.partition().topic()))
+                .filter(clocks.flow::isHop)
                 .forEach(input -> input.clock().takeBack(EventClock.UNKNOWN));
         restart(reportedMs);
     }

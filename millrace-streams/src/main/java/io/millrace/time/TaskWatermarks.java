@@ -1,7 +1,10 @@
 package io.millrace.time;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
 import io.millrace.time.NodeClock.Scope;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -38,31 +41,17 @@ final class TaskWatermarks {
         this.heapPatienceMs = onHeap ? flow.settings.patientSilenceMs() : Long.MAX_VALUE;
         this.reports = new PendingReports(
                 inputs.stream()
-                        .filter(input -> flow.watches(input.source())
-                                && flow.node(input.source())
-                                        .hops
-                                        .contains(input.partition().topic()))
+                        .filter(input -> flow.watches(input.source()) && flow.isHop(input))
                         .toList(),
                 TimedInput::offset);
         List<TimeNode> merging = operators.stream()
                 .filter(operator -> operator.scope == Scope.TASK)
                 .map(operator -> operator.node)
                 .toList();
-        if (merging.isEmpty()) {
-            this.reporter = null;
-        } else {
-            Map<String, List<TopicPartition>> partitions = new HashMap<>();
-            inputs.forEach(input -> partitions
-                    .computeIfAbsent(input.source(), first -> new ArrayList<>())
-                    .add(input.partition()));
-            this.reporter = new TimeReporter(
-                    merging,
-                    merging.stream()
-                            .flatMap(node -> node.sources.stream())
-                            .distinct()
-                            .toList(),
-                    flow.settings);
-            reporter.layOut(partitions);
+        this.reporter = merging.isEmpty() ? null : new TimeReporter(merging, flow.settings);
+        if (reporter != null) {
+            reporter.layOut(
+                    inputs.stream().collect(groupingBy(TimedInput::source, mapping(TimedInput::partition, toList()))));
         }
     }
 

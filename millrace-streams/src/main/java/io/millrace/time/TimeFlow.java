@@ -191,10 +191,6 @@ public final class TimeFlow {
         return nodes.values().stream().filter(node -> names.contains(node.name)).toList();
     }
 
-    Collection<TimeNode> nodes() {
-        return nodes.values();
-    }
-
     @Nullable
     TimeNode store(String name) {
         return stores.get(name);
@@ -205,13 +201,12 @@ public final class TimeFlow {
         return listeners.isEmpty();
     }
 
-    /** Whether event time follows the wall clock while input is quiet. */
-    public boolean idles() {
-        return settings.idles();
-    }
-
     public boolean isHop(String source, String topic) {
         return !settings.oneTask() && node(source).hops.contains(topic);
+    }
+
+    boolean isHop(TimedInput input) {
+        return isHop(input.source(), input.partition().topic());
     }
 
     /** Whether the tasks upstream write all that is in a topic, and say how far it is. */

@@ -19,7 +19,10 @@ public final class TimeReporter {
     private static final int MAX_MARKERS = 128;
 
     private final List<TimeNode> listeners;
+
+    /** The listeners, and all that is upstream of them. */
     private final List<TimeNode> nodes;
+
     private final TimeSettings settings;
     private final Deque<Marker> markers = new ArrayDeque<>();
     private final Stalls stalls = new Stalls(LoggerFactory.getLogger(Stalls.class)::warn);
@@ -28,13 +31,15 @@ public final class TimeReporter {
 
     /** For all tasks of an application. */
     public TimeReporter(TimeFlow flow) {
-        this(flow.listeners, flow.nodes().stream().filter(node -> node.watched).toList(), flow.settings);
+        this(flow.listeners, flow.settings);
     }
 
-    /** @param nodes all sources and sinks upstream of the listeners */
-    TimeReporter(List<TimeNode> listeners, List<TimeNode> nodes, TimeSettings settings) {
+    TimeReporter(List<TimeNode> listeners, TimeSettings settings) {
         this.listeners = listeners;
-        this.nodes = nodes;
+        this.nodes = listeners.stream()
+                .flatMap(node -> Stream.concat(Stream.of(node), node.upstream().stream()))
+                .distinct()
+                .toList();
         this.settings = settings;
     }
 

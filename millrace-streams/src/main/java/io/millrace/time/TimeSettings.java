@@ -36,7 +36,8 @@ public record TimeSettings(
         return Math.max(patienceMs, silenceMs());
     }
 
-    boolean idles() {
+    /** Whether event time follows the wall clock while input is quiet. */
+    public boolean idles() {
         return idleAdvanceMs != Long.MAX_VALUE && !oneTask;
     }
 }

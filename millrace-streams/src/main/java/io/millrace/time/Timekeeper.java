@@ -100,7 +100,7 @@ public final class Timekeeper {
         }
     }
 
-    /** Whether it must process nothing yet, because the records in its hops may be a rewinder. */
+    /** Whether it must process nothing yet, because the records in its hops may be a replay. */
     public boolean awaitsReport(long nowMs) {
         return rewinder.isAwaited(nowMs);
     }

@@ -11,7 +11,9 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.JoinWindows;
 import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.StreamJoined;
 import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.state.Stores;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -155,14 +157,47 @@ class SilentPartitionsTest extends TaskGroupFixture {
                                 : input(builder, "a").merge(input(builder, "b")).groupByKey())
                         .windowedBy(TimeWindows.ofSizeWithNoGrace(Duration.ofSeconds(10)))
                         .count(Materialized.as("counts"))));
+        // Thirty windows make five minutes. The others are open, or have closed since the last look.
+        assertThat(mostRowsIn("counts", speed)).isBetween(30, 34);
+        assertThat(app.windowsIn("counts")).isLessThan(5);
+    }
+
+    @Test
+    void norDoesItInAPersistentStore() {
+        start(
+                Map.of("statestore.cache.max.bytes", 0),
+                builder -> show(byValue(input(builder, "a"))
+                        .windowedBy(TimeWindows.ofSizeWithNoGrace(Duration.ofSeconds(10)))
+                        .count(Materialized.as(Stores.persistentTimestampedWindowStore(
+                                "counts", Duration.ofSeconds(10), Duration.ofSeconds(10), false)))));
+        assertThat(mostRowsIn("counts", 1)).isBetween(30, 34);
+        assertThat(app.windowsIn("counts")).isLessThan(5);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 20})
+    void norInTheStoreOfAJoin(int speed) {
+        start(builder -> input(builder, "a")
+                .join(
+                        input(builder, "b"),
+                        (left, right) -> left + right,
+                        JoinWindows.ofTimeDifferenceWithNoGrace(ofMillis(5)),
+                        StreamJoined.as("pairs"))
+                .to("out"));
+        // At that speed five minutes have this many records. A few more have come since the last look.
+        int fiveMinutes = 600 / speed;
+        assertThat(mostRowsIn("pairs-this-join-store", speed)).isBetween(fiveMinutes, fiveMinutes + 8);
+        assertThat(app.windowsIn("pairs-this-join-store")).isLessThan(8);
+    }
+
+    /** One partition gets two records a second for 400 s, whose time runs this many times as fast as the wall clock. */
+    private int mostRowsIn(String store, int speed) {
         long fromMs = app.nowMs;
         int most = 0;
         while (app.nowMs - fromMs < 400_000) {
             app.send("a", 0, "k", "x", (app.nowMs - fromMs) * speed).rounds(1);
-            most = Math.max(most, app.windowsIn("counts"));
+            most = Math.max(most, app.windowsIn(store));
         }
-        // Thirty windows make five minutes. The others are open, or have closed since the last look.
-        assertThat(most).isBetween(30, 34);
-        assertThat(app.windowsIn("counts")).isLessThan(5);
+        return most;
     }
 }

@@ -166,7 +166,7 @@ public final class TimeWatch {
     private LookPace pace() {
         Set<TopicPartition> local = new HashSet<>();
         group.running.values().forEach(task -> local.addAll(task.inputs()));
-        boolean urgent = flow.idles()
+        boolean urgent = flow.settings().idles()
                 || (reader != null && reader.isUndecided())
                 || subscribers().values().stream().anyMatch(Listener::holdsResults);
         return new LookPace(urgent, local.containsAll(partitions), partitions.size());

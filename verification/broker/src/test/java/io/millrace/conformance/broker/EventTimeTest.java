@@ -18,9 +18,12 @@ import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.kstream.EmitStrategy;
+import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What an operator may do to the input of final results behind a repartition. */
 class EventTimeTest {
@@ -32,9 +35,13 @@ class EventTimeTest {
     private final long startMs = (System.currentTimeMillis() / MINUTE_MS - 60) * MINUTE_MS;
 
     private Topology counts() {
+        return counts(true);
+    }
+
+    private Topology counts(boolean regrouped) {
         StreamsBuilder builder = new StreamsBuilder();
-        builder.<String, String>stream(Pattern.compile(Pattern.quote(scene.in) + ".*"))
-                .groupBy((key, word) -> word)
+        KStream<String, String> words = builder.stream(Pattern.compile(Pattern.quote(scene.in) + ".*"));
+        (regrouped ? words.groupBy((key, word) -> word) : words.groupByKey())
                 .windowedBy(TimeWindows.ofSizeWithNoGrace(Duration.ofMinutes(1)))
                 .emitStrategy(EmitStrategy.onWindowClose())
                 .count()
@@ -51,13 +58,14 @@ class EventTimeTest {
                 .toList());
     }
 
-    @Test
-    void timeGoesOnOnceATopicOfThePatternIsDeleted() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void timeGoesOnOnceATopicOfThePatternIsDeleted(boolean regrouped) {
         // The test would give up long before the client does.
         scene.settings.putAll(Map.of("metadata.max.age.ms", 1_000, "default.api.timeout.ms", 900_000));
         scene.topics(1);
         Scene.BROKER.createTopic(scene.in + "2", 1);
-        scene.start(counts(), "a");
+        scene.start(counts(regrouped), "a");
         sendAt(0, 1);
         eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("0=1"));
 
@@ -84,16 +92,18 @@ class EventTimeTest {
         eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("0=2", "1=1", "0=2", "1=1"));
     }
 
-    @Test
-    void anOpenTransactionOfAnotherProducerIsNoBacklog() {
-        scene.topics(2);
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anOpenTransactionOfAnotherProducerIsNoBacklog(boolean regrouped) {
+        scene.topics(1);
+        Scene.BROKER.createTopic(scene.in + "2", 1);
         try (Producer<String, String> other =
                 Scene.producer(Map.of("transactional.id", scene.id + ".other", "transaction.timeout.ms", 900_000))) {
             other.initTransactions();
             other.beginTransaction();
-            var unused = other.send(new ProducerRecord<>(scene.in, 1, startMs, "k", "word"));
+            var unused = other.send(new ProducerRecord<>(scene.in + "2", 0, startMs, "k", "word"));
             other.flush();
-            scene.start(counts(), "a");
+            scene.start(counts(regrouped), "a");
             sendAt(0, 1);
             eventually(() -> assertThat(Scene.values(scene.out)).containsExactly("0=1"));
             other.abortTransaction();
