@@ -1,5 +1,7 @@
 package io.millrace.time;
 
+import io.millrace.support.Durations;
+
 /**
  * What some operators hold back. The largest value stands for nothing.
  *
@@ -12,6 +14,11 @@ public record Held(long fromMs, long clockMs) {
 
     Held and(Held other) {
         return new Held(Math.min(fromMs, other.fromMs), Math.min(clockMs, other.clockMs));
+    }
+
+    /** Below a processor that has moved timestamps this far forward, if it has. */
+    Held ahead(long byMs) {
+        return byMs <= 0 || clockMs < 0 ? this : new Held(fromMs, Durations.sum(clockMs, byMs));
     }
 
     /** Below a processor that changes timestamps, those of the results mean nothing. */

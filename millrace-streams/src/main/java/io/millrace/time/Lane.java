@@ -25,6 +25,7 @@ final class Lane {
 
     private long timeMs = EventClock.UNKNOWN;
     private long furthestMs = EventClock.UNKNOWN;
+    private long lastPresentMs = EventClock.UNKNOWN;
     private long size = Long.MIN_VALUE;
     private boolean steady;
 
@@ -57,6 +58,7 @@ final class Lane {
                 && (furthestMs == timeMs || furthestMs == seenMs);
         long timeNowMs = leapt ? timeMs : seenMs;
         furthestMs = seenMs;
+        lastPresentMs = seenMs <= presentMs ? seenMs : lastPresentMs;
         if (sizeNow != size) {
             if (size == Long.MIN_VALUE || stopwatchMs - grewAtMs >= TimeSettings.PAUSE_MS) {
                 runFromMs = stopwatchMs;
@@ -120,6 +122,7 @@ final class Lane {
         return new Watermark(
                 new Laggard(timeMs, name),
                 furthestMs,
+                lastPresentMs,
                 hindsight,
                 idle ? now.atMs() - settings.idleAdvanceMs() : EventClock.UNKNOWN,
                 Held.NONE,

@@ -123,9 +123,10 @@ final class Marker {
                         .allMatch(arrival -> arrival != null && arrival.hasPassed(look))) {
             return null;
         }
-        Held held = lanes.partitionsOf(sink.sources)
+        Held own = lanes.partitionsOf(sink.sources)
                 .map(input -> look.of(input).times().sink(sink.hash).held())
-                .reduce(inbound.held(), Held::and);
+                .reduce(Held.NONE, Held::and);
+        Held held = own.and(inbound.held());
         Watermark written = watermarks.get(sink);
         if (written == null) {
             return inbound.holding(held);
@@ -133,7 +134,8 @@ final class Marker {
         written = written.fedBy(inbound);
         if (retimes(sink)) {
             boolean mixes = sink.isBehindHop() || sink.sources.size() > 1;
-            return (mixes ? written.behindBy(inbound) : written).holding(held);
+            return (mixes ? written.behindBy(inbound) : written)
+                    .holding(own.and(inbound.held().ahead(written.furthestMs() - inbound.furthestMs())));
         }
         // Only a commit with a processor's first record tells whether that keeps the timestamps of its input.
         return (written.furthestMs() == EventClock.UNKNOWN ? inbound.unsent().meet(written) : inbound).holding(held);

@@ -78,7 +78,7 @@ final class Pass {
         }
         long beforeMs = clock.nowMs();
         long untilMs = Math.max(demandedMs, Math.min(limitMs, reachMs(operator)));
-        clocks.horizon.releasing = untilMs > clocks.horizon.presentMs;
+        clocks.horizon.releasing = Math.max(untilMs, clock.highestMs()) > clocks.horizon.presentMs;
         operator.advanceTo(untilMs, task);
         clocks.horizon.releasing = false;
         boolean wasAtWatermark = operator.atWatermark;

@@ -4,14 +4,21 @@ package io.millrace.time;
  * How far a set of lanes, such as all that feed a node, had come at one look.
  *
  * @param slowest of all, silent or not
+ * @param presentMs the furthest that any has been without being in the future
  * @param quietUntilMs the wall-clock time that counts as reached because all have been quiet for long
  * @param held by the operators on the way
  * @param clearedAtMs all that was in the inputs at this time of the wall clock has been processed
  */
 record Watermark(
-        Laggard slowest, long furthestMs, Hindsight hindsight, long quietUntilMs, Held held, long clearedAtMs) {
+        Laggard slowest,
+        long furthestMs,
+        long presentMs,
+        Hindsight hindsight,
+        long quietUntilMs,
+        Held held,
+        long clearedAtMs) {
     /** That of no lanes, which changes no other that it meets. */
-    static final Watermark EMPTY = unawaited(EventClock.UNKNOWN, EventClock.UNKNOWN, Long.MAX_VALUE);
+    static final Watermark EMPTY = at(EventClock.UNKNOWN).reached();
 
     static final Watermark UNKNOWN = at(EventClock.UNKNOWN);
 
@@ -22,16 +29,22 @@ record Watermark(
      * @param steady the same, with those that had lately been delivering steadily
      * @param patient the same, with all that had not been silent for long
      */
-    record Hindsight(Laggard moving, Laggard steady, Laggard patient, long furthestMs) {}
+    record Hindsight(Laggard moving, Laggard steady, Laggard patient, long furthestMs) {
+        static Hindsight unawaited(long furthestMs) {
+            return new Hindsight(Laggard.NONE, Laggard.NONE, Laggard.NONE, furthestMs);
+        }
+    }
 
     /** That of a single lane, with nothing on its way. */
     static Watermark at(long timeMs) {
-        return unawaited(timeMs, timeMs, EventClock.UNKNOWN);
-    }
-
-    private static Watermark unawaited(long furthestMs, long furthestThenMs, long clearedAtMs) {
-        Hindsight then = new Hindsight(Laggard.NONE, Laggard.NONE, Laggard.NONE, furthestThenMs);
-        return new Watermark(Laggard.NONE, furthestMs, then, Long.MAX_VALUE, Held.NONE, clearedAtMs);
+        return new Watermark(
+                Laggard.NONE,
+                timeMs,
+                timeMs,
+                Hindsight.unawaited(timeMs),
+                Long.MAX_VALUE,
+                Held.NONE,
+                EventClock.UNKNOWN);
     }
 
     /** That of both sets together. */
@@ -39,6 +52,7 @@ record Watermark(
         return new Watermark(
                 slowest.slower(other.slowest),
                 Math.max(furthestMs, other.furthestMs),
+                Math.max(presentMs, other.presentMs),
                 new Hindsight(
                         hindsight.moving.slower(other.hindsight.moving),
                         hindsight.steady.slower(other.hindsight.steady),
@@ -51,38 +65,53 @@ record Watermark(
 
     /** The same lanes, none of which is waited for. */
     Watermark reached() {
-        return unawaited(furthestMs, hindsight.furthestMs, Long.MAX_VALUE);
+        return new Watermark(
+                Laggard.NONE,
+                furthestMs,
+                presentMs,
+                Hindsight.unawaited(hindsight.furthestMs),
+                Long.MAX_VALUE,
+                Held.NONE,
+                Long.MAX_VALUE);
     }
 
     /** The same lanes, of which nothing has got through. */
     Watermark unsent() {
         Hindsight then = new Hindsight(hindsight.moving, hindsight.steady, hindsight.patient, EventClock.UNKNOWN);
-        return new Watermark(slowest, EventClock.UNKNOWN, then, quietUntilMs, held, clearedAtMs);
+        return new Watermark(slowest, EventClock.UNKNOWN, EventClock.UNKNOWN, then, quietUntilMs, held, clearedAtMs);
     }
 
     Watermark holding(Held all) {
-        return new Watermark(slowest, furthestMs, hindsight, quietUntilMs, all, clearedAtMs);
+        return new Watermark(slowest, furthestMs, presentMs, hindsight, quietUntilMs, all, clearedAtMs);
     }
 
     /** For lanes that follow the fastest of these others, and so are as far ahead of their own slowest record. */
     Watermark behindBy(Watermark upstream) {
         Hindsight then = upstream.hindsight;
         return new Watermark(
-                slowest.behindBy(upstream.slowest, upstream.furthestMs),
+                behind(slowest, upstream.slowest, upstream.furthestMs, upstream),
                 furthestMs,
+                presentMs,
                 new Hindsight(
-                        hindsight.moving.behindBy(then.moving, then.furthestMs),
-                        hindsight.steady.behindBy(then.steady, then.furthestMs),
-                        hindsight.patient.behindBy(then.patient, then.furthestMs),
+                        behind(hindsight.moving, then.moving, then.furthestMs, upstream),
+                        behind(hindsight.steady, then.steady, then.furthestMs, upstream),
+                        behind(hindsight.patient, then.patient, then.furthestMs, upstream),
                         hindsight.furthestMs),
                 quietUntilMs,
                 held,
                 clearedAtMs);
     }
 
+    /** A lane in the present has not followed one that is in the future, which may stay there for good. */
+    private Laggard behind(Laggard lane, Laggard slower, long fastestMs, Watermark upstream) {
+        boolean present = lane.timeMs() <= presentMs && slower.timeMs() >= 0 && slower.timeMs() <= upstream.presentMs;
+        return lane.behindBy(slower, present ? Math.min(fastestMs, upstream.presentMs) : fastestMs);
+    }
+
     /** For lanes whose own times say nothing of the wall clock. */
     Watermark fedBy(Watermark upstream) {
-        return new Watermark(slowest, furthestMs, hindsight, upstream.quietUntilMs, held, upstream.clearedAtMs);
+        return new Watermark(
+                slowest, furthestMs, presentMs, hindsight, upstream.quietUntilMs, held, upstream.clearedAtMs);
     }
 
     /** The time to which the wall clock has moved it, if any. */

@@ -20,6 +20,7 @@ class StallsTest {
                         new Watermark(
                                 laggard,
                                 1_000,
+                                1_000,
                                 new Watermark.Hindsight(laggard, laggard, laggard, 1_000),
                                 -1,
                                 Held.NONE,

@@ -175,6 +175,39 @@ class FutureTimestampsTest extends TaskGroupFixture {
         });
     }
 
+    @Test
+    void aResultThatASlowerPartitionHadKeptBackDoesNotUndoAFlush() {
+        start(builder -> {
+            KStream<String, String> all =
+                    input(builder, "a").filter((key, value) -> !value.isEmpty()).repartition();
+            KStream<String, String> finals = counts(all.groupByKey(), 10)
+                    .toStream((window, count) -> window.key())
+                    .mapValues((key, count) -> key);
+            show(counts(
+                    byValue(aMillisecondLater(finals.merge(all.filter((key, value) -> value.equals("z"))))), 1_000));
+        });
+        app.send("a", 0, "x", "x", NOW_MS).send("a", 1, "x", "", NOW_MS).rounds(1);
+        app.send("a", 0, "x", "z", NOW_MS + HOUR_MS / 2)
+                .send("a", 1, "x", "", NOW_MS + 20)
+                .stall(0, 1)
+                .stall(2, 0)
+                .stall(2, 1)
+                .settle();
+        app.resume().stall(2, 0).stall(2, 1).settle();
+        assertThat(app.resume().settle().results()).containsExactly("x@" + NOW_MS + "=1");
+    }
+
+    @Test
+    void aPartitionThatStopsInTheFutureHoldsNothingBackBelowChangedTimestamps() {
+        start(builder ->
+                show(counts(byValue(aMillisecondLater(input(builder, "a").repartition())), 10)));
+        app.send("a", 1, "k", "x", 1, YEAR_2099_MS);
+        for (int round = 0; round < 100; round++) {
+            app.send("a", 0, "k", "x", 10L * round).rounds(1);
+        }
+        assertThat(app.results()).contains("x@900=1");
+    }
+
     /** The windows of "a" close between records, or with a record if its partition believes in the future already. */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})

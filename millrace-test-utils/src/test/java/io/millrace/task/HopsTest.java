@@ -260,7 +260,7 @@ class HopsTest extends TaskGroupFixture {
                         input(builder, "a")
                                 .filter((key, value) -> key.equals("k"))
                                 .repartition()
-                                .processValues(Backdating::new)
+                                .processValues(() -> new Shifting(-1_000))
                                 .groupByKey(),
                         10)
                 .suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded()))));
@@ -278,7 +278,7 @@ class HopsTest extends TaskGroupFixture {
         start(builder -> show(counts(
                 byValue(input(builder, "a")
                         .filter((key, value) -> value.equals("k"))
-                        .processValues(Backdating::new)),
+                        .processValues(() -> new Shifting(-1_000))),
                 10)));
         app.send("a", 0, "k", "", 1_001).send("a", 1, "k", "", 1_001).settle();
         app.withoutCommitsOf(0, 0).send("a", 0, "k", "k", 1_500).rounds(roundsToCommit);
@@ -287,11 +287,28 @@ class HopsTest extends TaskGroupFixture {
     }
 
     @Test
+    void windowsCloseBelowAProcessorThatMovesHeldResultsFarAhead() {
+        start(builder -> show(counts(
+                byValue(counts(byValue(input(builder, "a")), 10)
+                        .toStream((window, count) -> window.key())
+                        .mapValues((key, count) -> key)
+                        .repartition()
+                        .processValues(() -> new Shifting(1_000_000))),
+                10)));
+        for (int round = 0; round < 40; round++) {
+            app.send("a", 0, "k", "x", 10L * round)
+                    .send("a", 1, "k", "x", 10L * round)
+                    .rounds(1);
+        }
+        assertThat(app.results()).contains("x@1000250=1");
+    }
+
+    @Test
     void aProcessorThatForwardsNothingHoldsNothingBack() {
         start(builder -> {
             input(builder, "a")
                     .filter((key, value) -> false)
-                    .processValues(Backdating::new)
+                    .processValues(() -> new Shifting(-1_000))
                     .to("own");
             show(counts(input(builder, "own").groupByKey(), 10));
         });
@@ -302,7 +319,11 @@ class HopsTest extends TaskGroupFixture {
     @Test
     void aReplayKeepsTheDistanceOfChangedTimestamps() {
         start(builder -> show(counts(
-                input(builder, "a").repartition().processValues(Backdating::new).groupByKey(), 10)));
+                input(builder, "a")
+                        .repartition()
+                        .processValues(() -> new Shifting(-1_000))
+                        .groupByKey(),
+                10)));
         app.send("a", 0, "k", "", 1_001, 1_011, 5_000)
                 .send("a", 1, "k", "", 1_002)
                 .pause(300_000);
@@ -359,10 +380,16 @@ class HopsTest extends TaskGroupFixture {
         assertThat(app.settle().settle().results()).containsExactly("k@" + nowMs + "=2");
     }
 
-    private static final class Backdating extends ContextualFixedKeyProcessor<String, String, String> {
+    private static final class Shifting extends ContextualFixedKeyProcessor<String, String, String> {
+        private final long byMs;
+
+        Shifting(long byMs) {
+            this.byMs = byMs;
+        }
+
         @Override
         public void process(FixedKeyRecord<String, String> record) {
-            context().forward(record.withTimestamp(record.timestamp() - 1_000));
+            context().forward(record.withTimestamp(record.timestamp() + byMs));
         }
     }
 
