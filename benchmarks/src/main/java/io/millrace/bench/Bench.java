@@ -2,6 +2,7 @@ package io.millrace.bench;
 
 import io.millrace.bench.data.Checksum;
 import io.millrace.bench.data.Feed;
+import io.millrace.bench.data.Shape;
 import io.millrace.bench.report.Results;
 import io.millrace.bench.report.Run;
 import io.millrace.bench.workload.Workload;
@@ -32,6 +33,8 @@ import picocli.CommandLine.Parameters;
                         + " checks every result, and prints the rates.")
 public final class Bench implements Callable<Integer> {
     static final long SPACING_MS = 1;
+
+    private static final int WARM_UP_RECORDS = 500_000;
     private static final List<String> QUICK = List.of("map-filter", "count", "hopping", "session", "stream-join");
 
     @Parameters(
@@ -128,7 +131,8 @@ public final class Bench implements Callable<Integer> {
                     "Java %s on %d cores, seed %d%n",
                     Runtime.version(), Runtime.getRuntime().availableProcessors(), seed);
             try (var cluster = new Cluster(conditions.partitions)) {
-                var runner = new Runner(cluster, conditions, jvmOptions);
+                var runner = new Runner(cluster, conditions, "trial", jvmOptions);
+                warmUp(cluster);
                 for (Workload workload : workloads) {
                     results.save(measure(workload, cluster, runner, results));
                 }
@@ -190,14 +194,30 @@ public final class Bench implements Callable<Integer> {
         }
     }
 
+    /** The broker compiles its own code during its first runs, which would slow whichever engine comes first. */
+    private void warmUp(Cluster cluster) throws IOException, InterruptedException {
+        var runner = new Runner(cluster, conditions, "warm-up", List.of());
+        Workload workload = workloads("regroup").get(0);
+        Feed feed = feed(workload, quick ? WARM_UP_RECORDS / 10 : WARM_UP_RECORDS, workload.shape());
+        cluster.load(workload.input(feed));
+        for (Engine engine : List.of(Engine.PEER, Engine.MILLRACE)) {
+            runner.run(workload, feed, engine, 0);
+        }
+        cluster.unload();
+    }
+
+    private Feed feed(Workload workload, int size, Shape shape) {
+        // On a whole minute, windows divide the records in the same way whenever the benchmark runs.
+        long endMs = System.currentTimeMillis() / 60_000 * 60_000;
+        return new Feed(seed, size, workload.rightShare(), SPACING_MS, endMs, shape);
+    }
+
     private List<Run> measure(Workload workload, Cluster cluster, Runner runner, Results results)
             throws IOException, InterruptedException {
         String title = workload.name() + conditions.describe();
         int size = records(workload);
         System.out.printf("%n%s, %,d records%n", title, size);
-        // On a whole minute, windows divide the records in the same way whenever the benchmark runs.
-        long endMs = System.currentTimeMillis() / 60_000 * 60_000;
-        var feed = new Feed(seed, size, workload.rightShare(), SPACING_MS, endMs, conditions.shape(workload));
+        Feed feed = feed(workload, size, conditions.shape(workload));
         Checksum expected = workload.expected(feed);
         cluster.load(workload.input(feed));
         var measured = new ArrayList<Run>();

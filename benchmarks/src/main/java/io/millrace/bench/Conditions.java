@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.millrace.bench.data.Shape;
 import io.millrace.bench.workload.Workload;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -64,6 +65,19 @@ final class Conditions {
 
     String heap(Workload workload) {
         return isGiven("--heap") ? heap : workload.heap();
+    }
+
+    Job job(Workload workload, int records, Engine engine, String id, Cluster cluster, Path directory) {
+        return new Job(
+                workload.name(),
+                records,
+                engine,
+                id,
+                cluster.bootstrapServers(),
+                directory,
+                stateMegabytes,
+                threads,
+                instances);
     }
 
     private boolean isGiven(String option) {

@@ -13,10 +13,12 @@ import java.util.List;
 final class Runner {
     private final Cluster cluster;
     private final Conditions conditions;
+    private final String idPrefix;
     private final List<String> jvmOptions;
     private int trials;
 
-    Runner(Cluster cluster, Conditions conditions, List<String> jvmOptions) {
+    Runner(Cluster cluster, Conditions conditions, String idPrefix, List<String> jvmOptions) {
+        this.idPrefix = idPrefix;
         this.cluster = cluster;
         this.conditions = conditions;
         this.jvmOptions = jvmOptions;
@@ -24,7 +26,7 @@ final class Runner {
 
     /** The workload's input must be loaded. */
     Trial run(Workload workload, Feed feed, Engine engine, int run) throws IOException, InterruptedException {
-        String id = "trial" + ++trials;
+        String id = idPrefix + ++trials;
         cluster.createOutput();
         if (engine == Engine.LOOP) {
             cluster.createChangelog(Loop.changelog(id));
@@ -49,16 +51,7 @@ final class Runner {
                         .replace("{run}", Integer.toString(run)))
                 .toList();
         try (var directory = TemporaryDirectory.create("millrace-bench-")) {
-            var job = new Job(
-                    workload.name(),
-                    records,
-                    engine,
-                    id,
-                    cluster.bootstrapServers(),
-                    directory.path(),
-                    conditions.stateMegabytes,
-                    conditions.threads,
-                    conditions.instances);
+            Job job = conditions.job(workload, records, engine, id, cluster, directory.path());
             try (var jvm = new MeasuredJvm(job, engine.mainClass(), conditions.heap(workload), options)) {
                 return jvm.awaitUsage();
             }

@@ -112,16 +112,7 @@ public final class SteadyBench implements Callable<Integer> {
         options.addAll(jvmOptions);
         try (var directory = TemporaryDirectory.create("millrace-bench-");
                 var jvm = new MeasuredJvm(
-                        new Job(
-                                workload.name(),
-                                records,
-                                engine,
-                                id,
-                                cluster.bootstrapServers(),
-                                directory.path(),
-                                conditions.stateMegabytes,
-                                conditions.threads,
-                                conditions.instances),
+                        conditions.job(workload, records, engine, id, cluster, directory.path()),
                         engine.mainClass(),
                         conditions.heap(workload),
                         options)) {
