@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Scan implements RowIterator {
     private static final int FIRST_RUN_PAGE_ROWS = 32;
     private static final int MAX_PAGE_ROWS = 512;
+    private static final int MIN_MEMORY_ROWS = 16;
     /** A page ends with the row that brings it to this size. */
     static final int MAX_PAGE_BYTES = 1 << 20;
 
@@ -36,6 +37,9 @@ final class Scan implements RowIterator {
     private final List<Entry> page = new ArrayList<>();
     private int pageRows;
     private int nextRow;
+
+    /** How many rows a page takes from memory if the disk has others. Those that do not fit the page are copied in vain. */
+    private int memoryRows = MAX_PAGE_ROWS;
 
     /** How many rows the pages before this one had. */
     private long earlierRows;
@@ -196,15 +200,23 @@ final class Scan implements RowIterator {
         }
         pageBytes = earlierBytes;
         countedRows = first;
-        limit = pageRows;
+        boolean sharesPage = !segment.complete && query.order() != Order.RUN && overwritten == null;
+        limit = sharesPage ? Math.min(pageRows, first + memoryRows) : pageRows;
         boolean inMemory =
                 frozen == null && (query.order() == Order.RUN ? readRun(segment, after) : readSorted(segment, after));
         int fromMemory = page.size();
         if (!inMemory) {
+            Entry pageEnd = fromMemory == limit ? page.get(fromMemory - 1) : null;
             pageBytes = earlierBytes;
             countedRows = first;
             limit = fromMemory + pageRows - first;
-            readDisk(segment, after, fromMemory == pageRows ? page.get(fromMemory - 1) : null);
+            readDisk(segment, after, pageEnd);
+            if (pageEnd != null) {
+                // Memory may have more rows, and none beyond its last was read from the disk.
+                pageRows = Math.min(pageRows, page.size());
+            }
+            int usedRows = Math.max(0, Math.min(fromMemory, pageRows - (page.size() - fromMemory)) - first);
+            memoryRows = MIN_MEMORY_ROWS + usedRows + usedRows / 4;
         }
         if (overwritten != null) {
             limit = page.size() + pageRows - first;

@@ -56,6 +56,30 @@ class ScanBoundsTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void leavesOutNoRowHoweverTheShareInMemoryVaries(boolean forward) {
+        Random random = new Random(1);
+        TreeMap<String, String> rows = new TreeMap<>();
+        try (Rig rig = new Rig(root, Rig.settings(1, Rig.AMPLE, Rig.AMPLE))) {
+            KeyValueRows store = open(rig);
+            for (String value : List.of("disk", "memory")) {
+                for (int index = 10_000; index < 22_000; index++) {
+                    int oneIn = value.equals("disk") ? 1 + index / 1_700 % 3 : 1 << (index / 1_100 % 4 * 3);
+                    if (random.nextInt(oneIn) == 0) {
+                        rows.put(key(index), value);
+                        store.put(bytes(key(index)), bytes(value), 0, NO_HEADERS);
+                    }
+                }
+                assertThat(Rig.drain(
+                                store.range(null, null, forward),
+                                row -> Map.entry(Rig.text(row.key()), Rig.valueOf(row))))
+                        .isEqualTo(List.copyOf((forward ? rows : rows.descendingMap()).entrySet()));
+                rig.commit();
+            }
+        }
+    }
+
     @Test
     void aPageHoldsFewLargeRows() {
         try (Rig rig = new Rig(root, Rig.AMPLE)) {
