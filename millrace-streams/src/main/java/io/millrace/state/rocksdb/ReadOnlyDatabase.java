@@ -79,10 +79,10 @@ public final class ReadOnlyDatabase implements AutoCloseable {
     }
 
     private static ProcessorStateException failure(Path directory, RocksDBException cause) {
-        if (Database.hasOtherOrder(cause)) {
-            return Database.otherOrder(cause);
+        if (DatabaseFiles.hasOtherOrder(cause)) {
+            return DatabaseFiles.otherOrder(cause);
         }
-        return Database.isDamage(cause)
+        return DatabaseFiles.isDamage(cause)
                 ? new UnreadableStoreException("the files in %s are damaged".formatted(directory), cause)
                 : new ProcessorStateException("Cannot read %s. Check its permissions.".formatted(directory), cause);
     }
