@@ -74,13 +74,14 @@ public final class Aliasing {
 
     /** Whether two different objects of just these classes can reach one object that can change. */
     public static boolean mayShare(Class<?> first, Class<?> second) {
+        if (isImmutable(first) || isImmutable(second)) {
+            return false;
+        }
         Set<Class<?>> ofFirst = partsOf(first);
         Set<Class<?>> ofSecond = partsOf(second);
-        return !isImmutable(first)
-                && !isImmutable(second)
-                && (mayBeOneOf(first, ofSecond)
-                        || mayBeOneOf(second, ofFirst)
-                        || ofFirst.stream().anyMatch(part -> mayBeOneOf(part, ofSecond)));
+        return mayBeOneOf(first, ofSecond)
+                || mayBeOneOf(second, ofFirst)
+                || ofFirst.stream().anyMatch(part -> mayBeOneOf(part, ofSecond));
     }
 
     private static boolean mayBeOneOf(Class<?> type, Set<Class<?>> others) {

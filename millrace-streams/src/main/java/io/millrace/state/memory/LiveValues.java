@@ -24,13 +24,13 @@ final class LiveValues<V> implements LiveRows<V> {
     /** An object with more parts is estimated only now and then, so that an update's cost does not grow with it. */
     private static final int VISITS_PER_UPDATE = 32;
 
-    /** An object counts as this much on top of its row, and twice its footprint: once for the bytes that it will become. */
+    /** An object counts as this much on top of its row, and twice its size: once for the bytes that it will become. */
     private static final int OVERHEAD_BYTES = 64;
 
     final Codec<V> codec;
     private final WriteBackStore store;
 
-    private final ObjectSize footprint = new ObjectSize();
+    private final ObjectSize sizes = new ObjectSize();
 
     /** As long as the small row that was measured last. It is never read. */
     private byte[] standIn = new byte[1];
@@ -115,8 +115,8 @@ final class LiveValues<V> implements LiveRows<V> {
                 heapBytes = live.heapBytes;
                 estimateLasts = live.estimateLasts - 1;
             } else {
-                heapBytes = footprint.of(result);
-                estimateLasts = footprint.objects() / VISITS_PER_UPDATE;
+                heapBytes = sizes.of(result);
+                estimateLasts = sizes.objects() / VISITS_PER_UPDATE;
             }
         }
         boolean keeps = heapBytes != ObjectSize.UNKNOWN && heapBytes <= MAX_BYTES;

@@ -101,6 +101,8 @@ final class PendingWrites {
         }
         for (PendingWrite write : unsealed) {
             write.sealed = true;
+            // Only an update that is held back needs it.
+            write.emitted = null;
         }
         if (sealed.isEmpty()) {
             sealed = unsealed;

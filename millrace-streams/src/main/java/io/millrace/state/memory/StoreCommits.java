@@ -186,6 +186,7 @@ final class StoreCommits {
                 write.entry.serializeLive();
                 write.live = null;
             }
+            store.hasLiveValues = false;
         }
     }
 

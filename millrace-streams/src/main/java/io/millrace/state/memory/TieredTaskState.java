@@ -25,7 +25,6 @@ import io.millrace.state.changelog.StoreProgress;
 import io.millrace.state.custom.CrashPolicy;
 import io.millrace.state.custom.RegisteredStores;
 import io.millrace.state.rocksdb.LostFilesException;
-import io.millrace.state.rocksdb.UnreadableStoreException;
 import io.millrace.support.Closing;
 import io.millrace.support.FileTrees;
 import io.millrace.time.StoreClocks;
@@ -46,7 +45,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
-import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.processor.CommitCallback;
 import org.apache.kafka.streams.processor.StateRestoreCallback;
 import org.apache.kafka.streams.processor.StateStore;
@@ -91,11 +89,7 @@ final class TieredTaskState implements TaskState {
     private final CrashPolicy policy;
     private RequiredOffsets required = RequiredOffsets.NONE;
 
-    /** By store, in the order in which they were opened. */
-    private final Map<String, Runnable> emitters = new LinkedHashMap<>();
-
-    private final List<BooleanSupplier> registeredCaches = new ArrayList<>();
-
+    private final Caches caches = new Caches();
     private final RegisteredWrites registeredUnsealed = new RegisteredWrites();
     private final RegisteredWrites registeredSealed = new RegisteredWrites();
 
@@ -177,27 +171,7 @@ final class TieredTaskState implements TaskState {
         if (onDisk == null || outerLog == null || loggedStoreBackedBy(spec.name()) == null) {
             return load(spec, onDisk, viewOf);
         }
-        if (!registered.hasSavedPosition(spec.givenName())) {
-            Map<Integer, LogPosition> inherited =
-                    registered.isFromApache() ? onDisk.positionsOfWrapped(spec, outerLog) : Map.of();
-            registered.inherit(spec.givenName(), inherited);
-            if (inherited.isEmpty()) {
-                onDisk.deleteWrapped(spec, outerLog);
-            }
-        } else if (onDisk.placesOfWrapped(spec).isEmpty()) {
-            registered.forget(spec.givenName());
-        }
-        try {
-            return load(spec, onDisk, viewOf);
-        } catch (ProcessorStateException e) {
-            if (!(e.getCause() instanceof UnreadableStoreException cause)) {
-                throw e;
-            }
-            // The rows have no log of their own, but the application's store around them has.
-            registered.forget(spec.givenName());
-            onDisk.giveUpWrapped(spec, outerLog, cause);
-            return load(spec, onDisk, viewOf);
-        }
+        return WrappedRows.open(spec, outerLog, onDisk, registered, () -> load(spec, onDisk, viewOf));
     }
 
     private <S extends WriteBackRows<?>> S load(
@@ -219,7 +193,7 @@ final class TieredTaskState implements TaskState {
                 memory.notePersistentStore();
             }
         }
-        emitters.putIfAbsent(spec.name(), store::emitHeld);
+        caches.add(spec.name(), store::emitHeld, store::holdsUpdates);
         memory.rebalance();
         return view;
     }
@@ -239,7 +213,7 @@ final class TieredTaskState implements TaskState {
             throw new IllegalArgumentException(
                     "Store '%s' has already been registered with task %s".formatted(store.name(), id));
         }
-        emitters.putIfAbsent(store.name(), () -> {});
+        caches.add(store.name(), () -> {}, () -> false);
         registered.add(store, logs.get(store.name()), restore, onCommit);
     }
 
@@ -268,11 +242,7 @@ final class TieredTaskState implements TaskState {
 
     @Override
     public void onEmitCached(String store, Runnable action, BooleanSupplier holdsUpdates) {
-        registeredCaches.add(holdsUpdates);
-        emitters.merge(store, action, (first, second) -> () -> {
-            first.run();
-            second.run();
-        });
+        caches.add(store, action, holdsUpdates);
     }
 
     @Override
@@ -281,7 +251,7 @@ final class TieredTaskState implements TaskState {
             registered.allOpened();
             required = requiredOffsets();
             required.saveIn(directory);
-            files.offsets.takeBackAll(emitters.keySet().stream()
+            files.offsets.takeBackAll(caches.stores().stream()
                     .map(name -> name.replace(REGISTERED_ROWS_SUFFIX, ""))
                     .toList());
         }
@@ -401,21 +371,14 @@ final class TieredTaskState implements TaskState {
         return clocks;
     }
 
-    /** Goes round again if emitting from one store has written to another that was already emptied. */
     @Override
     public void emitCached() {
-        do {
-            emitters.values().forEach(Runnable::run);
-        } while (holdsUpdates());
+        caches.emit();
     }
 
     @Override
     public boolean holdsUpdates() {
-        return views.stream().anyMatch(view -> view.store.holdsUpdates()) || registeredHoldUpdates();
-    }
-
-    private boolean registeredHoldUpdates() {
-        return registeredCaches.stream().anyMatch(BooleanSupplier::getAsBoolean);
+        return caches.holdUpdates();
     }
 
     @Override
@@ -614,7 +577,7 @@ final class TieredTaskState implements TaskState {
     public boolean hasUnsealedWrites() {
         synchronized (memory) {
             return registeredUnsealed.any
-                    || registeredHoldUpdates()
+                    || caches.holdUpdates()
                     || views.stream().anyMatch(view -> view.store.commits.hasUnsealedWrites());
         }
     }

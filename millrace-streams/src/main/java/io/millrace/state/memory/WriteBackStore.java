@@ -68,7 +68,7 @@ final class WriteBackStore {
     final Overflow overflow;
     final PendingWrites pending;
 
-    /** Whether any row has been given as an object. */
+    /** Whether any unsealed write may have its row as an object. */
     boolean hasLiveValues;
 
     private @Nullable HeldUpdates held;
