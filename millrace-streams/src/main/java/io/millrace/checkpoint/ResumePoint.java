@@ -88,7 +88,10 @@ public record ResumePoint(TaskProgress progress, Set<TopicPartition> expired, bo
                 continue;
             }
             CommitMetadata metadata = CommitMetadata.decode(commit.metadata());
-            metadata.emittedMs().forEach((store, timeMs) -> emittedMs.merge(store, timeMs, Math::max));
+            // The checkpoint is written first, so it may have a rewind that the offsets lack.
+            if (saved == null || saved.offset() < commit.offset() || !metadata.isSignedAt(commit.offset())) {
+                metadata.emittedMs().forEach((store, timeMs) -> emittedMs.merge(store, timeMs, Math::max));
+            }
             InputPosition committed = positionOf(commit, metadata, presentMs);
             positions.put(input, committed);
             recorded &= saved != null

@@ -30,7 +30,7 @@ public final class Horizon {
     /** Whether the current record is from the future, so that what is derived from it is too. */
     boolean inFuture;
 
-    /** Whether an operator is letting out what it held, between records, and its clock is in the future or on its way there. */
+    /** Whether an operator is letting out what it held, because its clock has moved into the future between records. */
     boolean releasing;
 
     /** Whether the task had records left to process at its last pass. */

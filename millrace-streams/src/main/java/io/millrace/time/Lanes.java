@@ -1,5 +1,6 @@
 package io.millrace.time;
 
+import io.millrace.time.TaskTimes.Rewinds;
 import io.millrace.time.TimeNode.Role;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -89,6 +90,28 @@ final class Lanes {
                                 input -> look.of(input).times().sink(sink.hash).writtenMs() < 0);
     }
 
+    /** When offsets were last moved back upstream of the hops that feed these nodes, or 0. */
+    long rewoundAtMs(Collection<TimeNode> nodes, Look look) {
+        return nodes.stream()
+                .flatMap(node -> node.sources.stream())
+                .flatMap(source -> partitionsOf(source.upstream()))
+                .mapToLong(input -> look.of(input).times().rewinds().reportedMs())
+                .reduce(0, Math::max);
+    }
+
+    /** The rewind that a sink's tasks must have followed. Until then, what they have committed is from the run before. */
+    private long replayAbove(TimeNode sink, Look look) {
+        if (partitionsOf(sink.sources)
+                .anyMatch(input -> look.of(input).times().rewinds().pending())) {
+            return Rewinds.UNDECIDED;
+        }
+        return rewoundAtMs(
+                sink.aboveUpTo(node -> false).stream()
+                        .filter(TimeNode::isProcessor)
+                        .toList(),
+                look);
+    }
+
     void lostContact() {
         last = null;
         mark = null;
@@ -100,6 +123,7 @@ final class Lanes {
         stopwatchMs += last == null ? 0 : Math.max(0, look.atMs() - last.atMs());
         last = look;
         List<Lane> judged = new ArrayList<>();
+        Map<TimeNode, Long> replays = new HashMap<>();
         lanes.forEach((key, lane) -> {
             Look.Partition partition = look.of(key.partition);
             if (key.node.role == Role.SOURCE) {
@@ -114,7 +138,10 @@ final class Lanes {
                         stopwatchMs);
                 lane.observeBacklog(partition, look.atMs());
             } else {
-                long writtenMs = partition.times().sink(key.node.hash).writtenMs();
+                long writtenMs = partition.times().rewinds().upstreamMs()
+                                < replays.computeIfAbsent(key.node, sink -> replayAbove(sink, look))
+                        ? EventClock.UNKNOWN
+                        : partition.times().sink(key.node.hash).writtenMs();
                 lane.observe(writtenMs, writtenMs, look.atMs() + Horizon.SKEW_MS, stopwatchMs);
             }
             if (key.counts(retimes)) {

@@ -134,8 +134,11 @@ final class Marker {
         written = written.fedBy(inbound);
         if (retimes(sink)) {
             boolean mixes = sink.isBehindHop() || sink.sources.size() > 1;
-            return (mixes ? written.behindBy(inbound) : written)
-                    .holding(own.and(inbound.held().ahead(written.furthestMs() - inbound.furthestMs())));
+            Held ahead = inbound.held().ahead(written.furthestMs() - inbound.furthestMs());
+            written = mixes ? written.behindBy(inbound) : written;
+            // A result that a flush lets out follows the record from the future, and disproves it at the sink.
+            return (inbound.furthestMs() > inbound.presentMs() ? written.meet(inbound.reached()) : written)
+                    .holding(own.and(ahead));
         }
         // Only a commit with a processor's first record tells whether that keeps the timestamps of its input.
         return (written.furthestMs() == EventClock.UNKNOWN ? inbound.unsent().meet(written) : inbound).holding(held);

@@ -134,12 +134,13 @@ final class NodeClock {
     }
 
     /** Below a processor that changes timestamps, its own are taken to keep their distance from those of the input. */
-    long retimed(long watermarkMs, long presentMs) {
+    long retimed(long watermarkMs, long furthestMs, long presentMs) {
         long highestMs = clock.highestMs();
-        // A record from the future that only this clock believes so far says nothing of that distance.
+        // A record from the future that this clock believes, and its input does not, says nothing of that distance.
         boolean unvouched = highestMs > presentMs
                 && inputTimeMs() <= presentMs
-                && inputs.stream().anyMatch(input -> input.clock().doubtedMs() != EventClock.UNKNOWN);
+                && (furthestMs > presentMs
+                        || inputs.stream().anyMatch(input -> input.clock().doubtedMs() != EventClock.UNKNOWN));
         if (highestMs != trailedMs && !unvouched) {
             trailedMs = highestMs;
             trailMs = inputTimeMs() - highestMs;

@@ -78,7 +78,7 @@ final class Pass {
         }
         long beforeMs = clock.nowMs();
         long untilMs = Math.max(demandedMs, Math.min(limitMs, reachMs(operator)));
-        clocks.horizon.releasing = Math.max(untilMs, clock.highestMs()) > clocks.horizon.presentMs;
+        clocks.horizon.releasing = untilMs > clocks.horizon.presentMs;
         operator.advanceTo(untilMs, task);
         clocks.horizon.releasing = false;
         boolean wasAtWatermark = operator.atWatermark;
@@ -147,7 +147,12 @@ final class Pass {
         Laggard laggard = watermarks.of(operator);
         operator.heldBy = laggard.name();
         return operator.node.closes() && operator.scope != Scope.NONE && operator.node.anyAbove(clocks::isRetimed)
-                ? Math.max(operator.retimed(laggard.timeMs(), clocks.horizon.presentMs), idleMs(operator))
+                ? Math.max(
+                        operator.retimed(
+                                laggard.timeMs(),
+                                watermarks.report().at(operator.node).furthestMs(),
+                                clocks.horizon.presentMs),
+                        idleMs(operator))
                 : laggard.timeMs();
     }
 

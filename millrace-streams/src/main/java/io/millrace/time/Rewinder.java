@@ -62,7 +62,9 @@ final class Rewinder {
             for (NodeClock user : clocks.operators()) {
                 // What the stores have kept for a silent partition, or in doubt of the future, would be counted twice.
                 long highestMs = user.clock.highestMs();
-                long timeMs = user.node.prompt || highestMs > clocks.horizon.presentMs ? user.clock.nowMs() : highestMs;
+                long timeMs = user.node.prompt
+                        ? emittedMs(user)
+                        : highestMs > clocks.horizon.presentMs ? user.clock.nowMs() : highestMs;
                 user.node.timing.stores().forEach(store -> stores.expire(store, timeMs));
             }
         }
@@ -76,5 +78,12 @@ final class Rewinder {
         clocks.written.values().forEach(clock -> clock.takeBack(EventClock.UNKNOWN));
         clocks.streamTimes.forEach(time -> time.tookBack(EventClock.UNKNOWN));
         clocks.task.expiringStores().forEach(store -> stores.takeBack(store.name(), EventClock.UNKNOWN));
+    }
+
+    /** A window whose final result is still to come stays, since the replay need not be of all its inputs. */
+    private long emittedMs(NodeClock user) {
+        return user.node.sharers.stream()
+                .mapToLong(sharer -> clocks.of(sharer).clock.nowMs())
+                .reduce(Long.MAX_VALUE, Math::min);
     }
 }

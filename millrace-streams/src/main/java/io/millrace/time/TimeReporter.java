@@ -102,13 +102,9 @@ public final class TimeReporter {
 
     private Map<TimeNode, Long> rewinds(Lanes all, Look look) {
         Map<TimeNode, Long> bySource = new HashMap<>();
-        for (TimeNode source : nodes) {
-            for (TimeNode sink : source.writers) {
-                all.partitionsOf(sink.upstream())
-                        .forEach(input -> bySource.merge(
-                                source, look.of(input).times().rewinds().reportedMs(), Math::max));
-            }
-        }
+        nodes.stream()
+                .filter(node -> !node.writers.isEmpty())
+                .forEach(source -> bySource.put(source, all.rewoundAtMs(List.of(source), look)));
         return bySource;
     }
 

@@ -94,6 +94,19 @@ class ResumePointTest {
     }
 
     @Test
+    void theCloseTimesOfSuchACommitCountThoughARewindHasLoweredThem() {
+        TaskProgress before = CHECKPOINT.progress();
+        TaskCheckpoint rewound = new TaskCheckpoint(
+                new TaskProgress(before.inputs(), before.times(), Map.of("windows", -1L)),
+                Map.of(),
+                Map.of(),
+                TOPIC_IDS);
+        assertThat(ResumePoint.of(List.of(INPUT), ours(100), Map.of(INPUT, rewound), SAME, Long.MAX_VALUE)
+                        .progress())
+                .isEqualTo(rewound.progress());
+    }
+
+    @Test
     void suchACommitIsNoRewindThoughItHasNoRoomForASignature() {
         var bare = CommitMetadata.offsetsOf(checkpointAt(90), CommitMetadata.Detail.PARTITION_TIME);
         assertThat(resume(bare, new ResumePoint.Logs(TOPIC_IDS, Map.of(CHANGELOG, 31L), false))

@@ -1,12 +1,15 @@
 package io.millrace.task;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.support.KeyPartitions;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Aggregator;
@@ -330,6 +333,62 @@ class HopsTest extends TaskGroupFixture {
         app.send("a", 0, "k", "", 9_000).send("a", 1, "k", "", 1_012, 9_000).pause(300_000);
         app.rewind().fetchAtMost(1);
         assertThat(app.settle().results()).containsExactly("k@0=2", "k@10=2", "k@4000=1");
+    }
+
+    @Test
+    void aReplayDoesNotGoByWhatAProcessorWroteInTheFirstRun() {
+        start(builder -> show(counts(
+                byValue(input(builder, "a").merge(input(builder, "b")).processValues(() -> new Shifting(-1_000))),
+                10)));
+        app.send("b", 0, "k", "k", 1_001, 5_000)
+                .send("b", 1, "k", "k", 1_002, 5_000)
+                .pause(300_000);
+        app.rewind(Set.of("b")).stall(0, 0).stall(0, 1).rounds(2);
+        app.resume().stall(1, 0).stall(1, 1).rounds(1);
+        assertThat(app.resume().fetchOfHopsAtMost(2).settle().results()).containsExactly("k@0=2");
+    }
+
+    @Test
+    void aReplayOfOneInputOfACogroupKeepsTheOpenWindowsOfTheOther() {
+        start(builder -> {
+            Aggregator<String, String, String> add = (key, value, all) -> all + value;
+            show(input(builder, "a")
+                    .groupByKey()
+                    .cogroup(add)
+                    .cogroup(input(builder, "b").groupByKey(), add)
+                    .windowedBy(TimeWindows.ofSizeWithNoGrace(ofMillis(10)))
+                    .aggregate(() -> "")
+                    .suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded())));
+        });
+        app.send("a", 0, "k", "a", 1, 200_000).send("b", 0, "j", "b", 1).rounds(1);
+        app.send("b", 0, "k", "b", 2, 200_000).rewind(Set.of("b"));
+        assertThat(app.settle().results()).contains("k@0=ab");
+    }
+
+    @Test
+    void aRecordFromTheFutureDoesNotPassForAChangeOfTimestamps() {
+        start(builder -> {
+            input(builder, "a").to("own");
+            show(counts(
+                    input(builder, "own")
+                            .processValues(() -> new Shifting(-1_000))
+                            .groupByKey(),
+                    10));
+        });
+        String other = Stream.of("h", "i", "j", "l")
+                .filter(key -> KeyPartitions.of(key.getBytes(UTF_8), 2) != HOME)
+                .findFirst()
+                .orElseThrow();
+        long nowMs = app.nowMs;
+        app.send("a", 0, "k", "", nowMs - 900)
+                .rounds(1)
+                .send("a", 0, "k", "", nowMs - 800)
+                .stall(0, 0);
+        app.send("a", 1, other, "", YEAR_2099_MS, YEAR_2099_MS)
+                .send("a", 1, "k", "", YEAR_2099_MS, nowMs)
+                .settle();
+        assertThat(app.results()).isEmpty();
+        assertThat(app.resume().settle().results()).contains("k@" + (nowMs - 1_800) + "=1");
     }
 
     @Test

@@ -76,6 +76,7 @@ final class TaskGroup implements Outbox, AutoCloseable {
     private final Map<TopicPartition, Integer> copiedEnds = new HashMap<>();
     private boolean following;
     private long fetchSize = Integer.MAX_VALUE;
+    private long hopFetchSize = Integer.MAX_VALUE;
     private TimeReporter reporter;
 
     TaskGroup(Path directory, Map<String, Object> settings, Consumer<StreamsBuilder> topology) {
@@ -196,6 +197,11 @@ final class TaskGroup implements Outbox, AutoCloseable {
         return this;
     }
 
+    TaskGroup fetchOfHopsAtMost(int records) {
+        hopFetchSize = records;
+        return this;
+    }
+
     /** The task goes on writing, as under at-least-once, but commits nothing until {@link #resume}. */
     TaskGroup withoutCommitsOf(int subtopology, int partition) {
         uncommitted.add(new TaskId(subtopology, partition));
@@ -307,8 +313,11 @@ final class TaskGroup implements Outbox, AutoCloseable {
 
     /** Restarts after an operator has moved the offsets of "a" and "b" to the start. */
     TaskGroup rewind() {
-        commits.replaceAll(
-                (input, commit) -> Set.of("a", "b").contains(input.topic()) ? new OffsetAndMetadata(0) : commit);
+        return rewind(Set.of("a", "b"));
+    }
+
+    TaskGroup rewind(Set<String> topics) {
+        commits.replaceAll((input, commit) -> topics.contains(input.topic()) ? new OffsetAndMetadata(0) : commit);
         results.clear();
         return restart();
     }
@@ -372,8 +381,8 @@ final class TaskGroup implements Outbox, AutoCloseable {
                 continue;
             }
             var log = log(input);
-            boolean slow = Set.of("a", "b").contains(input.topic());
-            int end = slow ? (int) Math.min(log.size(), fetched.get(input) + fetchSize) : log.size();
+            long most = Set.of("a", "b").contains(input.topic()) ? fetchSize : hopFetchSize;
+            int end = (int) Math.min(log.size(), fetched.get(input) + most);
             task.add(input, List.copyOf(log.subList(fetched.put(input, end), end)), new OffsetAndMetadata(end));
             task.reportLag(input, OptionalLong.of(log.size() - end));
         }
