@@ -52,6 +52,14 @@ class JsonTest {
 
     record Paid(BigDecimal amount) implements Event {}
 
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
+    @JsonSubTypes({@JsonSubTypes.Type(value = Done.class, name = "done"), @JsonSubTypes.Type(Refused.class)})
+    interface Outcome<T> {}
+
+    record Done<T>(T value) implements Outcome<T> {}
+
+    record Refused(String reason) implements Outcome<Event> {}
+
     record Unwritable(String text) {
         @Override
         public String text() {
@@ -163,6 +171,21 @@ class JsonTest {
         Line line = new Line("tea", 1);
         assertThat(serde.serializer().serialize("t", line))
                 .isNotSameAs(serde.serializer().serialize("t", line));
+    }
+
+    @Test
+    void aSubclassOfAGenericTypeKeepsTheTypeIdsOfItsValues() {
+        Event paid = new Paid(BigDecimal.TEN);
+        Serde<Outcome<Event>> outcomes = Json.serde(new TypeReference<Outcome<Event>>() {});
+        assertComesBack(outcomes, new Done<>(paid));
+        assertComesBack(outcomes, new Refused("no funds"));
+        assertComesBack(Json.serde(new TypeReference<Outcome<List<Event>>>() {}), new Done<>(List.of(paid)));
+        assertComesBack(Json.serde(new TypeReference<Map.Entry<String, Event>>() {}), Map.entry("a", paid));
+    }
+
+    private static <T> void assertComesBack(Serde<T> serde, T value) {
+        assertThat(serde.deserializer().deserialize("t", serde.serializer().serialize("t", value)))
+                .isEqualTo(value);
     }
 
     @Test
