@@ -48,8 +48,10 @@ public final class Timers<K> {
 
     /**
      * Sets a timer by event time, in place of any with this key and name. It fires before the task processes a record of
-     * that time or later. Behind a repartition it also waits for the watermark. If its task is quiet, it fires
-     * when a window further down would otherwise close without its result.
+     * that time or later. If its task is quiet, it fires when a window further down would otherwise close without its result.
+     *
+     * <p>Behind a repartition it waits for the watermark instead, and later records can come first. Compare a record's
+     * time with {@link #get} before you cancel or replace a timer that may be due.
      *
      * @param name of up to 255 bytes
      */

@@ -89,10 +89,10 @@ class OperatorsTest extends Snippets {
 
         @Override
         public void process(Record<String, String> event) {
+            Instant at = Instant.ofEpochMilli(event.timestamp());
             if (event.value().equals("placed")) {
-                Instant placed = Instant.ofEpochMilli(event.timestamp());
-                timers.set(event.key(), "pay", placed.plus(Duration.ofMinutes(15)));
-            } else {
+                timers.set(event.key(), "pay", at.plus(Duration.ofMinutes(15)));
+            } else if (timers.get(event.key(), "pay").filter(at::isBefore).isPresent()) {
                 timers.cancel(event.key(), "pay");
             }
         }

@@ -68,6 +68,17 @@ public final class TimerProcess {
         return builder.build();
     }
 
+    static Topology behindARepartition(String in, String out) {
+        StreamsBuilder builder = new StreamsBuilder();
+        builder.addStateStore(
+                Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore("fired"), Serdes.String(), Serdes.Long()));
+        builder.<String, String>stream(in)
+                .repartition()
+                .process(Timers.processor(() -> new Alarms(fired -> {})), Named.as("alarms"), "fired")
+                .to(out);
+        return builder.build();
+    }
+
     private static final class Alarms implements TimerProcessor<String, String, String, String> {
         private final LongConsumer onFiring;
         private ProcessorContext<String, String> context;
@@ -90,6 +101,12 @@ public final class TimerProcess {
             String[] words = record.value().split(" ", -1);
             switch (words[0]) {
                 case "row" -> timers.set(record.key(), "event", Instant.ofEpochMilli(record.timestamp() + AGE_MS));
+                case "stop" -> {
+                    Instant at = Instant.ofEpochMilli(record.timestamp());
+                    if (timers.get(record.key(), "event").filter(at::isBefore).isPresent()) {
+                        timers.cancel(record.key(), "event");
+                    }
+                }
                 case "wall" ->
                     timers.setWallClock(
                             record.key(), "wall", Instant.ofEpochMilli(context.currentSystemTimeMs() + AGE_MS));

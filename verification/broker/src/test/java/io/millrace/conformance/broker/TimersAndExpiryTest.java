@@ -105,6 +105,19 @@ class TimersAndExpiryTest {
         eventually(() -> assertThat(results()).hasSize(120));
     }
 
+    /** In a backlog, such a record comes before the watermark does. */
+    @Test
+    void aTimerBehindARepartitionFiresIfALateRecordLeavesItAlone() {
+        scene.topics(1);
+        scene.feed(List.of(
+                record(0, "early", "row", 0),
+                record(0, "late", "row", 1),
+                record(0, "early", "stop", 999),
+                record(0, "late", "stop", 1_001)));
+        scene.start(TimerProcess.behindARepartition(scene.in, scene.out), "a");
+        eventually(() -> assertThat(results()).containsExactly("late event"));
+    }
+
     @Test
     void expiryCanBeAddedToRowsAndChangeItsAgeButNotItsClock() {
         scene.topics(1);
