@@ -7,6 +7,7 @@ import io.millrace.bench.data.Wire;
 import io.millrace.bench.workload.MapFilter;
 import io.millrace.bench.workload.Ports;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -46,6 +47,9 @@ public final class Loop implements Sink {
             "orders-processor",
             () -> new OrderLogic(OrderLogic::bookkeep));
 
+    private static final Map<String, DiskLogic.Step> ON_DISK = Map.of(
+            "prefix-scan", DiskLogic::scan, "large-values", DiskLogic::replace, "large-updates", DiskLogic::update);
+
     private final KafkaProducer<byte[], byte[]> producer;
     private final String changelog;
 
@@ -55,7 +59,7 @@ public final class Loop implements Sink {
     }
 
     public static boolean runs(String workload) {
-        return WORKLOADS.containsKey(workload);
+        return WORKLOADS.containsKey(workload) || ON_DISK.containsKey(workload);
     }
 
     public static String changelog(String applicationId) {
@@ -64,7 +68,6 @@ public final class Loop implements Sink {
 
     public static void main(String[] arguments) throws IOException {
         Job job = Job.accept(arguments);
-        Logic logic = logic(job.workload());
         var producing = new HashMap<String, Object>(LargeBatches.PRODUCER);
         producing.put("bootstrap.servers", job.bootstrapServers());
         var consuming = new HashMap<String, Object>(LargeBatches.CONSUMER);
@@ -72,15 +75,19 @@ public final class Loop implements Sink {
         consuming.putAll(Map.of("group.id", job.id(), "enable.auto.commit", false, "auto.offset.reset", "earliest"));
 
         Usage start = Usage.now();
-        try (var producer = new KafkaProducer<>(producing, new ByteArraySerializer(), new ByteArraySerializer());
+        try (Logic logic = logic(job.workload(), job.directory());
+                var producer = new KafkaProducer<>(producing, new ByteArraySerializer(), new ByteArraySerializer());
                 var consumer = new KafkaConsumer<>(consuming, new StringDeserializer(), new StringDeserializer())) {
             new Loop(producer, changelog(job.id())).run(consumer, logic, job.records());
         }
         job.finish(Usage.since(start));
     }
 
-    static Logic logic(String workload) {
-        return Objects.requireNonNull(WORKLOADS.get(workload)).get();
+    static Logic logic(String workload, Path directory) {
+        DiskLogic.Step step = ON_DISK.get(workload);
+        return step != null
+                ? new DiskLogic(directory, step)
+                : Objects.requireNonNull(WORKLOADS.get(workload)).get();
     }
 
     private void run(KafkaConsumer<String, String> consumer, Logic logic, int records) {

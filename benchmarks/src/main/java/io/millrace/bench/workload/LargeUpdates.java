@@ -14,7 +14,7 @@ import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.Materialized;
 
 /** Adds amounts to evenly drawn rows of 300 bytes, of which there are many more than the heap holds. */
-final class LargeUpdates implements Workload {
+public final class LargeUpdates implements Workload {
     private static final int ROW_BYTES = 300;
 
     @Override
@@ -44,12 +44,12 @@ final class LargeUpdates implements Workload {
     }
 
     /** A row is its total, a space, and filler that does not compress. */
-    private static String add(String key, String value, String row) {
+    public static String add(String key, String value, String row) {
         long amount = Event.amountOf(value);
         return row.isEmpty() ? amount + filler(key) : (totalOf(row) + amount) + row.substring(row.indexOf(' '));
     }
 
-    private static long totalOf(String row) {
+    public static long totalOf(String row) {
         return Long.parseLong(row, 0, row.indexOf(' '), 10);
     }
 

@@ -13,7 +13,7 @@ import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps each key's latest document of 100 KB, and gives the end of the one that it replaces. */
-final class LargeValues implements Workload {
+public final class LargeValues implements Workload {
     private static final int END_LENGTH = 20;
 
     @Override
@@ -52,7 +52,7 @@ final class LargeValues implements Workload {
         return endOf(replaced);
     }
 
-    private static String endOf(@Nullable String document) {
+    public static String endOf(@Nullable String document) {
         return document == null ? "" : document.substring(document.length() - END_LENGTH);
     }
 

@@ -14,8 +14,8 @@ import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 
 /** Files each record under its key and time, newest first, and adds up the amounts of that key's latest rows. */
-final class Scans implements Workload {
-    private static final int LATEST = 10;
+public final class Scans implements Workload {
+    public static final int LATEST = 10;
 
     private final boolean byPrefix;
 
@@ -53,9 +53,13 @@ final class Scans implements Workload {
         ports.output(ports.left().process(new WithStore<>(this::fileAndSum)), TEXT, Serdes.Long());
     }
 
+    public static String rowKey(String prefix, long timestampMs) {
+        return prefix + (Long.MAX_VALUE - timestampMs);
+    }
+
     private long fileAndSum(KeyValueStore<String, String> store, Record<String, String> record) {
         String prefix = record.key() + "/";
-        store.put(prefix + (Long.MAX_VALUE - record.timestamp()), record.value());
+        store.put(rowKey(prefix, record.timestamp()), record.value());
         long sum = 0;
         try (KeyValueIterator<String, String> rows =
                 byPrefix ? store.prefixScan(prefix, TEXT.serializer()) : store.range(prefix, prefix + "~")) {

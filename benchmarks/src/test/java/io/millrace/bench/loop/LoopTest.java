@@ -9,10 +9,12 @@ import io.millrace.bench.data.Tally;
 import io.millrace.bench.workload.Ports;
 import io.millrace.bench.workload.Workload;
 import io.millrace.bench.workload.Workloads;
+import java.nio.file.Path;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -29,21 +31,25 @@ class LoopTest {
                 "orders-profile",
                 "orders-rekey",
                 "orders-words",
-                "orders-processor"
+                "orders-processor",
+                "prefix-scan",
+                "large-values",
+                "large-updates"
             })
-    void agreesWithThePlainComputationAcrossCommits(String name) {
+    void agreesWithThePlainComputationAcrossCommits(String name, @TempDir Path directory) {
         Workload workload = Workloads.named(name).orElseThrow();
         var feed = new Feed(1, 2_000, workload.rightShare(), 250, 6_000_000, new Shape(200, 3, 100));
-        Logic logic = Loop.logic(name);
         var sink = new Output(workload.newTally());
 
-        workload.input(feed).forEach(event -> {
-            logic.process(consumed(event), sink);
-            if (event.timestampMs() % 30_000 == 0) {
-                logic.flush(sink);
-            }
-        });
-        logic.flush(sink);
+        try (Logic logic = Loop.logic(name, directory)) {
+            workload.input(feed).forEach(event -> {
+                logic.process(consumed(event), sink);
+                if (event.timestampMs() % 30_000 == 0) {
+                    logic.flush(sink);
+                }
+            });
+            logic.flush(sink);
+        }
 
         assertThat(sink.tally().checksum()).isEqualTo(workload.expected(feed));
     }
