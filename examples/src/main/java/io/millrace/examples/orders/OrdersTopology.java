@@ -26,6 +26,7 @@ import org.apache.kafka.streams.kstream.Produced;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.Stores;
 import org.jspecify.annotations.Nullable;
 
 /** Invoices each order once, at a price from another service, and keeps its status for a while. All keys are order ids. */
@@ -48,6 +49,8 @@ final class OrdersTopology {
     static final Duration TIME_TO_PAY = Duration.ofSeconds(2);
     static final Duration KEEP = Duration.ofSeconds(3);
 
+    private static final String PAYMENTS = "payments";
+
     private OrdersTopology() {}
 
     static Topology build(String prefix, Function<String, CompletionStage<BigDecimal>> priceOf) {
@@ -62,8 +65,11 @@ final class OrdersTopology {
                 (id, order) -> priceOf.apply(order.item()).thenApply(price -> invoice(order, price)),
                 100,
                 Named.as("price"));
+        builder.addStateStore(Expiry.afterWallClock(
+                Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(PAYMENTS), ID, STATUS),
+                Duration.ofHours(1)));
         KTable<String, Status> statuses = invoices.merge(payments)
-                .process(Timers.processor(Deadline::new, ID), Named.as("deadline"))
+                .process(Timers.processor(Deadline::new, ID), Named.as("deadline"), PAYMENTS)
                 .toTable(Materialized.<String, Status, KeyValueStore<Bytes, byte[]>>as("statuses")
                         .withKeySerde(ID)
                         .withValueSerde(STATUS)
@@ -92,13 +98,17 @@ final class OrdersTopology {
 
         @Override
         public void process(Record<String, Status> record) {
-            if (record.value().step() == Step.INVOICED) {
+            KeyValueStore<String, Status> payments = context.getStateStore(PAYMENTS);
+            if (record.value().step() == Step.PAID) {
+                payments.put(record.key(), record.value());
+                timers.cancel(record.key(), "pay");
+                context.forward(record);
+            } else if (payments.get(record.key()) == null) {
+                // A payment does not wait for the price service, so in a backlog it can come before its invoice.
                 Instant now = Instant.ofEpochMilli(context.currentSystemTimeMs());
                 timers.setWallClock(record.key(), "pay", now.plus(TIME_TO_PAY));
-            } else {
-                timers.cancel(record.key(), "pay");
+                context.forward(record);
             }
-            context.forward(record);
         }
 
         @Override

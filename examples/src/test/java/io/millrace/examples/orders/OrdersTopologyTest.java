@@ -51,6 +51,24 @@ class OrdersTopologyTest {
         }
     }
 
+    @Test
+    void aPaymentThatOvertakesItsInvoiceCounts(@TempDir Path directory) {
+        var price = new CompletableFuture<BigDecimal>();
+        var settings = new Properties();
+        settings.put("state.dir", directory.toString());
+        try (var driver = new TopologyTestDriver(OrdersTopology.build("", item -> price), settings)) {
+            driver.createInputTopic("orders", ID.serializer(), ORDER.serializer())
+                    .pipeInput("a", new Order("tea", 2));
+            driver.createInputTopic("payments", ID.serializer(), AMOUNT.serializer())
+                    .pipeInput("a", new BigDecimal("9.00"));
+            price.complete(new BigDecimal("4.50"));
+            driver.advanceWallClockTime(TIME_TO_PAY);
+            assertThat(driver.createOutputTopic("statuses", ID.deserializer(), STATUS.deserializer())
+                            .readKeyValuesToList())
+                    .containsExactly(pair("a", status(Step.PAID, "9.00")));
+        }
+    }
+
     private static Status status(Step step, String amount) {
         return new Status(step, new BigDecimal(amount));
     }
