@@ -18,7 +18,7 @@ class WarningsTest {
     /** The classes that log a message which is put together elsewhere, with a phrase of it. */
     private static final Map<String, String> COMPOSED = Map.of(
             "Admission", "cannot be checked yet",
-            "Database", "It is restored from its topic",
+            "DatabaseFiles", "It is restored from its topic",
             "KafkaGroupReader", "has members that are not Millrace",
             "TaskOffsets", "Kafka Streams did not close its files",
             "TimeReporter", "back for over a minute",
