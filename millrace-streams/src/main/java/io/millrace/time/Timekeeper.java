@@ -52,7 +52,8 @@ public final class Timekeeper {
         this.relief = new HeapRelief(
                 clocks.task::unspillableBytes, Runtime.getRuntime().maxMemory(), all);
         this.listens = isAwaitedOrGated() || all.stream().anyMatch(operator -> flow.listeners.contains(operator.node));
-        this.limits = listens || all.stream().anyMatch(operator -> operator.scope != Scope.NONE);
+        this.limits = listens
+                || all.stream().anyMatch(operator -> operator.scope != Scope.NONE || operator.hasLostItsLimit());
     }
 
     private boolean isAwaitedOrGated() {
@@ -174,6 +175,11 @@ public final class Timekeeper {
         watermarks.look(nowMs);
         passedAtMs = nowMs;
         unsettled = true;
+        for (NodeClock operator : all) {
+            if (operator.hasLostItsLimit()) {
+                operator.advanceTo(operator.clock.highestMs(), clocks.task);
+            }
+        }
         unsettled = pass.run(flushed, relief.isNeeded()) || rewinds || believes;
         return unsettled;
     }
