@@ -45,8 +45,8 @@ final class OpenScans {
     }
 
     /** Whether a scan has yet to give the row at this address. */
-    boolean await(Entry address) {
-        return !scans.isEmpty() && reachable().anyMatch(scan -> scan.awaits(address));
+    boolean needRowAt(Entry address) {
+        return !scans.isEmpty() && reachable().anyMatch(scan -> scan.needsRowAt(address));
     }
 
     void beforeWrite(Entry entry) {

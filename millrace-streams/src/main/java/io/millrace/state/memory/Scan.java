@@ -147,12 +147,12 @@ final class Scan implements RowIterator {
     }
 
     /** Whether it needs the row as it was, if that is written now. */
-    boolean awaits(Entry address) {
+    boolean needsRowAt(Entry address) {
         return frozen == null && matches(address) && compare(address, Objects.requireNonNull(last)) > 0;
     }
 
     void beforeWrite(Entry entry) {
-        if (awaits(entry)) {
+        if (needsRowAt(entry)) {
             if (overwritten == null) {
                 overwritten = new TreeSet<>(this::compare);
             }

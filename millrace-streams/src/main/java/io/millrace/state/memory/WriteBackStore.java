@@ -281,22 +281,31 @@ final class WriteBackStore {
         reads += isNeeded ? 1 : 0;
         Entry entry = find(segment, key, time, minor);
         if (entry == null) {
-            entry = new Entry(layout, key, time, minor);
-            boolean isNew = segment.complete || spec.shape().keepsDuplicates() || segment.covers(key, recentHash, time);
-            DiskRows disk = isNew ? null : spill().thatMayHave(key, time);
-            boolean isBlind = disk != null && !isNeeded && !scans.await(entry);
-            entry = disk == null || isBlind ? entry : spill().read(segment, key, time, minor);
-            adopt(segment, entry);
-            if (disk != null && isBlind) {
-                entry.onDisk = true;
-                pending.of(segment, entry).leaveUnread(disk);
-            }
+            entry = adoptToWrite(segment, new Entry(layout, key, time, minor), isNeeded);
         } else if (mayDeleteNothing && entry.pending != null && !entry.pending.sealed && entry.pending.isBlind()) {
             // A row that comes and goes between two commits should leave no trace.
             entry.pending.learn(spill().read(segment, key, time, minor));
         }
         scans.beforeWrite(entry);
         return entry;
+    }
+
+    private Entry adoptToWrite(Segment segment, Entry address, boolean isNeeded) {
+        boolean isNew = segment.complete
+                || spec.shape().keepsDuplicates()
+                || segment.covers(address.key, recentHash, address.time);
+        DiskRows disk = isNew ? null : spill().thatMayHave(address.key, address.time);
+        if (disk != null && (isNeeded || scans.needRowAt(address))) {
+            Entry row = spill().read(segment, address.key, address.time, address.minor);
+            adopt(segment, row);
+            return row;
+        }
+        adopt(segment, address);
+        if (disk != null) {
+            address.onDisk = true;
+            pending.of(segment, address).leaveUnread(disk);
+        }
+        return address;
     }
 
     /** Logs and emits a write without storing it. */
