@@ -6,8 +6,8 @@ import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
 /**
- * The rows of a store that wait for a time, in the order of those times. It keeps nothing but a bound on the first, so
- * any number may wait, and the store is not read until one may be due.
+ * The rows of a store that files them by the time for which they wait. It keeps nothing but a bound on the first, so
+ * any number may wait, and the store is not read until one may be due. Other stores need a {@link DueQueue}.
  *
  * @param <R> a row
  */
@@ -54,9 +54,7 @@ public final class DueTimes<R> {
 
     /** The same after a look at the store, where rows can be deleted before they are due. */
     public long findFirstMs() {
-        if (firstMs != Long.MAX_VALUE) {
-            visit(firstMs - 1, row -> {});
-        }
+        firstMs = peekFirstMs();
         return firstMs;
     }
 
@@ -74,12 +72,9 @@ public final class DueTimes<R> {
 
     /** Hands over each row up to this time, once. */
     public void release(long untilMs, Consumer<R> action) {
-        if (firstMs <= untilMs) {
-            visit(untilMs, action);
+        if (firstMs > untilMs) {
+            return;
         }
-    }
-
-    private void visit(long untilMs, Consumer<R> action) {
         long toMs = Durations.sum(Math.max(0, untilMs), lookAheadMs);
         boolean[] found = {false};
         scan.visit(firstMs, toMs, row -> {

@@ -88,7 +88,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>>, Holder {
                         finalResults ? Hold.Cause.WINDOW : Hold.Cause.TIME_LIMIT,
                         buffer.size(),
                         clock.nowMs(),
-                        Durations.sum(buffer.first().timeMs(), waitMs)));
+                        Durations.sum(buffer.firstMs(), waitMs)));
     }
 
     /**
@@ -116,7 +116,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>>, Holder {
 
     @Override
     public long oldestMs() {
-        return buffer.size() == 0 ? Long.MAX_VALUE : buffer.first().timeMs() - sizeMs;
+        return buffer.size() == 0 ? Long.MAX_VALUE : buffer.firstMs() - sizeMs;
     }
 
     /** Under a time limit a key is due by its first update, and leaves with the timestamp of its last. */
@@ -178,7 +178,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>>, Holder {
             // Half a commit can leave a session here that the aggregation does not have, and so will never retract.
             buffer.sessionsWithin(keyBytes, window)
                     .forEach(merged ->
-                            hold(merged.key(), new Change<>(null, null), merged.timeMs(), new RecordHeaders(headers)));
+                            hold(merged.key, new Change<>(null, null), merged.timeMs, new RecordHeaders(headers)));
         }
         release();
         if (isOverfull() && !limits.emitEarly() && !waitsForWatermark()) {
@@ -210,7 +210,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>>, Holder {
      * that includes its end. A strict limit was not chosen with those in mind.
      */
     private boolean waitsForWatermark() {
-        return buffer.size() > 0 && buffer.first().timeMs() <= clock.highestMs() - waitMs + (includesEnd ? 1 : 0);
+        return buffer.size() > 0 && buffer.firstMs() <= clock.highestMs() - waitMs + (includesEnd ? 1 : 0);
     }
 
     /** A key that is buffered already keeps its place, and the value that it had before it entered. */
@@ -240,7 +240,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>>, Holder {
 
     @Override
     public void release() {
-        while (buffer.size() > 0 && clock.isClosed(buffer.first().timeMs(), waitMs)) {
+        while (buffer.size() > 0 && clock.isClosed(buffer.firstMs(), waitMs)) {
             emitFirst();
         }
     }
@@ -251,11 +251,11 @@ public final class Suppress<K, V> implements Operator<K, Change<V>>, Holder {
 
     /** Forwards the update as if the input that made it had just arrived. */
     private void emitFirst() {
-        UpdateBuffer.Place place = buffer.first();
-        Row row = Objects.requireNonNull(buffer.get(place.key()));
+        byte[] keyBytes = buffer.takeFirst();
+        Row row = Objects.requireNonNull(buffer.get(keyBytes));
         BufferEntry entry = UpdateBuffer.entryOf(row);
         Headers priorHeaders = ValueOrigins.priorHeaders(row, entry);
-        buffer.remove(place, entry);
+        buffer.remove(keyBytes, entry);
         // A window that ends deleted was never shown, so there is nothing to retract.
         if (finalResults && entry.newValue() == null) {
             return;
@@ -265,9 +265,9 @@ public final class Suppress<K, V> implements Operator<K, Change<V>>, Holder {
         InputCursor input = context.input();
         InputCursor resume = input.copy();
         input.moveTo(entry.input());
-        InputCursor.Stored before = input.passOn(new InputCursor.Stored(place.key(), entry.newValue()));
+        InputCursor.Stored before = input.passOn(new InputCursor.Stored(keyBytes, entry.newValue()));
         try {
-            K key = codec.key(place.key(), headers);
+            K key = codec.key(keyBytes, headers);
             // Downstream has seen none of the buffered values, so the one to retract is the one from before them.
             Change<V> change =
                     new Change<>(codec.value(entry.newValue(), headers), codec.value(entry.priorValue(), priorHeaders));
@@ -277,7 +277,7 @@ public final class Suppress<K, V> implements Operator<K, Change<V>>, Holder {
             context.failed(
                     entry.input(),
                     new Record<>(null, null, Math.max(0, timestampMs), headers),
-                    place.key(),
+                    keyBytes,
                     entry.newValue(),
                     e);
         } finally {

@@ -4,15 +4,16 @@ import io.millrace.operator.BufferEntry;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowIterator;
+import io.millrace.time.DueKey;
+import io.millrace.time.DueQueue;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.NavigableSet;
 import java.util.Objects;
-import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.streams.kstream.Window;
@@ -21,15 +22,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The latest update of each suppressed key, in the order in which they are due. The store's rows are the changelog's
  * records; the order and the totals are worked out from them at the start. The suppression enforces the user's bounds.
- *
- * <p>Where the rows can leave the heap, only the first places are kept. When those are used up, the rows are read again.
  */
 final class UpdateBuffer {
     /** The version of an entry's layout, which only the changelog carries. */
     private static final Header[] VERSION = {new RecordHeader("v", new byte[] {3})};
-
-    /** Leaves the time of a changelog record to the producer. */
-    private static final long NO_TIMESTAMP = -1;
 
     /** The buffer time, and the input's timestamp, offset and partition. */
     private static final int FIXED_BYTES = 3 * Long.BYTES + Integer.BYTES;
@@ -39,29 +35,8 @@ final class UpdateBuffer {
 
     private static final AtomicInteger SHARES = new AtomicInteger();
 
-    /** About what a place takes beside its key. */
-    private static final int PLACE_BYTES = 128;
-
-    private static final int MIN_PLACES = 64;
-
-    /** A key's place in the order. */
-    @SuppressWarnings("ArrayRecordComponent") // Places are compared by compareTo alone.
-    record Place(long timeMs, byte[] key) implements Comparable<Place> {
-        @Override
-        public int compareTo(Place other) {
-            return timeMs != other.timeMs ? Long.compare(timeMs, other.timeMs) : Arrays.compareUnsigned(key, other.key);
-        }
-    }
-
     private final KeyValueRows rows;
-    private final NavigableSet<Place> places = new TreeSet<>();
-    private final boolean spills;
-    private final long allPlacesBytes;
-    private long placesBytes;
-
-    /** All earlier places are kept, and no others. Null if all are. */
-    private @Nullable Place firstLeftOut;
-
+    private final DueQueue order;
     private int size;
     private long bytes;
     private long disorderMs;
@@ -69,8 +44,9 @@ final class UpdateBuffer {
 
     UpdateBuffer(KeyValueRows rows, long heapBudgetBytes) {
         this.rows = rows;
-        this.spills = rows.spec().shape().persistent();
-        this.allPlacesBytes = heapBudgetBytes / BUDGET_DIVISOR;
+        // The order is bounded only where the rows can leave the heap.
+        long allBytes = rows.spec().shape().persistent() ? heapBudgetBytes / BUDGET_DIVISOR : Long.MAX_VALUE;
+        this.order = new DueQueue(() -> allBytes / Math.max(1, SHARES.get()), from -> read());
         read();
         SHARES.incrementAndGet();
     }
@@ -80,16 +56,20 @@ final class UpdateBuffer {
     }
 
     private void read() {
-        firstLeftOut = null;
         size = 0;
         bytes = 0;
         try (RowIterator all = rows.range(null, null, true)) {
             all.forEachRemaining(row -> {
                 BufferEntry entry = entryOf(row);
-                add(new Place(entry.bufferTimeMs(), row.key()));
+                add(row.key(), entry);
                 count(row.key(), entry);
             });
         }
+    }
+
+    private void add(byte[] key, BufferEntry entry) {
+        size++;
+        order.add(entry.bufferTimeMs(), key);
     }
 
     private void count(byte[] key, BufferEntry entry) {
@@ -109,10 +89,10 @@ final class UpdateBuffer {
     }
 
     /** The other sessions of the same key that lie within this one and have a value. A session's key ends with its end and its start. */
-    List<Place> sessionsWithin(byte[] key, Window session) {
+    List<DueKey> sessionsWithin(byte[] key, Window session) {
         int startAt = key.length - Long.BYTES;
         int endAt = startAt - Long.BYTES;
-        List<Place> found = new ArrayList<>();
+        List<DueKey> found = new ArrayList<>();
         if (endAt >= 0 && ByteBuffer.wrap(key).getLong(endAt) == session.end()) {
             byte[] from =
                     ByteBuffer.wrap(key.clone()).putLong(endAt, session.start()).array();
@@ -124,30 +104,12 @@ final class UpdateBuffer {
                             && !Arrays.equals(row.key(), key)
                             && ByteBuffer.wrap(row.key()).getLong(startAt) >= session.start()
                             && entryOf(row).newValue() != null) {
-                        found.add(new Place(entryOf(row).bufferTimeMs(), row.key()));
+                        found.add(new DueKey(entryOf(row).bufferTimeMs(), row.key()));
                     }
                 });
             }
         }
         return found;
-    }
-
-    private void add(Place place) {
-        size++;
-        if ((firstLeftOut == null || place.compareTo(firstLeftOut) < 0) && places.add(place)) {
-            placesBytes += PLACE_BYTES + place.key.length;
-            while (spills && placesBytes * Math.max(1, SHARES.get()) > allPlacesBytes && places.size() > MIN_PLACES) {
-                Place last = places.last();
-                forget(last);
-                firstLeftOut = last;
-            }
-        }
-    }
-
-    private void forget(Place place) {
-        if (places.remove(place)) {
-            placesBytes -= PLACE_BYTES + place.key.length;
-        }
     }
 
     static BufferEntry entryOf(Row row) {
@@ -163,7 +125,7 @@ final class UpdateBuffer {
     /** {@code replaced} is the key's present entry, if it has one, whose buffer time the new one must have too. */
     void put(byte[] key, BufferEntry entry, @Nullable BufferEntry replaced, List<Header> origins) {
         if (replaced == null) {
-            add(new Place(entry.bufferTimeMs(), key));
+            add(key, entry);
         } else {
             bytes -= weight(key, replaced);
         }
@@ -171,24 +133,25 @@ final class UpdateBuffer {
         Header[] headers = origins.isEmpty()
                 ? VERSION
                 : Stream.concat(Stream.of(VERSION), origins.stream()).toArray(Header[]::new);
-        rows.put(key, entry.toBytes(), NO_TIMESTAMP, headers);
+        rows.put(key, entry.toBytes(), ConsumerRecord.NO_TIMESTAMP, headers);
     }
 
-    /** Only for a buffer that is not empty. */
-    Place first() {
-        if (places.isEmpty()) {
-            read();
-        }
-        return places.first();
+    /** The largest value if it is empty. */
+    long firstMs() {
+        return order.firstMs();
     }
 
-    void remove(Place place, BufferEntry entry) {
-        forget(place);
+    /** Takes the first key out of the order, for the caller to {@link #remove}. */
+    byte[] takeFirst() {
+        return order.remove().key;
+    }
+
+    void remove(byte[] key, BufferEntry entry) {
         size--;
         disorderMs = size == 0 ? 0 : disorderMs;
-        bytes -= weight(place.key, entry);
+        bytes -= weight(key, entry);
         // Should the deletion be undone, the row is logged again with these headers.
-        rows.put(place.key, null, NO_TIMESTAMP, VERSION);
+        rows.put(key, null, ConsumerRecord.NO_TIMESTAMP, VERSION);
     }
 
     int size() {

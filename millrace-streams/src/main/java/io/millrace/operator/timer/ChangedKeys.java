@@ -2,6 +2,7 @@ package io.millrace.operator.timer;
 
 import io.millrace.support.BloomFilter;
 import io.millrace.support.KeyHash;
+import io.millrace.time.DueKey;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -34,12 +35,12 @@ final class ChangedKeys {
 
     private long allUpToMs = Schedule.NONE;
 
-    boolean mayBeOutOfDate(Chunk.Entry entry) {
-        long hash = KeyHash.of(entry.key());
-        boolean found = entry.timeMs() <= allUpToMs;
+    boolean mayBeOutOfDate(DueKey entry) {
+        long hash = KeyHash.of(entry.key);
+        boolean found = entry.timeMs <= allUpToMs;
         for (int i = 0; i < generations.size() && !found; i++) {
             Generation generation = generations.get(i);
-            found = entry.timeMs() <= generation.upToMs && generation.keys.mayContain(hash);
+            found = entry.timeMs <= generation.upToMs && generation.keys.mayContain(hash);
         }
         return found;
     }

@@ -1,56 +1,17 @@
 package io.millrace.operator.timer;
 
 import io.millrace.operator.RowVersions;
+import io.millrace.time.DueKey;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A run of entries in the order of their times, as one row of a {@link Schedule}, with a cursor on its next entry. */
 final class Chunk implements Comparable<Chunk> {
-    static final int ENTRY_BYTES = Long.BYTES + Integer.BYTES;
     private static final byte VERSION = 1;
 
-    /** A key, and the time at which to look at it. */
-    @SuppressWarnings("ArrayRecordComponent") // Compared only by compareTo.
-    record Entry(long timeMs, byte[] key) implements Comparable<Entry> {
-        @Override
-        public int compareTo(Entry other) {
-            return timeMs != other.timeMs ? Long.compare(timeMs, other.timeMs) : Arrays.compareUnsigned(key, other.key);
-        }
-
-        int bytes() {
-            return ENTRY_BYTES + key.length;
-        }
-    }
-
-    /** A row's key, which orders chunks by their first entry. */
-    record Id(long firstMs, int number) implements Comparable<Id> {
-        static final Id FIRST = new Id(0, 0);
-        static final Id LAST = new Id(Long.MAX_VALUE, Integer.MAX_VALUE);
-
-        static Id of(byte[] rowKey) {
-            ByteBuffer bytes = ByteBuffer.wrap(rowKey, 1, Long.BYTES + Integer.BYTES);
-            return new Id(bytes.getLong(), bytes.getInt());
-        }
-
-        byte[] rowKey(byte lane) {
-            return ByteBuffer.allocate(1 + Long.BYTES + Integer.BYTES)
-                    .put(lane)
-                    .putLong(firstMs)
-                    .putInt(number)
-                    .array();
-        }
-
-        @Override
-        public int compareTo(Id other) {
-            return firstMs != other.firstMs
-                    ? Long.compare(firstMs, other.firstMs)
-                    : Integer.compare(number, other.number);
-        }
-    }
-
-    final Id id;
+    /** The time of its first entry, and a number for a key. */
+    final DueKey id;
 
     /** Tells the run of a task that wrote it from any other. */
     final long run;
@@ -58,17 +19,24 @@ final class Chunk implements Comparable<Chunk> {
     final long lastMs;
     private final ByteBuffer bytes;
 
-    Chunk(Id id, byte @Nullable [] row, String store) {
+    Chunk(DueKey id, byte @Nullable [] row, String store) {
         this.id = id;
         this.bytes = RowVersions.after(VERSION, row, store);
         this.run = bytes.getLong();
         this.lastMs = bytes.getLong();
     }
 
-    static byte[] rowOf(long run, List<Entry> sorted) {
+    /** What an entry with this key takes in a row. */
+    static int entryBytes(byte[] key) {
+        return Long.BYTES + Integer.BYTES + key.length;
+    }
+
+    static byte[] rowOf(long run, List<DueKey> sorted) {
         ByteBuffer row = ByteBuffer.allocate(1
                         + 2 * Long.BYTES
-                        + sorted.stream().mapToInt(Entry::bytes).sum())
+                        + sorted.stream()
+                                .mapToInt(entry -> entryBytes(entry.key))
+                                .sum())
                 .put(VERSION)
                 .putLong(run)
                 .putLong(sorted.get(sorted.size() - 1).timeMs);
@@ -89,11 +57,11 @@ final class Chunk implements Comparable<Chunk> {
         return bytes.getLong(bytes.position());
     }
 
-    Entry next() {
+    DueKey next() {
         long timeMs = bytes.getLong();
         byte[] key = new byte[bytes.getInt()];
         bytes.get(key);
-        return new Entry(timeMs, key);
+        return new DueKey(timeMs, key);
     }
 
     @Override

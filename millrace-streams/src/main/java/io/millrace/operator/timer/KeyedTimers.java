@@ -10,6 +10,7 @@ import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.state.RowBacked;
 import io.millrace.state.StoreCodec;
+import io.millrace.time.DueKey;
 import io.millrace.time.EventClock;
 import io.millrace.time.Timing;
 import java.nio.ByteBuffer;
@@ -99,15 +100,12 @@ public final class KeyedTimers<K> implements Job {
         // The largest value is an empty schedule's.
         long timeMs = Math.min(Math.max(0, wantedMs), Long.MAX_VALUE - 1);
         Setting old = settingOf(id);
-        if (old != null && (old.lane != lane || old.timeMs != timeMs)) {
-            scheduleOf(old.lane).change(id, old.timeMs);
-        }
         if (old == null || old.lane != lane || old.timeMs > timeMs) {
-            write(id, rowOf(new Setting(lane, timeMs, timeMs)));
+            replace(id, old, rowOf(new Setting(lane, timeMs, timeMs)));
             scheduleOf(lane).add(timeMs, id);
             abandon(old);
         } else if (old.timeMs < timeMs) {
-            write(id, rowOf(new Setting(lane, timeMs, old.enteredMs)));
+            replace(id, old, rowOf(new Setting(lane, timeMs, old.enteredMs)));
         }
     }
 
@@ -116,8 +114,7 @@ public final class KeyedTimers<K> implements Job {
         byte[] id = idOf(key, name);
         Setting old = settingOf(id);
         if (old != null) {
-            write(id, null);
-            scheduleOf(old.lane).change(id, old.timeMs);
+            replace(id, old, null);
             abandon(old);
         }
         return old != null;
@@ -172,9 +169,9 @@ public final class KeyedTimers<K> implements Job {
         return (moved ? value.putLong(setting.enteredMs) : value).array();
     }
 
-    private long timeOf(Chunk.Entry entry, byte lane) {
-        Setting setting = settingOf(entry.key());
-        return setting == null || setting.lane != lane || entry.timeMs() < setting.enteredMs
+    private long timeOf(DueKey entry, byte lane) {
+        Setting setting = settingOf(entry.key);
+        return setting == null || setting.lane != lane || entry.timeMs < setting.enteredMs
                 ? Schedule.NONE
                 : setting.timeMs;
     }
@@ -183,7 +180,10 @@ public final class KeyedTimers<K> implements Job {
         return lane == WALL_CLOCK ? byWallClock : byEventTime;
     }
 
-    private void write(byte[] id, byte @Nullable [] value) {
+    private void replace(byte[] id, @Nullable Setting old, byte @Nullable [] value) {
+        if (old != null) {
+            scheduleOf(old.lane).change(id, old.timeMs);
+        }
         timers.put(id, value, ConsumerRecord.NO_TIMESTAMP, Row.NO_HEADERS);
     }
 
@@ -215,17 +215,17 @@ public final class KeyedTimers<K> implements Job {
             return;
         }
         boolean wallClock = !isEventTimeDue();
-        Chunk.Entry due = (wallClock ? byWallClock : byEventTime).poll();
+        DueKey due = (wallClock ? byWallClock : byEventTime).poll();
         if (due != null) {
-            byte[] id = due.key();
+            byte[] id = due.key;
             timers.deleteKnown(id, ConsumerRecord.NO_TIMESTAMP, Row.NO_HEADERS);
             fired.increment();
             int nameBytes = Byte.toUnsignedInt(id[id.length - 1]);
             int nameAt = id.length - 1 - nameBytes;
-            long timestampMs = wallClock && time.presentMs() != EventClock.UNKNOWN ? time.presentMs() : due.timeMs();
+            long timestampMs = wallClock && time.presentMs() != EventClock.UNKNOWN ? time.presentMs() : due.timeMs;
             out.accept(
                     codec.key(Arrays.copyOf(id, nameAt), new RecordHeaders()),
-                    new Firing(new String(id, nameAt, nameBytes, StandardCharsets.UTF_8), due.timeMs(), wallClock),
+                    new Firing(new String(id, nameAt, nameBytes, StandardCharsets.UTF_8), due.timeMs, wallClock),
                     timestampMs,
                     context.input().headers());
         }

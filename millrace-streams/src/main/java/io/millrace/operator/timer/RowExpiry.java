@@ -9,6 +9,7 @@ import io.millrace.operator.TableWriter;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
 import io.millrace.support.Durations;
+import io.millrace.time.DueKey;
 import io.millrace.time.EventClock;
 import io.millrace.time.Timing;
 import java.nio.ByteBuffer;
@@ -61,7 +62,7 @@ public final class RowExpiry implements Job {
         this.table = rule.ofTable ? TableWriter.of(context, rule.store) : null;
         this.maxEarlyMs = context.isDriven() ? Long.MAX_VALUE : context.futureToleranceMs();
         KeyValueRows schedules = rowsOf(context.nodeName() + SCHEDULE);
-        this.schedule = new Schedule(schedules, LANE, entry -> writtenMs(entry.key()));
+        this.schedule = new Schedule(schedules, LANE, entry -> writtenMs(entry.key));
         if (!rows.keepsEveryRow()) {
             schedule.trustNoEntry();
         }
@@ -221,23 +222,23 @@ public final class RowExpiry implements Job {
             backfill.step();
             return;
         }
-        Chunk.Entry due = schedule.poll();
+        DueKey due = schedule.poll();
         if (due == null) {
             return;
         }
         expired.increment();
         if (rowsTellTime) {
-            forget(due.key());
+            forget(due.key);
         } else {
-            times.deleteKnown(due.key(), ConsumerRecord.NO_TIMESTAMP, Row.NO_HEADERS);
+            times.deleteKnown(due.key, ConsumerRecord.NO_TIMESTAMP, Row.NO_HEADERS);
         }
-        expiring = due.key();
-        long timestampMs = rule.byWallClock ? Math.max(0, time.presentMs()) : due.timeMs() + rule.ageMs;
+        expiring = due.key;
+        long timestampMs = rule.byWallClock ? Math.max(0, time.presentMs()) : due.timeMs + rule.ageMs;
         context.input().carry(timestampMs, context.input().headers());
         if (table == null) {
-            rows.deleteKnown(due.key(), timestampMs, Row.NO_HEADERS);
+            rows.deleteKnown(due.key, timestampMs, Row.NO_HEADERS);
         } else {
-            table.delete(due.key());
+            table.delete(due.key);
         }
     }
 

@@ -2,6 +2,8 @@ package io.millrace.operator.timer;
 
 import io.millrace.state.KeyValueRows;
 import io.millrace.support.Durations;
+import io.millrace.time.DueKey;
+import io.millrace.time.DueQueue;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,18 +40,18 @@ final class Schedule {
     private static final int SWEEP_CHUNKS = 32;
 
     private final Chunks chunks;
-    private final ToLongFunction<Chunk.Entry> trueTimeMs;
-    private final PriorityQueue<Chunk.Entry> unsaved = new PriorityQueue<>();
+    private final ToLongFunction<DueKey> trueTimeMs;
+    private final DueQueue unsaved = new DueQueue();
     private final PriorityQueue<Chunk> open = new PriorityQueue<>();
     private final ChangedKeys changed = new ChangedKeys();
     private int unsavedBytes;
     private long openBytes;
     private long firstMs;
     private int sweepCredit;
-    private Chunk.Id sweptTo = Chunk.Id.FIRST;
+    private DueKey sweptTo = Chunks.id(0, 0);
 
     /** @param trueTimeMs may give {@link #NONE} also for an entry that another one has replaced */
-    Schedule(KeyValueRows rows, byte lane, ToLongFunction<Chunk.Entry> trueTimeMs) {
+    Schedule(KeyValueRows rows, byte lane, ToLongFunction<DueKey> trueTimeMs) {
         this.chunks = new Chunks(rows, lane);
         this.trueTimeMs = trueTimeMs;
         findFirst();
@@ -61,11 +63,7 @@ final class Schedule {
     }
 
     private void findFirst() {
-        firstMs = Math.min(chunks.firstMs(), Math.min(unsavedMs(), openMs()));
-    }
-
-    private long unsavedMs() {
-        return unsaved.isEmpty() ? Long.MAX_VALUE : unsaved.element().timeMs();
+        firstMs = Math.min(chunks.firstMs(), Math.min(unsaved.firstMs(), openMs()));
     }
 
     private long openMs() {
@@ -74,9 +72,8 @@ final class Schedule {
 
     /** For a key that has no entry yet, or only such as {@link #change} has been told of. */
     void add(long timeMs, byte[] key) {
-        Chunk.Entry entry = new Chunk.Entry(timeMs, key);
-        unsaved.add(entry);
-        unsavedBytes += entry.bytes();
+        unsaved.add(timeMs, key);
+        unsavedBytes += Chunk.entryBytes(key);
         firstMs = Math.min(firstMs, timeMs);
         if (unsavedBytes >= CHUNK_BYTES) {
             save();
@@ -99,18 +96,19 @@ final class Schedule {
         changed.addAll(Long.MAX_VALUE);
     }
 
-    private long trueTimeOf(Chunk.Entry entry) {
-        return changed.mayBeOutOfDate(entry) ? trueTimeMs.applyAsLong(entry) : entry.timeMs();
+    private long trueTimeOf(DueKey entry) {
+        return changed.mayBeOutOfDate(entry) ? trueTimeMs.applyAsLong(entry) : entry.timeMs;
     }
 
     /** Takes one step at {@link #firstMs}. Returns a key whose true time that is, or null if the step found none. */
-    Chunk.@Nullable Entry poll() {
-        Chunk.Entry entry = null;
+    @Nullable
+    DueKey poll() {
+        DueKey entry = null;
         if (openMs() == firstMs) {
             entry = nextOfOpen();
-        } else if (unsavedMs() == firstMs) {
+        } else if (unsaved.firstMs() == firstMs) {
             entry = unsaved.remove();
-            unsavedBytes -= entry.bytes();
+            unsavedBytes -= Chunk.entryBytes(entry.key);
         } else {
             openFirst();
         }
@@ -119,16 +117,16 @@ final class Schedule {
         if (entry == null || timeMs == NONE) {
             return null;
         }
-        if (timeMs > entry.timeMs()) {
-            addAgain(timeMs, entry.key());
+        if (timeMs > entry.timeMs) {
+            addAgain(timeMs, entry.key);
             return null;
         }
         return entry;
     }
 
-    private Chunk.Entry nextOfOpen() {
+    private DueKey nextOfOpen() {
         Chunk chunk = open.remove();
-        Chunk.Entry entry = chunk.next();
+        DueKey entry = chunk.next();
         if (chunk.hasNext()) {
             open.add(chunk);
         } else {
@@ -153,8 +151,8 @@ final class Schedule {
         if (open.size() > MAX_OPEN && openBytes > MAX_OPEN_BYTES) {
             // They come out as chunks that follow each other, of which only one needs to be open at a time.
             while (!open.isEmpty()) {
-                Chunk.Entry entry = nextOfOpen();
-                add(entry.timeMs(), entry.key());
+                DueKey entry = nextOfOpen();
+                add(entry.timeMs, entry.key);
             }
         }
     }
@@ -168,17 +166,17 @@ final class Schedule {
         if (sweepCredit < SWEEP_ENTRIES) {
             return;
         }
-        Chunk.Id far = new Chunk.Id(Math.max(0, Durations.sum(SOON_MS, nowMs)), 0);
-        List<Chunk.Id> ids;
+        DueKey far = Chunks.id(Math.max(0, Durations.sum(SOON_MS, nowMs)), 0);
+        List<DueKey> ids;
         do {
             ids = chunks.idsFrom(sweptTo.compareTo(far) > 0 ? sweptTo : far, SWEEP_CHUNKS);
             for (int i = 0; i < ids.size() && sweepCredit > 0; i++) {
-                sweptTo = new Chunk.Id(ids.get(i).firstMs(), ids.get(i).number() + 1);
+                sweptTo = Chunks.after(ids.get(i));
                 sweep(opened(chunks.open(ids.get(i))));
             }
         } while (sweepCredit > 0 && ids.size() == SWEEP_CHUNKS);
         if (sweepCredit > 0) {
-            sweptTo = Chunk.Id.FIRST;
+            sweptTo = Chunks.id(0, 0);
             sweepCredit = 0;
         }
         findFirst();
@@ -187,13 +185,13 @@ final class Schedule {
     private void sweep(Chunk chunk) {
         while (chunk.hasNext()) {
             sweepCredit--;
-            Chunk.Entry entry = chunk.next();
+            DueKey entry = chunk.next();
             long timeMs = trueTimeOf(entry);
             // A key whose time is earlier has another entry for that.
-            if (timeMs == entry.timeMs()) {
-                add(timeMs, entry.key());
-            } else if (timeMs > entry.timeMs()) {
-                addAgain(timeMs, entry.key());
+            if (timeMs == entry.timeMs) {
+                add(timeMs, entry.key);
+            } else if (timeMs > entry.timeMs) {
+                addAgain(timeMs, entry.key);
             }
         }
         chunks.delete(chunk);
@@ -201,17 +199,15 @@ final class Schedule {
 
     /** Writes the new entries. Equal ones become one. */
     void save() {
-        if (unsaved.isEmpty()) {
-            return;
-        }
-        List<Chunk.Entry> sorted = new ArrayList<>(unsaved.size());
-        unsaved.stream().sorted().forEachOrdered(entry -> {
+        List<DueKey> sorted = new ArrayList<>();
+        for (DueKey entry : unsaved.drain()) {
             if (sorted.isEmpty() || entry.compareTo(sorted.get(sorted.size() - 1)) != 0) {
                 sorted.add(entry);
             }
-        });
-        chunks.write(sorted);
-        unsaved.clear();
+        }
+        if (!sorted.isEmpty()) {
+            chunks.write(sorted);
+        }
         unsavedBytes = 0;
     }
 }

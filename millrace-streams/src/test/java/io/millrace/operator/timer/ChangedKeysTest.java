@@ -3,6 +3,7 @@ package io.millrace.operator.timer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.time.DueKey;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -16,7 +17,7 @@ class ChangedKeysTest {
 
     private long doubted(int fromMs, int toMs, int keyOffset) {
         return IntStream.range(fromMs, toMs)
-                .filter(timeMs -> changed.mayBeOutOfDate(new Chunk.Entry(timeMs, key(timeMs + keyOffset))))
+                .filter(timeMs -> changed.mayBeOutOfDate(new DueKey(timeMs, key(timeMs + keyOffset))))
                 .count();
     }
 
