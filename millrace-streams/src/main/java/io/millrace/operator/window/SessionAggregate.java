@@ -77,10 +77,9 @@ public final class SessionAggregate<K, V, A> implements Operator<K, V> {
         this.closer = emitsOnClose
                 ? new WindowCloser<>(context, out, codec, clock, waitMs, new WindowCloser.ByEnd(rows))
                 : null;
-        // A closed session that has had its final result stays as it is, or its records would count in two. With
-        // running
-        // results, a record that is out of order also joins one that the store or the cache retains, as in Kafka
-        // Streams.
+        // A closed session that has had its final result stays as it is, or its records would count in two.
+        // With running results, a record that is out of order also joins one that the store or the cache retains, as
+        // in Kafka Streams.
         long openMs = Durations.sum(waitMs, 1);
         this.reachMs = emitsOnClose || output.feedsFinalResults()
                 ? openMs

@@ -6,6 +6,7 @@ import io.millrace.node.OperatorContext;
 import io.millrace.node.Receiver;
 import io.millrace.operator.BufferEntry;
 import io.millrace.operator.Change;
+import io.millrace.operator.RowVersions;
 import io.millrace.state.InputCursor;
 import io.millrace.state.KeyValueRows;
 import io.millrace.state.Row;
@@ -23,7 +24,6 @@ import java.util.Objects;
 import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.kstream.Window;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.kstream.internals.SessionWindow;
@@ -200,13 +200,7 @@ public final class Trigger<K, V, R> implements Operator<Windowed<K>, Change<V>>,
     }
 
     private byte[] valueOf(Row row) {
-        byte[] value = Objects.requireNonNull(row.value());
-        if (value[0] != VERSION) {
-            throw new ProcessorStateException(
-                    "Store %s has a row of format %d, which this release cannot read. Run the release that wrote it."
-                            .formatted(rows.spec().name(), value[0]));
-        }
-        return value;
+        return RowVersions.after(VERSION, row.value(), rows.spec().name()).array();
     }
 
     private static BufferEntry entryOf(byte[] value) {
