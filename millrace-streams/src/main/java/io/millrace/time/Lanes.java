@@ -27,8 +27,10 @@ final class Lanes {
         }
     }
 
-    private final Map<String, List<TopicPartition>> partitions;
+    private final List<TimeNode> nodes;
+    private final TimeSettings settings;
     private final Map<Key, Lane> lanes = new LinkedHashMap<>();
+    private Map<String, List<TopicPartition>> partitions = Map.of();
 
     /** Runs only while the cluster is in reach, since producers may have been cut off too. */
     private long stopwatchMs;
@@ -40,28 +42,24 @@ final class Lanes {
     /** The time of the mark while it is not known whether a lane was silent then. */
     long undecidedAtMs = EventClock.UNKNOWN;
 
-    /**
-     * @param partitions by source
-     * @param earlier whose lanes go on here, so that a new topic does not start every wait again
-     */
-    Lanes(
-            List<TimeNode> nodes,
-            Map<String, List<TopicPartition>> partitions,
-            TimeSettings settings,
-            @Nullable Lanes earlier) {
-        this.partitions = partitions;
-        this.stopwatchMs = earlier == null ? 0 : earlier.stopwatchMs;
-        this.contactFromMs = stopwatchMs;
+    Lanes(List<TimeNode> nodes, TimeSettings settings) {
+        this.nodes = nodes;
+        this.settings = settings;
+    }
+
+    /** The lanes of known partitions go on, so that a new topic does not start every wait again. */
+    void layOut(Map<String, List<TopicPartition>> bySource) {
+        Map<Key, Lane> earlier = Map.copyOf(lanes);
+        partitions = bySource;
+        lanes.clear();
+        lostContact();
+        undecidedAtMs = EventClock.UNKNOWN;
         for (TimeNode node : nodes) {
             if (node.role == Role.SOURCE) {
                 for (TopicPartition partition : partitionsOf(node)) {
                     Key key = new Key(node, partition);
-                    Lane lane = earlier == null ? null : earlier.lanes.get(key);
-                    lanes.put(
-                            key,
-                            lane != null
-                                    ? lane
-                                    : new Lane(partition.toString(), List.of(partition), settings, stopwatchMs));
+                    Lane fresh = new Lane(partition.toString(), List.of(partition), settings, stopwatchMs);
+                    lanes.put(key, earlier.getOrDefault(key, fresh));
                 }
             } else if (node.role == Role.SINK && node.anyAbove(TimeNode::isProcessor)) {
                 List<TopicPartition> backlog = partitionsOf(node.upstream()).toList();
@@ -91,8 +89,8 @@ final class Lanes {
     }
 
     /** When offsets were last moved back upstream of the hops that feed these nodes, or 0. */
-    long rewoundAtMs(Collection<TimeNode> nodes, Look look) {
-        return nodes.stream()
+    long rewoundAtMs(Collection<TimeNode> fed, Look look) {
+        return fed.stream()
                 .flatMap(node -> node.sources.stream())
                 .flatMap(source -> partitionsOf(source.upstream()))
                 .mapToLong(input -> look.of(input).times().rewinds().reportedMs())
@@ -127,8 +125,7 @@ final class Lanes {
         lanes.forEach((key, lane) -> {
             Look.Partition partition = look.of(key.partition);
             if (key.node.role == Role.SOURCE) {
-                // What its reader believes of the future it has from upstream, where that may have been taken back
-                // since.
+                // Its reader has what it believes of the future from upstream, which may since have taken that back.
                 lane.observe(
                         key.node.vouchedFor && !key.counts(retimes)
                                 ? Math.min(look.atMs(), partition.timeMs())

@@ -88,11 +88,6 @@ final class NodeClock {
         return clock.nowMs() < clock.highestMs();
     }
 
-    /** Whether it was held back before its task restarted, by something that is gone, such as a deleted topic. */
-    boolean hasLostItsLimit() {
-        return scope == Scope.NONE && processor == null && isHeldBack();
-    }
-
     long inputTimeMs() {
         long timeMs = EventClock.UNKNOWN;
         for (TimedInput input : inputs) {

@@ -112,8 +112,8 @@ final class Pass {
         if (untilMs >= 0
                 && before.highestMs() <= clocks.horizon.presentMs
                 && users.stream().anyMatch(TimeNode::isProcessor)) {
-            // A processor may file its rows under times that are ahead of its input's. Those of the future expire
-            // nothing.
+            // A processor may file its rows under times that are ahead of its input's.
+            // Those of the future expire nothing.
             untilMs = Durations.sum(untilMs, Math.max(0, before.highestMs() - store.inputTimeMs()));
         }
         untilMs = Math.min(untilMs, before.highestMs());

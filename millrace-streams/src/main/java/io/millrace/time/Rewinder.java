@@ -69,8 +69,8 @@ final class Rewinder {
             }
         }
         for (NodeClock operator : clocks.operators()) {
-            // What it has seen of the replay will not come a third time. Its watermark keeps it from going there too
-            // soon.
+            // What it has seen of the replay will not come a third time.
+            // Its watermark keeps it from going there too soon.
             long seenMs = hasProcessed && operator.clock.isLimited() ? operator.clock.highestMs() : EventClock.UNKNOWN;
             operator.clock.takeBack(EventClock.UNKNOWN);
             operator.clock.recall(seenMs);

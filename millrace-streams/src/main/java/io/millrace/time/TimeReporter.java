@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Turns one look after another into reports. It has no client or clock. */
@@ -23,10 +22,9 @@ public final class TimeReporter {
     /** The listeners, and all that is upstream of them. */
     private final List<TimeNode> nodes;
 
-    private final TimeSettings settings;
+    private final Lanes lanes;
     private final Deque<Marker> markers = new ArrayDeque<>();
     private final Stalls stalls = new Stalls(LoggerFactory.getLogger(Stalls.class)::warn);
-    private @Nullable Lanes lanes;
     private Set<NameHash> knownRetimed = Set.of();
 
     /** For all tasks of an application. */
@@ -40,31 +38,25 @@ public final class TimeReporter {
                 .flatMap(node -> Stream.concat(Stream.of(node), node.upstream().stream()))
                 .distinct()
                 .toList();
-        this.settings = settings;
+        this.lanes = new Lanes(nodes, settings);
     }
 
     /** Gives each watched source its partitions, before the first look and whenever they change. */
     public void layOut(Map<String, List<TopicPartition>> partitions) {
-        lanes = new Lanes(nodes, partitions, settings, lanes);
+        lanes.layOut(partitions);
         markers.clear();
     }
 
     public void lostContact() {
-        if (lanes != null) {
-            lanes.lostContact();
-        }
+        lanes.lostContact();
     }
 
     /** The time of an earlier look at which a lane may have been silent, or {@link EventClock#UNKNOWN}. */
     long undecidedAtMs() {
-        return lanes == null ? EventClock.UNKNOWN : lanes.undecidedAtMs;
+        return lanes.undecidedAtMs;
     }
 
     public TimeReport report(Look look) {
-        Lanes all = lanes;
-        if (all == null) {
-            return TimeReport.NONE;
-        }
         Set<NameHash> retimed = new HashSet<>();
         Map<TopicPartition, Long> ends = new HashMap<>();
         look.partitions().forEach((name, partition) -> {
@@ -77,7 +69,7 @@ public final class TimeReporter {
             knownRetimed = retimed;
         }
         PendingReports.thin(markers, MAX_MARKERS);
-        markers.add(new Marker(all, look, retimed));
+        markers.add(new Marker(lanes, look, retimed));
         Map<TimeNode, Watermark> watermarks = new HashMap<>();
         int superseded = 0;
         int index = 0;
@@ -97,25 +89,24 @@ public final class TimeReporter {
             markers.remove();
         }
         stalls.observe(watermarks, look.atMs());
-        return new TimeReport(watermarks, demands(watermarks, all, look, retimed), ends, rewinds(all, look));
+        return new TimeReport(watermarks, demands(watermarks, look, retimed), ends, rewinds(look));
     }
 
-    private Map<TimeNode, Long> rewinds(Lanes all, Look look) {
+    private Map<TimeNode, Long> rewinds(Look look) {
         Map<TimeNode, Long> bySource = new HashMap<>();
         nodes.stream()
                 .filter(node -> !node.writers.isEmpty())
-                .forEach(source -> bySource.put(source, all.rewoundAtMs(List.of(source), look)));
+                .forEach(source -> bySource.put(source, lanes.rewoundAtMs(List.of(source), look)));
         return bySource;
     }
 
-    private Map<TimeNode, Demand.Need> demands(
-            Map<TimeNode, Watermark> watermarks, Lanes all, Look look, Set<NameHash> retimed) {
+    private Map<TimeNode, Demand.Need> demands(Map<TimeNode, Watermark> watermarks, Look look, Set<NameHash> retimed) {
         Map<TimeNode, Demand.Need> bySink = new HashMap<>();
         Demand demand = new Demand(
                 node -> {
                     Watermark watermark = watermarks.getOrDefault(node, Watermark.UNKNOWN);
                     return Demand.Need.of(
-                            node, watermark.of(node).timeMs(), Math.max(watermark.idleMs(), sentTo(node, all, look)));
+                            node, watermark.of(node).timeMs(), Math.max(watermark.idleMs(), sentTo(node, look)));
                 },
                 null,
                 node -> retimed.contains(node.hash));
@@ -124,14 +115,14 @@ public final class TimeReporter {
     }
 
     /** The highest timestamp that may have reached a node or its store. Its own tasks need not have committed it yet. */
-    private static long sentTo(TimeNode node, Lanes all, Look look) {
+    private long sentTo(TimeNode node, Look look) {
         List<TimeNode> sources =
                 node.sharers.stream().flatMap(sharer -> sharer.sources.stream()).toList();
         Stream<Long> read =
-                all.partitionsOf(sources).map(input -> look.of(input).timeMs());
+                lanes.partitionsOf(sources).map(input -> look.of(input).timeMs());
         Stream<Long> written = sources.stream()
                 .flatMap(source -> source.writers.stream())
-                .flatMap(sink -> all.partitionsOf(sink.sources)
+                .flatMap(sink -> lanes.partitionsOf(sink.sources)
                         .map(input -> look.of(input).times().sink(sink.hash).writtenMs()));
         return Stream.concat(read, written).reduce(EventClock.UNKNOWN, Math::max);
     }

@@ -52,8 +52,8 @@ public final class Timekeeper {
         this.relief = new HeapRelief(
                 clocks.task::unspillableBytes, Runtime.getRuntime().maxMemory(), all);
         this.listens = isAwaitedOrGated() || all.stream().anyMatch(operator -> flow.listeners.contains(operator.node));
-        this.limits = listens
-                || all.stream().anyMatch(operator -> operator.scope != Scope.NONE || operator.hasLostItsLimit());
+        // A clock may have been held back before a restart by something that is gone, such as a deleted topic.
+        this.limits = listens || isHeldBack() || all.stream().anyMatch(operator -> operator.scope != Scope.NONE);
     }
 
     private boolean isAwaitedOrGated() {
@@ -175,11 +175,6 @@ public final class Timekeeper {
         watermarks.look(nowMs);
         passedAtMs = nowMs;
         unsettled = true;
-        for (NodeClock operator : all) {
-            if (operator.hasLostItsLimit()) {
-                operator.advanceTo(operator.clock.highestMs(), clocks.task);
-            }
-        }
         unsettled = pass.run(flushed, relief.isNeeded()) || rewinds || believes;
         return unsettled;
     }

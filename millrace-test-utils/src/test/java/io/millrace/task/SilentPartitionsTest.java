@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.config.MillraceSettings;
 import java.time.Duration;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.Consumed;
@@ -45,6 +46,20 @@ class SilentPartitionsTest extends TaskGroupFixture {
         start(builder -> show(counts(byValue(input(builder, "a")), 10)));
         secondPauses(70);
         assertThat(app.results()).contains("x@50=1", "x@700=1");
+    }
+
+    @Test
+    void aChangeOfTopicsDoesNotStartTheWaitAgain() {
+        start(builder -> show(counts(byValue(input(builder, "a")), 10)));
+        secondPauses(50);
+        app.layOut();
+        for (int round = 56; round < 76; round++) {
+            app.send("a", 0, "k", "x", 10L * round).rounds(1);
+            if (round == 62) {
+                assertThat(app.results()).doesNotContain("x@50=1");
+            }
+        }
+        assertThat(app.results()).contains("x@50=1");
     }
 
     @Test
@@ -127,6 +142,16 @@ class SilentPartitionsTest extends TaskGroupFixture {
         assertThat(app.send("a", 0, "k", "L", 1, 100, 200).pause(60_000).results())
                 .isEmpty();
         assertThat(app.resume().settle().results()).containsExactly("k=LR", "k=Lnull");
+    }
+
+    @Test
+    void aWindowThatWaitedForADeletedTopicClosesWithoutAnotherRecord() {
+        start(builder -> show(
+                counts(builder.<String, String>stream(Pattern.compile("a|b")).groupByKey(), 10)));
+        app.send("b", 0, "k", "x", 1).send("a", 0, "k", "x", 11).rounds(2);
+        assertThat(app.results()).isEmpty();
+
+        assertThat(app.restartWithOneTopic().settle().results()).containsExactly("k@0=1");
     }
 
     @Test

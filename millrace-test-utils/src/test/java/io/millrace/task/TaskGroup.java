@@ -62,7 +62,6 @@ final class TaskGroup implements Outbox, AutoCloseable {
     private final Metrics metrics = new Metrics();
     private final StateBackend backend;
     private final TaskEnvironment environment;
-    private final TopicLayout layout;
     private final Map<TaskId, Task> tasks = new TreeMap<>();
     private final Set<TaskId> stalled = new HashSet<>();
     private final Set<TaskId> uncommitted = new HashSet<>();
@@ -74,6 +73,7 @@ final class TaskGroup implements Outbox, AutoCloseable {
     private final List<String> results = new ArrayList<>();
     private final Map<TaskId, TaskProgress> copied = new HashMap<>();
     private final Map<TopicPartition, Integer> copiedEnds = new HashMap<>();
+    private TopicLayout layout;
     private boolean following;
     private long fetchSize = Integer.MAX_VALUE;
     private long hopFetchSize = Integer.MAX_VALUE;
@@ -94,11 +94,13 @@ final class TaskGroup implements Outbox, AutoCloseable {
         backend = new TieredBackend(StateSettings.from(config));
         environment = new TaskEnvironment(plan, config, backend, directory, new MetricsRegistry(metrics), Map.of());
         layout = TopicLayout.of(plan, Map.of("a", PARTITIONS, "b", PARTITIONS, "own", PARTITIONS));
-        reporter = newReporter();
+        reporter = new TimeReporter(flow);
+        layOut();
         layout.tasks().keySet().forEach(this::start);
     }
 
-    private TimeReporter newReporter() {
+    /** Has the reporter hear of the partitions, as it does whenever a topic comes or goes. */
+    void layOut() {
         Map<String, List<TopicPartition>> partitions = new HashMap<>();
         for (var source : environment.plan().whole().sources()) {
             partitions.put(
@@ -107,9 +109,7 @@ final class TaskGroup implements Outbox, AutoCloseable {
                             .filter(input -> source.reads(input.topic()))
                             .toList());
         }
-        TimeReporter started = new TimeReporter(flow);
-        started.layOut(partitions);
-        return started;
+        reporter.layOut(partitions);
     }
 
     private List<TopicPartition> inputs() {
@@ -245,10 +245,17 @@ final class TaskGroup implements Outbox, AutoCloseable {
         return this;
     }
 
+    /** Restarts after all topics but "a" have been deleted. */
+    TaskGroup restartWithOneTopic() {
+        layout = TopicLayout.of(environment.plan(), Map.of("a", PARTITIONS));
+        return restart();
+    }
+
     /** Starts all tasks again, on empty disks unless their stores were copied. */
     TaskGroup restart() {
         stop();
-        reporter = newReporter();
+        reporter = new TimeReporter(flow);
+        layOut();
         layout.tasks().keySet().forEach(this::start);
         return this;
     }
