@@ -202,15 +202,16 @@ final class Scan implements RowIterator {
         countedRows = first;
         boolean sharesPage = !segment.complete && query.order() != Order.RUN && overwritten == null;
         limit = sharesPage ? Math.min(pageRows, first + memoryRows) : pageRows;
-        boolean inMemory =
-                frozen == null && (query.order() == Order.RUN ? readRun(segment, after) : readSorted(segment, after));
+        Shadows shadows = new Shadows(segment, this::compareInSegment);
+        boolean inMemory = frozen == null
+                && (query.order() == Order.RUN ? readRun(segment, after) : readSorted(segment, after, shadows));
         int fromMemory = page.size();
         if (!inMemory) {
             Entry pageEnd = fromMemory == limit ? page.get(fromMemory - 1) : null;
             pageBytes = earlierBytes;
             countedRows = first;
             limit = fromMemory + pageRows - first;
-            readDisk(segment, after, pageEnd);
+            readDisk(segment, after, pageEnd, shadows);
             if (pageEnd != null) {
                 // Memory may have more rows, and none beyond its last was read from the disk.
                 pageRows = Math.min(pageRows, page.size());
@@ -253,16 +254,19 @@ final class Scan implements RowIterator {
                 && (!beforeEnd || walk(forward ? node.later : node.earlier, after));
     }
 
-    private boolean readSorted(Segment segment, @Nullable Entry after) {
+    private boolean readSorted(Segment segment, @Nullable Entry after, Shadows shadows) {
         Entry start = after != null ? after : query.forward() ? low(segment) : high(segment);
         Entry end = query.forward() ? high(segment) : low(segment);
-        Predicate<Entry> visitor =
-                entry -> (end == null || compareInSegment(entry, end) <= 0) && (!matches(entry) || offer(entry));
+        if (!segment.complete && (reader.confirmedOnly() || !segment.hasAbsentRows())) {
+            shadows.expectAll();
+        }
+        Predicate<Entry> visitor = entry -> (end == null || compareInSegment(entry, end) <= 0)
+                && (!matches(entry) || offer(shadows.meet(entry)));
         segment.sorted(order, reader.confirmedOnly()).scan(start, after == null, query.forward(), visitor);
         return segment.complete;
     }
 
-    private void readDisk(Segment segment, @Nullable Entry after, @Nullable Entry pageEnd) {
+    private void readDisk(Segment segment, @Nullable Entry after, @Nullable Entry pageEnd, Shadows shadows) {
         Entry first = query.forward() ? after : pageEnd;
         Entry end = query.forward() ? pageEnd : after;
         Entry from = first != null ? first : low(segment);
@@ -275,7 +279,7 @@ final class Scan implements RowIterator {
         if (frozen != null) {
             frozen.scan(segment, byTime, from, to, query.forward(), visitor);
         } else {
-            store.spill().scanMissing(segment, byTime, from, to, query.forward(), visitor);
+            store.spill().scanMissing(segment, byTime, from, to, query.forward(), shadows::isMissing, visitor);
         }
     }
 

@@ -48,6 +48,8 @@ final class Segment {
 
     long rows;
 
+    private long entries;
+
     // Built by the first read that needs one, and then maintained. Leaving absent rows out keeps a scan from the head
     // of a queue cheap; only readers of confirmed data need them, as their deletion may be unconfirmed.
     private record Sorted(boolean withAbsent, SortedIndex<Entry> entries) {}
@@ -65,6 +67,7 @@ final class Segment {
     /** Adds an entry for an absent row. */
     void add(Entry entry, int hash) {
         keys.add(entry, hash);
+        entries++;
         misses = complete ? 0 : Math.min(MAX_MISSES, misses + 1);
         updateSorted(entry, true, true);
     }
@@ -82,6 +85,7 @@ final class Segment {
     /** Removes the entry of an absent row. */
     void remove(Entry entry) {
         keys.remove(entry);
+        entries--;
         updateSorted(entry, true, false);
     }
 
@@ -104,6 +108,11 @@ final class Segment {
     void setPresent(Entry entry, boolean present) {
         rows += present ? 1 : -1;
         updateSorted(entry, false, present);
+    }
+
+    /** Whether any entry has no value. */
+    boolean hasAbsentRows() {
+        return entries > rows;
     }
 
     @Nullable

@@ -191,16 +191,20 @@ final class Spill {
         readAhead.load(disk, segment, keys);
     }
 
-    /** Visits the rows on disk that have no entry in memory, until the visitor returns false. Bounds are inclusive. */
+    /**
+     * Visits the rows on disk that have no entry in memory, until the visitor returns false. Bounds are inclusive.
+     *
+     * @param missing is asked about each address in turn, and false only for one that has an entry
+     */
     void scanMissing(
             Segment segment,
             boolean byTime,
             Entry from,
             @Nullable Entry to,
             boolean forward,
+            Predicate<Entry> missing,
             Predicate<Entry> visitor) {
         finishBulk();
-        Predicate<Entry> missing = address -> segment.at(address) == null;
         if (byTime) {
             if (!segment.timeIndexOnDisk) {
                 // The index would miss the rows of a write that began without it.
