@@ -248,9 +248,8 @@ public final class Task implements AutoCloseable {
             return 0;
         }
         stores.owner.claim();
-        this.nowMs = nowMs;
+        reach(nowMs);
         meters.batchStartMs = nowMs;
-        horizon.wallClockReached(nowMs);
         boolean detailed = meters.isDetailed();
         unsealed |= inputs.hasUnread();
         inspector.beforeBatch(nowMs);
@@ -330,9 +329,8 @@ public final class Task implements AutoCloseable {
 
     /** Runs the wall-clock punctuation that is due. Returns whether there was any. */
     public boolean punctuate(long nowMs) {
-        this.nowMs = nowMs;
+        reach(nowMs);
         meters.batchStartMs = nowMs;
-        horizon.wallClockReached(nowMs);
         publishMetrics();
         inspector.answerIfAsked(nowMs);
         stores.drops.summarizeIfDue(nowMs);
@@ -356,8 +354,7 @@ public final class Task implements AutoCloseable {
         if (agenda.dueAtMs() > nowMs) {
             return false;
         }
-        this.nowMs = nowMs;
-        horizon.wallClockReached(nowMs);
+        reach(nowMs);
         agenda.beginTurn();
         atomically(agenda::runDue);
         return true;
@@ -403,8 +400,7 @@ public final class Task implements AutoCloseable {
         if (!timekeeper.isDue(nowMs)) {
             return false;
         }
-        this.nowMs = nowMs;
-        horizon.wallClockReached(nowMs);
+        reach(nowMs);
         boolean moved = atomically(() -> timekeeper.pass(nowMs, false));
         unsealed |= moved;
         return moved;
@@ -465,18 +461,11 @@ public final class Task implements AutoCloseable {
     }
 
     void punctuate(String node, Punctuator punctuator, long timeMs) {
-        unsealed = true;
-        leaveRecord(timeMs);
-        long startNanos = System.nanoTime();
-        int outerMark = stores.input.enter(wiring.markOf(node));
-        try {
+        runBetweenRecords(node, timeMs, () -> {
+            long startNanos = System.nanoTime();
             punctuator.punctuate(timeMs);
             meters.punctuated(System.nanoTime() - startNanos);
-        } catch (Exception e) {
-            failures.inProcessing(node, null, e);
-        } finally {
-            stores.input.enter(outerMark);
-        }
+        });
     }
 
     /** Whether anything happened since the last seal. */
@@ -573,6 +562,11 @@ public final class Task implements AutoCloseable {
         wiring.close(null);
         // What they forward as they close may be held by a job, and so be in no store yet.
         unsealed |= state.hasUnsealedWrites() || (!agenda.isEmpty() && wiring.receivedInAll() > receivedBefore);
+    }
+
+    private void reach(long wallClockMs) {
+        nowMs = wallClockMs;
+        horizon.wallClockReached(wallClockMs);
     }
 
     private void leaveRecord(long timestampMs) {

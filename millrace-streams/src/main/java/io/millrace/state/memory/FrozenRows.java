@@ -25,7 +25,7 @@ final class FrozenRows implements AutoCloseable {
         return disk.read(snapshot, segment.id, address).image(false);
     }
 
-    /** As {@link Spill#scanMissing}, for all rows. */
+    /** As {@link Residency#scanMissing}, for all rows. */
     void scan(
             Segment segment,
             boolean byTime,

@@ -69,7 +69,7 @@ final class Overflow {
                 frozen.add(spill.freeze());
             }
             spill.saveUndo(pending.replacedRows());
-            spill.countTail(pending.confirm(Long.MIN_VALUE));
+            spill.tail.count(pending.confirm(Long.MIN_VALUE));
             spill.write(confirmed);
             scans.freeze(pending.unsealed(), () -> {
                 frozen.add(spill.freeze());

@@ -120,7 +120,7 @@ final class PendingWrites {
     long confirm(long oldestTime) {
         long replayBytes = 0;
         for (PendingWrite write : sealed) {
-            replayBytes += Spill.replayBytes(write.payloadBytes);
+            replayBytes += Tail.replayBytes(write.payloadBytes);
             memory.countUncommitted(-write.heapBytes);
             Segment segment = write.segment;
             if (segment == null || segment.lastTime < oldestTime) {

@@ -235,7 +235,7 @@ final class Scan implements RowIterator {
         boolean inMemory = segment.covers(key, hash, fromTime)
                 || (reader == Reader.OWNER
                         && last == null
-                        && store.spill().loadRun(segment, key, hash, fromTime, query.toTime()));
+                        && store.residency().loadRun(segment, key, hash, fromTime, query.toTime()));
         walk(segment.keys.run(key, hash), after);
         return inMemory;
     }
@@ -260,8 +260,8 @@ final class Scan implements RowIterator {
         if (!segment.complete && (reader.confirmedOnly() || !segment.hasAbsentRows())) {
             shadows.expectAll();
         }
-        Predicate<Entry> visitor = entry -> (end == null || compareInSegment(entry, end) <= 0)
-                && (!matches(entry) || offer(shadows.meet(entry)));
+        Predicate<Entry> visitor = entry ->
+                (end == null || compareInSegment(entry, end) <= 0) && (!matches(entry) || offer(shadows.meet(entry)));
         segment.sorted(order, reader.confirmedOnly()).scan(start, after == null, query.forward(), visitor);
         return segment.complete;
     }
@@ -279,7 +279,7 @@ final class Scan implements RowIterator {
         if (frozen != null) {
             frozen.scan(segment, byTime, from, to, query.forward(), visitor);
         } else {
-            store.spill().scanMissing(segment, byTime, from, to, query.forward(), shadows::isMissing, visitor);
+            store.residency().scanMissing(segment, byTime, from, to, query.forward(), shadows::isMissing, visitor);
         }
     }
 

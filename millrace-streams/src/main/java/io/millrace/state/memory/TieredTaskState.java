@@ -18,10 +18,8 @@ import io.millrace.state.WindowRows;
 import io.millrace.state.apache.ApacheStore;
 import io.millrace.state.apache.RequiredOffsets;
 import io.millrace.state.apache.TaskOffsets;
-import io.millrace.state.changelog.OverflowRecords;
 import io.millrace.state.changelog.SealedChanges;
 import io.millrace.state.changelog.SealedRecords;
-import io.millrace.state.changelog.StoreProgress;
 import io.millrace.state.custom.CrashPolicy;
 import io.millrace.state.custom.RegisteredStores;
 import io.millrace.state.rocksdb.LostFilesException;
@@ -37,11 +35,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
@@ -53,17 +49,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes one task's stores through restore, commit and close together. */
 final class TieredTaskState implements TaskState {
-    /** Whether registered stores have been written, and the heap that their changelog records take. */
-    private static final class RegisteredWrites {
-        boolean any;
-        long heapBytes;
-
-        void clear() {
-            any = false;
-            heapBytes = 0;
-        }
-    }
-
     final TieredBackend backend;
     final InputCursor input;
     final TaskMemory memory;
@@ -90,13 +75,8 @@ final class TieredTaskState implements TaskState {
     private RequiredOffsets required = RequiredOffsets.NONE;
 
     private final Caches caches = new Caches();
-    private final RegisteredWrites registeredUnsealed = new RegisteredWrites();
-    private final RegisteredWrites registeredSealed = new RegisteredWrites();
-
-    /** The changelog records of what has overflowed since the last seal. Null if nothing has. */
-    private @Nullable OverflowRecords overflowed;
-
-    private final List<OverflowRecords> sealedOverflows = new ArrayList<>();
+    private final RegisteredWrites registeredWrites;
+    private final OverflowLog overflowLog = new OverflowLog();
 
     /** Whether a seal waits to be confirmed. */
     private boolean sealed;
@@ -122,6 +102,7 @@ final class TieredTaskState implements TaskState {
                         backend.settings.database());
         this.registered = new RegisteredStores(directory, files == null ? null : files.offsets, policy);
         this.memory = new TaskMemory(this, backend);
+        this.registeredWrites = new RegisteredWrites(memory);
         this.eviction = new Eviction(views, memory, () -> !closed && !restoring);
         this.clocks = new WriteBackClocks(views, memory);
         if (directory != null) {
@@ -226,16 +207,14 @@ final class TieredTaskState implements TaskState {
 
     @Override
     public void log(String store, byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
-        registeredUnsealed.any = true;
+        registeredWrites.note();
         StoreLog log = logs.get(store);
         if (log == null || !log.written()) {
             return;
         }
         unsealedLogBytes += registered.queue(store, changelog(log), key, value, timestampMs, headers);
-        long bytes = (long) PendingWrite.OVERHEAD_BYTES + key.length + Entry.length(value) + Entry.bytesOf(headers);
-        registeredUnsealed.heapBytes += bytes;
         synchronized (memory) {
-            memory.countUncommitted(bytes);
+            registeredWrites.count(key, value, headers);
         }
         keepWithinBudget();
     }
@@ -272,32 +251,18 @@ final class TieredTaskState implements TaskState {
         return RequiredOffsets.ofOpenTask(persistent);
     }
 
-    /** Where stores share a log, it is read from the point that the one furthest behind needs. */
     @Override
     public Map<TopicPartition, LogPosition> positions() {
-        Map<String, Map<Integer, LogPosition>> byTopic = new HashMap<>();
-        BiConsumer<StoreLog, StoreProgress> include = (log, progress) ->
-                byTopic.merge(log.topic(), new HashMap<>(progress.positions), TieredTaskState::earlierOfBoth);
-        registered.forEachLog(include);
+        EarliestPositions earliest = new EarliestPositions();
+        registered.forEachLog(earliest::include);
         synchronized (memory) {
             for (WriteBackRows<?> view : views) {
                 if (view.store.log != null) {
-                    include.accept(view.store.log, view.store.progress.confirmed);
+                    earliest.include(view.store.log, view.store.progress.confirmed);
                 }
             }
         }
-        Map<TopicPartition, LogPosition> all = new HashMap<>();
-        byTopic.forEach((topic, partitions) ->
-                partitions.forEach((partition, position) -> all.put(new TopicPartition(topic, partition), position)));
-        return all;
-    }
-
-    private static Map<Integer, LogPosition> earlierOfBoth(
-            Map<Integer, LogPosition> one, Map<Integer, LogPosition> other) {
-        one.keySet().retainAll(other.keySet());
-        other.forEach((partition, theirs) -> one.computeIfPresent(
-                partition, (key, ours) -> ours.nextOffset() <= theirs.nextOffset() ? ours : theirs));
-        return one;
+        return earliest.byPartition();
     }
 
     @Override
@@ -308,31 +273,11 @@ final class TieredTaskState implements TaskState {
             sealed = false;
             for (WriteBackRows<?> view : views) {
                 if (view.store.isRestoredFrom(partition)) {
-                    restoreLocked(view, records);
+                    view.restoreLocked(records);
                 }
             }
         }
         registered.restore(partition, records);
-    }
-
-    private void restoreLocked(WriteBackRows<?> view, List<ConsumerRecord<byte[], byte[]>> records) {
-        view.store.requireOpen();
-        boolean keyed = view.store.layout.kind == StoreKind.KEY_VALUE && view.store.segments.cleanBytes() > 0;
-        for (int i = 0; i < records.size(); i++) {
-            if (keyed && i % NextKeys.MAX == 0) {
-                view.store.prefetch.keys(new NextKeys(records.listIterator(i)), 0);
-            }
-            ConsumerRecord<byte[], byte[]> record = records.get(i);
-            if (record.key() != null) {
-                view.restoreLocked(record);
-                view.store.countInLog(record.key().length + Entry.length(record.value()));
-            }
-        }
-        if (view.store.log != null && !view.store.log.written() && !records.isEmpty()) {
-            // The log is an input, so queries may name its offsets as their bound.
-            ConsumerRecord<byte[], byte[]> last = records.get(records.size() - 1);
-            view.store.progress.current.reflect(new TopicPartition(last.topic(), last.partition()), last.offset());
-        }
     }
 
     @Override
@@ -404,9 +349,7 @@ final class TieredTaskState implements TaskState {
         List<Runnable> preparations;
         synchronized (memory) {
             eviction.checkLocked();
-            if (overflowed != null) {
-                records.add(overflowed);
-            }
+            records.addAll(overflowLog.unsealed());
             records.addAll(recordsLocked(StoreCommits::records));
             preparations = sealLocked(nextInputOffsets);
         }
@@ -443,13 +386,8 @@ final class TieredTaskState implements TaskState {
                 preparations.add(prepare);
             }
         }
-        if (overflowed != null) {
-            sealedOverflows.add(overflowed);
-            overflowed = null;
-        }
-        registeredSealed.any |= registeredUnsealed.any;
-        registeredSealed.heapBytes += registeredUnsealed.heapBytes;
-        registeredUnsealed.clear();
+        overflowLog.seal();
+        registeredWrites.seal();
         unsealedLogBytes = 0;
         memory.noteSeal();
         sealed = true;
@@ -522,11 +460,9 @@ final class TieredTaskState implements TaskState {
         }
         restoring = false;
         sealed = false;
-        memory.countUncommitted(-registeredSealed.heapBytes);
+        registeredWrites.confirm();
         memory.noteConfirm();
-        sealedOverflows.forEach(OverflowRecords::close);
-        sealedOverflows.clear();
-        registeredSealed.clear();
+        overflowLog.confirm();
     }
 
     void afterWrite() {
@@ -550,25 +486,16 @@ final class TieredTaskState implements TaskState {
     }
 
     private void overflowLocked() {
-        if (overflowed == null) {
-            overflowed = new OverflowRecords();
-        }
-        overflowed.add(recordsLocked(StoreCommits::overflow));
-        memory.countUncommitted(-registeredUnsealed.heapBytes);
-        registeredUnsealed.heapBytes = 0;
+        overflowLog.open().add(recordsLocked(StoreCommits::overflow));
+        registeredWrites.overflow();
         memory.noteOverflow();
-    }
-
-    /** An overflow ends only with a commit that no other follows, so the task adds nothing until then. */
-    private boolean hasOverflowed() {
-        return overflowed != null || !sealedOverflows.isEmpty();
     }
 
     @Override
     public boolean hasUncommittedWrites() {
         synchronized (memory) {
             return hasUnsealedWrites()
-                    || registeredSealed.any
+                    || registeredWrites.anySealed()
                     || views.stream().anyMatch(view -> view.store.commits.hasSealedWrites());
         }
     }
@@ -576,7 +503,7 @@ final class TieredTaskState implements TaskState {
     @Override
     public boolean hasUnsealedWrites() {
         synchronized (memory) {
-            return registeredUnsealed.any
+            return registeredWrites.anyUnsealed()
                     || caches.holdUpdates()
                     || views.stream().anyMatch(view -> view.store.commits.hasUnsealedWrites());
         }
@@ -589,7 +516,7 @@ final class TieredTaskState implements TaskState {
 
     @Override
     public boolean isWritableDuringCommit() {
-        return registered.isEmpty() && !hasOverflowed();
+        return registered.isEmpty() && overflowLog.isEmpty();
     }
 
     @Override
@@ -599,7 +526,7 @@ final class TieredTaskState implements TaskState {
 
     @Override
     public boolean needsCommit() {
-        return memory.needsCommit() || hasOverflowed();
+        return memory.needsCommit() || !overflowLog.isEmpty();
     }
 
     @Override
@@ -633,8 +560,7 @@ final class TieredTaskState implements TaskState {
         }
         List<Runnable> steps = new ArrayList<>();
         steps.add(() -> registered.close(committed, deletesRegistered));
-        steps.add(() -> Stream.concat(sealedOverflows.stream(), Stream.ofNullable(overflowed))
-                .forEach(OverflowRecords::close));
+        steps.add(overflowLog::close);
         for (WriteBackRows<?> view : views) {
             WriteBackStore store = view.store;
             boolean delete = deletes.test(store);

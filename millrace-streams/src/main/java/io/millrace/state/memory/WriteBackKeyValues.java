@@ -45,26 +45,25 @@ class WriteBackKeyValues extends WriteBackRows<KeyValueRows> implements KeyValue
 
     @Override
     public void put(byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers) {
-        requireOwner();
-        announce(key, value, timestampMs);
-        store.beforeWrite(key, 0, 0);
-        synchronized (store.lock) {
-            store.putLocked(key, 0, 0, value, timestampMs, headers, true);
-        }
-        store.afterWrite(false);
+        write(key, value, timestampMs, headers, /* mayDeleteNothing= */ value == null);
     }
 
     @Override
     public final void deleteKnown(byte[] key, long timestampMs, Header[] headers) {
-        if (!store.spills()) {
+        if (store.spills()) {
+            write(key, null, timestampMs, headers, /* mayDeleteNothing= */ false);
+        } else {
             put(key, null, timestampMs, headers);
-            return;
         }
+    }
+
+    private void write(
+            byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers, boolean mayDeleteNothing) {
         requireOwner();
-        announce(key, null, timestampMs);
+        announce(key, value, timestampMs);
         store.beforeWrite(key, 0, 0);
         synchronized (store.lock) {
-            store.deleteKnownLocked(key, timestampMs, headers);
+            store.putKeyValueLocked(key, value, timestampMs, headers, mayDeleteNothing);
         }
         store.afterWrite(false);
     }

@@ -2,12 +2,16 @@ package io.millrace.state.memory;
 
 import io.millrace.state.EmitListener;
 import io.millrace.state.Footprint;
+import io.millrace.state.NextKeys;
 import io.millrace.state.Row;
 import io.millrace.state.Rows;
+import io.millrace.state.StoreKind;
 import io.millrace.state.StoreSpec;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.query.Position;
@@ -121,5 +125,25 @@ abstract class WriteBackRows<R extends Rows<R>> implements Rows<R>, Footprint {
         Entry address = store.layout.readInKeyOrder(ByteBuffer.wrap(record.key()));
         store.observeLocked(address.time, record.value());
         return address;
+    }
+
+    final void restoreLocked(List<ConsumerRecord<byte[], byte[]>> records) {
+        store.requireOpen();
+        boolean keyed = store.layout.kind == StoreKind.KEY_VALUE && store.segments.cleanBytes() > 0;
+        for (int i = 0; i < records.size(); i++) {
+            if (keyed && i % NextKeys.MAX == 0) {
+                store.prefetch.keys(new NextKeys(records.listIterator(i)), 0);
+            }
+            ConsumerRecord<byte[], byte[]> record = records.get(i);
+            if (record.key() != null) {
+                restoreLocked(record);
+                store.countInLog(record.key().length + Entry.length(record.value()));
+            }
+        }
+        if (store.log != null && !store.log.written() && !records.isEmpty()) {
+            // The log is an input, so queries may name its offsets as their bound.
+            ConsumerRecord<byte[], byte[]> last = records.get(records.size() - 1);
+            store.progress.current.reflect(new TopicPartition(last.topic(), last.partition()), last.offset());
+        }
     }
 }

@@ -116,7 +116,7 @@ final class WriteBackStore {
             prefetch.keys(keys, timestampMs);
             Segment sole = layout.kind == StoreKind.KEY_VALUE ? segments.at(0) : null;
             if (sole != null && !sole.complete && reads >= keys.count() / 4) {
-                spill().readAhead(sole, keys);
+                residency().readAhead(sole, keys);
             }
         }
         lookups = 0;
@@ -148,7 +148,7 @@ final class WriteBackStore {
         reads++;
         Entry entry = find(segment, key, time, minor);
         if (entry == null && !segment.complete) {
-            entry = spill().read(segment, key, time, minor);
+            entry = residency().read(segment, key, time, minor);
             if (reader == Reader.OWNER) {
                 adopt(segment, entry);
             }
@@ -268,11 +268,12 @@ final class WriteBackStore {
         return entry;
     }
 
-    /** As {@link #putLocked}, for the deletion of a row that a key-value store is known to have. */
-    void deleteKnownLocked(byte[] key, long timestampMs, Header[] headers) {
+    /** As {@link #putLocked}. The deletion of a row that is known to be there need not read it. */
+    void putKeyValueLocked(
+            byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers, boolean mayDeleteNothing) {
         requireOpen();
         Segment segment = segments.getOrCreate(0);
-        write(segment, entryToWrite(segment, key, 0, 0, false), null, timestampMs, headers, true);
+        write(segment, entryToWrite(segment, key, 0, 0, mayDeleteNothing), value, timestampMs, headers, true);
     }
 
     /** Reads the row from the disk only if someone needs it before the write is confirmed. */
@@ -284,7 +285,7 @@ final class WriteBackStore {
             entry = adoptToWrite(segment, new Entry(layout, key, time, minor), isNeeded);
         } else if (mayDeleteNothing && entry.pending != null && !entry.pending.sealed && entry.pending.isBlind()) {
             // A row that comes and goes between two commits should leave no trace.
-            entry.pending.learn(spill().read(segment, key, time, minor));
+            entry.pending.learn(residency().read(segment, key, time, minor));
         }
         scans.beforeWrite(entry);
         return entry;
@@ -294,9 +295,9 @@ final class WriteBackStore {
         boolean isNew = segment.complete
                 || spec.shape().keepsDuplicates()
                 || segment.covers(address.key, recentHash, address.time);
-        DiskRows disk = isNew ? null : spill().thatMayHave(address.key, address.time);
+        DiskRows disk = isNew ? null : residency().thatMayHave(address.key, address.time);
         if (disk != null && (isNeeded || scans.needRowAt(address))) {
-            Entry row = spill().read(segment, address.key, address.time, address.minor);
+            Entry row = residency().read(segment, address.key, address.time, address.minor);
             adopt(segment, row);
             return row;
         }
@@ -454,7 +455,7 @@ final class WriteBackStore {
     /** Notes a record of the log that a restart would have to replay. */
     void countInLog(int payloadBytes) {
         if (spill != null) {
-            spill.countTail(Spill.replayBytes(payloadBytes));
+            spill.tail.count(Tail.replayBytes(payloadBytes));
         }
     }
 
@@ -517,6 +518,10 @@ final class WriteBackStore {
 
     Spill spill() {
         return Objects.requireNonNull(spill);
+    }
+
+    Residency residency() {
+        return spill().residency();
     }
 
     boolean isOpen() {

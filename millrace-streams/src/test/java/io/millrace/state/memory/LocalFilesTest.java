@@ -97,7 +97,7 @@ class LocalFilesTest {
         try (Rig rig = new Rig(root.resolve("task"), Rig.AMPLE)) {
             KeyValueRows store = rig.state.openKeyValue(LOGGED);
             byte[] megabyte = new byte[1 << 20];
-            for (long written = 0; written < Spill.MAX_TAIL_BYTES; written += megabyte.length) {
+            for (long written = 0; written < Tail.MAX_BYTES; written += megabyte.length) {
                 assertThat(rig.directory).doesNotExist();
                 store.put(bytes("k"), megabyte, 0, NO_HEADERS);
                 rig.commit();
@@ -110,7 +110,7 @@ class LocalFilesTest {
     void aShortTailIsWrittenOnceCommitsHaveBecomeSmall() {
         try (Rig rig = new Rig(root.resolve("task"), Rig.AMPLE)) {
             KeyValueRows store = rig.state.openKeyValue(LOGGED);
-            store.put(bytes("backlog"), new byte[(int) Spill.MIN_TAIL_BYTES], 0, NO_HEADERS);
+            store.put(bytes("backlog"), new byte[(int) Tail.MIN_BYTES], 0, NO_HEADERS);
             rig.commit();
             assertThat(rig.directory).doesNotExist();
 

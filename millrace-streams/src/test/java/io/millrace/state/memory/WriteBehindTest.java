@@ -57,7 +57,7 @@ class WriteBehindTest {
                     + "kept".length()
                     + "third value.".length()
                     + "backlog".length()
-                    + Spill.MIN_TAIL_BYTES;
+                    + Tail.MIN_BYTES;
             assertThat(TaskMemory.totalBytes() - beforeBytes).isEqualTo(rowBytes + 2 * Spill.COPY_BYTES);
 
             rig.reopen();
@@ -92,12 +92,12 @@ class WriteBehindTest {
     void aRestoreWritesAtItsEndOrAtItsOwnLimit() {
         try (Rig rig = rig(root.resolve("task"))) {
             rig.state.openKeyValue(SPEC);
-            replay(rig, Spill.MAX_RESTORING_TAIL_BYTES - (1 << 20));
+            replay(rig, Tail.MAX_RESTORING_BYTES - (1 << 20));
             assertThat(writes).isEmpty();
             replay(rig, 1 << 20);
             writes.remove().run();
 
-            replay(rig, Spill.MAX_TAIL_BYTES);
+            replay(rig, Tail.MAX_BYTES);
             assertThat(writes).isEmpty();
             rig.state.confirm(Map.of());
             writes.remove().run();
@@ -112,7 +112,7 @@ class WriteBehindTest {
         KeyValueRows store = rig.state.openKeyValue(SPEC);
         put(store, "kept", "first value.");
         put(store, "deleted", "first value.");
-        store.put(bytes("backlog"), new byte[(int) Spill.MIN_TAIL_BYTES], 0, NO_HEADERS);
+        store.put(bytes("backlog"), new byte[(int) Tail.MIN_BYTES], 0, NO_HEADERS);
         rig.commit();
         put(store, "kept", "second value");
         put(store, "kept", "third value.");
