@@ -10,21 +10,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * Entries hashed by key, and within a key ordered by time and minor.
  *
- * <p>A slot of the open-addressed table holds the root of its key's run. A run is a treap made of the entries
- * themselves, so a key with one row costs nothing more, and a key with a million rows stays logarithmic.
+ * <p>A key's entries are its run: a treap made of the entries themselves, so a key with one row costs nothing more, and a key
+ * with a million rows stays logarithmic.
+ *
+ * <p>The hash table holds only numbers. The runs' roots lie in another array, roughly in the order in which their keys
+ * came. So keys that come and go together change neighbouring references, and their entries stay neighbours on the heap,
+ * which is what the collector needs to be quick.
  */
 final class KeyIndex {
     private static final int MIN_SLOTS = 16;
 
-    /** Sweeping neighbours in turn would leave the unswept part of the table full, and its probes long. */
-    private static final int SWEEP_STRIDE = 0x9E3779B1;
+    /** Open-addressed, and at most half full. A slot has its key's hash above the place of its root, or is 0. */
+    private long[] slots = new long[MIN_SLOTS];
 
-    private @Nullable Entry[] slots = new Entry[MIN_SLOTS];
-    /** The hash of each slot's key, or 0 if it is empty. A probe that fails thus reads no entry. */
-    private int[] hashes = new int[MIN_SLOTS];
-
+    private @Nullable Entry[] roots = new Entry[placesFor(MIN_SLOTS)];
     private int keys;
-    private int hand;
+
+    /** Where the search for a free place goes on. */
+    private int nextPlace;
+
+    private long sweeps;
 
     /** Never 0. */
     static int hash(byte[] key) {
@@ -34,7 +39,7 @@ final class KeyIndex {
     /** The root of the key's run. */
     @Nullable
     Entry run(byte[] key, int hash) {
-        return slots[slotOf(key, hash)];
+        return rootOf(slots[slotOf(key, hash)]);
     }
 
     @Nullable
@@ -48,37 +53,39 @@ final class KeyIndex {
 
     /** Reads where a search for this hash begins. See {@link Prefetch}. */
     int touch(int hash) {
-        int slot = hash & (hashes.length - 1);
-        return hashes[slot] + (slots[slot] == null ? 0 : 1);
+        return (int) slots[hash & (slots.length - 1)];
     }
 
     /** The root of some run with this hash, found without reading any entry. */
     @Nullable
     Entry guess(int hash) {
-        int mask = hashes.length - 1;
+        int mask = slots.length - 1;
         int slot = hash & mask;
-        while (hashes[slot] != hash && hashes[slot] != 0) {
+        while (hashOf(slots[slot]) != hash && slots[slot] != 0) {
             slot = (slot + 1) & mask;
         }
-        return slots[slot];
+        return rootOf(slots[slot]);
     }
 
     /** The entry's address must be free. */
     void add(Entry entry, int hash) {
         int slot = slotOf(entry.key, hash);
-        Entry root = slots[slot];
+        Entry root = rootOf(slots[slot]);
         entry.hash = hash;
         entry.indexed = true;
         if (root != null) {
             entry.key = root.key;
             Entry newRoot = insert(root, entry);
             if (newRoot != root) {
-                slots[slot] = newRoot;
+                roots[placeOf(slots[slot])] = newRoot;
             }
             return;
         }
-        slots[slot] = entry;
-        hashes[slot] = hash;
+        while (roots[nextPlace] != null) {
+            nextPlace = after(nextPlace);
+        }
+        roots[nextPlace] = entry;
+        slots[slot] = slot(hash, nextPlace);
         if (++keys * 2 > slots.length) {
             resize(slots.length * 2);
         }
@@ -86,11 +93,12 @@ final class KeyIndex {
 
     void remove(Entry entry) {
         int slot = slotOf(entry.key, entry.hash);
-        slots[slot] = without(Objects.requireNonNull(slots[slot]), entry);
+        int place = placeOf(slots[slot]);
+        roots[place] = without(Objects.requireNonNull(rootOf(slots[slot])), entry);
         entry.indexed = false;
         entry.earlier = null;
         entry.later = null;
-        if (slots[slot] == null) {
+        if (roots[place] == null) {
             closeGap(slot);
             if (--keys * 16L < slots.length && slots.length > MIN_SLOTS) {
                 resize(slots.length / 2);
@@ -99,7 +107,7 @@ final class KeyIndex {
     }
 
     void forEach(Consumer<Entry> action) {
-        for (Entry root : slots) {
+        for (Entry root : roots) {
             visit(root, entry -> {
                 action.accept(entry);
                 return true;
@@ -107,13 +115,14 @@ final class KeyIndex {
         }
     }
 
-    /** Visits entries, from where the last sweep ended, until the visitor returns false or has seen them all. */
+    /**
+     * Visits entries until the visitor returns false or has seen them all. It begins anywhere: evicting in turn would drop each
+     * row just before its next use, if keys come round in a fixed order and do not all fit.
+     */
     void sweep(Predicate<Entry> visitor) {
-        for (int left = slots.length; left > 0; left--) {
-            hand += SWEEP_STRIDE;
-            if (!visit(slots[hand & (slots.length - 1)], visitor)) {
-                return;
-            }
+        int place = Math.floorMod(KeyHash.mix(++sweeps), roots.length);
+        for (int left = roots.length; left > 0 && visit(roots[place], visitor); left--) {
+            place = after(place);
         }
     }
 
@@ -125,43 +134,76 @@ final class KeyIndex {
         return node == null || (visit(node.earlier, visitor) && visitor.test(node) && visit(node.later, visitor));
     }
 
+    /** A fifth of the places stay free, which keeps the search for one short. */
+    private static int placesFor(int slots) {
+        return slots / 8 * 5;
+    }
+
+    private int after(int place) {
+        return place + 1 == roots.length ? 0 : place + 1;
+    }
+
+    private static long slot(int hash, int place) {
+        return (long) hash << Integer.SIZE | place;
+    }
+
+    private static int hashOf(long slot) {
+        return (int) (slot >> Integer.SIZE);
+    }
+
+    private static int placeOf(long slot) {
+        return (int) slot;
+    }
+
+    private @Nullable Entry rootOf(long slot) {
+        return slot == 0 ? null : roots[placeOf(slot)];
+    }
+
     private int slotOf(byte[] key, int hash) {
-        int mask = hashes.length - 1;
+        int mask = slots.length - 1;
         for (int slot = hash & mask; ; slot = (slot + 1) & mask) {
-            if (hashes[slot] == 0
-                    || (hashes[slot] == hash && Arrays.equals(Objects.requireNonNull(slots[slot]).key, key))) {
+            long found = slots[slot];
+            if (found == 0
+                    || (hashOf(found) == hash && Arrays.equals(Objects.requireNonNull(rootOf(found)).key, key))) {
                 return slot;
             }
         }
     }
 
     private void closeGap(int emptied) {
-        int mask = hashes.length - 1;
+        int mask = slots.length - 1;
         int gap = emptied;
-        for (int slot = (gap + 1) & mask; hashes[slot] != 0; slot = (slot + 1) & mask) {
-            if (((slot - hashes[slot]) & mask) >= ((slot - gap) & mask)) {
+        for (int slot = (gap + 1) & mask; slots[slot] != 0; slot = (slot + 1) & mask) {
+            if (((slot - hashOf(slots[slot])) & mask) >= ((slot - gap) & mask)) {
                 slots[gap] = slots[slot];
-                hashes[gap] = hashes[slot];
                 gap = slot;
             }
         }
-        slots[gap] = null;
-        hashes[gap] = 0;
+        slots[gap] = 0;
     }
 
+    /** Also closes the gaps between the roots, and reads no entry. */
     private void resize(int size) {
-        @Nullable Entry[] oldSlots = slots;
-        int[] oldHashes = hashes;
-        slots = new Entry[size];
-        hashes = new int[size];
-        for (int old = 0; old < oldHashes.length; old++) {
-            if (oldHashes[old] != 0) {
-                int slot = oldHashes[old] & (size - 1);
-                while (hashes[slot] != 0) {
+        @Nullable Entry[] oldRoots = roots;
+        int[] newPlaces = new int[oldRoots.length];
+        roots = new Entry[placesFor(size)];
+        nextPlace = 0;
+        for (int place = 0; place < oldRoots.length; place++) {
+            newPlaces[place] = nextPlace;
+            if (oldRoots[place] != null) {
+                roots[nextPlace++] = oldRoots[place];
+            }
+        }
+
+        long[] oldSlots = slots;
+        slots = new long[size];
+        for (long old : oldSlots) {
+            if (old != 0) {
+                int slot = hashOf(old) & (size - 1);
+                while (slots[slot] != 0) {
                     slot = (slot + 1) & (size - 1);
                 }
-                slots[slot] = oldSlots[old];
-                hashes[slot] = oldHashes[old];
+                slots[slot] = slot(hashOf(old), newPlaces[placeOf(old)]);
             }
         }
     }

@@ -69,6 +69,21 @@ class HeapBudgetTest {
     }
 
     @Test
+    void keysThatComeRoundInOrderAndNearlyFitAreOftenInMemory() {
+        int rows = (int) (BUDGET / Entry.OVERHEAD_BYTES);
+        try (Rig rig = new Rig(root, BUDGET)) {
+            KeyValueRows store = fill(rig, true, rows);
+            int inMemory = 0;
+            for (int i = 0; i < 10 * rows; i++) {
+                byte[] key = bytes("k" + i % rows);
+                inMemory += ((WriteBackKeyValues) store).store.findLocked(key, 0, 0) == null ? 0 : 1;
+                assertThat(store.get(key)).isNotNull();
+            }
+            assertThat(inMemory).isBetween(3 * rows, 9 * rows);
+        }
+    }
+
+    @Test
     void aReopenedStoreThatFitsIsWhollyInMemoryAgain() {
         try (Rig rig = new Rig(root, Rig.AMPLE)) {
             fill(rig, true, 1000);
