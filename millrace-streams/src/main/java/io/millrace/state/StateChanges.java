@@ -21,6 +21,9 @@ public interface StateChanges {
         forEachDeletion(changelog);
     }
 
+    /** The earliest timestamp of a put to this changelog, or the highest long if none has one. */
+    long oldestPutMs(String topic);
+
     /** Whether there are no records. There may still be something to {@link #prepare}. */
     boolean isEmpty();
 

@@ -14,7 +14,6 @@ import io.millrace.state.StateChanges;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -136,13 +135,7 @@ public final class ReplayRetention implements ChangelogWatcher {
     }
 
     private static long oldestMs(TimedChangelog log, StateChanges changes, long nowMs) {
-        LongSummaryStatistics timesMs = new LongSummaryStatistics();
-        changes.forEachPut(record -> {
-            if (record.timestamp() != null && record.topic().equals(log.topic())) {
-                timesMs.accept(record.timestamp());
-            }
-        });
-        return Math.min(nowMs, timesMs.getMin());
+        return Math.min(nowMs, changes.oldestPutMs(log.topic()));
     }
 
     private void raise(ExecutorService raiser, TimedChangelog log, long behindMs) {

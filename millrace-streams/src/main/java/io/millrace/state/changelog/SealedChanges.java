@@ -28,6 +28,14 @@ public final class SealedChanges implements StateChanges {
     }
 
     @Override
+    public long oldestPutMs(String topic) {
+        return stores.stream()
+                .mapToLong(store -> store.oldestPutMs(topic))
+                .min()
+                .orElse(Long.MAX_VALUE);
+    }
+
+    @Override
     public boolean isEmpty() {
         return bytes == 0;
     }

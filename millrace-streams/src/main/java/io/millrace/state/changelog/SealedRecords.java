@@ -1,5 +1,6 @@
 package io.millrace.state.changelog;
 
+import java.util.LongSummaryStatistics;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
@@ -14,4 +15,15 @@ public interface SealedRecords {
 
     /** The size of the largest record. */
     int largestBytes();
+
+    /** The earliest timestamp of a put to this changelog, or the highest long if none has one. */
+    default long oldestPutMs(String topic) {
+        LongSummaryStatistics timesMs = new LongSummaryStatistics();
+        forEachPut(record -> {
+            if (record.timestamp() != null && record.topic().equals(topic)) {
+                timesMs.accept(record.timestamp());
+            }
+        });
+        return timesMs.getMin();
+    }
 }
