@@ -29,14 +29,16 @@ record TableGatePlan(TimeNode node, Set<TimeNode> feeding, Set<TimeNode> waiting
             Set<TimeNode> tables = new LinkedHashSet<>();
             Set<TimeNode> streams = new HashSet<>();
             Set<TimeNode> waiting = new HashSet<>();
+            own.forEach(step -> waiting.addAll(flow.sourcesOf(step.name())));
             for (Step step : own) {
-                waiting.addAll(flow.sourcesOf(step.name()));
                 String table = step.timing().table();
                 if (table != null) {
-                    flow.sourcesOf(table).stream().filter(TimeNode::isBehindHop).forEach(source -> {
-                        tables.add(source);
-                        streams.addAll(flow.sourcesOf(step.name()));
-                    });
+                    flow.sourcesOf(table).stream()
+                            .filter(source -> isAwaited(source, waiting))
+                            .forEach(source -> {
+                                tables.add(source);
+                                streams.addAll(flow.sourcesOf(step.name()));
+                            });
                 }
             }
             Set<TimeNode> feeding = new HashSet<>();
@@ -54,6 +56,15 @@ record TableGatePlan(TimeNode node, Set<TimeNode> feeding, Set<TimeNode> waiting
         return gates.stream()
                 .filter(gate -> !gate.waitsFor(gate, gates, new HashSet<>()))
                 .toList();
+    }
+
+    /**
+     * What feeds a table must run ahead of the stream that waits for it. An input topic of the stream's own task must not,
+     * since other joins and processors there rely on the merge by timestamp.
+     */
+    private static boolean isAwaited(TimeNode table, Set<TimeNode> ownSources) {
+        return table.isBehindHop()
+                && table.upstream().stream().noneMatch(node -> ownSources.contains(node) && !node.isBehindHop());
     }
 
     private boolean waitsFor(TableGatePlan target, List<TableGatePlan> all, Set<TableGatePlan> seen) {

@@ -11,10 +11,12 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Aggregator;
 import org.apache.kafka.streams.kstream.JoinWindows;
 import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.SessionWindows;
 import org.apache.kafka.streams.kstream.Suppressed;
@@ -25,6 +27,7 @@ import org.apache.kafka.streams.processor.api.FixedKeyRecord;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.state.WindowStore;
 import org.junit.jupiter.api.Test;
@@ -133,6 +136,47 @@ class HopsTest extends TaskGroupFixture {
             stream.leftJoin(byValue(stream).count(), (value, count) -> "seen").to("out");
         });
         assertThat(app.send("a", HOME, "k", "k", 1, 2).settle().results()).hasSize(2);
+    }
+
+    @Test
+    void anInputThatFeedsARekeyedTableStaysMergedWithTheStream() {
+        start(builder -> {
+            KTable<String, String> prices = input(builder, "b").toTable();
+            input(builder, "a")
+                    .leftJoin(prices, (order, price) -> price + "")
+                    .leftJoin(byValue(prices.toStream()).count(), (price, count) -> price)
+                    .to("out");
+        });
+        app.send("b", HOME, "k", "1", 10).send("b", HOME, "k", "2", 100).send("a", HOME, "k", "", 11, 101);
+        assertThat(app.settle().results()).containsExactly("k=1", "k=2");
+    }
+
+    @Test
+    void aStreamThatFeedsOneTableStillWaitsForAnother() {
+        start(builder -> {
+            KStream<String, String> orders = input(builder, "a");
+            orders.leftJoin(input(builder, "b").selectKey((key, value) -> "k").toTable(), (order, price) -> price + "")
+                    .leftJoin(byValue(orders).count(), (price, count) -> price)
+                    .to("out");
+        });
+        app.send("b", 0, "", "1", 10).send("b", 0, "", "2", 100).send("a", HOME, "k", "k", 11, 101);
+        assertThat(app.settle().results()).containsExactly("k=1", "k=2");
+    }
+
+    @Test
+    void aStreamWaitsForATableThatIsFedByAnotherOfItsTables() {
+        start(builder -> {
+            KTable<String, String> prices = input(builder, "b")
+                    .selectKey((key, value) -> "k")
+                    .toTable(Materialized.<String, String, KeyValueStore<Bytes, byte[]>>as("prices")
+                            .withCachingDisabled());
+            input(builder, "a")
+                    .leftJoin(prices, (order, price) -> order)
+                    .leftJoin(prices.toStream().groupBy((key, price) -> key).count(), (order, count) -> count + "")
+                    .to("out");
+        });
+        app.send("b", 0, "", "1", 10, 100).send("a", HOME, "k", "", 11, 101);
+        assertThat(app.settle().results()).containsExactly("k=1", "k=2");
     }
 
     /** Counts in windows of 10 ms, and emits each from a punctuator once stream time has passed it. */
