@@ -1,9 +1,6 @@
 package io.millrace.time;
 
-import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.ToLongFunction;
@@ -19,7 +16,7 @@ final class PendingReports {
 
     private final List<? extends TimedInput> hops;
     private final ToLongFunction<TimedInput> reached;
-    private final Deque<Waiting> waiting = new ArrayDeque<>();
+    private final ThinningQueue<Waiting> waiting = new ThinningQueue<>(MAX_WAITING);
     private TimeReport current = TimeReport.NONE;
 
     PendingReports(List<? extends TimedInput> hops, ToLongFunction<TimedInput> reached) {
@@ -27,37 +24,26 @@ final class PendingReports {
         this.reached = reached;
     }
 
-    /** Makes room in a full queue by dropping every other entry. Time then moves in larger steps, and never too early. */
-    static void thin(Deque<?> queue, int max) {
-        if (queue.size() >= max) {
-            int index = 0;
-            for (Iterator<?> all = queue.iterator(); all.hasNext(); index++) {
-                all.next();
-                if (index % 2 == 1) {
-                    all.remove();
-                }
-            }
-        }
-    }
-
     void add(TimeReport report) {
         if (hops.stream().allMatch(hop -> report.ends().containsKey(hop.partition()))) {
             long[] ends = hops.stream()
                     .mapToLong(hop -> Objects.requireNonNull(report.ends().get(hop.partition())))
                     .toArray();
-            if (!waiting.isEmpty() && Arrays.equals(waiting.getLast().ends(), ends)) {
-                waiting.removeLast();
+            Waiting last = waiting.last();
+            Waiting next = new Waiting(report.withoutEnds(), ends);
+            if (last != null && Arrays.equals(last.ends(), ends)) {
+                waiting.replaceLast(next);
+            } else {
+                waiting.add(next);
             }
-            thin(waiting, MAX_WAITING);
-            waiting.add(new Waiting(report.withoutEnds(), ends));
         }
     }
 
     /** Goes on to the latest report that has come to hold, and returns whether there is a new one. */
     boolean advance() {
         boolean any = false;
-        while (!waiting.isEmpty() && unreached() == null) {
-            current = waiting.remove().report();
+        while (waiting.size() > 0 && unreached() == null) {
+            current = waiting.removeFirst().report();
             any = true;
         }
         return any;
@@ -75,7 +61,7 @@ final class PendingReports {
 
     @Nullable
     TimedInput unreached() {
-        Waiting next = waiting.peek();
+        Waiting next = waiting.first();
         for (int i = 0; next != null && i < hops.size(); i++) {
             if (reached.applyAsLong(hops.get(i)) < next.ends()[i]) {
                 return hops.get(i);

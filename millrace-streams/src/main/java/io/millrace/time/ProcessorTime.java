@@ -1,12 +1,10 @@
 package io.millrace.time;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /** Event time around one of the user's processors: whether it changes timestamps, and its stream time behind a hop. */
 public final class ProcessorTime {
-    /** Of 24 bytes each. */
+    /** Of about 50 bytes each. */
     private static final int MAX_STOPS = 2_048;
 
     private final Runnable onRetimed;
@@ -17,7 +15,7 @@ public final class ProcessorTime {
     private final Punctuations punctuations = new Punctuations();
 
     /** Times that records have reached. The clock stops at each, so that punctuation runs as often as it would without a watermark. */
-    private final Deque<Long> stops = new ArrayDeque<>();
+    private final ThinningQueue<Long> stops = new ThinningQueue<>(MAX_STOPS);
 
     private long nextStopMs;
     private long receivedMs = EventClock.UNKNOWN;
@@ -66,7 +64,6 @@ public final class ProcessorTime {
             }
             long intervalMs = punctuations.shortestMs;
             if (clock.highestMs() >= nextStopMs && intervalMs != Long.MAX_VALUE) {
-                PendingReports.thin(stops, MAX_STOPS);
                 stops.add(clock.highestMs());
                 nextStopMs = new Boundary(0, intervalMs, intervalMs).at(clock.highestMs());
             }
@@ -81,8 +78,8 @@ public final class ProcessorTime {
 
     void advanceTo(long timeMs) {
         while (clock != null && clock.nowMs() < timeMs) {
-            Long stopMs = stops.peek();
-            clock.advanceTo(stopMs != null && stopMs <= timeMs ? stops.remove() : timeMs);
+            Long stopMs = stops.first();
+            clock.advanceTo(stopMs != null && stopMs <= timeMs ? stops.removeFirst() : timeMs);
             punctuations.runDue(clock.nowMs());
         }
     }

@@ -1,8 +1,6 @@
 package io.millrace.time;
 
 import io.millrace.time.TimeNode.Role;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -23,7 +21,7 @@ public final class TimeReporter {
     private final List<TimeNode> nodes;
 
     private final Lanes lanes;
-    private final Deque<Marker> markers = new ArrayDeque<>();
+    private final ThinningQueue<Marker> markers = new ThinningQueue<>(MAX_MARKERS);
     private final Stalls stalls = new Stalls(LoggerFactory.getLogger(Stalls.class)::warn);
     private Set<NameHash> knownRetimed = Set.of();
 
@@ -68,7 +66,6 @@ public final class TimeReporter {
             markers.clear();
             knownRetimed = retimed;
         }
-        PendingReports.thin(markers, MAX_MARKERS);
         markers.add(new Marker(lanes, look, retimed));
         Map<TimeNode, Watermark> watermarks = new HashMap<>();
         int superseded = 0;
@@ -86,7 +83,7 @@ public final class TimeReporter {
             index++;
         }
         for (; superseded > 0; superseded--) {
-            markers.remove();
+            markers.removeFirst();
         }
         stalls.observe(watermarks, look.atMs());
         return new TimeReport(watermarks, demands(watermarks, look, retimed), ends, rewinds(look));
