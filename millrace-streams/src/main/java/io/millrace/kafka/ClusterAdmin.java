@@ -68,6 +68,10 @@ public interface ClusterAdmin {
     CompletableFuture<Map<TopicPartition, Long>> endOffsets(
             Collection<TopicPartition> partitions, IsolationLevel isolation);
 
+    /** The same, for a caller that will ask again. A partition without a leader soon fails, and does not delay the others. */
+    Map<TopicPartition, CompletableFuture<Long>> endOffsetOfEach(
+            Set<TopicPartition> partitions, IsolationLevel isolation);
+
     /** The first offset at or after each time, or -1 if there is none. */
     CompletableFuture<Map<TopicPartition, Long>> offsetsAt(Map<TopicPartition, Long> timesMs);
 

@@ -50,11 +50,13 @@ final class KafkaClusterAdmin implements ClusterAdmin {
     private static final String TRANSACTION_LOG = "__transaction_state";
 
     private final Admin admin;
+    private final PolledEnds polledEnds;
     private final String group;
     private final short replicationFactor;
 
     KafkaClusterAdmin(Admin admin, StreamsConfig config) {
         this.admin = admin;
+        this.polledEnds = new PolledEnds(admin);
         this.group = config.getString(StreamsConfig.APPLICATION_ID_CONFIG);
         this.replicationFactor =
                 config.getInt(StreamsConfig.REPLICATION_FACTOR_CONFIG).shortValue();
@@ -215,6 +217,12 @@ final class KafkaClusterAdmin implements ClusterAdmin {
     public CompletableFuture<Map<TopicPartition, Long>> endOffsets(
             Collection<TopicPartition> partitions, IsolationLevel isolation) {
         return offsets(partitions, partition -> OffsetSpec.latest(), isolation);
+    }
+
+    @Override
+    public Map<TopicPartition, CompletableFuture<Long>> endOffsetOfEach(
+            Set<TopicPartition> partitions, IsolationLevel isolation) {
+        return polledEnds.of(partitions, isolation);
     }
 
     @Override

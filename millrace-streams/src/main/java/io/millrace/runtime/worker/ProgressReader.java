@@ -5,8 +5,8 @@ import io.millrace.checkpoint.TaskProgress;
 import io.millrace.kafka.ClusterAdmin;
 import io.millrace.kafka.Futures;
 import io.millrace.runtime.commit.CheckpointStore;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -91,11 +91,11 @@ final class ProgressReader {
                         (logged, other) ->
                                 usesTopic && offsetIn(logged, input) >= offsetIn(other, input) ? logged : other)));
         moved.forEach(input -> progress.put(input, TaskProgress.MOVED));
-        List<TopicPartition> asked = new ArrayList<>(partitions);
+        Set<TopicPartition> asked = new LinkedHashSet<>(partitions);
         if (usesTopic) {
             asked.add(checkpoints.partition());
         }
-        Map<TopicPartition, Long> ends = new HashMap<>(await(admin.endOffsets(asked, IsolationLevel.READ_UNCOMMITTED)));
+        Map<TopicPartition, Long> ends = endsOf(asked, IsolationLevel.READ_UNCOMMITTED);
         checkpointsEnd = Objects.requireNonNullElse(ends.remove(checkpoints.partition()), 0L);
         endAtOpenTransactions(progress, ends);
         before = progress;
@@ -141,16 +141,21 @@ final class ProgressReader {
             }
         }
         if (!stuck.isEmpty()) {
-            await(admin.endOffsets(stuck.keySet(), IsolationLevel.READ_COMMITTED))
-                    .forEach((input, stable) -> {
-                        if (stable.equals(stuck.get(input))) {
-                            ends.put(input, stable);
-                        }
-                    });
+            endsOf(stuck.keySet(), IsolationLevel.READ_COMMITTED).forEach((input, stable) -> {
+                if (stable.equals(stuck.get(input))) {
+                    ends.put(input, stable);
+                }
+            });
         }
     }
 
-    /** The client asks for a deleted topic until it times out. The group knows much sooner that it has gone. */
+    private Map<TopicPartition, Long> endsOf(Set<TopicPartition> asked, IsolationLevel isolation) {
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        admin.endOffsetOfEach(asked, isolation).forEach((partition, end) -> ends.put(partition, await(end)));
+        return ends;
+    }
+
+    /** The client asks for a deleted topic until it times out. The group may know sooner that it has gone. */
     private <T> T await(Future<T> answer) {
         while (!Futures.isDoneWithin(answer, PATIENCE_MS)) {
             if (outdated.getAsBoolean()) {

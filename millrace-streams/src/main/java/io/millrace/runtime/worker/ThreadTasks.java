@@ -64,7 +64,6 @@ final class ThreadTasks implements AutoCloseable {
     private final RepartitionPurge purge;
     private final TaskTurns turns;
     private final Intake intake;
-    private final SilenceCheck silence;
     private final PollPace pollPace = new PollPace();
 
     private final Map<TaskId, Set<TopicPartition>> assigned = new TreeMap<>();
@@ -101,7 +100,6 @@ final class ThreadTasks implements AutoCloseable {
         this.purge = new RepartitionPurge(plan, services.admin(), settings.purgeIntervalMs(), clock.getAsLong());
         this.turns = new TaskTurns(running, clock);
         this.intake = new Intake(running, reader, services.clients().inputBudget());
-        this.silence = new SilenceCheck(running, services.admin(), mailbox, clock);
         this.pipeline = new CommitPipeline(
                 services, thread, number, profile, reader, mailbox, session, timeout, this::onCommitted);
         this.trigger = new CommitTrigger(running, pipeline, schedule, clock);
@@ -369,7 +367,7 @@ final class ThreadTasks implements AutoCloseable {
                 }
             }
         }
-        silence.askIfDue(nowMs);
+        timeWatch.silence().askIfDue(mailbox, running);
         return nextMs;
     }
 

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
@@ -53,6 +54,7 @@ public final class TimeWatch {
     private final GroupView group;
     private final LongSupplier clock;
     private final TimeFlow flow;
+    private final SilenceCheck silence;
     private final Mailbox mailbox = new Mailbox();
     private final Map<Mailbox, Listener> listeners = Collections.synchronizedMap(new LinkedHashMap<>());
     private final Runnable hurry = this::shortenPause;
@@ -88,6 +90,12 @@ public final class TimeWatch {
         this.clock = clock;
         this.flow = TimeFlows.of(plan, config);
         this.reporter = new TimeReporter(flow);
+        // What lies behind someone else's open transaction is no backlog yet.
+        this.silence = new SilenceCheck(asked -> admin.endOffsetOfEach(asked, IsolationLevel.READ_COMMITTED), clock);
+    }
+
+    SilenceCheck silence() {
+        return silence;
     }
 
     TimeFlow flow() {

@@ -123,15 +123,15 @@ class EventTimeSimulationTest {
     /** Answers each look with the ends of the look before, which are older than its checkpoints. */
     static final class ReadsEndsFirst {
         private final ClusterAdmin admin;
-        private final Map<Set<TopicPartition>, CompletableFuture<Map<TopicPartition, Long>>> earlier = new HashMap<>();
+        private final Map<Set<TopicPartition>, Map<TopicPartition, CompletableFuture<Long>>> earlier = new HashMap<>();
 
         ReadsEndsFirst(ClusterAdmin admin) {
             this.admin = admin;
         }
 
-        public CompletableFuture<Map<TopicPartition, Long>> endOffsets(
-                Collection<TopicPartition> partitions, IsolationLevel isolation) {
-            var current = admin.endOffsets(partitions, isolation);
+        public Map<TopicPartition, CompletableFuture<Long>> endOffsetOfEach(
+                Set<TopicPartition> partitions, IsolationLevel isolation) {
+            var current = admin.endOffsetOfEach(partitions, isolation);
             boolean isLook =
                     partitions.stream().anyMatch(partition -> partition.topic().endsWith("-repartition"));
             return isLook ? Objects.requireNonNullElse(earlier.put(Set.copyOf(partitions), current), current) : current;

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
@@ -210,6 +211,15 @@ public final class FakeAdmin implements ClusterAdmin {
     public CompletableFuture<Map<TopicPartition, Long>> endOffsets(
             Collection<TopicPartition> partitions, IsolationLevel isolation) {
         return ofLogs("reading end offsets", partitions, log -> log.end(isolation));
+    }
+
+    @Override
+    public Map<TopicPartition, CompletableFuture<Long>> endOffsetOfEach(
+            Set<TopicPartition> partitions, IsolationLevel isolation) {
+        var all = endOffsets(partitions, isolation);
+        Map<TopicPartition, CompletableFuture<Long>> each = new HashMap<>();
+        partitions.forEach(partition -> each.put(partition, all.thenApply(ends -> ends.get(partition))));
+        return each;
     }
 
     @Override
