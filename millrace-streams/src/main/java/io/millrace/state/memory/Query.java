@@ -1,6 +1,7 @@
 package io.millrace.state.memory;
 
 import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that a scan asks for. Bounds are inclusive, and a null key leaves that bound open. */
@@ -37,6 +38,26 @@ record Query(Order order, Keys keys, long fromTime, long toTime, long latestStar
             return (from == null || Arrays.compareUnsigned(key, from) >= 0)
                     && (to == null || Arrays.compareUnsigned(key, to) < (includesTo ? 1 : 0));
         }
+    }
+
+    /**
+     * In order of time, each time has its own stretch of the wanted keys. Given an entry outside that, returns an address to
+     * go on from, with no wanted row in between. Null if there is nothing to get past.
+     */
+    @Nullable
+    Entry pastOtherKeys(Entry entry) {
+        if (order != Order.TIME || keys.contain(entry.key)) {
+            return null;
+        }
+        if (keys.from() != null && Arrays.compareUnsigned(entry.key, keys.from()) < 0) {
+            return new Entry(entry.layout, forward ? keys.from() : RowLayout.NO_BYTES, entry.time, Long.MIN_VALUE);
+        }
+        if (!forward) {
+            return new Entry(entry.layout, Objects.requireNonNull(keys.to()), entry.time, Long.MAX_VALUE);
+        }
+        return entry.time == Long.MAX_VALUE
+                ? null
+                : new Entry(entry.layout, RowLayout.NO_BYTES, entry.time + 1, Long.MIN_VALUE);
     }
 
     static Query run(byte[] key, long fromTime, long toTime, long latestStartMs, boolean forward) {

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads a query's rows a page at a time, merging memory and disk under the task's lock.
  *
+ * <p>A page has three sources: overwritten rows, memory and disk. Each is read only as far as those before it, and one that
+ * stops early ends the page there. None reads far ahead of the page, so a whole scan takes linear time. A page may be empty.
+ *
  * <p>The owner's scan is a snapshot until the next commit: the store tells it of each write ahead of it, and it keeps
  * the row as it was. Once the store has an {@link Overflow}, it reads the disk as it was then instead. Other threads' scans
  * see each page as it is when they copy it.
@@ -25,6 +28,8 @@ final class Scan implements RowIterator {
     private static final int FIRST_RUN_PAGE_ROWS = 32;
     private static final int MAX_PAGE_ROWS = 512;
     private static final int MIN_MEMORY_ROWS = 16;
+    /** A source ends the page once it has passed over this many entries that give no row. */
+    static final int MAX_SKIPPED = 512;
     /** A page ends with the row that brings it to this size. */
     static final int MAX_PAGE_BYTES = 1 << 20;
 
@@ -51,8 +56,17 @@ final class Scan implements RowIterator {
 
     /** The size of the rows from earlier segments, and of those from the source that is being read. */
     private long pageBytes;
-    /** How many rows that size is of. */
-    private int countedRows;
+
+    /** How many entries of the source that is being read have given no row. */
+    private int skipped;
+
+    /** Where the page that is being read ends. Null while every source has been read to its end. */
+    private @Nullable Entry pageEnd;
+
+    /** Where the reading of memory goes on, if it has stopped only to get past entries of other keys. */
+    private @Nullable Entry seekTo;
+
+    private long lastUnwantedTime;
 
     private boolean exhausted;
 
@@ -81,7 +95,7 @@ final class Scan implements RowIterator {
     @Override
     public boolean hasNext() {
         store.requireOpen();
-        if (nextRow == page.size() && !exhausted) {
+        while (nextRow == page.size() && !exhausted) {
             synchronized (store.lock) {
                 store.requireOpen();
                 if (!readPage()) {
@@ -168,13 +182,14 @@ final class Scan implements RowIterator {
         earlierRows += page.size();
         page.clear();
         nextRow = 0;
+        pageEnd = null;
         List<Segment> segments = store.segments.oldestFirst();
         long resumeTime = last != null ? last.time : query.forward() ? fromTime : query.toTime();
         int index = store.segments.indexFrom(resumeTime);
         if (!query.forward() && (index == segments.size() || segments.get(index).firstTime > resumeTime)) {
             index--;
         }
-        for (; index >= 0 && index < segments.size() && page.size() < pageRows; index += query.forward() ? 1 : -1) {
+        for (; index >= 0 && index < segments.size() && pageEnd == null; index += query.forward() ? 1 : -1) {
             Segment segment = segments.get(index);
             if (Math.max(segment.firstTime, fromTime) > Math.min(segment.lastTime, query.toTime())) {
                 break;
@@ -183,49 +198,64 @@ final class Scan implements RowIterator {
                     segment,
                     last != null && segment.firstTime <= last.time && last.time <= segment.lastTime ? last : null);
         }
-        exhausted = page.size() < pageRows;
-        if (!exhausted) {
-            last = page.get(pageRows - 1);
+        exhausted = pageEnd == null;
+        if (pageEnd != null) {
+            last = new Entry(layout, pageEnd.key, pageEnd.time, pageEnd.minor);
+            pageEnd = null;
             pageRows = Math.min(pageRows * 4, MAX_PAGE_ROWS);
         }
         return !exhausted;
     }
 
-    /** Each source gives its first rows, so the first rows of their union are right. */
     private void read(Segment segment, @Nullable Entry after) {
         int first = page.size();
         long earlierBytes = 0;
         for (int i = 0; i < first; i++) {
             earlierBytes += page.get(i).payloadBytes();
         }
-        pageBytes = earlierBytes;
-        countedRows = first;
-        boolean sharesPage = !segment.complete && query.order() != Order.RUN && overwritten == null;
-        limit = sharesPage ? Math.min(pageRows, first + memoryRows) : pageRows;
+        if (overwritten != null) {
+            beginSource(pageRows - first, earlierBytes);
+            readOverwritten(overwritten, segment);
+        }
+        int fromOverwritten = page.size();
+        boolean sharesPage = !segment.complete && query.order() != Order.RUN;
+        beginSource(sharesPage ? Math.min(pageRows - first, memoryRows) : pageRows - first, earlierBytes);
         Shadows shadows = new Shadows(segment, this::compareInSegment);
         boolean inMemory = frozen == null
                 && (query.order() == Order.RUN ? readRun(segment, after) : readSorted(segment, after, shadows));
-        int fromMemory = page.size();
+        merge(first, fromOverwritten);
         if (!inMemory) {
-            Entry pageEnd = fromMemory == limit ? page.get(fromMemory - 1) : null;
-            pageBytes = earlierBytes;
-            countedRows = first;
-            limit = fromMemory + pageRows - first;
-            readDisk(segment, after, pageEnd, shadows);
-            if (pageEnd != null) {
-                // Memory may have more rows, and none beyond its last was read from the disk.
-                pageRows = Math.min(pageRows, page.size());
-            }
-            int usedRows = Math.max(0, Math.min(fromMemory, pageRows - (page.size() - fromMemory)) - first);
+            int fromMemory = page.size();
+            beginSource(pageRows - first, earlierBytes);
+            readDisk(segment, after, shadows);
+            int diskRows = page.size() - fromMemory;
+            merge(first, fromMemory);
+            int usedRows = Math.max(0, page.size() - first - diskRows);
             memoryRows = MIN_MEMORY_ROWS + usedRows + usedRows / 4;
         }
-        if (overwritten != null) {
-            limit = page.size() + pageRows - first;
-            readOverwritten(overwritten, segment);
+    }
+
+    private void beginSource(int rows, long earlierBytes) {
+        limit = page.size() + rows;
+        pageBytes = earlierBytes;
+        skipped = 0;
+    }
+
+    /** Puts the segment's rows in order after a source has added its own, and drops those that are not for this page. */
+    private void merge(int firstOfSegment, int firstOfSource) {
+        if (firstOfSegment == firstOfSource) {
+            return;
         }
-        if (page.size() > fromMemory) {
-            page.subList(first, page.size()).sort(this::compare);
-            page.subList(Math.min(pageRows, page.size()), page.size()).clear();
+        if (page.size() > firstOfSource) {
+            page.subList(firstOfSegment, page.size()).sort(this::compareInSegment);
+        }
+        int size = Math.min(page.size(), pageRows);
+        while (pageEnd != null && size > firstOfSegment && compareInSegment(page.get(size - 1), pageEnd) > 0) {
+            size--;
+        }
+        page.subList(size, page.size()).clear();
+        if (size == pageRows) {
+            pageEnd = page.get(size - 1);
         }
     }
 
@@ -248,7 +278,8 @@ final class Scan implements RowIterator {
         boolean forward = query.forward();
         boolean pastStart = (forward ? node.time >= fromTime : node.time <= query.toTime())
                 && (after == null || compare(node, after) > 0);
-        boolean beforeEnd = forward ? node.time <= query.toTime() : node.time >= fromTime;
+        boolean beforeEnd = (forward ? node.time <= query.toTime() : node.time >= fromTime)
+                && (pageEnd == null || compare(node, pageEnd) <= 0);
         return (!pastStart || walk(forward ? node.earlier : node.later, after))
                 && (!(pastStart && beforeEnd) || offer(node))
                 && (!beforeEnd || walk(forward ? node.later : node.earlier, after));
@@ -256,17 +287,30 @@ final class Scan implements RowIterator {
 
     private boolean readSorted(Segment segment, @Nullable Entry after, Shadows shadows) {
         Entry start = after != null ? after : query.forward() ? low(segment) : high(segment);
-        Entry end = query.forward() ? high(segment) : low(segment);
+        Entry end = pageEnd != null ? pageEnd : query.forward() ? high(segment) : low(segment);
         if (!segment.complete && (reader.confirmedOnly() || !segment.hasAbsentRows())) {
             shadows.expectAll();
         }
-        Predicate<Entry> visitor = entry ->
-                (end == null || compareInSegment(entry, end) <= 0) && (!matches(entry) || offer(shadows.meet(entry)));
-        segment.sorted(order, reader.confirmedOnly()).scan(start, after == null, query.forward(), visitor);
+        Predicate<Entry> visitor = entry -> (end == null || compareInSegment(entry, end) <= 0)
+                && (matches(entry) ? offer(shadows.meet(entry)) : (skip(entry) && !beginsSeek(entry)));
+        SortedIndex<Entry> entries = segment.sorted(order, reader.confirmedOnly());
+        entries.scan(start, after == null, query.forward(), visitor);
+        while (seekTo != null) {
+            Entry next = seekTo;
+            seekTo = null;
+            entries.scan(next, true, query.forward(), visitor);
+        }
         return segment.complete;
     }
 
-    private void readDisk(Segment segment, @Nullable Entry after, @Nullable Entry pageEnd, Shadows shadows) {
+    /** A step is cheaper than a seek where each time has one row, so it takes a second entry of the same time. */
+    private boolean beginsSeek(Entry unwanted) {
+        seekTo = unwanted.time == lastUnwantedTime ? query.pastOtherKeys(unwanted) : null;
+        lastUnwantedTime = unwanted.time;
+        return seekTo != null;
+    }
+
+    private void readDisk(Segment segment, @Nullable Entry after, Shadows shadows) {
         Entry first = query.forward() ? after : pageEnd;
         Entry end = query.forward() ? pageEnd : after;
         Entry from = first != null ? first : low(segment);
@@ -275,7 +319,7 @@ final class Scan implements RowIterator {
         int fromMemory = page.size();
         Predicate<Entry> visitor = row -> !matches(row)
                 || (after != null && compare(row, after) <= 0)
-                || (offer(row) && !endsPage(row, fromMemory));
+                || (offer(row) && (!fillsPage(row, fromMemory) || endPageAt(row)));
         if (frozen != null) {
             frozen.scan(segment, byTime, from, to, query.forward(), visitor);
         } else {
@@ -284,7 +328,7 @@ final class Scan implements RowIterator {
     }
 
     /** Whether the disk's rows up to this one fill the page, together with those from memory that come before it. */
-    private boolean endsPage(Entry row, int fromMemory) {
+    private boolean fillsPage(Entry row, int fromMemory) {
         int wantedFromMemory = pageRows - (page.size() - fromMemory);
         return wantedFromMemory > 0
                 && wantedFromMemory <= fromMemory
@@ -294,31 +338,38 @@ final class Scan implements RowIterator {
     private void readOverwritten(NavigableSet<Entry> rows, Segment segment) {
         rows.headSet(Objects.requireNonNull(last), true).clear();
         for (Entry row : rows) {
-            if (page.size() == limit
-                    || (query.forward() ? row.time > segment.lastTime : row.time < segment.firstTime)) {
+            boolean beyond = query.forward() ? row.time > segment.lastTime : row.time < segment.firstTime;
+            boolean within = row.time >= segment.firstTime && row.time <= segment.lastTime;
+            if (beyond || (within && !(row.value == null ? skip(row) : take(row)))) {
                 return;
-            }
-            if (row.value != null && row.time >= segment.firstTime && row.time <= segment.lastTime) {
-                page.add(row);
             }
         }
     }
 
+    /** This and the next three return whether the source is to go on. */
     private boolean offer(Entry entry) {
         Entry row = entry.image(reader.confirmedOnly());
-        if (row != null
-                && (layout.kind != StoreKind.SESSION || row.startMs() <= query.latestStartMs())
-                && (overwritten == null || !overwritten.contains(row))) {
-            page.add(row.indexed ? row.copy() : row);
-            countedRows++;
-            pageBytes += row.payloadBytes();
-            if (pageBytes >= MAX_PAGE_BYTES) {
-                // This source has given no more than these, so only that many of the union are sure to be its first.
-                pageRows = Math.min(pageRows, countedRows);
-                limit = page.size();
-            }
+        if (row == null
+                || (layout.kind == StoreKind.SESSION && row.startMs() > query.latestStartMs())
+                || (overwritten != null && overwritten.contains(row))) {
+            return skip(entry);
         }
-        return page.size() < limit;
+        return take(row.indexed ? row.copy() : row);
+    }
+
+    private boolean take(Entry row) {
+        page.add(row);
+        pageBytes += row.payloadBytes();
+        return (page.size() < limit && pageBytes < MAX_PAGE_BYTES) || endPageAt(row);
+    }
+
+    private boolean skip(Entry entry) {
+        return ++skipped < MAX_SKIPPED || endPageAt(entry);
+    }
+
+    private boolean endPageAt(Entry address) {
+        pageEnd = address;
+        return false;
     }
 
     private boolean matches(Entry entry) {

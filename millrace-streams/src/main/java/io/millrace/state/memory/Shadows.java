@@ -13,7 +13,7 @@ final class Shadows {
     private final Segment segment;
     private final Comparator<Entry> order;
 
-    /** Null unless the page meets all entries. Bounded by the entries that the heap budget holds. */
+    /** Null unless the page meets all entries. Bounded by the rows that a page takes and the entries that it skips. */
     private @Nullable List<Entry> met;
 
     private int next;
