@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class KeyIndex {
     private static final int MIN_SLOTS = 16;
 
-    /** Open-addressed, and at most half full. A slot has its key's hash above the place of its root, or is 0. */
+    /** Open-addressed, and at most three quarters full. A slot has its key's hash above the place of its root, or is 0. */
     private long[] slots = new long[MIN_SLOTS];
 
     private @Nullable Entry[] roots = new Entry[placesFor(MIN_SLOTS)];
@@ -86,7 +86,7 @@ final class KeyIndex {
         }
         roots[nextPlace] = entry;
         slots[slot] = slot(hash, nextPlace);
-        if (++keys * 2 > slots.length) {
+        if (++keys * 4L > slots.length * 3L) {
             resize(slots.length * 2);
         }
     }
@@ -136,7 +136,7 @@ final class KeyIndex {
 
     /** A fifth of the places stay free, which keeps the search for one short. */
     private static int placesFor(int slots) {
-        return slots / 8 * 5;
+        return slots / 16 * 15;
     }
 
     private int after(int place) {
