@@ -78,7 +78,7 @@ class CommitScheduleTest {
     @Test
     void onABacklogTasksWithStateKeepTheirRecordsLonger() {
         CommitSchedule schedule = scheduleOf(Map.of());
-        assertThat(schedule.untilRelayMs(0, 0, 1_000, false, false)).isEqualTo(500);
+        assertThat(schedule.untilRelayMs(0, 0, 1_000, false, false)).isEqualTo(200);
         assertThat(schedule.untilRelayMs(0, 0, 1_000, false, true)).isEqualTo(2_000);
     }
 
