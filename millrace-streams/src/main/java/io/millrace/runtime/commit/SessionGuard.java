@@ -68,6 +68,12 @@ public final class SessionGuard {
         }
     }
 
+    /** Returns if the group says that the thread still has its tasks, whether or not its clock has leapt. */
+    public void confirm() {
+        leaps.incrementAndGet();
+        require();
+    }
+
     void check() {
         RecoverableException failure = expulsion;
         if (failure != null) {

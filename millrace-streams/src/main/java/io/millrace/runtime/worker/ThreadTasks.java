@@ -296,6 +296,10 @@ final class ThreadTasks implements AutoCloseable {
     void reset(Collection<TopicPartition> partitions, TaskTimeout timeout) {
         Map<TopicPartition, RunningTask> readers = new HashMap<>(byInput);
         readers.keySet().retainAll(partitions);
+        if (readers.keySet().stream().anyMatch(input -> plan.isInternal(input.topic()))) {
+            // A later owner may have read and purged those records. Skipping them would close windows that lack them.
+            session.confirm();
+        }
         readers.forEach((partition, task) -> task.suspend(partition));
         var unused = resets.offsetsFor(readers.keySet(), clock.getAsLong())
                 .whenComplete((offsets, failure) -> mailbox.post(() -> {

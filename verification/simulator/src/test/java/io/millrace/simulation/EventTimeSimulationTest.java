@@ -27,6 +27,14 @@ class EventTimeSimulationTest {
     private static final int SEEDS = 120;
     private static final int MAX_SEEDS = 3_000;
 
+    /** In this run a frozen process wakes after its task's next owner has purged records that it had yet to read. */
+    @Test
+    void anExpelledThreadClosesNoWindowThatLacksPurgedRecords() {
+        assertThat(Simulation.runInEventTime(3993, UnaryOperator.identity(), Seams.UNTOUCHED)
+                        .failure())
+                .isEmpty();
+    }
+
     @Test
     void finalResultsAreThoseOfABatchAndAllCome() {
         Set<String> seen = new HashSet<>();
