@@ -11,6 +11,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
@@ -69,12 +70,22 @@ public final class Futures {
         return future.toCompletionStage().toCompletableFuture();
     }
 
+    /** Ends once all have, and fails if any has. */
+    public static <K, V> CompletableFuture<Map<K, V>> gather(Map<K, CompletableFuture<V>> futures) {
+        return gather(futures, future -> future, failure -> false);
+    }
+
     /** Gathers the results, leaving out those whose failure is tolerated. */
     static <K, V> CompletableFuture<Map<K, V>> gather(
             Map<K, KafkaFuture<V>> futures, Predicate<RuntimeException> tolerated) {
+        return gather(futures, Futures::of, tolerated);
+    }
+
+    private static <K, F, V> CompletableFuture<Map<K, V>> gather(
+            Map<K, F> futures, Function<F, CompletableFuture<V>> stage, Predicate<RuntimeException> tolerated) {
         Map<K, V> results = Collections.synchronizedMap(new HashMap<>());
         return CompletableFuture.allOf(futures.entrySet().stream()
-                        .map(entry -> of(entry.getValue()).handle((value, failure) -> {
+                        .map(entry -> stage.apply(entry.getValue()).handle((value, failure) -> {
                             if (failure != null && !tolerated.test(unwrap(failure))) {
                                 throw unwrap(failure);
                             }

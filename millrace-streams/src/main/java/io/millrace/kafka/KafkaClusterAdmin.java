@@ -72,14 +72,17 @@ final class KafkaClusterAdmin implements ClusterAdmin {
         if (topics.isEmpty()) {
             return CompletableFuture.completedFuture(Map.of());
         }
-        return Futures.gather(
-                        admin.describeTopics(topics).topicNameValues(),
-                        UnknownTopicOrPartitionException.class::isInstance)
+        return describeExisting(admin, topics)
                 .thenApply(found -> found.values().stream()
                         .collect(Collectors.toMap(
                                 TopicDescription::name,
                                 topic -> new TopicInfo(
                                         topic.topicId(), topic.partitions().size()))));
+    }
+
+    static CompletableFuture<Map<String, TopicDescription>> describeExisting(Admin admin, Collection<String> topics) {
+        return Futures.gather(
+                admin.describeTopics(topics).topicNameValues(), UnknownTopicOrPartitionException.class::isInstance);
     }
 
     @Override

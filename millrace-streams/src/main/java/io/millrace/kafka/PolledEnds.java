@@ -16,7 +16,6 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.LeaderNotAvailableException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /**
  * Reads end offsets for those who ask again and again. The admin client looks for a missing leader without a pause, with
@@ -56,9 +55,7 @@ final class PolledEnds {
 
     private CompletableFuture<Set<TopicPartition>> withLeaders(Set<TopicPartition> partitions) {
         Set<String> topics = partitions.stream().map(TopicPartition::topic).collect(toSet());
-        return Futures.gather(
-                        admin.describeTopics(topics).topicNameValues(),
-                        UnknownTopicOrPartitionException.class::isInstance)
+        return KafkaClusterAdmin.describeExisting(admin, topics)
                 .thenApply(found -> found.values().stream()
                         .flatMap(topic -> topic.partitions().stream()
                                 .filter(info ->

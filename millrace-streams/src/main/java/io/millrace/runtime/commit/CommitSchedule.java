@@ -22,7 +22,6 @@ public final class CommitSchedule {
     /** A commit costs several requests, so few records wait longer: this long, divided by their number. */
     private static final long RELAY_RECORD_MS = 400;
 
-    /** Also on a backlog, where windows downstream stay open for as many records as one commit brings. */
     private static final long MAX_RELAY_MS = 200;
 
     /** Many records wait longer too, and share one commit's cost: this long for each that comes in a millisecond. */
@@ -32,6 +31,9 @@ public final class CommitSchedule {
 
     /** For a watermark. */
     private static final long AWAITED_MS = 500;
+
+    /** On a backlog, windows downstream stay open for as many records as one commit brings. */
+    private static final long BACKLOG_RELAY_MS = 200;
 
     /** A task with state and a backlog merges more of its writes the longer it waits. */
     private static final long STATEFUL_BACKLOG_RELAY_MS = 2_000;
@@ -113,7 +115,7 @@ public final class CommitSchedule {
                 : Math.max(RELAY_MS, Math.min(MAX_BUSY_RELAY_MS, (long) Math.sqrt((double) BUSY_RELAY_MS * records)));
         return caughtUp
                 ? remainingMs(anyAtMs, Math.max(leastMs, Math.min(MAX_RELAY_MS, RELAY_RECORD_MS / records)), nowMs)
-                : remainingMs(sinceMs, stateful ? STATEFUL_BACKLOG_RELAY_MS : MAX_RELAY_MS, nowMs);
+                : remainingMs(sinceMs, stateful ? STATEFUL_BACKLOG_RELAY_MS : BACKLOG_RELAY_MS, nowMs);
     }
 
     /** Whether the tasks that watermarks wait for are to commit now. If so, their interval starts again. */

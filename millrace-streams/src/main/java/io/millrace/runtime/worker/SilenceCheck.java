@@ -1,5 +1,6 @@
 package io.millrace.runtime.worker;
 
+import io.millrace.kafka.Futures;
 import io.millrace.runtime.thread.Mailbox;
 import io.millrace.time.EndsListener;
 import java.util.ArrayList;
@@ -73,7 +74,7 @@ final class SilenceCheck {
         unsent.values().forEach(questions -> questions.forEach(question -> partitions.addAll(question.partitions)));
         Map<TopicPartition, CompletableFuture<Long>> ends = brokers.apply(partitions);
         askedAtMs = nowMs;
-        request = allOf(ends.values());
+        request = Futures.gather(ends);
         unsent.forEach((thread, questions) -> questions.forEach(question -> answer(thread, question, ends, nowMs)));
         unsent.clear();
     }
@@ -82,18 +83,9 @@ final class SilenceCheck {
             Mailbox thread, Question question, Map<TopicPartition, CompletableFuture<Long>> all, long fromMs) {
         Map<TopicPartition, CompletableFuture<Long>> own = new HashMap<>();
         question.partitions.forEach(partition -> own.put(partition, Objects.requireNonNull(all.get(partition))));
-        var unused = allOf(own.values()).whenComplete((done, failure) -> {
-            if (failure != null || clock.getAsLong() - fromMs > TimeWatch.LOST_MS) {
-                thread.post(() -> question.listener.hear(null));
-            } else {
-                Map<TopicPartition, Long> ends = new HashMap<>();
-                own.forEach((partition, end) -> ends.put(partition, end.join()));
-                thread.post(() -> question.listener.hear(ends));
-            }
+        var unused = Futures.gather(own).whenComplete((ends, failure) -> {
+            boolean inReach = failure == null && clock.getAsLong() - fromMs <= TimeWatch.LOST_MS;
+            thread.post(() -> question.listener.hear(inReach ? ends : null));
         });
-    }
-
-    private static CompletableFuture<Void> allOf(Collection<CompletableFuture<Long>> ends) {
-        return CompletableFuture.allOf(ends.toArray(CompletableFuture<?>[]::new));
     }
 }

@@ -63,7 +63,7 @@ class WriteBackKeyValues extends WriteBackRows<KeyValueRows> implements KeyValue
         announce(key, value, timestampMs);
         store.beforeWrite(key, 0, 0);
         synchronized (store.lock) {
-            store.putKeyValueLocked(key, value, timestampMs, headers, mayDeleteNothing);
+            store.putLocked(key, 0, 0, value, timestampMs, headers, /* emits= */ true, mayDeleteNothing);
         }
         store.afterWrite(false);
     }

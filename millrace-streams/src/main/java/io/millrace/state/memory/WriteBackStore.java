@@ -261,19 +261,24 @@ final class WriteBackStore {
             long timestampMs,
             Header[] headers,
             boolean emits) {
-        requireOpen();
-        Segment segment = segments.getOrCreate(time);
-        Entry entry = entryToWrite(segment, key, time, minor, value == null);
-        write(segment, entry, value, timestampMs, headers, emits);
-        return entry;
+        return putLocked(key, time, minor, value, timestampMs, headers, emits, /* mayDeleteNothing= */ value == null);
     }
 
-    /** As {@link #putLocked}. The deletion of a row that is known to be there need not read it. */
-    void putKeyValueLocked(
-            byte[] key, byte @Nullable [] value, long timestampMs, Header[] headers, boolean mayDeleteNothing) {
+    /** @param mayDeleteNothing false also for the deletion of a row that is known to be there, which need not be read */
+    Entry putLocked(
+            byte[] key,
+            long time,
+            long minor,
+            byte @Nullable [] value,
+            long timestampMs,
+            Header[] headers,
+            boolean emits,
+            boolean mayDeleteNothing) {
         requireOpen();
-        Segment segment = segments.getOrCreate(0);
-        write(segment, entryToWrite(segment, key, 0, 0, mayDeleteNothing), value, timestampMs, headers, true);
+        Segment segment = segments.getOrCreate(time);
+        Entry entry = entryToWrite(segment, key, time, minor, mayDeleteNothing);
+        write(segment, entry, value, timestampMs, headers, emits);
+        return entry;
     }
 
     /** Reads the row from the disk only if someone needs it before the write is confirmed. */
